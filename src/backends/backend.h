@@ -1,0 +1,72 @@
+/*
+ * A back end's host half, which runs in the command. It reaches vendor libraries only through the
+ * helper. Its other half, the collector, is a library that the profiled program loads.
+ */
+#ifndef GT_BACKENDS_BACKEND_H
+#define GT_BACKENDS_BACKEND_H
+
+#include "helper/helper.h"
+#include "machine/machine.h"
+#include "plan/plan.h"
+
+/* What a back end needs in order to get into the program. */
+struct gt_setup {
+	const struct gt_machine *machine;
+	const char *folder;	     /* the session's own, removed at its end */
+	struct gt_pairs environment; /* set for the program alone */
+	struct gt_pairs orders;	     /* for gt_collect_order() */
+};
+
+struct gt_backend {
+	const char *name;
+	const char *api;
+	/* Starts of the file names of libraries that show the API in use. Ends with NULL. */
+	const char *const *libraries;
+	/* What to tell a user whose program has such a library, but never loaded the collector. */
+	const char *when_absent;
+
+	/* Adds the devices that it reaches, a source for each, and its findings. */
+	void (*probe)(struct gt_machine *machine);
+	int (*prepare)(struct gt_setup *setup);
+
+	/* Why a source of this back end that has no chip has no counters. */
+	const char *why_no_counters;
+	/* The rest is for a back end that counts. Such a one is probed before every run. */
+	const char *vendor; /* of the catalogs that it serves */
+	/* Chips whose names together stand for all of the vendor's. Ends with NULL. */
+	const char *const *sample_chips;
+	/* Adds what only the vendor's installed software knows. Optional. */
+	int (*extend_catalog)(struct gt_catalog *catalog, const struct gt_machine *machine);
+	/* Fills the passes of a resolved plan. */
+	int (*plan)(struct gt_plan *plan, struct gt_catalog *catalog,
+		    const struct gt_machine *machine, enum gt_passes how);
+};
+
+/* Those in this build. Ends with NULL. */
+extern const struct gt_backend *const gt_backends[];
+
+const struct gt_backend *gt_backend_find(const char *name);
+/* Their names, for a message. The caller frees it. */
+char *gt_backend_names(void);
+/* Runs its probe, once for a machine. */
+void gt_backend_probe(const struct gt_backend *backend, struct gt_machine *machine);
+/* Runs every probe, so that every device has its number. */
+void gt_backends_probe_all(struct gt_machine *machine);
+/* The catalog of a chip, with all that `backend` can add. NULL on a failure. */
+struct gt_catalog *gt_backend_catalog(const struct gt_backend *backend, const char *chip,
+				      const struct gt_machine *machine);
+
+/* The GPU API that a library belongs to, or NULL. `*backend` is NULL if none sees that API. */
+const char *gt_api_of_library(const char *library, const struct gt_backend **backend);
+
+/* Puts `item` at the head of a variable that is a list with colons, keeping what it had. */
+void gt_setup_prepend(struct gt_setup *setup, const char *variable, const char *item);
+
+/*
+ * Runs a probe in the helper and files its answer, which is rows of:
+ *   device KEY VENDOR NAME ARCH CHIP     property KEY VALUE (of the last device)
+ *   fact KEY VALUE                       finding LEVEL CODE TEXT REMEDY
+ */
+void gt_probe_in_helper(struct gt_machine *machine, const char *backend, gt_helper_job *job);
+
+#endif

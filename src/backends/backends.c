@@ -1,0 +1,95 @@
+/* The table of back ends. */
+#include <string.h>
+
+#include "backends/backend.h"
+
+extern const struct gt_backend gt_backend_nvidia, gt_backend_opencl;
+
+const struct gt_backend *const gt_backends[] = {
+#ifdef GT_HAVE_NVIDIA
+	&gt_backend_nvidia,
+#endif
+#ifdef GT_HAVE_OPENCL
+	&gt_backend_opencl,
+#endif
+	NULL,
+};
+
+/* For a library that no back end of this build claims. */
+static const struct {
+	const char *library, *api;
+} other_apis[] = {
+	{"libcuda.so", "CUDA"},		 {"libOpenCL.so", "OpenCL"},
+	{"libvulkan.so", "Vulkan"},	 {"libamdhip64.so", "HIP"},
+	{"libhsa-runtime64.so", "HSA"},	 {"libze_loader.so", "Level Zero"},
+	{"libGL.so", "OpenGL"},		 {"libOpenGL.so", "OpenGL"},
+	{"libGLESv2.so", "OpenGL ES"},	 {"libEGL.so", "EGL"},
+};
+
+const struct gt_backend *gt_backend_find(const char *name)
+{
+	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+		if (gt_same((*backend)->name, name))
+			return *backend;
+	return NULL;
+}
+
+char *gt_backend_names(void)
+{
+	struct gt_text names = {0};
+
+	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+		gt_text_add(&names, "%s%s", names.length ? ", " : "", (*backend)->name);
+	return gt_text_take(&names);
+}
+
+void gt_backend_probe(const struct gt_backend *backend, struct gt_machine *machine)
+{
+	if (gt_strings_find(&machine->probed, backend->name) >= 0)
+		return;
+	gt_strings_add(&machine->probed, backend->name);
+	backend->probe(machine);
+}
+
+void gt_backends_probe_all(struct gt_machine *machine)
+{
+	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+		gt_backend_probe(*backend, machine);
+}
+
+struct gt_catalog *gt_backend_catalog(const struct gt_backend *backend, const char *chip,
+				      const struct gt_machine *machine)
+{
+	struct gt_catalog *catalog = gt_catalog_open(chip);
+
+	if (catalog && chip && backend->extend_catalog && backend->extend_catalog(catalog, machine)) {
+		gt_catalog_close(catalog);
+		return NULL;
+	}
+	return catalog;
+}
+
+const char *gt_api_of_library(const char *library, const struct gt_backend **backend)
+{
+	for (size_t i = 0; (*backend = gt_backends[i]); i++)
+		for (const char *const *start = (*backend)->libraries; start && *start; start++)
+			if (gt_starts_with(library, *start))
+				return (*backend)->api;
+	for (size_t i = 0; i < GT_COUNT(other_apis); i++)
+		if (gt_starts_with(library, other_apis[i].library))
+			return other_apis[i].api;
+	return NULL;
+}
+
+void gt_setup_prepend(struct gt_setup *setup, const char *variable, const char *item)
+{
+	const char *before = gt_pairs_get(&setup->environment, variable);
+
+	if (!before)
+		before = getenv(variable);
+
+	char *list = before && *before ? gt_format("%s:%s", item, before) : gt_strdup(item);
+
+	gt_pairs_set(&setup->environment, variable, list);
+	free(list);
+}

@@ -1,0 +1,119 @@
+#include "catalog/definitions.h"
+
+#include <fnmatch.h>
+
+#include "core/data.h"
+#include "core/yaml.h"
+
+#define PORTABLE_FILE "portable.yaml"
+
+static int parse(struct gt_yaml *root, const struct gt_data_file *file)
+{
+	return gt_yaml_parse(root, file->text, (size_t)(file->end - file->text), file->path);
+}
+
+static void take(char **field, const struct gt_yaml *entry, const char *key)
+{
+	if (gt_yaml_text(entry, key))
+		gt_metric_set(field, gt_yaml_text(entry, key));
+}
+
+/* An entry is a formula, or a map of the fields that it changes. */
+static void define_all(struct gt_catalog *catalog, const struct gt_yaml *entries,
+		       enum gt_metric_kind kind, const char *path)
+{
+	if (!entries)
+		return;
+	GT_EACH(entry, entries->children) {
+		struct gt_metric *metric = gt_catalog_define(catalog, entry->key, kind);
+		const char *formula = entry->text ? entry->text : gt_yaml_text(entry, "formula");
+
+		if (formula) {
+			gt_metric_set(&metric->formula, formula);
+			gt_metric_set(&metric->unsupported, NULL);
+			free(metric->origin);
+			metric->origin = gt_format("%s:%zu", path, entry->line);
+		}
+		take(&metric->unit, entry, "unit");
+		take(&metric->heading, entry, "heading");
+		take(&metric->description, entry, "description");
+		take(&metric->note, entry, "note");
+		take(&metric->unsupported, entry, "unsupported");
+	}
+}
+
+static bool covers(const struct gt_yaml *section, const char *chip)
+{
+	GT_EACH(pattern, gt_yaml_child(section, "chips")->children)
+		if (fnmatch(pattern->text, chip, 0) == 0)
+			return true;
+	return false;
+}
+
+static int load_chip_file(struct gt_catalog *catalog, const struct gt_data_file *file)
+{
+	struct gt_yaml root;
+
+	if (parse(&root, file))
+		return -1;
+	GT_EACH(section, gt_yaml_child(&root, "sections")->children) {
+		if (!covers(section, catalog->chip))
+			continue;
+		take(&catalog->vendor, &root, "vendor");
+		define_all(catalog, gt_yaml_child(section, "constants"), GT_METRIC_CONSTANT,
+			   file->path);
+		define_all(catalog, gt_yaml_child(section, "counters"), GT_METRIC_COUNTER,
+			   file->path);
+		define_all(catalog, gt_yaml_child(section, "metrics"), GT_METRIC_DERIVED,
+			   file->path);
+	}
+	gt_yaml_free(&root);
+	return 0;
+}
+
+int gt_definitions_load(struct gt_catalog *catalog)
+{
+	struct gt_yaml root;
+
+	if (parse(&root, gt_data_find(PORTABLE_FILE)))
+		return -1;
+	define_all(catalog, gt_yaml_child(&root, "launch"), GT_METRIC_LAUNCH, PORTABLE_FILE);
+	define_all(catalog, gt_yaml_child(&root, "metrics"), GT_METRIC_PORTABLE, PORTABLE_FILE);
+	gt_yaml_free(&root);
+	for (const struct gt_data_file *file = gt_data_files; catalog->chip && file->path; file++)
+		if (fnmatch("chips/*.yaml", file->path, 0) == 0 && load_chip_file(catalog, file))
+			return -1;
+	return 0;
+}
+
+int gt_groups_expand(const struct gt_strings *names, struct gt_strings *metrics)
+{
+	struct gt_yaml root;
+
+	if (parse(&root, gt_data_find(PORTABLE_FILE)))
+		return -1;
+	GT_EACH(name, *names) {
+		const struct gt_yaml *group = gt_yaml_child(gt_yaml_child(&root, "groups"), *name);
+
+		if (!group) {
+			gt_strings_intern(metrics, *name);
+			continue;
+		}
+		GT_EACH(member, group->children)
+			gt_strings_intern(metrics, member->text);
+	}
+	gt_yaml_free(&root);
+	return 0;
+}
+
+int gt_groups_list(struct gt_strings *groups)
+{
+	struct gt_yaml root;
+
+	if (parse(&root, gt_data_find(PORTABLE_FILE)))
+		return -1;
+	GT_EACH(group, gt_yaml_child(&root, "groups")->children)
+		gt_strings_add(groups, group->key);
+	gt_yaml_free(&root);
+	return 0;
+}

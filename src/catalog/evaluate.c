@@ -1,0 +1,96 @@
+/* The arithmetic of formulas, element by element over a counter's instances. */
+#include <math.h>
+
+#include "catalog/formula.h"
+
+struct gt_vector gt_vector_make(size_t count)
+{
+	return (struct gt_vector){count, 0, count > 1 ? gt_alloc(count, sizeof(gt_number)) : NULL};
+}
+
+void gt_vector_free(struct gt_vector *vector)
+{
+	free(vector->items);
+	*vector = (struct gt_vector){0};
+}
+
+static struct gt_vector single(gt_number value)
+{
+	return (struct gt_vector){1, value, NULL};
+}
+
+static gt_number apply(char symbol, gt_number left, gt_number right)
+{
+	switch (symbol) {
+	case '+':
+		return left + right;
+	case '-':
+		return left - right;
+	case '*':
+		return left * right;
+	default:
+		return right == 0 ? NAN : left / right;
+	}
+}
+
+static struct gt_vector combine(char symbol, const struct gt_vector *left,
+				const struct gt_vector *right)
+{
+	if (left->count != right->count && left->count != 1 && right->count != 1)
+		return single(NAN);
+
+	struct gt_vector result = gt_vector_make(left->count == 1 ? right->count : left->count);
+
+	for (size_t i = 0; i < result.count; i++)
+		gt_vector_items(&result)[i] =
+			apply(symbol, gt_vector_at(left, i), gt_vector_at(right, i));
+	return result;
+}
+
+static gt_number reduce(const struct gt_vector *vector, enum gt_reduction reduction)
+{
+	gt_number result = vector->count ? gt_vector_at(vector, 0) : NAN;
+
+	for (size_t i = 1; i < vector->count; i++) {
+		gt_number item = gt_vector_at(vector, i);
+
+		if (reduction == GT_REDUCE_SUM || reduction == GT_REDUCE_AVERAGE)
+			result += item;
+		else if (isnan(item) || (reduction == GT_REDUCE_MIN ? item < result : item > result))
+			result = item;
+	}
+	return reduction == GT_REDUCE_AVERAGE ? result / (gt_number)vector->count : result;
+}
+
+static struct gt_vector evaluate(const struct gt_node *node, const struct gt_vector *inputs)
+{
+	if (node->kind == GT_NODE_NUMBER)
+		return single(node->number);
+	if (node->kind == GT_NODE_INPUT) {
+		struct gt_vector one = single(1);
+
+		return combine('*', &inputs[node->input], &one);
+	}
+
+	struct gt_vector left = evaluate(node->left, inputs), result;
+
+	if (node->kind == GT_NODE_REDUCE) {
+		result = single(reduce(&left, node->reduction));
+	} else {
+		struct gt_vector right = evaluate(node->right, inputs);
+
+		result = combine(node->symbol, &left, &right);
+		gt_vector_free(&right);
+	}
+	gt_vector_free(&left);
+	return result;
+}
+
+gt_number gt_formula_evaluate(const struct gt_formula *formula, const struct gt_vector *inputs)
+{
+	struct gt_vector result = evaluate(formula->root, inputs);
+	gt_number value = reduce(&result, formula->ratio ? GT_REDUCE_AVERAGE : GT_REDUCE_SUM);
+
+	gt_vector_free(&result);
+	return isfinite(value) ? value : NAN;
+}

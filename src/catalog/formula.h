@@ -1,0 +1,56 @@
+/* A metric spelt out down to its inputs, and its value for given readings. */
+#ifndef GT_CATALOG_FORMULA_H
+#define GT_CATALOG_FORMULA_H
+
+#include "catalog/catalog.h"
+#include "catalog/expression.h"
+
+struct gt_input {
+	char *name;
+	const struct gt_metric *metric; /* NULL when the catalog does not have the name */
+};
+
+struct gt_formula {
+	struct gt_node *root;
+	GT_ARRAY(struct gt_input) inputs;
+	/* Its value over several launches comes from the summed inputs, and has no sum. */
+	bool ratio;
+	bool unsupported;
+	const char *why_unsupported; /* from the catalog, which may give no reason */
+};
+
+/* The values of a counter's instances. A count of 0 means that there is no value. */
+struct gt_vector {
+	size_t count;
+	gt_number single; /* when count is 1 */
+	gt_number *items; /* when it is more */
+};
+
+/* Fails on a faulty or circular formula. Release with gt_formula_free(), also after a failure. */
+int gt_formula_compile(struct gt_formula *formula, struct gt_catalog *catalog, const char *name);
+void gt_formula_free(struct gt_formula *formula);
+/* Whether the input has to be counted, as opposed to being known from the launch or the device. */
+bool gt_input_is_counter(const struct gt_input *input);
+
+/*
+ * `inputs` has a vector for each input. Instances that are left at the end are summed, or for a
+ * ratio averaged. NAN means undefined: a division by zero, or vectors of unequal length.
+ */
+gt_number gt_formula_evaluate(const struct gt_formula *formula, const struct gt_vector *inputs);
+
+/* A zeroed vector, and the release of one. */
+struct gt_vector gt_vector_make(size_t count);
+void gt_vector_free(struct gt_vector *vector);
+
+static inline gt_number *gt_vector_items(struct gt_vector *vector)
+{
+	return vector->count > 1 ? vector->items : &vector->single;
+}
+
+/* A vector of one is repeated. */
+static inline gt_number gt_vector_at(const struct gt_vector *vector, size_t index)
+{
+	return vector->count > 1 ? vector->items[index] : vector->single;
+}
+
+#endif

@@ -1,0 +1,149 @@
+#include "core/names.h"
+
+#include <ctype.h>
+#include <libiberty/demangle.h>
+#include <string.h>
+
+#include "core/text.h"
+
+static void append_piece(const char *piece, size_t length, void *text)
+{
+	gt_text_append(text, piece, length);
+}
+
+char *gt_name_demangle(const char *symbol)
+{
+	static const char *const suffixes[] = {" [clone .kd]", " (.kd)", ".kd"};
+	struct gt_text text = {0};
+	char *bare = gt_strndup(symbol, strlen(symbol));
+
+	for (size_t i = 0; i < GT_COUNT(suffixes); i++)
+		if (gt_ends_with(bare, suffixes[i]) && strcmp(bare, suffixes[i]) != 0)
+			bare[strlen(bare) - strlen(suffixes[i])] = '\0';
+	if (!gt_starts_with(bare, "_Z") ||
+	    !cplus_demangle_v3_callback(bare, DMGL_PARAMS | DMGL_ANSI, append_piece, &text)) {
+		free(text.data);
+		return bare;
+	}
+	free(bare);
+	return gt_text_take(&text);
+}
+
+static void drop_all(char *name, const char *unwanted)
+{
+	size_t length = strlen(unwanted);
+	char *out = name;
+
+	for (const char *in = name; *in;) {
+		if (strncmp(in, unwanted, length) == 0)
+			in += length;
+		else
+			*out++ = *in++;
+	}
+	*out = '\0';
+}
+
+static void drop_parameters(char *name)
+{
+	size_t length = strlen(name), depth = 0;
+
+	if (!length || name[length - 1] != ')')
+		return;
+	while (--length) {
+		depth += name[length] == ')';
+		if (name[length] == '(' && --depth == 0) {
+			/* "render (shadows)" is a label, not a function. */
+			if (name[length - 1] != ' ')
+				name[length] = '\0';
+			return;
+		}
+	}
+}
+
+static bool is_word_character(char c)
+{
+	return isalnum((unsigned char)c) || c == '_';
+}
+
+static void drop_namespaces(char *name)
+{
+	char *out = name;
+
+	for (const char *in = name; *in;) {
+		if (in[0] == ':' && in[1] == ':' && out > name && is_word_character(out[-1])) {
+			while (out > name && is_word_character(out[-1]))
+				out--;
+			in += 2;
+		} else {
+			*out++ = *in++;
+		}
+	}
+	*out = '\0';
+}
+
+/*
+ * Frameworks launch many operations through one generic kernel, and name the operation in a
+ * template argument. This finds the first word there that looks like such a name.
+ */
+static char *telling_argument(const char *arguments)
+{
+	static const char *const generic[] = {
+		"unsigned",	 "BinaryFunctor",	   "AUnaryFunctor", "BUnaryFunctor",
+		"ReduceOp",	 "func_wrapper_t",	   "BFloat16",	    "TensorListMetadata",
+		"gpu_kernel_impl", "gpu_kernel_impl_nocast", "operator",	    "TensorIteratorBase",
+		"TensorIterator",  "__nv_bfloat16",	   "anonymous",	    "namespace"};
+
+	while (*arguments) {
+		size_t length = 0;
+
+		while (is_word_character(arguments[length]))
+			length++;
+
+		char *word = gt_strndup(arguments, length);
+
+		if (length >= 7 && !isdigit((unsigned char)*word) &&
+		    gt_word_index(generic, GT_COUNT(generic), word) < 0)
+			return word;
+		free(word);
+		arguments += length ? length : 1;
+	}
+	return NULL;
+}
+
+static char *without_arguments(char *name, size_t columns)
+{
+	char *bracket = strchr(name, '<');
+
+	if (!bracket || bracket == name)
+		return gt_fit(name, columns);
+	*bracket = '\0';
+
+	char *word = telling_argument(bracket + 1);
+	size_t word_columns = word ? strlen(word) + 2 : 4;
+	size_t room = word_columns + columns / 3 < columns ? columns - word_columns : columns / 3;
+	char *base = gt_fit(name, room);
+	char *joined = gt_format("%s<%s>", base, word ? word : "..");
+	char *fitted = gt_fit(joined, columns);
+
+	free(joined);
+	free(base);
+	free(word);
+	return fitted;
+}
+
+char *gt_name_shorten(const char *name, size_t columns)
+{
+	char *text = gt_printable(gt_starts_with(name, "void ") ? name + strlen("void ") : name);
+
+	drop_all(text, "(anonymous namespace)::");
+	drop_parameters(text);
+	if (gt_columns(text) > columns)
+		drop_namespaces(text);
+	if (gt_columns(text) <= columns)
+		return text;
+
+	char *shorter = without_arguments(text, columns);
+
+	free(text);
+	return shorter;
+}

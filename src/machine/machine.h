@@ -1,0 +1,41 @@
+/*
+ * The devices of this machine, and their numbers. GPUs on the PCI bus come first, by address.
+ * Devices that only a back end's probe finds follow, in the order of the back end table.
+ */
+#ifndef GT_MACHINE_MACHINE_H
+#define GT_MACHINE_MACHINE_H
+
+#include "core/run.h"
+
+/* Something that stands in the way of profiling. */
+struct gt_finding {
+	enum gt_level level;
+	char *backend; /* the one that it concerns, or NULL */
+	char *code, *text, *remedy;
+};
+
+/* Zeroed memory is a machine with no devices. */
+struct gt_machine {
+	char *sysfs;
+	char *program; /* that will be profiled, if any: vendor libraries may lie beside it */
+	GT_ARRAY(struct gt_device) devices;
+	GT_ARRAY(struct gt_source) sources;
+	GT_ARRAY(struct gt_finding) findings;
+	struct gt_pairs facts; /* what probes learnt, for their back ends to use later */
+	struct gt_strings probed;
+};
+
+/* Lists the GPUs on the PCI bus. `sysfs` is NULL for /sys, and `program` may be NULL. */
+int gt_machine_scan(struct gt_machine *machine, const char *sysfs, const char *program);
+void gt_machine_free(struct gt_machine *machine);
+
+/* NULL when there is none with this key. */
+struct gt_device *gt_machine_find(const struct gt_machine *machine, const char *key);
+/* Finds the device by its key or adds it, and takes over what is known of it. */
+struct gt_device *gt_machine_add(struct gt_machine *machine, const struct gt_device *device);
+void gt_machine_add_source(struct gt_machine *machine, const struct gt_device *device,
+			   const char *backend, const char *chip);
+void gt_machine_add_finding(struct gt_machine *machine, enum gt_level level, const char *backend,
+			    const char *code, const char *text, const char *remedy);
+
+#endif

@@ -1,0 +1,41 @@
+/* From metrics to passes: sets of counters that the hardware can take at once. */
+#ifndef GT_PLAN_PLAN_H
+#define GT_PLAN_PLAN_H
+
+#include "catalog/catalog.h"
+
+/* The counters of one metric, which should share a pass. */
+struct gt_need {
+	char *metric;
+	struct gt_strings counters;
+	bool ratio;
+};
+
+struct gt_pass {
+	struct gt_strings counters;
+	int replays; /* how often the launch must run: 1, unless the counters cannot be parted */
+};
+
+/* Zeroed memory is an empty plan. */
+struct gt_plan {
+	GT_ARRAY(struct gt_need) needs;
+	struct gt_pairs unsupported; /* metrics that the chip cannot give, and why */
+	GT_ARRAY(struct gt_pass) passes;
+};
+
+/* The hardware's limits: how many runs of a launch these counters take, or -1 on a failure. */
+struct gt_limits {
+	int (*runs_needed)(void *context, const struct gt_strings *counters);
+	void *context;
+};
+
+/* Fills `needs` and `unsupported`. */
+int gt_plan_resolve(struct gt_plan *plan, struct gt_catalog *catalog,
+		    const struct gt_strings *metrics);
+/* Fills `passes` from `needs`. The metrics that were asked for first come in the first pass. */
+int gt_plan_pack(struct gt_plan *plan, const struct gt_limits *limits, enum gt_passes how);
+/* Whether no one pass holds all the counters of `need`. */
+bool gt_plan_splits(const struct gt_plan *plan, const struct gt_need *need);
+void gt_plan_free(struct gt_plan *plan);
+
+#endif

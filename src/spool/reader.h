@@ -1,0 +1,37 @@
+/* Reads a spool while it grows. The program can scribble on it, so nothing in it is trusted. */
+#ifndef GT_SPOOL_READER_H
+#define GT_SPOOL_READER_H
+
+#include <stdbool.h>
+
+#include "spool/record.h"
+
+struct gt_record {
+	enum gt_record_type type;
+	const void *body; /* aligned to 8 bytes; valid during the callback */
+	size_t size;
+};
+
+/* Start with {.path = ...}. */
+struct gt_spool_reader {
+	const char *path;
+	uint64_t offset;
+	uint64_t damaged; /* torn or overwritten stretches that were passed over */
+	struct gt_spool_status status;
+};
+
+typedef void gt_record_handler(void *context, const struct gt_record *record);
+
+/*
+ * Hands over the new records of at most one chunk, and says whether there may be more. While the
+ * writer may be alive it waits at anything unfinished. With `final` it counts that as damage and
+ * looks for whole records behind it.
+ */
+bool gt_spool_read(struct gt_spool_reader *reader, bool final, gt_record_handler *handle,
+		   void *context);
+
+/* Checks that the body is a struct of `size` and then `count` texts, and finds the texts. */
+bool gt_record_unpack(const struct gt_record *record, size_t size, const char **texts,
+		      size_t count);
+
+#endif

@@ -1,0 +1,42 @@
+/* Run files: one SQLite file for each run. data/schema/run.sql has the tables. */
+#ifndef GT_STORE_RUNFILE_H
+#define GT_STORE_RUNFILE_H
+
+#include "core/run.h"
+
+#define GT_RUNFILE_SUFFIX ".gtally"
+#define GT_RUNFILE_APPLICATION 0x47544c59 /* "GTLY" */
+#define GT_RUNFILE_VERSION 1
+
+struct gt_runfile_writer;
+
+/* `path` must be new. */
+struct gt_runfile_writer *gt_runfile_create(const char *path);
+int gt_runfile_add_launch(struct gt_runfile_writer *writer, const struct gt_launch *launch);
+/* Commits the launches so far with the model, so that the file is whole if we are killed. */
+int gt_runfile_checkpoint(struct gt_runfile_writer *writer, const struct gt_run *run);
+/*
+ * Times each graph by its kernels, joins the launches flagged GT_LAUNCH_REPEAT to those of the
+ * first attempt, which can add notices to `run`, and commits.
+ */
+int gt_runfile_finish(struct gt_runfile_writer *writer, struct gt_run *run);
+/* What was not committed is dropped. Accepts NULL. */
+void gt_runfile_close_writer(struct gt_runfile_writer *writer);
+
+struct gt_runfile {
+	char *path;
+	struct gt_run run;
+	struct gt_runfile_cursor *cursor;
+};
+
+enum gt_launch_order { GT_AS_STORED, GT_AS_SUBMITTED };
+
+/* Loads the model and checks it. NULL when the file is no run, is damaged or is too new. */
+struct gt_runfile *gt_runfile_open(const char *path);
+/* Starts, or starts again, to go through the launches. */
+int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order);
+/* 1 for a launch, whose readings are in order of pass and hold until the next; 0; or -1. */
+int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch);
+void gt_runfile_close(struct gt_runfile *file);
+
+#endif

@@ -1,0 +1,124 @@
+#include <math.h>
+#include <sys/stat.h>
+
+#include "core/data.h"
+#include "store/model.h"
+#include "store/runfile.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "instances are stored as they lie");
+
+struct gt_runfile_writer {
+	sqlite3 *database;
+	sqlite3_stmt *insert_launch, *insert_reading;
+	int64_t launch_count;
+	size_t saved_kernels;
+	bool has_repeats;
+};
+
+static int set_up(struct gt_runfile_writer *writer)
+{
+	/* The journal guards against our own death. That of the machine is not worth an fsync. */
+	char *script = gt_format("PRAGMA synchronous = OFF; BEGIN; PRAGMA application_id = %d;"
+				 "PRAGMA user_version = %d; %s; COMMIT; BEGIN",
+				 GT_RUNFILE_APPLICATION, GT_RUNFILE_VERSION,
+				 gt_data_find("schema/run.sql")->text);
+	int failed = gt_sql_script(writer->database, script);
+
+	free(script);
+	if (failed)
+		return -1;
+	writer->insert_launch = gt_sql_prepare(
+		writer->database, "INSERT INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+	writer->insert_reading =
+		gt_sql_prepare(writer->database, "REPLACE INTO readings VALUES (?, ?, ?, ?, ?)");
+	return writer->insert_launch && writer->insert_reading ? 0 : -1;
+}
+
+struct gt_runfile_writer *gt_runfile_create(const char *path)
+{
+	struct gt_runfile_writer *writer = gt_alloc(1, sizeof(*writer));
+
+	writer->database = gt_sql_open(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+	if (!writer->database || set_up(writer)) {
+		gt_runfile_close_writer(writer);
+		return NULL;
+	}
+	chmod(path, 0600);
+	return writer;
+}
+
+static int add_reading(struct gt_runfile_writer *writer, int64_t launch,
+		       const struct gt_reading *reading)
+{
+	sqlite3_stmt *insert = writer->insert_reading;
+	gt_number value = reading->value;
+	bool whole = value == floorl(value);
+
+	if (whole && fabsl(value) <= (gt_number)INT64_MAX)
+		sqlite3_bind_int64(insert, 4, (int64_t)value);
+	else if (whole && value > 0 && value <= (gt_number)UINT64_MAX)
+		sqlite3_bind_text(insert, 4, gt_exact(value).text, -1, SQLITE_TRANSIENT);
+	else
+		sqlite3_bind_double(insert, 4, (double)value);
+	if (reading->instance_count > 1)
+		sqlite3_bind_blob64(insert, 5, reading->instances,
+				    reading->instance_count * sizeof(double), SQLITE_STATIC);
+	else
+		sqlite3_bind_null(insert, 5);
+	return gt_sql_rerun(insert, "iii", launch, reading->pass, (int64_t)reading->counter);
+}
+
+int gt_runfile_add_launch(struct gt_runfile_writer *writer, const struct gt_launch *launch)
+{
+	int64_t id = writer->launch_count++;
+
+	writer->has_repeats |= (launch->flags & GT_LAUNCH_REPEAT) != 0;
+	if (gt_sql_rerun(writer->insert_launch, "iiinnnnnii", id, (int64_t)launch->kernel,
+			 (int64_t)launch->process, launch->sequence, launch->queue, launch->start_ns,
+			 launch->duration_ns, launch->range, (int64_t)launch->flags,
+			 (int64_t)(launch->reading_count > 0)))
+		return -1;
+	for (size_t i = 0; i < launch->reading_count; i++)
+		if (isfinite(launch->readings[i].value) &&
+		    add_reading(writer, id, &launch->readings[i]))
+			return -1;
+	return 0;
+}
+
+int gt_runfile_checkpoint(struct gt_runfile_writer *writer, const struct gt_run *run)
+{
+	if (gt_model_save(writer->database, run, writer->saved_kernels) ||
+	    gt_sql_script(writer->database, "COMMIT; BEGIN"))
+		return -1;
+	writer->saved_kernels = run->kernels.count;
+	return 0;
+}
+
+static bool has_graphs(const struct gt_run *run)
+{
+	GT_EACH(kernel, run->kernels)
+		if (kernel->kind == GT_GRAPH)
+			return true;
+	return false;
+}
+
+int gt_runfile_finish(struct gt_runfile_writer *writer, struct gt_run *run)
+{
+	/* A kernel's resources may have come after it was saved. */
+	writer->saved_kernels = 0;
+	if (gt_runfile_checkpoint(writer, run) ||
+	    (has_graphs(run) && gt_join_graphs(writer->database)) ||
+	    (writer->has_repeats && gt_join_attempts(writer->database, run)))
+		return -1;
+	return gt_runfile_checkpoint(writer, run);
+}
+
+void gt_runfile_close_writer(struct gt_runfile_writer *writer)
+{
+	if (!writer)
+		return;
+	sqlite3_finalize(writer->insert_launch);
+	sqlite3_finalize(writer->insert_reading);
+	sqlite3_close(writer->database);
+	free(writer);
+}
