@@ -24,6 +24,7 @@ struct gt_backend {
 	const char *const *libraries;
 	/* What to tell a user whose program has such a library, but never loaded the collector. */
 	const char *when_absent;
+	bool only_when_named; /* by --backend */
 
 	/* Adds the devices that it reaches, a source for each, and its findings. */
 	void (*probe)(struct gt_machine *machine);
@@ -45,6 +46,11 @@ struct gt_backend {
 /* Those in this build. Ends with NULL. */
 extern const struct gt_backend *const gt_backends[];
 
+/* Those that could not be built, and why. Ends with a NULL name. */
+extern const struct gt_left_out {
+	const char *name, *why;
+} gt_backends_left_out[];
+
 const struct gt_backend *gt_backend_find(const char *name);
 /* Their names, for a message. The caller frees it. */
 char *gt_backend_names(void);
@@ -52,6 +58,8 @@ char *gt_backend_names(void);
 void gt_backend_probe(const struct gt_backend *backend, struct gt_machine *machine);
 /* Runs every probe, so that every device has its number. */
 void gt_backends_probe_all(struct gt_machine *machine);
+/* Runs the probes in order until one has found the device with this key. */
+void gt_backends_probe_until(struct gt_machine *machine, const char *key);
 /* The catalog of a chip, with all that `backend` can add. NULL on a failure. */
 struct gt_catalog *gt_backend_catalog(const struct gt_backend *backend, const char *chip,
 				      const struct gt_machine *machine);
@@ -59,6 +67,8 @@ struct gt_catalog *gt_backend_catalog(const struct gt_backend *backend, const ch
 /* The GPU API that a library belongs to, or NULL. `*backend` is NULL if none sees that API. */
 const char *gt_api_of_library(const char *library, const struct gt_backend **backend);
 
+/* The path of a back end's collector, which the caller frees, or NULL. */
+char *gt_collector_path(const char *name);
 /* Puts `item` at the head of a variable that is a list with colons, keeping what it had. */
 void gt_setup_prepend(struct gt_setup *setup, const char *variable, const char *item);
 

@@ -2,17 +2,22 @@
 #include <string.h>
 
 #include "backends/backend.h"
+#include "core/files.h"
 
-extern const struct gt_backend gt_backend_nvidia, gt_backend_opencl;
+#define GT_BACKEND(name) extern const struct gt_backend gt_backend_##name;
+#include "backends.inc"
+#undef GT_BACKEND
 
 const struct gt_backend *const gt_backends[] = {
-#ifdef GT_HAVE_NVIDIA
-	&gt_backend_nvidia,
-#endif
-#ifdef GT_HAVE_OPENCL
-	&gt_backend_opencl,
-#endif
+#define GT_BACKEND(name) &gt_backend_##name,
+#include "backends.inc" /* NOLINT(readability-duplicate-include) */
 	NULL,
+};
+
+const struct gt_left_out gt_backends_left_out[] = {
+#define GT_LEFT_OUT(name, why) {name, why},
+#include "backends_left_out.inc"
+	{NULL, NULL},
 };
 
 /* For a library that no back end of this build claims. */
@@ -51,10 +56,16 @@ void gt_backend_probe(const struct gt_backend *backend, struct gt_machine *machi
 	backend->probe(machine);
 }
 
-void gt_backends_probe_all(struct gt_machine *machine)
+void gt_backends_probe_until(struct gt_machine *machine, const char *key)
 {
 	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
-		gt_backend_probe(*backend, machine);
+		if (!(*backend)->only_when_named && !gt_machine_find(machine, key))
+			gt_backend_probe(*backend, machine);
+}
+
+void gt_backends_probe_all(struct gt_machine *machine)
+{
+	gt_backends_probe_until(machine, NULL);
 }
 
 struct gt_catalog *gt_backend_catalog(const struct gt_backend *backend, const char *chip,
@@ -79,6 +90,14 @@ const char *gt_api_of_library(const char *library, const struct gt_backend **bac
 		if (gt_starts_with(library, other_apis[i].library))
 			return other_apis[i].api;
 	return NULL;
+}
+
+char *gt_collector_path(const char *name)
+{
+	char *file = gt_format("libgputally-%s.so", name), *path = gt_installed_file(file);
+
+	free(file);
+	return path;
 }
 
 void gt_setup_prepend(struct gt_setup *setup, const char *variable, const char *item)

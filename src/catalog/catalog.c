@@ -69,3 +69,34 @@ void gt_metric_set(char **field, const char *text)
 	free(*field);
 	*field = copy;
 }
+
+void gt_catalog_offer_names(struct gt_catalog *catalog, struct gt_nearest *nearest)
+{
+	if (catalog->offer)
+		catalog->offer(catalog, nearest);
+	GT_EACH(metric, catalog->metrics)
+		gt_nearest_offer(nearest, (*metric)->name);
+}
+
+int gt_fail_unknown_metric(struct gt_nearest *nearest)
+{
+	const char *wanted = nearest->wanted;
+	struct gt_strings groups = {0};
+
+	gt_groups_list(&groups);
+	GT_EACH(group, groups)
+		gt_nearest_offer(nearest, *group);
+
+	char *names = gt_nearest_take(nearest), *group_names = gt_strings_join(&groups, ", ");
+
+	if (names)
+		gt_error_set("unknown metric '%s'; did you mean %s?", wanted, names);
+	else
+		gt_error_set("unknown metric '%s'; give a portable metric, the vendor's own name for "
+			     "a counter, or a group: %s",
+			     wanted, group_names);
+	free(group_names);
+	free(names);
+	gt_strings_free(&groups);
+	return -1;
+}

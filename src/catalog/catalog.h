@@ -2,6 +2,7 @@
 #ifndef GT_CATALOG_CATALOG_H
 #define GT_CATALOG_CATALOG_H
 
+#include "core/nearest.h"
 #include "core/run.h"
 
 enum gt_metric_kind {
@@ -30,7 +31,9 @@ struct gt_catalog {
 	struct gt_map *by_name;
 	/* Defines a name that is made from another, such as NAME.sum, or gives NULL. Optional. */
 	struct gt_metric *(*complete)(struct gt_catalog *catalog, const char *name);
-	struct gt_pairs facts; /* for that function */
+	/* Offers the names that `complete` would define and that may be meant. Optional. */
+	void (*offer)(struct gt_catalog *catalog, struct gt_nearest *nearest);
+	struct gt_pairs facts; /* for those functions */
 };
 
 /*
@@ -46,6 +49,11 @@ struct gt_metric *gt_catalog_define(struct gt_catalog *catalog, const char *name
 				    enum gt_metric_kind kind);
 /* Replaces one of a metric's texts with a copy of `text`. */
 void gt_metric_set(char **field, const char *text);
+
+/* For a name that the catalog lacks: offers it the names that it has. */
+void gt_catalog_offer_names(struct gt_catalog *catalog, struct gt_nearest *nearest);
+/* Fails with the nearest of the names offered and of the groups, and releases `nearest`. */
+int gt_fail_unknown_metric(struct gt_nearest *nearest);
 
 /* Adds the names that are not there yet to `metrics`, with each group spelt out. */
 int gt_groups_expand(const struct gt_strings *names, struct gt_strings *metrics);

@@ -65,7 +65,7 @@ int gt_write_all(int descriptor, const void *data, size_t length)
 	return 0;
 }
 
-int gt_file_send(const char *path, int descriptor)
+static int append_file(const char *path, int descriptor)
 {
 	char block[BLOCK_SIZE];
 	int source = open(path, O_RDONLY | O_CLOEXEC);
@@ -89,7 +89,7 @@ static int replace(const char *path, const char *source, const void *data, size_
 	int failed = descriptor < 0;
 
 	if (!failed) {
-		failed = source ? gt_file_send(source, descriptor)
+		failed = source ? append_file(source, descriptor)
 				: gt_write_all(descriptor, data, length);
 		failed |= close(descriptor);
 	}

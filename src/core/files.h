@@ -15,8 +15,6 @@ char *gt_file_line(const char *folder, const char *name);
 int gt_file_replace(const char *path, const void *data, size_t length);
 /* Writes all of `data`, through short writes and signals. Sets errno alone. */
 int gt_write_all(int descriptor, const void *data, size_t length);
-/* Appends the file at `path` to an open descriptor. */
-int gt_file_send(const char *path, int descriptor);
 /* Renames, or copies between file systems. On failure `from` is still there and `to` is not. */
 int gt_file_move(const char *from, const char *to);
 

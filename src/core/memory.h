@@ -29,7 +29,7 @@ char *gt_strndup(const char *text, size_t length) GT_NONNULL;
 	 &(array).items[(array).count++])
 
 #define GT_EACH(item, array)                                                                       \
-	for (__typeof__((array).items) item = (array).items;                                       \
+	for (__typeof__(&*(array).items) item = (array).items;                                     \
 	     item && item < (array).items + (array).count; item++)
 
 void *gt_array_grow(void *items, size_t count, size_t *capacity, size_t size) GT_NONNULL;

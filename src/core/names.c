@@ -147,3 +147,26 @@ char *gt_name_shorten(const char *name, size_t columns)
 	free(text);
 	return shorter;
 }
+
+int gt_pattern_compile(regex_t *pattern, const char *text)
+{
+	char cause[128];
+	int failed = regcomp(pattern, text, REG_EXTENDED | REG_NOSUB);
+
+	if (!failed)
+		return 0;
+	regerror(failed, pattern, cause, sizeof(cause));
+	return gt_fail("'%s': %s; it takes an extended regular expression, as grep -E does", text,
+		       cause);
+}
+
+bool gt_name_matches(const regex_t *pattern, const char *symbol)
+{
+	char *name = gt_name_demangle(symbol), *bare = cplus_demangle_v3(symbol, DMGL_ANSI);
+	bool found = !regexec(pattern, symbol, 0, NULL, 0) || !regexec(pattern, name, 0, NULL, 0) ||
+		     (bare && !regexec(pattern, bare, 0, NULL, 0));
+
+	free(bare);
+	free(name);
+	return found;
+}

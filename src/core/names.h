@@ -2,11 +2,18 @@
 #ifndef GT_CORE_NAMES_H
 #define GT_CORE_NAMES_H
 
+#include <regex.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Demangled, and without the suffix that AMD's tools give a kernel descriptor. */
 char *gt_name_demangle(const char *symbol);
 /* A demangled name in at most `columns` columns, keeping what tells kernels apart. */
 char *gt_name_shorten(const char *name, size_t columns);
+
+/* A user's pattern for kernel names. Release it with regfree(). */
+int gt_pattern_compile(regex_t *pattern, const char *text);
+/* Whether it matches the symbol, or its name with or without parameters, as collectors have it. */
+bool gt_name_matches(const regex_t *pattern, const char *symbol);
 
 #endif

@@ -211,6 +211,15 @@ size_t gt_run_counter(struct gt_run *run, const struct gt_counter *counter)
 	return run->counters.count - 1;
 }
 
+ptrdiff_t gt_run_find_counter(const struct gt_run *run, size_t source, const char *name)
+{
+	struct gt_text key = make_key(&(uint64_t){source}, 1, name);
+	ptrdiff_t position = gt_map_position(run->counter_positions, key.data, key.length);
+
+	free(key.data);
+	return position;
+}
+
 static struct gt_text caveat_key(size_t source, int64_t kernel, const char *name)
 {
 	const uint64_t numbers[] = {source, (uint64_t)kernel};

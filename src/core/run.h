@@ -155,6 +155,8 @@ size_t gt_run_device(struct gt_run *run, const struct gt_device *device);
 size_t gt_run_source(struct gt_run *run, size_t device, const char *backend, const char *chip);
 size_t gt_run_kernel(struct gt_run *run, const struct gt_kernel *kernel);
 size_t gt_run_counter(struct gt_run *run, const struct gt_counter *counter);
+/* The position of a counter, or -1. */
+ptrdiff_t gt_run_find_counter(const struct gt_run *run, size_t source, const char *name);
 
 /* The first caveat on one subject stands. */
 void gt_run_caveat(struct gt_run *run, size_t source, int64_t kernel, const char *name,

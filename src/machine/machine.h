@@ -7,6 +7,9 @@
 
 #include "core/run.h"
 
+/* The fact that holds --arch, for a back end that can play any chip. */
+#define GT_FACT_ARCH "arch"
+
 /* Something that stands in the way of profiling. */
 struct gt_finding {
 	enum gt_level level;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -37,6 +38,8 @@ int gt_spool_create(struct gt_spool_writer *writer, const char *folder)
 
 	if (descriptor < 0)
 		return -1;
+	/* The mapping keeps the lock, which tells the session that the writer is alive. */
+	flock(descriptor, LOCK_SH | LOCK_NB);
 	/* On failure the empty file stays, and tells the session that a collector had no room. */
 	writer->chunk = map_chunk(descriptor, 0);
 	writer->status = (struct gt_spool_status *)(void *)writer->chunk;

@@ -2,6 +2,8 @@
 #ifndef GT_STORE_RUNFILE_H
 #define GT_STORE_RUNFILE_H
 
+#include <stdio.h>
+
 #include "core/run.h"
 
 #define GT_RUNFILE_SUFFIX ".gtally"
@@ -25,6 +27,7 @@ void gt_runfile_close_writer(struct gt_runfile_writer *writer);
 
 struct gt_runfile {
 	char *path;
+	int descriptor; /* keeps the content at hand when the path is removed */
 	struct gt_run run;
 	struct gt_runfile_cursor *cursor;
 };
@@ -37,6 +40,9 @@ struct gt_runfile *gt_runfile_open(const char *path);
 int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order);
 /* 1 for a launch, whose readings are in order of pass and hold until the next; 0; or -1. */
 int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch);
+/* Writes the file's bytes. The caller checks `out` for write errors. */
+int gt_runfile_copy(const struct gt_runfile *file, FILE *out);
+/* Accepts NULL. */
 void gt_runfile_close(struct gt_runfile *file);
 
 #endif

@@ -1,5 +1,8 @@
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "store/model.h"
 #include "store/runfile.h"
@@ -43,6 +46,7 @@ struct gt_runfile *gt_runfile_open(const char *path)
 
 	gt_run_init(&file->run);
 	file->path = gt_strdup(path);
+	file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	file->cursor = gt_alloc(1, sizeof(*file->cursor));
 	file->cursor->database = gt_sql_open(path, SQLITE_OPEN_READONLY);
 	if (!file->cursor->database || check_format(file) ||
@@ -147,6 +151,17 @@ int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
 	return 1;
 }
 
+int gt_runfile_copy(const struct gt_runfile *file, FILE *out)
+{
+	char block[65536];
+	ssize_t got;
+
+	for (off_t offset = 0; (got = pread(file->descriptor, block, sizeof(block), offset)) > 0;
+	     offset += got)
+		fwrite(block, 1, (size_t)got, out);
+	return got < 0 ? gt_fail("cannot read %s: %s", file->path, strerror(errno)) : 0;
+}
+
 void gt_runfile_close(struct gt_runfile *file)
 {
 	if (!file)
@@ -156,6 +171,8 @@ void gt_runfile_close(struct gt_runfile *file)
 	sqlite3_finalize(file->cursor->launches);
 	sqlite3_finalize(file->cursor->readings_of_launch);
 	sqlite3_close(file->cursor->database);
+	if (file->descriptor >= 0)
+		close(file->descriptor);
 	gt_run_free(&file->run);
 	free(file->cursor);
 	free(file->path);

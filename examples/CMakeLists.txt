@@ -1,0 +1,6 @@
+if(GT_OPENCL_INCLUDE AND GT_OPENCL_LIBRARY)
+  gt_add_opencl_program(examples ${CMAKE_CURRENT_SOURCE_DIR}/strides_opencl.c)
+endif()
+if(GT_NVCC)
+  gt_add_cuda_program(examples ${CMAKE_CURRENT_SOURCE_DIR}/strides_cuda.cu)
+endif()

@@ -1,0 +1,271 @@
+#include "analysis/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/columns.h"
+#include "analysis/median.h"
+#include "core/names.h"
+
+const char *const gt_grouping_names[GT_BY_COUNT] = {"shape", "kernel", "launch", "process", "range"};
+
+struct kernel_facts {
+	const char *name;
+	size_t name_number; /* equal for the shapes of one kernel */
+	bool shown;
+	size_t last_group; /* plus 1; spares most launches a look-up */
+};
+
+struct gt_summary_state {
+	struct gt_columns columns;
+	struct gt_strings names;
+	struct kernel_facts *kernels;
+	GT_ARRAY(struct gt_group) groups;
+	struct gt_map *group_positions;
+	struct gt_medians medians;
+	struct gt_value *values;
+	size_t next_row;
+};
+
+static const struct gt_gauges *gauges_of(const struct gt_summary *summary, size_t kernel)
+{
+	return &summary->state->columns.by_source.items[summary->run->kernels.items[kernel].source];
+}
+
+static bool is_on_device(const struct gt_run *run, const struct gt_kernel *kernel,
+			 const struct gt_strings *numbers)
+{
+	const struct gt_device *device = &run->devices.items[run->sources.items[kernel->source].device];
+
+	return !numbers->count || gt_strings_find(numbers, gt_exact(device->index).text) >= 0;
+}
+
+static int learn_kernels(struct gt_summary *summary, const struct gt_view *view)
+{
+	struct gt_summary_state *state = summary->state;
+	const struct gt_run *run = summary->run;
+	struct gt_map *numbers = NULL;
+	regex_t pattern;
+
+	if (view->kernel && gt_pattern_compile(&pattern, view->kernel))
+		return gt_fail("--kernel %s", gt_error());
+	state->kernels = gt_alloc(run->kernels.count, sizeof(*state->kernels));
+	for (size_t i = 0; i < run->kernels.count; i++) {
+		const struct gt_kernel *kernel = &run->kernels.items[i];
+		struct kernel_facts *facts = &state->kernels[i];
+		ptrdiff_t known =
+			gt_map_claim(&numbers, kernel->symbol, strlen(kernel->symbol), state->names.count);
+
+		facts->name_number = known < 0 ? state->names.count : (size_t)known;
+		if (known < 0)
+			*GT_PUSH(state->names) = gt_name_demangle(kernel->symbol);
+		facts->name = state->names.items[facts->name_number];
+		facts->shown = is_on_device(run, kernel, &view->devices) &&
+			       (!view->kernel || gt_name_matches(&pattern, kernel->symbol));
+	}
+	if (view->kernel)
+		regfree(&pattern);
+	gt_map_free(&numbers, NULL);
+	return 0;
+}
+
+static struct gt_group *find_group(struct gt_summary *summary, const struct gt_launch *launch)
+{
+	struct gt_summary_state *state = summary->state;
+	struct kernel_facts *facts = &state->kernels[launch->kernel];
+	const struct gt_kernel *kernel = &summary->run->kernels.items[launch->kernel];
+	size_t key[] = {kernel->source, kernel->kind, launch->kernel};
+
+	if (summary->by == GT_BY_PROCESS)
+		key[2] = launch->process;
+	else if (summary->by == GT_BY_RANGE)
+		key[2] = (size_t)launch->range;
+	else if (facts->last_group)
+		return &state->groups.items[facts->last_group - 1];
+	else if (summary->by == GT_BY_KERNEL)
+		key[2] = facts->name_number;
+
+	ptrdiff_t position = gt_map_claim(&state->group_positions, key, sizeof(key), state->groups.count);
+
+	if (position < 0) {
+		position = (ptrdiff_t)state->groups.count;
+		GT_PUSH(state->groups)->number = (size_t)position;
+	}
+	facts->last_group = (size_t)position + 1;
+	return &state->groups.items[position];
+}
+
+static size_t series_of(const struct gt_group *group, bool serialised)
+{
+	return 2 * group->number + serialised;
+}
+
+static int longest_first(const void *left, const void *right)
+{
+	const struct gt_group *a = left, *b = right;
+	gt_number a_ns = fmaxl(gt_group_times(a).sum, -1), b_ns = fmaxl(gt_group_times(b).sum, -1);
+
+	if (a_ns != b_ns)
+		return a_ns < b_ns ? 1 : -1;
+	return (a->number > b->number) - (a->number < b->number);
+}
+
+/* By launch, this pass gives the totals alone. */
+static int gather(struct gt_summary *summary)
+{
+	static const struct gt_gauges no_gauges;
+	struct gt_summary_state *state = summary->state;
+	bool by_launch = summary->by == GT_BY_LAUNCH;
+	struct gt_launch launch;
+	int result = gt_runfile_rewind(summary->file, GT_AS_STORED);
+
+	while (result >= 0 && (result = gt_runfile_next(summary->file, &launch)) > 0) {
+		if (!state->kernels[launch.kernel].shown)
+			continue;
+
+		struct gt_group *group = find_group(summary, &launch);
+
+		gt_group_add(group, summary->run,
+			     by_launch ? &no_gauges : gauges_of(summary, launch.kernel), &launch);
+		if (!by_launch && launch.duration_ns != GT_UNKNOWN && !(launch.flags & GT_LAUNCH_REPEAT))
+			gt_medians_add(&state->medians,
+				       series_of(group, launch.flags & GT_LAUNCH_SERIALISED),
+				       launch.duration_ns);
+	}
+	GT_EACH(group, state->groups) {
+		summary->row_count += by_launch ? group->launches : group->launches > 0;
+		if (summary->run->kernels.items[group->kernel].kind == GT_GRAPH)
+			continue;
+		summary->launches += group->launches;
+		summary->total_ns += fmaxl(gt_group_times(group).sum, 0);
+	}
+	if (state->groups.count)
+		qsort(state->groups.items, state->groups.count, sizeof(struct gt_group), longest_first);
+	return result < 0 ? -1 : gt_medians_solve(&state->medians);
+}
+
+struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view *view)
+{
+	struct gt_summary *summary = gt_alloc(1, sizeof(*summary));
+
+	*summary = (struct gt_summary){.file = file,
+				       .run = &file->run,
+				       .by = view->by,
+				       .state = gt_alloc(1, sizeof(*summary->state))};
+	if (gt_columns_init(&summary->state->columns, summary, view) || learn_kernels(summary, view) ||
+	    gather(summary) || gt_summary_rewind(summary)) {
+		gt_summary_close(summary);
+		return NULL;
+	}
+	summary->state->values = gt_alloc(summary->columns.count, sizeof(struct gt_value));
+	return summary;
+}
+
+int gt_summary_rewind(struct gt_summary *summary)
+{
+	summary->state->next_row = 0;
+	return summary->by == GT_BY_LAUNCH ? gt_runfile_rewind(summary->file, GT_AS_SUBMITTED) : 0;
+}
+
+static void fill_row(const struct gt_summary *summary, const struct gt_group *group,
+		     struct gt_row *row)
+{
+	const struct gt_run *run = summary->run;
+	const struct gt_kernel *kernel = &run->kernels.items[group->kernel];
+	const struct gt_process *process = &run->processes.items[group->process];
+	bool has_shape = summary->by == GT_BY_SHAPE || summary->by == GT_BY_LAUNCH;
+	bool has_process = summary->by == GT_BY_PROCESS || summary->by == GT_BY_LAUNCH;
+	bool has_range = summary->by == GT_BY_RANGE || summary->by == GT_BY_LAUNCH;
+
+	*row = (struct gt_row){
+		.name = group->several_names ? NULL : summary->state->kernels[group->kernel].name,
+		.symbol = group->several_names ? NULL : kernel->symbol,
+		.range = has_range && group->range >= 0 ? run->ranges.items[group->range] : NULL,
+		.kind = kernel->kind,
+		.source = kernel->source,
+		.device = &run->devices.items[run->sources.items[kernel->source].device],
+		.registers = has_shape ? kernel->registers : GT_UNKNOWN,
+		.shared_bytes = has_shape ? kernel->shared_bytes : GT_UNKNOWN,
+		.scratch_bytes = has_shape ? kernel->scratch_bytes : GT_UNKNOWN,
+		.pid = has_process ? process->pid : GT_UNKNOWN,
+		.rank = has_process ? process->rank : GT_UNKNOWN,
+		.launch = GT_UNKNOWN,
+		.queue = GT_UNKNOWN,
+		.start_ns = GT_UNKNOWN,
+		.launches = group->launches,
+		.launches_in_graphs = group->in_graphs,
+		.time = gt_group_times(group),
+		.values = summary->state->values,
+	};
+	if (has_shape) {
+		memcpy(row->work_items, kernel->work_items, sizeof(row->work_items));
+		memcpy(row->group_size, kernel->group_size, sizeof(row->group_size));
+	}
+	for (size_t i = 0; i < summary->columns.count; i++)
+		row->values[i] = gt_group_value(group, run, gauges_of(summary, group->kernel), i);
+}
+
+static int next_launch(struct gt_summary *summary, struct gt_row *row)
+{
+	struct gt_group group = {0};
+	struct gt_launch launch;
+	int result;
+
+	while ((result = gt_runfile_next(summary->file, &launch)) > 0) {
+		if (launch.flags & GT_LAUNCH_REPEAT)
+			continue;
+
+		/* A launch keeps its number under any filter. */
+		size_t number = summary->state->next_row++;
+
+		if (!summary->state->kernels[launch.kernel].shown)
+			continue;
+		gt_group_add(&group, summary->run, gauges_of(summary, launch.kernel), &launch);
+		fill_row(summary, &group, row);
+		gt_group_clear(&group, gauges_of(summary, launch.kernel));
+		row->launch = (int64_t)number;
+		row->queue = launch.queue;
+		row->start_ns = launch.start_ns;
+		break;
+	}
+	return result;
+}
+
+int gt_summary_next(struct gt_summary *summary, struct gt_row *row)
+{
+	struct gt_summary_state *state = summary->state;
+
+	if (summary->by == GT_BY_LAUNCH)
+		return next_launch(summary, row);
+	while (state->next_row < state->groups.count) {
+		const struct gt_group *group = &state->groups.items[state->next_row++];
+
+		if (!group->launches)
+			continue;
+		fill_row(summary, group, row);
+		row->time.median = gt_medians_get(&state->medians, series_of(group, row->time.serialised));
+		return 1;
+	}
+	return 0;
+}
+
+void gt_summary_close(struct gt_summary *summary)
+{
+	if (!summary)
+		return;
+
+	struct gt_summary_state *state = summary->state;
+
+	GT_EACH(group, state->groups)
+		gt_group_clear(group, gauges_of(summary, group->kernel));
+	gt_columns_free(&state->columns);
+	gt_medians_free(&state->medians);
+	gt_map_free(&state->group_positions, NULL);
+	gt_strings_free(&state->names);
+	free(state->groups.items);
+	free(state->kernels);
+	free(state->values);
+	free(state);
+	free(summary->columns.items);
+	free(summary);
+}

@@ -1,0 +1,82 @@
+/* A run as rows: its launches grouped, with their times and the values of some metrics. */
+#ifndef GT_ANALYSIS_SUMMARY_H
+#define GT_ANALYSIS_SUMMARY_H
+
+#include "store/runfile.h"
+
+enum gt_grouping { GT_BY_SHAPE, GT_BY_KERNEL, GT_BY_LAUNCH, GT_BY_PROCESS, GT_BY_RANGE, GT_BY_COUNT };
+
+extern const char *const gt_grouping_names[GT_BY_COUNT];
+
+/* Zeroed memory is the default view. */
+struct gt_view {
+	enum gt_grouping by;
+	struct gt_strings metrics; /* names and groups; none means those that the run asked for */
+	const char *kernel;	   /* only kernels that match this, or NULL */
+	struct gt_strings devices; /* only these numbers, as text; none means all */
+};
+
+/* Numbers are NAN where there is none. Texts last as long as the summary. */
+struct gt_value {
+	enum gt_state state;
+	const char *why; /* NULL for a measured value */
+	const char *unit;
+	gt_number value, min, max, counted_sum;
+	gt_number raw;	 /* the reading of a suspect value */
+	gt_number error; /* the relative bound of an estimate */
+	int64_t counted;
+	bool varies; /* its launches disagree enough to say so */
+};
+
+struct gt_times {
+	enum gt_state state;
+	const char *why;
+	gt_number sum, mean, median, min, max;
+	int64_t timed;	 /* the launches behind all but the sum */
+	bool serialised; /* those launches ran alone */
+};
+
+/* What is unknown or merged away is NULL, GT_UNKNOWN or a size of 0. */
+struct gt_row {
+	const char *name, *symbol, *range;
+	enum gt_kind kind;
+	size_t source;
+	const struct gt_device *device;
+	uint64_t work_items[3], group_size[3];
+	int64_t registers, shared_bytes, scratch_bytes;
+	int64_t pid, rank, launch, queue, start_ns;
+	int64_t launches, launches_in_graphs;
+	struct gt_times time;
+	struct gt_value *values; /* one for each column */
+};
+
+struct gt_column {
+	const char *name;
+	const char *heading; /* short, for a table */
+	bool chosen;	     /* asked for, as opposed to being part of the default group */
+};
+
+struct gt_summary {
+	struct gt_runfile *file;
+	const struct gt_run *run;
+	enum gt_grouping by;
+	GT_ARRAY(struct gt_column) columns;
+	/* Graphs are left out of the last two, since their kernels are in. */
+	int64_t row_count, launches;
+	gt_number total_ns;
+	struct gt_summary_state *state;
+};
+
+/* The file and the view must outlive the summary. */
+struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view *view);
+/* Starts again from the first row. Rows come longest first, and launches as submitted. */
+int gt_summary_rewind(struct gt_summary *summary);
+/* 1 for a row, whose values hold until the next; 0 at the end; or -1. */
+int gt_summary_next(struct gt_summary *summary, struct gt_row *row);
+/* Accepts NULL. */
+void gt_summary_close(struct gt_summary *summary);
+
+/* Fails, naming the first, if a value is missing or suspect, or if there is no row. */
+int gt_summary_check_complete(struct gt_summary *summary);
+
+#endif

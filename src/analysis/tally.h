@@ -1,0 +1,18 @@
+/* What the launches of one row have added up to, for one metric, and the value that follows. */
+#ifndef GT_ANALYSIS_TALLY_H
+#define GT_ANALYSIS_TALLY_H
+
+#include "analysis/gauge.h"
+#include "analysis/summary.h"
+
+struct gt_tally;
+
+/* A NULL tally is an empty one, and is made when a launch first has something for it. */
+void gt_tally_add(struct gt_tally **tally, const struct gt_gauge *gauge,
+		  const struct gt_kernel *kernel, const struct gt_launch *launch);
+/* False when the launches gave no value. Leaves the run's caveats to the caller. */
+bool gt_tally_value(const struct gt_tally *tally, const struct gt_gauge *gauge,
+		    struct gt_value *value);
+void gt_tally_free(struct gt_tally *tally);
+
+#endif

@@ -1,0 +1,122 @@
+/* The times of launches that run free, from CUPTI's activity records. */
+#include <stdlib.h>
+
+#include "backends/nvidia/collector/collector.h"
+
+/* CUPTI holds a buffer back until all its launches have ended, so a small one loses less in a crash. */
+#define BUFFER_SIZE ((size_t)256 << 10)
+/* Verdicts are kept for this many API calls. A record follows its launch much sooner. */
+#define VERDICT_COUNT ((size_t)1 << 22)
+
+static uint8_t verdicts[VERDICT_COUNT];
+static enum gt_tracing current_tracing;
+
+void gt_activity_decide(uint32_t correlation, enum gt_verdict verdict)
+{
+	verdicts[correlation % VERDICT_COUNT] = (uint8_t)verdict;
+}
+
+static bool is_taken(const CUpti_ActivityKernel9 *kernel, const struct gt_collect_shape *shape)
+{
+	uint8_t *verdict = &verdicts[kernel->correlationId % VERDICT_COUNT];
+	enum gt_verdict decided = *verdict;
+
+	/* A graph's kernels share one correlation id. */
+	if (!kernel->graphId)
+		*verdict = GT_UNDECIDED;
+	if (decided != GT_UNDECIDED)
+		return decided == GT_TAKE && shape->selected;
+	if (!gt_collect_admit(shape))
+		return false;
+	gt_collect_expect(!kernel->graphId);
+	return true;
+}
+
+/* Later versions of the record only add fields. */
+static void take_kernel(const CUpti_ActivityKernel9 *kernel)
+{
+	/* In a counted graph, the records give the kernels' names but not their times. */
+	bool counted = kernel->kind == CUPTI_ACTIVITY_KIND_KERNEL;
+
+	if (counted ? !kernel->graphId : !kernel->end)
+		return;
+
+	const uint32_t grid[] = {(uint32_t)kernel->gridX, (uint32_t)kernel->gridY,
+				 (uint32_t)kernel->gridZ};
+	const uint32_t block[] = {(uint32_t)kernel->blockX, (uint32_t)kernel->blockY,
+				  (uint32_t)kernel->blockZ};
+	struct gt_collect_shape *shape =
+		gt_gpu_shape(gt_gpu_by_ordinal(kernel->deviceId), kernel->name, grid, block);
+
+	if (shape && shape->never_count && kernel->graphId)
+		gt_peers_seen_in_graph();
+	if (!shape || !is_taken(kernel, shape))
+		return;
+
+	bool timed = !counted && kernel->start && kernel->end >= kernel->start;
+	struct gt_record_launch launch = {
+		.shape = shape->id,
+		.flags = (kernel->graphId ? GT_LAUNCH_IN_GRAPH : 0) | (counted ? GT_LAUNCH_SERIALISED : 0),
+		.sequence = kernel->correlationId,
+		.queue = kernel->streamId,
+		.start_ns = timed ? (int64_t)kernel->start : GT_UNKNOWN,
+		.duration_ns = timed ? (int64_t)(kernel->end - kernel->start) : GT_UNKNOWN,
+	};
+
+	gt_collect_resources(shape, kernel->registersPerThread,
+			     (int64_t)kernel->staticSharedMemory + kernel->dynamicSharedMemory,
+			     kernel->localMemoryPerThread);
+	gt_collect_launch(&launch, NULL);
+}
+
+static void lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
+{
+	*buffer = malloc(BUFFER_SIZE);
+	*size = *buffer ? BUFFER_SIZE : 0;
+	*most_records = 0;
+}
+
+static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t used)
+{
+	CUpti_Activity *record = NULL;
+	size_t dropped = 0;
+
+	(void)size;
+	while (gt_collect_is_attached() && !gt_nv.cuptiActivityGetNextRecord(buffer, used, &record))
+		if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL ||
+		    record->kind == CUPTI_ACTIVITY_KIND_KERNEL)
+			take_kernel((const CUpti_ActivityKernel9 *)record);
+	free(buffer);
+	if (!gt_nv.cuptiActivityGetNumDroppedRecords(context, stream, &dropped) && dropped)
+		gt_collect_notice(GT_WARNING, "records-dropped",
+				  "CUPTI dropped the times of some launches for lack of memory");
+}
+
+CUptiResult gt_activity_start(void)
+{
+	CUptiResult result = gt_nv.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer);
+
+	current_tracing = GT_TRACE_CONCURRENT;
+	return result ? result : gt_nv.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+}
+
+void gt_activity_trace(enum gt_tracing tracing)
+{
+	static const CUpti_ActivityKind kinds[] = {
+		[GT_TRACE_CONCURRENT] = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+		[GT_TRACE_GRAPH_NAMES] = CUPTI_ACTIVITY_KIND_KERNEL,
+	};
+
+	if (tracing == current_tracing)
+		return;
+	if (current_tracing)
+		gt_nv.cuptiActivityDisable(kinds[current_tracing]);
+	if (tracing)
+		gt_nv.cuptiActivityEnable(kinds[tracing]);
+	current_tracing = tracing;
+}
+
+void gt_activity_flush(bool all)
+{
+	gt_nv.cuptiActivityFlushAll(all ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+}

@@ -1,0 +1,106 @@
+/*
+ * The CUDA collector. Launches run free and are timed by CUPTI's activity records, except inside a
+ * window. There the range profiler counts and times them one by one, and activity tracing, which
+ * adds instructions to kernels, is off. A process has at most one window open.
+ */
+#ifndef GT_BACKENDS_NVIDIA_COLLECTOR_COLLECTOR_H
+#define GT_BACKENDS_NVIDIA_COLLECTOR_COLLECTOR_H
+
+#include "backends/nvidia/config.h"
+#include "collect/collect.h"
+
+#define GT_MS INT64_C(1000000)
+
+/* devices.c */
+
+struct gt_gpu {
+	int ordinal;
+	struct gt_collect_device *device;
+	struct gt_profiler *profiler;
+	bool cannot_count;
+	int64_t retry_at_ns, retry_wait_ns; /* while another process holds the counters */
+};
+
+/* NULL for a device that the driver does not describe. */
+struct gt_gpu *gt_gpu_by_ordinal(uint32_t ordinal);
+struct gt_gpu *gt_gpu_of_context(CUcontext context);
+bool gt_gpu_can_count(const struct gt_gpu *gpu);
+/* Tells the user, and stops counting on it, for good or for a while. */
+void gt_gpu_fail(struct gt_gpu *gpu, CUptiResult result, const char *doing);
+struct gt_collect_shape *gt_gpu_shape(struct gt_gpu *gpu, const char *symbol, const uint32_t grid[3],
+				      const uint32_t block[3]);
+void gt_gpus_forget_context(CUcontext context);
+
+/* activity.c */
+
+/* What the launch callback decided, for the activity record that follows. */
+enum gt_verdict { GT_UNDECIDED, GT_TAKE, GT_DROP };
+enum gt_tracing { GT_TRACE_NOTHING, GT_TRACE_CONCURRENT, GT_TRACE_GRAPH_NAMES };
+
+CUptiResult gt_activity_start(void);
+void gt_activity_decide(uint32_t correlation, enum gt_verdict verdict);
+void gt_activity_trace(enum gt_tracing tracing);
+/* With `all`, also the buffers that hold launches which have not ended. */
+void gt_activity_flush(bool all);
+
+/* profiler.c: the range profiler of one GPU. Calls need the gate held alone. */
+
+struct gt_ranged_launch {
+	struct gt_collect_shape *shape; /* NULL for a launch that the filters leave out */
+	int64_t sequence, queue, start_ns;
+	bool wanted; /* else it is only timed */
+};
+
+/* The most launches in one window. */
+size_t gt_profiler_capacity(void);
+CUptiResult gt_profiler_start(struct gt_gpu *gpu, CUcontext context, int pass, enum gt_kind kind);
+/* Waits for the launches, and records them. */
+void gt_profiler_stop(struct gt_gpu *gpu, const struct gt_ranged_launch *launches, size_t count);
+void gt_profiler_forget_context(struct gt_gpu *gpu, CUcontext context);
+
+/* window.c */
+
+struct gt_cuda_launch {
+	struct gt_gpu *gpu;
+	struct gt_collect_shape *shape;
+	CUcontext context;
+	CUstream stream;
+	uint32_t correlation;
+	bool admitted, countable;
+};
+
+/* Brackets the driver's launch call, and holds the gate in between. True when it is counted. */
+bool gt_window_enter(const struct gt_cuda_launch *launch);
+void gt_window_exit(const struct gt_cuda_launch *launch, bool launched);
+/* Closes the window if no launch has come for `idle_ns`. It waits `patience_ns` for the gate. */
+void gt_window_close(int64_t idle_ns, int64_t patience_ns);
+bool gt_window_is_open(void);
+/* No window opens while a stream is being captured, since waiting for the device is then an error. */
+void gt_window_capture_begins(void);
+void gt_window_capture_ends(void);
+bool gt_window_any_capture(void);
+void gt_window_forget_context(CUcontext context);
+/* Closes the window for good. */
+void gt_window_shut_down(void);
+
+/* peers.c: launches that may wait for another process. Nothing waits for the device meanwhile. */
+
+void gt_peers_follow(CUcontext context, CUstream stream);
+/* Whether all have ended. It waits a little for that. */
+bool gt_peers_are_quiet(void);
+void gt_peers_forget_context(CUcontext context);
+/* Some graph holds such a launch, so no graph is counted. */
+void gt_peers_seen_in_graph(void);
+bool gt_peers_are_in_graphs(void);
+
+/* launches.c and waits.c: CUPTI's callbacks. Each enables its own, and ignores the others. */
+
+void gt_launches_subscribe(CUpti_SubscriberHandle subscriber);
+bool gt_launches_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
+void gt_waits_subscribe(CUpti_SubscriberHandle subscriber);
+void gt_waits_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
+
+/* Above 0 while this thread makes driver calls of ours, whose callbacks are ignored. */
+extern _Thread_local int gt_own_calls;
+
+#endif

@@ -1,0 +1,77 @@
+/*
+ * Stream capture, and the calls after which a program knows that its kernels have ended. It may then
+ * crash, so we write out what we have, as often as that stays cheap.
+ */
+#include "backends/nvidia/collector/collector.h"
+#include "collect/allowance.h"
+
+#define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name
+
+enum role { WAIT, CAPTURE_BEGINS, CAPTURE_ENDS };
+
+static const struct {
+	CUpti_CallbackId id;
+	enum role role;
+} hooks[] = {
+	{CALL(cuCtxSynchronize), WAIT},
+#if CUDA_VERSION >= 13000
+	{CALL(cuCtxSynchronize_v2), WAIT},
+#endif
+	{CALL(cuStreamSynchronize), WAIT},
+	{CALL(cuStreamSynchronize_ptsz), WAIT},
+	{CALL(cuEventSynchronize), WAIT},
+	{CALL(cuMemcpyDtoH_v2), WAIT},
+	{CALL(cuMemcpyDtoH_v2_ptds), WAIT},
+	{CALL(cuStreamBeginCapture), CAPTURE_BEGINS},
+	{CALL(cuStreamBeginCapture_ptsz), CAPTURE_BEGINS},
+	{CALL(cuStreamBeginCapture_v2), CAPTURE_BEGINS},
+	{CALL(cuStreamBeginCapture_v2_ptsz), CAPTURE_BEGINS},
+	{CALL(cuStreamBeginCaptureToGraph), CAPTURE_BEGINS},
+	{CALL(cuStreamBeginCaptureToGraph_ptsz), CAPTURE_BEGINS},
+	{CALL(cuStreamEndCapture), CAPTURE_ENDS},
+	{CALL(cuStreamEndCapture_ptsz), CAPTURE_ENDS},
+};
+
+/* A flush takes about 30 us, and closing a window and opening the next 20 ms. */
+static struct gt_allowance flushes = {.burst = 256, .every_ns = 5 * GT_MS};
+static struct gt_allowance closings = {.burst = 4, .every_ns = 4000 * GT_MS};
+
+static void after_wait(void)
+{
+	if (gt_window_is_open() && gt_allowance_take(&closings))
+		gt_window_close(0, 0);
+	if (!gt_window_is_open() && gt_allowance_take(&flushes))
+		gt_activity_flush(false);
+}
+
+/* These end a capture too, one that had gone wrong. */
+static bool ended_capture(CUresult result)
+{
+	return result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+	       result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+}
+
+void gt_waits_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
+{
+	bool entering = call->callbackSite == CUPTI_API_ENTER;
+	CUresult result = entering ? CUDA_SUCCESS : *(const CUresult *)call->functionReturnValue;
+
+	for (size_t i = 0; i < sizeof(hooks) / sizeof(*hooks); i++) {
+		if (hooks[i].id != id)
+			continue;
+		if (hooks[i].role == WAIT && !entering)
+			after_wait();
+		else if (hooks[i].role == CAPTURE_BEGINS && entering)
+			gt_window_capture_begins();
+		else if (hooks[i].role == CAPTURE_BEGINS ? result != CUDA_SUCCESS
+							 : hooks[i].role == CAPTURE_ENDS && !entering &&
+								   ended_capture(result))
+			gt_window_capture_ends();
+	}
+}
+
+void gt_waits_subscribe(CUpti_SubscriberHandle subscriber)
+{
+	for (size_t i = 0; i < sizeof(hooks) / sizeof(*hooks); i++)
+		gt_nv.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, hooks[i].id);
+}

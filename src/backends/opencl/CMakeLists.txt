@@ -1,0 +1,5 @@
+if(GT_OPENCL_INCLUDE)
+  gt_add_backend(opencl ORDER 40 DEFINITIONS CL_TARGET_OPENCL_VERSION=300)
+else()
+  gt_leave_out_backend(opencl "the OpenCL headers were missing")
+endif()

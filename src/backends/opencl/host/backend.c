@@ -1,0 +1,68 @@
+#include "backends/backend.h"
+
+#include <dlfcn.h>
+
+#include "backends/opencl/identity.h"
+
+#define MOST_PLATFORMS 16
+#define MOST_DEVICES 64
+
+static int list_devices(void *context, FILE *answer)
+{
+	void *loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+
+	(void)context;
+	if (!loader)
+		return 0;
+
+	cl_api_clGetPlatformIDs get_platforms = (cl_api_clGetPlatformIDs)dlsym(loader, "clGetPlatformIDs");
+	cl_api_clGetDeviceIDs get_devices = (cl_api_clGetDeviceIDs)dlsym(loader, "clGetDeviceIDs");
+	cl_api_clGetDeviceInfo get_info = (cl_api_clGetDeviceInfo)dlsym(loader, "clGetDeviceInfo");
+	cl_platform_id platforms[MOST_PLATFORMS];
+	cl_uint platform_count = 0;
+
+	if (!get_platforms || !get_devices || !get_info)
+		return gt_fail("libOpenCL.so.1 is no OpenCL loader");
+	get_platforms(MOST_PLATFORMS, platforms, &platform_count);
+	for (cl_uint platform = 0; platform < platform_count && platform < MOST_PLATFORMS; platform++) {
+		cl_device_id devices[MOST_DEVICES];
+		cl_uint count = 0;
+
+		get_devices(platforms[platform], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
+		for (cl_uint i = 0; i < count && i < MOST_DEVICES; i++) {
+			struct gt_opencl_identity identity;
+
+			gt_opencl_identify(&identity, get_info, devices[i]);
+			GT_HELPER_ROW(answer, "device", identity.key, identity.vendor, identity.name);
+			GT_HELPER_ROW(answer, "property", "opencl_driver", identity.driver);
+		}
+	}
+	return 0;
+}
+
+static void probe(struct gt_machine *machine)
+{
+	gt_probe_in_helper(machine, "opencl", list_devices);
+}
+
+static int prepare(struct gt_setup *setup)
+{
+	char *layer = gt_collector_path("opencl");
+
+	if (!layer)
+		return -1;
+	gt_setup_prepend(setup, "OPENCL_LAYERS", layer);
+	free(layer);
+	return 0;
+}
+
+const struct gt_backend gt_backend_opencl = {
+	.name = "opencl",
+	.api = "OpenCL",
+	.libraries = (const char *const[]){"libOpenCL.so", NULL},
+	.when_absent = "either it made no OpenCL call, or its loader ignores layers. Those of ocl-icd "
+		       "2.3 and of Khronos have them: put one first in LD_LIBRARY_PATH",
+	.probe = probe,
+	.prepare = prepare,
+	.why_no_counters = "OpenCL gives times, and no hardware counters",
+};

@@ -1,0 +1,62 @@
+#include "cli/command.h"
+#include "cli/presentation.h"
+#include "cli/runs.h"
+
+static const struct gt_option view_options[] = {
+	{"metrics", 'e', "A,B", gt_read_list, offsetof(struct gt_view, metrics),
+	 "these metrics or groups, worked out from the run's counters; by default those that it "
+	 "asked for"},
+	{"kernel", 'k', "REGEX", gt_read_text, offsetof(struct gt_view, kernel),
+	 "only kernels whose names match"},
+	{"device", 'd', "N", gt_read_numbers, offsetof(struct gt_view, devices),
+	 "only this device; may be repeated"},
+	{0},
+};
+
+static const struct gt_option_set options[] = {
+	{"Options", view_options, offsetof(struct gt_presentation, view)},
+	{NULL, gt_presentation_options, 0},
+	{0},
+};
+
+static int report(struct gt_presentation *presentation, const struct gt_strings *runs)
+{
+	if (runs->count > 1)
+		return gt_fail("report takes one run, and was given %zu", runs->count);
+
+	struct gt_runfile *file = gt_open_run(runs->count ? runs->items[0] : "last");
+	int result = !file || gt_presentation_open(presentation, stdout)
+			     ? -1
+			     : gt_present(presentation, file);
+
+	gt_runfile_close(file);
+	return result;
+}
+
+static int run(const struct gt_command *command, int count, char **arguments)
+{
+	struct gt_presentation presentation = {0};
+	struct gt_strings runs = {0};
+	int result = gt_command_parse(command, count, arguments, &presentation, &runs)
+			     ? -1
+			     : report(&presentation, &runs);
+	int status = result < 0 ? gt_command_fail(command) : result ? GT_EXIT_OURS : 0;
+
+	gt_presentation_free(&presentation);
+	gt_strings_free(&runs);
+	return status;
+}
+
+const struct gt_command gt_command_report = {
+	.name = "report",
+	.order = 50,
+	.summary = "show a recorded run",
+	.usage = "[options] [RUN]",
+	.description = "Shows a run again, in any format and grouping. RUN is an id from `gputally "
+		       "log`, last (the default), last~N, or a .gtally file.",
+	.examples = "  gputally report\n"
+		    "  gputally report 7 --by launch -k gemm\n"
+		    "  gputally report last~1 -e l1_hits,l1_requests -o hits.csv\n",
+	.options = options,
+	.run = run,
+};

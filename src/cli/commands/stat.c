@@ -1,0 +1,79 @@
+#include "cli/command.h"
+#include "cli/presentation.h"
+#include "cli/request_options.h"
+
+struct settings {
+	struct gt_request request;
+	struct gt_presentation presentation;
+};
+
+static const struct gt_option_set options[] = {
+	{"What to count", gt_counting_options, offsetof(struct settings, request)},
+	{"Which launches", gt_filter_options, offsetof(struct settings, request)},
+	{"The run", gt_supervision_options, offsetof(struct settings, request)},
+	{"The report", gt_presentation_options, offsetof(struct settings, presentation)},
+	{0},
+};
+
+/* Gives the exit status, or -1. */
+static int profile(struct settings *settings)
+{
+	struct gt_presentation *presentation = &settings->presentation;
+
+	if (!settings->request.command.count)
+		return gt_fail("there is no program to run; try `gputally stat -- ./app`");
+	if (gt_presentation_open(presentation, stderr))
+		return -1;
+
+	struct gt_session *session = gt_session_open(&settings->request);
+	int status = session ? gt_session_run(session) : -1;
+	bool has_run = status >= 0 && gt_session_file(session);
+	struct gt_runfile *file = has_run ? gt_runfile_open(gt_session_file(session)) : NULL;
+
+	gt_session_close(session);
+	if (!has_run)
+		return status;
+
+	int result = file ? gt_present(presentation, file) : -1;
+
+	gt_runfile_close(file);
+	if (result < 0)
+		return -1;
+	/* The program's own failure says more than --strict does. */
+	return result && !status ? GT_EXIT_OURS : status;
+}
+
+static int run(const struct gt_command *command, int count, char **arguments)
+{
+	struct settings settings = {0};
+
+	gt_request_init(&settings.request);
+
+	int status = gt_command_parse(command, count, arguments, &settings, &settings.request.command)
+			     ? -1
+			     : profile(&settings);
+
+	if (status < 0)
+		status = gt_command_fail(command);
+	gt_presentation_free(&settings.presentation);
+	gt_request_free(&settings.request);
+	return status;
+}
+
+const struct gt_command gt_command_stat = {
+	.name = "stat",
+	.order = 10,
+	.summary = "run a program, and time and count its kernels",
+	.usage = "[options] -- PROGRAM [ARGUMENT...]",
+	.description = "Times every GPU kernel of the program and its children, counts a few launches "
+		       "of each, and reports on standard error. The run goes into the ledger. The exit "
+		       "status is the program's own, 124 after --timeout or --stall, and 125 for a "
+		       "failure of gputally's.",
+	.examples = "  gputally stat -- python train.py\n"
+		    "  gputally stat -e cache,memory -k 'gemm|softmax' -- ./app\n"
+		    "  gputally stat -e full --passes replay --per-kernel 1 -- ./app\n"
+		    "  gputally stat --timeout 10m -o run.json -- ./app\n",
+	.options = options,
+	.runs_program = true,
+	.run = run,
+};

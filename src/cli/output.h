@@ -1,0 +1,26 @@
+/* Where a command's result goes, and in which format. */
+#ifndef GT_CLI_OUTPUT_H
+#define GT_CLI_OUTPUT_H
+
+#include "cli/options.h"
+
+/* Zeroed memory is the default stream. */
+struct gt_output {
+	const char *path, *format;
+	FILE *stream;
+	bool created, started;
+};
+
+/* Opens the file early, to fail before any work, and leaves what it holds until the start. */
+int gt_output_open(struct gt_output *output, FILE *by_default);
+/* Empties the file, and gives the stream. */
+FILE *gt_output_start(struct gt_output *output);
+/* Fails if anything could not be written. A file that we made and never started is removed. */
+int gt_output_close(struct gt_output *output);
+/* For a command with formats of its own: the position of the chosen one, or -1. The first is the default. */
+int gt_output_choose(const struct gt_output *output, const char *const *formats, size_t count);
+
+/* -o alone, for a struct gt_output. Commands add a -f that lists their formats. */
+extern const struct gt_option gt_output_options[];
+
+#endif

@@ -1,0 +1,103 @@
+#include "cli/presentation.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "report/terminal.h"
+
+#define FIELD(name) offsetof(struct gt_presentation, name)
+
+static int read_grouping(void *field, const char *text)
+{
+	int position = gt_choose_word(gt_grouping_names, GT_BY_COUNT, text);
+
+	if (position >= 0)
+		*(enum gt_grouping *)field = (enum gt_grouping)position;
+	return position < 0 ? -1 : 0;
+}
+
+const struct gt_option gt_presentation_options[] = {
+	{"by", 0, "WHAT", read_grouping, FIELD(view.by),
+	 "one row for each shape (kernel and launch shape; the default), kernel, launch, process or "
+	 "range"},
+	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format),
+	 "table, csv, json or gtally; by default from the extension of -o, else table"},
+	{"output", 'o', "FILE", gt_read_text, FIELD(output.path),
+	 "write the report to FILE; - is standard output"},
+	{"top", 0, "N|all", gt_read_count_or_all, FIELD(top),
+	 "rows in a table (default 20, and all with --by launch)"},
+	{"strict", 0, NULL, gt_read_flag, FIELD(strict),
+	 "exit with 125 when a requested value is missing or suspect"},
+	{0},
+};
+
+int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default)
+{
+	struct gt_output *output = &presentation->output;
+
+	presentation->format = gt_format_choose(output->format, output->path);
+	if (!presentation->format || gt_output_open(output, by_default))
+		return -1;
+	if (presentation->format->binary && isatty(fileno(output->stream)))
+		return gt_fail("the format %s is not text; name a file with -o",
+			       presentation->format->name);
+	return 0;
+}
+
+static bool is_same_file(const struct gt_runfile *file, FILE *stream)
+{
+	struct stat input, output;
+
+	return fstat(file->descriptor, &input) == 0 && fstat(fileno(stream), &output) == 0 &&
+	       input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+}
+
+static int write_report(struct gt_presentation *presentation, struct gt_summary *summary)
+{
+	struct gt_output *output = &presentation->output;
+
+	if (is_same_file(summary->file, output->stream))
+		return gt_fail("the report would overwrite the run itself; give -o another name");
+
+	FILE *out = gt_output_start(output);
+	struct gt_style style = gt_style_for(out);
+
+	if (presentation->top || summary->by == GT_BY_LAUNCH)
+		style.top = presentation->top ? presentation->top : GT_EVERY_LAUNCH;
+	return presentation->format->write(out, summary, &style) ? -1 : gt_output_close(output);
+}
+
+/* Warnings that went into a file, or into no field of the format, would be missed. */
+static void repeat_warnings(const struct gt_presentation *presentation, const struct gt_run *run)
+{
+	const char *format = presentation->format->name, *path = presentation->output.path;
+	bool to_file = path && !gt_same(path, "-");
+
+	if (!to_file && (gt_same(format, "table") || gt_same(format, "json")))
+		return;
+	GT_EACH(notice, run->notices)
+		if (notice->level != GT_INFO)
+			gt_say("%s: %s", gt_level_names[notice->level], notice->text);
+}
+
+int gt_present(struct gt_presentation *presentation, struct gt_runfile *file)
+{
+	struct gt_summary *summary = gt_summary_open(file, &presentation->view);
+	int result = summary ? write_report(presentation, summary) : -1;
+
+	if (!result)
+		repeat_warnings(presentation, &file->run);
+	if (!result && presentation->strict && gt_summary_check_complete(summary)) {
+		gt_say("--strict: %s", gt_error());
+		result = 1;
+	}
+	gt_summary_close(summary);
+	return result;
+}
+
+void gt_presentation_free(struct gt_presentation *presentation)
+{
+	gt_output_close(&presentation->output);
+	gt_strings_free(&presentation->view.metrics);
+	gt_strings_free(&presentation->view.devices);
+}

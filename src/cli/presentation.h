@@ -1,0 +1,25 @@
+/* From a run file to a report, for every command that shows one. */
+#ifndef GT_CLI_PRESENTATION_H
+#define GT_CLI_PRESENTATION_H
+
+#include "cli/output.h"
+#include "report/format.h"
+
+/* How a run is shown. Zeroed memory is the default. */
+struct gt_presentation {
+	struct gt_output output;
+	struct gt_view view;
+	int64_t top;
+	bool strict;
+	const struct gt_format *format;
+};
+
+/* -f, -o, --by, --top and --strict. */
+extern const struct gt_option gt_presentation_options[];
+
+int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default);
+/* Writes the report. Gives 1 when it is written but --strict is not met. */
+int gt_present(struct gt_presentation *presentation, struct gt_runfile *file);
+void gt_presentation_free(struct gt_presentation *presentation);
+
+#endif

@@ -1,0 +1,60 @@
+#include "cli/request_options.h"
+
+#define FIELD(name) offsetof(struct gt_request, name)
+
+static int read_passes(void *field, const char *text)
+{
+	int position = gt_choose_word(gt_passes_names, GT_PASSES_COUNT, text);
+
+	if (position >= 0)
+		*(enum gt_passes *)field = (enum gt_passes)position;
+	return position < 0 ? -1 : 0;
+}
+
+static int read_mode(void *field, const char *text)
+{
+	static const char *const modes[] = {"exact"};
+
+	return gt_choose_word(modes, GT_COUNT(modes), text) < 0 ? -1 : gt_read_text(field, text);
+}
+
+const struct gt_option gt_counting_options[] = {
+	{"metrics", 'e', "A,B", gt_read_list, FIELD(metrics),
+	 "portable metrics, the vendor's own names, or the groups default, cache, memory, compute, "
+	 "occupancy, roofline and full; may be repeated"},
+	{"per-kernel", 0, "N|all", gt_read_count_or_all, FIELD(per_kernel),
+	 "launches to count of each kernel and shape, for each pass (default 8; 0 gives times alone)"},
+	{"passes", 0, "HOW", read_passes, FIELD(passes),
+	 "when the counters do not fit one pass: rotate them over launches (the default), replay each "
+	 "launch, or rerun the program"},
+	{"mode", 0, "MODE", read_mode, FIELD(mode), "exact: count chosen launches one at a time"},
+	{"never-count", 0, "REGEX", gt_read_text, FIELD(never_count),
+	 "time these kernels but never run them alone, since they wait for others (default: those of "
+	 "NCCL, RCCL and the like)"},
+	{0},
+};
+
+const struct gt_option gt_filter_options[] = {
+	{"kernel", 'k', "REGEX", gt_read_text, FIELD(kernel), "only kernels whose names match"},
+	{"skip", 0, "N", gt_read_count, FIELD(skip),
+	 "leave out the first N matching launches of each process"},
+	{"count", 0, "N", gt_read_count_or_all, FIELD(count), "take N launches after those"},
+	{"device", 'd', "N", gt_read_numbers, FIELD(devices), "only this device; may be repeated"},
+	{"backend", 0, "NAME", gt_read_text, FIELD(backend),
+	 "only this back end; --version lists them"},
+	{"sysfs", 0, "DIR", gt_read_text, FIELD(sysfs), "read devices from a copy of /sys"},
+	{0},
+};
+
+const struct gt_option gt_supervision_options[] = {
+	{"timeout", 0, "TIME", gt_read_duration, FIELD(timeout_ns),
+	 "end the run after this long: 90, 1.5s, 10m"},
+	{"stall", 0, "TIME", gt_read_duration, FIELD(stall_ns),
+	 "end the run after this long inside one launch"},
+	{"grace", 0, "TIME", gt_read_duration, FIELD(grace_ns),
+	 "between SIGTERM and SIGKILL (default 2s, and 10s for a signal sent to gputally)"},
+	{"linger", 0, "TIME", gt_read_duration, FIELD(linger_ns),
+	 "how long processes that outlive the program may be idle before they are ended (default 3s)"},
+	{"tag", 0, "KEY=VALUE", gt_read_pair, FIELD(tags), "label the run; may be repeated"},
+	{0},
+};

@@ -1,0 +1,10 @@
+/* The options that fill a struct gt_request, for every command that runs a program. */
+#ifndef GT_CLI_REQUEST_OPTIONS_H
+#define GT_CLI_REQUEST_OPTIONS_H
+
+#include "cli/options.h"
+#include "session/session.h"
+
+extern const struct gt_option gt_counting_options[], gt_filter_options[], gt_supervision_options[];
+
+#endif

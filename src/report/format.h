@@ -1,0 +1,33 @@
+/* The output formats. Each is one file of formats/, NAME.c, which defines gt_format_NAME. */
+#ifndef GT_REPORT_FORMAT_H
+#define GT_REPORT_FORMAT_H
+
+#include <stdio.h>
+
+#include "analysis/summary.h"
+
+#define GT_DEFAULT_TOP 20
+#define GT_DEFAULT_WIDTH 100
+
+/* For formats that people read. */
+struct gt_style {
+	int64_t top; /* the most rows to show, or GT_EVERY_LAUNCH */
+	size_t width;
+	bool colour;
+};
+
+struct gt_format {
+	const char *name;
+	const char *extension; /* with its dot, or NULL */
+	bool binary;
+	/* The summary is at its first row. The caller checks `out` for write errors. */
+	int (*write)(FILE *out, struct gt_summary *summary, const struct gt_style *style);
+};
+
+/* Ends with NULL. */
+extern const struct gt_format *const gt_formats[];
+
+/* The format of this name; with none, that of the extension of `path`; else the table. */
+const struct gt_format *gt_format_choose(const char *name, const char *path);
+
+#endif

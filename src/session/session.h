@@ -1,0 +1,38 @@
+/* A session: one profiled program, from the checking of the request to its run file. */
+#ifndef GT_SESSION_SESSION_H
+#define GT_SESSION_SESSION_H
+
+#include "core/run.h"
+
+#define GT_DEFAULT_PER_KERNEL 8
+#define GT_DEFAULT_NEVER_COUNT "[Nn]ccl|rccl|mscclKernel|nvshmem|rocshmem|cross_device_reduce"
+
+/* Texts are borrowed, and NULL when not given. Lists belong to the request. */
+struct gt_request {
+	struct gt_strings command;
+	struct gt_strings metrics; /* names and groups; none means the default group */
+	struct gt_strings devices; /* numbers, as text; none means all */
+	struct gt_pairs tags;
+	const char *kernel, *never_count, *backend, *arch, *sysfs, *mode;
+	int64_t skip, count, per_kernel; /* the last two may be GT_EVERY_LAUNCH */
+	enum gt_passes passes;
+	int64_t timeout_ns, stall_ns; /* 0 for none */
+	int64_t grace_ns;	      /* between SIGTERM and SIGKILL; GT_UNKNOWN for the default */
+	int64_t linger_ns;	      /* how long idle children may outlive the program */
+};
+
+void gt_request_init(struct gt_request *request);
+void gt_request_free(struct gt_request *request);
+
+struct gt_session;
+
+/* Checks and plans the request, which must outlive the session. Nothing is started. */
+struct gt_session *gt_session_open(const struct gt_request *request);
+/* Runs the program and records the run. Gives the status to exit with, or -1 on our failure. */
+int gt_session_run(struct gt_session *session);
+/* The run file, which exists until the session is closed. NULL if the program never started. */
+const char *gt_session_file(const struct gt_session *session);
+/* Accepts NULL. */
+void gt_session_close(struct gt_session *session);
+
+#endif
