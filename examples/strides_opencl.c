@@ -1,4 +1,5 @@
-/* Adds two vectors twice: reading in order, and with a stride that wastes most of each cache line. */
+/* Adds two vectors twice: reading in order, and with a stride that wastes most of each cache line.
+ */
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,9 +26,11 @@ static cl_device_id best_device(void)
 
 	check(clGetPlatformIDs(8, platforms, &count), "looking for a platform");
 	for (cl_uint i = 0; i < count && i < 8; i++)
-		if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_GPU, 1, &device, NULL) == CL_SUCCESS)
+		if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_GPU, 1, &device, NULL) ==
+		    CL_SUCCESS)
 			return device;
-	check(clGetDeviceIDs(platforms[0], CL_DEVICE_TYPE_ALL, 1, &device, NULL), "looking for a device");
+	check(clGetDeviceIDs(platforms[0], CL_DEVICE_TYPE_ALL, 1, &device, NULL),
+	      "looking for a device");
 	return device;
 }
 
@@ -52,17 +55,18 @@ int main(int count, char **arguments)
 	float *zeros = calloc(size, sizeof(float));
 
 	for (cl_uint argument = 0; argument < 3; argument++) {
-		cl_mem vector =
-			clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size * sizeof(float), zeros, &error);
+		cl_mem vector = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size * sizeof(float),
+					       zeros, &error);
 
 		check(error, "making a buffer");
 		for (int i = 0; i < 2; i++)
-			check(clSetKernelArg(kernels[i], argument, sizeof(vector), &vector), "setting up");
+			check(clSetKernelArg(kernels[i], argument, sizeof(vector), &vector),
+			      "setting up");
 	}
 	free(zeros);
 	for (long launch = 0; launch < 2 * rounds; launch++)
-		check(clEnqueueNDRangeKernel(queue, kernels[launch % 2], 1, NULL, &size, &group, 0, NULL,
-					     NULL),
+		check(clEnqueueNDRangeKernel(queue, kernels[launch % 2], 1, NULL, &size, &group, 0,
+					     NULL, NULL),
 		      "launching");
 	check(clFinish(queue), "waiting");
 	return 0;

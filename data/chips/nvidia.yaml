@@ -112,6 +112,9 @@ sections:
     metrics:
       dram_read_bytes: dram__bytes_op_read.sum
       dram_write_bytes: dram__bytes_op_write.sum
+
+  - chips: [gb110, "gb2*"]
+    metrics:
       flops_tensor: >-
         sm__ops_path_tensor_src_fp16_dst_fp16.sum + sm__ops_path_tensor_src_fp16_dst_fp32.sum
         + sm__ops_path_tensor_src_bf16_dst_fp32.sum + sm__ops_path_tensor_src_tf32_dst_fp32.sum

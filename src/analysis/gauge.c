@@ -7,11 +7,13 @@ struct gt_catalog *gt_source_catalog(const struct gt_run *run, size_t source)
 	struct gt_catalog *catalog = gt_catalog_open(run->sources.items[source].chip);
 
 	GT_EACH(counter, run->counters) {
-		if (!catalog || counter->source != source || gt_same(counter->name, GT_TIME_COUNTER))
+		if (!catalog || counter->source != source ||
+		    gt_same(counter->name, GT_TIME_COUNTER))
 			continue;
 
 		/* What was recorded under a name stands in for its formula. */
-		struct gt_metric *metric = gt_catalog_define(catalog, counter->name, GT_METRIC_COUNTER);
+		struct gt_metric *metric =
+			gt_catalog_define(catalog, counter->name, GT_METRIC_COUNTER);
 
 		metric->kind = GT_METRIC_COUNTER;
 		metric->ratio |= counter->ratio;
@@ -35,7 +37,8 @@ static struct gt_feed constant_feed(const struct gt_run *run, size_t source, con
 	return (struct gt_feed){.kind = GT_FEED_CONSTANT, .constant = value};
 }
 
-static struct gt_feed find_feed(const struct gt_run *run, size_t source, const struct gt_input *input)
+static struct gt_feed find_feed(const struct gt_run *run, size_t source,
+				const struct gt_input *input)
 {
 	if (gt_input_is_counter(input)) {
 		ptrdiff_t counter = gt_run_find_counter(run, source, input->name);

@@ -23,10 +23,11 @@ void gt_group_add(struct gt_group *group, const struct gt_run *run, const struct
 		group->range = launch->range;
 	} else if (group->kernel != launch->kernel) {
 		group->several_kernels = true;
-		group->several_names = group->several_names ||
-				       !gt_same(kernel->symbol, run->kernels.items[group->kernel].symbol);
+		group->several_names =
+			group->several_names ||
+			!gt_same(kernel->symbol, run->kernels.items[group->kernel].symbol);
 	}
-	if (launch->reading_count || gauges->any_without_counters) {
+	if (gauges->count && (launch->reading_count || gauges->any_without_counters)) {
 		if (!group->tallies)
 			group->tallies = gt_alloc(gauges->count, sizeof(*group->tallies));
 		for (size_t i = 0; i < gauges->count; i++)
@@ -50,8 +51,15 @@ struct gt_times gt_group_times(const struct gt_group *group)
 	int64_t untimed = group->launches - group->free_running.count - group->serialised.count;
 
 	if (!used->count)
-		return (struct gt_times){GT_NOT_COLLECTED, "no launch of it could be timed", NAN, NAN,
-					 NAN, NAN, NAN, 0, false};
+		return (struct gt_times){GT_NOT_COLLECTED,
+					 "no launch of it could be timed",
+					 NAN,
+					 NAN,
+					 NAN,
+					 NAN,
+					 NAN,
+					 0,
+					 false};
 
 	struct gt_times times = {.mean = used->sum / (gt_number)used->count,
 				 .min = (gt_number)used->min,
@@ -70,7 +78,8 @@ struct gt_times gt_group_times(const struct gt_group *group)
 	return times;
 }
 
-/* Of the caveats on `name` for this kernel and for its whole source, the first of the kind wanted. */
+/* Of the caveats on `name` for this kernel and for its whole source, the first of the kind wanted.
+ */
 static const struct gt_caveat *caveat_on(const struct gt_run *run, size_t source, int64_t kernel,
 					 const char *name, bool on_missing)
 {
@@ -93,10 +102,12 @@ static const struct gt_caveat *find_caveat(const struct gt_group *group, const s
 					   const struct gt_gauge *gauge, bool on_missing)
 {
 	int64_t kernel = group->several_names && on_missing ? GT_UNKNOWN : (int64_t)group->kernel;
-	const struct gt_caveat *found = caveat_on(run, gauge->source, kernel, gauge->name, on_missing);
+	const struct gt_caveat *found =
+		caveat_on(run, gauge->source, kernel, gauge->name, on_missing);
 
 	GT_EACH(input, gauge->formula.inputs)
-		found = graver(found, caveat_on(run, gauge->source, kernel, input->name, on_missing));
+		found = graver(found,
+			       caveat_on(run, gauge->source, kernel, input->name, on_missing));
 	if (gauge->counter_count)
 		found = graver(found, caveat_on(run, gauge->source, kernel, NULL, on_missing));
 	return found;
@@ -117,7 +128,7 @@ static const char *why_not_collected(const struct gt_group *group, const struct 
 	    group->launches == 1)
 		return "a graph's first launch is timed, and only later ones are counted";
 	if (!group->counted)
-		return "no launch of it was counted; --per-kernel all counts every one";
+		return "no launch in this row was counted; --per-kernel sets how many are";
 	if (run->pass_count > 1 && gt_same(gt_pairs_get(&run->settings, "passes"), "rotate"))
 		return "its pass never came up; use --passes rerun";
 	return "no counted launch of it has all that this needs";
@@ -133,8 +144,9 @@ static void explain_missing(struct gt_value *value, const struct gt_group *group
 		value->why = caveat->why;
 	} else if (gauge->formula.unsupported) {
 		value->state = GT_UNSUPPORTED;
-		value->why = gauge->formula.why_unsupported ? gauge->formula.why_unsupported
-							    : "gputally has no formula for it on this device";
+		value->why = gauge->formula.why_unsupported
+				     ? gauge->formula.why_unsupported
+				     : "gputally has no formula for it on this device";
 	} else {
 		value->state = GT_NOT_COLLECTED;
 		value->why = why_not_collected(group, run, gauge);

@@ -7,7 +7,8 @@
 #include "analysis/median.h"
 #include "core/names.h"
 
-const char *const gt_grouping_names[GT_BY_COUNT] = {"shape", "kernel", "launch", "process", "range"};
+const char *const gt_grouping_names[GT_BY_COUNT] = {"shape", "kernel", "launch", "process",
+						    "range"};
 
 struct kernel_facts {
 	const char *name;
@@ -35,7 +36,8 @@ static const struct gt_gauges *gauges_of(const struct gt_summary *summary, size_
 static bool is_on_device(const struct gt_run *run, const struct gt_kernel *kernel,
 			 const struct gt_strings *numbers)
 {
-	const struct gt_device *device = &run->devices.items[run->sources.items[kernel->source].device];
+	const struct gt_device *device =
+		&run->devices.items[run->sources.items[kernel->source].device];
 
 	return !numbers->count || gt_strings_find(numbers, gt_exact(device->index).text) >= 0;
 }
@@ -53,8 +55,8 @@ static int learn_kernels(struct gt_summary *summary, const struct gt_view *view)
 	for (size_t i = 0; i < run->kernels.count; i++) {
 		const struct gt_kernel *kernel = &run->kernels.items[i];
 		struct kernel_facts *facts = &state->kernels[i];
-		ptrdiff_t known =
-			gt_map_claim(&numbers, kernel->symbol, strlen(kernel->symbol), state->names.count);
+		ptrdiff_t known = gt_map_claim(&numbers, kernel->symbol, strlen(kernel->symbol),
+					       state->names.count);
 
 		facts->name_number = known < 0 ? state->names.count : (size_t)known;
 		if (known < 0)
@@ -85,7 +87,8 @@ static struct gt_group *find_group(struct gt_summary *summary, const struct gt_l
 	else if (summary->by == GT_BY_KERNEL)
 		key[2] = facts->name_number;
 
-	ptrdiff_t position = gt_map_claim(&state->group_positions, key, sizeof(key), state->groups.count);
+	ptrdiff_t position =
+		gt_map_claim(&state->group_positions, key, sizeof(key), state->groups.count);
 
 	if (position < 0) {
 		position = (ptrdiff_t)state->groups.count;
@@ -127,7 +130,8 @@ static int gather(struct gt_summary *summary)
 
 		gt_group_add(group, summary->run,
 			     by_launch ? &no_gauges : gauges_of(summary, launch.kernel), &launch);
-		if (!by_launch && launch.duration_ns != GT_UNKNOWN && !(launch.flags & GT_LAUNCH_REPEAT))
+		if (!by_launch && launch.duration_ns != GT_UNKNOWN &&
+		    !(launch.flags & GT_LAUNCH_REPEAT))
 			gt_medians_add(&state->medians,
 				       series_of(group, launch.flags & GT_LAUNCH_SERIALISED),
 				       launch.duration_ns);
@@ -140,7 +144,8 @@ static int gather(struct gt_summary *summary)
 		summary->total_ns += fmaxl(gt_group_times(group).sum, 0);
 	}
 	if (state->groups.count)
-		qsort(state->groups.items, state->groups.count, sizeof(struct gt_group), longest_first);
+		qsort(state->groups.items, state->groups.count, sizeof(struct gt_group),
+		      longest_first);
 	return result < 0 ? -1 : gt_medians_solve(&state->medians);
 }
 
@@ -152,8 +157,8 @@ struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view
 				       .run = &file->run,
 				       .by = view->by,
 				       .state = gt_alloc(1, sizeof(*summary->state))};
-	if (gt_columns_init(&summary->state->columns, summary, view) || learn_kernels(summary, view) ||
-	    gather(summary) || gt_summary_rewind(summary)) {
+	if (gt_columns_init(&summary->state->columns, summary, view) ||
+	    learn_kernels(summary, view) || gather(summary) || gt_summary_rewind(summary)) {
 		gt_summary_close(summary);
 		return NULL;
 	}
@@ -243,7 +248,8 @@ int gt_summary_next(struct gt_summary *summary, struct gt_row *row)
 		if (!group->launches)
 			continue;
 		fill_row(summary, group, row);
-		row->time.median = gt_medians_get(&state->medians, series_of(group, row->time.serialised));
+		row->time.median =
+			gt_medians_get(&state->medians, series_of(group, row->time.serialised));
 		return 1;
 	}
 	return 0;

@@ -4,7 +4,14 @@
 
 #include "store/runfile.h"
 
-enum gt_grouping { GT_BY_SHAPE, GT_BY_KERNEL, GT_BY_LAUNCH, GT_BY_PROCESS, GT_BY_RANGE, GT_BY_COUNT };
+enum gt_grouping {
+	GT_BY_SHAPE,
+	GT_BY_KERNEL,
+	GT_BY_LAUNCH,
+	GT_BY_PROCESS,
+	GT_BY_RANGE,
+	GT_BY_COUNT
+};
 
 extern const char *const gt_grouping_names[GT_BY_COUNT];
 
@@ -12,7 +19,7 @@ extern const char *const gt_grouping_names[GT_BY_COUNT];
 struct gt_view {
 	enum gt_grouping by;
 	struct gt_strings metrics; /* names and groups; none means those that the run asked for */
-	const char *kernel;	   /* only kernels that match this, or NULL */
+	const char *kernel;        /* only kernels that match this, or NULL */
 	struct gt_strings devices; /* only these numbers, as text; none means all */
 };
 
@@ -22,7 +29,7 @@ struct gt_value {
 	const char *why; /* NULL for a measured value */
 	const char *unit;
 	gt_number value, min, max, counted_sum;
-	gt_number raw;	 /* the reading of a suspect value */
+	gt_number raw;   /* the reading of a suspect value */
 	gt_number error; /* the relative bound of an estimate */
 	int64_t counted;
 	bool varies; /* its launches disagree enough to say so */
@@ -32,7 +39,7 @@ struct gt_times {
 	enum gt_state state;
 	const char *why;
 	gt_number sum, mean, median, min, max;
-	int64_t timed;	 /* the launches behind all but the sum */
+	int64_t timed;   /* the launches behind all but the sum */
 	bool serialised; /* those launches ran alone */
 };
 
@@ -53,7 +60,7 @@ struct gt_row {
 struct gt_column {
 	const char *name;
 	const char *heading; /* short, for a table */
-	bool chosen;	     /* asked for, as opposed to being part of the default group */
+	bool chosen;         /* asked for, as opposed to being part of the default group */
 };
 
 struct gt_summary {

@@ -15,7 +15,8 @@ struct sum {
 
 struct gt_tally {
 	size_t input_count;
-	/* Launches that had all the counters in one pass. While there is none, `sums` has the rest. */
+	/* Launches that had all the counters in one pass. While there is none, `sums` has the rest.
+	 */
 	int64_t whole;
 	int64_t defined;
 	gt_number total, min, max;
@@ -90,7 +91,8 @@ static struct gt_vector read_feed(const struct gt_gauge *gauge, const struct gt_
 	case GT_FEED_CONSTANT:
 		return known(feed->constant, true);
 	case GT_FEED_TIME:
-		own_time = gauge->counter_count ? find_reading(launch, gauge->time_counter, pass) : NULL;
+		own_time = gauge->counter_count ? find_reading(launch, gauge->time_counter, pass)
+						: NULL;
 		return own_time ? vector_of(own_time)
 				: known(launch->duration_ns, launch->duration_ns != GT_UNKNOWN);
 	case GT_FEED_WORK_ITEMS:
@@ -141,8 +143,9 @@ void gt_tally_add(struct gt_tally **tally, const struct gt_gauge *gauge,
 
 	if (gauge->why_absent || gauge->formula.unsupported)
 		return;
-	if (gauge->counter_count ? !launch->reading_count || !counters_in_pass(gauge, launch, GT_UNKNOWN)
-				 : (launch->flags & GT_LAUNCH_REPEAT) != 0)
+	if (gauge->counter_count
+		    ? !launch->reading_count || !counters_in_pass(gauge, launch, GT_UNKNOWN)
+		    : (launch->flags & GT_LAUNCH_REPEAT) != 0)
 		return;
 	if (!*tally) {
 		*tally = gt_alloc(1, sizeof(**tally) + count * sizeof(struct sum));

@@ -12,9 +12,9 @@
 /* What a back end needs in order to get into the program. */
 struct gt_setup {
 	const struct gt_machine *machine;
-	const char *folder;	     /* the session's own, removed at its end */
+	const char *folder;          /* the session's own, removed at its end */
 	struct gt_pairs environment; /* set for the program alone */
-	struct gt_pairs orders;	     /* for gt_collect_order() */
+	struct gt_pairs orders;      /* for gt_collect_order() */
 };
 
 struct gt_backend {

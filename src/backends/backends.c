@@ -24,11 +24,11 @@ const struct gt_left_out gt_backends_left_out[] = {
 static const struct {
 	const char *library, *api;
 } other_apis[] = {
-	{"libcuda.so", "CUDA"},		 {"libOpenCL.so", "OpenCL"},
-	{"libvulkan.so", "Vulkan"},	 {"libamdhip64.so", "HIP"},
-	{"libhsa-runtime64.so", "HSA"},	 {"libze_loader.so", "Level Zero"},
-	{"libGL.so", "OpenGL"},		 {"libOpenGL.so", "OpenGL"},
-	{"libGLESv2.so", "OpenGL ES"},	 {"libEGL.so", "EGL"},
+	{"libcuda.so", "CUDA"},         {"libOpenCL.so", "OpenCL"},
+	{"libvulkan.so", "Vulkan"},     {"libamdhip64.so", "HIP"},
+	{"libhsa-runtime64.so", "HSA"}, {"libze_loader.so", "Level Zero"},
+	{"libGL.so", "OpenGL"},         {"libOpenGL.so", "OpenGL"},
+	{"libGLESv2.so", "OpenGL ES"},  {"libEGL.so", "EGL"},
 };
 
 const struct gt_backend *gt_backend_find(const char *name)
@@ -73,7 +73,8 @@ struct gt_catalog *gt_backend_catalog(const struct gt_backend *backend, const ch
 {
 	struct gt_catalog *catalog = gt_catalog_open(chip);
 
-	if (catalog && chip && backend->extend_catalog && backend->extend_catalog(catalog, machine)) {
+	if (catalog && chip && backend->extend_catalog &&
+	    backend->extend_catalog(catalog, machine)) {
 		gt_catalog_close(catalog);
 		return NULL;
 	}

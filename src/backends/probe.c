@@ -10,10 +10,11 @@ static void file_rows(struct gt_machine *machine, const char *backend, char *ans
 
 	while (gt_helper_next_row(&answer, row)) {
 		if (gt_same(row[0], "device")) {
-			device = gt_machine_add(machine, &(struct gt_device){.key = (char *)row[1],
-									     .vendor = (char *)row[2],
-									     .name = (char *)row[3],
-									     .arch = (char *)row[4]});
+			device = gt_machine_add(machine,
+						&(struct gt_device){.key = (char *)row[1],
+								    .vendor = (char *)row[2],
+								    .name = (char *)row[3],
+								    .arch = (char *)row[4]});
 			gt_machine_add_source(machine, device, backend, row[5]);
 		} else if (gt_same(row[0], "property") && device) {
 			gt_pairs_set(&device->properties, row[1], row[2]);
@@ -22,7 +23,8 @@ static void file_rows(struct gt_machine *machine, const char *backend, char *ans
 		} else if (gt_same(row[0], "finding")) {
 			int level = gt_word_index(gt_level_names, GT_LEVEL_COUNT, row[1]);
 
-			gt_machine_add_finding(machine, level < 0 ? GT_WARNING : (enum gt_level)level,
+			gt_machine_add_finding(machine,
+					       level < 0 ? GT_WARNING : (enum gt_level)level,
 					       backend, row[2], row[3], row[4]);
 		}
 	}

@@ -19,7 +19,7 @@ struct gt_catalog *gt_catalog_open(const char *chip)
 static void free_metric(void *pointer)
 {
 	struct gt_metric *metric = pointer;
-	char *texts[] = {metric->name,	      metric->formula, metric->unit,  metric->heading,
+	char *texts[] = {metric->name,        metric->formula, metric->unit,  metric->heading,
 			 metric->description, metric->note,    metric->block, metric->unsupported,
 			 metric->origin,      metric->family};
 
@@ -92,9 +92,10 @@ int gt_fail_unknown_metric(struct gt_nearest *nearest)
 	if (names)
 		gt_error_set("unknown metric '%s'; did you mean %s?", wanted, names);
 	else
-		gt_error_set("unknown metric '%s'; give a portable metric, the vendor's own name for "
-			     "a counter, or a group: %s",
-			     wanted, group_names);
+		gt_error_set(
+			"unknown metric '%s'; give a portable metric, the vendor's own name for "
+			"a counter, or a group: %s",
+			wanted, group_names);
 	free(group_names);
 	free(names);
 	gt_strings_free(&groups);

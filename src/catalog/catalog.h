@@ -20,9 +20,9 @@ struct gt_metric {
 	char *formula; /* with none, a counter, constant or launch fact is an input of formulas */
 	char *unit, *heading, *description, *note, *block;
 	char *unsupported; /* why this chip cannot give it */
-	char *origin;	   /* "file:line" of the formula */
-	char *family;	   /* for the catalog's `complete` function */
-	bool ratio;	   /* an input whose sum over launches means nothing */
+	char *origin;      /* "file:line" of the formula */
+	char *family;      /* for the catalog's `complete` function */
+	bool ratio;        /* an input whose sum over launches means nothing */
 };
 
 struct gt_catalog {

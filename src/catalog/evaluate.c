@@ -56,7 +56,8 @@ static gt_number reduce(const struct gt_vector *vector, enum gt_reduction reduct
 
 		if (reduction == GT_REDUCE_SUM || reduction == GT_REDUCE_AVERAGE)
 			result += item;
-		else if (isnan(item) || (reduction == GT_REDUCE_MIN ? item < result : item > result))
+		else if (isnan(item) ||
+			 (reduction == GT_REDUCE_MIN ? item < result : item > result))
 			result = item;
 	}
 	return reduction == GT_REDUCE_AVERAGE ? result / (gt_number)vector->count : result;

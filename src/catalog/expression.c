@@ -132,8 +132,8 @@ static struct gt_node *parse_level(struct parser *parser, size_t level)
 		return NULL;
 	}
 
-	struct gt_node *node =
-		level == GT_COUNT(operators) ? parse_operand(parser) : parse_level(parser, level + 1);
+	struct gt_node *node = level == GT_COUNT(operators) ? parse_operand(parser)
+							    : parse_level(parser, level + 1);
 
 	while (node && level < GT_COUNT(operators) && peek(parser) &&
 	       strchr(operators[level], peek(parser))) {

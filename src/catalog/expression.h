@@ -8,8 +8,19 @@
 
 #define GT_EXPRESSION_DEEPEST 256
 
-enum gt_node_kind { GT_NODE_NUMBER, GT_NODE_NAME, GT_NODE_INPUT, GT_NODE_OPERATOR, GT_NODE_REDUCE };
-enum gt_reduction { GT_REDUCE_SUM, GT_REDUCE_AVERAGE, GT_REDUCE_MIN, GT_REDUCE_MAX };
+enum gt_node_kind {
+	GT_NODE_NUMBER,
+	GT_NODE_NAME,
+	GT_NODE_INPUT,
+	GT_NODE_OPERATOR,
+	GT_NODE_REDUCE
+};
+enum gt_reduction {
+	GT_REDUCE_SUM,
+	GT_REDUCE_AVERAGE,
+	GT_REDUCE_MIN,
+	GT_REDUCE_MAX
+};
 
 struct gt_node {
 	enum gt_node_kind kind;

@@ -14,8 +14,8 @@ struct compiler {
 
 bool gt_input_is_counter(const struct gt_input *input)
 {
-	return !input->metric ||
-	       (input->metric->kind != GT_METRIC_CONSTANT && input->metric->kind != GT_METRIC_LAUNCH);
+	return !input->metric || (input->metric->kind != GT_METRIC_CONSTANT &&
+				  input->metric->kind != GT_METRIC_LAUNCH);
 }
 
 static void make_input(struct gt_formula *formula, struct gt_node *node,
@@ -49,7 +49,8 @@ static int substitute(struct compiler *compiler, struct gt_node **place,
 
 	for (size_t i = 0; i < compiler->chain_length; i++)
 		if (compiler->chain[i] == metric)
-			return gt_fail("%s: %s is defined in terms of itself", origin, metric->name);
+			return gt_fail("%s: %s is defined in terms of itself", origin,
+				       metric->name);
 	if (compiler->chain_length == DEEPEST_CHAIN || compiler->names_seen > MOST_NAMES)
 		return gt_fail("%s: %s is too involved; the limits are %d levels and %d names",
 			       origin, metric->name, DEEPEST_CHAIN, MOST_NAMES);

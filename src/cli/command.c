@@ -30,8 +30,8 @@ struct parser {
 static void add_option(struct parser *parser, const struct gt_option *option, size_t offset)
 {
 	*GT_PUSH(parser->long_forms) =
-		(struct option){option->name, option->argument ? required_argument : no_argument, NULL,
-				FIRST_LONG_CODE + (int)parser->options.count};
+		(struct option){option->name, option->argument ? required_argument : no_argument,
+				NULL, FIRST_LONG_CODE + (int)parser->options.count};
 	*GT_PUSH(parser->options) = *option;
 	parser->options.items[parser->options.count - 1].offset += offset;
 	if (option->letter)
@@ -66,7 +66,8 @@ static int fail_unknown(const struct parser *parser, const char *word)
 	if (find(parser, optopt))
 		return gt_fail("--%s takes no value", find(parser, optopt)->name);
 	if (optopt)
-		return gt_fail("%s has no option -%c; see `gputally %s --help`", command, optopt, command);
+		return gt_fail("%s has no option -%c; see `gputally %s --help`", command, optopt,
+			       command);
 
 	char *name = gt_strndup(word + 2, strcspn(word + 2, "="));
 	struct gt_nearest nearest = {.wanted = name};
@@ -77,7 +78,8 @@ static int fail_unknown(const struct parser *parser, const char *word)
 		gt_error_set("%s has no option --%s; did you mean --%s?", command, name,
 			     nearest.names[0]);
 	else
-		gt_error_set("%s has no option --%s; see `gputally %s --help`", command, name, command);
+		gt_error_set("%s has no option --%s; see `gputally %s --help`", command, name,
+			     command);
 	free(gt_nearest_take(&nearest));
 	free(name);
 	return -1;

@@ -65,7 +65,8 @@ static void fill_closed_streams(void)
 {
 	int descriptor;
 
-	while ((descriptor = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && descriptor <= STDERR_FILENO)
+	while ((descriptor = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 &&
+	       descriptor <= STDERR_FILENO)
 		;
 	if (descriptor >= 0)
 		close(descriptor);

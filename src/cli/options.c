@@ -29,8 +29,8 @@ int gt_read_list(void *field, const char *text)
 	while (*(text += strspn(text, ", \t\r\n"))) {
 		size_t length = 0;
 
-		for (int depth = 0; text[length] && (depth > 0 || !strchr(", \t\r\n", text[length]));
-		     length++)
+		for (int depth = 0;
+		     text[length] && (depth > 0 || !strchr(", \t\r\n", text[length])); length++)
 			depth += (strchr("([", text[length]) != NULL) -
 				 (strchr(")]", text[length]) != NULL);
 		*GT_PUSH(*list) = gt_strndup(text, length);

@@ -26,15 +26,15 @@ struct gt_option_set {
 	size_t offset;
 };
 
-gt_option_reader gt_read_flag;		/* bool */
-gt_option_reader gt_read_text;		/* const char * */
-gt_option_reader gt_read_texts;		/* struct gt_strings; may be repeated */
-gt_option_reader gt_read_list;		/* the same, split at commas outside brackets */
-gt_option_reader gt_read_numbers;	/* the same, of whole numbers */
-gt_option_reader gt_read_count;		/* int64_t */
-gt_option_reader gt_read_count_or_all;	/* int64_t, where "all" is GT_EVERY_LAUNCH */
-gt_option_reader gt_read_duration;	/* int64_t, in ns */
-gt_option_reader gt_read_pair;		/* struct gt_pairs, from KEY=VALUE */
+gt_option_reader gt_read_flag;         /* bool */
+gt_option_reader gt_read_text;         /* const char * */
+gt_option_reader gt_read_texts;        /* struct gt_strings; may be repeated */
+gt_option_reader gt_read_list;         /* the same, split at commas outside brackets */
+gt_option_reader gt_read_numbers;      /* the same, of whole numbers */
+gt_option_reader gt_read_count;        /* int64_t */
+gt_option_reader gt_read_count_or_all; /* int64_t, where "all" is GT_EVERY_LAUNCH */
+gt_option_reader gt_read_duration;     /* int64_t, in ns */
+gt_option_reader gt_read_pair;         /* struct gt_pairs, from KEY=VALUE */
 
 /* The position of `text` among `words`, or -1 with a message that lists them. */
 int gt_choose_word(const char *const *words, size_t count, const char *text);

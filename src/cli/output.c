@@ -28,7 +28,8 @@ static int open_descriptor(struct gt_output *output, FILE *by_default)
 	int descriptor = open(output->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
 	output->created = descriptor >= 0;
-	return descriptor >= 0 ? descriptor : open(output->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	return descriptor >= 0 ? descriptor
+			       : open(output->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
 }
 
 int gt_output_open(struct gt_output *output, FILE *by_default)
@@ -48,7 +49,8 @@ FILE *gt_output_start(struct gt_output *output)
 
 	output->started = true;
 	/* Pipes and devices refuse, and need not be emptied. */
-	if (names_file(output) && !(fcntl(descriptor, F_GETFL) & O_APPEND) && ftruncate(descriptor, 0))
+	if (names_file(output) && !(fcntl(descriptor, F_GETFL) & O_APPEND) &&
+	    ftruncate(descriptor, 0))
 		errno = 0;
 	return output->stream;
 }

@@ -18,7 +18,8 @@ static int read_grouping(void *field, const char *text)
 
 const struct gt_option gt_presentation_options[] = {
 	{"by", 0, "WHAT", read_grouping, FIELD(view.by),
-	 "one row for each shape (kernel and launch shape; the default), kernel, launch, process or "
+	 "one row for each shape (kernel and launch shape; the default), kernel, launch, process "
+	 "or "
 	 "range"},
 	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format),
 	 "table, csv, json or gtally; by default from the extension of -o, else table"},

@@ -23,13 +23,16 @@ const struct gt_option gt_counting_options[] = {
 	 "portable metrics, the vendor's own names, or the groups default, cache, memory, compute, "
 	 "occupancy, roofline and full; may be repeated"},
 	{"per-kernel", 0, "N|all", gt_read_count_or_all, FIELD(per_kernel),
-	 "launches to count of each kernel and shape, for each pass (default 8; 0 gives times alone)"},
+	 "launches to count of each kernel and shape, for each pass (default 8; 0 gives times "
+	 "alone)"},
 	{"passes", 0, "HOW", read_passes, FIELD(passes),
-	 "when the counters do not fit one pass: rotate them over launches (the default), replay each "
+	 "when the counters do not fit one pass: rotate them over launches (the default), replay "
+	 "each "
 	 "launch, or rerun the program"},
 	{"mode", 0, "MODE", read_mode, FIELD(mode), "exact: count chosen launches one at a time"},
 	{"never-count", 0, "REGEX", gt_read_text, FIELD(never_count),
-	 "time these kernels but never run them alone, since they wait for others (default: those of "
+	 "time these kernels but never run them alone, since they wait for others (default: those "
+	 "of "
 	 "NCCL, RCCL and the like)"},
 	{0},
 };
@@ -54,7 +57,8 @@ const struct gt_option gt_supervision_options[] = {
 	{"grace", 0, "TIME", gt_read_duration, FIELD(grace_ns),
 	 "between SIGTERM and SIGKILL (default 2s, and 10s for a signal sent to gputally)"},
 	{"linger", 0, "TIME", gt_read_duration, FIELD(linger_ns),
-	 "how long processes that outlive the program may be idle before they are ended (default 3s)"},
+	 "how long processes that outlive the program may be idle before they are ended (default "
+	 "3s)"},
 	{"tag", 0, "KEY=VALUE", gt_read_pair, FIELD(tags), "label the run; may be repeated"},
 	{0},
 };

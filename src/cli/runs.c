@@ -23,7 +23,8 @@ struct gt_runfile *gt_open_run(const char *word)
 		return open_from_ledger(word);
 	if (access(word, R_OK) == 0)
 		return gt_runfile_open(word);
-	gt_error_set("cannot read %s: %s; a run is an id from `gputally log`, last, last~N or a file",
-		     word, strerror(errno));
+	gt_error_set(
+		"cannot read %s: %s; a run is an id from `gputally log`, last, last~N or a file",
+		word, strerror(errno));
 	return NULL;
 }

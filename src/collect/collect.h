@@ -39,7 +39,7 @@ struct gt_collect_shape {
 	uint32_t id;
 	enum gt_kind kind;
 	struct gt_collect_device *device;
-	bool selected;	  /* by -k and -d */
+	bool selected;    /* by -k and -d */
 	bool never_count; /* it may wait for another process, so it must not run alone */
 	bool has_resources;
 	/* The rest belongs to the launch budget. */

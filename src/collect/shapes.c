@@ -135,8 +135,8 @@ static struct gt_collect_shape *add_shape(struct gt_collect_device *device, cons
 		const char *texts[] = {"", "it may wait for another process, so running it alone "
 					   "could hang; see --never-count"};
 
-		gt_spool_write(&gt_collector.spool, GT_RECORD_CAVEAT, &caveat, sizeof(caveat), texts,
-			       2);
+		gt_spool_write(&gt_collector.spool, GT_RECORD_CAVEAT, &caveat, sizeof(caveat),
+			       texts, 2);
 	}
 	return shape;
 }

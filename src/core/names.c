@@ -6,6 +6,8 @@
 
 #include "core/text.h"
 
+#define SHORTEST_WRAPPER 8
+
 static void append_piece(const char *piece, size_t length, void *text)
 {
 	gt_text_append(text, piece, length);
@@ -88,10 +90,10 @@ static void drop_namespaces(char *name)
 static char *telling_argument(const char *arguments)
 {
 	static const char *const generic[] = {
-		"unsigned",	 "BinaryFunctor",	   "AUnaryFunctor", "BUnaryFunctor",
-		"ReduceOp",	 "func_wrapper_t",	   "BFloat16",	    "TensorListMetadata",
-		"gpu_kernel_impl", "gpu_kernel_impl_nocast", "operator",	    "TensorIteratorBase",
-		"TensorIterator",  "__nv_bfloat16",	   "anonymous",	    "namespace"};
+		"unsigned",        "BinaryFunctor",          "AUnaryFunctor", "BUnaryFunctor",
+		"ReduceOp",        "func_wrapper_t",         "BFloat16",      "TensorListMetadata",
+		"gpu_kernel_impl", "gpu_kernel_impl_nocast", "operator",      "TensorIteratorBase",
+		"TensorIterator",  "__nv_bfloat16",          "anonymous",     "namespace"};
 
 	while (*arguments) {
 		size_t length = 0;
@@ -120,9 +122,15 @@ static char *without_arguments(char *name, size_t columns)
 
 	char *word = telling_argument(bracket + 1);
 	size_t word_columns = word ? strlen(word) + 2 : 4;
-	size_t room = word_columns + columns / 3 < columns ? columns - word_columns : columns / 3;
-	char *base = gt_fit(name, room);
-	char *joined = gt_format("%s<%s>", base, word ? word : "..");
+
+	if (gt_columns(name) + word_columns > columns && gt_ends_with(name, "_kernel"))
+		name[strlen(name) - strlen("_kernel")] = '\0';
+
+	/* A wrapper's own name says least, so it gives way first. */
+	size_t room = word_columns + SHORTEST_WRAPPER <= columns ? columns - word_columns : 0;
+	char *base = gt_fit(name, room ? room : columns);
+	char *joined =
+		room || !word ? gt_format("%s<%s>", base, word ? word : "..") : gt_strdup(word);
 	char *fitted = gt_fit(joined, columns);
 
 	free(joined);

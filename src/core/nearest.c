@@ -26,8 +26,8 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 
 		row[0] = i;
 		for (size_t j = 1; j <= b_length; j++) {
-			bool differs =
-				tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
+			bool differs = tolower((unsigned char)a[i - 1]) !=
+				       tolower((unsigned char)b[j - 1]);
 
 			row[j] = smaller(smaller(above[j], row[j - 1]) + 1, above[j - 1] + differs);
 			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])

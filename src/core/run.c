@@ -7,8 +7,9 @@
 
 #define MOST_NOTICES 1000
 
-const char *const gt_state_names[GT_STATE_COUNT] = {
-	"measured", "estimated", "simulated", "undefined", "suspect", "not_collected", "unsupported"};
+const char *const gt_state_names[GT_STATE_COUNT] = {"measured",   "estimated", "simulated",
+						    "undefined",  "suspect",   "not_collected",
+						    "unsupported"};
 const char *const gt_kind_names[GT_KIND_COUNT] = {"kernel", "graph", "render_pass"};
 const char *const gt_level_names[GT_LEVEL_COUNT] = {"info", "warning", "error"};
 const char *const gt_passes_names[GT_PASSES_COUNT] = {"rotate", "replay", "rerun"};
@@ -178,10 +179,10 @@ size_t gt_run_kernel(struct gt_run *run, const struct gt_kernel *kernel)
 {
 	const uint64_t *work = kernel->work_items, *group = kernel->group_size;
 	const uint64_t numbers[] = {kernel->source, kernel->kind, work[0],  work[1],
-				    work[2],	    group[0],	  group[1], group[2]};
-	ptrdiff_t known = claim(&run->kernel_positions,
-				make_key(numbers, GT_COUNT(numbers), kernel->symbol),
-				run->kernels.count);
+				    work[2],        group[0],     group[1], group[2]};
+	ptrdiff_t known =
+		claim(&run->kernel_positions, make_key(numbers, GT_COUNT(numbers), kernel->symbol),
+		      run->kernels.count);
 
 	if (known >= 0)
 		return (size_t)known;
@@ -261,16 +262,17 @@ void gt_run_notice(struct gt_run *run, enum gt_level level, const char *code, co
 		if (strcmp(notice->code, code) == 0 && strcmp(notice->text, text) == 0)
 			return;
 	if (run->notices.count < MOST_NOTICES)
-		*GT_PUSH(run->notices) = (struct gt_notice){level, gt_strdup(code), gt_strdup(text)};
+		*GT_PUSH(run->notices) =
+			(struct gt_notice){level, gt_strdup(code), gt_strdup(text)};
 }
 
 char *gt_run_ending_text(const struct gt_run *run)
 {
 	static const char *const signals[] = {
-		NULL,	"HUP",	"INT",	"QUIT", "ILL",	  "TRAP", "ABRT", "BUS",  "FPE",
-		"KILL", "USR1", "SEGV", "USR2", "PIPE",	  "ALRM", "TERM", NULL,	  NULL,
-		NULL,	NULL,	NULL,	NULL,	NULL,	  NULL,	  "XCPU", "XFSZ", "VTALRM",
-		"PROF", NULL,	"IO",	"PWR",	"SYS"};
+		NULL,   "HUP",  "INT",    "QUIT", "ILL",  "TRAP", "ABRT", "BUS",
+		"FPE",  "KILL", "USR1",   "SEGV", "USR2", "PIPE", "ALRM", "TERM",
+		NULL,   NULL,   NULL,     NULL,   NULL,   NULL,   NULL,   NULL,
+		"XCPU", "XFSZ", "VTALRM", "PROF", NULL,   "IO",   "PWR",  "SYS"};
 	int64_t code = run->ending_code;
 
 	if (code == GT_UNKNOWN)

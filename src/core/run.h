@@ -108,7 +108,8 @@ struct gt_run {
 	struct gt_strings command;
 	int64_t wall_ns;
 	enum gt_ending ending;
-	/* The signal's number for GT_ENDED_SIGNAL, else the exit status. GT_UNKNOWN: no end seen. */
+	/* The signal's number for GT_ENDED_SIGNAL, else the exit status. GT_UNKNOWN: no end seen.
+	 */
 	int64_t ending_code;
 	int64_t pass_count;
 	struct gt_pairs tags;
@@ -142,7 +143,7 @@ struct gt_launch {
 	size_t kernel, process;
 	int64_t sequence; /* rises with the order of submission in its process */
 	int64_t queue, start_ns, duration_ns, range; /* each may be GT_UNKNOWN */
-	uint32_t flags;				     /* enum gt_launch_flag */
+	uint32_t flags;                              /* enum gt_launch_flag */
 	size_t reading_count;
 	const struct gt_reading *readings;
 };

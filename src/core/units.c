@@ -30,8 +30,8 @@ struct gt_label gt_scaled(gt_number value, const char *unit)
 	struct gt_label label;
 
 	if (gt_same(unit, "percent")) {
-		snprintf(label.text, sizeof(label.text), fabsl(value) < 1e6L ? "%.1Lf%%" : "%.3Lg%%",
-			 value);
+		snprintf(label.text, sizeof(label.text),
+			 fabsl(value) < 1e6L ? "%.1Lf%%" : "%.3Lg%%", value);
 		return label;
 	}
 	for (size_t i = 0; i < GT_COUNT(scales); i++)
@@ -49,7 +49,7 @@ struct gt_label gt_scaled(gt_number value, const char *unit)
 
 	gt_number size = fabsl(value);
 	int decimals = size >= 99.95L || (!step && value == floorl(value)) ? 0
-		       : size >= 9.995L					   ? 1
+		       : size >= 9.995L                                    ? 1
 									   : 2;
 
 	if (size >= 1e9L || (size > 0 && size < 0.1L))
@@ -104,7 +104,7 @@ int gt_parse_duration(const char *text, int64_t *ns)
 	static const struct {
 		const char *suffix;
 		double ns;
-	} units[] = {{"", 1e9},	 {"ns", 1},   {"us", 1e3},   {"ms", 1e6},   {"s", 1e9},
+	} units[] = {{"", 1e9},   {"ns", 1},     {"us", 1e3},   {"ms", 1e6},   {"s", 1e9},
 		     {"m", 6e10}, {"min", 6e10}, {"h", 3.6e12}, {"d", 8.64e13}};
 	size_t digits = strspn(text, "0123456789.");
 	char *end;

@@ -14,12 +14,27 @@ enum gt_state {
 	GT_STATE_COUNT
 };
 
-enum gt_kind { GT_KERNEL, GT_GRAPH, GT_RENDER_PASS, GT_KIND_COUNT };
+enum gt_kind {
+	GT_KERNEL,
+	GT_GRAPH,
+	GT_RENDER_PASS,
+	GT_KIND_COUNT
+};
 
-enum gt_level { GT_INFO, GT_WARNING, GT_ERROR, GT_LEVEL_COUNT };
+enum gt_level {
+	GT_INFO,
+	GT_WARNING,
+	GT_ERROR,
+	GT_LEVEL_COUNT
+};
 
 /* What is done when the counters do not fit one pass. */
-enum gt_passes { GT_ROTATE, GT_REPLAY, GT_RERUN, GT_PASSES_COUNT };
+enum gt_passes {
+	GT_ROTATE,
+	GT_REPLAY,
+	GT_RERUN,
+	GT_PASSES_COUNT
+};
 
 enum gt_launch_flag {
 	/* It ran alone, as counted launches do, so its time is not that of a free run. */

@@ -8,7 +8,11 @@
 
 #define GT_YAML_DEEPEST 32
 
-enum gt_yaml_kind { GT_YAML_SCALAR, GT_YAML_LIST, GT_YAML_MAP };
+enum gt_yaml_kind {
+	GT_YAML_SCALAR,
+	GT_YAML_LIST,
+	GT_YAML_MAP
+};
 
 struct gt_yaml {
 	enum gt_yaml_kind kind;

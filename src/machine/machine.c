@@ -44,8 +44,8 @@ int gt_machine_scan(struct gt_machine *machine, const char *sysfs, const char *p
 	*machine = (struct gt_machine){.sysfs = gt_strdup(sysfs ? sysfs : "/sys"),
 				       .program = program ? gt_program_path(program) : NULL};
 	if (sysfs && access(sysfs, R_OK))
-		return gt_fail("cannot read %s: %s; --sysfs takes a copy of a machine's /sys", sysfs,
-			       strerror(errno));
+		return gt_fail("cannot read %s: %s; --sysfs takes a copy of a machine's /sys",
+			       sysfs, strerror(errno));
 
 	char *slots = gt_format("%s/bus/pci/devices", machine->sysfs);
 	int count = scandir(slots, &entries, NULL, alphasort);
@@ -116,6 +116,6 @@ void gt_machine_add_source(struct gt_machine *machine, const struct gt_device *d
 void gt_machine_add_finding(struct gt_machine *machine, enum gt_level level, const char *backend,
 			    const char *code, const char *text, const char *remedy)
 {
-	*GT_PUSH(machine->findings) = (struct gt_finding){level, gt_strdup(backend), gt_strdup(code),
-							  gt_strdup(text), gt_strdup(remedy)};
+	*GT_PUSH(machine->findings) = (struct gt_finding){
+		level, gt_strdup(backend), gt_strdup(code), gt_strdup(text), gt_strdup(remedy)};
 }

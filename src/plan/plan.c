@@ -39,7 +39,8 @@ int gt_plan_resolve(struct gt_plan *plan, struct gt_catalog *catalog,
 			return -1;
 		}
 
-		char *why = why_unsupported(&formula, catalog->chip ? catalog->chip : "this device");
+		char *why =
+			why_unsupported(&formula, catalog->chip ? catalog->chip : "this device");
 
 		if (why)
 			gt_pairs_set(&plan->unsupported, *metric, why);

@@ -68,9 +68,10 @@ struct gt_cell gt_time_cell(struct gt_footnotes *notes, const struct gt_times *t
 void gt_footnotes_put(FILE *out, const struct gt_style *style, const struct gt_footnotes *notes)
 {
 	if (notes->serialised)
-		gt_put_paragraph(out, style, GT_BOLD, "+ ",
-				 "timed while it was counted, and so ran alone; --per-kernel 0 gives "
-				 "undisturbed times");
+		gt_put_paragraph(
+			out, style, GT_BOLD, "+ ",
+			"timed while it was counted, and so ran alone; --per-kernel 0 gives "
+			"undisturbed times");
 	if (notes->varies)
 		gt_put_paragraph(out, style, GT_BOLD, "* ",
 				 "the counted launches disagree, often because the first was cold; "
@@ -81,7 +82,8 @@ void gt_footnotes_put(FILE *out, const struct gt_style *style, const struct gt_f
 		char *text = gt_format("%s (%s): %s", looks[note->state].name, subjects,
 				       note->why ? note->why : "no reason is recorded");
 
-		gt_put_paragraph(out, style, note->state == GT_SUSPECT ? GT_RED : GT_BOLD, lead, text);
+		gt_put_paragraph(out, style, note->state == GT_SUSPECT ? GT_RED : GT_BOLD, lead,
+				 text);
 		free(text);
 		free(subjects);
 		free(lead);

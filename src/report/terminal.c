@@ -63,7 +63,8 @@ void gt_put_notices(FILE *out, const struct gt_style *style, const struct gt_run
 	static const enum gt_tint tints[GT_LEVEL_COUNT] = {GT_BOLD, GT_YELLOW, GT_RED};
 
 	GT_EACH(notice, run->notices)
-		gt_put_paragraph(out, style, tints[notice->level], leads[notice->level], notice->text);
+		gt_put_paragraph(out, style, tints[notice->level], leads[notice->level],
+				 notice->text);
 }
 
 struct gt_size_label gt_size_label(const uint64_t size[3])

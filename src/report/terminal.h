@@ -4,13 +4,22 @@
 
 #include "report/format.h"
 
-enum gt_tint { GT_PLAIN, GT_BOLD, GT_DIM, GT_YELLOW, GT_RED, GT_GREEN };
+enum gt_tint {
+	GT_PLAIN,
+	GT_BOLD,
+	GT_DIM,
+	GT_YELLOW,
+	GT_RED,
+	GT_GREEN
+};
 
-/* The width of the terminal, or 100 for a file. Colour is for a terminal, unless NO_COLOR is set. */
+/* The width of the terminal, or 100 for a file. Colour is for a terminal, unless NO_COLOR is set.
+ */
 struct gt_style gt_style_for(FILE *out);
 
 /* Text that is printable already, padded to `width` columns; on the right when that is negative. */
-void gt_put(FILE *out, const struct gt_style *style, enum gt_tint tint, const char *text, int width);
+void gt_put(FILE *out, const struct gt_style *style, enum gt_tint tint, const char *text,
+	    int width);
 /* Any text as a paragraph after `lead`, with its later lines indented to match. */
 void gt_put_paragraph(FILE *out, const struct gt_style *style, enum gt_tint tint, const char *lead,
 		      const char *text);

@@ -57,11 +57,12 @@ static bool take_device(const struct intake *in)
 		    gt_same(source->backend, backend))
 			chip = source->chip;
 
-	size_t device = gt_run_device(&session->run, &(struct gt_device){.index = GT_UNKNOWN,
-									 .key = (char *)in->texts[0],
-									 .vendor = (char *)in->texts[1],
-									 .name = (char *)in->texts[2],
-									 .arch = (char *)in->texts[3]});
+	size_t device =
+		gt_run_device(&session->run, &(struct gt_device){.index = GT_UNKNOWN,
+								 .key = (char *)in->texts[0],
+								 .vendor = (char *)in->texts[1],
+								 .name = (char *)in->texts[2],
+								 .arch = (char *)in->texts[3]});
 
 	*GT_PUSH(in->spool->sources) = gt_run_source(&session->run, device, backend, chip);
 	return true;
@@ -144,12 +145,12 @@ static bool take_counter(const struct intake *in)
 	const struct gt_metric *metric =
 		target && target->catalog ? gt_catalog_find(target->catalog, in->texts[0]) : NULL;
 
-	*GT_PUSH(spool->counters) =
-		gt_run_counter(run, &(struct gt_counter){.name = (char *)in->texts[0],
-							 .unit = metric ? metric->unit : NULL,
-							 .dimensions = (char *)or_null(in->texts[1]),
-							 .source = source,
-							 .ratio = metric && metric->ratio});
+	*GT_PUSH(spool->counters) = gt_run_counter(
+		run, &(struct gt_counter){.name = (char *)in->texts[0],
+					  .unit = metric ? metric->unit : NULL,
+					  .dimensions = (char *)or_null(in->texts[1]),
+					  .source = source,
+					  .ratio = metric && metric->ratio});
 	return true;
 }
 
@@ -170,8 +171,8 @@ static bool take_readings(const struct intake *in, size_t source)
 			return false;
 
 		const double *instances = (const void *)(head + 1);
-		struct gt_reading reading = {in->spool->counters.items[head->counter], record->pass, 0,
-					     head->instance_count, instances};
+		struct gt_reading reading = {in->spool->counters.items[head->counter], record->pass,
+					     0, head->instance_count, instances};
 
 		if (session->run.counters.items[reading.counter].source != source)
 			return false;

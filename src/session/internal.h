@@ -46,7 +46,7 @@ struct gt_session {
 	char *write_failure; /* why the run file takes no more launches */
 
 	int64_t attempt, started_ns, last_record_ns;
-	pid_t program; /* 0 once it has ended */
+	pid_t program;         /* 0 once it has ended */
 	sigset_t program_mask; /* the signal mask that we were started with */
 	GT_ARRAY(struct gt_spool *) spools;
 	struct gt_map *spool_names, *process_positions;
@@ -54,7 +54,7 @@ struct gt_session {
 	uint64_t launch_count, lost_launches, dropped_records, damaged_records;
 	struct gt_strings attached;  /* the back ends whose collectors were loaded */
 	struct gt_strings libraries; /* that the program was seen to use */
-	bool out_of_room;	     /* a collector could not make its spool */
+	bool out_of_room;            /* a collector could not make its spool */
 };
 
 /* planning.c */

@@ -1,4 +1,5 @@
-/* What the user should know about a finished run: why it is empty, what is missing, what was lost. */
+/* What the user should know about a finished run: why it is empty, what is missing, what was lost.
+ */
 #include "machine/libraries.h"
 #include "session/family.h"
 #include "session/internal.h"
@@ -26,7 +27,8 @@ static void number_devices(struct gt_session *session)
 	}
 }
 
-static void explain_target(struct gt_session *session, size_t source, const struct gt_target *target)
+static void explain_target(struct gt_session *session, size_t source,
+			   const struct gt_target *target)
 {
 	struct gt_run *run = &session->run;
 	int64_t passes = 0;
@@ -52,7 +54,8 @@ static void explain_target(struct gt_session *session, size_t source, const stru
 		gt_run_notice(run, GT_INFO, "replayed",
 			      "%s took %d passes over one launch, with its memory restored between "
 			      "them. Later passes find the caches warm",
-			      target->plan.passes.count > 1 ? "some of the counters" : "the counters",
+			      target->plan.passes.count > 1 ? "some of the counters"
+							    : "the counters",
 			      most_replays);
 }
 
@@ -106,11 +109,12 @@ static void explain_losses(struct gt_session *session)
 			      "TMPDIR to a folder with more space, and check `ulimit -f`",
 			      session->folder);
 	if (session->damaged_records)
-		gt_run_notice(run, GT_WARNING, "spool-damaged",
-			      "%s torn or overwritten record%s dropped; unless the program was killed, "
-			      "it wrote to memory that is not its own",
-			      gt_grouped(session->damaged_records).text,
-			      session->damaged_records == 1 ? " was" : "s were");
+		gt_run_notice(
+			run, GT_WARNING, "spool-damaged",
+			"%s torn or overwritten record%s dropped; unless the program was killed, "
+			"it wrote to memory that is not its own",
+			gt_grouped(session->damaged_records).text,
+			session->damaged_records == 1 ? " was" : "s were");
 }
 
 static bool is_in_use(const struct gt_session *session, const struct gt_backend *wanted)
@@ -136,17 +140,19 @@ static bool explain_unseen_apis(struct gt_session *session)
 			continue;
 		explained = true;
 		if (!backend)
-			gt_run_notice(&session->run, GT_WARNING, "api-unsupported",
-				      "the program uses %s, which this build of gputally does not see",
-				      api);
+			gt_run_notice(
+				&session->run, GT_WARNING, "api-unsupported",
+				"the program uses %s, which this build of gputally does not see",
+				api);
 		else if (!is_in_use(session, backend))
 			gt_run_notice(&session->run, GT_WARNING, "api-unsupported",
 				      "the program uses %s, which --backend %s does not see", api,
 				      session->request->backend);
 		else
-			gt_run_notice(&session->run, GT_WARNING, "collector-not-loaded",
-				      "the program has %s's library, but never loaded our collector: %s",
-				      api, backend->when_absent);
+			gt_run_notice(
+				&session->run, GT_WARNING, "collector-not-loaded",
+				"the program has %s's library, but never loaded our collector: %s",
+				api, backend->when_absent);
 	}
 	return explained;
 }
@@ -164,16 +170,18 @@ static void explain_empty_run(struct gt_session *session)
 	if (session->lost_launches)
 		return;
 	if (run->kernels.count && filtered)
-		gt_run_notice(run, GT_WARNING, "filter-matched-nothing",
-			      "kernels ran, but none passed --kernel, --skip, --count and --device; "
-			      "run without them to see what there is");
+		gt_run_notice(
+			run, GT_WARNING, "filter-matched-nothing",
+			"kernels ran, but none passed --kernel, --skip, --count and --device; "
+			"run without them to see what there is");
 	else if (session->attached.count)
 		gt_run_notice(run, GT_WARNING, "no-kernels",
 			      "the program started %s, but no kernel ran",
 			      gt_backend_find(session->attached.items[0])->api);
 	else if (!explain_unseen_apis(session))
-		gt_run_notice(run, GT_WARNING, "no-gpu-api",
-			      "the program used no GPU: no process of it was seen to load a GPU API");
+		gt_run_notice(
+			run, GT_WARNING, "no-gpu-api",
+			"the program used no GPU: no process of it was seen to load a GPU API");
 }
 
 void gt_session_explain(struct gt_session *session)

@@ -44,15 +44,16 @@ static int choose_devices(struct gt_session *session)
 		if ((size_t)number >= machine->devices.count)
 			gt_backends_probe_all(machine);
 		if ((size_t)number < machine->devices.count) {
-			gt_strings_intern(&session->device_keys, machine->devices.items[number].key);
+			gt_strings_intern(&session->device_keys,
+					  machine->devices.items[number].key);
 			continue;
 		}
 
 		struct gt_text known = {0};
 
 		GT_EACH(device, machine->devices)
-			gt_text_add(&known, "%s%d (%s)", known.length ? ", " : "", (int)device->index,
-				    device->name ? device->name : device->key);
+			gt_text_add(&known, "%s%d (%s)", known.length ? ", " : "",
+				    (int)device->index, device->name ? device->name : device->key);
 		gt_error_set("there is no device %s; this machine has: %s", *text,
 			     known.length ? known.data : "none");
 		free(known.data);

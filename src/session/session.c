@@ -81,7 +81,8 @@ static void hold_signals(void)
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
-/* Those that came too late for the program are dropped. A closed pipe stays an error, not a death. */
+/* Those that came too late for the program are dropped. A closed pipe stays an error, not a death.
+ */
 static void release_signals(const struct gt_session *session)
 {
 	sigset_t pending, mask = session->program_mask;

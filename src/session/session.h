@@ -17,8 +17,8 @@ struct gt_request {
 	int64_t skip, count, per_kernel; /* the last two may be GT_EVERY_LAUNCH */
 	enum gt_passes passes;
 	int64_t timeout_ns, stall_ns; /* 0 for none */
-	int64_t grace_ns;	      /* between SIGTERM and SIGKILL; GT_UNKNOWN for the default */
-	int64_t linger_ns;	      /* how long idle children may outlive the program */
+	int64_t grace_ns;             /* between SIGTERM and SIGKILL; GT_UNKNOWN for the default */
+	int64_t linger_ns;            /* how long idle children may outlive the program */
 };
 
 void gt_request_init(struct gt_request *request);

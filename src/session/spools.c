@@ -47,7 +47,8 @@ static void find_new(struct gt_session *session)
 static bool read_some(struct gt_session *session, struct gt_spool *spool, bool final)
 {
 	uint64_t before = spool->reader.offset;
-	bool more = gt_spool_read(&spool->reader, final, deliver, &(struct delivery){session, spool});
+	bool more =
+		gt_spool_read(&spool->reader, final, deliver, &(struct delivery){session, spool});
 	int64_t now = gt_now_ns();
 
 	if (spool->reader.offset != before)
@@ -80,7 +81,8 @@ static void retire(struct gt_session *session, struct gt_spool *spool)
 
 	while (read_some(session, spool, true))
 		;
-	if (stat(spool->path, &file) == 0 && file.st_size < (off_t)GT_SPOOL_CHUNK && !spool->backend)
+	if (stat(spool->path, &file) == 0 && file.st_size < (off_t)GT_SPOOL_CHUNK &&
+	    !spool->backend)
 		session->out_of_room = true;
 	session->damaged_records += spool->reader.damaged + spool->rejected;
 	/* Where records were overwritten, the status block may have been too. */

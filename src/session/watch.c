@@ -58,7 +58,8 @@ static void note_exit(struct watch *watch, int status)
 
 	watch->session->program = 0;
 	watch->program_ended_at = now;
-	/* An interactive program takes Ctrl-C and goes on, and its later exit is an ordinary one. */
+	/* An interactive program takes Ctrl-C and goes on, and its later exit is an ordinary one.
+	 */
 	if (watch->signalled_at && (watch->kill_at || now - watch->signalled_at < SIGNAL_GRACE_NS))
 		set_ending(watch, GT_ENDED_INTERRUPTED, killed ? 128 + code : code);
 	else
@@ -206,15 +207,17 @@ static void follow(struct watch *watch)
 			break;
 	}
 	set_ending(watch, GT_ENDED_INTERRUPTED, 128 + SIGKILL);
-	gt_run_notice(&session->run, GT_ERROR, "unkillable",
-		      "a process of the program outlasted SIGKILL. It is probably stuck in the GPU's "
-		      "driver; see dmesg");
+	gt_run_notice(
+		&session->run, GT_ERROR, "unkillable",
+		"a process of the program outlasted SIGKILL. It is probably stuck in the GPU's "
+		"driver; see dmesg");
 }
 
 /* A signal that we inherited as ignored, as under nohup, stays ignored. */
 static void choose_signals(sigset_t *signals)
 {
-	static const int forwarded[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGTSTP};
+	static const int forwarded[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT,
+					SIGUSR1, SIGUSR2, SIGTSTP};
 	struct sigaction action;
 
 	sigemptyset(signals);

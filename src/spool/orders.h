@@ -8,13 +8,13 @@
 #define GT_SESSION_VARIABLE "GPUTALLY_SESSION"
 #define GT_ORDERS_FILE "orders"
 
-#define GT_ORDER_KERNEL "kernel"	   /* only kernels that match this */
+#define GT_ORDER_KERNEL "kernel"           /* only kernels that match this */
 #define GT_ORDER_NEVER_COUNT "never-count" /* time these, but never serialise them */
 #define GT_ORDER_SKIP "skip"
 #define GT_ORDER_COUNT "count"
 #define GT_ORDER_PER_KERNEL "per-kernel"
 #define GT_ORDER_ONLY_DEVICE "only-device" /* a device's key */
-#define GT_ORDER_ONLY_PASS "only-pass"	   /* the pass for this run of the program */
+#define GT_ORDER_ONLY_PASS "only-pass"     /* the pass for this run of the program */
 
 /* "BACKEND KEY" opens the plan for a device. Passes follow, each followed by its counters. */
 #define GT_ORDER_PLAN "plan"

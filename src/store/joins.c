@@ -21,7 +21,8 @@ int gt_join_graphs(sqlite3 *database)
 		"  FROM launches WHERE flags & 2 GROUP BY process, sequence;"
 		"DELETE FROM launches WHERE kernel IN (SELECT id FROM kernels WHERE kind = 'graph')"
 		"  AND NOT counted AND duration_ns IS NULL AND NOT EXISTS (SELECT 1 FROM spans"
-		"    WHERE spans.process = launches.process AND spans.sequence = launches.sequence);"
+		"    WHERE spans.process = launches.process AND spans.sequence = "
+		"launches.sequence);"
 		"UPDATE launches SET start_ns = spans.start_ns, duration_ns = spans.duration_ns"
 		"  FROM spans WHERE kernel IN (SELECT id FROM kernels WHERE kind = 'graph')"
 		"  AND launches.duration_ns IS NULL"
@@ -45,14 +46,16 @@ static const char match_launches[] =
 
 /* Each pass keeps its own duration, since a rate must use the launch that was counted. */
 static const char move_readings[] =
-	"INSERT OR IGNORE INTO readings SELECT DISTINCT launch, pass, counters.id, duration_ns, NULL"
+	"INSERT OR IGNORE INTO readings SELECT DISTINCT launch, pass, counters.id, duration_ns, "
+	"NULL"
 	"  FROM matches JOIN readings ON launch = later JOIN launches ON launches.id = later"
 	"  JOIN kernels ON kernels.id = kernel"
 	"  JOIN counters ON counters.source = kernels.source AND name = '" GT_TIME_COUNTER "';"
 	"UPDATE OR IGNORE readings SET launch = first FROM matches WHERE launch = later;"
 	"DELETE FROM readings WHERE launch IN (SELECT later FROM matches);"
 	"UPDATE launches SET counted = 1 WHERE id IN (SELECT first FROM matches);"
-	"DELETE FROM launches WHERE flags & 4 AND (NOT counted OR id IN (SELECT later FROM matches));"
+	"DELETE FROM launches WHERE flags & 4 AND (NOT counted OR id IN (SELECT later FROM "
+	"matches));"
 	"DROP TABLE numbered; DROP TABLE matches";
 
 static int report_mismatches(sqlite3 *database, struct gt_run *run)
@@ -74,17 +77,19 @@ static int report_mismatches(sqlite3 *database, struct gt_run *run)
 		char *name = gt_name_demangle(run->kernels.items[gt_sql_integer(row, 0)].symbol);
 		char *brief = gt_name_shorten(name, 40);
 
-		gt_text_add(&named, "%s%s %" PRId64 " to %" PRId64 " times", named.length ? ", " : "",
-			    brief, gt_sql_integer(row, 1), gt_sql_integer(row, 2));
+		gt_text_add(&named, "%s%s %" PRId64 " to %" PRId64 " times",
+			    named.length ? ", " : "", brief, gt_sql_integer(row, 1),
+			    gt_sql_integer(row, 2));
 		free(brief);
 		free(name);
 	}
 	if (count)
-		gt_run_notice(run, GT_WARNING, "passes-differ",
-			      "the runs of the program did not launch the same work (%s%s). Those "
-			      "launches are not matched between passes; launch counts and times are "
-			      "the first run's",
-			      named.data, count > MOST_MISMATCHES_NAMED ? ", and more" : "");
+		gt_run_notice(
+			run, GT_WARNING, "passes-differ",
+			"the runs of the program did not launch the same work (%s%s). Those "
+			"launches are not matched between passes; launch counts and times are "
+			"the first run's",
+			named.data, count > MOST_MISMATCHES_NAMED ? ", and more" : "");
 	free(named.data);
 	sqlite3_finalize(row);
 	return result;

@@ -49,7 +49,8 @@ static int check_format(sqlite3 *database, const char *path)
 	if (gt_sql_number(database, "PRAGMA user_version", &version))
 		return gt_fail("%s; move that file away to start a new ledger", gt_error());
 	if (version > GT_LEDGER_VERSION)
-		return gt_fail("%s has format %" PRId64 ", and this gputally knows up to %d; install "
+		return gt_fail("%s has format %" PRId64
+			       ", and this gputally knows up to %d; install "
 			       "a newer one, or set GPUTALLY_HOME to another folder",
 			       path, version, GT_LEDGER_VERSION);
 	return version ? 0 : create_tables(database);
@@ -131,11 +132,12 @@ char *gt_ledger_end_run(struct gt_ledger *ledger, const struct gt_run *run, int6
 	char *kept = gt_format("%s/%s", ledger->folder, name);
 	char *outcome = gt_run_ending_text(run);
 	bool moved = gt_folder_make(runs) == 0 && gt_file_move(path, kept) == 0;
-	int failed = gt_sql_run(ledger->database,
-				"UPDATE entries SET outcome = ?, status = ?, launches = ?, file = ?,"
-				" host = NULL, pid = NULL, work_folder = NULL WHERE id = ?",
-				"tniti", outcome, (int64_t)gt_run_exit_status(run), launches,
-				moved ? name : NULL, run->id);
+	int failed =
+		gt_sql_run(ledger->database,
+			   "UPDATE entries SET outcome = ?, status = ?, launches = ?, file = ?,"
+			   " host = NULL, pid = NULL, work_folder = NULL WHERE id = ?",
+			   "tniti", outcome, (int64_t)gt_run_exit_status(run), launches,
+			   moved ? name : NULL, run->id);
 
 	if (moved && failed)
 		gt_say("warning: the run is kept as %s, but is not in the ledger: %s", kept,
@@ -191,7 +193,8 @@ int gt_ledger_list(struct gt_ledger *ledger, const struct gt_strings *words, int
 	gt_text_add(&query, "SELECT * FROM (SELECT id, kind, time, text, outcome, status, launches "
 			    "FROM entries WHERE 1");
 	for (size_t i = 0; i < words->count; i++)
-		gt_text_add(&query, " AND instr(lower(text || ' ' || ifnull(outcome, '')), lower(?))");
+		gt_text_add(&query,
+			    " AND instr(lower(text || ' ' || ifnull(outcome, '')), lower(?))");
 	gt_text_add(&query, " ORDER BY id DESC LIMIT %" PRId64 ") ORDER BY id", limit ? limit : -1);
 
 	sqlite3_stmt *row = gt_sql_prepare(ledger->database, query.data);

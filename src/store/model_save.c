@@ -83,7 +83,8 @@ static int save_kernels(sqlite3 *database, const struct gt_run *run, size_t firs
 				      size_or_unknown(work[0]), size_or_unknown(work[1]),
 				      size_or_unknown(work[2]), size_or_unknown(group[0]),
 				      size_or_unknown(group[1]), size_or_unknown(group[2]),
-				      kernel->registers, kernel->shared_bytes, kernel->scratch_bytes);
+				      kernel->registers, kernel->shared_bytes,
+				      kernel->scratch_bytes);
 	}
 	sqlite3_finalize(insert);
 	return failed;

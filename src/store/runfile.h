@@ -32,7 +32,10 @@ struct gt_runfile {
 	struct gt_runfile_cursor *cursor;
 };
 
-enum gt_launch_order { GT_AS_STORED, GT_AS_SUBMITTED };
+enum gt_launch_order {
+	GT_AS_STORED,
+	GT_AS_SUBMITTED
+};
 
 /* Loads the model and checks it. NULL when the file is no run, is damaged or is too new. */
 struct gt_runfile *gt_runfile_open(const char *path);

@@ -8,7 +8,8 @@
 #include "store/runfile.h"
 
 #define LAUNCH_COLUMNS                                                                             \
-	"SELECT id, kernel, process, sequence, queue, start_ns, duration_ns, range, flags, counted " \
+	"SELECT id, kernel, process, sequence, queue, start_ns, duration_ns, range, flags, "       \
+	"counted "                                                                                 \
 	"FROM launches"
 
 struct gt_runfile_cursor {
@@ -62,10 +63,10 @@ int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order)
 	struct gt_runfile_cursor *cursor = file->cursor;
 
 	sqlite3_finalize(cursor->launches);
-	cursor->launches = gt_sql_prepare(cursor->database,
-					  order == GT_AS_STORED ? LAUNCH_COLUMNS
-								: LAUNCH_COLUMNS
-							  " ORDER BY process, sequence, id");
+	cursor->launches =
+		gt_sql_prepare(cursor->database, order == GT_AS_STORED ? LAUNCH_COLUMNS
+								       : LAUNCH_COLUMNS
+							 " ORDER BY process, sequence, id");
 	if (!cursor->readings_of_launch)
 		cursor->readings_of_launch = gt_sql_prepare(
 			cursor->database, "SELECT pass, counter, value, instances FROM readings "
@@ -113,8 +114,8 @@ static int load_readings(struct gt_runfile *file, int64_t id, size_t source)
 			return gt_model_damaged(cursor->database, "readings");
 		if (count > 1) {
 			reading.instance_count = count;
-			reading.instances =
-				memcpy(gt_alloc(count, sizeof(double)), blob, count * sizeof(double));
+			reading.instances = memcpy(gt_alloc(count, sizeof(double)), blob,
+						   count * sizeof(double));
 		}
 		*GT_PUSH(cursor->readings) = reading;
 	}
@@ -143,8 +144,9 @@ int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
 	    launch->duration_ns < GT_UNKNOWN || launch->range < GT_UNKNOWN ||
 	    launch->range >= (int64_t)run->ranges.count)
 		return gt_model_damaged(cursor->database, "launches");
-	if (sqlite3_column_int64(row, 9) && load_readings(file, sqlite3_column_int64(row, 0),
-							  run->kernels.items[launch->kernel].source))
+	if (sqlite3_column_int64(row, 9) &&
+	    load_readings(file, sqlite3_column_int64(row, 0),
+			  run->kernels.items[launch->kernel].source))
 		return -1;
 	launch->readings = cursor->readings.items;
 	launch->reading_count = cursor->readings.count;

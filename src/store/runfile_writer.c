@@ -74,9 +74,9 @@ int gt_runfile_add_launch(struct gt_runfile_writer *writer, const struct gt_laun
 
 	writer->has_repeats |= (launch->flags & GT_LAUNCH_REPEAT) != 0;
 	if (gt_sql_rerun(writer->insert_launch, "iiinnnnnii", id, (int64_t)launch->kernel,
-			 (int64_t)launch->process, launch->sequence, launch->queue, launch->start_ns,
-			 launch->duration_ns, launch->range, (int64_t)launch->flags,
-			 (int64_t)(launch->reading_count > 0)))
+			 (int64_t)launch->process, launch->sequence, launch->queue,
+			 launch->start_ns, launch->duration_ns, launch->range,
+			 (int64_t)launch->flags, (int64_t)(launch->reading_count > 0)))
 		return -1;
 	for (size_t i = 0; i < launch->reading_count; i++)
 		if (isfinite(launch->readings[i].value) &&

@@ -58,7 +58,8 @@ static void start(void)
 
 	float *zeros = calloc(MOST_ITEMS, sizeof(float));
 
-	buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, MOST_ITEMS * sizeof(float), zeros, &error);
+	buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, MOST_ITEMS * sizeof(float), zeros,
+				&error);
 	free(zeros);
 	check(error);
 }
@@ -80,7 +81,8 @@ static void launch(cl_command_queue on, cl_kernel kernel, long count, cl_event *
 {
 	for (long i = 1; i <= count; i++) {
 		check(clEnqueueNDRangeKernel(on, kernel, items[1] > 1 ? 2 : 1, NULL, items,
-					     group[0] ? group : NULL, 0, NULL, i == count ? last : NULL));
+					     group[0] ? group : NULL, 0, NULL,
+					     i == count ? last : NULL));
 		if (i % 1000 == 0)
 			check(clFinish(on));
 	}
@@ -117,8 +119,8 @@ static void describe_queue(cl_command_queue on)
 	check(clGetCommandQueueInfo(on, CL_QUEUE_PROPERTIES, sizeof(flags), &flags, NULL));
 	check(clGetCommandQueueInfo(on, CL_QUEUE_PROPERTIES_ARRAY, sizeof(list), list, &size));
 	launch(on, make_kernel("vadd"), 1, &event);
-	printf("flags %" PRIu64 ", list of %zu: %" PRIu64 " %" PRIu64 ", profiling %d\n", flags, size,
-	       list[0], list[1],
+	printf("flags %" PRIu64 ", list of %zu: %" PRIu64 " %" PRIu64 ", profiling %d\n", flags,
+	       size, list[0], list[1],
 	       clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(ns), &ns, NULL));
 	check(clReleaseEvent(event));
 }
@@ -138,8 +140,8 @@ static void introspect(long unused)
 	describe_queue(clCreateCommandQueueWithProperties(context, device, NULL, NULL));
 	for (size_t i = 0; i < sizeof(lists) / sizeof(*lists); i++)
 		describe_queue(clCreateCommandQueueWithProperties(context, device, lists[i], NULL));
-	printf("bad launch %d\n",
-	       clEnqueueNDRangeKernel(queue, make_kernel("vadd"), 9, NULL, items, NULL, 0, NULL, NULL));
+	printf("bad launch %d\n", clEnqueueNDRangeKernel(queue, make_kernel("vadd"), 9, NULL, items,
+							 NULL, 0, NULL, NULL));
 }
 
 static void print_own_time(long unused)
@@ -149,8 +151,10 @@ static void print_own_time(long unused)
 	cl_event event;
 
 	(void)unused;
-	launch(clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, NULL), kernel, 1, &event);
-	check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof(begin), &begin, NULL));
+	launch(clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, NULL), kernel, 1,
+	       &event);
+	check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof(begin), &begin,
+				      NULL));
 	check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(end), &end, NULL));
 	printf("%" PRIu64 "\n", end - begin);
 }
@@ -164,8 +168,9 @@ static void print_launch_cost(long count)
 	clock_gettime(CLOCK_MONOTONIC, &begin);
 	launch(queue, kernel, count, NULL);
 	clock_gettime(CLOCK_MONOTONIC, &end);
-	printf("%.0f\n", ((double)(end.tv_sec - begin.tv_sec) * 1e9 + (double)(end.tv_nsec - begin.tv_nsec)) /
-				 (double)count);
+	printf("%.0f\n",
+	       ((double)(end.tv_sec - begin.tv_sec) * 1e9 + (double)(end.tv_nsec - begin.tv_nsec)) /
+		       (double)count);
 }
 
 static void task(long unused)
@@ -217,17 +222,18 @@ static const struct {
 	const char *word;
 	void (*act)(long number);
 } actions[] = {
-	{"init", initialise},	    {"threads", threads},	 {"introspect", introspect},
-	{"time", print_own_time},   {"cost", print_launch_cost}, {"task", task},
-	{"fork", fork_and_exit},    {"hang", hang},		 {"signal", die_of},
-	{"_exit", exit_at_once},
+	{"init", initialise},        {"threads", threads},
+	{"introspect", introspect},  {"time", print_own_time},
+	{"cost", print_launch_cost}, {"task", task},
+	{"fork", fork_and_exit},     {"hang", hang},
+	{"signal", die_of},          {"_exit", exit_at_once},
 };
 
 /* WORD or WORD=NUMBER. items, rows and group set the shape, and any other word is a kernel. */
 static void perform(const char *word, long number)
 {
-	size_t *size = !strcmp(word, "items")	? &items[0]
-		       : !strcmp(word, "rows")	? &items[1]
+	size_t *size = !strcmp(word, "items")   ? &items[0]
+		       : !strcmp(word, "rows")  ? &items[1]
 		       : !strcmp(word, "group") ? &group[0]
 						: NULL;
 

@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdio.h>
+#include <string.h>
 
 struct gt_nvidia_api gt_nv;
 
@@ -19,6 +21,19 @@ bool gt_nvidia_load_driver(void)
 	return complete;
 }
 
+/* CUPTI opens these through its run path, which is lost when a sanitizer wraps dlopen(). */
+static void load_companions(const char *path)
+{
+	static const char *const names[] = {"libnvperf_host.so", "libnvperf_target.so"};
+	const char *slash = strrchr(path, '/');
+	char beside[PATH_MAX];
+
+	for (size_t i = 0; slash && i < sizeof(names) / sizeof(*names); i++) {
+		snprintf(beside, sizeof(beside), "%.*s/%s", (int)(slash - path), path, names[i]);
+		dlopen(beside, RTLD_LAZY);
+	}
+}
+
 bool gt_nvidia_load_cupti(const char *path)
 {
 	void *library = gt_nv.cupti = dlopen(path, RTLD_NOW);
@@ -32,6 +47,8 @@ bool gt_nvidia_load_cupti(const char *path)
 		return false;
 	GT_COUNTING_FUNCTIONS(LOAD)
 	gt_nv.can_count = complete;
+	if (complete)
+		load_companions(path);
 	return true;
 }
 
@@ -83,8 +100,10 @@ struct gt_nvidia_trouble gt_nvidia_trouble(CUptiResult result)
 	case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
 	case CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES:
 		return (struct gt_nvidia_trouble){
-			"no-permission", "the NVIDIA driver lets only administrators read the counters",
-			"run as root (in a container, with --cap-add SYS_ADMIN), or put 'options nvidia "
+			"no-permission",
+			"the NVIDIA driver lets only administrators read the counters",
+			"run as root (in a container, with --cap-add SYS_ADMIN), or put 'options "
+			"nvidia "
 			"NVreg_RestrictProfilingToAdminUsers=0' in /etc/modprobe.d/ and reboot"};
 	case CUPTI_ERROR_HARDWARE_BUSY:
 	case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
@@ -96,10 +115,11 @@ struct gt_nvidia_trouble gt_nvidia_trouble(CUptiResult result)
 	case CUPTI_ERROR_NOT_COMPATIBLE:
 	case CUPTI_ERROR_INVALID_CHIP_NAME:
 	case CUPTI_ERROR_API_NOT_IMPLEMENTED:
-		return (struct gt_nvidia_trouble){
-			"cupti-mismatch", "this CUPTI does not fit the driver or the GPU",
-			"set GPUTALLY_CUPTI to the libcupti.so of CUDA 12.6 or later, and no later than "
-			"the CUDA version that nvidia-smi shows"};
+		return (struct gt_nvidia_trouble){"cupti-mismatch",
+						  "this CUPTI does not fit the driver or the GPU",
+						  "set GPUTALLY_CUPTI to the libcupti.so of CUDA "
+						  "12.6 or later, and no later than "
+						  "the CUDA version that nvidia-smi shows"};
 	case CUPTI_ERROR_NOT_SUPPORTED:
 	case CUPTI_ERROR_VIRTUALIZED_DEVICE_NOT_SUPPORTED:
 	case CUPTI_ERROR_CONFIDENTIAL_COMPUTING_NOT_SUPPORTED:
@@ -110,8 +130,8 @@ struct gt_nvidia_trouble gt_nvidia_trouble(CUptiResult result)
 			"device-cannot-count", "CUPTI cannot count on this GPU as it is set up",
 			"use a whole GPU, without vGPU, MPS, SLI or confidential computing"};
 	default:
-		return (struct gt_nvidia_trouble){
-			"cupti-failed", "CUPTI failed",
-			"check that the program runs without errors, and that no other profiler is at work"};
+		return (struct gt_nvidia_trouble){"cupti-failed", "CUPTI failed",
+						  "check that the program runs without errors, and "
+						  "that no other profiler is at work"};
 	}
 }

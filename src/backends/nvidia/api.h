@@ -48,7 +48,7 @@ struct gt_nvidia_api {
 	GT_TIMING_FUNCTIONS(GT_FUNCTION_FIELD)
 	GT_COUNTING_FUNCTIONS(GT_FUNCTION_FIELD)
 	void *driver, *cupti; /* for dlsym() */
-	bool can_count;	      /* it has the counting functions */
+	bool can_count;       /* it has the counting functions */
 };
 
 extern struct gt_nvidia_api gt_nv;

@@ -13,8 +13,9 @@ CUptiResult gt_nvidia_host_open(CUpti_Profiler_Host_Object **host, const char *c
 	for (size_t i = 0; chip[i] && i + 1 < sizeof(capitals); i++)
 		capitals[i] = (char)toupper((unsigned char)chip[i]);
 
-	CUpti_Profiler_Host_Initialize_Params open = {GT_SIZED(CUpti_Profiler_Host_Initialize_Params),
-						      .profilerType = type, .pChipName = capitals};
+	CUpti_Profiler_Host_Initialize_Params open = {
+		GT_SIZED(CUpti_Profiler_Host_Initialize_Params), .profilerType = type,
+		.pChipName = capitals};
 	CUptiResult result = gt_nv.cuptiProfilerHostInitialize(&open);
 
 	*host = result ? NULL : open.pHostObject;
@@ -45,26 +46,28 @@ static char *full_name(CUpti_Profiler_Host_Object *host, const char *name)
 		       : full;
 }
 
-static CUptiResult add_names(struct gt_nvidia_config *config, const char *const *names, size_t count)
+static CUptiResult add_names(struct gt_nvidia_config *config, const char *const *names,
+			     size_t count)
 {
 	config->names = calloc(count + 1, sizeof(*config->names));
 	if (!config->names)
 		return CUPTI_ERROR_OUT_OF_MEMORY;
 	for (size_t i = 0; i <= count; i++) {
-		config->names[i] = full_name(config->host, i < count ? names[i] : GT_NVIDIA_DURATION);
+		config->names[i] =
+			full_name(config->host, i < count ? names[i] : GT_NVIDIA_DURATION);
 		if (!config->names[config->name_count++])
 			return CUPTI_ERROR_OUT_OF_MEMORY;
 	}
-	return gt_nv.cuptiProfilerHostConfigAddMetrics(
-		GT_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics_Params, .pHostObject = config->host,
-			  .ppMetricNames = (const char **)config->names,
-			  .numMetrics = config->name_count));
+	return gt_nv.cuptiProfilerHostConfigAddMetrics(GT_PARAMS(
+		CUpti_Profiler_Host_ConfigAddMetrics_Params, .pHostObject = config->host,
+		.ppMetricNames = (const char **)config->names, .numMetrics = config->name_count));
 }
 
 static CUptiResult make_image(struct gt_nvidia_config *config)
 {
 	CUpti_Profiler_Host_GetConfigImageSize_Params size = {
-		GT_SIZED(CUpti_Profiler_Host_GetConfigImageSize_Params), .pHostObject = config->host};
+		GT_SIZED(CUpti_Profiler_Host_GetConfigImageSize_Params),
+		.pHostObject = config->host};
 	CUptiResult result = gt_nv.cuptiProfilerHostGetConfigImageSize(&size);
 
 	if (result)

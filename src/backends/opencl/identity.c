@@ -34,7 +34,8 @@ static bool find_address(struct pci_address *address, cl_api_clGetDeviceInfo get
 	if (vendor == VENDOR_AMD &&
 	    get_info(device, QUERY_TOPOLOGY_AMD, sizeof(topology), &topology, NULL) == CL_SUCCESS &&
 	    topology.type == TOPOLOGY_IS_PCIE) {
-		*address = (struct pci_address){0, topology.bus, topology.device, topology.function};
+		*address =
+			(struct pci_address){0, topology.bus, topology.device, topology.function};
 		return true;
 	}
 	if (vendor != VENDOR_NVIDIA ||

@@ -8,7 +8,10 @@
 
 #define DEFAULT_LIMIT 50
 
-enum { AS_TABLE, AS_JSON };
+enum {
+	AS_TABLE,
+	AS_JSON
+};
 
 static const char *const formats[] = {"table", "json"};
 
@@ -64,8 +67,8 @@ static void put_line(void *context, const struct gt_entry *entry)
 		       "   id  started               status    launches  command\n", 0);
 	fprintf(out, "%5" PRId64 "  %.20s", entry->id, entry->time);
 	gt_put(out, &listing->style, entry->status ? GT_RED : GT_PLAIN, status, 8);
-	fprintf(out, "%12s  %s\n", entry->launches < 0 ? "" : gt_grouped((uint64_t)entry->launches).text,
-		text);
+	fprintf(out, "%12s  %s\n",
+		entry->launches < 0 ? "" : gt_grouped((uint64_t)entry->launches).text, text);
 	free(status);
 	free(text);
 }
@@ -87,8 +90,9 @@ static int list(struct settings *settings, struct gt_ledger *ledger, const struc
 		gt_json_close(&listing.json, ']');
 		gt_json_close(&listing.json, '}');
 	} else if (!listing.count) {
-		fputs(words->count ? "No entry has all of those words.\n"
-				   : "The ledger is empty. `gputally stat -- PROGRAM` adds a run.\n",
+		fputs(words->count
+			      ? "No entry has all of those words.\n"
+			      : "The ledger is empty. `gputally stat -- PROGRAM` adds a run.\n",
 		      out);
 	}
 	return gt_output_close(&settings->output);
@@ -117,8 +121,9 @@ const struct gt_command gt_command_log = {
 	.order = 70,
 	.summary = "list and search the recorded runs",
 	.usage = "[options] [WORD...]",
-	.description = "Lists the ledger's entries that hold all the words, oldest first. The ledger is "
-		       "in $GPUTALLY_HOME, else in $XDG_DATA_HOME/gputally.",
+	.description =
+		"Lists the ledger's entries that hold all the words, oldest first. The ledger is "
+		"in $GPUTALLY_HOME, else in $XDG_DATA_HOME/gputally.",
 	.examples = "  gputally log\n"
 		    "  gputally log train.py SIGSEGV\n",
 	.options = options,

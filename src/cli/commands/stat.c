@@ -49,9 +49,10 @@ static int run(const struct gt_command *command, int count, char **arguments)
 
 	gt_request_init(&settings.request);
 
-	int status = gt_command_parse(command, count, arguments, &settings, &settings.request.command)
-			     ? -1
-			     : profile(&settings);
+	int status =
+		gt_command_parse(command, count, arguments, &settings, &settings.request.command)
+			? -1
+			: profile(&settings);
 
 	if (status < 0)
 		status = gt_command_fail(command);
@@ -65,10 +66,11 @@ const struct gt_command gt_command_stat = {
 	.order = 10,
 	.summary = "run a program, and time and count its kernels",
 	.usage = "[options] -- PROGRAM [ARGUMENT...]",
-	.description = "Times every GPU kernel of the program and its children, counts a few launches "
-		       "of each, and reports on standard error. The run goes into the ledger. The exit "
-		       "status is the program's own, 124 after --timeout or --stall, and 125 for a "
-		       "failure of gputally's.",
+	.description =
+		"Times every GPU kernel of the program and its children, counts a few launches "
+		"of each, and reports on standard error. The run goes into the ledger. The exit "
+		"status is the program's own, 124 after --timeout or --stall, and 125 for a "
+		"failure of gputally's.",
 	.examples = "  gputally stat -- python train.py\n"
 		    "  gputally stat -e cache,memory -k 'gemm|softmax' -- ./app\n"
 		    "  gputally stat -e full --passes replay --per-kernel 1 -- ./app\n"

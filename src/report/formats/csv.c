@@ -6,7 +6,8 @@
 #include "report/format.h"
 
 static const char header[] =
-	"name,kind,device,work_items,group_size,pid,rank,range,launch,launches,metric,value,min,max,"
+	"name,kind,device,work_items,group_size,pid,rank,range,launch,launches,metric,value,min,"
+	"max,"
 	"counted,counted_sum,unit,state,why,raw,error,sum,mean,median,timed,serialised\n";
 
 static void write_size(struct gt_csv *csv, const uint64_t size[3])
@@ -72,8 +73,8 @@ static int write_csv(FILE *out, struct gt_summary *summary, const struct gt_styl
 		write_line(&csv, &row, "time_ns", &time, &row.time);
 		for (size_t i = 0; i < summary->columns.count; i++)
 			if (!gt_same(summary->columns.items[i].name, "time_ns"))
-				write_line(&csv, &row, summary->columns.items[i].name, &row.values[i],
-					   NULL);
+				write_line(&csv, &row, summary->columns.items[i].name,
+					   &row.values[i], NULL);
 	}
 	return result < 0 ? -1 : 0;
 }

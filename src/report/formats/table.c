@@ -12,7 +12,14 @@
 #define NARROWEST_NAME 26
 #define WIDEST_SHAPE 22
 
-enum { FIELD_ID, FIELD_DEVICE, FIELD_SHARE, FIELD_LAUNCHES, FIELD_TIME, FIXED_FIELDS };
+enum {
+	FIELD_ID,
+	FIELD_DEVICE,
+	FIELD_SHARE,
+	FIELD_LAUNCHES,
+	FIELD_TIME,
+	FIXED_FIELDS
+};
 
 struct field {
 	const char *heading;
@@ -58,15 +65,16 @@ static void make_cells(struct table *table, const struct gt_row *row)
 	cells[FIELD_TIME] = gt_time_cell(&table->notes, &row->time);
 	for (size_t i = 0; i < summary->columns.count; i++)
 		if (table->fields[FIXED_FIELDS + i].shown)
-			cells[FIXED_FIELDS + i] = gt_value_cell(&table->notes, &row->values[i],
-								table->fields[FIXED_FIELDS + i].heading);
+			cells[FIXED_FIELDS + i] =
+				gt_value_cell(&table->notes, &row->values[i],
+					      table->fields[FIXED_FIELDS + i].heading);
 }
 
 /* The caller frees it. */
 static char *shape_of(const struct gt_row *row)
 {
-	return gt_format("%s%s%s", gt_size_label(row->work_items).text, row->group_size[0] ? "/" : "",
-			 gt_size_label(row->group_size).text);
+	return gt_format("%s%s%s", gt_size_label(row->work_items).text,
+			 row->group_size[0] ? "/" : "", gt_size_label(row->group_size).text);
 }
 
 static char *label_of(const struct table *table, const struct gt_row *row, size_t columns)
@@ -119,7 +127,8 @@ static int measure(struct table *table)
 		for (size_t i = 0; i < table->field_count; i++) {
 			widen(&table->fields[i].width, strlen(table->cells[i].text));
 			table->fields[i].has_value |=
-				i < FIXED_FIELDS || row.values[i - FIXED_FIELDS].state < GT_NOT_COLLECTED;
+				i < FIXED_FIELDS ||
+				row.values[i - FIXED_FIELDS].state < GT_NOT_COLLECTED;
 		}
 		widen(&table->shape_width, *shape && strlen(shape) < 5 ? 5 : strlen(shape));
 		widen(&table->name_width, gt_columns(label));
@@ -250,7 +259,8 @@ static void put_title(const struct table *table)
 		gt_text_add(&line, " %s", ending);
 	if (run->wall_ns != GT_UNKNOWN)
 		gt_text_add(&line, " after %s", gt_scaled(run->wall_ns, "ns").text);
-	gt_put(table->out, table->style, gt_run_exit_status(run) > 0 ? GT_RED : GT_BOLD, line.data, 0);
+	gt_put(table->out, table->style, gt_run_exit_status(run) > 0 ? GT_RED : GT_BOLD, line.data,
+	       0);
 	fputc('\n', table->out);
 	GT_EACH(device, run->devices) {
 		char *lead = gt_format("device %" PRId64 ": ", device->index);
@@ -278,7 +288,9 @@ static void put_totals(const struct table *table)
 			hidden == 1 ? "" : "s");
 		if (summary->total_ns > 0)
 			fprintf(table->out, ", with %s of the time",
-				gt_scaled(100 - 100 * table->ns_shown / summary->total_ns, "percent").text);
+				gt_scaled(100 - 100 * table->ns_shown / summary->total_ns,
+					  "percent")
+					.text);
 		fputs("; --top all shows every row\n", table->out);
 	}
 	fprintf(table->out, "%s%s launch%s", table->in_blocks && hidden <= 0 ? "" : "\n",
@@ -288,8 +300,9 @@ static void put_totals(const struct table *table)
 	fputs(summary->by == GT_BY_LAUNCH ? "." : ". Values are for one launch.", table->out);
 	fputs(table->shape_width ? " Shape is work items/group.\n" : "\n", table->out);
 	if (table->has_graph)
-		gt_put_paragraph(table->out, table->style, GT_BOLD, "() ",
-				 "a graph, counted as a whole; its kernels are timed in their own rows");
+		gt_put_paragraph(
+			table->out, table->style, GT_BOLD, "() ",
+			"a graph, counted as a whole; its kernels are timed in their own rows");
 }
 
 static void set_up_fields(struct table *table)

@@ -3,7 +3,8 @@
 
 #include "backends/nvidia/collector/collector.h"
 
-/* CUPTI holds a buffer back until all its launches have ended, so a small one loses less in a crash. */
+/* CUPTI holds a buffer back until all its launches have ended, so a small one loses less in a
+ * crash. */
 #define BUFFER_SIZE ((size_t)256 << 10)
 /* Verdicts are kept for this many API calls. A record follows its launch much sooner. */
 #define VERDICT_COUNT ((size_t)1 << 22)
@@ -56,7 +57,8 @@ static void take_kernel(const CUpti_ActivityKernel9 *kernel)
 	bool timed = !counted && kernel->start && kernel->end >= kernel->start;
 	struct gt_record_launch launch = {
 		.shape = shape->id,
-		.flags = (kernel->graphId ? GT_LAUNCH_IN_GRAPH : 0) | (counted ? GT_LAUNCH_SERIALISED : 0),
+		.flags = (kernel->graphId ? GT_LAUNCH_IN_GRAPH : 0) |
+			 (counted ? GT_LAUNCH_SERIALISED : 0),
 		.sequence = kernel->correlationId,
 		.queue = kernel->streamId,
 		.start_ns = timed ? (int64_t)kernel->start : GT_UNKNOWN,
@@ -76,7 +78,8 @@ static void lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 	*most_records = 0;
 }
 
-static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t used)
+static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+			size_t used)
 {
 	CUpti_Activity *record = NULL;
 	size_t dropped = 0;

@@ -27,15 +27,23 @@ struct gt_gpu *gt_gpu_of_context(CUcontext context);
 bool gt_gpu_can_count(const struct gt_gpu *gpu);
 /* Tells the user, and stops counting on it, for good or for a while. */
 void gt_gpu_fail(struct gt_gpu *gpu, CUptiResult result, const char *doing);
-struct gt_collect_shape *gt_gpu_shape(struct gt_gpu *gpu, const char *symbol, const uint32_t grid[3],
-				      const uint32_t block[3]);
+struct gt_collect_shape *gt_gpu_shape(struct gt_gpu *gpu, const char *symbol,
+				      const uint32_t grid[3], const uint32_t block[3]);
 void gt_gpus_forget_context(CUcontext context);
 
 /* activity.c */
 
 /* What the launch callback decided, for the activity record that follows. */
-enum gt_verdict { GT_UNDECIDED, GT_TAKE, GT_DROP };
-enum gt_tracing { GT_TRACE_NOTHING, GT_TRACE_CONCURRENT, GT_TRACE_GRAPH_NAMES };
+enum gt_verdict {
+	GT_UNDECIDED,
+	GT_TAKE,
+	GT_DROP
+};
+enum gt_tracing {
+	GT_TRACE_NOTHING,
+	GT_TRACE_CONCURRENT,
+	GT_TRACE_GRAPH_NAMES
+};
 
 CUptiResult gt_activity_start(void);
 void gt_activity_decide(uint32_t correlation, enum gt_verdict verdict);
@@ -75,7 +83,8 @@ void gt_window_exit(const struct gt_cuda_launch *launch, bool launched);
 /* Closes the window if no launch has come for `idle_ns`. It waits `patience_ns` for the gate. */
 void gt_window_close(int64_t idle_ns, int64_t patience_ns);
 bool gt_window_is_open(void);
-/* No window opens while a stream is being captured, since waiting for the device is then an error. */
+/* No window opens while a stream is being captured, since waiting for the device is then an error.
+ */
 void gt_window_capture_begins(void);
 void gt_window_capture_ends(void);
 bool gt_window_any_capture(void);

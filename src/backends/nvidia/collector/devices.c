@@ -57,8 +57,8 @@ void gt_gpu_fail(struct gt_gpu *gpu, CUptiResult result, const char *doing)
 
 	gt_collect_caveat(gpu->device, NULL, NULL, GT_NOT_COLLECTED, trouble.cause);
 	gt_collect_notice(GT_WARNING, trouble.code,
-			  "%s (%s while %s), so launches are timed but not counted; %s", trouble.cause,
-			  gt_cupti_result_name(result), doing, trouble.remedy);
+			  "%s (%s while %s), so launches are timed but not counted; %s",
+			  trouble.cause, gt_cupti_result_name(result), doing, trouble.remedy);
 	if (result != CUPTI_ERROR_HARDWARE_BUSY) {
 		gpu->cannot_count = true;
 		return;
@@ -67,8 +67,8 @@ void gt_gpu_fail(struct gt_gpu *gpu, CUptiResult result, const char *doing)
 	gpu->retry_at_ns = gt_collect_now_ns() + gpu->retry_wait_ns;
 }
 
-struct gt_collect_shape *gt_gpu_shape(struct gt_gpu *gpu, const char *symbol, const uint32_t grid[3],
-				      const uint32_t block[3])
+struct gt_collect_shape *gt_gpu_shape(struct gt_gpu *gpu, const char *symbol,
+				      const uint32_t grid[3], const uint32_t block[3])
 {
 	uint64_t work_items[3], group_size[3];
 
@@ -76,7 +76,8 @@ struct gt_collect_shape *gt_gpu_shape(struct gt_gpu *gpu, const char *symbol, co
 		group_size[i] = block[i];
 		work_items[i] = group_size[i] * grid[i];
 	}
-	return gpu ? gt_collect_shape(gpu->device, GT_KERNEL, symbol, work_items, group_size) : NULL;
+	return gpu ? gt_collect_shape(gpu->device, GT_KERNEL, symbol, work_items, group_size)
+		   : NULL;
 }
 
 void gt_gpus_forget_context(CUcontext context)

@@ -87,12 +87,13 @@ static int note_loaded_cupti(struct dl_phdr_info *library, size_t size, void *pa
 
 static bool start_timing(const char *path)
 {
-	CUptiResult result = gt_nvidia_load_cupti(path) ? gt_activity_start() : CUPTI_ERROR_NOT_COMPATIBLE;
+	CUptiResult result =
+		gt_nvidia_load_cupti(path) ? gt_activity_start() : CUPTI_ERROR_NOT_COMPATIBLE;
 	struct gt_nvidia_trouble trouble = gt_nvidia_trouble(result);
 
 	if (result)
-		gt_collect_notice(GT_WARNING, trouble.code, "%s could not time kernels: %s; %s", path,
-				  trouble.cause, trouble.remedy);
+		gt_collect_notice(GT_WARNING, trouble.code, "%s could not time kernels: %s; %s",
+				  path, trouble.cause, trouble.remedy);
 	return !result;
 }
 
@@ -104,7 +105,8 @@ static bool find_cupti(void)
 
 	if (!(chosen && *chosen) && dl_iterate_phdr(note_loaded_cupti, path) && start_timing(path))
 		return true;
-	for (size_t length; list && (length = strcspn(list, ":")); list += length + !!list[length]) {
+	for (size_t length; list && (length = strcspn(list, ":"));
+	     list += length + !!list[length]) {
 		snprintf(path, sizeof(path), "%.*s", (int)length, list);
 		if (start_timing(path))
 			return true;
@@ -118,10 +120,11 @@ static void subscribe(void)
 	CUptiResult result = gt_nv.cuptiSubscribe(&subscriber, on_callback, NULL);
 
 	if (result) {
-		gt_collect_notice(GT_WARNING, gt_nvidia_trouble(result).code,
-				  "another tool in the program uses CUPTI's callbacks (%s), so launches are "
-				  "timed but not counted; run without that tool",
-				  gt_cupti_result_name(result));
+		gt_collect_notice(
+			GT_WARNING, gt_nvidia_trouble(result).code,
+			"another tool in the program uses CUPTI's callbacks (%s), so launches are "
+			"timed but not counted; run without that tool",
+			gt_cupti_result_name(result));
 		return;
 	}
 	gt_launches_subscribe(subscriber);
@@ -138,10 +141,11 @@ int InitializeInjection(void)
 		return 1;
 	started = true;
 	if (!gt_nvidia_load_driver() || !find_cupti()) {
-		gt_collect_notice(GT_ERROR, "no-cupti",
-				  "the program uses CUDA, but no CUPTI that fits the driver was found, so "
-				  "its kernels were not seen. Install the CUDA toolkit or the Python package "
-				  "nvidia-cuda-cupti, or set GPUTALLY_CUPTI to the path of libcupti.so");
+		gt_collect_notice(
+			GT_ERROR, "no-cupti",
+			"the program uses CUDA, but no CUPTI that fits the driver was found, so "
+			"its kernels were not seen. Install the CUDA toolkit or the Python package "
+			"nvidia-cuda-cupti, or set GPUTALLY_CUPTI to the path of libcupti.so");
 		return 1;
 	}
 	subscribe();

@@ -1,4 +1,5 @@
 /* The driver's launch calls. The runtime API comes through them too. */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -7,7 +8,13 @@
 
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name
 
-enum form { PLAIN, EXTENDED, GRAPH, GRAPH_GONE, LEGACY };
+enum form {
+	PLAIN,
+	EXTENDED,
+	GRAPH,
+	GRAPH_GONE,
+	LEGACY
+};
 
 static const struct hook {
 	CUpti_CallbackId id;
@@ -119,8 +126,9 @@ static void describe(const struct hook *hook, const CUpti_CallbackData *call)
 	else if (hook->form == PLAIN)
 		describe_kernel(call->symbolName, plain->f,
 				&(CUlaunchConfig){plain->gridDimX, plain->gridDimY, plain->gridDimZ,
-						  plain->blockDimX, plain->blockDimY, plain->blockDimZ,
-						  plain->sharedMemBytes, plain->hStream, NULL, 0});
+						  plain->blockDimX, plain->blockDimY,
+						  plain->blockDimZ, plain->sharedMemBytes,
+						  plain->hStream, NULL, 0});
 	if (hook->per_thread && !current.launch.stream)
 		current.launch.stream = CU_STREAM_PER_THREAD;
 }
@@ -138,7 +146,8 @@ static void enter(const struct hook *hook, const CUpti_CallbackData *call)
 {
 	struct gt_cuda_launch *launch = &current.launch;
 
-	*launch = (struct gt_cuda_launch){.gpu = call->context ? gt_gpu_of_context(call->context) : NULL,
+	*launch = (struct gt_cuda_launch){.gpu = call->context ? gt_gpu_of_context(call->context)
+							       : NULL,
 					  .context = call->context,
 					  .correlation = call->correlationId};
 	current.may_wait = false;
@@ -157,26 +166,38 @@ static void enter(const struct hook *hook, const CUpti_CallbackData *call)
 	launch->admitted = gt_collect_admit(shape);
 	launch->countable = shape && !current.may_wait;
 	/* The kernels of a graph that --kernel leaves out are each judged by their own names. */
-	gt_activity_decide(launch->correlation, launch->admitted ? GT_TAKE
-						: !shape || (shape->kind == GT_GRAPH && !shape->selected)
-							? GT_UNDECIDED
-							: GT_DROP);
+	gt_activity_decide(launch->correlation,
+			   launch->admitted                                          ? GT_TAKE
+			   : !shape || (shape->kind == GT_GRAPH && !shape->selected) ? GT_UNDECIDED
+										     : GT_DROP);
 	gt_collect_expect(launch->admitted);
 	current.counted = gt_window_enter(launch);
 	current.active = true;
 }
 
+/* From CUDA 12 on, the runtime launches a CUkernel in the place of a CUfunction. */
+static int64_t attribute(CUfunction_attribute which)
+{
+	__typeof__(cuKernelGetAttribute) *of_kernel = dlsym(gt_nv.driver, "cuKernelGetAttribute");
+	int value;
+
+	if (!gt_nv.cuFuncGetAttribute(&value, which, current.function) ||
+	    (of_kernel &&
+	     !of_kernel(&value, which, (CUkernel)current.function, current.launch.gpu->ordinal)))
+		return value;
+	return GT_UNKNOWN;
+}
+
 /* A counted launch has no activity record to tell them. */
 static void note_resources(struct gt_collect_shape *shape)
 {
-	int registers, shared, scratch;
+	int64_t shared =
+		shape->has_resources ? GT_UNKNOWN : attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
 
-	if (!shape->has_resources &&
-	    !gt_nv.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, current.function) &&
-	    !gt_nv.cuFuncGetAttribute(&shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, current.function) &&
-	    !gt_nv.cuFuncGetAttribute(&scratch, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, current.function))
-		gt_collect_resources(shape, registers, (int64_t)shared + current.dynamic_shared_bytes,
-				     scratch);
+	if (shared != GT_UNKNOWN)
+		gt_collect_resources(shape, attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
+				     shared + current.dynamic_shared_bytes,
+				     attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES));
 }
 
 static void note_launched(const struct gt_cuda_launch *launch)
@@ -211,11 +232,13 @@ static void leave(const CUpti_CallbackData *call)
 
 bool gt_launches_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
-	for (const struct hook *hook = hooks; hook < hooks + sizeof(hooks) / sizeof(*hooks); hook++) {
+	for (const struct hook *hook = hooks; hook < hooks + sizeof(hooks) / sizeof(*hooks);
+	     hook++) {
 		if (hook->id != id)
 			continue;
 		if (hook->form == GRAPH_GONE)
-			forget_graph(((const cuGraphExecDestroy_params *)call->functionParams)->hGraphExec);
+			forget_graph(((const cuGraphExecDestroy_params *)call->functionParams)
+					     ->hGraphExec);
 		else if (call->callbackSite == CUPTI_API_ENTER && !current.active)
 			enter(hook, call);
 		else if (call->callbackSite == CUPTI_API_EXIT && current.active)

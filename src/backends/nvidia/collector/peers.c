@@ -25,7 +25,8 @@ static struct gt_allowance naps = {.burst = 2000, .every_ns = 100 * GT_MS};
 
 static bool is_in_flight(struct peer *peer)
 {
-	peer->in_flight = peer->in_flight && gt_nv.cuEventQuery(peer->event) == CUDA_ERROR_NOT_READY;
+	peer->in_flight =
+		peer->in_flight && gt_nv.cuEventQuery(peer->event) == CUDA_ERROR_NOT_READY;
 	return peer->in_flight;
 }
 
@@ -35,7 +36,8 @@ static struct peer *find_place(CUcontext context, CUstream stream)
 
 	for (struct peer *peer = peers; peer < peers + peer_count; peer++) {
 		/* The per-thread handle names another stream in each thread. */
-		if (peer->context == context && peer->stream == stream && stream != CU_STREAM_PER_THREAD)
+		if (peer->context == context && peer->stream == stream &&
+		    stream != CU_STREAM_PER_THREAD)
 			return peer;
 		if (!peer->context || (peer->context == context && !peer->in_flight))
 			idle = peer;
@@ -56,9 +58,10 @@ void gt_peers_follow(CUcontext context, CUstream stream)
 		peer->in_flight = true;
 	} else if (!lost_track) {
 		lost_track = true;
-		gt_collect_notice(GT_WARNING, "counting-stopped",
-				  "kernels that wait for other processes ran on more streams than "
-				  "gputally can follow, so later launches were timed but not counted");
+		gt_collect_notice(
+			GT_WARNING, "counting-stopped",
+			"kernels that wait for other processes ran on more streams than "
+			"gputally can follow, so later launches were timed but not counted");
 	}
 	pthread_mutex_unlock(&lock);
 }

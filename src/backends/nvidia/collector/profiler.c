@@ -49,7 +49,8 @@ static CUptiResult prepare_pass(struct gt_gpu *gpu, int position)
 		return CUPTI_ERROR_OUT_OF_MEMORY;
 	for (size_t i = 0; i < planned->counter_count; i++)
 		pass->readings[i] = (struct gt_collect_reading){
-			gt_collect_counter(gpu->device, planned->counters[i], NULL), 1, &pass->values[i]};
+			gt_collect_counter(gpu->device, planned->counters[i], NULL), 1,
+			&pass->values[i]};
 	return gt_nvidia_config_make(&pass->config, gpu->profiler->chip,
 				     CUPTI_PROFILER_TYPE_RANGE_PROFILER, planned->counters,
 				     planned->counter_count);
@@ -62,8 +63,8 @@ static void disable(struct gt_profiler *profiler)
 	if (!profiler->object)
 		return;
 	gt_nv.cuCtxPushCurrent_v2(profiler->context);
-	gt_nv.cuptiRangeProfilerDisable(
-		GT_PARAMS(CUpti_RangeProfiler_Disable_Params, .pRangeProfilerObject = profiler->object));
+	gt_nv.cuptiRangeProfilerDisable(GT_PARAMS(CUpti_RangeProfiler_Disable_Params,
+						  .pRangeProfilerObject = profiler->object));
 	gt_nv.cuCtxPopCurrent_v2(&ignored);
 	free(profiler->image);
 	profiler->image = NULL;
@@ -73,10 +74,10 @@ static void disable(struct gt_profiler *profiler)
 
 static CUptiResult clear_image(const struct gt_profiler *profiler)
 {
-	return gt_nv.cuptiRangeProfilerCounterDataImageInitialize(
-		GT_PARAMS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params,
-			  .pRangeProfilerObject = profiler->object,
-			  .counterDataSize = profiler->image_size, .pCounterData = profiler->image));
+	return gt_nv.cuptiRangeProfilerCounterDataImageInitialize(GT_PARAMS(
+		CUpti_RangeProfiler_CounterDataImage_Initialize_Params,
+		.pRangeProfilerObject = profiler->object, .counterDataSize = profiler->image_size,
+		.pCounterData = profiler->image));
 }
 
 static CUptiResult make_image(struct gt_profiler *profiler, const struct gt_nvidia_config *config,
@@ -132,7 +133,8 @@ static CUptiResult configure(struct gt_profiler *profiler, CUcontext context, in
 
 static CUptiResult create(struct gt_gpu *gpu)
 {
-	gpu->profiler = calloc(1, sizeof(*gpu->profiler) + gpu->device->pass_count * sizeof(struct pass));
+	gpu->profiler =
+		calloc(1, sizeof(*gpu->profiler) + gpu->device->pass_count * sizeof(struct pass));
 	if (!gpu->profiler)
 		return CUPTI_ERROR_OUT_OF_MEMORY;
 	return gt_nvidia_chip_name(gpu->profiler->chip, sizeof(gpu->profiler->chip), gpu->ordinal);
@@ -146,12 +148,14 @@ CUptiResult gt_profiler_start(struct gt_gpu *gpu, CUcontext context, int pass, e
 		return result;
 
 	struct gt_profiler *profiler = gpu->profiler;
-	bool is_set = profiler->context == context && profiler->pass == pass && profiler->kind == kind;
+	bool is_set =
+		profiler->context == context && profiler->pass == pass && profiler->kind == kind;
 
 	result = is_set ? clear_image(profiler) : configure(profiler, context, pass, kind);
 	if (!result)
-		result = gt_nv.cuptiRangeProfilerStart(GT_PARAMS(
-			CUpti_RangeProfiler_Start_Params, .pRangeProfilerObject = profiler->object));
+		result = gt_nv.cuptiRangeProfilerStart(
+			GT_PARAMS(CUpti_RangeProfiler_Start_Params,
+				  .pRangeProfilerObject = profiler->object));
 	if (!result && kind == GT_GRAPH)
 		result = gt_nv.cuptiRangeProfilerPushRange(
 			GT_PARAMS(CUpti_RangeProfiler_PushRange_Params,
@@ -172,14 +176,16 @@ static CUptiResult decode(const struct gt_profiler *profiler, size_t *range_coun
 	if (gt_nv.cuCtxSynchronize())
 		return CUPTI_ERROR_INVALID_CONTEXT;
 	if (profiler->kind == GT_GRAPH)
-		result = gt_nv.cuptiRangeProfilerPopRange(GT_PARAMS(
-			CUpti_RangeProfiler_PopRange_Params, .pRangeProfilerObject = profiler->object));
+		result = gt_nv.cuptiRangeProfilerPopRange(
+			GT_PARAMS(CUpti_RangeProfiler_PopRange_Params,
+				  .pRangeProfilerObject = profiler->object));
 	if (!result)
 		result = gt_nv.cuptiRangeProfilerStop(GT_PARAMS(
 			CUpti_RangeProfiler_Stop_Params, .pRangeProfilerObject = profiler->object));
 	if (!result)
-		result = gt_nv.cuptiRangeProfilerDecodeData(GT_PARAMS(
-			CUpti_RangeProfiler_DecodeData_Params, .pRangeProfilerObject = profiler->object));
+		result = gt_nv.cuptiRangeProfilerDecodeData(
+			GT_PARAMS(CUpti_RangeProfiler_DecodeData_Params,
+				  .pRangeProfilerObject = profiler->object));
 	if (!result)
 		result = gt_nv.cuptiRangeProfilerGetCounterDataInfo(&info);
 	*range_count = info.numTotalRanges;
@@ -189,14 +195,16 @@ static CUptiResult decode(const struct gt_profiler *profiler, size_t *range_coun
 /* A graph's range starts and ends on the host's time, so what is measured against time is off. */
 static void qualify_graph(const struct gt_gpu *gpu, const struct gt_collect_shape *shape)
 {
-	static const char why[] = "a counted graph's time includes the delays of starting and stopping "
-				  "the counters";
+	static const char why[] =
+		"a counted graph's time includes the delays of starting and stopping "
+		"the counters";
 	const struct gt_collect_pass *pass = &gpu->device->passes[gpu->profiler->pass];
 
 	gt_collect_caveat(gpu->device, shape, "time_ns", GT_NOT_COLLECTED, why);
 	for (size_t i = 0; i < pass->counter_count; i++)
 		if (strstr(pass->counters[i], "elapsed") || strstr(pass->counters[i], "__time_") ||
-		    strstr(pass->counters[i], "per_second") || strstr(pass->counters[i], "throughput"))
+		    strstr(pass->counters[i], "per_second") ||
+		    strstr(pass->counters[i], "throughput"))
 			gt_collect_caveat(gpu->device, shape, pass->counters[i], GT_SUSPECT, why);
 }
 
@@ -216,9 +224,10 @@ static void record(const struct gt_gpu *gpu, const struct gt_ranged_launch *rang
 
 	if (readable &&
 	    !gt_nv.cuptiProfilerHostEvaluateToGpuValues(GT_PARAMS(
-		    CUpti_Profiler_Host_EvaluateToGpuValues_Params, .pHostObject = pass->config.host,
-		    .pCounterDataImage = profiler->image, .counterDataImageSize = profiler->image_size,
-		    .rangeIndex = range, .ppMetricNames = (const char **)pass->config.names,
+		    CUpti_Profiler_Host_EvaluateToGpuValues_Params,
+		    .pHostObject = pass->config.host, .pCounterDataImage = profiler->image,
+		    .counterDataImageSize = profiler->image_size, .rangeIndex = range,
+		    .ppMetricNames = (const char **)pass->config.names,
 		    .numMetrics = pass->config.name_count, .pMetricValues = pass->values)) &&
 	    isfinite(pass->values[counter_count])) {
 		launch.reading_count = ranged->wanted ? (uint32_t)counter_count : 0;
@@ -244,9 +253,10 @@ void gt_profiler_stop(struct gt_gpu *gpu, const struct gt_ranged_launch *launche
 	if (result)
 		gt_gpu_fail(gpu, result, "reading the counters");
 	else if (count && range_count != count)
-		gt_collect_notice(GT_WARNING, "ranges-differ",
-				  "CUPTI counted other launches than gputally saw. Their values were "
-				  "dropped, since they could be credited to the wrong kernel");
+		gt_collect_notice(
+			GT_WARNING, "ranges-differ",
+			"CUPTI counted other launches than gputally saw. Their values were "
+			"dropped, since they could be credited to the wrong kernel");
 	for (size_t i = 0; i < count; i++)
 		if (launches[i].shape)
 			record(gpu, &launches[i], i, !result && range_count == count);

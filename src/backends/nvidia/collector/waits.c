@@ -1,13 +1,17 @@
 /*
- * Stream capture, and the calls after which a program knows that its kernels have ended. It may then
- * crash, so we write out what we have, as often as that stays cheap.
+ * Stream capture, and the calls after which a program knows that its kernels have ended. It may
+ * then crash, so we write out what we have, as often as that stays cheap.
  */
 #include "backends/nvidia/collector/collector.h"
 #include "collect/allowance.h"
 
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name
 
-enum role { WAIT, CAPTURE_BEGINS, CAPTURE_ENDS };
+enum role {
+	WAIT,
+	CAPTURE_BEGINS,
+	CAPTURE_ENDS
+};
 
 static const struct {
 	CUpti_CallbackId id;
@@ -63,9 +67,10 @@ void gt_waits_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 			after_wait();
 		else if (hooks[i].role == CAPTURE_BEGINS && entering)
 			gt_window_capture_begins();
-		else if (hooks[i].role == CAPTURE_BEGINS ? result != CUDA_SUCCESS
-							 : hooks[i].role == CAPTURE_ENDS && !entering &&
-								   ended_capture(result))
+		else if (hooks[i].role == CAPTURE_BEGINS
+				 ? result != CUDA_SUCCESS
+				 : hooks[i].role == CAPTURE_ENDS && !entering &&
+					   ended_capture(result))
 			gt_window_capture_ends();
 	}
 }

@@ -1,6 +1,7 @@
 /*
- * When the window opens and closes. Every launch holds the gate while it is in the driver: shared if
- * it runs free, and alone if it touches the window, whose ranges must come in the order of our list.
+ * When the window opens and closes. Every launch holds the gate while it is in the driver: shared
+ * if it runs free, and alone if it touches the window, whose ranges must come in the order of our
+ * list.
  */
 #include <pthread.h>
 #include <stdlib.h>
@@ -112,7 +113,8 @@ static bool fits_window(const struct gt_cuda_launch *launch)
 static bool may_stay_unwanted(const struct gt_cuda_launch *launch)
 {
 	return fits_window(launch) && window.openings > FREE_OPENINGS &&
-	       window.unwanted_in_a_row < SLACK && window.gpu->device->passes[window.pass].replays == 1;
+	       window.unwanted_in_a_row < SLACK &&
+	       window.gpu->device->passes[window.pass].replays == 1;
 }
 
 static int choose_pass(const struct gt_cuda_launch *launch)
@@ -137,8 +139,9 @@ static void add_launch(const struct gt_cuda_launch *launch, bool wanted)
 	window.launches[window.count++] = (struct gt_ranged_launch){
 		.shape = launch->admitted ? launch->shape : NULL,
 		.sequence = launch->correlation,
-		.queue = gt_nv.cuptiGetStreamId(launch->context, launch->stream, &stream) ? GT_UNKNOWN
-											  : (int64_t)stream,
+		.queue = gt_nv.cuptiGetStreamId(launch->context, launch->stream, &stream)
+				 ? GT_UNKNOWN
+				 : (int64_t)stream,
 		.start_ns = (int64_t)now,
 		.wanted = wanted,
 	};

@@ -27,13 +27,15 @@ const struct gt_backend gt_backend_nvidia = {
 	.name = "nvidia",
 	.api = "CUDA",
 	.libraries = (const char *const[]){"libcuda.so", "libcudart.so", NULL},
-	.when_absent = "either it never started CUDA, or it found no driver or GPU (see nvidia-smi), or "
-		       "something cleared CUDA_INJECTION64_PATH",
+	.when_absent =
+		"either it never started CUDA, or it found no driver or GPU (see nvidia-smi), or "
+		"something cleared CUDA_INJECTION64_PATH",
 	.probe = gt_nvidia_probe,
 	.prepare = prepare,
 	.why_no_counters = "CUPTI cannot count on this GPU; the warnings say why",
 	.vendor = "nvidia",
-	.sample_chips = (const char *const[]){"gh100", "gb100", "gb202", "ad102", "ga100", "tu102", NULL},
+	.sample_chips =
+		(const char *const[]){"gh100", "gb100", "gb202", "ad102", "ga100", "tu102", NULL},
 	.extend_catalog = gt_nvidia_extend_catalog,
 	.plan = gt_nvidia_plan,
 };

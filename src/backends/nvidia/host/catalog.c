@@ -1,6 +1,6 @@
 /*
- * A chip's metrics, from CUPTI's host API, cached for each copy of CUPTI. The catalog holds the base
- * names, and makes NAME.SUFFIX when it is asked for.
+ * A chip's metrics, from CUPTI's host API, cached for each copy of CUPTI. The catalog holds the
+ * base names, and makes NAME.SUFFIX when it is asked for.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -30,9 +30,9 @@ static void list_suffixes(FILE *answer, CUpti_Profiler_Host_Object *host, CUpti_
 	if (gt_nv.cuptiProfilerHostGetSubMetrics(&suffixes))
 		return;
 
-	char *list = gt_strings_join(&(struct gt_strings){(char **)suffixes.ppSubMetrics,
-							  suffixes.numOfSubmetrics, 0},
-				     " ");
+	char *list = gt_strings_join(
+		&(struct gt_strings){(char **)suffixes.ppSubMetrics, suffixes.numOfSubmetrics, 0},
+		" ");
 
 	GT_HELPER_ROW(answer, "suffixes", families[type], list);
 	free(list);
@@ -55,7 +55,8 @@ static int list_metrics(void *context, FILE *answer)
 		CUptiResult result = gt_nv.cuptiProfilerHostGetBaseMetrics(&bases);
 
 		if (result)
-			return gt_fail("CUPTI cannot list metrics: %s", gt_cupti_result_name(result));
+			return gt_fail("CUPTI cannot list metrics: %s",
+				       gt_cupti_result_name(result));
 		if (bases.numMetrics)
 			list_suffixes(answer, host, type, bases.ppMetricNames[0]);
 		for (size_t i = 0; i < bases.numMetrics; i++) {
@@ -100,7 +101,7 @@ static char *fetch_rows(struct query *query)
 
 static const char *base_unit(const char *cupti_unit)
 {
-	return gt_same(cupti_unit, "byte")	   ? "bytes"
+	return gt_same(cupti_unit, "byte")         ? "bytes"
 	       : gt_same(cupti_unit, "nanosecond") ? "ns"
 	       : gt_ends_with(cupti_unit, "cycle") ? "cycles"
 						   : "count";
@@ -111,7 +112,7 @@ static void set_unit(struct gt_metric *metric, const char *unit, const char *suf
 	bool per_second = strstr(suffix, ".per_second") != NULL, percent = strstr(suffix, ".pct");
 	bool per_cycle = strstr(suffix, ".per_cycle") || gt_ends_with(suffix, ".peak_sustained");
 	bool plain_ratio = gt_same(suffix, ".ratio") || gt_same(suffix, ".max_rate");
-	char *made = percent	   ? gt_strdup("percent")
+	char *made = percent       ? gt_strdup("percent")
 		     : plain_ratio ? gt_strdup("ratio")
 				   : gt_format("%s%s", unit,
 					       per_second  ? "/s"
@@ -133,7 +134,8 @@ static size_t base_length(const char *name)
 
 static struct gt_strings suffixes_of(const struct gt_catalog *catalog, const struct gt_metric *base)
 {
-	const char *list = base && base->family ? gt_pairs_get(&catalog->facts, base->family) : NULL;
+	const char *list =
+		base && base->family ? gt_pairs_get(&catalog->facts, base->family) : NULL;
 	struct gt_strings suffixes = {0};
 
 	if (list)
@@ -169,7 +171,8 @@ static void offer(struct gt_catalog *catalog, struct gt_nearest *nearest)
 		*GT_PUSH(names) = gt_format("%.*s%s", (int)length, nearest->wanted, *suffix);
 	GT_EACH(metric, catalog->metrics)
 		if (!base && nearest->wanted[length] && (*metric)->family)
-			*GT_PUSH(names) = gt_format("%s%s", (*metric)->name, nearest->wanted + length);
+			*GT_PUSH(names) =
+				gt_format("%s%s", (*metric)->name, nearest->wanted + length);
 	GT_EACH(name, names)
 		gt_nearest_offer(nearest, *name);
 	gt_strings_free(&names);
@@ -190,7 +193,8 @@ static void add_metric(struct gt_catalog *catalog, const char *const *row)
 int gt_nvidia_extend_catalog(struct gt_catalog *catalog, const struct gt_machine *machine)
 {
 	char *cupti = gt_nvidia_choose_cupti(machine);
-	char *rows = cupti ? fetch_rows(&(struct query){cupti, catalog->chip}) : NULL, *cursor = rows;
+	char *rows = cupti ? fetch_rows(&(struct query){cupti, catalog->chip}) : NULL,
+	     *cursor = rows;
 	const char *row[GT_ROW_FIELDS];
 
 	free(cupti);

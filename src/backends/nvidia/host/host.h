@@ -17,7 +17,7 @@ int gt_nvidia_load_for_host(const char *path);
 
 void gt_nvidia_probe(struct gt_machine *machine);
 int gt_nvidia_extend_catalog(struct gt_catalog *catalog, const struct gt_machine *machine);
-int gt_nvidia_plan(struct gt_plan *plan, struct gt_catalog *catalog, const struct gt_machine *machine,
-		   enum gt_passes how);
+int gt_nvidia_plan(struct gt_plan *plan, struct gt_catalog *catalog,
+		   const struct gt_machine *machine, enum gt_passes how);
 
 #endif

@@ -7,8 +7,8 @@
 
 static const char *const toolkit_folders[] = {"lib64", "extras/CUPTI/lib64", "targets/*/lib", "lib",
 					      NULL};
-static const char *const python_folders[] = {
-	"lib*/python3*/*-packages/nvidia/cu*/lib", "lib*/python3*/*-packages/torch/lib", "lib", NULL};
+static const char *const python_folders[] = {"lib*/python3*/*-packages/nvidia/cu*/lib",
+					     "lib*/python3*/*-packages/torch/lib", "lib", NULL};
 
 /* Within one place, the newest comes first. `root` is literal, and `folder` a pattern. */
 static void look_in(struct gt_strings *paths, const char *root, const char *folder)
@@ -65,8 +65,9 @@ static void look_in_system(struct gt_strings *paths)
 	look_under(paths, "/usr/local/cuda", toolkit_folders);
 	look_under(paths, "/opt/cuda", toolkit_folders);
 	look_under(paths, "/usr",
-		   (const char *const[]){"local/cuda-*/targets/*/lib", "local/cuda-*/extras/CUPTI/lib64",
-					 "lib/*-linux-gnu", "lib64", NULL});
+		   (const char *const[]){"local/cuda-*/targets/*/lib",
+					 "local/cuda-*/extras/CUPTI/lib64", "lib/*-linux-gnu",
+					 "lib64", NULL});
 }
 
 void gt_nvidia_find_cupti(struct gt_strings *paths, const struct gt_machine *machine)
@@ -77,7 +78,8 @@ void gt_nvidia_find_cupti(struct gt_strings *paths, const struct gt_machine *mac
 
 	if (chosen && *chosen)
 		gt_strings_intern(paths, chosen);
-	/* The program's own copy comes before a toolkit's, since it is the one that it will load. */
+	/* The program's own copy comes before a toolkit's, since it is the one that it will load.
+	 */
 	look_beside(paths, machine->program);
 	look_under(paths, getenv("VIRTUAL_ENV"), python_folders);
 	look_under(paths, getenv("CONDA_PREFIX"), python_folders);
@@ -99,8 +101,9 @@ char *gt_nvidia_choose_cupti(const struct gt_machine *machine)
 	if (paths.count)
 		path = gt_strdup(paths.items[0]);
 	if (!path)
-		gt_error_set("NVIDIA's metrics come from CUPTI, which was not found; install the CUDA "
-			     "toolkit, or set GPUTALLY_CUPTI to the path of libcupti.so");
+		gt_error_set(
+			"NVIDIA's metrics come from CUPTI, which was not found; install the CUDA "
+			"toolkit, or set GPUTALLY_CUPTI to the path of libcupti.so");
 	gt_strings_free(&paths);
 	return path;
 }

@@ -12,8 +12,9 @@ static int runs_needed(void *context, const struct gt_strings *counters)
 {
 	const struct job *job = context;
 	struct gt_nvidia_config config;
-	CUptiResult result = gt_nvidia_config_make(&config, job->chip, CUPTI_PROFILER_TYPE_RANGE_PROFILER,
-						   (const char *const *)counters->items, counters->count);
+	CUptiResult result =
+		gt_nvidia_config_make(&config, job->chip, CUPTI_PROFILER_TYPE_RANGE_PROFILER,
+				      (const char *const *)counters->items, counters->count);
 	int runs = config.pass_count ? (int)config.pass_count : 1;
 
 	gt_nvidia_config_free(&config);
@@ -42,12 +43,13 @@ static int pack(void *context, FILE *answer)
 	return 0;
 }
 
-int gt_nvidia_plan(struct gt_plan *plan, struct gt_catalog *catalog, const struct gt_machine *machine,
-		   enum gt_passes how)
+int gt_nvidia_plan(struct gt_plan *plan, struct gt_catalog *catalog,
+		   const struct gt_machine *machine, enum gt_passes how)
 {
 	char *cupti = gt_nvidia_choose_cupti(machine), *rows = NULL;
 	struct job job = {plan, cupti, catalog->chip, how};
-	int failed = cupti ? gt_helper_run("CUPTI's planning", pack, &job, GT_NVIDIA_HELPER_LIMIT_NS, &rows)
+	int failed = cupti ? gt_helper_run("CUPTI's planning", pack, &job,
+					   GT_NVIDIA_HELPER_LIMIT_NS, &rows)
 			   : -1;
 	const char *row[GT_ROW_FIELDS];
 	struct gt_pass *pass = NULL;

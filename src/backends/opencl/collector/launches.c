@@ -4,7 +4,8 @@
 #include "backends/opencl/collector/layer.h"
 
 static const struct gt_collect_shape *find_shape(struct gt_collect_device *device, cl_kernel kernel,
-						 const uint64_t *work_items, const uint64_t *group_size)
+						 const uint64_t *work_items,
+						 const uint64_t *group_size)
 {
 	char brief[256] = "", *name = brief;
 	size_t size = 0;
@@ -53,8 +54,8 @@ static cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint di
 			    cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
 	cl_event own = NULL, *taken = event || !gt_collect_is_attached() ? event : &own;
-	cl_int error = gt_next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
-						      wait_count, waits, taken);
+	cl_int error = gt_next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+						      local, wait_count, waits, taken);
 	uint64_t work_items[3], group_size[3];
 
 	if (!error && gt_collect_is_attached() && taken && *taken)

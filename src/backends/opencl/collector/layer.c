@@ -11,11 +11,12 @@ static struct _cl_icd_dispatch table;
 
 /* Newer Khronos loaders skip a layer that lacks this, and older headers do not declare it. */
 GT_EXPORT cl_int clInitLayerWithProperties(cl_uint count, const struct _cl_icd_dispatch *below,
-					   cl_uint *count_out, const struct _cl_icd_dispatch **table_out,
+					   cl_uint *count_out,
+					   const struct _cl_icd_dispatch **table_out,
 					   const cl_properties *properties);
 
-GT_EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-				size_t *param_value_size_ret)
+GT_EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
+				void *param_value, size_t *param_value_size_ret)
 {
 	static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
 	static const char name[] = "gputally";

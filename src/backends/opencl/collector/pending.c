@@ -57,7 +57,8 @@ static void record(struct pending *pending, cl_int status)
 		} else {
 			gt_collect_expect(-1);
 			gt_collect_notice(GT_WARNING, "launch-failed",
-					  "a launch ended with OpenCL error %d, and is left out", status);
+					  "a launch ended with OpenCL error %d, and is left out",
+					  status);
 		}
 		DL_DELETE(oldest, pending);
 		gt_collect_watch(oldest ? oldest->shape : NULL);

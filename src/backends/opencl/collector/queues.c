@@ -61,7 +61,8 @@ struct gt_collect_device *gt_queue_device(cl_command_queue handle, int64_t *numb
 
 	/* An extension's function can make a queue behind our back. */
 	if (!queue && handle &&
-	    !gt_next.clGetCommandQueueInfo(handle, CL_QUEUE_DEVICE, sizeof(device), &device, NULL)) {
+	    !gt_next.clGetCommandQueueInfo(handle, CL_QUEUE_DEVICE, sizeof(device), &device,
+					   NULL)) {
 		remember(handle, device, &(struct queue){0});
 		queue = find(handle);
 	}
@@ -72,8 +73,8 @@ struct gt_collect_device *gt_queue_device(cl_command_queue handle, int64_t *numb
 static cl_command_queue create(cl_context context, cl_device_id device,
 			       cl_command_queue_properties flags, cl_int *error)
 {
-	struct queue queue = {.profiling_is_ours =
-				      gt_collect_is_attached() && !(flags & CL_QUEUE_PROFILING_ENABLE)};
+	struct queue queue = {.profiling_is_ours = gt_collect_is_attached() &&
+						   !(flags & CL_QUEUE_PROFILING_ENABLE)};
 	cl_command_queue handle = NULL;
 
 	if (queue.profiling_is_ours)
@@ -122,7 +123,8 @@ static cl_command_queue create_with_properties(cl_context context, cl_device_id 
 	cl_command_queue handle = NULL;
 
 	if (gt_collect_is_attached() && add_profiling(&queue, asked, changed))
-		handle = gt_next.clCreateCommandQueueWithProperties(context, device, changed, error);
+		handle =
+			gt_next.clCreateCommandQueueWithProperties(context, device, changed, error);
 	queue.profiling_is_ours = handle != NULL;
 	if (!handle)
 		handle = gt_next.clCreateCommandQueueWithProperties(context, device, asked, error);

@@ -41,12 +41,14 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
 			 blocking);
 }
 
-static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,
-			 const size_t *region, size_t row_pitch, size_t slice_pitch, void *to,
-			 cl_uint wait_count, const cl_event *waits, cl_event *event)
+static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
+			 const size_t *origin, const size_t *region, size_t row_pitch,
+			 size_t slice_pitch, void *to, cl_uint wait_count, const cl_event *waits,
+			 cl_event *event)
 {
-	return harvested(gt_next.clEnqueueReadImage(queue, image, blocking, origin, region, row_pitch,
-						    slice_pitch, to, wait_count, waits, event),
+	return harvested(gt_next.clEnqueueReadImage(queue, image, blocking, origin, region,
+						    row_pitch, slice_pitch, to, wait_count, waits,
+						    event),
 			 blocking);
 }
 

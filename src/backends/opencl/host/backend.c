@@ -15,7 +15,8 @@ static int list_devices(void *context, FILE *answer)
 	if (!loader)
 		return 0;
 
-	cl_api_clGetPlatformIDs get_platforms = (cl_api_clGetPlatformIDs)dlsym(loader, "clGetPlatformIDs");
+	cl_api_clGetPlatformIDs get_platforms =
+		(cl_api_clGetPlatformIDs)dlsym(loader, "clGetPlatformIDs");
 	cl_api_clGetDeviceIDs get_devices = (cl_api_clGetDeviceIDs)dlsym(loader, "clGetDeviceIDs");
 	cl_api_clGetDeviceInfo get_info = (cl_api_clGetDeviceInfo)dlsym(loader, "clGetDeviceInfo");
 	cl_platform_id platforms[MOST_PLATFORMS];
@@ -24,7 +25,8 @@ static int list_devices(void *context, FILE *answer)
 	if (!get_platforms || !get_devices || !get_info)
 		return gt_fail("libOpenCL.so.1 is no OpenCL loader");
 	get_platforms(MOST_PLATFORMS, platforms, &platform_count);
-	for (cl_uint platform = 0; platform < platform_count && platform < MOST_PLATFORMS; platform++) {
+	for (cl_uint platform = 0; platform < platform_count && platform < MOST_PLATFORMS;
+	     platform++) {
 		cl_device_id devices[MOST_DEVICES];
 		cl_uint count = 0;
 
@@ -33,7 +35,8 @@ static int list_devices(void *context, FILE *answer)
 			struct gt_opencl_identity identity;
 
 			gt_opencl_identify(&identity, get_info, devices[i]);
-			GT_HELPER_ROW(answer, "device", identity.key, identity.vendor, identity.name);
+			GT_HELPER_ROW(answer, "device", identity.key, identity.vendor,
+				      identity.name);
 			GT_HELPER_ROW(answer, "property", "opencl_driver", identity.driver);
 		}
 	}
@@ -60,8 +63,9 @@ const struct gt_backend gt_backend_opencl = {
 	.name = "opencl",
 	.api = "OpenCL",
 	.libraries = (const char *const[]){"libOpenCL.so", NULL},
-	.when_absent = "either it made no OpenCL call, or its loader ignores layers. Those of ocl-icd "
-		       "2.3 and of Khronos have them: put one first in LD_LIBRARY_PATH",
+	.when_absent =
+		"either it made no OpenCL call, or its loader ignores layers. Those of ocl-icd "
+		"2.3 and of Khronos have them: put one first in LD_LIBRARY_PATH",
 	.probe = probe,
 	.prepare = prepare,
 	.why_no_counters = "OpenCL gives times, and no hardware counters",

@@ -1,0 +1,93 @@
+"""gputally beside Nsight Compute, with the same metrics. Needs `make test-programs`, ncu and PyTorch."""
+
+import csv
+import json
+import statistics
+import sys
+from pathlib import Path
+
+from common import BENCH, Command, after, main, run
+
+DETERMINISTIC = [
+    "sm__warps_launched.sum", "smsp__inst_executed.sum", "l1tex__t_sectors.sum",
+    "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", "lts__t_requests_srcunit_tex.sum",
+]
+# The counters of the default group.
+ONE_PASS = [
+    "sm__warps_launched.sum", "smsp__inst_executed.sum", "l1tex__t_sectors.sum",
+    "l1tex__t_sectors_lookup_hit.sum", "lts__t_requests_srcunit_tex.sum",
+    "lts__t_requests_srcunit_tex_lookup_hit.sum", "dram__bytes_read.sum", "dram__bytes_write.sum",
+    "gpu__time_duration.sum",
+]
+TEN_PASSES = [*ONE_PASS, "sm__throughput.avg.pct_of_peak_sustained_elapsed",
+              "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed",
+              "smsp__sass_thread_inst_executed_op_fadd_pred_on.sum"]
+TRAIN: Command = [sys.executable, BENCH / "train.py"]
+
+
+def ncu(metrics: list[str], *options: object) -> Command:
+    return ["ncu", "--clock-control", "none", "--cache-control", "none", "--metrics", ",".join(metrics),
+            *options]
+
+
+def stat(build: Path, metrics: list[str], *options: object) -> Command:
+    return [build / "bin/gputally", "stat", "-e", ",".join(metrics), *options, "--"]
+
+
+def last_run(build: Path) -> dict:
+    return json.loads(run([build / "bin/gputally", "report", "-f", "json"]).out)
+
+
+def launch_seconds(profiler: Command, build: Path, launches: int) -> float:
+    """Timed in the program, after a few launches have paid for the profiler's start."""
+    out = run([*profiler, build / "workloads/cuda_script", "vadd=3", f"timed={launches}"]).out
+    return float(after("seconds", out)) / launches
+
+
+def step_seconds(out: str) -> list[float]:
+    return json.loads(after("steps", out))
+
+
+def answers(build: Path) -> None:
+    program: Command = [build / "workloads/cuda_script", "vadd"]
+    lines = run([*ncu(DETERMINISTIC, "--csv", "--print-units", "base"), *program]).out.splitlines()
+    theirs = {line["Metric Name"]: line["Metric Value"].replace(",", "")
+              for line in csv.DictReader(each for each in lines if each.startswith('"'))}
+    run([*stat(build, DETERMINISTIC), *program])
+    for name, got in last_run(build)["kernels"][0]["metrics"].items():
+        print(f"{name}: gputally {got['value']}, ncu {theirs[name]}")
+
+
+def launches(build: Path) -> None:
+    ours = launch_seconds(stat(build, ONE_PASS, "--per-kernel", "all"), build, 2000)
+    theirs = launch_seconds(ncu(ONE_PASS), build, 500)
+    print(f"a counted launch: gputally {ours * 1e3:.3f} ms, ncu {theirs * 1e3:.1f} ms, 1/{theirs / ours:.1f}")
+
+
+def replay(build: Path) -> None:
+    ours = launch_seconds(stat(build, TEN_PASSES, "--per-kernel", "all", "--passes", "replay"), build, 12)
+    passes = last_run(build)["run"]["passes"]
+    theirs = launch_seconds(ncu(TEN_PASSES), build, 12)
+    print(f"{passes} passes with replay: gputally {ours * 1e3:.0f} ms, ncu {theirs * 1e3:.0f} ms, "
+          f"{ours / theirs:.2f} times")
+
+
+def step(build: Path) -> None:
+    counted = run([*stat(build, ONE_PASS, "--per-kernel", "all"), *TRAIN, "--steps", 14])
+    ours = statistics.mean(step_seconds(counted.out)[2:])
+    # ncu starts late in the second step, so that the third is whole and free of its start-up.
+    theirs = step_seconds(run([*ncu(ONE_PASS, "--launch-skip", 580), *TRAIN, "--steps", 3]).out)[-1]
+    print(f"a counted step: gputally {ours * 1e3:.0f} ms, ncu {theirs * 1e3:.0f} ms, 1/{theirs / ours:.1f}")
+
+
+def default(build: Path) -> None:
+    run([*TRAIN, "--steps", 1])
+    alone = run(TRAIN)
+    profiled = run([*stat(build, ["default"]), *TRAIN])
+    before, now = (statistics.mean(step_seconds(each.out)[20:]) for each in (alone, profiled))
+    print(f"a step with default options: {now * 1e3:.2f} ms, alone {before * 1e3:.2f} ms, "
+          f"{now / before:.3f} times; whole run {profiled.seconds:.1f} s, alone {alone.seconds:.1f} s")
+
+
+if __name__ == "__main__":
+    main(__doc__, {part.__name__: part for part in (answers, launches, replay, default, step)})

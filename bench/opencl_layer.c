@@ -1,0 +1,67 @@
+/* The layer's own cost for a launch, over a driver that does nothing. Run it under `gputally stat`.
+ */
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define LAUNCHES 1000000
+
+static int object;
+
+/* Serves every query with a value that will do as a name or a time. */
+static cl_int answer(void *handle, cl_uint query, size_t room, void *value)
+{
+	memcpy(value, "kernel\0", room < 8 ? room : 8);
+	return CL_SUCCESS;
+}
+
+static cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+		      const size_t *offset, const size_t *global, const size_t *local,
+		      cl_uint wait_count, const cl_event *waits, cl_event *event)
+{
+	*event = (cl_event)&object;
+	return CL_SUCCESS;
+}
+
+static cl_int complete(cl_event event, cl_int status, void (*callback)(cl_event, cl_int, void *),
+		       void *context)
+{
+	callback(event, status, context);
+	return CL_SUCCESS;
+}
+
+static cl_int release(cl_event event)
+{
+	return CL_SUCCESS;
+}
+
+int main(void)
+{
+	const struct _cl_icd_dispatch driver = {.clGetDeviceInfo = (void *)answer,
+						.clGetKernelInfo = (void *)answer,
+						.clGetCommandQueueInfo = (void *)answer,
+						.clGetEventProfilingInfo = (void *)answer,
+						.clEnqueueNDRangeKernel = enqueue,
+						.clSetEventCallback = complete,
+						.clReleaseEvent = release};
+	const struct _cl_icd_dispatch *layer;
+	const size_t size = 64;
+	struct timespec start, end;
+	cl_uint count;
+
+	((pfn_clInitLayer)dlsym(dlopen(getenv("OPENCL_LAYERS"), RTLD_NOW), "clInitLayer"))(
+		sizeof(driver) / sizeof(void *), &driver, &count, &layer);
+	clock_gettime(CLOCK_MONOTONIC, &start);
+	for (int i = 0; i < LAUNCHES; i++)
+		layer->clEnqueueNDRangeKernel((cl_command_queue)&object, (cl_kernel)&object, 1,
+					      NULL, &size, &size, 0, NULL, NULL);
+	clock_gettime(CLOCK_MONOTONIC, &end);
+	printf("%.0f\n",
+	       ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) /
+		       LAUNCHES);
+	return 0;
+}

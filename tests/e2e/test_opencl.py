@@ -1,0 +1,79 @@
+"""The OpenCL collector on PoCL."""
+
+import subprocess
+
+from harness import OPENCL, Case, notices, row
+
+
+class Launches(Case):
+    def test_names_shapes_and_times(self):
+        run = self.stat("--", OPENCL, "vadd=5", "items=2048", "vadd=3", "rows=4", "scale=2", "group=0",
+                        "scale", "task")
+        self.assertCountEqual(
+            [(k["name"], k["work_items"], k["group_size"], k["launches"]) for k in run["kernels"]],
+            [("vadd", [1024, 1, 1], [64, 1, 1], 5), ("vadd", [2048, 1, 1], [64, 1, 1], 3),
+             ("scale", [2048, 4, 1], [64, 1, 1], 2), ("scale", [2048, 4, 1], None, 1),
+             ("nothing", [1, 1, 1], [1, 1, 1], 1)])
+        for kernel in run["kernels"]:
+            time = kernel["time_ns"]
+            self.assertEqual((time["state"], time["timed"]), ("measured", kernel["launches"]))
+            self.assertTrue(0 < time["min"] <= time["median"] <= time["max"] <= time["sum"])
+        self.assertEqual(run["notices"], [])
+
+    def test_time_is_the_one_that_the_program_reads(self):
+        run = self.stat("--", OPENCL, "time")
+        self.assertEqual(row(run, "vadd")["time_ns"]["sum"], int(self.last.stdout))
+
+    def test_program_sees_no_change(self):
+        alone = subprocess.run([OPENCL, "introspect"], capture_output=True, text=True, check=True,
+                               env=self.environment)
+        run = self.stat("--", OPENCL, "introspect")
+        self.assertEqual(self.last.stdout, alone.stdout)
+        self.assertEqual(row(run, "vadd")["time_ns"]["timed"], 6)
+
+    def test_threads(self):
+        self.assertEqual(row(self.stat("--", OPENCL, "threads=3000"), "nothing")["launches"], 12000)
+
+    def test_counters_are_unsupported_and_never_zero(self):
+        metrics = row(self.stat("-e", "waves,work_items", "--", OPENCL, "vadd=2"), "vadd")["metrics"]
+        self.assertEqual((metrics["waves"]["state"], metrics["waves"]["value"]), ("unsupported", None))
+        self.assertEqual((metrics["work_items"]["value"], metrics["work_items"]["counted_sum"]),
+                         (1024, 2048))
+        self.stat("--strict", "-e", "work_items", "--", OPENCL, "vadd")
+        self.stat("--strict", "-e", "waves", "--", OPENCL, "vadd", status=125)
+
+    def test_filters(self):
+        script = [OPENCL, "vadd=3", "scale=4", "items=128", "vadd=5"]
+        run = self.stat("-k", "^v", "--skip", 2, "--count", 4, "--", *script)
+        self.assertCountEqual([(k["work_items"][0], k["launches"]) for k in run["kernels"]],
+                              [(1024, 1), (128, 3)])
+        self.assertIn("filter-matched-nothing", notices(self.stat("-k", "gemm", "--", *script)))
+        index = run["devices"][0]["index"]
+        self.assertEqual(len(self.stat("-d", index, "--", *script)["kernels"]), 3)
+
+    def test_children_are_followed(self):
+        script = f"{OPENCL} vadd=2 fork vadd & {OPENCL} vadd=4; wait"
+        self.assertEqual(row(self.stat("--", "sh", "-c", script), "vadd")["launches"], 7)
+        rows = self.json("report", "--by", "process")["kernels"]
+        self.assertEqual(sorted(each["launches"] for each in rows), [3, 4])
+        self.assertEqual(len({each["pid"] for each in rows}), 2)
+
+
+class EmptyRuns(Case):
+    def test_each_cause_has_its_own_message(self):
+        causes = {
+            "no-gpu-api": ["--", "true"],
+            "no-kernels": ["--", OPENCL, "init"],
+            "collector-not-loaded": ["--", OPENCL],
+        }
+        for code, arguments in causes.items():
+            run = self.stat(*arguments)
+            self.assertEqual((run["kernels"], list(notices(run))), ([], [code]))
+
+    def test_api_that_we_do_not_see(self):
+        (self.folder / "main.c").write_text("int ze(void); int main(void) { return ze(); }")
+        (self.folder / "ze.c").write_text("int ze(void) { return 0; }")
+        subprocess.run("cc -shared -fPIC -o libze_loader.so ze.c && "
+                       "cc -o app main.c -L. -lze_loader -Wl,-rpath,$PWD", shell=True, check=True,
+                       cwd=self.folder)
+        self.assertIn("Level Zero", notices(self.stat("--", "./app"))["api-unsupported"])

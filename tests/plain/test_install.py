@@ -1,0 +1,33 @@
+"""An installed copy, and a program that is not ours."""
+
+import json
+import shutil
+import subprocess
+import unittest
+
+from harness import BUILD, OPENCL, Case, row
+
+
+class Plain(Case):
+    @unittest.skipUnless(shutil.which("clpeak"), "no clpeak")
+    def test_clpeak(self):
+        run = self.stat("--", "clpeak", "--kernel-latency")
+        self.assertEqual(sum(kernel["launches"] for kernel in run["kernels"]), 20002)
+        self.assertIn("Kernel launch latency", self.last.stdout)
+
+    def test_an_install_can_be_moved(self):
+        subprocess.run(["cmake", "--install", BUILD, "--prefix", self.folder / "a"], check=True,
+                       capture_output=True)
+        moved = (self.folder / "a").rename(self.folder / "other place")
+        done = subprocess.run([moved / "bin" / "gputally", "stat", "-f", "json", "-o", "-", OPENCL, "vadd=2"],
+                              env=self.environment, capture_output=True, check=True)
+        self.assertEqual(row(json.loads(done.stdout), "vadd")["launches"], 2)
+
+    def test_collectors_link_libc_alone_and_export_only_entry_points(self):
+        for library in (BUILD / "lib" / "gputally").glob("libgputally-*.so"):
+            dynamic = subprocess.run(["readelf", "-dW", library], capture_output=True, text=True).stdout
+            for line in dynamic.splitlines():
+                if "NEEDED" in line:
+                    self.assertRegex(line, r"\[(libc|libdl|libpthread|ld-linux[-\w]*)\.so")
+            symbols = subprocess.run(["nm", "-D", library], capture_output=True, text=True).stdout
+            self.assertNotRegex(symbols, r" [TDB] (gt_|cplus_)| U (abort|exit|sigaction)@")

@@ -1,0 +1,188 @@
+/* From readings in a run file to values and their states. */
+#include "unit.h"
+
+#include <math.h>
+
+#include "analysis/summary.h"
+#include "core/files.h"
+
+enum {
+	SECTORS,
+	HITS,
+	READ,
+	WRITTEN
+};
+
+static struct {
+	char *folder, *path;
+	struct gt_run run;
+	struct gt_runfile_writer *writer;
+	struct gt_runfile *file;
+	struct gt_view view;
+	struct gt_summary *summary;
+	struct gt_row row;
+	int64_t sequence;
+} t;
+
+static int begin(void **state)
+{
+	static const char *const counters[] = {"l1tex__t_sectors.sum",
+					       "l1tex__t_sectors_lookup_hit.sum",
+					       "dram__bytes_read.sum", "dram__bytes_write.sum"};
+
+	(void)state;
+	memset(&t, 0, sizeof(t));
+	t.folder = gt_folder_temporary();
+	t.path = gt_format("%s/run.gtally", t.folder);
+	t.writer = gt_runfile_create(t.path);
+	gt_run_init(&t.run);
+	t.run.source = gt_strdup("gputally");
+	t.run.pass_count = 2;
+	gt_pairs_set(&t.run.settings, "passes", "rotate");
+	gt_run_source(&t.run, gt_run_device(&t.run, &(struct gt_device){.key = (char *)"0"}),
+		      "nvidia", "gh100");
+	gt_run_kernel(&t.run, &(struct gt_kernel){.symbol = (char *)"k", .work_items = {64, 2, 1}});
+	for (int64_t attempt = 0; attempt < 2; attempt++)
+		*GT_PUSH(t.run.processes) =
+			(struct gt_process){.rank = GT_UNKNOWN, .attempt = attempt};
+	for (size_t i = 0; i < GT_COUNT(counters); i++)
+		gt_run_counter(&t.run, &(struct gt_counter){.name = (char *)counters[i]});
+	return 0;
+}
+
+static int end(void **state)
+{
+	(void)state;
+	gt_summary_close(t.summary);
+	gt_runfile_close(t.file);
+	gt_run_free(&t.run);
+	gt_folder_remove(t.folder);
+	free(t.folder);
+	free(t.path);
+	return 0;
+}
+
+static void add(int64_t ns, uint32_t flags, const struct gt_reading *readings, size_t count)
+{
+	struct gt_launch launch = {.process = (flags & GT_LAUNCH_REPEAT) != 0,
+				   .sequence = t.sequence++,
+				   .duration_ns = ns,
+				   .range = GT_UNKNOWN,
+				   .flags = flags | (count ? GT_LAUNCH_SERIALISED : 0),
+				   .reading_count = count,
+				   .readings = readings};
+
+	assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+}
+
+#define READING(which, in_pass, number)                                                            \
+	{                                                                                          \
+		.counter = (which), .pass = (in_pass), .value = (number)                           \
+	}
+#define COUNTED(ns, flags, ...)                                                                    \
+	add(ns, flags, (struct gt_reading[]){__VA_ARGS__},                                         \
+	    sizeof((struct gt_reading[]){__VA_ARGS__}) / sizeof(struct gt_reading))
+
+static const struct gt_value *summarise(const char *metrics)
+{
+	gt_strings_split(&t.run.metrics, metrics, ",");
+	assert_int_equal(gt_runfile_finish(t.writer, &t.run), 0);
+	gt_runfile_close_writer(t.writer);
+	t.file = gt_runfile_open(t.path);
+	t.summary = gt_summary_open(t.file, &t.view);
+	assert_int_equal(gt_summary_next(t.summary, &t.row), 1);
+	return t.row.values;
+}
+
+TEST(a_ratio_is_that_of_the_sums)
+{
+	COUNTED(10, 0, READING(SECTORS, 0, 100), READING(HITS, 0, 100));
+	COUNTED(10, 0, READING(SECTORS, 0, 300), READING(HITS, 0, 0));
+
+	const struct gt_value *values = summarise("l1_hit_rate,l1_requests,work_items");
+
+	assert_true(values[0].value == 25 && values[0].min == 0 && values[0].max == 100);
+	assert_true(isnan(values[0].counted_sum) && values[0].varies &&
+		    values[0].state == GT_MEASURED);
+	assert_true(values[1].value == 200 && values[1].counted_sum == 400 &&
+		    values[1].counted == 2);
+	assert_true(values[2].value == 128 && t.row.time.serialised);
+}
+
+TEST(times_come_from_free_launches_and_bandwidth_from_counted_ones)
+{
+	COUNTED(1000, 0, READING(READ, 0, 3000), READING(WRITTEN, 0, 1000));
+	add(10, 0, NULL, 0);
+	add(20, 0, NULL, 0);
+	add(90, 0, NULL, 0);
+	assert_true(summarise("dram_bandwidth")->value == 4e9L);
+	assert_true(t.row.time.sum == 1120 && t.row.time.mean == 40 && t.row.time.median == 20);
+	assert_true(t.row.time.timed == 3 && t.row.launches == 4 && !t.row.time.serialised);
+}
+
+TEST(missing_values_have_a_state_and_no_number)
+{
+	COUNTED(10, 0, READING(SECTORS, 0, 0), READING(HITS, 0, 0), READING(READ, 0, 5));
+	gt_run_caveat(&t.run, 0, GT_UNKNOWN, "dram__bytes_read.sum", GT_SUSPECT, "gated");
+	gt_run_caveat(&t.run, 0, GT_UNKNOWN, "flops", GT_UNSUPPORTED, "none here");
+
+	const struct gt_value *values =
+		summarise("l1_hit_rate,dram_write_bytes,dram_read_bytes,flops,l1_hits");
+	const enum gt_state states[] = {GT_UNDEFINED, GT_NOT_COLLECTED, GT_SUSPECT, GT_UNSUPPORTED};
+
+	for (size_t i = 0; i < GT_COUNT(states); i++)
+		assert_true(values[i].state == states[i] && isnan(values[i].value) &&
+			    values[i].why);
+	assert_holds(values[1].why, "--passes rerun");
+	assert_true(values[2].raw == 5 && values[4].value == 0 && values[4].state == GT_MEASURED);
+	assert_int_equal(gt_summary_check_complete(t.summary), -1);
+}
+
+TEST(a_ratio_across_passes_is_estimated)
+{
+	COUNTED(10, 0, READING(SECTORS, 0, 100));
+	COUNTED(10, 0, READING(SECTORS, 0, 300));
+	COUNTED(10, 0, READING(HITS, 1, 50));
+
+	const struct gt_value *value = summarise("l1_hit_rate");
+
+	assert_true(value->value == 25 && value->state == GT_ESTIMATED && value->counted == 1);
+}
+
+TEST(counts_keep_64_bits)
+{
+	COUNTED(10, 0, READING(READ, 0, (gt_number)UINT64_MAX - 2));
+	assert_string_equal(gt_exact(summarise("dram_read_bytes")->value).text,
+			    "18446744073709551613");
+}
+
+TEST(a_rerun_joins_its_launch_and_keeps_its_own_time)
+{
+	t.view.by = GT_BY_LAUNCH;
+	COUNTED(10, 0, READING(SECTORS, 0, 7));
+	COUNTED(1000, GT_LAUNCH_REPEAT, READING(READ, 1, 1000), READING(WRITTEN, 1, 0));
+
+	const struct gt_value *values = summarise("l1_requests,dram_bandwidth");
+
+	assert_true(values[0].value == 7 && values[1].value == 1e9L && t.row.time.sum == 10);
+	assert_int_equal(t.summary->row_count, 1);
+	assert_int_equal(t.run.notices.count, 0);
+}
+
+TEST(a_rerun_with_other_launches_is_reported)
+{
+	COUNTED(10, 0, READING(SECTORS, 0, 7));
+	add(10, 0, NULL, 0);
+	COUNTED(10, GT_LAUNCH_REPEAT, READING(READ, 1, 9));
+	summarise("dram_read_bytes");
+	assert_int_equal(t.row.launches, 2);
+	assert_string_equal(t.run.notices.items[0].code, "passes-differ");
+}
+
+#undef CASE
+#define CASE(test) cmocka_unit_test_setup_teardown(test, begin, end)
+RUN_TESTS(CASE(a_ratio_is_that_of_the_sums),
+	  CASE(times_come_from_free_launches_and_bandwidth_from_counted_ones),
+	  CASE(missing_values_have_a_state_and_no_number), CASE(a_ratio_across_passes_is_estimated),
+	  CASE(counts_keep_64_bits), CASE(a_rerun_joins_its_launch_and_keeps_its_own_time),
+	  CASE(a_rerun_with_other_launches_is_reported))
