@@ -21,7 +21,8 @@ ONE_PASS = [
 ]
 TEN_PASSES = [*ONE_PASS, "sm__throughput.avg.pct_of_peak_sustained_elapsed",
               "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed",
-              "smsp__sass_thread_inst_executed_op_fadd_pred_on.sum"]
+              "smsp__warps_issue_stalled_barrier.sum", "smsp__warps_issue_stalled_branch_resolving.sum",
+              "smsp__warps_issue_stalled_dispatch_stall.sum"]
 TRAIN: Command = [sys.executable, BENCH / "train.py"]
 
 

@@ -28,7 +28,7 @@ struct gt_medians {
 void gt_medians_add(struct gt_medians *medians, size_t series, int64_t value);
 int gt_medians_solve(struct gt_medians *medians);
 /* Once solved. NAN for a series with no values. */
-gt_number gt_medians_get(const struct gt_medians *medians, size_t series);
+gt_number gt_medians_get(const struct gt_medians *medians, size_t position);
 void gt_medians_free(struct gt_medians *medians);
 
 #endif

@@ -139,13 +139,16 @@ static int read_plan(struct gt_collect_device *device, size_t position)
 
 int gt_orders_apply(struct gt_collect_device *device, const char *key)
 {
-	device->selected = !gt_collect_order(GT_ORDER_ONLY_DEVICE);
+	bool restricted = false, named = false;
+
 	for (size_t i = 0; i < gt_collector.order_count; i++) {
-		if (has_key(i, GT_ORDER_ONLY_DEVICE) &&
-		    strcmp(gt_collector.orders[i].value, key) == 0)
-			device->selected = true;
+		if (has_key(i, GT_ORDER_ONLY_DEVICE)) {
+			restricted = true;
+			named |= strcmp(gt_collector.orders[i].value, key) == 0;
+		}
 		if (!device->passes && opens_plan(i, key) && read_plan(device, i + 1))
 			return -1;
 	}
+	device->selected = named || !restricted;
 	return 0;
 }

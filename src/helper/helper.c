@@ -17,6 +17,18 @@
 #define VERDICT "\x01"
 #define REAP_LIMIT_MS 500
 
+#ifdef __SANITIZE_ADDRESS__
+#include <dlfcn.h>
+
+/* Vendor libraries open their parts with RTLD_DEEPBIND, on which a sanitized build would abort. */
+void *dlopen(const char *path, int flags)
+{
+	void *(*next)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_NEXT, "dlopen");
+
+	return next(path, flags & ~RTLD_DEEPBIND);
+}
+#endif
+
 void gt_helper_write_row(FILE *answer, const char *const *fields, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {

@@ -16,7 +16,8 @@ static struct gt_catalog *open_chip(const char *chip)
 		print_message("skipped: no CUPTI\n");
 		exit(77);
 	}
-	assert_non_null(catalog);
+	if (!catalog)
+		fail_msg("%s", gt_error());
 	return catalog;
 }
 

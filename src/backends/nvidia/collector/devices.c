@@ -1,6 +1,6 @@
 /* The GPUs of this process, by CUDA's ordinal. */
+#include <dlfcn.h>
 #include <pthread.h>
-#include <stdio.h>
 
 #include "backends/nvidia/collector/collector.h"
 
@@ -20,6 +20,12 @@ static void describe(struct gt_gpu *gpu, int ordinal)
 	struct gt_collect_device *device = gt_collect_device(&(struct gt_device_description){
 		.key = identity.key, .vendor = "nvidia", .name = identity.name});
 
+	/* CUPTI opens its counting library in a way on which AddressSanitizer ends the program. */
+	if (device && device->pass_count && dlsym(RTLD_DEFAULT, "__asan_init")) {
+		gpu->cannot_count = true;
+		gt_collect_caveat(device, NULL, NULL, GT_NOT_COLLECTED,
+				  "CUPTI cannot count in a program built with AddressSanitizer");
+	}
 	pthread_mutex_lock(&lock);
 	gpu->ordinal = ordinal;
 	__atomic_store_n(&gpu->device, device, __ATOMIC_RELEASE);

@@ -15,7 +15,7 @@ void gt_launches_hook(struct _cl_icd_dispatch *table);
 void gt_waits_hook(struct _cl_icd_dispatch *table);
 
 /* The device and number of a queue. NULL for a queue that is not the runtime's. */
-struct gt_collect_device *gt_queue_device(cl_command_queue queue, int64_t *number);
+struct gt_collect_device *gt_queue_device(cl_command_queue handle, int64_t *number);
 
 /* Records the launch when its event completes. Takes over one reference to the event. */
 void gt_pending_add(cl_event event, const struct gt_collect_shape *shape, int64_t queue);

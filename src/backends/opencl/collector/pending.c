@@ -60,6 +60,7 @@ static void record(struct pending *pending, cl_int status)
 					  "a launch ended with OpenCL error %d, and is left out",
 					  status);
 		}
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
 		DL_DELETE(oldest, pending);
 		gt_collect_watch(oldest ? oldest->shape : NULL);
 	}
