@@ -148,6 +148,7 @@ static struct gt_node *parse_level(struct parser *parser, size_t level)
 			return NULL;
 		}
 		node = make(GT_NODE_OPERATOR, node, right);
+		/* cppcheck-suppress nullPointerRedundantCheck ; make() never gives NULL */
 		node->symbol = symbol;
 	}
 	parser->depth = depth_before;

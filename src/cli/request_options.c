@@ -45,6 +45,7 @@ const struct gt_option gt_filter_options[] = {
 	{"device", 'd', "N", gt_read_numbers, FIELD(devices), "only this device; may be repeated"},
 	{"backend", 0, "NAME", gt_read_text, FIELD(backend),
 	 "only this back end; --version lists them"},
+	{"arch", 0, "NAME", gt_read_text, FIELD(arch), "the chip that a simulator plays"},
 	{"sysfs", 0, "DIR", gt_read_text, FIELD(sysfs), "read devices from a copy of /sys"},
 	{0},
 };

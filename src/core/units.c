@@ -62,7 +62,7 @@ struct gt_label gt_scaled(gt_number value, const char *unit)
 
 struct gt_label gt_grouped(uint64_t count)
 {
-	struct gt_label label;
+	struct gt_label label = {""};
 	char digits[24], *out = label.text;
 	int length = snprintf(digits, sizeof(digits), "%" PRIu64, count);
 

@@ -68,7 +68,7 @@ _Noreturn static void serve(gt_helper_job *job, void *context, int descriptor)
 
 	fputs(VERDICT, answer);
 	GT_HELPER_ROW(answer, failed ? gt_error() : "");
-	_exit(fflush(answer) != 0);
+	_exit(fflush(answer) ? 1 : 0);
 }
 
 /* False when the time ran out. */

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "session/internal.h"
+#include "session/stage.h"
 
 #define MOST_TEXTS 5
 
@@ -212,7 +212,12 @@ static bool take_launch(const struct intake *in)
 	};
 
 	in->spool->launch_count += !(record->flags & GT_LAUNCH_IN_GRAPH);
-	session->launch_count += !session->attempt && kernel->kind != GT_GRAPH;
+
+	bool is_new = !session->attempt && kernel->kind != GT_GRAPH;
+
+	if (!gt_stages_launch(session, &launch))
+		return true;
+	session->launch_count += is_new;
 	if (!session->write_failure && gt_runfile_add_launch(session->writer, &launch))
 		session->write_failure = gt_strdup(gt_error());
 	return true;
@@ -265,8 +270,11 @@ bool gt_session_take(struct gt_session *session, struct gt_spool *spool,
 {
 	struct intake in = {session, spool, record, {0}};
 
-	return kinds[record->type].take && (spool->backend || record->type == GT_RECORD_ATTACH) &&
-	       gt_record_unpack(record, kinds[record->type].size, in.texts,
+	if (!spool->backend && record->type != GT_RECORD_ATTACH)
+		return false;
+	if (!kinds[record->type].take)
+		return gt_stages_record(session, spool, record);
+	return gt_record_unpack(record, kinds[record->type].size, in.texts,
 				kinds[record->type].text_count) &&
 	       kinds[record->type].take(&in);
 }

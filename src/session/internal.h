@@ -17,6 +17,7 @@ struct gt_target {
 	struct gt_catalog *catalog; /* NULL when it could not be had */
 	struct gt_plan plan;
 	char *failure; /* why there is no plan, or NULL */
+	bool taken;    /* a stage counts on it, so the collector gets no passes */
 };
 
 /* One collector in one process. The arrays turn its numbers into positions in the run. */
@@ -33,7 +34,14 @@ struct gt_spool {
 	int64_t progress_seen_at;
 };
 
+struct gt_staged {
+	const struct gt_stage *stage;
+	void *state;
+};
+
 struct gt_session {
+	GT_ARRAY(struct gt_staged) stages;
+	struct gt_ledger *ledger; /* NULL when the run cannot be recorded there */
 	const struct gt_request *request;
 	struct gt_run run;
 	struct gt_machine machine;

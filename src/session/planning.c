@@ -1,6 +1,6 @@
 /* Before the program starts: which back ends and devices, whether the names exist, which passes. */
 #include "core/names.h"
-#include "session/internal.h"
+#include "session/stage.h"
 
 static int check_pattern(const char *option, const char *pattern)
 {
@@ -157,7 +157,7 @@ static int check_names(struct gt_session *session)
 /* A chip that cannot be planned for is still timed. */
 static void plan_target(struct gt_session *session, struct gt_target *target)
 {
-	if (target->failure)
+	if (target->failure || target->taken)
 		return;
 	if (gt_plan_resolve(&target->plan, target->catalog, &session->run.metrics) ||
 	    (session->request->per_kernel && target->plan.needs.count &&
@@ -184,7 +184,7 @@ int gt_session_plan(struct gt_session *session)
 	if (choose_devices(session))
 		return -1;
 	add_targets(session);
-	if (check_names(session))
+	if (gt_stages_run(session, GT_BEFORE_PLANNING) || check_names(session))
 		return -1;
 	GT_EACH(target, session->targets)
 		plan_target(session, target);

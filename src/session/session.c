@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "core/files.h"
-#include "session/internal.h"
+#include "session/stage.h"
 #include "spool/orders.h"
 #include "store/ledger.h"
 
@@ -158,6 +158,9 @@ static void finish_file(struct gt_session *session)
 {
 	if (!session->write_failure && gt_runfile_finish(session->writer, &session->run))
 		session->write_failure = gt_strdup(gt_error());
+	gt_stages_run(session, GT_AFTER_RECORDING);
+	if (!session->write_failure && gt_runfile_checkpoint(session->writer, &session->run))
+		session->write_failure = gt_strdup(gt_error());
 	gt_runfile_close_writer(session->writer);
 	session->writer = NULL;
 }
@@ -196,24 +199,24 @@ int gt_session_run(struct gt_session *session)
 	if (prepare(session))
 		return -1;
 
-	struct gt_ledger *ledger = enter_in_ledger(session);
-
+	session->ledger = enter_in_ledger(session);
 	run->started = gt_strdup(gt_timestamp(time(NULL)).text);
 	run->pass_count = 1;
 
-	int not_started = run_attempts(session);
+	int not_started = gt_stages_run(session, GT_BEFORE_PROGRAM) ? -1 : run_attempts(session);
 
 	if (not_started) {
 		gt_say("%s", gt_error());
 		gt_run_notice(run, GT_ERROR, "not-started", "%s", gt_error());
 		run->ending_code = not_started < 0 ? GT_EXIT_OURS : run->ending_code;
 	} else {
+		gt_stages_run(session, GT_AFTER_PROGRAM);
 		gt_session_explain(session);
 	}
 	finish_file(session);
-	if (ledger)
-		keep_in_ledger(session, ledger);
-	gt_ledger_close(ledger);
+	if (session->ledger)
+		keep_in_ledger(session, session->ledger);
+	gt_stages_run(session, GT_AFTER_KEEPING);
 	if (not_started && !session->attempt) {
 		free(session->file);
 		session->file = NULL;
@@ -234,6 +237,9 @@ void gt_session_close(struct gt_session *session)
 {
 	if (!session)
 		return;
+	gt_stages_run(session, GT_AT_CLOSE);
+	free(session->stages.items);
+	gt_ledger_close(session->ledger);
 	gt_runfile_close_writer(session->writer);
 	if (session->folder)
 		gt_folder_remove(session->folder);

@@ -5,8 +5,8 @@
 
 #include "core/names.h"
 #include "session/family.h"
-#include "session/internal.h"
 #include "session/progress.h"
+#include "session/stage.h"
 
 #define EXIT_TIMED_OUT 124
 #define TICK_NS (20 * GT_NS_PER_MS)
@@ -195,6 +195,7 @@ static void follow(struct watch *watch)
 		if (watch->family_gone)
 			return;
 		busy = gt_spools_drain(session);
+		gt_stages_run(session, GT_WHILE_RUNNING);
 
 		int64_t now = gt_now_ns();
 

@@ -8,13 +8,8 @@
 
 #include "core/data.h"
 #include "core/files.h"
+#include "store/ledger_internal.h"
 #include "store/runfile.h"
-#include "store/sql.h"
-
-struct gt_ledger {
-	char *folder;
-	sqlite3 *database;
-};
 
 static char *home_folder(void)
 {

@@ -22,6 +22,8 @@ int gt_runfile_checkpoint(struct gt_runfile_writer *writer, const struct gt_run 
  * first attempt, which can add notices to `run`, and commits.
  */
 int gt_runfile_finish(struct gt_runfile_writer *writer, struct gt_run *run);
+/* For a part of the store that has tables of its own. A transaction is open. */
+struct sqlite3 *gt_runfile_writer_database(struct gt_runfile_writer *writer);
 /* What was not committed is dropped. Accepts NULL. */
 void gt_runfile_close_writer(struct gt_runfile_writer *writer);
 
@@ -43,6 +45,7 @@ struct gt_runfile *gt_runfile_open(const char *path);
 int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order);
 /* 1 for a launch, whose readings are in order of pass and hold until the next; 0; or -1. */
 int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch);
+struct sqlite3 *gt_runfile_database(const struct gt_runfile *file);
 /* Writes the file's bytes. The caller checks `out` for write errors. */
 int gt_runfile_copy(const struct gt_runfile *file, FILE *out);
 /* Accepts NULL. */

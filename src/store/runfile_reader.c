@@ -180,3 +180,8 @@ void gt_runfile_close(struct gt_runfile *file)
 	free(file->path);
 	free(file);
 }
+
+sqlite3 *gt_runfile_database(const struct gt_runfile *file)
+{
+	return file->cursor->database;
+}

@@ -122,3 +122,8 @@ void gt_runfile_close_writer(struct gt_runfile_writer *writer)
 	sqlite3_close(writer->database);
 	free(writer);
 }
+
+sqlite3 *gt_runfile_writer_database(struct gt_runfile_writer *writer)
+{
+	return writer->database;
+}

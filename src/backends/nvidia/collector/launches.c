@@ -113,10 +113,23 @@ static void describe_kernel(const char *symbol, CUfunction function, const CUlau
 	current.launch.shape = gt_gpu_shape(current.launch.gpu, symbol, grid, block);
 }
 
+/* The plain, per-thread and cooperative forms start with the same fields. */
+static void describe_plain(const char *symbol, const cuLaunchCooperativeKernel_params *call)
+{
+	const CUlaunchConfig config = {.gridDimX = call->gridDimX,
+				       .gridDimY = call->gridDimY,
+				       .gridDimZ = call->gridDimZ,
+				       .blockDimX = call->blockDimX,
+				       .blockDimY = call->blockDimY,
+				       .blockDimZ = call->blockDimZ,
+				       .sharedMemBytes = call->sharedMemBytes,
+				       .hStream = call->hStream};
+
+	describe_kernel(symbol, call->f, &config);
+}
+
 static void describe(const struct hook *hook, const CUpti_CallbackData *call)
 {
-	/* The per-thread and cooperative forms start with the same fields. */
-	const cuLaunchCooperativeKernel_params *plain = call->functionParams;
 	const cuLaunchKernelEx_params *extended = call->functionParams;
 
 	if (hook->form == GRAPH)
@@ -124,11 +137,7 @@ static void describe(const struct hook *hook, const CUpti_CallbackData *call)
 	else if (hook->form == EXTENDED && extended->config)
 		describe_kernel(call->symbolName, extended->f, extended->config);
 	else if (hook->form == PLAIN)
-		describe_kernel(call->symbolName, plain->f,
-				&(CUlaunchConfig){plain->gridDimX, plain->gridDimY, plain->gridDimZ,
-						  plain->blockDimX, plain->blockDimY,
-						  plain->blockDimZ, plain->sharedMemBytes,
-						  plain->hStream, NULL, 0});
+		describe_plain(call->symbolName, call->functionParams);
 	if (hook->per_thread && !current.launch.stream)
 		current.launch.stream = CU_STREAM_PER_THREAD;
 }

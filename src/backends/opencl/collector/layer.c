@@ -41,7 +41,7 @@ GT_EXPORT cl_int clInitLayer(cl_uint num_entries, const struct _cl_icd_dispatch 
 	if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || gt_next.clGetDeviceInfo)
 		return CL_INVALID_VALUE;
 	*num_entries_ret = num_entries < ENTRY_COUNT ? num_entries : ENTRY_COUNT;
-	memcpy(&gt_next, target_dispatch, *num_entries_ret * sizeof(void *));
+	memcpy(&gt_next, target_dispatch, *num_entries_ret * sizeof(gt_next.clFinish));
 	table = gt_next;
 	if (gt_collect_attach("opencl")) {
 		gt_queues_hook(&table);
