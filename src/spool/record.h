@@ -39,6 +39,9 @@ enum gt_record_type {
 	GT_RECORD_LAUNCH,
 	GT_RECORD_CAVEAT,
 	GT_RECORD_NOTICE,
+	GT_RECORD_LABEL,
+	GT_RECORD_THREAD,
+	GT_RECORD_SPAN,
 	GT_RECORD_TYPE_COUNT
 };
 
@@ -85,6 +88,8 @@ struct gt_record_counter {
 struct gt_record_launch {
 	uint32_t shape, flags, pass, reading_count;
 	int64_t sequence, queue, start_ns, duration_ns;
+	uint64_t call;  /* the number of the API call that made it, or 0 */
+	uint64_t range; /* the label of the range in which it was made, or 0 */
 };
 
 /* Followed by `instance_count` doubles. */
@@ -101,6 +106,24 @@ struct gt_record_caveat {
 /* code, text */
 struct gt_record_notice {
 	uint32_t level;
+};
+
+/* The name of a call, a copy or a range. Labels are numbered from 1. */
+struct gt_record_label {
+	uint32_t id, parent; /* the range around it, or 0 */
+};
+
+/* the thread's name */
+struct gt_record_thread {
+	int64_t thread;
+};
+
+/* Something that took time on a thread, or for a copy on a device's queue. */
+struct gt_record_interval {
+	uint32_t kind, label; /* enum gt_span_kind */
+	int64_t start_ns, end_ns;
+	int64_t thread, device, queue, bytes; /* each may be GT_UNKNOWN */
+	uint64_t call;
 };
 
 static inline size_t gt_record_span(size_t body_size)

@@ -1,0 +1,190 @@
+/* Labels, and the records of the timeline. */
+#include "collect/trace.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "collect/internal.h"
+#include "collect/table.h"
+
+#define LONGEST_LABEL 1024
+/* Names such as "step 17" never stop coming, and memory must not follow a run's length. */
+#define MOST_LABELS 200000
+
+struct label_key {
+	uint32_t parent;
+	char name[LONGEST_LABEL + 1];
+};
+
+static struct {
+	bool known, tracing;
+	const char *range;
+} orders;
+
+static struct gt_table *labels;
+static uint32_t label_count;
+
+/* Threads that race here store the same values. */
+static void read_orders(void)
+{
+	if (__atomic_load_n(&orders.known, __ATOMIC_ACQUIRE) || !gt_collect_is_attached())
+		return;
+	orders.tracing = gt_collect_order(GT_ORDER_TRACE) != NULL;
+	orders.range = gt_collect_order(GT_ORDER_RANGE);
+	__atomic_store_n(&orders.known, true, __ATOMIC_RELEASE);
+}
+
+bool gt_trace_is_on(void)
+{
+	read_orders();
+	return orders.tracing;
+}
+
+bool gt_range_admits(const struct gt_label *range)
+{
+	read_orders();
+	return !orders.range || (range && range->selected);
+}
+
+/* `pattern` is a name, or names with slashes between, each inside the one before. */
+static bool is_named(const struct gt_label *label, const char *pattern)
+{
+	char path[4 * LONGEST_LABEL], *start = path + sizeof(path) - 1;
+
+	*start = '\0';
+	for (; label && strlen(label->name) < (size_t)(start - path); label = label->parent) {
+		start -= strlen(label->name);
+		memcpy(start, label->name, strlen(label->name));
+		if (strcmp(pattern, start) == 0 || fnmatch(pattern, start, FNM_PATHNAME) == 0)
+			return true;
+		*--start = '/';
+	}
+	return false;
+}
+
+static struct gt_label *add_label(const struct gt_label *parent, const struct label_key *key,
+				  size_t length)
+{
+	struct gt_label *label = gt_table_add(&labels, key, sizeof(key->parent) + length,
+					      sizeof(*label) + length + 1);
+
+	if (!label)
+		return NULL;
+	*label = (struct gt_label){.id = ++label_count,
+				   .parent = parent,
+				   .name = memcpy(label + 1, key->name, length)};
+	label->selected =
+		(parent && parent->selected) || (orders.range && is_named(label, orders.range));
+
+	struct gt_record_label record = {label->id, key->parent};
+
+	gt_spool_write(&gt_collector.spool, GT_RECORD_LABEL, &record, sizeof(record), &label->name,
+		       1);
+	return label;
+}
+
+const struct gt_label *gt_label(const struct gt_label *parent, const char *name)
+{
+	static bool warned;
+	struct label_key key;
+
+	name = name && *name ? name : "(unnamed)";
+
+	size_t length = strnlen(name, LONGEST_LABEL);
+
+	key.parent = gt_label_id(parent);
+	memcpy(key.name, name, length);
+	read_orders();
+	pthread_mutex_lock(&gt_collector.lock);
+
+	const struct gt_label *label = gt_table_find(labels, &key, sizeof(key.parent) + length);
+
+	if (!label && label_count < MOST_LABELS)
+		label = add_label(parent, &key, length);
+	pthread_mutex_unlock(&gt_collector.lock);
+	if (!label && !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+		gt_collect_notice(GT_WARNING, "too-many-ranges",
+				  "a process has over %d different ranges, and later ones count as "
+				  "the range around them; keep serial numbers out of their names",
+				  MOST_LABELS);
+	return label ? label : parent;
+}
+
+int64_t gt_trace_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+int64_t gt_trace_thread(void)
+{
+	static _Thread_local int64_t thread;
+
+	if (thread)
+		return thread;
+
+	struct gt_record_thread record = {thread = syscall(SYS_gettid)};
+	char name[17] = "";
+
+	prctl(PR_GET_NAME, name);
+	pthread_mutex_lock(&gt_collector.lock);
+	if (gt_trace_is_on())
+		gt_spool_write(&gt_collector.spool, GT_RECORD_THREAD, &record, sizeof(record),
+			       &(const char *){name}, 1);
+	pthread_mutex_unlock(&gt_collector.lock);
+	return thread;
+}
+
+uint64_t gt_trace_next_call(void)
+{
+	static uint64_t count;
+
+	return __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED);
+}
+
+static void write_interval(const struct gt_record_interval *record)
+{
+	int saved_errno = errno;
+
+	if (!record->label || record->end_ns < record->start_ns)
+		return;
+	pthread_mutex_lock(&gt_collector.lock);
+	gt_spool_write(&gt_collector.spool, GT_RECORD_SPAN, record, sizeof(*record), NULL, 0);
+	pthread_mutex_unlock(&gt_collector.lock);
+	errno = saved_errno;
+}
+
+void gt_trace_span(enum gt_span_kind kind, const struct gt_label *label, int64_t thread,
+		   int64_t start_ns, int64_t end_ns, uint64_t call)
+{
+	if (gt_trace_is_on())
+		write_interval(&(struct gt_record_interval){kind, gt_label_id(label), start_ns,
+							    end_ns, thread, GT_UNKNOWN, GT_UNKNOWN,
+							    GT_UNKNOWN, call});
+}
+
+void gt_trace_call(enum gt_span_kind kind, const char *name, int64_t start_ns, uint64_t call)
+{
+	if (!gt_trace_is_on())
+		return;
+
+	int64_t end_ns = gt_trace_now_ns();
+
+	gt_trace_span(kind, gt_label(NULL, name), gt_trace_thread(), start_ns, end_ns, call);
+}
+
+void gt_trace_copy(const struct gt_trace_copy *copy)
+{
+	if (gt_trace_is_on() && copy->device && copy->device->selected)
+		write_interval(&(struct gt_record_interval){
+			GT_SPAN_COPY, gt_label_id(gt_label(NULL, copy->name)), copy->start_ns,
+			copy->end_ns, GT_UNKNOWN, copy->device->id, copy->queue, copy->bytes,
+			copy->call});
+}
