@@ -1,0 +1,1 @@
+gt_add_backend(amd ORDER 20)

@@ -1,0 +1,2 @@
+/* How rocprofiler-sdk takes us in as a tool. */
+#include "collect/collect.h"
