@@ -11,13 +11,13 @@
 
 struct open_range {
 	const void *domain;
-	const struct gt_label *label;
+	const struct gt_trace_label *label;
 	int64_t start_ns;
 };
 
 struct task {
 	uint64_t id;
-	const struct gt_label *label;
+	const struct gt_trace_label *label;
 	int64_t start_ns, thread;
 };
 
@@ -35,12 +35,12 @@ static _Thread_local struct {
 
 static bool in_use;
 /* The innermost range of the thread that last pushed or popped, for delegates. */
-static const struct gt_label *latest_nested;
+static const struct gt_trace_label *latest_nested;
 
 static pthread_mutex_t task_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct task tasks[MOST_TASKS]; /* oldest first */
 static size_t task_count;
-static const struct gt_label *latest_task;
+static const struct gt_trace_label *latest_task;
 
 /* PyTorch runs backward() on a thread of its own, while the caller waits inside its range. */
 static bool is_delegate(void)
@@ -54,14 +54,14 @@ static bool is_delegate(void)
 	return stack.role == DELEGATE;
 }
 
-const struct gt_label *gt_range_current(void)
+const struct gt_trace_label *gt_range_current(void)
 {
 	if (!__atomic_load_n(&in_use, __ATOMIC_RELAXED))
 		return NULL;
 	if (stack.depth)
 		return stack.open[stack.depth - 1].label;
 
-	const struct gt_label *lent =
+	const struct gt_trace_label *lent =
 		is_delegate() ? __atomic_load_n(&latest_nested, __ATOMIC_ACQUIRE) : NULL;
 
 	return lent ? lent : __atomic_load_n(&latest_task, __ATOMIC_ACQUIRE);
@@ -99,7 +99,7 @@ int gt_range_push(const void *domain, const char *name)
 	}
 	__atomic_store_n(&in_use, true, __ATOMIC_RELAXED);
 
-	const struct gt_label *label = gt_label(gt_range_current(), name);
+	const struct gt_trace_label *label = gt_trace_label(gt_range_current(), name);
 
 	stack.open[stack.depth++] = (struct open_range){domain, label, time_if_tracing()};
 	publish();
@@ -127,9 +127,9 @@ int gt_range_pop(const void *domain)
 	/* Those of another domain that were inside it are no longer. */
 	for (struct open_range *rest = stack.open + place; rest < stack.open + stack.depth; rest++)
 		if (rest->label && range.label)
-			rest->label =
-				gt_label(rest > stack.open ? rest[-1].label : range.label->parent,
-					 rest->label->name);
+			rest->label = gt_trace_label(rest > stack.open ? rest[-1].label
+								       : range.label->parent,
+						     rest->label->name);
 	publish();
 	if (gt_trace_is_on())
 		gt_trace_span(innermost ? GT_SPAN_RANGE : GT_SPAN_TASK, range.label,
@@ -140,10 +140,10 @@ int gt_range_pop(const void *domain)
 /* With the lock held. Each counts as inside those that are older and still open. */
 static void publish_tasks(void)
 {
-	const struct gt_label *label = NULL;
+	const struct gt_trace_label *label = NULL;
 
 	for (size_t i = task_count > DEEPEST ? task_count - DEEPEST : 0; i < task_count; i++)
-		label = gt_label(label, tasks[i].label->name);
+		label = gt_trace_label(label, tasks[i].label->name);
 	__atomic_store_n(&latest_task, label, __ATOMIC_RELEASE);
 }
 
@@ -151,7 +151,8 @@ uint64_t gt_range_start(const char *name)
 {
 	static uint64_t started;
 	uint64_t id = __atomic_add_fetch(&started, 1, __ATOMIC_RELAXED);
-	const struct gt_label *label = gt_collect_is_attached() ? gt_label(NULL, name) : NULL;
+	const struct gt_trace_label *label =
+		gt_collect_is_attached() ? gt_trace_label(NULL, name) : NULL;
 
 	if (!label)
 		return id;
@@ -190,5 +191,5 @@ void gt_range_mark(const char *name)
 
 	int64_t now = gt_trace_now_ns();
 
-	gt_trace_span(GT_SPAN_MARK, gt_label(NULL, name), gt_trace_thread(), now, now, 0);
+	gt_trace_span(GT_SPAN_MARK, gt_trace_label(NULL, name), gt_trace_thread(), now, now, 0);
 }

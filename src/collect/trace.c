@@ -45,14 +45,14 @@ bool gt_trace_is_on(void)
 	return orders.tracing;
 }
 
-bool gt_range_admits(const struct gt_label *range)
+bool gt_range_admits(const struct gt_trace_label *range)
 {
 	read_orders();
 	return !orders.range || (range && range->selected);
 }
 
 /* `pattern` is a name, or names with slashes between, each inside the one before. */
-static bool is_named(const struct gt_label *label, const char *pattern)
+static bool is_named(const struct gt_trace_label *label, const char *pattern)
 {
 	char path[4 * LONGEST_LABEL], *start = path + sizeof(path) - 1;
 
@@ -67,17 +67,17 @@ static bool is_named(const struct gt_label *label, const char *pattern)
 	return false;
 }
 
-static struct gt_label *add_label(const struct gt_label *parent, const struct label_key *key,
-				  size_t length)
+static struct gt_trace_label *add_label(const struct gt_trace_label *parent,
+					const struct label_key *key, size_t length)
 {
-	struct gt_label *label = gt_table_add(&labels, key, sizeof(key->parent) + length,
-					      sizeof(*label) + length + 1);
+	struct gt_trace_label *label = gt_table_add(&labels, key, sizeof(key->parent) + length,
+						    sizeof(*label) + length + 1);
 
 	if (!label)
 		return NULL;
-	*label = (struct gt_label){.id = ++label_count,
-				   .parent = parent,
-				   .name = memcpy(label + 1, key->name, length)};
+	*label = (struct gt_trace_label){.id = ++label_count,
+					 .parent = parent,
+					 .name = memcpy(label + 1, key->name, length)};
 	label->selected =
 		(parent && parent->selected) || (orders.range && is_named(label, orders.range));
 
@@ -88,7 +88,7 @@ static struct gt_label *add_label(const struct gt_label *parent, const struct la
 	return label;
 }
 
-const struct gt_label *gt_label(const struct gt_label *parent, const char *name)
+const struct gt_trace_label *gt_trace_label(const struct gt_trace_label *parent, const char *name)
 {
 	static bool warned;
 	struct label_key key;
@@ -102,7 +102,8 @@ const struct gt_label *gt_label(const struct gt_label *parent, const char *name)
 	read_orders();
 	pthread_mutex_lock(&gt_collector.lock);
 
-	const struct gt_label *label = gt_table_find(labels, &key, sizeof(key.parent) + length);
+	const struct gt_trace_label *label =
+		gt_table_find(labels, &key, sizeof(key.parent) + length);
 
 	if (!label && label_count < MOST_LABELS)
 		label = add_label(parent, &key, length);
@@ -161,7 +162,7 @@ static void write_interval(const struct gt_record_interval *record)
 	errno = saved_errno;
 }
 
-void gt_trace_span(enum gt_span_kind kind, const struct gt_label *label, int64_t thread,
+void gt_trace_span(enum gt_span_kind kind, const struct gt_trace_label *label, int64_t thread,
 		   int64_t start_ns, int64_t end_ns, uint64_t call)
 {
 	if (gt_trace_is_on())
@@ -177,14 +178,14 @@ void gt_trace_call(enum gt_span_kind kind, const char *name, int64_t start_ns, u
 
 	int64_t end_ns = gt_trace_now_ns();
 
-	gt_trace_span(kind, gt_label(NULL, name), gt_trace_thread(), start_ns, end_ns, call);
+	gt_trace_span(kind, gt_trace_label(NULL, name), gt_trace_thread(), start_ns, end_ns, call);
 }
 
 void gt_trace_copy(const struct gt_trace_copy *copy)
 {
 	if (gt_trace_is_on() && copy->device && copy->device->selected)
 		write_interval(&(struct gt_record_interval){
-			GT_SPAN_COPY, gt_label_id(gt_label(NULL, copy->name)), copy->start_ns,
+			GT_SPAN_COPY, gt_label_id(gt_trace_label(NULL, copy->name)), copy->start_ns,
 			copy->end_ns, GT_UNKNOWN, copy->device->id, copy->queue, copy->bytes,
 			copy->call});
 }

@@ -5,7 +5,7 @@
  * A back end numbers the calls that make work, from 1 and never twice in a process, and gives the
  * same number as `call` to the launches and copies that came of one. A launch is taken with
  *
- *	const struct gt_label *range = gt_range_current();
+ *	const struct gt_trace_label *range = gt_range_current();
  *	if (gt_range_admits(range) && gt_collect_admit(shape))
  *		... .call = number, .range = gt_label_id(range) ...
  *
@@ -25,17 +25,17 @@
 #define GT_COPY_FILL "fill"
 
 /* A name, within the ranges around it. It lives as long as the process. NULL is no range. */
-struct gt_label {
+struct gt_trace_label {
 	uint32_t id;
 	bool selected; /* --range names it, or one around it */
-	const struct gt_label *parent;
+	const struct gt_trace_label *parent;
 	const char *name;
 };
 
 /* Finds or announces one. With too many, or no memory, it gives `parent`. */
-const struct gt_label *gt_label(const struct gt_label *parent, const char *name);
+const struct gt_trace_label *gt_trace_label(const struct gt_trace_label *parent, const char *name);
 
-static inline uint32_t gt_label_id(const struct gt_label *label)
+static inline uint32_t gt_label_id(const struct gt_trace_label *label)
 {
 	return label ? label->id : 0;
 }
@@ -51,7 +51,7 @@ uint64_t gt_trace_next_call(void);
 /* A call of this thread's that ends now. `call` is its number or 0. `kind` is CALL or WAIT. */
 void gt_trace_call(enum gt_span_kind kind, const char *name, int64_t start_ns, uint64_t call);
 /* The same for any thread and time, also for the kinds RANGE, TASK and MARK. */
-void gt_trace_span(enum gt_span_kind kind, const struct gt_label *label, int64_t thread,
+void gt_trace_span(enum gt_span_kind kind, const struct gt_trace_label *label, int64_t thread,
 		   int64_t start_ns, int64_t end_ns, uint64_t call);
 
 struct gt_trace_copy {
@@ -75,8 +75,8 @@ uint64_t gt_range_start(const char *name);
 void gt_range_end(uint64_t id);
 void gt_range_mark(const char *name);
 /* The innermost range of this thread, else the latest of the process. One load if none was made. */
-const struct gt_label *gt_range_current(void);
+const struct gt_trace_label *gt_range_current(void);
 /* Whether --range takes a launch that was made in `range`. */
-bool gt_range_admits(const struct gt_label *range);
+bool gt_range_admits(const struct gt_trace_label *range);
 
 #endif
