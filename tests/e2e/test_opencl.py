@@ -1,6 +1,9 @@
 """The OpenCL collector on PoCL."""
 
+import re
+import sqlite3
 import subprocess
+from pathlib import Path
 
 from harness import OPENCL, Case, notices, row
 
@@ -57,6 +60,47 @@ class Launches(Case):
         rows = self.json("report", "--by", "process")["kernels"]
         self.assertEqual(sorted(each["launches"] for each in rows), [3, 4])
         self.assertEqual(len({each["pid"] for each in rows}), 2)
+
+    def test_launches_start_on_the_host_clock(self):
+        self.gputally("stat", "-o", "run.gtally", "--", OPENCL, "init", "clock", "vadd=3", "clock", "scale=3",
+                      "clock", stdout=(clock := (self.folder / "clock").open("w+")))
+        with clock:
+            clock.seek(0)
+            marks = [int(line) for line in clock]
+        database = sqlite3.connect(self.folder / "run.gtally")
+        self.addCleanup(database.close)
+        starts = [start for start, in database.execute("SELECT start_ns FROM launches ORDER BY sequence")]
+        self.assertEqual([sum(mark < start for mark in marks) for start in starts], [1, 1, 1, 2, 2, 2])
+
+    def test_launch_that_overtakes_is_kept_when_the_program_dies(self):
+        run = self.stat("--", OPENCL, "overtake=100", "_exit=0")
+        self.assertEqual([(k["name"], k["launches"]) for k in run["kernels"]], [("vadd", 1)])
+        self.assertIn("100 launches", notices(run)["launches-lost"])
+
+    def test_resources(self):
+        run = self.stat("--", OPENCL, "tile", "vadd")
+        self.assertEqual([row(run, name)["shared_bytes"] for name in ("tile", "vadd")], [1024, 0])
+
+
+class LoaderWithoutLayers(Case):
+    """The system's loader, made deaf to its variables."""
+
+    def setUp(self):
+        super().setUp()
+        linked = subprocess.run(["ldd", OPENCL], capture_output=True, text=True, check=True).stdout
+        loader = Path(re.search(r"libOpenCL.so.1 => (\S+)", linked)[1]).read_bytes()
+        for variable in (b"OPENCL_LAYERS", b"OCL_ICD_FILENAMES"):
+            loader = loader.replace(variable, variable.lower())
+        (self.folder / "libOpenCL.so.1").write_bytes(loader)
+        self.environment["LD_LIBRARY_PATH"] = str(self.folder)
+
+    def test_launches_are_timed_and_the_program_sees_no_change(self):
+        alone = subprocess.run([OPENCL, "introspect"], capture_output=True, text=True, check=True,
+                               env=self.environment)
+        run = self.stat("--", OPENCL, "introspect", "scale=4")
+        self.assertEqual(self.last.stdout, alone.stdout)
+        self.assertEqual([row(run, name)["time_ns"]["timed"] for name in ("vadd", "scale")], [6, 4])
+        self.assertEqual(run["notices"], [])
 
 
 class EmptyRuns(Case):

@@ -17,6 +17,8 @@
 static const char *source =
 	"kernel void vadd(global float *v) { size_t i = get_global_id(0); v[i] += 1; }\n"
 	"kernel void scale(global float *v) { size_t i = get_global_id(0); v[i] *= 2; }\n"
+	"kernel void tile(global float *v) { local float t[256]; size_t i = get_local_id(0);\n"
+	"  t[i] = v[i]; barrier(CLK_LOCAL_MEM_FENCE); v[i] = t[63 - i]; }\n"
 	"kernel void nothing(global float *v) {}\n"
 	"kernel void spin(volatile global float *v) { while (v[0] >= 0) v[1] += 1; }\n";
 
@@ -173,6 +175,30 @@ static void print_launch_cost(long count)
 		       (double)count);
 }
 
+/* Launches that wait for ever come first in a queue that is out of order. One passes them. */
+static void overtake(long waiting)
+{
+	cl_kernel blocked = make_kernel("scale"), passing = make_kernel("vadd");
+	cl_command_queue unordered =
+		clCreateCommandQueue(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
+	cl_event never = clCreateUserEvent(context, NULL), done;
+
+	for (long i = 0; i < waiting; i++)
+		check(clEnqueueNDRangeKernel(unordered, blocked, 1, NULL, items, group, 1, &never,
+					     NULL));
+	check(clEnqueueNDRangeKernel(unordered, passing, 1, NULL, items, group, 0, NULL, &done));
+	check(clWaitForEvents(1, &done));
+}
+
+static void print_clock(long unused)
+{
+	struct timespec now;
+
+	(void)unused;
+	clock_gettime(CLOCK_REALTIME, &now);
+	printf("%lld%09ld\n", (long long)now.tv_sec, now.tv_nsec);
+}
+
 static void task(long unused)
 {
 	cl_kernel kernel = make_kernel("nothing");
@@ -227,6 +253,7 @@ static const struct {
 	{"cost", print_launch_cost}, {"task", task},
 	{"fork", fork_and_exit},     {"hang", hang},
 	{"signal", die_of},          {"_exit", exit_at_once},
+	{"overtake", overtake},      {"clock", print_clock},
 };
 
 /* WORD or WORD=NUMBER. items, rows and group set the shape, and any other word is a kernel. */

@@ -3,20 +3,20 @@
 
 #include "backends/opencl/collector/layer.h"
 
-static const struct gt_collect_shape *find_shape(struct gt_collect_device *device, cl_kernel kernel,
-						 const uint64_t *work_items,
-						 const uint64_t *group_size)
+static struct gt_collect_shape *find_shape(struct gt_collect_device *device, cl_kernel kernel,
+					   const uint64_t *work_items, const uint64_t *group_size)
 {
 	char brief[256] = "", *name = brief;
 	size_t size = 0;
 
-	if (gt_next.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof(brief), brief, NULL) &&
-	    !gt_next.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size)) {
+	if (GT_BELOW(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, sizeof(brief), brief,
+		     NULL) &&
+	    !GT_BELOW(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size)) {
 		name = calloc(size + 1, 1);
-		gt_next.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, name, NULL);
+		GT_BELOW(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, size, name, NULL);
 	}
 
-	const struct gt_collect_shape *shape =
+	struct gt_collect_shape *shape =
 		gt_collect_shape(device, GT_KERNEL, name, work_items, group_size);
 
 	if (name != brief)
@@ -24,22 +24,35 @@ static const struct gt_collect_shape *find_shape(struct gt_collect_device *devic
 	return shape;
 }
 
-/* After a launch that the runtime took. `lent` says that the event is the program's too. */
-static void follow(cl_command_queue queue, cl_kernel kernel, const uint64_t *work_items,
-		   const uint64_t *group_size, cl_event event, bool lent)
+static int64_t kernel_bytes(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query)
 {
-	int64_t number;
-	struct gt_collect_device *device = gt_queue_device(queue, &number);
-	const struct gt_collect_shape *shape = find_shape(device, kernel, work_items, group_size);
+	cl_ulong bytes;
+
+	return GT_BELOW(clGetKernelWorkGroupInfo, kernel, device, query, sizeof(bytes), &bytes,
+			NULL)
+		       ? GT_UNKNOWN
+		       : (int64_t)bytes;
+}
+
+/* After a launch that the runtime took. */
+static void follow(struct gt_command *command, cl_kernel kernel, const uint64_t *work_items,
+		   const uint64_t *group_size)
+{
+	const struct gt_queue *queue = command->queue;
+	struct gt_collect_shape *shape = find_shape(queue->device, kernel, work_items, group_size);
 
 	if (!gt_collect_admit(shape)) {
-		if (!lent)
-			gt_next.clReleaseEvent(event);
+		gt_command_drop(command);
 		return;
 	}
-	if (lent)
-		gt_next.clRetainEvent(event);
-	gt_pending_add(event, shape, number);
+	/* OpenCL has no query for registers. */
+	if (!__atomic_load_n(&shape->has_resources, __ATOMIC_RELAXED))
+		gt_collect_resources(
+			shape, GT_UNKNOWN,
+			kernel_bytes(kernel, queue->handle, CL_KERNEL_LOCAL_MEM_SIZE),
+			kernel_bytes(kernel, queue->handle, CL_KERNEL_PRIVATE_MEM_SIZE));
+	command->shape = shape;
+	gt_pending_add(command);
 }
 
 static const uint64_t *widen(uint64_t wide[3], const size_t *sizes, cl_uint dimensions)
@@ -53,14 +66,15 @@ static cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint di
 			    const size_t *offset, const size_t *global, const size_t *local,
 			    cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
-	cl_event own = NULL, *taken = event || !gt_collect_is_attached() ? event : &own;
-	cl_int error = gt_next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
-						      local, wait_count, waits, taken);
+	struct gt_command command;
+	cl_event *taken = gt_command_begin(&command, queue, event);
+	cl_int error = GT_BELOW(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global,
+				local, wait_count, waits, taken);
 	uint64_t work_items[3], group_size[3];
 
-	if (!error && gt_collect_is_attached() && taken && *taken)
-		follow(queue, kernel, widen(work_items, global, dimensions),
-		       widen(group_size, local, dimensions), *taken, event != NULL);
+	if (gt_command_end(&command, error))
+		follow(&command, kernel, widen(work_items, global, dimensions),
+		       widen(group_size, local, dimensions));
 	return error;
 }
 
@@ -68,11 +82,12 @@ static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wai
 			   const cl_event *waits, cl_event *event)
 {
 	static const uint64_t one[3] = {1, 1, 1};
-	cl_event own = NULL, *taken = event || !gt_collect_is_attached() ? event : &own;
-	cl_int error = gt_next.clEnqueueTask(queue, kernel, wait_count, waits, taken);
+	struct gt_command command;
+	cl_event *taken = gt_command_begin(&command, queue, event);
+	cl_int error = GT_BELOW(clEnqueueTask, queue, kernel, wait_count, waits, taken);
 
-	if (!error && gt_collect_is_attached() && taken && *taken)
-		follow(queue, kernel, one, one, *taken, event != NULL);
+	if (gt_command_end(&command, error))
+		follow(&command, kernel, one, one);
 	return error;
 }
 

@@ -3,10 +3,8 @@
 
 #include <string.h>
 
-#define ENTRY_COUNT (sizeof(struct _cl_icd_dispatch) / sizeof(void *))
 #define QUERY_LAYER_NAME 0x4241
 
-struct _cl_icd_dispatch gt_next;
 static struct _cl_icd_dispatch table;
 
 /* Newer Khronos loaders skip a layer that lacks this, and older headers do not declare it. */
@@ -38,16 +36,13 @@ GT_EXPORT cl_int clInitLayer(cl_uint num_entries, const struct _cl_icd_dispatch 
 			     const struct _cl_icd_dispatch **layer_dispatch_ret)
 {
 	/* Named twice, as under a gputally inside another, the layer would call itself. */
-	if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || gt_next.clGetDeviceInfo)
+	if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || gt_tables_count())
 		return CL_INVALID_VALUE;
-	*num_entries_ret = num_entries < ENTRY_COUNT ? num_entries : ENTRY_COUNT;
-	memcpy(&gt_next, target_dispatch, *num_entries_ret * sizeof(gt_next.clFinish));
-	table = gt_next;
-	if (gt_collect_attach("opencl")) {
-		gt_queues_hook(&table);
-		gt_launches_hook(&table);
-		gt_waits_hook(&table);
-	}
+	*num_entries_ret = num_entries < GT_ENTRY_COUNT ? num_entries : GT_ENTRY_COUNT;
+	memcpy(&table, target_dispatch, *num_entries_ret * sizeof(table.clFinish));
+	gt_tables_keep(&table, *num_entries_ret);
+	if (gt_collect_attach("opencl"))
+		gt_tables_hook(&table);
 	*layer_dispatch_ret = &table;
 	return CL_SUCCESS;
 }

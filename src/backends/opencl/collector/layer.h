@@ -1,4 +1,4 @@
-/* The OpenCL collector, a layer of the loader. Shared by its files. */
+/* The OpenCL collector: a layer of the loader, or hooks in the drivers' tables. */
 #ifndef GT_BACKENDS_OPENCL_COLLECTOR_LAYER_H
 #define GT_BACKENDS_OPENCL_COLLECTOR_LAYER_H
 
@@ -6,19 +6,60 @@
 
 #include "collect/collect.h"
 
-/* The layer or driver below us. It is never called while a lock of ours is held. */
-extern struct _cl_icd_dispatch gt_next;
+#define GT_ENTRY_COUNT (sizeof(struct _cl_icd_dispatch) / sizeof(void *))
 
-/* Each puts its functions into the layer's table. */
+/* Calls the layer or driver below us. Never do so while holding a lock. */
+#define GT_BELOW(function, object, ...) gt_tables_below(object)->function(object, ##__VA_ARGS__)
+
+/* tables.c. Keeps the functions that `table` has now. False if they are kept already. */
+bool gt_tables_keep(const struct _cl_icd_dispatch *table, size_t entry_count);
+size_t gt_tables_count(void);
+/* The kept functions for an OpenCL object. */
+const struct _cl_icd_dispatch *gt_tables_below(const void *object);
+void gt_tables_hook(struct _cl_icd_dispatch *table);
+
+/* Each puts its functions into a table. */
 void gt_queues_hook(struct _cl_icd_dispatch *table);
 void gt_launches_hook(struct _cl_icd_dispatch *table);
 void gt_waits_hook(struct _cl_icd_dispatch *table);
 
-/* The device and number of a queue. NULL for a queue that is not the runtime's. */
-struct gt_collect_device *gt_queue_device(cl_command_queue handle, int64_t *number);
+/* What must be added to a device's times to put them on the host's clock. */
+struct gt_clock {
+	bool is_set;
+	int64_t offset_ns;
+};
 
-/* Records the launch when its event completes. Takes over one reference to the event. */
-void gt_pending_add(cl_event event, const struct gt_collect_shape *shape, int64_t queue);
+struct gt_queue {
+	cl_device_id handle;
+	struct gt_collect_device *device;
+	struct gt_clock *clock;
+	int64_t number;
+	bool out_of_order;
+	/* These belong to pending.c. */
+	struct gt_pending *oldest;
+	struct gt_queue *next_used;
+	bool is_used;
+};
+
+/* NULL for a queue that is not the runtime's. */
+struct gt_queue *gt_queue_of(cl_command_queue handle);
+
+/* A command on its way into a queue. */
+struct gt_command {
+	struct gt_queue *queue;
+	cl_event *programs_event, event;
+	int64_t before_ns, after_ns; /* the host's clock around the call */
+	const struct gt_collect_shape *shape;
+};
+
+/* Gives the place for the event, to pass to the runtime in place of the program's. */
+cl_event *gt_command_begin(struct gt_command *command, cl_command_queue queue, cl_event *event);
+/* True when the runtime took it. Then follow with gt_pending_add() or gt_command_drop(). */
+bool gt_command_end(struct gt_command *command, cl_int error);
+void gt_command_drop(const struct gt_command *command);
+
+/* Records the command when its event completes. */
+void gt_pending_add(const struct gt_command *command);
 /* Records what has completed, since the runtime's callbacks may come after the program's end. */
 void gt_pending_harvest(void);
 

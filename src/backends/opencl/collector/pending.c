@@ -1,68 +1,140 @@
-/* Launches that have not been recorded yet. A callback and a harvest race to record each. */
+/* Commands that have not been recorded yet. A callback and a harvest race to record each. */
 #include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
 #include <utlist.h>
 
 #include "backends/opencl/collector/layer.h"
 
-/* A harvest gives up after this many launches in a row that are still running. */
 #define HARVEST_BATCH 32
+/* A harvest looks past this many running commands of a queue that is out of order. */
+#define MOST_PASSED_OVER 4096
 
-struct pending {
-	struct pending *prev, *next;
-	cl_event event;
-	const struct gt_collect_shape *shape;
-	int64_t sequence, queue;
+struct gt_pending {
+	struct gt_pending *prev, *next;     /* in its queue */
+	struct gt_pending *earlier, *later; /* among the launches of all queues */
+	struct gt_command command;
+	int64_t sequence, queue_number;
 	int holders;
 	bool recorded;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct pending *oldest;
+static struct gt_pending *oldest_launch;
+static struct gt_queue *used_queues;
 static int64_t launch_count;
 
-static void let_go(struct pending *pending)
+static int64_t host_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+cl_event *gt_command_begin(struct gt_command *command, cl_command_queue queue, cl_event *event)
+{
+	*command = (struct gt_command){.programs_event = event};
+	command->queue = gt_collect_is_attached() ? gt_queue_of(queue) : NULL;
+	command->before_ns = host_ns();
+	return event || !command->queue ? event : &command->event;
+}
+
+bool gt_command_end(struct gt_command *command, cl_int error)
+{
+	command->after_ns = host_ns();
+	if (error || !command->queue)
+		return false;
+	if (command->programs_event)
+		command->event = *command->programs_event;
+	return command->event != NULL;
+}
+
+void gt_command_drop(const struct gt_command *command)
+{
+	if (!command->programs_event)
+		GT_BELOW(clReleaseEvent, command->event);
+}
+
+static void let_go(struct gt_pending *pending)
 {
 	if (__atomic_sub_fetch(&pending->holders, 1, __ATOMIC_ACQ_REL))
 		return;
-	gt_next.clReleaseEvent(pending->event);
+	GT_BELOW(clReleaseEvent, pending->command.event);
 	free(pending);
 }
 
+struct times {
+	cl_ulong queued, start, end;
+};
+
 static bool read_time(cl_event event, cl_profiling_info query, cl_ulong *ns)
 {
-	return gt_next.clGetEventProfilingInfo(event, query, sizeof(*ns), ns, NULL) == CL_SUCCESS;
+	return GT_BELOW(clGetEventProfilingInfo, event, query, sizeof(*ns), ns, NULL) == CL_SUCCESS;
+}
+
+static bool read_times(cl_event event, struct times *times)
+{
+	return read_time(event, CL_PROFILING_COMMAND_QUEUED, &times->queued) &&
+	       read_time(event, CL_PROFILING_COMMAND_START, &times->start) &&
+	       read_time(event, CL_PROFILING_COMMAND_END, &times->end) && times->end &&
+	       times->end >= times->start;
+}
+
+/*
+ * A command was queued during its call, which bounds the offset between the clocks. The offset
+ * moves no further than those bounds force it, so it settles, and still follows a drift.
+ */
+static int64_t on_host_clock(const struct gt_command *command, const struct times *times)
+{
+	struct gt_clock *clock = command->queue->clock;
+	int64_t least = command->before_ns - (int64_t)times->queued;
+	int64_t most = command->after_ns - (int64_t)times->queued;
+
+	if (!times->queued)
+		return GT_UNKNOWN;
+	if (!clock->is_set || clock->offset_ns < least)
+		clock->offset_ns = least;
+	else if (clock->offset_ns > most)
+		clock->offset_ns = most;
+	clock->is_set = true;
+	return (int64_t)times->start + clock->offset_ns;
+}
+
+static void record_launch(struct gt_pending *pending, cl_int status, int64_t start_ns,
+			  int64_t duration_ns)
+{
+	if (status == CL_COMPLETE) {
+		gt_collect_launch(&(struct gt_record_launch){.shape = pending->command.shape->id,
+							     .sequence = pending->sequence,
+							     .queue = pending->queue_number,
+							     .start_ns = start_ns,
+							     .duration_ns = duration_ns},
+				  NULL);
+	} else {
+		gt_collect_expect(-1);
+		gt_collect_notice(GT_WARNING, "launch-failed",
+				  "a launch ended with OpenCL error %d, and is left out", status);
+	}
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
+	DL_DELETE2(oldest_launch, pending, earlier, later);
+	gt_collect_watch(oldest_launch ? oldest_launch->command.shape : NULL);
 }
 
 /* The caller is a holder. */
-static void record(struct pending *pending, cl_int status)
+static void record(struct gt_pending *pending, cl_int status)
 {
-	struct gt_record_launch launch = {.shape = pending->shape->id,
-					  .sequence = pending->sequence,
-					  .queue = pending->queue,
-					  .start_ns = GT_UNKNOWN,
-					  .duration_ns = GT_UNKNOWN};
-	cl_ulong start, end;
+	const struct gt_command *command = &pending->command;
+	struct times times;
+	bool timed = read_times(command->event, &times);
 
-	if (read_time(pending->event, CL_PROFILING_COMMAND_START, &start) &&
-	    read_time(pending->event, CL_PROFILING_COMMAND_END, &end) && end && end >= start) {
-		launch.start_ns = (int64_t)start;
-		launch.duration_ns = (int64_t)(end - start);
-	}
 	pthread_mutex_lock(&lock);
 	if (!pending->recorded) {
 		pending->recorded = true;
-		if (status == CL_COMPLETE) {
-			gt_collect_launch(&launch, NULL);
-		} else {
-			gt_collect_expect(-1);
-			gt_collect_notice(GT_WARNING, "launch-failed",
-					  "a launch ended with OpenCL error %d, and is left out",
-					  status);
-		}
+		record_launch(pending, status, timed ? on_host_clock(command, &times) : GT_UNKNOWN,
+			      timed ? (int64_t)(times.end - times.start) : GT_UNKNOWN);
 		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
-		DL_DELETE(oldest, pending);
-		gt_collect_watch(oldest ? oldest->shape : NULL);
+		DL_DELETE(command->queue->oldest, pending);
 	}
 	pthread_mutex_unlock(&lock);
 }
@@ -74,55 +146,91 @@ static void on_complete(cl_event event, cl_int status, void *pending)
 	let_go(pending);
 }
 
-void gt_pending_add(cl_event event, const struct gt_collect_shape *shape, int64_t queue)
+void gt_pending_add(const struct gt_command *command)
 {
-	struct pending *pending = malloc(sizeof(*pending));
+	struct gt_pending *pending = malloc(sizeof(*pending));
+	struct gt_queue *queue = command->queue;
 
 	gt_collect_expect(1);
 	if (!pending) {
-		gt_next.clReleaseEvent(event);
+		gt_command_drop(command);
 		return;
 	}
-	*pending = (struct pending){.event = event, .shape = shape, .queue = queue, .holders = 1};
+	if (command->programs_event)
+		GT_BELOW(clRetainEvent, command->event);
+	*pending = (struct gt_pending){
+		.command = *command, .queue_number = queue->number, .holders = 1};
 	pthread_mutex_lock(&lock);
 	pending->sequence = launch_count++;
-	if (!oldest)
-		gt_collect_watch(shape);
-	DL_APPEND(oldest, pending);
+	if (!oldest_launch)
+		gt_collect_watch(command->shape);
+	DL_APPEND2(oldest_launch, pending, earlier, later);
+	DL_APPEND(queue->oldest, pending);
+	if (!queue->is_used)
+		LL_PREPEND2(used_queues, queue, next_used);
+	queue->is_used = true;
 	pthread_mutex_unlock(&lock);
-	/* Should this fail, a harvest still finds the launch. */
-	gt_next.clSetEventCallback(event, CL_COMPLETE, on_complete, pending);
+	/* Should this fail, a harvest still finds the command. */
+	GT_BELOW(clSetEventCallback, command->event, CL_COMPLETE, on_complete, pending);
 }
 
-/* Says whether it found any that had ended. */
-static bool harvest_batch(void)
+/* Holds the queue's next commands, from the sequence number `first` on. */
+static size_t hold_batch(const struct gt_queue *queue, int64_t first, struct gt_pending **batch)
 {
-	struct pending *batch[HARVEST_BATCH];
 	size_t count = 0;
-	bool found = false;
 
 	pthread_mutex_lock(&lock);
-	for (struct pending *each = oldest; each && count < HARVEST_BATCH; each = each->next) {
+	for (struct gt_pending *each = queue->oldest; each && count < HARVEST_BATCH;
+	     each = each->next) {
+		if (each->sequence < first)
+			continue;
 		__atomic_add_fetch(&each->holders, 1, __ATOMIC_RELAXED);
 		batch[count++] = each;
 	}
 	pthread_mutex_unlock(&lock);
-	for (size_t i = 0; i < count; i++) {
-		cl_int status = CL_QUEUED;
+	return count;
+}
 
-		gt_next.clGetEventInfo(batch[i]->event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-				       sizeof(status), &status, NULL);
-		if (status <= CL_COMPLETE) {
-			record(batch[i], status);
-			found = true;
+static bool record_if_ended(struct gt_pending *pending)
+{
+	cl_int status = CL_QUEUED;
+
+	GT_BELOW(clGetEventInfo, pending->command.event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+		 sizeof(status), &status, NULL);
+	if (status <= CL_COMPLETE)
+		record(pending, status);
+	return status <= CL_COMPLETE;
+}
+
+static void harvest_queue(const struct gt_queue *queue)
+{
+	struct gt_pending *batch[HARVEST_BATCH];
+	size_t patience = queue->out_of_order ? MOST_PASSED_OVER : 1, count = HARVEST_BATCH;
+	int64_t first = 0;
+
+	while (patience && count == HARVEST_BATCH) {
+		count = hold_batch(queue, first, batch);
+		for (size_t i = 0; i < count; i++) {
+			if (patience && !record_if_ended(batch[i]))
+				patience--;
+			first = batch[i]->sequence + 1;
+			let_go(batch[i]);
 		}
-		let_go(batch[i]);
 	}
-	return found && count == HARVEST_BATCH;
 }
 
 void gt_pending_harvest(void)
 {
-	while (gt_collect_is_attached() && harvest_batch())
-		;
+	if (!gt_collect_is_attached())
+		return;
+	pthread_mutex_lock(&lock);
+	/* The list only grows, and at its head. */
+	for (const struct gt_queue *queue = used_queues; queue; queue = queue->next_used) {
+		if (!queue->oldest)
+			continue;
+		pthread_mutex_unlock(&lock);
+		harvest_queue(queue);
+		pthread_mutex_lock(&lock);
+	}
+	pthread_mutex_unlock(&lock);
 }

@@ -1,5 +1,6 @@
 /* Switches profiling on for every queue, and hides that from the program. */
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "backends/opencl/collector/layer.h"
@@ -10,35 +11,50 @@
 
 /* An entry stays after its queue, whose events may outlive it, until the address is used again. */
 struct queue {
-	struct gt_collect_device *device;
-	int64_t number;
+	struct gt_queue *known;
 	bool profiling_is_ours;
 	size_t asked_size; /* in bytes, with the closing 0 */
 	cl_queue_properties asked[MOST_PROPERTIES];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct gt_table *queues;
+static struct gt_table *queues, *clocks;
 static int64_t queue_count;
 
 static void remember(cl_command_queue handle, cl_device_id device, struct queue *queue)
 {
 	struct gt_opencl_identity identity;
+	cl_command_queue_properties flags = 0;
 
 	if (!gt_collect_is_attached())
 		return;
-	gt_opencl_identify(&identity, gt_next.clGetDeviceInfo, device);
-	queue->device = gt_collect_device(&(struct gt_device_description){
+	gt_opencl_identify(&identity, gt_tables_below(device)->clGetDeviceInfo, device);
+	GT_BELOW(clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES, sizeof(flags), &flags, NULL);
+
+	struct gt_collect_device *collected = gt_collect_device(&(struct gt_device_description){
 		.key = identity.key, .vendor = identity.vendor, .name = identity.name});
+
 	pthread_mutex_lock(&lock);
 
+	struct gt_clock *clock = gt_table_find(clocks, &device, sizeof(device));
 	struct queue *entry = gt_table_find(queues, &handle, sizeof(handle));
 
 	if (!entry)
 		entry = gt_table_add(&queues, &handle, sizeof(handle), sizeof(*entry));
-	queue->number = queue_count++;
-	if (entry)
+	if (!clock)
+		clock = gt_table_add(&clocks, &device, sizeof(device), sizeof(*clock));
+	if (entry && clock) {
+		/* Launches of the queue that had this address may still point at its record. */
+		queue->known = entry->known ? entry->known : calloc(1, sizeof(*queue->known));
 		*entry = *queue;
+	}
+	if (queue->known) {
+		queue->known->handle = device;
+		queue->known->device = collected;
+		queue->known->clock = clock;
+		queue->known->number = queue_count++;
+		queue->known->out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+	}
 	pthread_mutex_unlock(&lock);
 }
 
@@ -54,20 +70,19 @@ static const struct queue *find(cl_command_queue handle)
 	return queue;
 }
 
-struct gt_collect_device *gt_queue_device(cl_command_queue handle, int64_t *number)
+struct gt_queue *gt_queue_of(cl_command_queue handle)
 {
 	const struct queue *queue = find(handle);
 	cl_device_id device;
 
 	/* An extension's function can make a queue behind our back. */
 	if (!queue && handle &&
-	    !gt_next.clGetCommandQueueInfo(handle, CL_QUEUE_DEVICE, sizeof(device), &device,
-					   NULL)) {
+	    !GT_BELOW(clGetCommandQueueInfo, handle, CL_QUEUE_DEVICE, sizeof(device), &device,
+		      NULL)) {
 		remember(handle, device, &(struct queue){0});
 		queue = find(handle);
 	}
-	*number = queue ? queue->number : GT_UNKNOWN;
-	return queue ? queue->device : NULL;
+	return queue ? queue->known : NULL;
 }
 
 static cl_command_queue create(cl_context context, cl_device_id device,
@@ -78,11 +93,11 @@ static cl_command_queue create(cl_context context, cl_device_id device,
 	cl_command_queue handle = NULL;
 
 	if (queue.profiling_is_ours)
-		handle = gt_next.clCreateCommandQueue(context, device,
-						      flags | CL_QUEUE_PROFILING_ENABLE, error);
+		handle = GT_BELOW(clCreateCommandQueue, context, device,
+				  flags | CL_QUEUE_PROFILING_ENABLE, error);
 	queue.profiling_is_ours = handle != NULL;
 	if (!handle)
-		handle = gt_next.clCreateCommandQueue(context, device, flags, error);
+		handle = GT_BELOW(clCreateCommandQueue, context, device, flags, error);
 	if (handle)
 		remember(handle, device, &queue);
 	return handle;
@@ -123,11 +138,12 @@ static cl_command_queue create_with_properties(cl_context context, cl_device_id 
 	cl_command_queue handle = NULL;
 
 	if (gt_collect_is_attached() && add_profiling(&queue, asked, changed))
-		handle =
-			gt_next.clCreateCommandQueueWithProperties(context, device, changed, error);
+		handle = GT_BELOW(clCreateCommandQueueWithProperties, context, device, changed,
+				  error);
 	queue.profiling_is_ours = handle != NULL;
 	if (!handle)
-		handle = gt_next.clCreateCommandQueueWithProperties(context, device, asked, error);
+		handle =
+			GT_BELOW(clCreateCommandQueueWithProperties, context, device, asked, error);
 	if (handle)
 		remember(handle, device, &queue);
 	return handle;
@@ -142,7 +158,8 @@ static cl_int get_queue_info(cl_command_queue handle, cl_command_queue_info quer
 	if (hidden && query == CL_QUEUE_PROPERTIES_ARRAY) {
 		size_t changed_size;
 		/* A runtime older than OpenCL 3 refuses the query. */
-		cl_int error = gt_next.clGetCommandQueueInfo(handle, query, 0, NULL, &changed_size);
+		cl_int error =
+			GT_BELOW(clGetCommandQueueInfo, handle, query, 0, NULL, &changed_size);
 
 		if (error || (value && room < queue->asked_size))
 			return error ? error : CL_INVALID_VALUE;
@@ -153,7 +170,7 @@ static cl_int get_queue_info(cl_command_queue handle, cl_command_queue_info quer
 		return CL_SUCCESS;
 	}
 
-	cl_int error = gt_next.clGetCommandQueueInfo(handle, query, room, value, size);
+	cl_int error = GT_BELOW(clGetCommandQueueInfo, handle, query, room, value, size);
 
 	if (hidden && !error && value && query == CL_QUEUE_PROPERTIES)
 		*(cl_command_queue_properties *)value &= ~CL_QUEUE_PROFILING_ENABLE;
@@ -165,13 +182,13 @@ static cl_int get_profiling_info(cl_event event, cl_profiling_info query, size_t
 {
 	cl_command_queue handle = NULL;
 
-	gt_next.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(handle), &handle, NULL);
+	GT_BELOW(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE, sizeof(handle), &handle, NULL);
 
 	const struct queue *queue = find(handle);
 
 	if (queue && queue->profiling_is_ours)
 		return CL_PROFILING_INFO_NOT_AVAILABLE;
-	return gt_next.clGetEventProfilingInfo(event, query, room, value, size);
+	return GT_BELOW(clGetEventProfilingInfo, event, query, room, value, size);
 }
 
 void gt_queues_hook(struct _cl_icd_dispatch *table)

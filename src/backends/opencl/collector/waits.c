@@ -10,23 +10,25 @@ static cl_int harvested(cl_int result, bool waited)
 
 static cl_int finish(cl_command_queue queue)
 {
-	return harvested(gt_next.clFinish(queue), true);
+	return harvested(GT_BELOW(clFinish, queue), true);
 }
 
 static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
-	return harvested(gt_next.clWaitForEvents(count, events), true);
+	return harvested(
+		gt_tables_below(events && count ? *events : NULL)->clWaitForEvents(count, events),
+		true);
 }
 
 static cl_int release_queue(cl_command_queue queue)
 {
-	return harvested(gt_next.clReleaseCommandQueue(queue), true);
+	return harvested(GT_BELOW(clReleaseCommandQueue, queue), true);
 }
 
 static cl_int get_event_info(cl_event event, cl_event_info query, size_t room, void *value,
 			     size_t *size)
 {
-	cl_int error = gt_next.clGetEventInfo(event, query, room, value, size);
+	cl_int error = GT_BELOW(clGetEventInfo, event, query, room, value, size);
 
 	return harvested(error, !error && query == CL_EVENT_COMMAND_EXECUTION_STATUS && value &&
 					*(cl_int *)value == CL_COMPLETE);
@@ -36,8 +38,8 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
 			  size_t size, void *to, cl_uint wait_count, const cl_event *waits,
 			  cl_event *event)
 {
-	return harvested(gt_next.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to,
-						     wait_count, waits, event),
+	return harvested(GT_BELOW(clEnqueueReadBuffer, queue, buffer, blocking, offset, size, to,
+				  wait_count, waits, event),
 			 blocking);
 }
 
@@ -46,9 +48,8 @@ static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
 			 size_t slice_pitch, void *to, cl_uint wait_count, const cl_event *waits,
 			 cl_event *event)
 {
-	return harvested(gt_next.clEnqueueReadImage(queue, image, blocking, origin, region,
-						    row_pitch, slice_pitch, to, wait_count, waits,
-						    event),
+	return harvested(GT_BELOW(clEnqueueReadImage, queue, image, blocking, origin, region,
+				  row_pitch, slice_pitch, to, wait_count, waits, event),
 			 blocking);
 }
 
@@ -56,8 +57,8 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
 			size_t offset, size_t size, cl_uint wait_count, const cl_event *waits,
 			cl_event *event, cl_int *error)
 {
-	void *memory = gt_next.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size,
-						  wait_count, waits, event, error);
+	void *memory = GT_BELOW(clEnqueueMapBuffer, queue, buffer, blocking, flags, offset, size,
+				wait_count, waits, event, error);
 
 	harvested(CL_SUCCESS, blocking);
 	return memory;

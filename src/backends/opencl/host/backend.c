@@ -2,7 +2,9 @@
 
 #include <dlfcn.h>
 
+#include "backends/opencl/host/loaders.h"
 #include "backends/opencl/identity.h"
+#include "backends/opencl/loader.h"
 
 #define MOST_PLATFORMS 16
 #define MOST_DEVICES 64
@@ -54,9 +56,12 @@ static int prepare(struct gt_setup *setup)
 
 	if (!layer)
 		return -1;
-	gt_setup_prepend(setup, "OPENCL_LAYERS", layer);
+	gt_setup_prepend(setup, GT_LAYERS_VARIABLE, layer);
+
+	int failed = gt_opencl_pose_as_driver(setup, layer);
+
 	free(layer);
-	return 0;
+	return failed;
 }
 
 const struct gt_backend gt_backend_opencl = {
@@ -64,8 +69,8 @@ const struct gt_backend gt_backend_opencl = {
 	.api = "OpenCL",
 	.libraries = (const char *const[]){"libOpenCL.so", NULL},
 	.when_absent =
-		"either it made no OpenCL call, or its loader ignores layers. Those of ocl-icd "
-		"2.3 and of Khronos have them: put one first in LD_LIBRARY_PATH",
+		"either it made no OpenCL call, or it reaches its driver with no loader, or it "
+		"clears OPENCL_LAYERS and OCL_ICD_FILENAMES",
 	.probe = probe,
 	.prepare = prepare,
 	.why_no_counters = "OpenCL gives times, and no hardware counters",
