@@ -20,6 +20,7 @@ CREATE TABLE counters (
 	id INTEGER PRIMARY KEY, source INTEGER NOT NULL, name TEXT NOT NULL, unit TEXT,
 	dimensions TEXT, ratio INTEGER NOT NULL);
 -- flags: 1 serialised, 2 inside a graph, 4 from a later run of the program.
+-- An imported run adds a column `packed`, which stands in for the table of readings.
 CREATE TABLE launches (
 	id INTEGER PRIMARY KEY, kernel INTEGER NOT NULL, process INTEGER NOT NULL, sequence INTEGER,
 	queue INTEGER, start_ns INTEGER, duration_ns INTEGER, range INTEGER, flags INTEGER NOT NULL,

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/imported.h"
+
 struct gt_catalog *gt_source_catalog(const struct gt_run *run, size_t source)
 {
 	struct gt_catalog *catalog = gt_catalog_open(run->sources.items[source].chip);
@@ -22,6 +24,7 @@ struct gt_catalog *gt_source_catalog(const struct gt_run *run, size_t source)
 		if (!metric->unit)
 			gt_metric_set(&metric->unit, counter->unit);
 	}
+	gt_imported_formulas(run, source, catalog);
 	return catalog;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/columns.h"
+#include "analysis/imported.h"
 #include "analysis/median.h"
 #include "core/names.h"
 
@@ -228,6 +229,7 @@ static int next_launch(struct gt_summary *summary, struct gt_row *row)
 		gt_group_add(&group, summary->run, gauges_of(summary, launch.kernel), &launch);
 		fill_row(summary, &group, row);
 		gt_group_clear(&group, gauges_of(summary, launch.kernel));
+		gt_imported_times(summary->run, row->source, &row->time);
 		row->launch = (int64_t)number;
 		row->queue = launch.queue;
 		row->start_ns = launch.start_ns;
@@ -250,6 +252,7 @@ int gt_summary_next(struct gt_summary *summary, struct gt_row *row)
 		fill_row(summary, group, row);
 		row->time.median =
 			gt_medians_get(&state->medians, series_of(group, row->time.serialised));
+		gt_imported_times(summary->run, row->source, &row->time);
 		return 1;
 	}
 	return 0;

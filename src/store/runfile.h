@@ -14,6 +14,11 @@ struct gt_runfile_writer;
 
 /* `path` must be new. */
 struct gt_runfile_writer *gt_runfile_create(const char *path);
+/*
+ * Before the first launch: keeps each launch's readings in one blob, which is several times faster.
+ * They must then come in order of pass, and launches flagged GT_LAUNCH_REPEAT are left as they are.
+ */
+int gt_runfile_pack_readings(struct gt_runfile_writer *writer);
 int gt_runfile_add_launch(struct gt_runfile_writer *writer, const struct gt_launch *launch);
 /* Commits the launches so far with the model, so that the file is whole if we are killed. */
 int gt_runfile_checkpoint(struct gt_runfile_writer *writer, const struct gt_run *run);

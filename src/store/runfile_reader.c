@@ -5,17 +5,18 @@
 #include <unistd.h>
 
 #include "store/model.h"
+#include "store/packed.h"
 #include "store/runfile.h"
 
-#define LAUNCH_COLUMNS                                                                             \
-	"SELECT id, kernel, process, sequence, queue, start_ns, duration_ns, range, flags, "       \
-	"counted "                                                                                 \
-	"FROM launches"
+/* In the order of the schema. Some files have one more column, of packed readings. */
+#define LAUNCH_COLUMNS "SELECT * FROM launches"
+#define PACKED_COLUMN 10
 
 struct gt_runfile_cursor {
 	sqlite3 *database;
 	sqlite3_stmt *launches, *readings_of_launch;
 	GT_ARRAY(struct gt_reading) readings;
+	struct gt_packed packed;
 };
 
 static int check_format(const struct gt_runfile *file)
@@ -122,6 +123,22 @@ static int load_readings(struct gt_runfile *file, int64_t id, size_t source)
 	return result;
 }
 
+static int unpack_readings(struct gt_runfile *file, struct gt_launch *launch)
+{
+	struct gt_runfile_cursor *cursor = file->cursor;
+	const void *blob = sqlite3_column_blob(cursor->launches, PACKED_COLUMN);
+
+	if (!blob)
+		return 1;
+	if (!gt_unpack(&cursor->packed, blob,
+		       (size_t)sqlite3_column_bytes(cursor->launches, PACKED_COLUMN), &file->run,
+		       file->run.kernels.items[launch->kernel].source))
+		return gt_model_damaged(cursor->database, "readings");
+	launch->readings = cursor->packed.readings.items;
+	launch->reading_count = cursor->packed.readings.count;
+	return 1;
+}
+
 int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
 {
 	struct gt_runfile_cursor *cursor = file->cursor;
@@ -144,6 +161,8 @@ int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
 	    launch->duration_ns < GT_UNKNOWN || launch->range < GT_UNKNOWN ||
 	    launch->range >= (int64_t)run->ranges.count)
 		return gt_model_damaged(cursor->database, "launches");
+	if (sqlite3_column_count(row) > PACKED_COLUMN)
+		return unpack_readings(file, launch);
 	if (sqlite3_column_int64(row, 9) &&
 	    load_readings(file, sqlite3_column_int64(row, 0),
 			  run->kernels.items[launch->kernel].source))
@@ -170,6 +189,7 @@ void gt_runfile_close(struct gt_runfile *file)
 		return;
 	clear_readings(file->cursor);
 	free(file->cursor->readings.items);
+	gt_packed_free(&file->cursor->packed);
 	sqlite3_finalize(file->cursor->launches);
 	sqlite3_finalize(file->cursor->readings_of_launch);
 	sqlite3_close(file->cursor->database);

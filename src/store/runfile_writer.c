@@ -3,6 +3,7 @@
 
 #include "core/data.h"
 #include "store/model.h"
+#include "store/packed.h"
 #include "store/runfile.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "instances are stored as they lie");
@@ -12,7 +13,8 @@ struct gt_runfile_writer {
 	sqlite3_stmt *insert_launch, *insert_reading;
 	int64_t launch_count;
 	size_t saved_kernels;
-	bool has_repeats;
+	bool has_repeats, packs;
+	struct gt_packed packed;
 };
 
 static int set_up(struct gt_runfile_writer *writer)
@@ -47,6 +49,18 @@ struct gt_runfile_writer *gt_runfile_create(const char *path)
 	return writer;
 }
 
+int gt_runfile_pack_readings(struct gt_runfile_writer *writer)
+{
+	sqlite3_finalize(writer->insert_launch);
+	writer->insert_launch = NULL;
+	writer->packs = true;
+	if (gt_sql_script(writer->database, "ALTER TABLE launches ADD COLUMN packed BLOB"))
+		return -1;
+	writer->insert_launch = gt_sql_prepare(
+		writer->database, "INSERT INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+	return writer->insert_launch ? 0 : -1;
+}
+
 static int add_reading(struct gt_runfile_writer *writer, int64_t launch,
 		       const struct gt_reading *reading)
 {
@@ -72,13 +86,19 @@ int gt_runfile_add_launch(struct gt_runfile_writer *writer, const struct gt_laun
 {
 	int64_t id = writer->launch_count++;
 
-	writer->has_repeats |= (launch->flags & GT_LAUNCH_REPEAT) != 0;
+	if (writer->packs) {
+		gt_pack(&writer->packed, launch);
+		sqlite3_bind_blob64(writer->insert_launch, 11, writer->packed.bytes,
+				    writer->packed.length, SQLITE_STATIC);
+	} else {
+		writer->has_repeats |= (launch->flags & GT_LAUNCH_REPEAT) != 0;
+	}
 	if (gt_sql_rerun(writer->insert_launch, "iiinnnnnii", id, (int64_t)launch->kernel,
 			 (int64_t)launch->process, launch->sequence, launch->queue,
 			 launch->start_ns, launch->duration_ns, launch->range,
 			 (int64_t)launch->flags, (int64_t)(launch->reading_count > 0)))
 		return -1;
-	for (size_t i = 0; i < launch->reading_count; i++)
+	for (size_t i = 0; i < launch->reading_count && !writer->packs; i++)
 		if (isfinite(launch->readings[i].value) &&
 		    add_reading(writer, id, &launch->readings[i]))
 			return -1;
@@ -120,6 +140,7 @@ void gt_runfile_close_writer(struct gt_runfile_writer *writer)
 	sqlite3_finalize(writer->insert_launch);
 	sqlite3_finalize(writer->insert_reading);
 	sqlite3_close(writer->database);
+	gt_packed_free(&writer->packed);
 	free(writer);
 }
 
