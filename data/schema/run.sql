@@ -33,3 +33,5 @@ CREATE TABLE readings (
 CREATE TABLE caveats (
 	source INTEGER NOT NULL, kernel INTEGER, name TEXT, state TEXT NOT NULL, why TEXT NOT NULL);
 CREATE TABLE notices (level TEXT NOT NULL, code TEXT NOT NULL, text TEXT NOT NULL);
+-- How far the spools had been read at the last commit, for the recovery of a killed run.
+CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;

@@ -127,6 +127,8 @@ static const char *why_not_collected(const struct gt_group *group, const struct 
 	if (!group->counted && run->kernels.items[group->kernel].kind == GT_GRAPH &&
 	    group->launches == 1)
 		return "a graph's first launch is timed, and only later ones are counted";
+	if (!group->counted && gt_pairs_get(&run->settings, "ranks"))
+		return "no launch in this row was counted; see --ranks and --per-kernel";
 	if (!group->counted)
 		return "no launch in this row was counted; --per-kernel sets how many are";
 	if (run->pass_count > 1 && gt_same(gt_pairs_get(&run->settings, "passes"), "rotate"))

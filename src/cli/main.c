@@ -4,6 +4,7 @@
 
 #include "backends/backend.h"
 #include "cli/command.h"
+#include "session/session.h"
 #include "version.h"
 
 #define MOST_ORDER 100
@@ -98,8 +99,12 @@ int main(int count, char **arguments)
 	command = find_command(arguments[1 + wants_help]);
 	if (!command)
 		return fail_unknown(arguments[1 + wants_help]);
-	if (!wants_help)
-		return command->run(command, count - 1, arguments + 1);
-	gt_command_help(stdout, command);
-	return 0;
+	if (wants_help) {
+		gt_command_help(stdout, command);
+		return 0;
+	}
+	/* A session does this itself, unless it must keep away from the ledger. */
+	if (!command->runs_program)
+		gt_recover_runs();
+	return command->run(command, count - 1, arguments + 1);
 }

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/ranks.h"
+
 const struct gt_option gt_output_options[] = {
 	{"output", 'o', "FILE", gt_read_text, offsetof(struct gt_output, path),
 	 "write to FILE; - is standard output"},
@@ -15,6 +17,35 @@ const struct gt_option gt_output_options[] = {
 static bool names_file(const struct gt_output *output)
 {
 	return output->path && !gt_same(output->path, "-");
+}
+
+bool gt_output_personalise(struct gt_output *output)
+{
+	struct gt_text path = {0};
+	int64_t rank = gt_launcher_rank();
+	char host[256] = "";
+	bool personal = false;
+
+	if (!output->path)
+		return false;
+	gethostname(host, sizeof(host) - 1);
+	for (const char *c = output->path; *c; c++) {
+		char code = c[0] == '%' && c[1] && strchr("rhp%", c[1]) ? *++c : '\0';
+
+		if (code == 'h')
+			gt_text_add(&path, "%s", host);
+		else if (code == 'r' || code == 'p')
+			gt_text_add(&path, "%s",
+				    gt_exact(code == 'p' ? getpid()
+					     : rank < 0  ? 0
+							 : rank)
+					    .text);
+		else
+			gt_text_append(&path, c, 1);
+		personal |= code && code != '%';
+	}
+	output->path = output->own_path = gt_text_take(&path);
+	return personal;
 }
 
 /* A stream of our own, since standard error has no buffer. */

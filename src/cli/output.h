@@ -9,8 +9,11 @@ struct gt_output {
 	const char *path, *format;
 	FILE *stream;
 	bool created, started;
+	char *own_path; /* made by gt_output_personalise() */
 };
 
+/* Puts this process's rank, host and pid for %r, %h and %p in the path. False if it has none. */
+bool gt_output_personalise(struct gt_output *output);
 /* Opens the file early, to fail before any work, and leaves what it holds until the start. */
 int gt_output_open(struct gt_output *output, FILE *by_default);
 /* Empties the file, and gives the stream. */

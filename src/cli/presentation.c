@@ -99,6 +99,7 @@ int gt_present(struct gt_presentation *presentation, struct gt_runfile *file)
 void gt_presentation_free(struct gt_presentation *presentation)
 {
 	gt_output_close(&presentation->output);
+	free(presentation->output.own_path);
 	gt_strings_free(&presentation->view.metrics);
 	gt_strings_free(&presentation->view.devices);
 }

@@ -1,5 +1,7 @@
 #include "cli/request_options.h"
 
+#include "core/ranks.h"
+
 #define FIELD(name) offsetof(struct gt_request, name)
 
 static int read_passes(void *field, const char *text)
@@ -18,6 +20,13 @@ static int read_mode(void *field, const char *text)
 	return gt_choose_word(modes, GT_COUNT(modes), text) < 0 ? -1 : gt_read_text(field, text);
 }
 
+static int read_ranks(void *field, const char *text)
+{
+	if (gt_ranks_hold(text, 0) < 0)
+		return gt_fail("'%s' is not a list of ranks such as 0,8-15", text);
+	return gt_read_text(field, text);
+}
+
 const struct gt_option gt_counting_options[] = {
 	{"metrics", 'e', "A,B", gt_read_list, FIELD(metrics),
 	 "portable metrics, the vendor's own names, or the groups default, cache, memory, compute, "
@@ -30,6 +39,8 @@ const struct gt_option gt_counting_options[] = {
 	 "each "
 	 "launch, or rerun the program"},
 	{"mode", 0, "MODE", read_mode, FIELD(mode), "exact: count chosen launches one at a time"},
+	{"ranks", 0, "LIST", read_ranks, FIELD(ranks),
+	 "count only on these ranks, such as 0,8-15; the others are timed"},
 	{"never-count", 0, "REGEX", gt_read_text, FIELD(never_count),
 	 "time these kernels but never run them alone, since they wait for others (default: those "
 	 "of "
@@ -60,6 +71,8 @@ const struct gt_option gt_supervision_options[] = {
 	{"linger", 0, "TIME", gt_read_duration, FIELD(linger_ns),
 	 "how long processes that outlive the program may be idle before they are ended (default "
 	 "3s)"},
+	{"no-ledger", 0, NULL, gt_read_flag, FIELD(no_ledger),
+	 "keep this run out of the ledger, as a -o with %r, %h or %p does"},
 	{"tag", 0, "KEY=VALUE", gt_read_pair, FIELD(tags), "label the run; may be repeated"},
 	{0},
 };

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "collect/internal.h"
+#include "core/ranks.h"
 #include "spool/orders.h"
 
 struct gt_collector gt_collector = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -32,21 +33,6 @@ static void detach_in_child(void)
 	unlock();
 }
 
-/* The innermost launcher comes first: torchrun may run under mpirun, and both under srun. */
-static int64_t launcher_rank(void)
-{
-	static const char *const variables[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK",
-						"PMIX_RANK", "SLURM_PROCID"};
-
-	for (size_t i = 0; i < sizeof(variables) / sizeof(*variables); i++) {
-		const char *text = getenv(variables[i]);
-
-		if (text && *text && !text[strspn(text, "0123456789")])
-			return strtoll(text, NULL, 10);
-	}
-	return GT_UNKNOWN;
-}
-
 static bool attach(const char *backend)
 {
 	const char *folder = secure_getenv(GT_SESSION_VARIABLE);
@@ -55,7 +41,7 @@ static bool attach(const char *backend)
 	if (!folder || gt_orders_load(folder) || gt_spool_create(&gt_collector.spool, folder))
 		return false;
 
-	struct gt_record_attach record = {getpid(), launcher_rank()};
+	struct gt_record_attach record = {getpid(), gt_launcher_rank()};
 	const char *texts[] = {backend, program_invocation_short_name};
 
 	gt_spool_write(&gt_collector.spool, GT_RECORD_ATTACH, &record, sizeof(record), texts, 2);

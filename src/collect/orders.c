@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "collect/internal.h"
+#include "core/ranks.h"
 
 static char *order_text;
 
@@ -139,6 +140,8 @@ static int read_plan(struct gt_collect_device *device, size_t position)
 
 int gt_orders_apply(struct gt_collect_device *device, const char *key)
 {
+	const char *ranks = gt_collect_order(GT_ORDER_RANKS);
+	bool counts = !ranks || gt_ranks_hold(ranks, gt_launcher_rank()) > 0;
 	bool restricted = false, named = false;
 
 	for (size_t i = 0; i < gt_collector.order_count; i++) {
@@ -146,7 +149,7 @@ int gt_orders_apply(struct gt_collect_device *device, const char *key)
 			restricted = true;
 			named |= strcmp(gt_collector.orders[i].value, key) == 0;
 		}
-		if (!device->passes && opens_plan(i, key) && read_plan(device, i + 1))
+		if (counts && !device->passes && opens_plan(i, key) && read_plan(device, i + 1))
 			return -1;
 	}
 	device->selected = named || !restricted;

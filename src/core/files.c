@@ -175,6 +175,17 @@ void gt_glob(struct gt_strings *paths, const char *pattern)
 	globfree(&found);
 }
 
+void gt_glob_under(struct gt_strings *paths, const char *folder, const char *pattern)
+{
+	struct gt_text whole = {0};
+
+	for (const char *c = folder; *c; c++)
+		gt_text_add(&whole, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
+	gt_text_add(&whole, "/%s", pattern);
+	gt_glob(paths, whole.data);
+	free(whole.data);
+}
+
 char *gt_program_path(const char *program)
 {
 	const char *search = getenv("PATH");

@@ -26,6 +26,8 @@ char *gt_folder_temporary(void);
 void gt_folder_remove(const char *path);
 /* Adds the paths that match a shell pattern, in order. */
 void gt_glob(struct gt_strings *paths, const char *pattern);
+/* The same below a folder whose own name is no pattern. */
+void gt_glob_under(struct gt_strings *paths, const char *folder, const char *pattern);
 
 /* Where the shell would find `program`, or NULL. */
 char *gt_program_path(const char *program);

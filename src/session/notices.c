@@ -70,7 +70,7 @@ static void explain_sources(struct gt_session *session)
 
 		if (target)
 			explain_target(session, position, target);
-		else
+		else if (backend && !(session->recovering && source->chip))
 			gt_run_caveat(run, position, GT_UNKNOWN, NULL,
 				      source->chip ? GT_NOT_COLLECTED : GT_UNSUPPORTED,
 				      backend->why_no_counters);
@@ -184,10 +184,15 @@ static void explain_empty_run(struct gt_session *session)
 			"the program used no GPU: no process of it was seen to load a GPU API");
 }
 
-void gt_session_explain(struct gt_session *session)
+void gt_session_explain_devices(struct gt_session *session)
 {
 	number_devices(session);
 	explain_sources(session);
+}
+
+void gt_session_explain(struct gt_session *session)
+{
+	gt_session_explain_devices(session);
 	add_findings(session);
 	explain_losses(session);
 	if (!session->launch_count)

@@ -1,6 +1,8 @@
 #include "session/session.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "core/files.h"
@@ -50,6 +52,8 @@ static void describe_request(struct gt_run *run, const struct gt_request *reques
 		gt_pairs_set(&run->settings, "skip", gt_exact(request->skip).text);
 	if (request->count != GT_EVERY_LAUNCH)
 		gt_pairs_set(&run->settings, "count", gt_exact(request->count).text);
+	if (request->ranks)
+		gt_pairs_set(&run->settings, "ranks", request->ranks);
 	if (request->backend)
 		gt_pairs_set(&run->settings, "backend", request->backend);
 }
@@ -59,6 +63,7 @@ struct gt_session *gt_session_open(const struct gt_request *request)
 	struct gt_session *session = gt_alloc(1, sizeof(*session));
 
 	session->request = request;
+	session->folder_lock = -1;
 	sigprocmask(SIG_SETMASK, NULL, &session->program_mask);
 	gt_run_init(&session->run);
 	describe_request(&session->run, request);
@@ -97,16 +102,12 @@ static void release_signals(const struct gt_session *session)
 
 static int prepare(struct gt_session *session)
 {
-	hold_signals();
-	session->folder = gt_folder_temporary();
-	if (!session->folder)
-		return -1;
 	session->setup = (struct gt_setup){.machine = &session->machine, .folder = session->folder};
 	gt_pairs_set(&session->setup.environment, GT_SESSION_VARIABLE, session->folder);
 	GT_EACH(backend, session->backends)
 		if ((*backend)->prepare(&session->setup))
 			return -1;
-	session->file = gt_format("%s/run" GT_RUNFILE_SUFFIX, session->folder);
+	session->file = gt_format("%s/" GT_SESSION_FILE, session->folder);
 	session->writer = gt_runfile_create(session->file);
 	return session->writer ? 0 : -1;
 }
@@ -138,6 +139,7 @@ static int run_attempts(struct gt_session *session)
 			lseek(STDIN_FILENO, input_start, SEEK_SET);
 		if (gt_session_write_orders(session, attempts > 1 ? session->attempt : GT_UNKNOWN))
 			return -1;
+		gt_spools_checkpoint(session);
 		if (gt_session_watch(session))
 			return 1;
 		if (session->attempt + 1 < attempts && gt_run_exit_status(run)) {
@@ -165,18 +167,30 @@ static void finish_file(struct gt_session *session)
 	session->writer = NULL;
 }
 
-static struct gt_ledger *enter_in_ledger(struct gt_session *session)
+/* The ledger learns of the folder at once, so that it is found if we are killed. */
+static int begin(struct gt_session *session)
 {
-	struct gt_ledger *ledger = gt_ledger_open(true);
+	bool wanted = !session->request->no_ledger;
 
-	if (ledger && gt_ledger_begin_run(ledger, &session->run, session->folder) == 0)
-		return ledger;
+	if (wanted)
+		gt_recover_runs();
+	session->ledger = wanted ? gt_ledger_open(true) : NULL;
+	hold_signals();
+	session->folder = gt_folder_temporary();
+	if (!session->folder)
+		return -1;
+	session->folder_lock = open(session->folder, O_RDONLY | O_CLOEXEC);
+	flock(session->folder_lock, LOCK_EX);
+	if (!wanted || (session->ledger &&
+			!gt_ledger_begin_run(session->ledger, &session->run, session->folder)))
+		return 0;
 	gt_run_notice(&session->run, GT_WARNING, "ledger-unwritable",
 		      "this run is not in the ledger: %s. Set GPUTALLY_HOME to a folder that you "
 		      "can write, or keep the run with -o NAME" GT_RUNFILE_SUFFIX,
 		      gt_error());
-	gt_ledger_close(ledger);
-	return NULL;
+	gt_ledger_close(session->ledger);
+	session->ledger = NULL;
+	return 0;
 }
 
 static void keep_in_ledger(struct gt_session *session, struct gt_ledger *ledger)
@@ -192,14 +206,20 @@ static void keep_in_ledger(struct gt_session *session, struct gt_ledger *ledger)
 	session->file = kept;
 }
 
+void gt_session_keep(struct gt_session *session)
+{
+	finish_file(session);
+	if (session->ledger)
+		keep_in_ledger(session, session->ledger);
+	gt_stages_run(session, GT_AFTER_KEEPING);
+}
+
 int gt_session_run(struct gt_session *session)
 {
 	struct gt_run *run = &session->run;
 
-	if (prepare(session))
+	if (begin(session) || prepare(session))
 		return -1;
-
-	session->ledger = enter_in_ledger(session);
 	run->started = gt_strdup(gt_timestamp(time(NULL)).text);
 	run->pass_count = 1;
 
@@ -213,10 +233,7 @@ int gt_session_run(struct gt_session *session)
 		gt_stages_run(session, GT_AFTER_PROGRAM);
 		gt_session_explain(session);
 	}
-	finish_file(session);
-	if (session->ledger)
-		keep_in_ledger(session, session->ledger);
-	gt_stages_run(session, GT_AFTER_KEEPING);
+	gt_session_keep(session);
 	if (not_started && !session->attempt) {
 		free(session->file);
 		session->file = NULL;
@@ -243,7 +260,12 @@ void gt_session_close(struct gt_session *session)
 	gt_runfile_close_writer(session->writer);
 	if (session->folder)
 		gt_folder_remove(session->folder);
-	release_signals(session);
+	if (session->folder_lock >= 0)
+		close(session->folder_lock);
+	if (!session->recovering)
+		release_signals(session);
+	gt_map_free(&session->spool_names, NULL);
+	gt_strings_free(&session->retired);
 	GT_EACH(target, session->targets) {
 		gt_catalog_close(target->catalog);
 		gt_plan_free(&target->plan);

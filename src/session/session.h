@@ -16,6 +16,8 @@ struct gt_request {
 	const char *kernel, *never_count, *backend, *arch, *sysfs, *mode;
 	int64_t skip, count, per_kernel; /* the last two may be GT_EVERY_LAUNCH */
 	enum gt_passes passes;
+	const char *ranks; /* that count, as "0,8-15" */
+	bool no_ledger;
 	int64_t timeout_ns, stall_ns; /* 0 for none */
 	int64_t grace_ns;             /* between SIGTERM and SIGKILL; GT_UNKNOWN for the default */
 	int64_t linger_ns;            /* how long idle children may outlive the program */
@@ -34,5 +36,8 @@ int gt_session_run(struct gt_session *session);
 const char *gt_session_file(const struct gt_session *session);
 /* Accepts NULL. */
 void gt_session_close(struct gt_session *session);
+
+/* Finishes the runs of gputally processes on this host that were killed, and says so. */
+void gt_recover_runs(void);
 
 #endif

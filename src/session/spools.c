@@ -18,6 +18,8 @@ static void deliver(void *context, const struct gt_record *record)
 {
 	const struct delivery *delivery = context;
 
+	if (record->offset < delivery->spool->stored_until && record->type >= GT_RECORD_LAUNCH)
+		return;
 	if (!gt_session_take(delivery->session, delivery->spool, record))
 		delivery->spool->rejected++;
 }
@@ -38,6 +40,8 @@ static void find_new(struct gt_session *session)
 		spool->path = gt_format("%s/%s", session->folder, name);
 		spool->reader.path = spool->path;
 		spool->pid = (pid_t)strtol(name + strlen(GT_SPOOL_PREFIX), NULL, 10);
+		if (session->recovering)
+			spool->stored_until = (uint64_t)gt_runfile_mark(session->writer, name);
 		*GT_PUSH(session->spools) = spool;
 	}
 	if (folder)
@@ -74,6 +78,12 @@ static bool has_ended(const struct gt_spool *spool)
 	return !locked;
 }
 
+static void mark(struct gt_session *session, const char *name, int64_t value)
+{
+	if (!session->write_failure && gt_runfile_set_mark(session->writer, name, value))
+		session->write_failure = gt_strdup(gt_error());
+}
+
 static void retire(struct gt_session *session, struct gt_spool *spool)
 {
 	const struct gt_spool_status *status = &spool->reader.status;
@@ -91,7 +101,8 @@ static void retire(struct gt_session *session, struct gt_spool *spool)
 		if (status->submitted > spool->launch_count && !status->dropped)
 			session->lost_launches += status->submitted - spool->launch_count;
 	}
-	unlink(spool->path);
+	mark(session, basename(spool->path), INT64_MAX);
+	gt_strings_add(&session->retired, spool->path);
 	gt_strings_free(&spool->names);
 	free(spool->sources.items);
 	free(spool->kernels.items);
@@ -125,7 +136,21 @@ void gt_spools_finish(struct gt_session *session)
 	GT_EACH(spool, session->spools)
 		retire(session, *spool);
 	session->spools.count = 0;
-	gt_map_free(&session->spool_names, NULL);
+	gt_spools_checkpoint(session);
+}
+
+void gt_spools_checkpoint(struct gt_session *session)
+{
+	mark(session, GT_MARK_ATTEMPT, session->attempt);
+	GT_EACH(spool, session->spools)
+		mark(session, basename((*spool)->path), (int64_t)(*spool)->reader.offset);
+	if (!session->write_failure && gt_runfile_checkpoint(session->writer, &session->run))
+		session->write_failure = gt_strdup(gt_error());
+	GT_EACH(spool, session->spools)
+		gt_spool_trim(&(*spool)->reader);
+	GT_EACH(path, session->retired)
+		unlink(*path);
+	gt_strings_free(&session->retired);
 }
 
 const struct gt_kernel *gt_spools_stalled(const struct gt_session *session)

@@ -22,7 +22,8 @@ static void enlist(struct gt_session *session)
 
 int gt_stages_run(struct gt_session *session, enum gt_moment moment)
 {
-	if (!session->stages.count)
+	/* A recovery has none of the state that stages build up. */
+	if (!session->stages.count && !session->recovering)
 		enlist(session);
 	GT_EACH(each, session->stages)
 		if (each->stage->at[moment] && each->stage->at[moment](session, &each->state) &&

@@ -1,10 +1,10 @@
 /* One run of the program: signals, deadlines, and its ending. */
-#include <errno.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/names.h"
 #include "session/family.h"
+#include "session/keeper.h"
 #include "session/progress.h"
 #include "session/stage.h"
 
@@ -20,10 +20,11 @@
 
 struct watch {
 	struct gt_session *session;
+	struct gt_keeper keeper;
 	sigset_t signals;
 	/* Times on the monotonic clock, 0 until they happen. */
 	int64_t signalled_at, program_ended_at, kill_at, chores_at, look_at;
-	bool has_ending, family_gone;
+	bool has_ending;
 };
 
 static void set_ending(struct watch *watch, enum gt_ending ending, int code)
@@ -64,17 +65,6 @@ static void note_exit(struct watch *watch, int status)
 		set_ending(watch, GT_ENDED_INTERRUPTED, killed ? 128 + code : code);
 	else
 		set_ending(watch, killed ? GT_ENDED_SIGNAL : GT_ENDED_EXIT, code);
-}
-
-static void reap(struct watch *watch)
-{
-	int status;
-	pid_t pid;
-
-	while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
-		if (pid == watch->session->program)
-			note_exit(watch, status);
-	watch->family_gone = pid < 0 && errno == ECHILD;
 }
 
 static void suspend(void)
@@ -166,8 +156,7 @@ static void do_chores(struct watch *watch, int64_t now)
 	if (now < watch->chores_at)
 		return;
 	watch->chores_at = now + CHORES_EVERY_NS;
-	if (!session->write_failure && gt_runfile_checkpoint(session->writer, &session->run))
-		session->write_failure = gt_strdup(gt_error());
+	gt_spools_checkpoint(session);
 	if (elapsed >= PROGRESS_AFTER_NS) {
 		int64_t seconds = elapsed / GT_NS_PER_S;
 		char *text = gt_format("gputally: %d:%02d, %s launches of %zu kernels",
@@ -188,11 +177,13 @@ static void follow(struct watch *watch)
 	for (;;) {
 		const struct timespec tick = {0, busy ? 0 : TICK_NS};
 		siginfo_t info;
+		int status;
 
 		if (sigtimedwait(&watch->signals, &info, &tick) > 0)
 			handle_signal(watch, &info);
-		reap(watch);
-		if (watch->family_gone)
+		if (gt_keeper_poll(&watch->keeper, &status))
+			note_exit(watch, status);
+		if (!watch->keeper.pid)
 			return;
 		busy = gt_spools_drain(session);
 		gt_stages_run(session, GT_WHILE_RUNNING);
@@ -239,14 +230,17 @@ int gt_session_watch(struct gt_session *session)
 	sigprocmask(SIG_BLOCK, &watch.signals, NULL);
 
 	int64_t started = gt_now_ns();
+	const struct gt_program program = {&session->request->command, &session->setup.environment,
+					   &session->program_mask,
+					   session->ledger ? NULL : session->folder};
 
-	session->program = gt_family_start(&session->request->command, &session->setup.environment,
-					   &session->program_mask, &status);
-	if (session->program < 0) {
+	if (gt_keeper_start(&watch.keeper, &program, &status)) {
 		set_ending(&watch, GT_ENDED_EXIT, status);
 		return 1;
 	}
+	session->program = watch.keeper.program;
 	follow(&watch);
+	gt_keeper_close(&watch.keeper);
 	if (!session->attempt)
 		session->run.wall_ns =
 			(watch.program_ended_at ? watch.program_ended_at : gt_now_ns()) - started;

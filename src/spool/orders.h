@@ -13,6 +13,7 @@
 #define GT_ORDER_SKIP "skip"
 #define GT_ORDER_COUNT "count"
 #define GT_ORDER_PER_KERNEL "per-kernel"
+#define GT_ORDER_RANKS "ranks"             /* only these count */
 #define GT_ORDER_ONLY_DEVICE "only-device" /* a device's key */
 #define GT_ORDER_ONLY_PASS "only-pass"     /* the pass for this run of the program */
 

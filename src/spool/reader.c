@@ -13,7 +13,7 @@ static size_t parse(const uint64_t *words, size_t available, struct gt_record *r
 	if (type == GT_RECORD_NONE || type >= GT_RECORD_TYPE_COUNT ||
 	    gt_record_span(size) > available || words[0] != gt_record_head(type, words + 1, size))
 		return 0;
-	*record = (struct gt_record){(enum gt_record_type)type, words + 1, size};
+	*record = (struct gt_record){(enum gt_record_type)type, words + 1, size, 0};
 	return gt_record_span(size);
 }
 
@@ -30,6 +30,9 @@ static size_t scan(struct gt_spool_reader *reader, const uint64_t *words, size_t
 		if (span && record.type == GT_RECORD_CHUNK_END)
 			break;
 		if (span) {
+			record.offset = reader->offset + at;
+			if (record.type < GT_RECORD_LAUNCH)
+				reader->disposable_from = record.offset + span;
 			handle(context, &record);
 			in_damage = false;
 		} else if (!final) {
@@ -63,20 +66,34 @@ static bool read_chunk(struct gt_spool_reader *reader, int descriptor, bool fina
 	size_t consumed = scan(reader, words, (size_t)got, final, handle, context);
 
 	reader->offset += consumed;
-	if (consumed < left)
-		return false;
-	/* Give the disk space back, but for the first chunk with the status block. */
-	if (reader->offset > GT_SPOOL_CHUNK)
-		fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-			  (off_t)(reader->offset - GT_SPOOL_CHUNK), GT_SPOOL_CHUNK);
-	return true;
+	return consumed == left;
+}
+
+static int open_spool(const struct gt_spool_reader *reader)
+{
+	/* Opened each time, so that a thousand processes need no thousand descriptors. */
+	return open(reader->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+}
+
+void gt_spool_trim(struct gt_spool_reader *reader)
+{
+	/* Whole chunks alone, and never the first, which has the status block. */
+	uint64_t from = (reader->disposable_from / GT_SPOOL_CHUNK + 1) * GT_SPOOL_CHUNK;
+	uint64_t to = reader->offset - reader->offset % GT_SPOOL_CHUNK;
+	int descriptor = from < to ? open_spool(reader) : -1;
+
+	if (descriptor < 0)
+		return;
+	fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)from,
+		  (off_t)(to - from));
+	reader->disposable_from = to - 1;
+	close(descriptor);
 }
 
 bool gt_spool_read(struct gt_spool_reader *reader, bool final, gt_record_handler *handle,
 		   void *context)
 {
-	/* Opened each time, so that a thousand processes need no thousand descriptors. */
-	int descriptor = open(reader->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	int descriptor = open_spool(reader);
 	struct gt_spool_status status;
 
 	if (descriptor < 0)

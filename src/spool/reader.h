@@ -10,6 +10,7 @@ struct gt_record {
 	enum gt_record_type type;
 	const void *body; /* aligned to 8 bytes; valid during the callback */
 	size_t size;
+	uint64_t offset; /* in its spool */
 };
 
 /* Start with {.path = ...}. */
@@ -18,6 +19,8 @@ struct gt_spool_reader {
 	uint64_t offset;
 	uint64_t damaged; /* torn or overwritten stretches that were passed over */
 	struct gt_spool_status status;
+	/* From here to `offset`, no record defines anything that a later one may refer to. */
+	uint64_t disposable_from;
 };
 
 typedef void gt_record_handler(void *context, const struct gt_record *record);
@@ -29,6 +32,10 @@ typedef void gt_record_handler(void *context, const struct gt_record *record);
  */
 bool gt_spool_read(struct gt_spool_reader *reader, bool final, gt_record_handler *handle,
 		   void *context);
+
+/* Gives back the disk space of what has been read, as far as a second reading could do without it.
+ */
+void gt_spool_trim(struct gt_spool_reader *reader);
 
 /* Checks that the body is a struct of `size` and then `count` texts, and finds the texts. */
 bool gt_record_unpack(const struct gt_record *record, size_t size, const char **texts,

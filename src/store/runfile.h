@@ -19,6 +19,13 @@ struct gt_runfile_writer *gt_runfile_create(const char *path);
  * They must then come in order of pass, and launches flagged GT_LAUNCH_REPEAT are left as they are.
  */
 int gt_runfile_pack_readings(struct gt_runfile_writer *writer);
+/* Goes on with the file of a writer that was killed, and loads its model into `run`. */
+struct gt_runfile_writer *gt_runfile_reopen(const char *path, struct gt_run *run);
+/* Marks are numbers committed with the launches, for such a successor. An unset one is 0. */
+int gt_runfile_set_mark(struct gt_runfile_writer *writer, const char *name, int64_t value);
+int64_t gt_runfile_mark(struct gt_runfile_writer *writer, const char *name);
+/* Those of the first attempt, without graphs. */
+int64_t gt_runfile_count_launches(struct gt_runfile_writer *writer);
 int gt_runfile_add_launch(struct gt_runfile_writer *writer, const struct gt_launch *launch);
 /* Commits the launches so far with the model, so that the file is whole if we are killed. */
 int gt_runfile_checkpoint(struct gt_runfile_writer *writer, const struct gt_run *run);

@@ -8,6 +8,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "instances are stored as they lie");
 
+#define JOIN_DUE "repeats"
+
 struct gt_runfile_writer {
 	sqlite3 *database;
 	sqlite3_stmt *insert_launch, *insert_reading;
@@ -16,6 +18,15 @@ struct gt_runfile_writer {
 	bool has_repeats, packs;
 	struct gt_packed packed;
 };
+
+static int prepare_inserts(struct gt_runfile_writer *writer)
+{
+	writer->insert_launch = gt_sql_prepare(
+		writer->database, "INSERT INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+	writer->insert_reading =
+		gt_sql_prepare(writer->database, "REPLACE INTO readings VALUES (?, ?, ?, ?, ?)");
+	return writer->insert_launch && writer->insert_reading ? 0 : -1;
+}
 
 static int set_up(struct gt_runfile_writer *writer)
 {
@@ -27,13 +38,7 @@ static int set_up(struct gt_runfile_writer *writer)
 	int failed = gt_sql_script(writer->database, script);
 
 	free(script);
-	if (failed)
-		return -1;
-	writer->insert_launch = gt_sql_prepare(
-		writer->database, "INSERT INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-	writer->insert_reading =
-		gt_sql_prepare(writer->database, "REPLACE INTO readings VALUES (?, ?, ?, ?, ?)");
-	return writer->insert_launch && writer->insert_reading ? 0 : -1;
+	return failed ? -1 : prepare_inserts(writer);
 }
 
 struct gt_runfile_writer *gt_runfile_create(const char *path)
@@ -59,6 +64,48 @@ int gt_runfile_pack_readings(struct gt_runfile_writer *writer)
 	writer->insert_launch = gt_sql_prepare(
 		writer->database, "INSERT INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
 	return writer->insert_launch ? 0 : -1;
+}
+
+struct gt_runfile_writer *gt_runfile_reopen(const char *path, struct gt_run *run)
+{
+	struct gt_runfile_writer *writer = gt_alloc(1, sizeof(*writer));
+	sqlite3 *database = writer->database = gt_sql_open(path, SQLITE_OPEN_READWRITE);
+
+	if (!database || gt_sql_script(database, "PRAGMA synchronous = OFF; BEGIN") ||
+	    gt_model_load(database, run) || prepare_inserts(writer) ||
+	    gt_sql_number(database, "SELECT ifnull(max(id) + 1, 0) FROM launches",
+			  &writer->launch_count)) {
+		gt_runfile_close_writer(writer);
+		return NULL;
+	}
+	writer->has_repeats = gt_runfile_mark(writer, JOIN_DUE);
+	return writer;
+}
+
+int gt_runfile_set_mark(struct gt_runfile_writer *writer, const char *name, int64_t value)
+{
+	return gt_sql_run(writer->database, "REPLACE INTO marks VALUES (?, ?)", "ti", name, value);
+}
+
+int64_t gt_runfile_mark(struct gt_runfile_writer *writer, const char *name)
+{
+	sqlite3_stmt *row =
+		gt_sql_query(writer->database, "SELECT value FROM marks WHERE name = ?", "t", name);
+	int64_t value = gt_sql_step(row) > 0 ? gt_sql_integer(row, 0) : 0;
+
+	sqlite3_finalize(row);
+	return value;
+}
+
+int64_t gt_runfile_count_launches(struct gt_runfile_writer *writer)
+{
+	int64_t count;
+
+	gt_sql_number(writer->database,
+		      "SELECT count(*) FROM launches WHERE NOT flags & 4 AND kernel NOT IN "
+		      "(SELECT id FROM kernels WHERE kind = 'graph')",
+		      &count);
+	return count;
 }
 
 static int add_reading(struct gt_runfile_writer *writer, int64_t launch,
@@ -90,8 +137,10 @@ int gt_runfile_add_launch(struct gt_runfile_writer *writer, const struct gt_laun
 		gt_pack(&writer->packed, launch);
 		sqlite3_bind_blob64(writer->insert_launch, 11, writer->packed.bytes,
 				    writer->packed.length, SQLITE_STATIC);
-	} else {
-		writer->has_repeats |= (launch->flags & GT_LAUNCH_REPEAT) != 0;
+	} else if ((launch->flags & GT_LAUNCH_REPEAT) && !writer->has_repeats) {
+		writer->has_repeats = true;
+		if (gt_runfile_set_mark(writer, JOIN_DUE, 1))
+			return -1;
 	}
 	if (gt_sql_rerun(writer->insert_launch, "iiinnnnnii", id, (int64_t)launch->kernel,
 			 (int64_t)launch->process, launch->sequence, launch->queue,
@@ -128,7 +177,8 @@ int gt_runfile_finish(struct gt_runfile_writer *writer, struct gt_run *run)
 	writer->saved_kernels = 0;
 	if (gt_runfile_checkpoint(writer, run) ||
 	    (has_graphs(run) && gt_join_graphs(writer->database)) ||
-	    (writer->has_repeats && gt_join_attempts(writer->database, run)))
+	    (writer->has_repeats && gt_join_attempts(writer->database, run)) ||
+	    gt_sql_script(writer->database, "DELETE FROM marks"))
 		return -1;
 	return gt_runfile_checkpoint(writer, run);
 }

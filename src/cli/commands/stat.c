@@ -22,6 +22,8 @@ static int profile(struct settings *settings)
 
 	if (!settings->request.command.count)
 		return gt_fail("there is no program to run; try `gputally stat -- ./app`");
+	/* Ranks that each write a file must share no lock. */
+	settings->request.no_ledger |= gt_output_personalise(&presentation->output);
 	if (gt_presentation_open(presentation, stderr))
 		return -1;
 

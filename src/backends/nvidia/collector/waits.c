@@ -38,7 +38,7 @@ static const struct {
 
 /* A flush takes about 30 us, and closing a window and opening the next 20 ms. */
 static struct gt_allowance flushes = {.burst = 256, .every_ns = 5 * GT_MS};
-static struct gt_allowance closings = {.burst = 4, .every_ns = 4000 * GT_MS};
+static struct gt_allowance closings = {.burst = 16, .every_ns = 4000 * GT_MS};
 
 static void after_wait(void)
 {

@@ -13,13 +13,10 @@ static const char *const python_folders[] = {"lib*/python3*/*-packages/nvidia/cu
 /* Within one place, the newest comes first. `root` is literal, and `folder` a pattern. */
 static void look_in(struct gt_strings *paths, const char *root, const char *folder)
 {
-	struct gt_text pattern = {0};
+	char *pattern = gt_format("%s/libcupti.so.[0-9]*", folder);
 	struct gt_strings found = {0};
 
-	for (const char *c = root; *c; c++)
-		gt_text_add(&pattern, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
-	gt_text_add(&pattern, "/%s/libcupti.so.[0-9]*", folder);
-	gt_glob(&found, pattern.data);
+	gt_glob_under(&found, root, pattern);
 	for (size_t i = found.count; i-- > 0;) {
 		char *real = realpath(found.items[i], NULL);
 
@@ -28,7 +25,7 @@ static void look_in(struct gt_strings *paths, const char *root, const char *fold
 		free(real);
 	}
 	gt_strings_free(&found);
-	free(pattern.data);
+	free(pattern);
 }
 
 static void look_under(struct gt_strings *paths, const char *root, const char *const *folders)

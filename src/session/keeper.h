@@ -1,0 +1,35 @@
+/*
+ * The keeper is a small process between us and the program. It adopts the program's orphans, so it
+ * ends when the last of them has, and it kills them all if we are killed.
+ */
+#ifndef GT_SESSION_KEEPER_H
+#define GT_SESSION_KEEPER_H
+
+#include <signal.h>
+#include <sys/types.h>
+
+#include "core/run.h"
+
+struct gt_program {
+	const struct gt_strings *command;
+	const struct gt_pairs *environment; /* added to ours */
+	const sigset_t *mask;
+	const char *litter; /* a folder to remove if we are killed, or NULL */
+};
+
+struct gt_keeper {
+	pid_t pid; /* 0 once the whole family has ended */
+	pid_t program;
+	int news;
+};
+
+/*
+ * Starts the program as a shell would, in our process group. On a failure it sets `*status` to what
+ * a shell would exit with.
+ */
+int gt_keeper_start(struct gt_keeper *keeper, const struct gt_program *program, int *status);
+/* True once, when the program has ended, with its wait status. SIGCHLD tells when to ask. */
+bool gt_keeper_poll(struct gt_keeper *keeper, int *status);
+void gt_keeper_close(struct gt_keeper *keeper);
+
+#endif

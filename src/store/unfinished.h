@@ -1,0 +1,22 @@
+/* The ledger's runs that have begun on this host and have no end. */
+#ifndef GT_STORE_UNFINISHED_H
+#define GT_STORE_UNFINISHED_H
+
+#include "store/ledger.h"
+
+struct gt_unfinished {
+	int64_t id, pid;
+	char *folder;
+};
+
+/* `handle` may write to the ledger. */
+void gt_ledger_each_unfinished(struct gt_ledger *ledger,
+			       void (*handle)(struct gt_ledger *ledger,
+					      const struct gt_unfinished *entry));
+bool gt_ledger_is_unfinished(struct gt_ledger *ledger, int64_t id);
+/* If the run's file was moved in but never entered, moves it back to `path`. */
+void gt_ledger_take_back(struct gt_ledger *ledger, int64_t id, const char *path);
+/* Ends a run of which nothing is left. */
+void gt_ledger_give_up(struct gt_ledger *ledger, int64_t id);
+
+#endif
