@@ -50,6 +50,9 @@ const struct gt_option gt_counting_options[] = {
 
 const struct gt_option gt_filter_options[] = {
 	{"kernel", 'k', "REGEX", gt_read_text, FIELD(kernel), "only kernels whose names match"},
+	{"range", 0, "NAME", gt_read_text, FIELD(range),
+	 "only launches made inside the program's range (NVTX, roctx, Vulkan label) of this name; "
+	 "* and outer/inner work"},
 	{"skip", 0, "N", gt_read_count, FIELD(skip),
 	 "leave out the first N matching launches of each process"},
 	{"count", 0, "N", gt_read_count_or_all, FIELD(count), "take N launches after those"},

@@ -93,7 +93,7 @@ int gt_range_push(const void *domain, const char *name)
 {
 	int depth = depth_in(domain);
 
-	if (stack.depth == DEEPEST || !gt_collect_is_attached()) {
+	if (stack.depth == DEEPEST) {
 		stack.beyond++;
 		return depth;
 	}
@@ -137,6 +137,24 @@ int gt_range_pop(const void *domain)
 	return depth_in(domain);
 }
 
+static void reset_lock_in_child(void)
+{
+	pthread_mutex_init(&task_lock, NULL);
+}
+
+static void guard_forks(void)
+{
+	pthread_atfork(NULL, NULL, reset_lock_in_child);
+}
+
+static void lock_tasks(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, guard_forks);
+	pthread_mutex_lock(&task_lock);
+}
+
 /* With the lock held. Each counts as inside those that are older and still open. */
 static void publish_tasks(void)
 {
@@ -151,13 +169,12 @@ uint64_t gt_range_start(const char *name)
 {
 	static uint64_t started;
 	uint64_t id = __atomic_add_fetch(&started, 1, __ATOMIC_RELAXED);
-	const struct gt_trace_label *label =
-		gt_collect_is_attached() ? gt_trace_label(NULL, name) : NULL;
+	const struct gt_trace_label *label = gt_trace_label(NULL, name);
 
 	if (!label)
 		return id;
 	__atomic_store_n(&in_use, true, __ATOMIC_RELAXED);
-	pthread_mutex_lock(&task_lock);
+	lock_tasks();
 	if (task_count < MOST_TASKS) {
 		tasks[task_count++] =
 			(struct task){id, label, time_if_tracing(), gt_trace_thread()};
@@ -169,9 +186,7 @@ uint64_t gt_range_start(const char *name)
 
 void gt_range_end(uint64_t id)
 {
-	if (!gt_collect_is_attached())
-		return;
-	pthread_mutex_lock(&task_lock);
+	lock_tasks();
 	for (struct task *task = tasks; task < tasks + task_count; task++) {
 		if (task->id != id)
 			continue;
@@ -192,4 +207,15 @@ void gt_range_mark(const char *name)
 	int64_t now = gt_trace_now_ns();
 
 	gt_trace_span(GT_SPAN_MARK, gt_trace_label(NULL, name), gt_trace_thread(), now, now, 0);
+}
+
+__attribute__((destructor)) void gt_ranges_close(void)
+{
+	if (!gt_trace_is_on())
+		return;
+	stack.beyond = 0;
+	while (stack.depth)
+		gt_range_pop(stack.open[stack.depth - 1].domain);
+	for (size_t left = task_count; left > 0; left--)
+		gt_range_end(tasks[left - 1].id);
 }

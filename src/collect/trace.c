@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -15,6 +16,8 @@
 #define LONGEST_LABEL 1024
 /* Names such as "step 17" never stop coming, and memory must not follow a run's length. */
 #define MOST_LABELS 200000
+/* Spans that can wait for the collector to attach. */
+#define MOST_HELD 65536
 
 struct label_key {
 	uint32_t parent;
@@ -26,8 +29,20 @@ static struct {
 	const char *range;
 } orders;
 
+/* Never held together with the collector's lock. */
+static pthread_mutex_t label_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gt_table *labels;
-static uint32_t label_count;
+static struct gt_trace_label root, *newest = &root;
+
+static struct gt_trace_label *announced = &root;
+
+static struct gt_record_interval held[MOST_HELD];
+static size_t held_count;
+
+static _Thread_local struct {
+	int64_t id;
+	bool announced;
+} this_thread;
 
 /* Threads that race here store the same values. */
 static void read_orders(void)
@@ -67,6 +82,74 @@ static bool is_named(const struct gt_trace_label *label, const char *pattern)
 	return false;
 }
 
+/* With the collector's lock held. */
+static void announce_labels(void)
+{
+	for (struct gt_trace_label *label;
+	     (label = __atomic_load_n(&announced->next, __ATOMIC_ACQUIRE));) {
+		struct gt_record_label record = {label->id, gt_label_id(label->parent)};
+
+		label->selected = (label->parent && label->parent->selected) ||
+				  (orders.range && is_named(label, orders.range));
+		gt_spool_write(&gt_collector.spool, GT_RECORD_LABEL, &record, sizeof(record),
+			       &label->name, 1);
+		__atomic_store_n(&announced, label, __ATOMIC_RELEASE);
+	}
+}
+
+void gt_trace_catch_up(void)
+{
+	int saved_errno = errno;
+
+	if (!gt_collect_is_attached())
+		return;
+	read_orders();
+	pthread_mutex_lock(&gt_collector.lock);
+	announce_labels();
+	for (size_t i = 0; i < held_count && i < MOST_HELD; i++)
+		gt_spool_write(&gt_collector.spool, GT_RECORD_SPAN, &held[i], sizeof(*held), NULL,
+			       0);
+
+	bool overflowed = held_count > MOST_HELD;
+
+	held_count = 0;
+	pthread_mutex_unlock(&gt_collector.lock);
+	if (overflowed)
+		gt_collect_notice(GT_WARNING, "early-ranges-dropped",
+				  "a process ended over %d ranges before it used the GPU, and the "
+				  "later ones of those are left out",
+				  MOST_HELD);
+	errno = saved_errno;
+}
+
+static void lock_labels(void)
+{
+	pthread_mutex_lock(&label_lock);
+}
+
+static void unlock_labels(void)
+{
+	pthread_mutex_unlock(&label_lock);
+}
+
+static void start_child(void)
+{
+	held_count = 0;
+	this_thread.id = 0;
+	unlock_labels();
+}
+
+static void guard_forks(void)
+{
+	pthread_atfork(lock_labels, unlock_labels, start_child);
+}
+
+void gt_trace_start_early(void)
+{
+	if (!gt_collector.backend)
+		orders.tracing = secure_getenv(GT_TRACE_VARIABLE) != NULL;
+}
+
 static struct gt_trace_label *add_label(const struct gt_trace_label *parent,
 					const struct label_key *key, size_t length)
 {
@@ -75,21 +158,16 @@ static struct gt_trace_label *add_label(const struct gt_trace_label *parent,
 
 	if (!label)
 		return NULL;
-	*label = (struct gt_trace_label){.id = ++label_count,
+	*label = (struct gt_trace_label){.id = newest->id + 1,
 					 .parent = parent,
 					 .name = memcpy(label + 1, key->name, length)};
-	label->selected =
-		(parent && parent->selected) || (orders.range && is_named(label, orders.range));
-
-	struct gt_record_label record = {label->id, key->parent};
-
-	gt_spool_write(&gt_collector.spool, GT_RECORD_LABEL, &record, sizeof(record), &label->name,
-		       1);
-	return label;
+	__atomic_store_n(&newest->next, label, __ATOMIC_RELEASE);
+	return newest = label;
 }
 
 const struct gt_trace_label *gt_trace_label(const struct gt_trace_label *parent, const char *name)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	static bool warned;
 	struct label_key key;
 
@@ -99,16 +177,19 @@ const struct gt_trace_label *gt_trace_label(const struct gt_trace_label *parent,
 
 	key.parent = gt_label_id(parent);
 	memcpy(key.name, name, length);
-	read_orders();
-	pthread_mutex_lock(&gt_collector.lock);
+	pthread_once(&once, guard_forks);
+	lock_labels();
 
 	const struct gt_trace_label *label =
 		gt_table_find(labels, &key, sizeof(key.parent) + length);
 
-	if (!label && label_count < MOST_LABELS)
+	if (!label && newest->id < MOST_LABELS)
 		label = add_label(parent, &key, length);
-	pthread_mutex_unlock(&gt_collector.lock);
-	if (!label && !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+	unlock_labels();
+	if (label && label->id > __atomic_load_n(&announced, __ATOMIC_ACQUIRE)->id)
+		gt_trace_catch_up();
+	if (!label && gt_collect_is_attached() &&
+	    !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
 		gt_collect_notice(GT_WARNING, "too-many-ranges",
 				  "a process has over %d different ranges, and later ones count as "
 				  "the range around them; keep serial numbers out of their names",
@@ -126,21 +207,21 @@ int64_t gt_trace_now_ns(void)
 
 int64_t gt_trace_thread(void)
 {
-	static _Thread_local int64_t thread;
+	if (!this_thread.id)
+		this_thread.id = syscall(SYS_gettid);
+	if (this_thread.announced || !gt_collect_is_attached() || !gt_trace_is_on())
+		return this_thread.id;
 
-	if (thread)
-		return thread;
-
-	struct gt_record_thread record = {thread = syscall(SYS_gettid)};
+	struct gt_record_thread record = {this_thread.id};
 	char name[17] = "";
 
+	this_thread.announced = true;
 	prctl(PR_GET_NAME, name);
 	pthread_mutex_lock(&gt_collector.lock);
-	if (gt_trace_is_on())
-		gt_spool_write(&gt_collector.spool, GT_RECORD_THREAD, &record, sizeof(record),
-			       &(const char *){name}, 1);
+	gt_spool_write(&gt_collector.spool, GT_RECORD_THREAD, &record, sizeof(record),
+		       &(const char *){name}, 1);
 	pthread_mutex_unlock(&gt_collector.lock);
-	return thread;
+	return this_thread.id;
 }
 
 uint64_t gt_trace_next_call(void)
@@ -156,9 +237,18 @@ static void write_interval(const struct gt_record_interval *record)
 
 	if (!record->label || record->end_ns < record->start_ns)
 		return;
-	pthread_mutex_lock(&gt_collector.lock);
-	gt_spool_write(&gt_collector.spool, GT_RECORD_SPAN, record, sizeof(*record), NULL, 0);
-	pthread_mutex_unlock(&gt_collector.lock);
+	if (gt_collect_is_attached()) {
+		pthread_mutex_lock(&gt_collector.lock);
+		announce_labels();
+		gt_spool_write(&gt_collector.spool, GT_RECORD_SPAN, record, sizeof(*record), NULL,
+			       0);
+		pthread_mutex_unlock(&gt_collector.lock);
+	} else {
+		size_t place = __atomic_fetch_add(&held_count, 1, __ATOMIC_RELAXED);
+
+		if (place < MOST_HELD)
+			held[place] = *record;
+	}
 	errno = saved_errno;
 }
 

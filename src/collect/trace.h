@@ -30,6 +30,7 @@ struct gt_trace_label {
 	bool selected; /* --range names it, or one around it */
 	const struct gt_trace_label *parent;
 	const char *name;
+	struct gt_trace_label *next; /* by id */
 };
 
 /* Finds or announces one. With too many, or no memory, it gives `parent`. */
@@ -78,5 +79,15 @@ void gt_range_mark(const char *name);
 const struct gt_trace_label *gt_range_current(void);
 /* Whether --range takes a launch that was made in `range`. */
 bool gt_range_admits(const struct gt_trace_label *range);
+
+/*
+ * For ranges that may come before the API starts. They are held until the collector attaches, so
+ * that a process can still fork and leave the API to its children.
+ */
+void gt_trace_start_early(void);
+/* Writes what was held. Call it once attached. */
+void gt_trace_catch_up(void);
+/* Ends the ranges of this thread and of the process, which is about to exit. */
+void gt_ranges_close(void);
 
 #endif

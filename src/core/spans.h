@@ -10,10 +10,14 @@ enum gt_span_kind {
 	GT_SPAN_RANGE, /* the user's, nested on one thread */
 	GT_SPAN_TASK,  /* the user's, free to overlap others and to end on another thread */
 	GT_SPAN_MARK,  /* the user's, an instant */
-	GT_SPAN_KIND_COUNT
+	GT_SPAN_KIND_COUNT,
+	/* Readers give these too, from tables of their own. */
+	GT_SPAN_LAUNCH,
+	GT_SPAN_STACK
 };
 
-#define GT_ORDER_TRACE "trace" /* record spans */
-#define GT_ORDER_RANGE "range" /* only launches inside a range of this name */
+#define GT_ORDER_TRACE "trace"             /* record spans */
+#define GT_TRACE_VARIABLE "GPUTALLY_TRACE" /* the same, for a collector that has no orders yet */
+#define GT_ORDER_RANGE "range"             /* only launches inside a range of this name */
 
 #endif

@@ -215,6 +215,7 @@ static bool take_launch(const struct intake *in)
 
 	bool is_new = !session->attempt && kernel->kind != GT_GRAPH;
 
+	gt_stages_complete(session, in->spool, record, &launch);
 	if (!gt_stages_launch(session, &launch))
 		return true;
 	session->launch_count += is_new;

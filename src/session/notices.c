@@ -162,7 +162,7 @@ static void explain_empty_run(struct gt_session *session)
 	struct gt_run *run = &session->run;
 	const struct gt_request *request = session->request;
 	bool filtered = request->kernel || request->skip || request->count != GT_EVERY_LAUNCH ||
-			request->devices.count;
+			request->devices.count || request->range;
 
 	GT_EACH(notice, run->notices)
 		if (notice->level == GT_ERROR)
@@ -170,10 +170,10 @@ static void explain_empty_run(struct gt_session *session)
 	if (session->lost_launches)
 		return;
 	if (run->kernels.count && filtered)
-		gt_run_notice(
-			run, GT_WARNING, "filter-matched-nothing",
-			"kernels ran, but none passed --kernel, --skip, --count and --device; "
-			"run without them to see what there is");
+		gt_run_notice(run, GT_WARNING, "filter-matched-nothing",
+			      "kernels ran, but none passed --kernel, --range, --skip, --count and "
+			      "--device; "
+			      "run without them to see what there is");
 	else if (session->attached.count)
 		gt_run_notice(run, GT_WARNING, "no-kernels",
 			      "the program started %s, but no kernel ran",

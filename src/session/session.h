@@ -14,6 +14,9 @@ struct gt_request {
 	struct gt_strings devices; /* numbers, as text; none means all */
 	struct gt_pairs tags;
 	const char *kernel, *never_count, *backend, *arch, *sysfs, *mode;
+	const char *range;               /* only launches inside a range of this name */
+	bool trace;                      /* record calls, copies and ranges too */
+	int64_t cpu_interval_ns;         /* between samples of the CPU's stacks; 0 for none */
 	int64_t skip, count, per_kernel; /* the last two may be GT_EVERY_LAUNCH */
 	enum gt_passes passes;
 	const char *ranks; /* that count, as "0,8-15" */

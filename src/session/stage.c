@@ -32,6 +32,14 @@ int gt_stages_run(struct gt_session *session, enum gt_moment moment)
 	return 0;
 }
 
+void gt_stages_complete(struct gt_session *session, struct gt_spool *spool,
+			const struct gt_record_launch *record, struct gt_launch *launch)
+{
+	GT_EACH(each, session->stages)
+		if (each->stage->complete)
+			each->stage->complete(session, &each->state, spool, record, launch);
+}
+
 bool gt_stages_launch(struct gt_session *session, struct gt_launch *launch)
 {
 	GT_EACH(each, session->stages)

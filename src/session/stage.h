@@ -29,6 +29,9 @@ struct gt_stage {
 	int order; /* 0 to 99; at each moment the lowest goes first */
 	/* `*state` is the stage's own for this session, and starts as NULL. */
 	int (*at[GT_MOMENT_COUNT])(struct gt_session *session, void **state);
+	/* Adds to a launch what only this stage can read from its record. */
+	void (*complete)(struct gt_session *session, void **state, struct gt_spool *spool,
+			 const struct gt_record_launch *record, struct gt_launch *launch);
 	/* Sees each launch before it is stored, and may change it. False keeps it out of the file.
 	 */
 	bool (*launch)(struct gt_session *session, void **state, struct gt_launch *launch);
@@ -39,6 +42,8 @@ struct gt_stage {
 };
 
 int gt_stages_run(struct gt_session *session, enum gt_moment moment);
+void gt_stages_complete(struct gt_session *session, struct gt_spool *spool,
+			const struct gt_record_launch *record, struct gt_launch *launch);
 bool gt_stages_launch(struct gt_session *session, struct gt_launch *launch);
 bool gt_stages_record(struct gt_session *session, struct gt_spool *spool,
 		      const struct gt_record *record);

@@ -27,7 +27,7 @@ static bool is_taken(const CUpti_ActivityKernel9 *kernel, const struct gt_collec
 		*verdict = GT_UNDECIDED;
 	if (decided != GT_UNDECIDED)
 		return decided == GT_TAKE && shape->selected;
-	if (!gt_collect_admit(shape))
+	if (!gt_range_admits(gt_nvtx_range_of(kernel->correlationId)) || !gt_collect_admit(shape))
 		return false;
 	gt_collect_expect(!kernel->graphId);
 	return true;
@@ -63,6 +63,8 @@ static void take_kernel(const CUpti_ActivityKernel9 *kernel)
 		.queue = kernel->streamId,
 		.start_ns = timed ? (int64_t)kernel->start : GT_UNKNOWN,
 		.duration_ns = timed ? (int64_t)(kernel->end - kernel->start) : GT_UNKNOWN,
+		.call = kernel->correlationId,
+		.range = gt_label_id(gt_nvtx_range_of(kernel->correlationId)),
 	};
 
 	gt_collect_resources(shape, kernel->registersPerThread,
@@ -89,6 +91,8 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
 		if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL ||
 		    record->kind == CUPTI_ACTIVITY_KIND_KERNEL)
 			take_kernel((const CUpti_ActivityKernel9 *)record);
+		else
+			gt_copies_take(record);
 	free(buffer);
 	if (!gt_nv.cuptiActivityGetNumDroppedRecords(context, stream, &dropped) && dropped)
 		gt_collect_notice(GT_WARNING, "records-dropped",

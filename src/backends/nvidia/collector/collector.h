@@ -6,6 +6,7 @@
 #ifndef GT_BACKENDS_NVIDIA_COLLECTOR_COLLECTOR_H
 #define GT_BACKENDS_NVIDIA_COLLECTOR_COLLECTOR_H
 
+#include "backends/nvidia/collector/trace.h"
 #include "backends/nvidia/config.h"
 #include "collect/collect.h"
 

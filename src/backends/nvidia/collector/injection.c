@@ -28,8 +28,9 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
 	gt_own_calls++;
 	if (domain == CUPTI_CB_DOMAIN_RESOURCE)
 		gt_window_forget_context(((const CUpti_ResourceData *)data)->context);
-	else if (!gt_launches_on_call(id, data))
+	else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !gt_launches_on_call(id, data))
 		gt_waits_on_call(id, data);
+	gt_calls_on_call(domain, id, data);
 	gt_own_calls--;
 }
 
@@ -129,6 +130,7 @@ static void subscribe(void)
 	}
 	gt_launches_subscribe(subscriber);
 	gt_waits_subscribe(subscriber);
+	gt_calls_subscribe(subscriber);
 	gt_nv.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
 				  CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
 }
@@ -140,6 +142,7 @@ int InitializeInjection(void)
 	if (started || !gt_collect_attach("nvidia"))
 		return 1;
 	started = true;
+	gt_trace_catch_up();
 	if (!gt_nvidia_load_driver() || !find_cupti()) {
 		gt_collect_notice(
 			GT_ERROR, "no-cupti",
@@ -149,6 +152,7 @@ int InitializeInjection(void)
 		return 1;
 	}
 	subscribe();
+	gt_copies_start();
 	atexit(finish);
 	start_sweeper();
 	return 1;

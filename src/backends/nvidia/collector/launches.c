@@ -172,7 +172,7 @@ static void enter(const struct hook *hook, const CUpti_CallbackData *call)
 		return;
 	}
 	current.may_wait |= shape && shape->never_count;
-	launch->admitted = gt_collect_admit(shape);
+	launch->admitted = gt_nvtx_note_launch(launch->correlation) && gt_collect_admit(shape);
 	launch->countable = shape && !current.may_wait;
 	/* The kernels of a graph that --kernel leaves out are each judged by their own names. */
 	gt_activity_decide(launch->correlation,
@@ -223,7 +223,9 @@ static void note_launched(const struct gt_cuda_launch *launch)
 							     .sequence = launch->correlation,
 							     .queue = GT_UNKNOWN,
 							     .start_ns = GT_UNKNOWN,
-							     .duration_ns = GT_UNKNOWN},
+							     .duration_ns = GT_UNKNOWN,
+							     .range = gt_label_id(gt_nvtx_range_of(
+								     launch->correlation))},
 				  NULL);
 }
 

@@ -214,13 +214,15 @@ static void record(const struct gt_gpu *gpu, const struct gt_ranged_launch *rang
 	const struct gt_profiler *profiler = gpu->profiler;
 	const struct pass *pass = &profiler->passes[profiler->pass];
 	size_t counter_count = pass->config.name_count - 1;
-	struct gt_record_launch launch = {.shape = ranged->shape->id,
-					  .flags = GT_LAUNCH_SERIALISED,
-					  .pass = (uint32_t)profiler->pass,
-					  .sequence = ranged->sequence,
-					  .queue = ranged->queue,
-					  .start_ns = ranged->start_ns,
-					  .duration_ns = GT_UNKNOWN};
+	struct gt_record_launch launch = {
+		.shape = ranged->shape->id,
+		.flags = GT_LAUNCH_SERIALISED,
+		.pass = (uint32_t)profiler->pass,
+		.sequence = ranged->sequence,
+		.queue = ranged->queue,
+		.start_ns = ranged->start_ns,
+		.duration_ns = GT_UNKNOWN,
+		.range = gt_label_id(gt_nvtx_range_of((uint32_t)ranged->sequence))};
 
 	if (readable &&
 	    !gt_nv.cuptiProfilerHostEvaluateToGpuValues(GT_PARAMS(

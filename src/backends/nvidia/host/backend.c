@@ -10,6 +10,7 @@ static int prepare(struct gt_setup *setup)
 	if (!collector)
 		return -1;
 	gt_pairs_set(&setup->environment, "CUDA_INJECTION64_PATH", collector);
+	gt_pairs_set(&setup->environment, "NVTX_INJECTION64_PATH", collector);
 	if (fitting)
 		gt_strings_add(&paths, fitting);
 	gt_nvidia_find_cupti(&paths, setup->machine);
