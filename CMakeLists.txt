@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(gputally VERSION 0.1.0 LANGUAGES C)
 
 option(GT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -59,6 +59,7 @@ gt_write_folder_table(formats GT_FORMAT src/report/formats)
 file(CONFIGURE OUTPUT ${GT_GENERATED}/version.h CONTENT "#define GT_VERSION \"${PROJECT_VERSION}\"\n")
 
 add_subdirectory(examples)
+include(cmake/Packaging.cmake)
 if(GT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -6,6 +6,7 @@
 
 #define GT_EXIT_NEGATIVE 1
 #define GT_EXIT_WRONG 2
+#define GT_LAST_COMMAND_ORDER 100
 
 struct gt_command {
 	const char *name;

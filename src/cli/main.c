@@ -7,14 +7,12 @@
 #include "session/session.h"
 #include "version.h"
 
-#define MOST_ORDER 100
-
 static void put_overview(FILE *out)
 {
 	fputs("gputally: per-kernel time, cache hits, memory traffic and hardware counters for\n"
 	      "unmodified GPU programs.\n\nUsage: gputally COMMAND [options]\n\nCommands:\n",
 	      out);
-	for (int order = 0; order <= MOST_ORDER; order++)
+	for (int order = 0; order <= GT_LAST_COMMAND_ORDER; order++)
 		for (const struct gt_command *const *command = gt_commands; *command; command++)
 			if ((*command)->order == order)
 				fprintf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);

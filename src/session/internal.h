@@ -90,6 +90,7 @@ void gt_session_keep(struct gt_session *session);
 int gt_session_watch(struct gt_session *session);
 
 /* spools.c */
+void gt_spool_free(struct gt_spool *spool);
 /* Takes in new records for a short while, and says whether more are waiting. */
 bool gt_spools_drain(struct gt_session *session);
 /* Takes in all that is left, once no writer is alive, and removes the spools. */

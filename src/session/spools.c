@@ -78,6 +78,16 @@ static bool has_ended(const struct gt_spool *spool)
 	return !locked;
 }
 
+void gt_spool_free(struct gt_spool *spool)
+{
+	gt_strings_free(&spool->names);
+	free(spool->sources.items);
+	free(spool->kernels.items);
+	free(spool->counters.items);
+	free(spool->path);
+	free(spool);
+}
+
 static void mark(struct gt_session *session, const char *name, int64_t value)
 {
 	if (!session->write_failure && gt_runfile_set_mark(session->writer, name, value))
@@ -103,12 +113,7 @@ static void retire(struct gt_session *session, struct gt_spool *spool)
 	}
 	mark(session, basename(spool->path), INT64_MAX);
 	gt_strings_add(&session->retired, spool->path);
-	gt_strings_free(&spool->names);
-	free(spool->sources.items);
-	free(spool->kernels.items);
-	free(spool->counters.items);
-	free(spool->path);
-	free(spool);
+	gt_spool_free(spool);
 }
 
 bool gt_spools_drain(struct gt_session *session)

@@ -1,6 +1,6 @@
 #include "cli/command.h"
+#include "cli/merged_runs.h"
 #include "cli/presentation.h"
-#include "cli/runs.h"
 
 static const struct gt_option view_options[] = {
 	{"metrics", 'e', "A,B", gt_read_list, offsetof(struct gt_view, metrics),
@@ -21,10 +21,7 @@ static const struct gt_option_set options[] = {
 
 static int report(struct gt_presentation *presentation, const struct gt_strings *runs)
 {
-	if (runs->count > 1)
-		return gt_fail("report takes one run, and was given %zu", runs->count);
-
-	struct gt_runfile *file = gt_open_run(runs->count ? runs->items[0] : "last");
+	struct gt_runfile *file = gt_open_runs(runs);
 	int result = !file || gt_presentation_open(presentation, stdout)
 			     ? -1
 			     : gt_present(presentation, file);
@@ -51,12 +48,14 @@ const struct gt_command gt_command_report = {
 	.name = "report",
 	.order = 50,
 	.summary = "show a recorded run",
-	.usage = "[options] [RUN]",
+	.usage = "[options] [RUN...]",
 	.description = "Shows a run again, in any format and grouping. RUN is an id from `gputally "
-		       "log`, last (the default), last~N, or a .gtally file.",
+		       "log`, last (the default), last~N, or a .gtally file. Several runs, such as "
+		       "the files of a job's ranks, are merged.",
 	.examples = "  gputally report\n"
 		    "  gputally report 7 --by launch -k gemm\n"
-		    "  gputally report last~1 -e l1_hits,l1_requests -o hits.csv\n",
+		    "  gputally report last~1 -e l1_hits,l1_requests -o hits.csv\n"
+		    "  gputally report run.*.gtally --by process\n",
 	.options = options,
 	.run = run,
 };

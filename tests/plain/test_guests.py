@@ -1,11 +1,10 @@
-"""An installed copy, and a program that is not ours."""
+"""Collectors as guests in a program that is not ours."""
 
-import json
 import shutil
 import subprocess
 import unittest
 
-from harness import BUILD, OPENCL, Case, row
+from harness import BUILD, Case
 
 
 class Plain(Case):
@@ -14,14 +13,6 @@ class Plain(Case):
         run = self.stat("--", "clpeak", "--kernel-latency")
         self.assertEqual(sum(kernel["launches"] for kernel in run["kernels"]), 20002)
         self.assertIn("Kernel launch latency", self.last.stdout)
-
-    def test_an_install_can_be_moved(self):
-        subprocess.run(["cmake", "--install", BUILD, "--prefix", self.folder / "a"], check=True,
-                       capture_output=True)
-        moved = (self.folder / "a").rename(self.folder / "other place")
-        done = subprocess.run([moved / "bin" / "gputally", "stat", "-f", "json", "-o", "-", OPENCL, "vadd=2"],
-                              env=self.environment, capture_output=True, check=True)
-        self.assertEqual(row(json.loads(done.stdout), "vadd")["launches"], 2)
 
     def test_collectors_link_libc_alone_and_export_only_entry_points(self):
         for library in (BUILD / "lib" / "gputally").glob("libgputally-*.so"):

@@ -1,0 +1,60 @@
+#include "cli/merged_runs.h"
+
+#include <sys/stat.h>
+
+#include "cli/runs.h"
+#include "core/files.h"
+#include "store/merge.h"
+
+static int add_once(struct gt_merge *merge, struct gt_map **seen, const char *word)
+{
+	struct gt_runfile *file = gt_open_run(word);
+	struct stat status;
+
+	if (!file)
+		return -1;
+
+	/* A foreign file is read into a temporary one, so it is known by its own name. */
+	bool known = stat(word, &status) == 0 || fstat(file->descriptor, &status) == 0;
+	const uint64_t identity[] = {known ? status.st_dev : 0, known ? status.st_ino : 0};
+	int failed = known && gt_map_claim(seen, identity, sizeof(identity), 0) >= 0
+			     ? gt_fail("%s is named twice, and would be counted twice", word)
+			     : gt_merge_add(merge, file);
+
+	gt_runfile_close(file);
+	return failed;
+}
+
+int gt_merge_runs(const struct gt_strings *words, const char *path)
+{
+	struct gt_merge *merge = gt_merge_begin(path);
+	struct gt_map *seen = NULL;
+	int failed = merge ? 0 : -1;
+
+	for (size_t i = 0; i < words->count && !failed; i++)
+		failed = add_once(merge, &seen, words->items[i]);
+	if (!failed)
+		failed = gt_merge_finish(merge);
+	gt_map_free(&seen, NULL);
+	gt_merge_close(merge);
+	return failed;
+}
+
+struct gt_runfile *gt_open_runs(const struct gt_strings *words)
+{
+	if (words->count <= 1)
+		return gt_open_run(words->count ? words->items[0] : "last");
+
+	char *folder = gt_folder_temporary();
+
+	if (!folder)
+		return NULL;
+
+	char *path = gt_format("%s/merged" GT_RUNFILE_SUFFIX, folder);
+	struct gt_runfile *file = gt_merge_runs(words, path) ? NULL : gt_runfile_open(path);
+
+	gt_folder_remove(folder);
+	free(path);
+	free(folder);
+	return file;
+}
