@@ -9,7 +9,6 @@
 #include "core/data.h"
 #include "core/files.h"
 #include "store/ledger_internal.h"
-#include "store/runfile.h"
 
 static char *home_folder(void)
 {
@@ -94,115 +93,29 @@ void gt_ledger_close(struct gt_ledger *ledger)
 {
 	if (!ledger)
 		return;
+	sqlite3_finalize(ledger->labels_of_entry);
 	sqlite3_close(ledger->database);
 	free(ledger->folder);
 	free(ledger);
 }
 
-int gt_ledger_begin_run(struct gt_ledger *ledger, struct gt_run *run, const char *work_folder)
+int gt_ledger_start(struct gt_ledger *ledger)
 {
-	char *command = gt_shell_line(&run->command), host[256] = "";
-
-	gethostname(host, sizeof(host) - 1);
-
-	int failed = gt_sql_run(ledger->database,
-				"INSERT INTO entries (kind, time, text, host, pid, work_folder) "
-				"VALUES ('run', ?, ?, ?, ?, ?)",
-				"tttit", gt_timestamp(time(NULL)).text, command, host,
-				(int64_t)getpid(), work_folder);
-
-	free(command);
-	if (!failed)
-		run->id = sqlite3_last_insert_rowid(ledger->database);
-	return failed;
+	return gt_sql_script(ledger->database, "BEGIN IMMEDIATE");
 }
 
-char *gt_ledger_end_run(struct gt_ledger *ledger, const struct gt_run *run, int64_t launches,
-			const char *path)
+int gt_ledger_settle(struct gt_ledger *ledger, int failed)
 {
-	/* The time in the name keeps the files of a lost ledger from being overwritten. */
-	char *name = gt_format("runs/%" PRId64 "-%" PRId64 GT_RUNFILE_SUFFIX, run->id,
-			       (int64_t)time(NULL));
-	char *runs = gt_format("%s/runs", ledger->folder);
-	char *kept = gt_format("%s/%s", ledger->folder, name);
-	char *outcome = gt_run_ending_text(run);
-	bool moved = gt_folder_make(runs) == 0 && gt_file_move(path, kept) == 0;
-	int failed =
-		gt_sql_run(ledger->database,
-			   "UPDATE entries SET outcome = ?, status = ?, launches = ?, file = ?,"
-			   " host = NULL, pid = NULL, work_folder = NULL WHERE id = ?",
-			   "tniti", outcome, (int64_t)gt_run_exit_status(run), launches,
-			   moved ? name : NULL, run->id);
-
-	if (moved && failed)
-		gt_say("warning: the run is kept as %s, but is not in the ledger: %s", kept,
-		       gt_error());
-	free(outcome);
-	free(runs);
-	free(name);
-	if (moved)
-		return kept;
-	free(kept);
-	return NULL;
+	if (!failed && gt_sql_script(ledger->database, "COMMIT") == 0)
+		return 0;
+	sqlite3_exec(ledger->database, "ROLLBACK", NULL, NULL, NULL);
+	return -1;
 }
 
-bool gt_ledger_is_reference(const char *word)
+struct gt_host gt_ledger_host(void)
 {
-	if (strcmp(word, "last") == 0)
-		return true;
-	if (gt_starts_with(word, "last~"))
-		word += strlen("last~");
-	return *word && !word[strspn(word, "0123456789")];
-}
+	struct gt_host host = {""};
 
-char *gt_ledger_find_run(struct gt_ledger *ledger, const char *reference)
-{
-	bool from_end = gt_starts_with(reference, "last");
-	int64_t number = strtoll(reference + strcspn(reference, "0123456789"), NULL, 10);
-	sqlite3_stmt *row = gt_sql_query(
-		ledger->database,
-		from_end ? "SELECT file FROM entries WHERE kind = 'run' AND outcome IS NOT NULL "
-			   "ORDER BY id DESC LIMIT 1 OFFSET ?"
-			 : "SELECT file FROM entries WHERE kind = 'run' AND id = ?",
-		"i", number);
-	int result = gt_sql_step(row);
-	char *path = NULL;
-
-	if (result > 0 && gt_sql_text(row, 0))
-		path = gt_format("%s/%s", ledger->folder, gt_sql_text(row, 0));
-	else if (result > 0)
-		gt_error_set("run %s has no file: it has not ended, or its file could not be kept",
-			     reference);
-	else if (result == 0)
-		gt_error_set("the ledger in %s has no run '%s'; `gputally log` lists its runs",
-			     ledger->folder, reference);
-	sqlite3_finalize(row);
-	return path;
-}
-
-int gt_ledger_list(struct gt_ledger *ledger, const struct gt_strings *words, int64_t limit,
-		   gt_entry_handler *handle, void *context)
-{
-	struct gt_text query = {0};
-
-	gt_text_add(&query, "SELECT * FROM (SELECT id, kind, time, text, outcome, status, launches "
-			    "FROM entries WHERE 1");
-	for (size_t i = 0; i < words->count; i++)
-		gt_text_add(&query,
-			    " AND instr(lower(text || ' ' || ifnull(outcome, '')), lower(?))");
-	gt_text_add(&query, " ORDER BY id DESC LIMIT %" PRId64 ") ORDER BY id", limit ? limit : -1);
-
-	sqlite3_stmt *row = gt_sql_prepare(ledger->database, query.data);
-	int result;
-
-	for (size_t i = 0; row && i < words->count; i++)
-		sqlite3_bind_text(row, (int)i + 1, words->items[i], -1, SQLITE_STATIC);
-	while ((result = gt_sql_step(row)) > 0)
-		handle(context, &(struct gt_entry){gt_sql_integer(row, 0), gt_sql_text(row, 1),
-						   gt_sql_text(row, 2), gt_sql_text(row, 3),
-						   gt_sql_text(row, 4), gt_sql_integer(row, 5),
-						   gt_sql_integer(row, 6)});
-	sqlite3_finalize(row);
-	free(query.data);
-	return result;
+	gethostname(host.name, sizeof(host.name) - 1);
+	return host;
 }

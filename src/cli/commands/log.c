@@ -1,99 +1,116 @@
-#include <inttypes.h>
-
 #include "cli/command.h"
 #include "cli/output.h"
-#include "report/json_writer.h"
-#include "report/terminal.h"
-#include "store/ledger.h"
+#include "cli/times.h"
+#include "report/entries.h"
 
 #define DEFAULT_LIMIT 50
 
 enum {
 	AS_TABLE,
-	AS_JSON
+	AS_JSON,
+	AS_MARKDOWN
 };
 
-static const char *const formats[] = {"table", "json"};
+static const char *const formats[] = {"table", "json", "markdown"};
+static gt_entry_handler *const writers[] = {gt_put_entry_line, gt_put_entry_json,
+					    gt_put_entry_markdown};
 
 struct settings {
 	struct gt_output output;
-	int64_t limit;
+	struct gt_query query;
+	struct gt_label since, until;
 };
 
-static const struct gt_option log_options[] = {
-	{"limit", 'n', "N|all", gt_read_count_or_all, offsetof(struct settings, limit),
-	 "the newest N entries (default 50 in a table, and all in JSON)"},
-	{"format", 'f', "FORMAT", gt_read_text, offsetof(struct settings, output.format),
-	 "table or json"},
+static int read_kind(void *field, const char *text)
+{
+	static const char *const kinds[] = {"run", "note", "calibration"};
+
+	return gt_choose_word(kinds, GT_COUNT(kinds), text) < 0 ? -1 : gt_read_text(field, text);
+}
+
+static int read_outcome(void *field, const char *text)
+{
+	return gt_choose_word(gt_ledger_outcomes, GT_OUTCOME_COUNT, text) < 0
+		       ? -1
+		       : gt_read_text(field, text);
+}
+
+#define FIELD(name) offsetof(struct settings, name)
+
+static const struct gt_option filter_options[] = {
+	{"since", 0, "WHEN", gt_read_moment, FIELD(since),
+	 "from this age or date on: 12h, 30d, 2026-12-25, 2026-12-25T10:00 (UTC)"},
+	{"until", 0, "WHEN", gt_read_end_of_moment, FIELD(until), "up to this age or date"},
+	{"device", 'd', "N|NAME", gt_read_text, FIELD(query.device),
+	 "on the device with this number, or with this in its name, vendor or chip"},
+	{"tag", 0, "KEY=VALUE", gt_read_pair, FIELD(query.tags),
+	 "with this label; may be repeated"},
+	{"outcome", 0, "WORD", read_outcome, FIELD(query.outcome),
+	 "ok, failed, suspect, signal, timeout, stall, interrupted or unfinished; for notes "
+	 "confirmed, refuted or open"},
+	{"kind", 0, "KIND", read_kind, FIELD(query.kind), "run, note or calibration"},
+	{"limit", 'n', "N|all", gt_read_count_or_all, FIELD(query.limit),
+	 "the newest N entries (default 50 in a table, and all in an export)"},
+	{0},
+};
+
+static const struct gt_option format_options[] = {
+	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format), "table, json or markdown"},
 	{0},
 };
 
 static const struct gt_option_set options[] = {
-	{"Options", log_options, 0},
-	{NULL, gt_output_options, offsetof(struct settings, output)},
+	{"Which entries", filter_options, 0},
+	{"Output", format_options, 0},
+	{NULL, gt_output_options, FIELD(output)},
 	{0},
 };
 
-struct listing {
-	struct gt_json json;
-	struct gt_style style;
-	int64_t count;
-};
-
-static void put_json(void *context, const struct gt_entry *entry)
+static void put_table_end(const struct gt_listing *listing, const struct gt_query *query,
+			  bool limited_by_default)
 {
-	struct gt_json *json = &((struct listing *)context)->json;
-
-	gt_json_open(json, NULL, '{');
-	gt_json_integer(json, "id", entry->id);
-	gt_json_text(json, "kind", entry->kind);
-	gt_json_text(json, "time", entry->time);
-	gt_json_text(json, "text", entry->text);
-	gt_json_text(json, "outcome", entry->outcome);
-	gt_json_integer(json, "status", entry->status);
-	gt_json_integer(json, "launches", entry->launches);
-	gt_json_close(json, '}');
-}
-
-static void put_line(void *context, const struct gt_entry *entry)
-{
-	struct listing *listing = context;
 	FILE *out = listing->json.out;
-	char *text = gt_fit(entry->text, listing->style.width - 49);
-	char *status = entry->outcome ? gt_format("%" PRId64, entry->status) : gt_strdup("no end");
+	bool filtered = query->tags.count || query->kind || query->outcome || query->since ||
+			query->until || query->device;
 
-	if (!listing->count++)
-		gt_put(out, &listing->style, GT_BOLD,
-		       "   id  started               status    launches  command\n", 0);
-	fprintf(out, "%5" PRId64 "  %.20s", entry->id, entry->time);
-	gt_put(out, &listing->style, entry->status ? GT_RED : GT_PLAIN, status, 8);
-	fprintf(out, "%12s  %s\n",
-		entry->launches < 0 ? "" : gt_grouped((uint64_t)entry->launches).text, text);
-	free(status);
-	free(text);
+	if (limited_by_default && listing->count == DEFAULT_LIMIT)
+		fprintf(out, "These are the newest %d; -n all shows every one.\n", DEFAULT_LIMIT);
+	if (listing->count)
+		return;
+	if (filtered)
+		fputs("No entry fits all of that.\n", out);
+	else if (query->words.count)
+		fputs("No entry has all of those words.\n", out);
+	else
+		fputs("The ledger is empty. `gputally stat -- PROGRAM` adds a run.\n", out);
 }
 
-static int list(struct settings *settings, struct gt_ledger *ledger, const struct gt_strings *words,
-		int format)
+static int list(struct settings *settings, struct gt_ledger *ledger, int format)
 {
 	FILE *out = gt_output_start(&settings->output);
-	struct listing listing = {.json = {.out = out, .spread = 2}, .style = gt_style_for(out)};
-	int64_t limit = settings->limit ? settings->limit : format == AS_TABLE ? DEFAULT_LIMIT : 0;
+	struct gt_query *query = &settings->query;
+	struct gt_listing listing = {.ledger = ledger,
+				     .words = &query->words,
+				     .json = {.out = out, .spread = 2},
+				     .style = gt_style_for(out)};
+	bool limited_by_default = !query->limit && format == AS_TABLE;
 
+	query->limit = limited_by_default ? DEFAULT_LIMIT : query->limit;
+	query->since = *settings->since.text ? settings->since.text : NULL;
+	query->until = *settings->until.text ? settings->until.text : NULL;
 	if (format == AS_JSON) {
 		gt_json_open(&listing.json, NULL, '{');
 		gt_json_open(&listing.json, "entries", '[');
+	} else if (format == AS_MARKDOWN) {
+		fputs("# gputally ledger\n", out);
 	}
-	if (gt_ledger_list(ledger, words, limit, format == AS_JSON ? put_json : put_line, &listing))
+	if (gt_ledger_search(ledger, query, writers[format], &listing))
 		return -1;
 	if (format == AS_JSON) {
 		gt_json_close(&listing.json, ']');
 		gt_json_close(&listing.json, '}');
-	} else if (!listing.count) {
-		fputs(words->count
-			      ? "No entry has all of those words.\n"
-			      : "The ledger is empty. `gputally stat -- PROGRAM` adds a run.\n",
-		      out);
+	} else if (format == AS_TABLE) {
+		put_table_end(&listing, query, limited_by_default);
 	}
 	return gt_output_close(&settings->output);
 }
@@ -101,31 +118,34 @@ static int list(struct settings *settings, struct gt_ledger *ledger, const struc
 static int run(const struct gt_command *command, int count, char **arguments)
 {
 	struct settings settings = {0};
-	struct gt_strings words = {0};
-	int format = gt_command_parse(command, count, arguments, &settings, &words)
+	int format = gt_command_parse(command, count, arguments, &settings, &settings.query.words)
 			     ? -1
 			     : gt_output_choose(&settings.output, formats, GT_COUNT(formats));
 	struct gt_ledger *ledger = format < 0 ? NULL : gt_ledger_open(false);
 	bool failed = !ledger || gt_output_open(&settings.output, stdout) ||
-		      list(&settings, ledger, &words, format);
+		      list(&settings, ledger, format);
 	int status = failed ? gt_command_fail(command) : 0;
 
 	gt_output_close(&settings.output);
 	gt_ledger_close(ledger);
-	gt_strings_free(&words);
+	gt_strings_free(&settings.query.words);
+	gt_pairs_free(&settings.query.tags);
 	return status;
 }
 
 const struct gt_command gt_command_log = {
 	.name = "log",
 	.order = 70,
-	.summary = "list and search the recorded runs",
+	.summary = "search and export the runs, notes and calibrations",
 	.usage = "[options] [WORD...]",
 	.description =
-		"Lists the ledger's entries that hold all the words, oldest first. The ledger is "
-		"in $GPUTALLY_HOME, else in $XDG_DATA_HOME/gputally.",
-	.examples = "  gputally log\n"
-		    "  gputally log train.py SIGSEGV\n",
+		"Lists the ledger's entries that hold all the words, oldest first. A word may be "
+		"any "
+		"part of a note, command, metric, notice or error, in any case. The ledger is in "
+		"$GPUTALLY_HOME, else in $XDG_DATA_HOME/gputally.",
+	.examples = "  gputally log train.py SIGSEGV\n"
+		    "  gputally log --since 7d --outcome failed -d gfx1100\n"
+		    "  gputally log --kind note -o notes.md\n",
 	.options = options,
 	.run = run,
 };

@@ -1,0 +1,186 @@
+/* Checks on raw readings: counters that wrapped, and blocks that never moved. */
+#include <fnmatch.h>
+#include <math.h>
+
+#include "analysis/trust_internal.h"
+
+/* A kernel with fewer threads may find all that it needs in a cache. */
+#define LARGE_LAUNCH 16384
+/* A difference that went below zero lands this near the top of its register. */
+#define UNDERFLOW_REACH 255
+#define SHORT_LAUNCH_NS GT_NS_PER_MS
+#define BEYOND_ANY_COUNT 0x1p62L
+
+void gt_trust_learn_counters(struct gt_trust *trust)
+{
+	for (size_t i = 0; i < trust->run->counters.count; i++) {
+		const struct gt_counter *counter = &trust->run->counters.items[i];
+		const struct gt_source_evidence *source = &trust->sources[counter->source];
+		const struct gt_metric *metric = gt_catalog_find(source->catalog, counter->name);
+		struct gt_counter_evidence *evidence = &trust->counters[i];
+
+		evidence->is_count =
+			metric && !metric->ratio && !gt_same(counter->name, GT_TIME_COUNTER) &&
+			(!metric->unit || gt_same(metric->unit, "count") ||
+			 gt_same(metric->unit, "bytes") || gt_same(metric->unit, "cycles"));
+		GT_EACH(rule, gt_yaml_child(&source->facts.data, "narrow")->children) {
+			if (!gt_matches_any(gt_yaml_child(rule, "chips"), source->facts.chip) ||
+			    !gt_matches_any(gt_yaml_child(rule, "counters"), counter->name))
+				continue;
+			evidence->narrow_bits =
+				(int)gt_fact(&source->facts, gt_yaml_text(rule, "bits"));
+			evidence->is_clock =
+				gt_matches_any(gt_yaml_child(rule, "clocks"), counter->name);
+		}
+	}
+}
+
+static bool has_underflowed(gt_number value, int64_t duration_ns)
+{
+	static const gt_number tops[] = {0x1p32L, 0x1p40L, 0x1p48L};
+
+	if (value < 0 || value >= BEYOND_ANY_COUNT)
+		return true;
+	for (size_t i = 0; i < GT_COUNT(tops) && value >= tops[0] - UNDERFLOW_REACH; i++)
+		if (value < tops[i] && value >= tops[i] - UNDERFLOW_REACH &&
+		    duration_ns < SHORT_LAUNCH_NS)
+			return true;
+	return false;
+}
+
+/* Why the reading looks wrapped, or NULL. */
+static const char *wrapping(const struct gt_counter_evidence *evidence,
+			    const struct gt_reading *reading, int64_t duration_ns)
+{
+	gt_number least = reading->value, most = reading->value;
+
+	if (reading->instances) {
+		least = most = reading->instances[0];
+		for (size_t i = 1; i < reading->instance_count; i++) {
+			least = reading->instances[i] < least ? reading->instances[i] : least;
+			most = reading->instances[i] > most ? reading->instances[i] : most;
+		}
+	}
+	if (least < 0 || has_underflowed(most, duration_ns))
+		return "is negative or at the very top of its register";
+	if (!evidence->narrow_bits)
+		return NULL;
+
+	gt_number top = ldexpl(1, evidence->narrow_bits);
+
+	if (evidence->is_clock && (gt_number)duration_ns >= top && most < top)
+		return "ran for more cycles than its register holds";
+	if (most < top && most >= top / 2 && least < most / 4)
+		return "nearly fills its register in one instance and starts over in another";
+	return NULL;
+}
+
+static void doubt_wrapped(struct gt_trust *trust, size_t kernel, size_t position, const char *how)
+{
+	const struct gt_counter *counter = &trust->run->counters.items[position];
+	const struct gt_caveat *earlier =
+		gt_run_find_caveat(trust->run, counter->source, (int64_t)kernel, counter->name);
+
+	if (earlier && earlier->state == GT_SUSPECT)
+		return;
+
+	char *why = gt_format("%s has wrapped: it %s", counter->name, how);
+
+	gt_run_suspect(trust->run, counter->source, (int64_t)kernel, counter->name, why);
+	gt_trust_doubt(trust, GT_WRAPPED, (int64_t)kernel, why);
+	free(why);
+}
+
+void gt_trust_read(struct gt_trust *trust, const struct gt_launch *launch)
+{
+	const uint64_t *size = trust->run->kernels.items[launch->kernel].work_items;
+	bool large = (double)size[0] * (double)size[1] * (double)size[2] >= LARGE_LAUNCH;
+
+	for (size_t i = 0; i < launch->reading_count; i++) {
+		const struct gt_reading *reading = &launch->readings[i];
+		struct gt_counter_evidence *evidence = &trust->counters[reading->counter];
+		const char *how = evidence->is_count
+					  ? wrapping(evidence, reading, launch->duration_ns)
+					  : NULL;
+
+		if (!evidence->launches++)
+			evidence->pass = reading->pass;
+		evidence->moved |= reading->value != 0;
+		evidence->saw_large_launch |= large;
+		if (how)
+			doubt_wrapped(trust, launch->kernel, reading->counter, how);
+	}
+}
+
+/* The counters of a block that were read on one source. */
+struct members {
+	size_t *items;
+	size_t count, capacity;
+};
+
+static bool holds_set(const struct gt_trust *trust, const struct members *members,
+		      const struct gt_yaml *set, bool needs_large_launch)
+{
+	GT_EACH(pattern, set->children) {
+		bool found = false;
+
+		GT_EACH(member, *members)
+			found |= !fnmatch(pattern->text, trust->run->counters.items[*member].name,
+					  0) &&
+				 (!needs_large_launch || trust->counters[*member].saw_large_launch);
+		if (!found)
+			return false;
+	}
+	return true;
+}
+
+static bool must_have_moved(const struct gt_trust *trust, const struct members *members,
+			    const struct gt_yaml *block)
+{
+	const struct gt_yaml *at_first = gt_yaml_child(block, "never_zero_at_first");
+	const struct gt_pairs *settings = &trust->run->settings;
+
+	GT_EACH(set, gt_yaml_child(block, "never_zero")->children)
+		if (holds_set(trust, members, set, false))
+			return true;
+	if (at_first && !gt_pairs_get(settings, "skip") && !gt_pairs_get(settings, "kernel"))
+		GT_EACH(set, at_first->children)
+			if (holds_set(trust, members, set, true))
+				return true;
+	return false;
+}
+
+static void doubt_block(struct gt_trust *trust, size_t source, const struct members *members,
+			const char *block)
+{
+	char *why = gt_format("every counter of the %s block read 0 while kernels ran", block);
+
+	GT_EACH(member, *members)
+		gt_run_suspect(trust->run, source, GT_UNKNOWN,
+			       trust->run->counters.items[*member].name, why);
+	gt_trust_doubt(trust, GT_BLOCK_AT_ZERO, GT_UNKNOWN, why);
+	free(why);
+}
+
+void gt_trust_check_blocks(struct gt_trust *trust, size_t source)
+{
+	const struct gt_run *run = trust->run;
+
+	GT_EACH(block, gt_yaml_child(&trust->sources[source].facts.data, "blocks")->children) {
+		const struct gt_yaml *patterns = gt_yaml_child(block, "members");
+		struct members members = {0};
+		bool moved = false;
+
+		for (size_t i = 0; i < run->counters.count && !moved; i++) {
+			if (run->counters.items[i].source != source ||
+			    !trust->counters[i].launches ||
+			    !gt_matches_any(patterns, run->counters.items[i].name))
+				continue;
+			*GT_PUSH(members) = i;
+			moved = trust->counters[i].moved;
+		}
+		if (!moved && must_have_moved(trust, &members, block))
+			doubt_block(trust, source, &members, block->key);
+		free(members.items);
+	}
+}

@@ -1,0 +1,1 @@
+gt_link_static(gt json-c)
