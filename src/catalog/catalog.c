@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "catalog/definitions.h"
+#include "catalog/formula.h"
+#include "catalog/shape.h"
 
 struct gt_catalog *gt_catalog_open(const char *chip)
 {
@@ -19,10 +21,17 @@ struct gt_catalog *gt_catalog_open(const char *chip)
 static void free_metric(void *pointer)
 {
 	struct gt_metric *metric = pointer;
-	char *texts[] = {metric->name,        metric->formula, metric->unit,  metric->heading,
-			 metric->description, metric->note,    metric->block, metric->unsupported,
-			 metric->origin,      metric->family};
+	char *texts[] = {metric->name,       metric->formula,     metric->unit,
+			 metric->heading,    metric->description, metric->note,
+			 metric->block,      metric->unsupported, metric->origin,
+			 metric->family,     metric->without,     metric->event,
+			 metric->dimensions, metric->accumulates};
 
+	GT_EACH(fallback, metric->fallbacks) {
+		free(fallback->formula);
+		free(fallback->why);
+	}
+	free(metric->fallbacks.items);
 	for (size_t i = 0; i < GT_COUNT(texts); i++)
 		free(texts[i]);
 	free(metric);
@@ -34,6 +43,11 @@ void gt_catalog_close(struct gt_catalog *catalog)
 		return;
 	gt_map_free(&catalog->by_name, free_metric);
 	gt_pairs_free(&catalog->facts);
+	GT_EACH(block, catalog->blocks) {
+		free(block->name);
+		free(block->dimensions);
+	}
+	free(catalog->blocks.items);
 	free(catalog->metrics.items);
 	free(catalog->chip);
 	free(catalog->vendor);
@@ -68,6 +82,43 @@ void gt_metric_set(char **field, const char *text)
 
 	free(*field);
 	*field = copy;
+}
+
+struct gt_block *gt_catalog_block(const struct gt_catalog *catalog, const char *name)
+{
+	GT_EACH(block, catalog->blocks)
+		if (gt_same(block->name, name))
+			return block;
+	return NULL;
+}
+
+static bool is_ratio(struct gt_catalog *catalog, const char *name)
+{
+	struct gt_formula formula;
+
+	catalog->of_run = false;
+
+	bool ratio = gt_formula_compile(&formula, catalog, name) == 0 && formula.ratio;
+
+	gt_formula_free(&formula);
+	return ratio;
+}
+
+void gt_catalog_record(struct gt_catalog *catalog, const struct gt_counter *counter)
+{
+	struct gt_metric *metric = gt_catalog_find(catalog, counter->name);
+
+	if (!metric)
+		metric = gt_catalog_define(catalog, counter->name, GT_METRIC_COUNTER);
+	metric->ratio |= counter->ratio || (metric->formula && is_ratio(catalog, metric->name));
+	metric->kind = GT_METRIC_COUNTER;
+	metric->recorded = catalog->of_run = true;
+	metric->summed = !counter->dimensions && gt_shape_size(metric->dimensions) > 1;
+	gt_metric_set(&metric->dimensions, counter->dimensions);
+	gt_metric_set(&metric->formula, NULL);
+	gt_metric_set(&metric->unsupported, NULL);
+	if (!metric->unit)
+		gt_metric_set(&metric->unit, counter->unit);
 }
 
 void gt_catalog_offer_names(struct gt_catalog *catalog, struct gt_nearest *nearest)

@@ -13,6 +13,20 @@ enum gt_metric_kind {
 	GT_METRIC_LAUNCH,   /* known for each launch without counting */
 };
 
+/* Another way to a metric, for a run that lacks the counters of its formula. */
+struct gt_fallback {
+	char *formula;
+	enum gt_state state; /* what its value is at best */
+	char *why;           /* unless that is GT_MEASURED */
+};
+
+/* A part of the chip whose counters compete for its slots. */
+struct gt_block {
+	char *name;
+	char *dimensions; /* of its instances on the largest product, as in struct gt_counter */
+	int slots;
+};
+
 /* The catalog owns the texts. Any but the name may be NULL. */
 struct gt_metric {
 	char *name;
@@ -22,7 +36,16 @@ struct gt_metric {
 	char *unsupported; /* why this chip cannot give it */
 	char *origin;      /* "file:line" of the formula */
 	char *family;      /* for the catalog's `complete` function */
-	bool ratio;        /* an input whose sum over launches means nothing */
+	char *without;     /* why it is unsupported, should the chip lack one of its counters */
+	char *event;       /* its number in its block */
+	char *dimensions;  /* of a counter's instances, as in struct gt_counter */
+	char *accumulates; /* the counter whose level this one adds up, in a slot of its own */
+	GT_ARRAY(struct gt_fallback) fallbacks;
+	bool ratio;    /* an input whose sum over launches means nothing */
+	bool recorded; /* the run has it */
+	bool summed;   /* the run has only the sum of its instances */
+	bool implied;  /* made from another name on demand, and so left out of listings */
+	bool foreign;  /* from a user or a vendor's install: a run must store its formula */
 };
 
 struct gt_catalog {
@@ -34,6 +57,8 @@ struct gt_catalog {
 	/* Offers the names that `complete` would define and that may be meant. Optional. */
 	void (*offer)(struct gt_catalog *catalog, struct gt_nearest *nearest);
 	struct gt_pairs facts; /* for those functions */
+	GT_ARRAY(struct gt_block) blocks;
+	bool of_run; /* formulas are fitted to the counters that a run has */
 };
 
 /*
@@ -50,12 +75,17 @@ struct gt_metric *gt_catalog_define(struct gt_catalog *catalog, const char *name
 /* Replaces one of a metric's texts with a copy of `text`. */
 void gt_metric_set(char **field, const char *text);
 
+/* NULL when the chip has no such block. */
+struct gt_block *gt_catalog_block(const struct gt_catalog *catalog, const char *name);
+/* Notes that a run has this counter. What was recorded under a name stands in for its formula. */
+void gt_catalog_record(struct gt_catalog *catalog, const struct gt_counter *counter);
+
 /* For a name that the catalog lacks: offers it the names that it has. */
 void gt_catalog_offer_names(struct gt_catalog *catalog, struct gt_nearest *nearest);
 /* Fails with the nearest of the names offered and of the groups, and releases `nearest`. */
 int gt_fail_unknown_metric(struct gt_nearest *nearest);
 
-/* Adds the names that are not there yet to `metrics`, with each group spelt out. */
+/* Adds the names that are not there yet to `metrics`, with groups and NAME[0-31] spelt out. */
 int gt_groups_expand(const struct gt_strings *names, struct gt_strings *metrics);
 int gt_groups_list(struct gt_strings *groups);
 

@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "catalog/instances.h"
+#include "catalog/table.h"
 #include "core/data.h"
 #include "core/yaml.h"
 
@@ -16,6 +18,29 @@ static void take(char **field, const struct gt_yaml *entry, const char *key)
 {
 	if (gt_yaml_text(entry, key))
 		gt_metric_set(field, gt_yaml_text(entry, key));
+}
+
+/* Each is a formula, or a map with a formula and a state that has the reason as its value. */
+static void take_fallbacks(struct gt_metric *metric, const struct gt_yaml *entries)
+{
+	if (!entries)
+		return;
+	GT_EACH(old, metric->fallbacks) {
+		free(old->formula);
+		free(old->why);
+	}
+	metric->fallbacks.count = 0;
+	GT_EACH(entry, entries->children) {
+		struct gt_fallback *fallback = GT_PUSH(metric->fallbacks);
+
+		*fallback = (struct gt_fallback){.formula = gt_strdup(entry->text)};
+		take(&fallback->formula, entry, "formula");
+		for (enum gt_state state = 0; state < GT_STATE_COUNT; state++)
+			if (gt_yaml_text(entry, gt_state_names[state])) {
+				fallback->state = state;
+				take(&fallback->why, entry, gt_state_names[state]);
+			}
+	}
 }
 
 /* An entry is a formula, or a map of the fields that it changes. */
@@ -39,7 +64,42 @@ static void define_all(struct gt_catalog *catalog, const struct gt_yaml *entries
 		take(&metric->description, entry, "description");
 		take(&metric->note, entry, "note");
 		take(&metric->unsupported, entry, "unsupported");
+		take(&metric->without, entry, "without");
+		take_fallbacks(metric, gt_yaml_child(entry, "otherwise"));
 	}
+}
+
+static void define_blocks(struct gt_catalog *catalog, const struct gt_yaml *entries)
+{
+	if (!entries)
+		return;
+	GT_EACH(entry, entries->children) {
+		struct gt_block *block = gt_catalog_block(catalog, entry->key);
+
+		if (!block) {
+			block = GT_PUSH(catalog->blocks);
+			block->name = gt_strdup(entry->key);
+		}
+		if (gt_yaml_text(entry, "slots"))
+			block->slots = (int)strtol(gt_yaml_text(entry, "slots"), NULL, 10);
+		take(&block->dimensions, entry, "instances");
+	}
+}
+
+static void load_section(struct gt_catalog *catalog, const struct gt_yaml *section,
+			 const char *path)
+{
+	const struct gt_yaml *spellings = gt_yaml_child(section, "spellings");
+
+	if (gt_yaml_text(section, "table"))
+		gt_table_load(catalog, gt_data_find(gt_yaml_text(section, "table")));
+	for (size_t i = 0; spellings && i < spellings->children.count; i++)
+		gt_pairs_set(&catalog->facts, spellings->children.items[i].key,
+			     spellings->children.items[i].text);
+	define_blocks(catalog, gt_yaml_child(section, "blocks"));
+	define_all(catalog, gt_yaml_child(section, "constants"), GT_METRIC_CONSTANT, path);
+	define_all(catalog, gt_yaml_child(section, "counters"), GT_METRIC_COUNTER, path);
+	define_all(catalog, gt_yaml_child(section, "metrics"), GT_METRIC_DERIVED, path);
 }
 
 static bool covers(const struct gt_yaml *section, const char *chip)
@@ -60,12 +120,7 @@ static int load_chip_file(struct gt_catalog *catalog, const struct gt_data_file 
 		if (!covers(section, catalog->chip))
 			continue;
 		take(&catalog->vendor, &root, "vendor");
-		define_all(catalog, gt_yaml_child(section, "constants"), GT_METRIC_CONSTANT,
-			   file->path);
-		define_all(catalog, gt_yaml_child(section, "counters"), GT_METRIC_COUNTER,
-			   file->path);
-		define_all(catalog, gt_yaml_child(section, "metrics"), GT_METRIC_DERIVED,
-			   file->path);
+		load_section(catalog, section, file->path);
 	}
 	gt_yaml_free(&root);
 	return 0;
@@ -83,6 +138,7 @@ int gt_definitions_load(struct gt_catalog *catalog)
 	for (const struct gt_data_file *file = gt_data_files; catalog->chip && file->path; file++)
 		if (fnmatch("chips/*.yaml", file->path, 0) == 0 && load_chip_file(catalog, file))
 			return -1;
+	gt_table_settle(catalog);
 	return 0;
 }
 
@@ -96,7 +152,7 @@ int gt_groups_expand(const struct gt_strings *names, struct gt_strings *metrics)
 		const struct gt_yaml *group = gt_yaml_child(gt_yaml_child(&root, "groups"), *name);
 
 		if (!group) {
-			gt_strings_intern(metrics, *name);
+			gt_instances_spell_out(metrics, *name);
 			continue;
 		}
 		GT_EACH(member, group->children)

@@ -47,20 +47,57 @@ static struct gt_vector combine(char symbol, const struct gt_vector *left,
 	return result;
 }
 
+static gt_number fold(gt_number so_far, gt_number item, enum gt_reduction reduction)
+{
+	if (reduction == GT_REDUCE_SUM || reduction == GT_REDUCE_AVERAGE)
+		return so_far + item;
+	return isnan(item) || (reduction == GT_REDUCE_MIN ? item < so_far : item > so_far) ? item
+											   : so_far;
+}
+
 static gt_number reduce(const struct gt_vector *vector, enum gt_reduction reduction)
 {
 	gt_number result = vector->count ? gt_vector_at(vector, 0) : NAN;
 
-	for (size_t i = 1; i < vector->count; i++) {
+	for (size_t i = 1; i < vector->count; i++)
+		result = fold(result, gt_vector_at(vector, i), reduction);
+	return reduction == GT_REDUCE_AVERAGE ? result / (gt_number)vector->count : result;
+}
+
+static struct gt_vector slice(const struct gt_vector *vector, const struct gt_node *node)
+{
+	if (node->last >= vector->count)
+		return single(NAN);
+
+	struct gt_vector result = gt_vector_make(node->last - node->first + 1);
+
+	for (size_t i = 0; i < result.count; i++)
+		gt_vector_items(&result)[i] = gt_vector_at(vector, node->first + i);
+	return result;
+}
+
+static struct gt_vector regroup(const struct gt_vector *vector, const struct gt_node *node)
+{
+	if (vector->count != node->targets.count)
+		return single(NAN);
+
+	struct gt_vector result = gt_vector_make(node->target_count);
+	gt_number *items = gt_vector_items(&result);
+	size_t *members = gt_alloc(result.count, sizeof(*members));
+
+	for (size_t i = 0; i < vector->count; i++) {
+		size_t target = node->targets.items[i];
 		gt_number item = gt_vector_at(vector, i);
 
-		if (reduction == GT_REDUCE_SUM || reduction == GT_REDUCE_AVERAGE)
-			result += item;
-		else if (isnan(item) ||
-			 (reduction == GT_REDUCE_MIN ? item < result : item > result))
-			result = item;
+		if (target != GT_DROPPED)
+			items[target] = members[target]++
+						? fold(items[target], item, node->reduction)
+						: item;
 	}
-	return reduction == GT_REDUCE_AVERAGE ? result / (gt_number)vector->count : result;
+	for (size_t i = 0; node->reduction == GT_REDUCE_AVERAGE && i < result.count; i++)
+		items[i] /= (gt_number)members[i];
+	free(members);
+	return result;
 }
 
 static struct gt_vector evaluate(const struct gt_node *node, const struct gt_vector *inputs)
@@ -77,6 +114,10 @@ static struct gt_vector evaluate(const struct gt_node *node, const struct gt_vec
 
 	if (node->kind == GT_NODE_REDUCE) {
 		result = single(reduce(&left, node->reduction));
+	} else if (node->kind == GT_NODE_SLICE) {
+		result = slice(&left, node);
+	} else if (node->kind == GT_NODE_REGROUP) {
+		result = regroup(&left, node);
 	} else {
 		struct gt_vector right = evaluate(node->right, inputs);
 

@@ -16,7 +16,11 @@ struct gt_formula {
 	/* Its value over several launches comes from the summed inputs, and has no sum. */
 	bool ratio;
 	bool unsupported;
-	const char *why_unsupported; /* from the catalog, which may give no reason */
+	char *why_unsupported; /* from the catalog, which may give no reason */
+	/* A fallback was used, and the value is this at best. The reason is the catalog's. */
+	enum gt_state state;
+	const char *why_state;
+	const char *lacks_instances; /* an input whose instances it needs, and the run has summed */
 };
 
 /* The values of a counter's instances. A count of 0 means that there is no value. */

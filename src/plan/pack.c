@@ -98,7 +98,7 @@ static int place_apart(struct packer *packer, const struct gt_need *need)
 static int pack_needs(struct packer *packer)
 {
 	GT_EACH(need, packer->plan->needs) {
-		int placed = place(packer, &need->counters);
+		int placed = packer->plan->fewest ? 0 : place(packer, &need->counters);
 
 		if (placed < 0 || (!placed && place_apart(packer, need)))
 			return -1;

@@ -52,16 +52,19 @@ int gt_plan_resolve(struct gt_plan *plan, struct gt_catalog *catalog,
 	return 0;
 }
 
+bool gt_pass_holds(const struct gt_pass *pass, const struct gt_need *need)
+{
+	GT_EACH(counter, need->counters)
+		if (gt_strings_find(&pass->counters, *counter) < 0)
+			return false;
+	return true;
+}
+
 bool gt_plan_splits(const struct gt_plan *plan, const struct gt_need *need)
 {
-	GT_EACH(pass, plan->passes) {
-		size_t held = 0;
-
-		GT_EACH(counter, need->counters)
-			held += gt_strings_find(&pass->counters, *counter) >= 0;
-		if (held == need->counters.count)
+	GT_EACH(pass, plan->passes)
+		if (gt_pass_holds(pass, need))
 			return false;
-	}
 	return true;
 }
 

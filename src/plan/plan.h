@@ -4,6 +4,8 @@
 
 #include "catalog/catalog.h"
 
+struct gt_machine;
+
 /* The counters of one metric, which should share a pass. */
 struct gt_need {
 	char *metric;
@@ -21,6 +23,9 @@ struct gt_plan {
 	GT_ARRAY(struct gt_need) needs;
 	struct gt_pairs unsupported; /* metrics that the chip cannot give, and why */
 	GT_ARRAY(struct gt_pass) passes;
+	bool fewest; /* set before packing: a metric's counters may be parted to save a pass */
+	size_t lower_bound; /* no plan has fewer passes; 0 where the limits are not known */
+	bool unproven;      /* the search ended before it could rule out a shorter plan */
 };
 
 /* The hardware's limits: how many runs of a launch these counters take, or -1 on a failure. */
@@ -34,6 +39,16 @@ int gt_plan_resolve(struct gt_plan *plan, struct gt_catalog *catalog,
 		    const struct gt_strings *metrics);
 /* Fills `passes` from `needs`. The metrics that were asked for first come in the first pass. */
 int gt_plan_pack(struct gt_plan *plan, const struct gt_limits *limits, enum gt_passes how);
+/*
+ * A back end's `plan`, for a chip whose catalog has the slots of its blocks. It finds the fewest
+ * passes in which every metric that can has all its counters in one. No pass is replayed.
+ */
+int gt_plan_by_blocks(struct gt_plan *plan, struct gt_catalog *catalog,
+		      const struct gt_machine *machine, enum gt_passes how);
+/* The slots of `block` that these counters take. */
+int gt_plan_slots_taken(struct gt_catalog *catalog, const struct gt_strings *counters,
+			const struct gt_block *block);
+bool gt_pass_holds(const struct gt_pass *pass, const struct gt_need *need);
 /* Whether no one pass holds all the counters of `need`. */
 bool gt_plan_splits(const struct gt_plan *plan, const struct gt_need *need);
 void gt_plan_free(struct gt_plan *plan);

@@ -1,0 +1,284 @@
+# AMD's chips: their blocks, the constants in their formulas, and the portable metrics. Of the
+# sections that match a chip, the later one wins. docs/metrics.md describes the keys.
+vendor: amd
+sections:
+  - chips: ["gfx*"]
+    table: amd/counters.tsv
+    # How many events of a block one pass can hold.
+    blocks:
+      SQ: {slots: 8}
+      TA: {slots: 2}
+      TD: {slots: 2}
+      TCP: {slots: 4}
+      TCC: {slots: 4}
+      TCA: {slots: 4}
+      GL1C: {slots: 4}
+      GL2A: {slots: 4}
+      GL2C: {slots: 4}
+      SPI: {slots: 6}
+      GRBM: {slots: 2}
+      CPC: {slots: 2}
+      CPF: {slots: 2}
+    # Properties of the device, under the names that the kernel's KFD topology gives them.
+    constants:
+      simd_count: {description: SIMDs in the device.}
+      simd_per_cu: {description: SIMDs in a compute unit.}
+      wave_front_size: {description: Threads in a wave.}
+      array_count: {description: Shader arrays in the device.}
+      simd_arrays_per_engine: {description: Shader arrays in a shader engine.}
+      cu_per_simd_array: {description: Compute units in a shader array.}
+      max_waves_per_simd: {description: Waves that a SIMD can hold.}
+      lds_size_in_kb: {description: KiB of shared memory in a compute unit.}
+      gds_size_in_kb: {description: KiB of global data share.}
+      num_gws: {description: Global wave-sync resources.}
+      num_xcc: {description: Compute dies (XCCs) in the device.}
+      max_slots_scratch_cu: {description: Waves of a compute unit that can use scratch memory.}
+      gfx_target_version: {description: "The chip's number, such as 90402 for gfx942."}
+      max_engine_clk_fcompute: {description: "The highest shader clock, in MHz."}
+      max_engine_clk_ccompute: {description: "The highest clock of the host's processor, in MHz."}
+    metrics:
+      waves: {formula: SQ_WAVES_sum, otherwise: [Wavefronts]}
+      instructions: SQ_INSTS_sum
+      cycles:
+        formula: GRBM_GUI_ACTIVE_max
+        note: The clocks in which the GPU was active, which include starting and ending the launch.
+      l2_requests:
+        formula: l2_hits + l2_misses
+        note: Reads, writes and atomics from all clients, instruction fetches among them.
+      l2_hits: {formula: TCC_HIT_sum, otherwise: [GL2C_HIT_sum]}
+      l2_misses: {formula: TCC_MISS_sum, otherwise: [GL2C_MISS_sum]}
+      l2_hit_rate: {otherwise: [L2CacheHit]}
+      dram_read_bytes: {formula: 1024 * FETCH_SIZE, otherwise: [1024 * FetchSize]}
+      dram_write_bytes: {formula: 1024 * WRITE_SIZE, otherwise: [1024 * WriteSize]}
+      shared_bank_conflicts:
+        formula: SQ_LDS_BANK_CONFLICT_sum
+        otherwise: [SQC_LDS_BANK_CONFLICT_sum]
+        note: >-
+          The cycles that conflicts cost. AMD's LDSBankConflict is a percentage made from this.
+      occupancy: {unsupported: AMD defines no count of wave cycles for this chip}
+      flops: {unsupported: this chip does not count instructions by their type}
+
+  # Vega and CDNA
+  - chips: [gfx, "gfx9*"]
+    metrics:
+      l1_requests:
+        formula: TCP_TOTAL_CACHE_ACCESSES_sum
+        without: AMD defines no hit or miss counters for the vector L1 of this chip
+        note: Tag look-ups in the vector L1 (TCP), loads and stores alike.
+      l1_misses:
+        formula: >-
+          TCP_TCC_READ_REQ_sum + TCP_TCC_WRITE_REQ_sum + TCP_TCC_ATOMIC_WITHOUT_RET_REQ_sum
+        without: AMD defines no hit or miss counters for the vector L1 of this chip
+        note: >-
+          Requests that the L1 passed on to the L2. It is write-through, so stores are among them.
+      l1_hits: l1_requests - l1_misses
+      l1_hit_rate:
+        note: >-
+          A look-up that joins a miss already under way counts as a hit, so a plain copy reads 50%
+          or more. rocprofiler-compute also counts atomics that return a value as misses; here
+          they count as hits, since a fifth TCP counter would not fit the pass.
+
+  - chips: [gfx900, gfx906]
+    blocks:
+      SQ: {instances: SHADER_ENGINE=4}
+      TA: {instances: SHADER_ENGINE=4 INSTANCE=16}
+      TCP: {instances: SHADER_ENGINE=4 INSTANCE=16}
+      TCC: {instances: INSTANCE=16}
+    metrics:
+      instructions: {unsupported: AMD defines no count of all instructions for this chip}
+
+  - chips: [gfx908, gfx90a]
+    blocks:
+      SQ: {instances: SHADER_ENGINE=8}
+      SPI: {instances: SHADER_ENGINE=8}
+      TA: {instances: SHADER_ENGINE=8 INSTANCE=16}
+      TD: {instances: SHADER_ENGINE=8 INSTANCE=16}
+      TCP: {instances: SHADER_ENGINE=8 INSTANCE=16}
+      TCC: {instances: INSTANCE=32}
+      TCA: {instances: INSTANCE=32}
+
+  - chips: [gfx90a]
+    blocks:
+      TA: {instances: SHADER_ENGINE=8 INSTANCE=14}
+      TD: {instances: SHADER_ENGINE=8 INSTANCE=14}
+      TCP: {instances: SHADER_ENGINE=8 INSTANCE=14}
+
+  - chips: [gfx908, gfx90a, "gfx9[45]?"]
+    # The tools have named the L2's link to memory both ways.
+    spellings: {TCC_EA_: TCC_EA0_, TCC_EA0_: TCC_EA_}
+    metrics:
+      occupancy:
+        formula: 100 * 4 * SQ_WAVE_CYCLES_sum / (32 * SQ_BUSY_CU_CYCLES_sum)
+        note: >-
+          Over the time in which a compute unit had a wave. AMD's OccupancyPercent is over the
+          whole launch and all compute units, and so reads lower.
+
+  - chips: [gfx908]
+    metrics:
+      occupancy: 100 * 4 * SQ_WAVE_CYCLES_sum / (40 * SQ_BUSY_CU_CYCLES_sum)
+
+  - chips: [gfx90a, "gfx9[45]?"]
+    metrics:
+      flops_fp16:
+        description: Half-precision operations outside the matrix cores.
+        formula: >-
+          64 * (SQ_INSTS_VALU_ADD_F16_sum + SQ_INSTS_VALU_MUL_F16_sum
+          + SQ_INSTS_VALU_TRANS_F16_sum + 2 * SQ_INSTS_VALU_FMA_F16_sum)
+      flops_fp32:
+        description: Single-precision operations outside the matrix cores.
+        formula: >-
+          64 * (SQ_INSTS_VALU_ADD_F32_sum + SQ_INSTS_VALU_MUL_F32_sum
+          + SQ_INSTS_VALU_TRANS_F32_sum + 2 * SQ_INSTS_VALU_FMA_F32_sum)
+      flops_fp64:
+        description: Double-precision operations outside the matrix cores.
+        formula: >-
+          64 * (SQ_INSTS_VALU_ADD_F64_sum + SQ_INSTS_VALU_MUL_F64_sum
+          + SQ_INSTS_VALU_TRANS_F64_sum + 2 * SQ_INSTS_VALU_FMA_F64_sum)
+      flops_tensor:
+        description: Floating-point operations on the matrix cores.
+        formula: MfmaFlops
+      flops:
+        formula: flops_fp16 + flops_fp32 + flops_fp64 + flops_tensor
+        note: >-
+          An instruction counts for all 64 lanes, even when some are masked off. Its counters
+          need several passes; flops_fp32, flops_fp64 and the like fit one each.
+
+  - chips: ["gfx9[45]?"]
+    blocks:
+      GRBM: {instances: XCC=8}
+      CPC: {instances: XCC=8}
+      CPF: {instances: XCC=8}
+      SQ: {instances: XCC=8 SHADER_ENGINE=4}
+      SPI: {instances: XCC=8 SHADER_ENGINE=4}
+      TA: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=11}
+      TD: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=11}
+      TCP: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=11}
+      TCC: {instances: XCC=8 INSTANCE=16}
+      TCA: {instances: XCC=8 INSTANCE=32}
+    metrics:
+      # Other profilers' files hold these only as a sum over the dies, which run side by side.
+      GRBM_GUI_ACTIVE_max:
+        formula: reduce(GRBM_GUI_ACTIVE,max)
+        unit: cycles
+        otherwise:
+          - formula: GRBM_GUI_ACTIVE_sum / num_xcc
+            estimated: the run holds the sum of the dies' clocks, so their mean stands for the longest
+      GRBM_COUNT_max:
+        formula: reduce(GRBM_COUNT,max)
+        unit: cycles
+        otherwise:
+          - formula: GRBM_COUNT_sum / num_xcc
+            estimated: the run holds the sum of the dies' clocks, so their mean stands for the longest
+      flops_tensor:
+        formula: >-
+          MfmaFlops
+          + 512 * (SQ_INSTS_VALU_MFMA_MOPS_F8_sum + SQ_INSTS_VALU_MFMA_MOPS_XF32_sum)
+        otherwise:
+          - formula: MfmaFlops + 512 * SQ_INSTS_VALU_MFMA_MOPS_F8_sum
+            estimated: the run did not count matrix operations on XF32 or on fewer than 8 bits
+          - formula: MfmaFlops
+            estimated: the run did not count matrix operations on XF32 or on 8 bits and fewer
+      dram_read_bytes:
+        note: >-
+          Counted where requests leave the L2, so what the Infinity Cache serves is included. Near
+          zero when the L2 already holds the data, as it may after an earlier launch.
+
+  - chips: [gfx950]
+    blocks:
+      TA: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=9}
+      TD: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=9}
+      TCP: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=9}
+    metrics:
+      flops_tensor: >-
+        MfmaFlops + 512 * (SQ_INSTS_VALU_MFMA_MOPS_F8_sum + SQ_INSTS_VALU_MFMA_MOPS_XF32_sum
+        + SQ_INSTS_VALU_MFMA_MOPS_F6F4_sum)
+      FETCH_SIZE:
+        note: >-
+          It takes TCC_BUBBLE for the number of 128-byte reads. On an MI350 that counter stayed 0
+          and this read half the truth. dram_read_bytes counts requests by their size instead.
+      dram_read_bytes:
+        formula: >-
+          32 * TCC_EA0_RDREQ_32B_sum + 64 * TCC_EA0_RDREQ_64B_sum + 128 * TCC_EA0_RDREQ_128B_sum
+        otherwise:
+          - 32 * TCC_EA0_RDREQ_DRAM_32B_sum
+          - formula: >-
+              32 * TCC_EA0_RDREQ_32B_sum + 128 * (TCC_EA0_RDREQ_sum - TCC_EA0_RDREQ_32B_sum)
+            estimated: >-
+              the run did not count 64-byte and 128-byte reads apart, so all are taken as whole
+              lines of 128 bytes
+          - formula: 1024 * FETCH_SIZE
+            suspect: the run has only FETCH_SIZE, which has read half the truth on this chip
+        note: >-
+          By the size of each request that leaves the L2. AMD's FETCH_SIZE has read half of this
+          on an MI350. Near zero when the L2 already holds the data.
+
+  # RDNA
+  - chips: ["gfx1???"]
+    metrics:
+      instructions: SQ_WAVE32_INSTS_sum + SQ_WAVE64_INSTS_sum
+      occupancy:
+        formula: >-
+          100 * SQ_WAVE_CYCLES_sum / (GRBM_GUI_ACTIVE_max * simd_count * max_waves_per_simd)
+        otherwise: [OccupancyPercent]
+        note: >-
+          Over the whole launch and all compute units, since no counter tells when each was busy.
+      l1_requests:
+        formula: TCP_REQ_sum
+        without: >-
+          the cache nearest the shader is the L0 (TCP), for which AMD defines no counters on this
+          chip
+        note: >-
+          On RDNA the cache nearest the shader is the one that AMD calls L0 (TCP). Its "L1" is the
+          GL1, a level further out.
+      l1_misses:
+        formula: TCP_REQ_MISS_sum
+        without: >-
+          the cache nearest the shader is the L0 (TCP), for which AMD defines no counters on this
+          chip
+      l1_hits: l1_requests - l1_misses
+      l2_hits: GL2C_HIT_sum
+      l2_misses: GL2C_MISS_sum
+      shared_bank_conflicts: SQC_LDS_BANK_CONFLICT_sum
+      dram_read_bytes:
+        note: >-
+          Counted where requests leave the L2, so what the Infinity Cache serves is included. Near
+          zero when the L2 already holds the data, as it may after an earlier launch.
+
+  - chips: [gfx1010, "gfx103[012]"]
+    blocks:
+      SQ: {instances: SHADER_ENGINE=4}
+      TA: {instances: SHADER_ENGINE=4 INSTANCE=16}
+      GL2C: {instances: INSTANCE=32}
+
+  - chips: ["gfx110[012]"]
+    blocks:
+      SQ: {instances: SHADER_ENGINE=6 SHADER_ARRAY=2 WGP=4}
+      TA: {instances: SHADER_ENGINE=6 INSTANCE=16}
+      GL2C: {instances: INSTANCE=32}
+
+  - chips: ["gfx120[01]"]
+    blocks:
+      SQ: {instances: SHADER_ENGINE=4 SHADER_ARRAY=2 WGP=4}
+      TA: {instances: SHADER_ENGINE=4 SHADER_ARRAY=2 INSTANCE=8}
+      GL2C: {instances: INSTANCE=32}
+    metrics:
+      FETCH_SIZE:
+        note: >-
+          It leaves out requests of 256 bytes, and has read 0 on an RX 9070 XT for that reason.
+          dram_read_bytes includes them.
+      dram_read_bytes:
+        formula: >-
+          1024 * FETCH_SIZE + 256 * (GL2C_EA_RDREQ_sum - GL2C_EA_RDREQ_32B_sum
+          - GL2C_EA_RDREQ_64B_sum - GL2C_EA_RDREQ_128B_sum)
+        otherwise:
+          - formula: 1024 * FETCH_SIZE
+            suspect: the run has only FETCH_SIZE, which leaves out this chip's 256-byte requests
+        note: >-
+          Requests that are not of 32, 64 or 128 bytes are taken as 256, which AMD's FETCH_SIZE
+          leaves out. What the Infinity Cache serves is included.
+      dram_write_bytes:
+        without: AMD defines no WRITE_SIZE for this chip, and its counters do not give a write's size
+
+  - chips: [gfx1200]
+    blocks:
+      GL2C: {instances: INSTANCE=16}
