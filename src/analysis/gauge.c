@@ -8,23 +8,10 @@ struct gt_catalog *gt_source_catalog(const struct gt_run *run, size_t source)
 {
 	struct gt_catalog *catalog = gt_catalog_open(run->sources.items[source].chip);
 
-	GT_EACH(counter, run->counters) {
-		if (!catalog || counter->source != source ||
-		    gt_same(counter->name, GT_TIME_COUNTER))
-			continue;
-
-		/* What was recorded under a name stands in for its formula. */
-		struct gt_metric *metric =
-			gt_catalog_define(catalog, counter->name, GT_METRIC_COUNTER);
-
-		metric->kind = GT_METRIC_COUNTER;
-		metric->ratio |= counter->ratio;
-		gt_metric_set(&metric->formula, NULL);
-		gt_metric_set(&metric->unsupported, NULL);
-		if (!metric->unit)
-			gt_metric_set(&metric->unit, counter->unit);
-	}
-	gt_imported_formulas(run, source, catalog);
+	GT_EACH(counter, run->counters)
+		if (catalog && counter->source == source &&
+		    !gt_same(counter->name, GT_TIME_COUNTER))
+			gt_catalog_record(catalog, counter);
 	return catalog;
 }
 
@@ -71,6 +58,9 @@ int gt_gauge_init(struct gt_gauge *gauge, const struct gt_run *run, size_t sourc
 	};
 	if (gt_formula_compile(&gauge->formula, catalog, name))
 		return -1;
+	if (gauge->formula.lacks_instances)
+		gauge->why_absent = gt_format("the run has only the sum of the instances of %s",
+					      gauge->formula.lacks_instances);
 	gauge->feeds = gt_alloc(gauge->formula.inputs.count, sizeof(*gauge->feeds));
 	for (size_t i = 0; i < gauge->formula.inputs.count; i++) {
 		const struct gt_input *input = &gauge->formula.inputs.items[i];

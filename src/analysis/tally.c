@@ -215,6 +215,10 @@ bool gt_tally_value(const struct gt_tally *tally, const struct gt_gauge *gauge,
 	value->counted = tally->whole ? tally->whole : fewest;
 	value->state = tally->whole ? GT_MEASURED : GT_ESTIMATED;
 	value->why = tally->whole ? NULL : "its counters were read in different passes";
+	if (gauge->formula.state > value->state) {
+		value->state = gauge->formula.state;
+		value->why = gauge->formula.why_state;
+	}
 	if (tally->whole && !gauge->formula.ratio) {
 		value->counted_sum = tally->defined == tally->whole ? tally->total : NAN;
 		value->value = value->counted_sum / (gt_number)tally->whole;
