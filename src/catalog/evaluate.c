@@ -131,7 +131,7 @@ static struct gt_vector evaluate(const struct gt_node *node, const struct gt_vec
 gt_number gt_formula_evaluate(const struct gt_formula *formula, const struct gt_vector *inputs)
 {
 	struct gt_vector result = evaluate(formula->root, inputs);
-	gt_number value = reduce(&result, formula->ratio ? GT_REDUCE_AVERAGE : GT_REDUCE_SUM);
+	gt_number value = reduce(&result, formula->averaged ? GT_REDUCE_AVERAGE : GT_REDUCE_SUM);
 
 	gt_vector_free(&result);
 	return isfinite(value) ? value : NAN;

@@ -240,6 +240,7 @@ static int resolve_operator(struct compiler *compiler, struct gt_node *node, str
 		free(why);
 	}
 	compiler->formula->ratio |= node->symbol == '/' && right.varies;
+	compiler->formula->averaged |= node->symbol == '/' && right_count > 1;
 	part->varies |= right.varies;
 	part->summed = part->summed ? part->summed : right.summed;
 	if (right_count > left_count)

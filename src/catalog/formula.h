@@ -15,6 +15,7 @@ struct gt_formula {
 	GT_ARRAY(struct gt_input) inputs;
 	/* Its value over several launches comes from the summed inputs, and has no sum. */
 	bool ratio;
+	bool averaged; /* it is a ratio for each instance, and their sum would mean nothing */
 	bool unsupported;
 	char *why_unsupported; /* from the catalog, which may give no reason */
 	/* A fallback was used, and the value is this at best. The reason is the catalog's. */
@@ -37,8 +38,8 @@ void gt_formula_free(struct gt_formula *formula);
 bool gt_input_is_counter(const struct gt_input *input);
 
 /*
- * `inputs` has a vector for each input. Instances that are left at the end are summed, or for a
- * ratio averaged. NAN means undefined: a division by zero, or vectors of unequal length.
+ * `inputs` has a vector for each input. Instances that are left at the end are summed, unless
+ * `averaged`. NAN means undefined: a division by zero, or vectors of unequal length.
  */
 gt_number gt_formula_evaluate(const struct gt_formula *formula, const struct gt_vector *inputs);
 
