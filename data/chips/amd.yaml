@@ -36,6 +36,13 @@ sections:
       gfx_target_version: {description: "The chip's number, such as 90402 for gfx942."}
       max_engine_clk_fcompute: {description: "The highest shader clock, in MHz."}
       max_engine_clk_ccompute: {description: "The highest clock of the host's processor, in MHz."}
+    # Old counter files ask for these, and rocprofiler-sdk has them on no chip.
+    retired: [TA_SH_FIFO_BUSY, TA_SH_FIFO_CMD_BUSY, TA_SH_FIFO_ADDR_BUSY, TA_SH_FIFO_DATA_BUSY,
+              TA_SH_FIFO_DATA_SFIFO_BUSY, TA_SH_FIFO_DATA_TFIFO_BUSY, TA_SQ_TA_CMD_CYCLES,
+              TA_SP_TA_ADDR_CYCLES, TA_SP_TA_DATA_CYCLES, TA_SH_FIFO_ADDR_STARVED_WHILE_BUSY_CYCLES,
+              TA_SH_FIFO_CMD_STARVED_WHILE_BUSY_CYCLES, TA_SH_FIFO_DATA_STARVED_WHILE_BUSY_CYCLES,
+              TA_TA_SH_FIFO_STARVED, TA_BUFFER_COALESCABLE_WAVEFRONTS, TCC_MC_RDREQ, TCC_MC_WRREQ,
+              TCC_MC_WRREQ_STALL, CPC_ME1_STALL_WAIT_ON_RCIU_READ]
     metrics:
       waves: {formula: SQ_WAVES_sum, otherwise: [Wavefronts]}
       instructions: SQ_INSTS_sum

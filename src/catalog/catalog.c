@@ -18,6 +18,15 @@ struct gt_catalog *gt_catalog_open(const char *chip)
 	return catalog;
 }
 
+void gt_metric_clear_fallbacks(struct gt_metric *metric)
+{
+	GT_EACH(fallback, metric->fallbacks) {
+		free(fallback->formula);
+		free(fallback->why);
+	}
+	metric->fallbacks.count = 0;
+}
+
 static void free_metric(void *pointer)
 {
 	struct gt_metric *metric = pointer;
@@ -27,10 +36,7 @@ static void free_metric(void *pointer)
 			 metric->family,     metric->without,     metric->event,
 			 metric->dimensions, metric->accumulates};
 
-	GT_EACH(fallback, metric->fallbacks) {
-		free(fallback->formula);
-		free(fallback->why);
-	}
+	gt_metric_clear_fallbacks(metric);
 	free(metric->fallbacks.items);
 	for (size_t i = 0; i < GT_COUNT(texts); i++)
 		free(texts[i]);

@@ -74,6 +74,7 @@ struct gt_metric *gt_catalog_define(struct gt_catalog *catalog, const char *name
 				    enum gt_metric_kind kind);
 /* Replaces one of a metric's texts with a copy of `text`. */
 void gt_metric_set(char **field, const char *text);
+void gt_metric_clear_fallbacks(struct gt_metric *metric);
 
 /* NULL when the chip has no such block. */
 struct gt_block *gt_catalog_block(const struct gt_catalog *catalog, const char *name);

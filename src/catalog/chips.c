@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "catalog/catalog.h"
-#include "core/data.h"
 #include "core/yaml.h"
 
 struct names {
@@ -13,10 +12,9 @@ struct names {
 
 static struct names names_open(void)
 {
-	const struct gt_data_file *file = gt_data_find("chip-names.yaml");
 	struct names names;
 
-	gt_yaml_parse(&names.root, file->text, (size_t)(file->end - file->text), file->path);
+	gt_yaml_parse_data(&names.root, "chip-names.yaml");
 	names.vendors = gt_yaml_child(&names.root, "vendors");
 	names.ignored = gt_yaml_child(&names.root, "ignored");
 	return names;

@@ -9,11 +9,6 @@
 
 #define PORTABLE_FILE "portable.yaml"
 
-static int parse(struct gt_yaml *root, const struct gt_data_file *file)
-{
-	return gt_yaml_parse(root, file->text, (size_t)(file->end - file->text), file->path);
-}
-
 static void take(char **field, const struct gt_yaml *entry, const char *key)
 {
 	if (gt_yaml_text(entry, key))
@@ -25,11 +20,7 @@ static void take_fallbacks(struct gt_metric *metric, const struct gt_yaml *entri
 {
 	if (!entries)
 		return;
-	GT_EACH(old, metric->fallbacks) {
-		free(old->formula);
-		free(old->why);
-	}
-	metric->fallbacks.count = 0;
+	gt_metric_clear_fallbacks(metric);
 	GT_EACH(entry, entries->children) {
 		struct gt_fallback *fallback = GT_PUSH(metric->fallbacks);
 
@@ -86,6 +77,17 @@ static void define_blocks(struct gt_catalog *catalog, const struct gt_yaml *entr
 	}
 }
 
+static void define_retired(struct gt_catalog *catalog, const struct gt_yaml *names)
+{
+	for (size_t i = 0; names && i < names->children.count; i++) {
+		struct gt_metric *metric =
+			gt_catalog_define(catalog, names->children.items[i].text, GT_METRIC_COUNTER);
+
+		metric->implied = true;
+		gt_metric_set(&metric->unsupported, "only the vendor's older tools had this counter");
+	}
+}
+
 static void load_section(struct gt_catalog *catalog, const struct gt_yaml *section,
 			 const char *path)
 {
@@ -96,6 +98,7 @@ static void load_section(struct gt_catalog *catalog, const struct gt_yaml *secti
 	for (size_t i = 0; spellings && i < spellings->children.count; i++)
 		gt_pairs_set(&catalog->facts, spellings->children.items[i].key,
 			     spellings->children.items[i].text);
+	define_retired(catalog, gt_yaml_child(section, "retired"));
 	define_blocks(catalog, gt_yaml_child(section, "blocks"));
 	define_all(catalog, gt_yaml_child(section, "constants"), GT_METRIC_CONSTANT, path);
 	define_all(catalog, gt_yaml_child(section, "counters"), GT_METRIC_COUNTER, path);
@@ -114,7 +117,7 @@ static int load_chip_file(struct gt_catalog *catalog, const struct gt_data_file 
 {
 	struct gt_yaml root;
 
-	if (parse(&root, file))
+	if (gt_yaml_parse_data(&root, file->path))
 		return -1;
 	GT_EACH(section, gt_yaml_child(&root, "sections")->children) {
 		if (!covers(section, catalog->chip))
@@ -130,7 +133,7 @@ int gt_definitions_load(struct gt_catalog *catalog)
 {
 	struct gt_yaml root;
 
-	if (parse(&root, gt_data_find(PORTABLE_FILE)))
+	if (gt_yaml_parse_data(&root, PORTABLE_FILE))
 		return -1;
 	define_all(catalog, gt_yaml_child(&root, "launch"), GT_METRIC_LAUNCH, PORTABLE_FILE);
 	define_all(catalog, gt_yaml_child(&root, "metrics"), GT_METRIC_PORTABLE, PORTABLE_FILE);
@@ -146,7 +149,7 @@ int gt_groups_expand(const struct gt_strings *names, struct gt_strings *metrics)
 {
 	struct gt_yaml root;
 
-	if (parse(&root, gt_data_find(PORTABLE_FILE)))
+	if (gt_yaml_parse_data(&root, PORTABLE_FILE))
 		return -1;
 	GT_EACH(name, *names) {
 		const struct gt_yaml *group = gt_yaml_child(gt_yaml_child(&root, "groups"), *name);
@@ -166,7 +169,7 @@ int gt_groups_list(struct gt_strings *groups)
 {
 	struct gt_yaml root;
 
-	if (parse(&root, gt_data_find(PORTABLE_FILE)))
+	if (gt_yaml_parse_data(&root, PORTABLE_FILE))
 		return -1;
 	GT_EACH(group, gt_yaml_child(&root, "groups")->children)
 		gt_strings_add(groups, group->key);

@@ -92,6 +92,14 @@ static int fail_too_involved(const struct gt_metric *metric)
 		       origin_of(metric), metric->name, DEEPEST_CHAIN, MOST_NODES);
 }
 
+static void add_part(struct gt_formula *formula, const struct gt_metric *metric)
+{
+	GT_EACH(part, formula->parts)
+		if (*part == metric)
+			return;
+	*GT_PUSH(formula->parts) = metric;
+}
+
 /* Puts `text`, a formula for `metric`, in the place of its name. */
 static int expand(struct compiler *compiler, struct gt_node **place, const struct gt_metric *metric,
 		  const char *text, struct part *part)
@@ -109,6 +117,7 @@ static int expand(struct compiler *compiler, struct gt_node **place, const struc
 	gt_expression_free(*place);
 	*place = tree;
 	compiler->chain[compiler->chain_length++] = metric;
+	add_part(compiler->formula, metric);
 
 	int failed = resolve(compiler, place, part);
 
@@ -292,6 +301,7 @@ void gt_formula_free(struct gt_formula *formula)
 	GT_EACH(input, formula->inputs)
 		free(input->name);
 	free(formula->inputs.items);
+	free(formula->parts.items);
 	free(formula->why_unsupported);
 	gt_expression_free(formula->root);
 	*formula = (struct gt_formula){0};

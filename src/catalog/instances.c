@@ -121,7 +121,19 @@ static struct gt_metric *complete_event(struct gt_catalog *catalog, const char *
 		    strlen(base->block) == length && gt_starts_with(name, base->block))
 			return imply(catalog, name, base, gt_strdup(base->name));
 	}
-	return NULL;
+
+	char *block = gt_strndup(name, length);
+	int64_t event;
+	struct gt_metric *nameless =
+		gt_catalog_block(catalog, block) && gt_parse_count(name + length + 1, &event) == 0
+			? imply(catalog, name, &(struct gt_metric){.block = block}, NULL)
+			: NULL;
+
+	if (nameless)
+		gt_metric_set(&nameless->unsupported,
+			      "only events that have a name can be counted, and this one has none");
+	free(block);
+	return nameless;
 }
 
 struct gt_metric *gt_instances_complete(struct gt_catalog *catalog, const char *name)

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "core/data.h"
 #include "core/text.h"
 
 struct reader {
@@ -104,6 +105,13 @@ int gt_yaml_parse(struct gt_yaml *root, const char *text, size_t length, const c
 	if (failed)
 		gt_yaml_free(root);
 	return failed;
+}
+
+int gt_yaml_parse_data(struct gt_yaml *root, const char *path)
+{
+	const struct gt_data_file *file = gt_data_find(path);
+
+	return gt_yaml_parse(root, file->text, (size_t)(file->end - file->text), path);
 }
 
 void gt_yaml_free(struct gt_yaml *node)

@@ -24,6 +24,8 @@ struct gt_yaml {
 
 /* `origin` names the file in errors. Aliases are refused. Release with gt_yaml_free(). */
 int gt_yaml_parse(struct gt_yaml *root, const char *text, size_t length, const char *origin);
+/* The same for a file of data/. */
+int gt_yaml_parse_data(struct gt_yaml *root, const char *path);
 void gt_yaml_free(struct gt_yaml *node);
 
 /* Both give NULL for a NULL map or a missing key. */

@@ -1,0 +1,39 @@
+/* Catalogs side by side: those of the chips at hand, and on demand those that stand for all chips. */
+#ifndef GT_BACKENDS_SHELF_H
+#define GT_BACKENDS_SHELF_H
+
+#include "backends/backend.h"
+#include "catalog/custom.h"
+
+struct gt_shelved {
+	const struct gt_backend *backend; /* NULL for a chip that no back end of this build serves */
+	struct gt_catalog *catalog;
+	bool borrowed;
+};
+
+/* Start with {.machine = ...}. The machine and the definitions must outlive it. */
+struct gt_shelf {
+	const struct gt_machine *machine;
+	const struct gt_definitions *definitions; /* the user's, or NULL */
+	GT_ARRAY(struct gt_shelved) chips;
+	size_t samples_tried;
+};
+
+/* Adds a chip's catalog, or with a NULL chip the portable one. The back end may be NULL. */
+int gt_shelf_add(struct gt_shelf *shelf, const struct gt_backend *backend, const char *chip);
+/* Adds a catalog that outlives the shelf and has the user's definitions. Accepts NULL. */
+void gt_shelf_lend(struct gt_shelf *shelf, struct gt_catalog *catalog);
+/* The back end that serves a chip's vendor, or NULL. */
+const struct gt_backend *gt_backend_of_chip(const char *chip);
+
+/*
+ * The position of the first catalog that has the name. A name that only some other chip has is no
+ * mistake, since a script may serve several machines, so sample chips are added until one has it.
+ * Fails with the nearest names.
+ */
+ptrdiff_t gt_shelf_find(struct gt_shelf *shelf, const char *name);
+/* Fails, with file and line, if a definition is circular or uses a name that no chip has. */
+int gt_shelf_check_definitions(struct gt_shelf *shelf);
+void gt_shelf_free(struct gt_shelf *shelf);
+
+#endif
