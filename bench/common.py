@@ -19,6 +19,7 @@ class Outcome:
     out: str
     seconds: float
     peak_bytes: int
+    cpu_seconds: float
 
 
 def run(command: Command) -> Outcome:
@@ -32,7 +33,7 @@ def run(command: Command) -> Outcome:
         err.seek(0)
         if process.returncode:
             sys.exit(f"{command} failed:\n{out.read()[-2000:]}\n{err.read()[-2000:]}")
-        return Outcome(out.read(), seconds, usage.ru_maxrss * 1024)
+        return Outcome(out.read(), seconds, usage.ru_maxrss * 1024, usage.ru_utime + usage.ru_stime)
 
 
 def after(word: str, text: str) -> str:

@@ -1,4 +1,5 @@
-/* The layer's own cost for a launch, over a driver that does nothing. Run it under `gputally stat`.
+/* opencl_layer LAUNCHES KERNELS: the layer's own cost for a launch, over a driver that does
+ * nothing. Run it under `gputally stat`.
  */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -8,14 +9,19 @@
 #include <string.h>
 #include <time.h>
 
-#define LAUNCHES 1000000
-
 static int object;
+static long kernel_number;
 
-/* Serves every query with a value that will do as a name or a time. */
+/* Serves every query with a value that will do as a name, a handle or a time. */
 static cl_int answer(void *handle, cl_uint query, size_t room, void *value)
 {
 	memcpy(value, "kernel\0", room < 8 ? room : 8);
+	return CL_SUCCESS;
+}
+
+static cl_int name(cl_kernel kernel, cl_kernel_info query, size_t room, void *value, size_t *size)
+{
+	snprintf(value, room, "kernel_%ld", kernel_number);
 	return CL_SUCCESS;
 }
 
@@ -39,10 +45,11 @@ static cl_int release(cl_event event)
 	return CL_SUCCESS;
 }
 
-int main(void)
+int main(int argument_count, char **arguments)
 {
+	long launches = strtol(arguments[1], NULL, 10), kernels = strtol(arguments[2], NULL, 10);
 	const struct _cl_icd_dispatch driver = {.clGetDeviceInfo = (void *)answer,
-						.clGetKernelInfo = (void *)answer,
+						.clGetKernelInfo = name,
 						.clGetCommandQueueInfo = (void *)answer,
 						.clGetEventProfilingInfo = (void *)answer,
 						.clEnqueueNDRangeKernel = enqueue,
@@ -56,12 +63,12 @@ int main(void)
 	((pfn_clInitLayer)dlsym(dlopen(getenv("OPENCL_LAYERS"), RTLD_NOW), "clInitLayer"))(
 		sizeof(driver) / sizeof(void *), &driver, &count, &layer);
 	clock_gettime(CLOCK_MONOTONIC, &start);
-	for (int i = 0; i < LAUNCHES; i++)
+	for (long i = 0; i < launches; kernel_number = ++i % kernels)
 		layer->clEnqueueNDRangeKernel((cl_command_queue)&object, (cl_kernel)&object, 1,
 					      NULL, &size, &size, 0, NULL, NULL);
 	clock_gettime(CLOCK_MONOTONIC, &end);
 	printf("%.0f\n",
 	       ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) /
-		       LAUNCHES);
+		       (double)launches);
 	return 0;
 }

@@ -12,6 +12,7 @@ struct gt_catalog *gt_source_catalog(const struct gt_run *run, size_t source)
 		if (catalog && counter->source == source &&
 		    !gt_same(counter->name, GT_TIME_COUNTER))
 			gt_catalog_record(catalog, counter);
+	gt_imported_formulas(run, source, catalog);
 	return catalog;
 }
 

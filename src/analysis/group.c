@@ -11,6 +11,51 @@ static void add_duration(struct gt_durations *durations, int64_t ns)
 	durations->sum += (gt_number)ns;
 }
 
+/* Of the caveats on `name` for this kernel and for its whole source, the first of the kind wanted.
+ */
+static const struct gt_caveat *caveat_on(const struct gt_run *run, size_t source, int64_t kernel,
+					 const char *name, bool on_missing)
+{
+	for (;; kernel = GT_UNKNOWN) {
+		const struct gt_caveat *caveat = gt_run_find_caveat(run, source, kernel, name);
+
+		if (caveat && (caveat->state >= GT_NOT_COLLECTED) == on_missing)
+			return caveat;
+		if (kernel == GT_UNKNOWN)
+			return NULL;
+	}
+}
+
+static const struct gt_caveat *graver(const struct gt_caveat *first, const struct gt_caveat *second)
+{
+	return !first || (second && second->state > first->state) ? second : first;
+}
+
+static const struct gt_caveat *find_caveat(const struct gt_run *run, const struct gt_gauge *gauge,
+					   int64_t kernel, bool on_missing)
+{
+	const struct gt_caveat *found =
+		caveat_on(run, gauge->source, kernel, gauge->name, on_missing);
+
+	GT_EACH(input, gauge->formula.inputs)
+		found = graver(found,
+			       caveat_on(run, gauge->source, kernel, input->name, on_missing));
+	if (gauge->counter_count)
+		found = graver(found, caveat_on(run, gauge->source, kernel, NULL, on_missing));
+	return found;
+}
+
+/* A row that merges kernels is as doubtful as the most doubtful of them. */
+static void note_doubts(struct gt_group *group, const struct gt_run *run,
+			const struct gt_gauges *gauges, size_t kernel)
+{
+	if (!group->doubts)
+		group->doubts = gt_alloc(gauges->count, sizeof(*group->doubts));
+	for (size_t i = 0; i < gauges->count; i++)
+		group->doubts[i] = graver(group->doubts[i], find_caveat(run, &gauges->items[i],
+									(int64_t)kernel, false));
+}
+
 void gt_group_add(struct gt_group *group, const struct gt_run *run, const struct gt_gauges *gauges,
 		  const struct gt_launch *launch)
 {
@@ -33,6 +78,9 @@ void gt_group_add(struct gt_group *group, const struct gt_run *run, const struct
 		for (size_t i = 0; i < gauges->count; i++)
 			gt_tally_add(&group->tallies[i], &gauges->items[i], kernel, launch);
 	}
+	if (launch->reading_count && launch->kernel != group->kernel && run->caveats.count &&
+	    gauges->count)
+		note_doubts(group, run, gauges, launch->kernel);
 	if (launch->flags & GT_LAUNCH_REPEAT)
 		return;
 	group->launches++;
@@ -78,41 +126,6 @@ struct gt_times gt_group_times(const struct gt_group *group)
 	return times;
 }
 
-/* Of the caveats on `name` for this kernel and for its whole source, the first of the kind wanted.
- */
-static const struct gt_caveat *caveat_on(const struct gt_run *run, size_t source, int64_t kernel,
-					 const char *name, bool on_missing)
-{
-	for (;; kernel = GT_UNKNOWN) {
-		const struct gt_caveat *caveat = gt_run_find_caveat(run, source, kernel, name);
-
-		if (caveat && (caveat->state >= GT_NOT_COLLECTED) == on_missing)
-			return caveat;
-		if (kernel == GT_UNKNOWN)
-			return NULL;
-	}
-}
-
-static const struct gt_caveat *graver(const struct gt_caveat *first, const struct gt_caveat *second)
-{
-	return !first || (second && second->state > first->state) ? second : first;
-}
-
-static const struct gt_caveat *find_caveat(const struct gt_group *group, const struct gt_run *run,
-					   const struct gt_gauge *gauge, bool on_missing)
-{
-	int64_t kernel = group->several_names && on_missing ? GT_UNKNOWN : (int64_t)group->kernel;
-	const struct gt_caveat *found =
-		caveat_on(run, gauge->source, kernel, gauge->name, on_missing);
-
-	GT_EACH(input, gauge->formula.inputs)
-		found = graver(found,
-			       caveat_on(run, gauge->source, kernel, input->name, on_missing));
-	if (gauge->counter_count)
-		found = graver(found, caveat_on(run, gauge->source, kernel, NULL, on_missing));
-	return found;
-}
-
 static const char *why_not_collected(const struct gt_group *group, const struct gt_run *run,
 				     const struct gt_gauge *gauge)
 {
@@ -139,7 +152,8 @@ static const char *why_not_collected(const struct gt_group *group, const struct 
 static void explain_missing(struct gt_value *value, const struct gt_group *group,
 			    const struct gt_run *run, const struct gt_gauge *gauge)
 {
-	const struct gt_caveat *caveat = find_caveat(group, run, gauge, true);
+	const struct gt_caveat *caveat = find_caveat(
+		run, gauge, group->several_names ? GT_UNKNOWN : (int64_t)group->kernel, true);
 
 	if (caveat && (caveat->state == GT_UNSUPPORTED || !gauge->formula.why_unsupported)) {
 		value->state = caveat->state;
@@ -172,7 +186,9 @@ struct gt_value gt_group_value(const struct gt_group *group, const struct gt_run
 		return value;
 	}
 
-	const struct gt_caveat *caveat = find_caveat(group, run, gauge, false);
+	const struct gt_caveat *caveat =
+		graver(find_caveat(run, gauge, (int64_t)group->kernel, false),
+		       group->doubts ? group->doubts[position] : NULL);
 
 	if (caveat && caveat->state >= value.state) {
 		value.state = caveat->state;
@@ -190,5 +206,6 @@ void gt_group_clear(struct gt_group *group, const struct gt_gauges *gauges)
 	for (size_t i = 0; group->tallies && i < gauges->count; i++)
 		gt_tally_free(group->tallies[i]);
 	free(group->tallies);
+	free(group->doubts);
 	*group = (struct gt_group){0};
 }

@@ -17,7 +17,8 @@ struct gt_group {
 	bool started, several_kernels, several_names;
 	int64_t launches, in_graphs, counted;
 	struct gt_durations free_running, serialised;
-	struct gt_tally **tallies; /* one for each gauge, or NULL until one is needed */
+	struct gt_tally **tallies;       /* one for each gauge, or NULL until one is needed */
+	const struct gt_caveat **doubts; /* the same, on kernels other than the first */
 };
 
 /* The metrics of a summary on one source. */

@@ -10,7 +10,7 @@
 #include "core/files.h"
 #include "store/ledger_internal.h"
 
-static char *home_folder(void)
+char *gt_ledger_folder(void)
 {
 	const char *chosen = getenv("GPUTALLY_HOME");
 
@@ -41,7 +41,7 @@ static int check_format(sqlite3 *database, const char *path)
 	int64_t version;
 
 	if (gt_sql_number(database, "PRAGMA user_version", &version))
-		return gt_fail("%s; move that file away to start a new ledger", gt_error());
+		return gt_fail("%s; `gputally repair` rebuilds the ledger", gt_error());
 	if (version > GT_LEDGER_VERSION)
 		return gt_fail("%s has format %" PRId64
 			       ", and this gputally knows up to %d; install "
@@ -68,7 +68,7 @@ struct gt_ledger *gt_ledger_open(bool create)
 {
 	struct gt_ledger *ledger = gt_alloc(1, sizeof(*ledger));
 
-	ledger->folder = home_folder();
+	ledger->folder = gt_ledger_folder();
 	if (!ledger->folder) {
 		gt_error_set("there is no place for the ledger; set HOME or GPUTALLY_HOME");
 		gt_ledger_close(ledger);

@@ -14,6 +14,8 @@
 
 struct gt_ledger;
 
+/* Where it is, or NULL with no home. The caller frees it. */
+char *gt_ledger_folder(void);
 /* Without `create`, a ledger that does not exist yet opens as an empty one. */
 struct gt_ledger *gt_ledger_open(bool create);
 void gt_ledger_close(struct gt_ledger *ledger);

@@ -21,6 +21,7 @@ static struct {
 	struct gt_view view;
 	struct gt_summary *summary;
 	struct gt_row row;
+	size_t kernel;
 	int64_t sequence;
 } t;
 
@@ -64,7 +65,8 @@ static int end(void **state)
 
 static void add(int64_t ns, uint32_t flags, const struct gt_reading *readings, size_t count)
 {
-	struct gt_launch launch = {.process = (flags & GT_LAUNCH_REPEAT) != 0,
+	struct gt_launch launch = {.kernel = t.kernel,
+				   .process = (flags & GT_LAUNCH_REPEAT) != 0,
 				   .sequence = t.sequence++,
 				   .duration_ns = ns,
 				   .range = GT_UNKNOWN,
@@ -149,6 +151,17 @@ TEST(a_ratio_across_passes_is_estimated)
 	assert_true(value->value == 25 && value->state == GT_ESTIMATED && value->counted == 1);
 }
 
+TEST(a_merged_row_is_suspect_if_any_of_its_shapes_is)
+{
+	t.view.by = GT_BY_KERNEL;
+	COUNTED(10, 0, READING(SECTORS, 0, 100));
+	t.kernel = gt_run_kernel(
+		&t.run, &(struct gt_kernel){.symbol = (char *)"k", .work_items = {1, 1, 1}});
+	COUNTED(10, 0, READING(SECTORS, 0, 0));
+	gt_run_caveat(&t.run, 0, (int64_t)t.kernel, "l1tex__t_sectors.sum", GT_SUSPECT, "gated");
+	assert_int_equal(summarise("l1_requests")->state, GT_SUSPECT);
+}
+
 TEST(counts_keep_64_bits)
 {
 	COUNTED(10, 0, READING(READ, 0, (gt_number)UINT64_MAX - 2));
@@ -184,5 +197,6 @@ TEST(a_rerun_with_other_launches_is_reported)
 RUN_TESTS(CASE(a_ratio_is_that_of_the_sums),
 	  CASE(times_come_from_free_launches_and_bandwidth_from_counted_ones),
 	  CASE(missing_values_have_a_state_and_no_number), CASE(a_ratio_across_passes_is_estimated),
-	  CASE(counts_keep_64_bits), CASE(a_rerun_joins_its_launch_and_keeps_its_own_time),
+	  CASE(counts_keep_64_bits), CASE(a_merged_row_is_suspect_if_any_of_its_shapes_is),
+	  CASE(a_rerun_joins_its_launch_and_keeps_its_own_time),
 	  CASE(a_rerun_with_other_launches_is_reported))

@@ -1,0 +1,52 @@
+#include "store/repair.h"
+
+#include <inttypes.h>
+
+#include "cli/command.h"
+
+static void tell(const struct gt_repair *repair)
+{
+	if (repair->set_aside) {
+		char *path = gt_printable(repair->set_aside);
+
+		printf("The damaged index is now %s.\nRun `gputally calibrate` again, since "
+		       "calibrations "
+		       "were only there.\n",
+		       path);
+		free(path);
+	}
+	GT_EACH(why, repair->unreadable)
+		gt_say("left out: %s", *why);
+	printf("Run files in the ledger: %" PRId64 ". Notes restored: %" PRId64 ".\n",
+	       repair->run_files, repair->notes_restored);
+}
+
+static int run(const struct gt_command *command, int count, char **arguments)
+{
+	struct gt_strings words = {0};
+	struct gt_repair repair = {0};
+	int failed = gt_command_parse(command, count, arguments, NULL, &words);
+
+	if (!failed)
+		failed = words.count ? gt_fail("repair takes no argument; GPUTALLY_HOME names the "
+					       "ledger")
+				     : gt_ledger_repair(&repair);
+	if (!failed)
+		tell(&repair);
+	free(repair.set_aside);
+	gt_strings_free(&repair.unreadable);
+	gt_strings_free(&words);
+	return failed ? gt_command_fail(command) : 0;
+}
+
+const struct gt_command gt_command_repair = {
+	.name = "repair",
+	.order = 85,
+	.summary = "rebuild the ledger from its run files and notes",
+	.usage = "",
+	.description =
+		"Checks the ledger's index, moves it aside if it is damaged, and enters every run "
+		"file and note that it lacks. Nothing is deleted.",
+	.examples = "  gputally repair\n",
+	.run = run,
+};

@@ -1,0 +1,16 @@
+/* Rebuilds the ledger from its run files and the copies of its notes. */
+#ifndef GT_STORE_REPAIR_H
+#define GT_STORE_REPAIR_H
+
+#include "core/text.h"
+
+struct gt_repair {
+	char *set_aside; /* where a damaged database now is, or NULL */
+	int64_t run_files, notes_restored;
+	struct gt_strings unreadable; /* why, for each run file that is */
+};
+
+/* A sound ledger keeps all that it has, and gains what it had lost. */
+int gt_ledger_repair(struct gt_repair *repair);
+
+#endif
