@@ -41,6 +41,10 @@ struct gt_backend {
 	/* Fills the passes of a resolved plan. */
 	int (*plan)(struct gt_plan *plan, struct gt_catalog *catalog,
 		    const struct gt_machine *machine, enum gt_passes how);
+	/* For --mode sample and `watch`; see sampler.h. Optional. */
+	const struct gt_sampler *sampler;
+	/* The same for levels that need no counters, such as load and power. Optional. */
+	const struct gt_sampler *level_sampler;
 };
 
 /* Those in this build. Ends with NULL. */

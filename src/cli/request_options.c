@@ -15,7 +15,7 @@ static int read_passes(void *field, const char *text)
 
 static int read_mode(void *field, const char *text)
 {
-	static const char *const modes[] = {"exact"};
+	static const char *const modes[] = {"exact", "sample"};
 
 	return gt_choose_word(modes, GT_COUNT(modes), text) < 0 ? -1 : gt_read_text(field, text);
 }
@@ -38,9 +38,14 @@ const struct gt_option gt_counting_options[] = {
 	 "when the counters do not fit one pass: rotate them over launches (the default), replay "
 	 "each "
 	 "launch, or rerun the program"},
-	{"mode", 0, "MODE", read_mode, FIELD(mode), "exact: count chosen launches one at a time"},
 	{"ranks", 0, "LIST", read_ranks, FIELD(ranks),
 	 "count only on these ranks, such as 0,8-15; the others are timed"},
+	{"mode", 0, "MODE", read_mode, FIELD(mode),
+	 "exact: count chosen launches one at a time; sample: read the counters on a timer, at "
+	 "full speed (default: exact, and sample where that alone has counters)"},
+	{"interval", 0, "TIME", gt_read_duration, FIELD(interval_ns),
+	 "between samples, such as 100us (default: short fine windows, and coarse samples between "
+	 "them)"},
 	{"never-count", 0, "REGEX", gt_read_text, FIELD(never_count),
 	 "time these kernels but never run them alone, since they wait for others (default: those "
 	 "of "

@@ -50,16 +50,22 @@ int gt_helper_next_row(char **cursor, const char *fields[GT_ROW_FIELDS])
 	return 1;
 }
 
-_Noreturn static void serve(gt_helper_job *job, void *context, int descriptor)
+void gt_helper_detach(void)
 {
 	const struct rlimit no_core = {0, 0};
 	int nothing = open("/dev/null", O_RDWR);
-	FILE *answer = fdopen(descriptor, "w");
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	setrlimit(RLIMIT_CORE, &no_core);
 	for (int stream = 0; stream <= STDERR_FILENO && nothing >= 0; stream++)
 		dup2(nothing, stream);
+}
+
+_Noreturn static void serve(gt_helper_job *job, void *context, int descriptor)
+{
+	FILE *answer = fdopen(descriptor, "w");
+
+	gt_helper_detach();
 	if (!answer)
 		_exit(1);
 	setvbuf(answer, NULL, _IOLBF, 0);
@@ -97,7 +103,7 @@ static bool gather(int descriptor, int64_t limit_ns, struct gt_text *text)
 }
 
 /* A process stuck in a driver may outlast SIGKILL, and is then left to the system. */
-static int reap(pid_t child)
+int gt_helper_reap(pid_t child)
 {
 	int status = 0;
 
@@ -133,7 +139,7 @@ int gt_helper_run(const char *what, gt_helper_job *job, void *context, int64_t l
 	if (child < 0)
 		return -1;
 
-	int status = reap(child);
+	int status = gt_helper_reap(child);
 	char *last_end = strrchr(*answer, '\n');
 
 	*(last_end ? last_end + 1 : *answer) = '\0';

@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #define GT_ROW_FIELDS 8
 
@@ -19,6 +20,11 @@ typedef int gt_helper_job(void *context, FILE *answer);
  */
 int gt_helper_run(const char *what, gt_helper_job *job, void *context, int64_t limit_ns,
 		  char **answer);
+
+/* For a child that outlives one answer: ends it with us, and takes away its standard streams. */
+void gt_helper_detach(void);
+/* Kills a child and gives its wait status, or 0 if it outlasts that. */
+int gt_helper_reap(pid_t child);
 
 /* Writes a row of up to GT_ROW_FIELDS texts. Tabs and line ends in them become spaces. */
 #define GT_HELPER_ROW(answer, ...)                                                                 \

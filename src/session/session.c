@@ -15,7 +15,6 @@
 void gt_request_init(struct gt_request *request)
 {
 	*request = (struct gt_request){.never_count = GT_DEFAULT_NEVER_COUNT,
-				       .mode = "exact",
 				       .count = GT_EVERY_LAUNCH,
 				       .per_kernel = GT_DEFAULT_PER_KERNEL,
 				       .grace_ns = GT_UNKNOWN,
@@ -33,7 +32,7 @@ void gt_request_free(struct gt_request *request)
 static void describe_request(struct gt_run *run, const struct gt_request *request)
 {
 	run->source = gt_strdup("gputally");
-	run->mode = gt_strdup(request->mode);
+	run->mode = gt_strdup(request->mode ? request->mode : "exact");
 	GT_EACH(word, request->command)
 		gt_strings_add(&run->command, *word);
 	GT_EACH(name, request->metrics)

@@ -1,0 +1,62 @@
+/*
+ * A back end's sampler: reads a whole device's counters on a timer, whoever is using it. All but
+ * `plan` and `tracing_cost` run in a supervised child, one for each device, and may load vendor
+ * libraries. They fail with -1 or NULL and gt_error().
+ */
+#ifndef GT_BACKENDS_SAMPLER_H
+#define GT_BACKENDS_SAMPLER_H
+
+#include "machine/machine.h"
+#include "plan/plan.h"
+
+/*
+ * Takes what happened between two times on CLOCK_REALTIME: one value for each counter of the pass
+ * that was running, in its order, summed over instances. Time that no sample covers counts as lost.
+ */
+struct gt_sample_sink {
+	void (*take)(void *context, int64_t start_ns, int64_t end_ns, const double *values);
+	void *context;
+};
+
+struct gt_sampling_plan {
+	/* Every pass has `replays` 1. Metrics that cannot be sampled are in `unsupported`. */
+	struct gt_plan plan;
+	/* A counter of every pass that stands still on an idle device, or NULL. */
+	char *activity;
+	/* By counter: how its sampled value differs from the one that exact mode gives. */
+	struct gt_pairs remarks;
+};
+
+struct gt_sampler {
+	/* The interval that can be kept up for ever, and that of short windows, or 0 for none. */
+	int64_t coarse_ns, fine_ns;
+	int64_t shortest_ns; /* that --interval may ask for */
+	/* The samples that the device keeps between reads. 0: it is polled, and a read gives one.
+	 */
+	size_t capacity;
+	/* OpenCL and Vulkan have no other way to these counters, so `stat` samples them unasked. */
+	bool serves_other_apis;
+
+	/* In the command. It may change the catalog, so that a portable name is itself a counter.
+	 */
+	int (*plan)(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
+		    const struct gt_strings *metrics, const struct gt_machine *machine);
+	/* What this back end's own collector adds to a counter in timing one launch. Optional. */
+	double (*tracing_cost)(const char *counter, const struct gt_kernel *kernel);
+
+	/* Gives the state for the others. The child ends without closing it. */
+	void *(*open)(const struct gt_machine *machine, const struct gt_source *source,
+		      const struct gt_plan *plan);
+	int (*start)(void *state, size_t pass, int64_t interval_ns);
+	/* Should be quick, since nothing is counted until the next start. */
+	int (*stop)(void *state);
+	/*
+	 * Gives the samples that it has not given yet. The first read after a stop gives the rest
+	 * of the stopped pass and nothing else, although the next pass may have started by then.
+	 */
+	int (*read)(void *state, const struct gt_sample_sink *sink);
+};
+
+void gt_sampling_plan_free(struct gt_sampling_plan *plan);
+
+#endif
