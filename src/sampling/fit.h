@@ -1,0 +1,28 @@
+/*
+ * Non-negative least squares over a stream of equations, for several right-hand sides at once.
+ * It keeps the sparse normal equations alone, so its memory does not grow with the stream.
+ */
+#ifndef GT_SAMPLING_FIT_H
+#define GT_SAMPLING_FIT_H
+
+#include <stddef.h>
+
+struct gt_term {
+	size_t unknown;
+	double factor;
+};
+
+struct gt_fit;
+
+struct gt_fit *gt_fit_open(size_t width);
+/* Adds: the sum of the terms, whose unknowns differ, is `values`. */
+void gt_fit_add(struct gt_fit *fit, const struct gt_term *terms, size_t count, const double *values,
+		double weight);
+/* Improves the unknowns that were in an equation since the last call. */
+void gt_fit_solve(struct gt_fit *fit);
+/* The `width` values of an unknown that has been in an equation. */
+const double *gt_fit_solution(const struct gt_fit *fit, size_t unknown);
+/* Accepts NULL. */
+void gt_fit_close(struct gt_fit *fit);
+
+#endif

@@ -1,0 +1,278 @@
+/*
+ * A sample with one kernel in it is that kernel's. One with several is split as the fitted rates
+ * predict, so the fit decides the edges alone and every count goes somewhere.
+ */
+#include "sampling/share.h"
+
+#include <math.h>
+
+#include "core/memory.h"
+
+/* A launch also gets this much of the idle time beside it, for what its timestamps miss. */
+#define PADDING_NS 2000
+/* The share of a split sample's doubt that does not average out, at best and at worst. */
+#define LEAST_BIAS 0.25
+#define MOST_BIAS 4.0
+#define CHANCE 2.0
+
+/* Unknown 0 is the device outside any launch. Each kernel has one for each part. */
+enum part {
+	HEAD,
+	BODY,
+	TAIL,
+	PART_COUNT
+};
+#define OUTSIDE 0
+
+/* The time that one part of one stay spent in one sample. */
+struct slice {
+	size_t sample, unknown, stay;
+	double ns;
+};
+
+struct sharer {
+	const struct gt_window *window;
+	const struct gt_stays *stays;
+	struct gt_fit *fit;
+	GT_ARRAY(struct slice) slices;
+	GT_ARRAY(struct gt_term) terms;
+	double *predicted; /* for the whole sample, and then for one kernel of it */
+	struct gt_shares shares;
+};
+
+static size_t owner(const struct slice *slice)
+{
+	return (slice->unknown + PART_COUNT - 1) / PART_COUNT;
+}
+
+static int64_t earlier(int64_t a, int64_t b)
+{
+	return a < b ? a : b;
+}
+
+static int64_t later(int64_t a, int64_t b)
+{
+	return a > b ? a : b;
+}
+
+/* Gives the time that lies in the window. */
+static double cut(struct sharer *sharer, size_t unknown, size_t stay, int64_t from, int64_t to)
+{
+	const struct gt_window *window = sharer->window;
+
+	from = later(from, gt_window_start(window));
+	to = earlier(to, gt_window_end(window));
+	if (from >= to)
+		return 0;
+	for (size_t i = gt_window_find(window, from); window->edges[i] < to; i++)
+		*GT_PUSH(sharer->slices) =
+			(struct slice){i, unknown, stay,
+				       (double)(earlier(to, window->edges[i + 1]) -
+						later(from, window->edges[i]))};
+	return (double)(to - from);
+}
+
+static void cut_stay(struct sharer *sharer, size_t position, int64_t from, int64_t to, int64_t rim)
+{
+	const struct gt_stay *stay = &sharer->stays->items[position];
+	struct gt_piece *piece = &sharer->shares.pieces[position];
+	size_t first = 1 + stay->kernel * PART_COUNT;
+	int64_t length = stay->end_ns - stay->start_ns, inner = earlier(rim, length / 2);
+	int64_t body_from = rim ? stay->start_ns + inner : from;
+	int64_t body_to = rim ? stay->end_ns - inner : to;
+
+	cut(sharer, first + HEAD, position, from, body_from);
+	cut(sharer, first + BODY, position, body_from, body_to);
+	cut(sharer, first + TAIL, position, body_to, to);
+	piece->ns =
+		(double)later(0, earlier(stay->end_ns, gt_window_end(sharer->window)) -
+					 later(stay->start_ns, gt_window_start(sharer->window)));
+	piece->fraction = piece->ns / (double)length;
+}
+
+static int64_t padding(int64_t gap)
+{
+	return later(0, earlier(PADDING_NS, gap / 2));
+}
+
+static void cut_all(struct sharer *sharer, int64_t rim)
+{
+	const struct gt_stays *stays = sharer->stays;
+	int64_t busy_until = gt_window_start(sharer->window) - 2 * PADDING_NS, covered = busy_until;
+
+	for (size_t i = 0; i < stays->count; i++) {
+		const struct gt_stay *stay = &stays->items[i];
+		int64_t from = stay->start_ns - padding(stay->start_ns - busy_until),
+			to = stay->end_ns;
+
+		if (to >= busy_until)
+			to += i + 1 < stays->count ? padding(stay[1].start_ns - to) : PADDING_NS;
+		sharer->shares.outside_ns += cut(sharer, OUTSIDE, 0, covered, from);
+		cut_stay(sharer, i, from, to, rim);
+		busy_until = later(busy_until, stay->end_ns);
+		covered = later(covered, to);
+	}
+	sharer->shares.outside_ns +=
+		cut(sharer, OUTSIDE, 0, covered, gt_window_end(sharer->window));
+}
+
+static int by_sample_and_unknown(const void *left, const void *right)
+{
+	const struct slice *a = left, *b = right;
+
+	if (a->sample != b->sample)
+		return a->sample < b->sample ? -1 : 1;
+	return (a->unknown > b->unknown) - (a->unknown < b->unknown);
+}
+
+static double sample_ns(const struct gt_window *window, size_t sample)
+{
+	return (double)(window->edges[sample + 1] - window->edges[sample]);
+}
+
+static void learn(struct sharer *sharer, const struct slice *first, const struct slice *end)
+{
+	const struct gt_window *window = sharer->window;
+
+	sharer->terms.count = 0;
+	for (const struct slice *slice = first; slice < end; slice++) {
+		if (slice == first || slice->unknown != slice[-1].unknown)
+			GT_PUSH(sharer->terms)->unknown = slice->unknown;
+		sharer->terms.items[sharer->terms.count - 1].factor += slice->ns;
+	}
+	gt_fit_add(sharer->fit, sharer->terms.items, sharer->terms.count,
+		   &window->values[first->sample * window->width],
+		   1 / sample_ns(window, first->sample));
+}
+
+/* Sets `sums` to what the fit expects of these slices, and gives their time. */
+static double predict(const struct sharer *sharer, const struct slice *first,
+		      const struct slice *end, double *sums)
+{
+	double ns = 0;
+
+	for (size_t counter = 0; counter < sharer->window->width; counter++)
+		sums[counter] = 0;
+	for (const struct slice *slice = first; slice < end; slice++) {
+		const double *rates = gt_fit_solution(sharer->fit, slice->unknown);
+
+		for (size_t counter = 0; counter < sharer->window->width; counter++)
+			sums[counter] += slice->ns * rates[counter];
+		ns += slice->ns;
+	}
+	return ns;
+}
+
+/* How the time of one sample was spent. Kernels that overlap each count in full. */
+struct mixture {
+	double all_ns, kernels_ns, overlap;
+};
+
+static double doubt(double share)
+{
+	return share * (1 - share);
+}
+
+/* Gives one owner's slices their part of the sample. */
+static void hand_over(struct sharer *sharer, const struct slice *first, const struct slice *end,
+		      const struct mixture *mixture)
+{
+	size_t width = sharer->window->width;
+	const double *values = &sharer->window->values[first->sample * width];
+	double *all = sharer->predicted, *own = all + width, ns = predict(sharer, first, end, own);
+	double purity = first->unknown == OUTSIDE ? 1 : ns / mixture->kernels_ns;
+	double crowding = fmax(pow(1 - purity, 4), mixture->overlap);
+	double bias = LEAST_BIAS + (MOST_BIAS - LEAST_BIAS) * crowding;
+
+	for (const struct slice *slice = first; slice < end; slice++) {
+		const double *rates = gt_fit_solution(sharer->fit, slice->unknown);
+
+		for (size_t i = 0; i < width; i++) {
+			double share = all[i] > 0 ? slice->ns * rates[i] / all[i]
+						  : slice->ns / mixture->all_ns;
+
+			if (slice->unknown == OUTSIDE) {
+				sharer->shares.outside[i] += values[i] * share;
+				continue;
+			}
+
+			const struct gt_piece *piece = &sharer->shares.pieces[slice->stay];
+			double disputed =
+				values[i] * slice->ns / ns *
+				fmax(doubt(purity),
+				     doubt(all[i] > 0 ? own[i] / all[i] : ns / mixture->all_ns));
+
+			piece->values[i] += values[i] * share;
+			piece->chance[i] += CHANCE * disputed;
+			piece->bias[i] += bias * disputed;
+		}
+	}
+}
+
+static void split(struct sharer *sharer, const struct slice *first, const struct slice *end)
+{
+	struct mixture mixture = {.all_ns = predict(sharer, first, end, sharer->predicted)};
+
+	for (const struct slice *slice = first; slice < end; slice++)
+		mixture.kernels_ns += slice->unknown == OUTSIDE ? 0 : slice->ns;
+	mixture.overlap = fmin(1, mixture.all_ns / sample_ns(sharer->window, first->sample) - 1);
+	for (const struct slice *next; first < end; first = next) {
+		for (next = first; next < end && owner(next) == owner(first);)
+			next++;
+		hand_over(sharer, first, next, &mixture);
+	}
+}
+
+static void each_sample(struct sharer *sharer,
+			void (*visit)(struct sharer *, const struct slice *, const struct slice *))
+{
+	const struct slice *first = sharer->slices.items, *end = first + sharer->slices.count;
+
+	for (const struct slice *next; first < end; first = next) {
+		for (next = first; next < end && next->sample == first->sample;)
+			next++;
+		visit(sharer, first, next);
+	}
+}
+
+static struct gt_shares make_shares(size_t count, size_t width)
+{
+	struct gt_shares shares = {gt_alloc(count, sizeof(struct gt_piece)),
+				   gt_alloc((1 + 3 * count) * width, sizeof(double)), 0};
+
+	for (size_t i = 0; i < count; i++) {
+		shares.pieces[i].values = shares.outside + (1 + 3 * i) * width;
+		shares.pieces[i].chance = shares.pieces[i].values + width;
+		shares.pieces[i].bias = shares.pieces[i].chance + width;
+	}
+	return shares;
+}
+
+struct gt_shares gt_share(const struct gt_window *window, const struct gt_stays *stays,
+			  struct gt_fit *fit, int64_t rim_ns)
+{
+	struct sharer sharer = {.window = window,
+				.stays = stays,
+				.fit = fit,
+				.predicted = gt_alloc(2 * window->width, sizeof(double)),
+				.shares = make_shares(stays->count, window->width)};
+
+	cut_all(&sharer, rim_ns);
+	if (sharer.slices.items) {
+		qsort(sharer.slices.items, sharer.slices.count, sizeof(struct slice),
+		      by_sample_and_unknown);
+		each_sample(&sharer, learn);
+		gt_fit_solve(fit);
+		each_sample(&sharer, split);
+	}
+	free(sharer.slices.items);
+	free(sharer.terms.items);
+	free(sharer.predicted);
+	return sharer.shares;
+}
+
+void gt_shares_free(struct gt_shares *shares)
+{
+	free(shares->pieces);
+	free(shares->outside);
+}

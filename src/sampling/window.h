@@ -1,0 +1,51 @@
+/* What the attribution works on: windows of samples, and the times at which kernels ran. */
+#ifndef GT_SAMPLING_WINDOW_H
+#define GT_SAMPLING_WINDOW_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Samples of one pass at one interval. Each starts where the last one ended. */
+struct gt_window {
+	size_t pass, width; /* `width` counters in each sample */
+	bool fine;
+	size_t count;
+	int64_t *edges; /* count + 1 rising times */
+	double *values; /* count * width, each a sum over its sample */
+};
+
+struct gt_stay {
+	size_t kernel;
+	int64_t start_ns, end_ns;
+};
+
+/* Zeroed memory is an empty list. */
+struct gt_stays {
+	struct gt_stay *items;
+	size_t count, capacity;
+};
+
+static inline int64_t gt_window_start(const struct gt_window *window)
+{
+	return window->edges[0];
+}
+
+static inline int64_t gt_window_end(const struct gt_window *window)
+{
+	return window->edges[window->count];
+}
+
+static inline int64_t gt_window_length(const struct gt_window *window)
+{
+	return gt_window_end(window) - gt_window_start(window);
+}
+
+/* The sample that holds `ns`, or the nearest. */
+size_t gt_window_find(const struct gt_window *window, int64_t ns);
+/* Adds each counter's sum over the window to `sums`. */
+void gt_window_add_up(const struct gt_window *window, double *sums);
+struct gt_window gt_window_copy(const struct gt_window *window);
+void gt_window_free(struct gt_window *window);
+
+#endif
