@@ -19,6 +19,11 @@ ONE_PASS = [
     "lts__t_requests_srcunit_tex_lookup_hit.sum", "dram__bytes_read.sum", "dram__bytes_write.sum",
     "gpu__time_duration.sum",
 ]
+# Hit rates and traffic too, but from no counter that the driver must read out of the cores.
+STREAMED = [
+    "l1tex__t_sectors_pipe_lsu.sum", "l1tex__t_sectors_pipe_lsu_lookup_hit.sum", *ONE_PASS[4:],
+]
+SETS = {"default": ONE_PASS, "streamed": STREAMED}
 TEN_PASSES = [*ONE_PASS, "sm__throughput.avg.pct_of_peak_sustained_elapsed",
               "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed",
               "smsp__warps_issue_stalled_barrier.sum", "smsp__warps_issue_stalled_branch_resolving.sum",
@@ -60,9 +65,11 @@ def answers(build: Path) -> None:
 
 
 def launches(build: Path) -> None:
-    ours = launch_seconds(stat(build, ONE_PASS, "--per-kernel", "all"), build, 2000)
-    theirs = launch_seconds(ncu(ONE_PASS), build, 500)
-    print(f"a counted launch: gputally {ours * 1e3:.3f} ms, ncu {theirs * 1e3:.1f} ms, 1/{theirs / ours:.1f}")
+    for name, metrics in SETS.items():
+        ours = launch_seconds(stat(build, metrics, "--per-kernel", "all"), build, 2000)
+        theirs = launch_seconds(ncu(metrics), build, 200)
+        print(f"a counted launch, {name} set: gputally {ours * 1e3:.3f} ms, ncu {theirs * 1e3:.1f} ms, "
+              f"1/{theirs / ours:.1f}")
 
 
 def replay(build: Path) -> None:
@@ -74,11 +81,13 @@ def replay(build: Path) -> None:
 
 
 def step(build: Path) -> None:
-    counted = run([*stat(build, ONE_PASS, "--per-kernel", "all"), *TRAIN, "--steps", 14])
-    ours = statistics.mean(step_seconds(counted.out)[2:])
-    # ncu starts late in the second step, so that the third is whole and free of its start-up.
-    theirs = step_seconds(run([*ncu(ONE_PASS, "--launch-skip", 580), *TRAIN, "--steps", 3]).out)[-1]
-    print(f"a counted step: gputally {ours * 1e3:.0f} ms, ncu {theirs * 1e3:.0f} ms, 1/{theirs / ours:.1f}")
+    for name, metrics in SETS.items():
+        counted = run([*stat(build, metrics, "--per-kernel", "all"), *TRAIN, "--steps", 28])
+        ours = statistics.mean(step_seconds(counted.out)[16:])
+        # ncu starts late in the second step, so that the third is whole and free of its start-up.
+        theirs = step_seconds(run([*ncu(metrics, "--launch-skip", 590), *TRAIN, "--steps", 3]).out)[-1]
+        print(f"a counted step, {name} set: gputally {ours * 1e3:.0f} ms, ncu {theirs * 1e3:.0f} ms, "
+              f"1/{theirs / ours:.1f}")
 
 
 def default(build: Path) -> None:

@@ -2,6 +2,7 @@
 
 import glob
 import signal
+import subprocess
 
 from harness import CUDA, Case, needs_gpu, notices, row
 
@@ -120,6 +121,15 @@ class Trouble(Case):
         self.assert_timed_only(self.stat("--", CUDA, "vadd=20"), "counters-busy")
         holder.terminate()
         holder.communicate()
+
+    def test_no_permission(self):
+        """The real CUPTI behind a library that answers as it does for a user who may not count."""
+        (self.folder / "deny.c").write_text("int cuptiRangeProfilerEnable(void *p) { return 35; }")
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", "deny.so", "deny.c", "-Wl,--no-as-needed",
+                        glob.glob("/usr/local/cuda/**/libcupti.so", recursive=True)[0]], cwd=self.folder, check=True)
+        run = self.stat("--", CUDA, "vadd=20", env={"GPUTALLY_CUPTI": str(self.folder / "deny.so")})
+        self.assert_timed_only(run, "no-permission")
+        self.assertIn("NVreg_RestrictProfilingToAdminUsers", notices(run)["no-permission"])
 
     def test_cupti_that_does_not_fit(self):
         old = glob.glob("/opt/nvidia/nsight-compute/*/host/target-linux-x64/libcupti.so.11*")
