@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/presentation.h"
+#include "cli/profile.h"
 #include "cli/request_options.h"
 
 struct settings {
@@ -15,36 +15,6 @@ static const struct gt_option_set options[] = {
 	{0},
 };
 
-/* Gives the exit status, or -1. */
-static int profile(struct settings *settings)
-{
-	struct gt_presentation *presentation = &settings->presentation;
-
-	if (!settings->request.command.count)
-		return gt_fail("there is no program to run; try `gputally stat -- ./app`");
-	/* Ranks that each write a file must share no lock. */
-	settings->request.no_ledger |= gt_output_personalise(&presentation->output);
-	if (gt_presentation_open(presentation, stderr))
-		return -1;
-
-	struct gt_session *session = gt_session_open(&settings->request);
-	int status = session ? gt_session_run(session) : -1;
-	bool has_run = status >= 0 && gt_session_file(session);
-	struct gt_runfile *file = has_run ? gt_runfile_open(gt_session_file(session)) : NULL;
-
-	gt_session_close(session);
-	if (!has_run)
-		return status;
-
-	int result = file ? gt_present(presentation, file) : -1;
-
-	gt_runfile_close(file);
-	if (result < 0)
-		return -1;
-	/* The program's own failure says more than --strict does. */
-	return result && !status ? GT_EXIT_OURS : status;
-}
-
 static int run(const struct gt_command *command, int count, char **arguments)
 {
 	struct settings settings = {0};
@@ -54,7 +24,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	int status =
 		gt_command_parse(command, count, arguments, &settings, &settings.request.command)
 			? -1
-			: profile(&settings);
+			: gt_profile(&settings.request, &settings.presentation);
 
 	if (status < 0)
 		status = gt_command_fail(command);

@@ -2,6 +2,7 @@
 
 #include "report/format.h"
 #include "report/json_writer.h"
+#include "report/overview.h"
 
 #define SCHEMA 1
 
@@ -142,6 +143,8 @@ static int write_json(FILE *out, struct gt_summary *summary, const struct gt_sty
 	while (!ferror(out) && (result = gt_summary_next(summary, &row)) > 0)
 		write_row(&json, summary, &row);
 	gt_json_close(&json, ']');
+	if (result >= 0)
+		result = gt_json_overview(&json, summary->file);
 	write_notices(&json, summary->run);
 	gt_json_close(&json, '}');
 	return result < 0 ? -1 : 0;

@@ -8,6 +8,7 @@
 
 #include "core/names.h"
 #include "report/footnotes.h"
+#include "report/overview.h"
 
 #define NARROWEST_NAME 26
 #define WIDEST_SHAPE 22
@@ -359,6 +360,7 @@ static int write_table(FILE *out, struct gt_summary *summary, const struct gt_st
 		failed = put_rows(&table);
 	else
 		fputs("No launches to show.\n", out);
+	failed = failed ? failed : gt_put_overview(out, style, summary->file);
 	gt_put_notices(out, style, summary->run);
 	gt_footnotes_free(&table.notes);
 	free(table.fields);
