@@ -100,7 +100,9 @@ static void describe_cause(struct gt_text *text, const struct gt_gap *gap)
 	enum gt_idle_cause cause = gt_main_cause(gap->causes);
 	bool in_call = cause == GT_IDLE_CALLS || cause == GT_IDLE_WAITS || cause == GT_IDLE_LAUNCH;
 
-	if (in_call && gap->call)
+	if (cause == GT_IDLE_UNKNOWN)
+		gt_text_add(text, "cause unknown");
+	else if (in_call && gap->call)
 		gt_text_add(text, "the CPU was in %s for %s", gap->call, time_label(gap->call_ns).text);
 	else
 		gt_text_add(text, "%s for %s", cause_texts[cause], time_label(gap->causes[cause]).text);

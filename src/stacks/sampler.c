@@ -12,6 +12,8 @@
 #define MOST_FOLLOWED 64
 /* A look that comes later than this many intervals stands for no more time than that. */
 #define LONGEST_SAMPLE 4
+/* A thread that is just ending refuses too. */
+#define REFUSALS_TO_MENTION 10
 #define STOP_PATIENCE_S 2
 
 struct followed {
@@ -38,7 +40,7 @@ struct gt_stack_sampler {
 
 	/* The sampling thread's own, while it runs. */
 	struct gt_unwinder unwinder;
-	uint64_t lost, refused, peeked;
+	uint64_t lost, refused;
 	char stack[GT_STACK_BYTES];
 
 	pthread_mutex_t lock; /* guards the rest */
@@ -118,7 +120,6 @@ static void look_at_threads(struct gt_stack_sampler *sampler, int64_t duration_n
 
 		enum gt_peek_result result = gt_peek(&snapshot, !sampler->perf, sampler->stack);
 
-		sampler->peeked += result == GT_PEEKED;
 		sampler->refused += result == GT_PEEK_REFUSED;
 		if (result == GT_PEEKED)
 			queue(sampler, &snapshot, duration_ns);
@@ -220,7 +221,7 @@ void gt_stack_sampler_drain(struct gt_stack_sampler *sampler, struct gt_timeline
 
 static void explain(const struct gt_stack_sampler *sampler, struct gt_run *run)
 {
-	bool cannot_peek = sampler->refused > sampler->peeked;
+	bool cannot_peek = sampler->refused > REFUSALS_TO_MENTION;
 
 	gt_pairs_set(&run->settings, "cpu", sampler->perf ? "perf_event" : "ptrace");
 	gt_pairs_set(&run->settings, "cpu_interval_ns", gt_exact(sampler->interval_ns).text);

@@ -1,0 +1,160 @@
+/*
+ * A program that is its own collector, so that a test can dictate a timeline to the nanosecond. It
+ * reads lines of tab-separated words from standard input; `actions` lists them.
+ */
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "collect/trace.h"
+
+#define MOST_WORDS 8
+#define NUMBER(i) strtoll(words[i], NULL, 10)
+
+static struct gt_collect_device *device_of(const char *key)
+{
+	return gt_collect_device(
+		&(struct gt_device_description){.key = key, .vendor = "none", .name = key});
+}
+
+static void record_launch(const char *device, const char *name, struct gt_record_launch *launch)
+{
+	static int64_t sequence;
+	const struct gt_collect_shape *shape =
+		gt_collect_shape(device_of(device), GT_KERNEL, name, NULL, NULL);
+	const struct gt_trace_label *range = gt_range_current();
+
+	if (!gt_range_admits(range) || !gt_collect_admit(shape))
+		return;
+	launch->shape = shape->id;
+	launch->sequence = sequence++;
+	launch->range = gt_label_id(range);
+	gt_collect_launch(launch, NULL);
+}
+
+/* NAME DEVICE QUEUE START END CALL */
+static void launch(char **words)
+{
+	record_launch(words[1], words[0],
+		      &(struct gt_record_launch){.queue = NUMBER(2),
+						 .start_ns = NUMBER(3),
+						 .duration_ns = NUMBER(4) - NUMBER(3),
+						 .call = (uint64_t)NUMBER(5)});
+}
+
+/* NAME DEVICE QUEUE START END CALL BYTES */
+static void copy(char **words)
+{
+	gt_trace_copy(&(struct gt_trace_copy){words[0], device_of(words[1]), NUMBER(2), NUMBER(6),
+					      NUMBER(3), NUMBER(4), (uint64_t)NUMBER(5)});
+}
+
+/* NAME KIND THREAD START END CALL */
+static void span(char **words)
+{
+	gt_trace_span((enum gt_span_kind)NUMBER(1), gt_trace_label(NULL, words[0]), NUMBER(2),
+		      NUMBER(3), NUMBER(4), (uint64_t)NUMBER(5));
+}
+
+/* NAME: a call and its launch, now. */
+static void submit(char **words)
+{
+	uint64_t call = gt_trace_next_call();
+
+	gt_trace_call(GT_SPAN_CALL, "submit", gt_trace_now_ns(), call);
+	record_launch("script:0", words[0],
+		      &(struct gt_record_launch){
+			      .start_ns = gt_trace_now_ns(), .duration_ns = 10, .call = call});
+}
+
+static void *submit_as(void *words)
+{
+	prctl(PR_SET_NAME, ((char **)words)[1]);
+	submit(words);
+	return NULL;
+}
+
+/* NAME THREAD_NAME */
+static void submit_on_thread(char **words)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, submit_as, (void *)words) == 0)
+		pthread_join(thread, NULL);
+}
+
+/* NAME [DOMAIN] */
+static void push(char **words)
+{
+	gt_range_push(*words[1] ? gt_trace_label(NULL, words[1]) : NULL, words[0]);
+}
+
+/* [DOMAIN] */
+static void pop(char **words)
+{
+	gt_range_pop(*words[0] ? gt_trace_label(NULL, words[0]) : NULL);
+}
+
+static void start(char **words)
+{
+	gt_range_start(words[0]);
+}
+
+/* Ids count from 1. */
+static void end(char **words)
+{
+	gt_range_end((uint64_t)NUMBER(0));
+}
+
+/* These three take milliseconds. */
+static void compute(char **words)
+{
+	for (clock_t until = clock() + NUMBER(0) * (CLOCKS_PER_SEC / 1000); clock() < until;)
+		for (volatile int i = 0; i < 100000; i++)
+			;
+}
+
+static void nap(char **words)
+{
+	if (usleep((useconds_t)NUMBER(0) * 1000))
+		exit(1);
+}
+
+/* A stop by ptrace would make this fail with EINTR. */
+static void await_event(char **words)
+{
+	if (epoll_wait(epoll_create1(0), &(struct epoll_event){0}, 1, (int)NUMBER(0)))
+		exit(1);
+}
+
+static const struct {
+	const char *word;
+	void (*run)(char **words);
+} actions[] = {
+	{"launch", launch},   {"copy", copy}, {"span", span},         {"submit", submit},
+	{"push", push},       {"pop", pop},   {"start", start},       {"end", end},
+	{"compute", compute}, {"nap", nap},   {"await", await_event}, {"thread", submit_on_thread},
+};
+
+int main(void)
+{
+	char line[8192];
+
+	if (!gt_collect_attach("opencl"))
+		return 1;
+	while (fgets(line, sizeof(line), stdin)) {
+		char *rest = line, *words[MOST_WORDS];
+
+		for (size_t i = 0; i < MOST_WORDS; i++)
+			words[i] = rest ? strsep(&rest, "\t\n") : (char *)"";
+		for (size_t i = 0; i < sizeof(actions) / sizeof(*actions); i++)
+			if (strcmp(actions[i].word, words[0]) == 0)
+				actions[i].run(words + 1);
+	}
+	return 0;
+}
