@@ -3,12 +3,14 @@
 #include <string.h>
 
 #include "store/imbalance.h"
+#include "store/timeline.h"
 
 #define MOST_FAILURES_NAMED 5
 
 struct gt_merge {
 	struct gt_run run;
 	struct gt_runfile_writer *writer;
+	struct gt_timeline_writer *timeline;
 	size_t file_count, failures;
 	GT_ARRAY(struct gt_reading) readings;
 };
@@ -202,6 +204,11 @@ int gt_merge_add(struct gt_merge *merge, struct gt_runfile *file)
 
 	int failed = copy_launches(merge, file, &to);
 
+	if (!failed)
+		failed = gt_timeline_merge(&merge->timeline, merge->writer, file,
+					   &(struct gt_timeline_move){to.sources.items,
+								      to.kernels.items,
+								      to.first_process});
 	free(to.sources.items);
 	free(to.kernels.items);
 	free(to.counters.items);
@@ -228,6 +235,7 @@ void gt_merge_close(struct gt_merge *merge)
 {
 	if (!merge)
 		return;
+	gt_timeline_close_writer(merge->timeline);
 	gt_runfile_close_writer(merge->writer);
 	gt_run_free(&merge->run);
 	free(merge->readings.items);

@@ -65,6 +65,16 @@ const char *gt_timeline_failure(const struct gt_timeline_writer *writer);
 /* Before the run file's writer is closed. Accepts NULL. */
 void gt_timeline_close_writer(struct gt_timeline_writer *writer);
 
+/* From positions in one run to those in a merged run. */
+struct gt_timeline_move {
+	const size_t *sources, *kernels;
+	size_t first_process;
+};
+
+/* Adds what `trace` added to `part`, if anything. `*writer` is made when it is first needed. */
+int gt_timeline_merge(struct gt_timeline_writer **writer, struct gt_runfile_writer *merged,
+		      struct gt_runfile *part, const struct gt_timeline_move *to);
+
 /* Reading. Any run has a timeline, of its launches at least. */
 
 struct gt_timeline {

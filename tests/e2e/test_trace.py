@@ -111,6 +111,14 @@ class Summary(TraceCase):
         self.assertNotIn("trace", self.stat("--", SCRIPT, input=text(KNOWN)))
         self.assertEqual({event["cat"] for event in self.events() if event["ph"] == "X"}, {"kernel"})
 
+    def test_merged_runs_keep_their_timelines(self):
+        self.trace([("launch", "other", B, 1, 5, 6, 0)])
+        self.trace(KNOWN)
+        merged, alone = self.json("report", "last~1", "last")["trace"], self.json("report")["trace"]
+        self.assertEqual((merged["launches"], merged["linked_launches"]), (4, 2))
+        self.assertEqual(merged["calls"], alone["calls"])
+        self.assertEqual(merged["devices"][1]["causes_ns"], alone["devices"][0]["causes_ns"])
+
     def test_wrong_options(self):
         for options, said in ((["--cpu-interval", "1us"], "cpu-interval"), (["--range", ""], "name of a range"),
                               (["-e", "wavs"], "waves")):
