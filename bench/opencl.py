@@ -71,6 +71,7 @@ def merge(build: Path) -> None:
             file.write_bytes(files[0].read_bytes())
             with closing(sqlite3.connect(file)) as database, database:
                 database.execute("UPDATE processes SET rank = ?", (rank,))
+                database.execute("UPDATE launches SET duration_ns = id + ?", (rank,))
         report = run([gputally, "report", *files])
     assert "2,048,000 launches" in report.out and "1024 ranks" in report.out, report.out
     print(f"1,024 rank files of 2,000 launches: {report.cpu_seconds:.1f} s of CPU, "

@@ -45,28 +45,35 @@ static cl_int release(cl_event event)
 	return CL_SUCCESS;
 }
 
+static cl_int refuse(void)
+{
+	return CL_INVALID_OPERATION;
+}
+
 int main(int argument_count, char **arguments)
 {
 	long launches = strtol(arguments[1], NULL, 10), kernels = strtol(arguments[2], NULL, 10);
-	const struct _cl_icd_dispatch driver = {.clGetDeviceInfo = (void *)answer,
-						.clGetKernelInfo = name,
-						.clGetCommandQueueInfo = (void *)answer,
-						.clGetEventProfilingInfo = (void *)answer,
-						.clEnqueueNDRangeKernel = enqueue,
-						.clSetEventCallback = complete,
-						.clReleaseEvent = release};
+	struct _cl_icd_dispatch driver = {.clGetDeviceInfo = (void *)answer,
+					  .clGetKernelInfo = name,
+					  .clGetCommandQueueInfo = (void *)answer,
+					  .clGetEventProfilingInfo = (void *)answer,
+					  .clEnqueueNDRangeKernel = enqueue,
+					  .clSetEventCallback = complete,
+					  .clReleaseEvent = release};
 	const struct _cl_icd_dispatch *layer;
 	const size_t size = 64;
 	struct timespec start, end;
 	cl_uint count;
 
+	for (void **entry = (void **)&driver; entry < (void **)(&driver + 1); entry++)
+		*entry = *entry ? *entry : (void *)refuse;
 	((pfn_clInitLayer)dlsym(dlopen(getenv("OPENCL_LAYERS"), RTLD_NOW), "clInitLayer"))(
 		sizeof(driver) / sizeof(void *), &driver, &count, &layer);
-	clock_gettime(CLOCK_MONOTONIC, &start);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
 	for (long i = 0; i < launches; kernel_number = ++i % kernels)
 		layer->clEnqueueNDRangeKernel((cl_command_queue)&object, (cl_kernel)&object, 1,
 					      NULL, &size, &size, 0, NULL, NULL);
-	clock_gettime(CLOCK_MONOTONIC, &end);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
 	printf("%.0f\n",
 	       ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) /
 		       (double)launches);
