@@ -1,0 +1,29 @@
+"""CUDA's timeline and NVTX's ranges on a real GPU, with a program whose timeline is known."""
+
+from harness import WORKLOADS, Case, needs_gpu
+
+PROGRAM = WORKLOADS / "cuda_timeline"
+BYTES = 4 << 20
+
+
+@needs_gpu
+class Timeline(Case):
+    def test_calls_copies_and_the_gap(self):
+        self.gputally("trace", "--cpu", "--", PROGRAM)
+        trace = self.json("report")["trace"]
+        calls = {each["name"]: each["calls"] for each in trace["calls"]}
+        self.assertEqual((trace["launches"], trace["linked_launches"]), (25, 25))
+        self.assertEqual([calls.get(name) for name in ("cudaLaunchKernel", "cudaGraphLaunch", "cudaMemcpy",
+                                                       "cuLaunchKernel")], [21, 3, 2, None])
+        self.assertEqual({each["name"]: each["bytes"] for each in trace["copies"]},
+                         {"fill": BYTES, "copy host to device": BYTES, "copy device to host": BYTES})
+        gap = next(gap for gap in trace["gaps"] if gap["range"] == "load")
+        self.assertEqual((gap["cause"], gap["stack"][0]), ("host", "prepare_batch"))
+        self.assertGreaterEqual(gap["causes_ns"]["host"], 300e6)
+
+    def test_ranges_in_stat(self):
+        run = self.stat("--by", "range", "-e", "waves", "--", PROGRAM)
+        self.assertEqual({row["range"]: row["launches"] for row in run["kernels"] if row["kind"] == "kernel"},
+                         {"all": 2, "all/step": 12, None: 5, "all/replay": 6})
+        (kernel,) = self.stat("--range", "step", "-e", "waves", "--", PROGRAM)["kernels"]
+        self.assertEqual((kernel["launches"], kernel["metrics"]["waves"]["value"]), (12, 32768))
