@@ -46,7 +46,8 @@ static void weigh(struct evidence *evidence, const struct gt_timeline *timeline,
 {
 	struct gt_gap *gap = evidence->gap;
 	int64_t start = gap->start_ns, end = start + gap->duration_ns;
-	int64_t overlap = gt_clamp(gt_span_end(span), start, end) - gt_clamp(span->start_ns, start, end);
+	int64_t overlap =
+		gt_clamp(gt_span_end(span), start, end) - gt_clamp(span->start_ns, start, end);
 
 	if (!overlap || !gap->next.call.name || span->pid != gap->next.pid ||
 	    span->thread != gap->next.call.thread)

@@ -86,14 +86,16 @@ static void add_call(struct gt_gap_finder *finder, const struct gt_span *call)
 	for (size_t i = 0; i < finder->run->devices.count; i++) {
 		int64_t gap_start_ns = finder->busy_until[i];
 
-		if (gap_start_ns <= call->start_ns && thread->at_gap[i].gap_start_ns != gap_start_ns)
+		if (gap_start_ns <= call->start_ns &&
+		    thread->at_gap[i].gap_start_ns != gap_start_ns)
 			thread->at_gap[i] =
 				(struct reading){gap_start_ns, clock_at(thread, gap_start_ns)};
 	}
 
 	struct recent_call *recent = place_of(finder, call);
 
-	if (call->link != GT_UNKNOWN && (recent->link != call->link || recent->process != call->process))
+	if (call->link != GT_UNKNOWN &&
+	    (recent->link != call->link || recent->process != call->process))
 		*recent = (struct recent_call){call->process, call->link,
 					       clock_at(thread, call->start_ns)};
 	if (gt_span_end(call) <= thread->until_ns)
@@ -121,13 +123,15 @@ static void share_out(struct gt_gap_finder *finder, struct gt_gap *gap)
 	const struct thread *thread = thread_of(finder, next->process, next->call.thread);
 	const struct reading *reading = &thread->at_gap[gap->device];
 	/* A device's clock can be a little ahead, so that work seems to come before its call. */
-	struct clock from = reading->gap_start_ns == start ? reading->clock : clock_at(thread, start);
+	struct clock from =
+		reading->gap_start_ns == start ? reading->clock : clock_at(thread, start);
 	struct clock to = next->call.start_ns < end ? recent->clock : clock_at(thread, end);
 	int64_t before = called - start;
 
 	causes[GT_IDLE_LAUNCH] = returned - called;
 	causes[GT_IDLE_QUEUED] = end - returned;
-	if (next->call.start_ns < end && (recent->link != next->link || recent->process != next->process)) {
+	if (next->call.start_ns < end &&
+	    (recent->link != next->link || recent->process != next->process)) {
 		causes[GT_IDLE_UNKNOWN] = before;
 		return;
 	}

@@ -74,7 +74,8 @@ static struct gt_total *add_to(struct gt_totals *totals, const char *name, const
 /* A sample goes to its innermost function that has a name. */
 static void add_sample(struct gt_overview *overview, const struct gt_span *span, bool idle)
 {
-	const struct gt_frame *frames = overview->timeline->frames.items, *named = &frames[span->frame];
+	const struct gt_frame *frames = overview->timeline->frames.items,
+			      *named = &frames[span->frame];
 
 	while (*named->function == '[' && named->caller != GT_UNKNOWN)
 		named = &frames[named->caller];

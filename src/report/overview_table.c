@@ -69,11 +69,12 @@ static void put_device(const struct page *page, const struct gt_device *device,
 {
 	int64_t whole = use->last_ns - use->first_ns, causes[GT_IDLE_CAUSE_COUNT];
 	char *lead = gt_format("device %" PRId64 " ", device->index);
-	char *text = gt_format("was busy for %s (%s) and idle for %s in %s gap%s, between its first "
-			       "work and its last",
-			       time_label(use->busy_ns).text, share(use->busy_ns, whole).text,
-			       time_label(use->idle_ns).text,
-			       gt_grouped((uint64_t)use->gap_count).text, use->gap_count == 1 ? "" : "s");
+	char *text =
+		gt_format("was busy for %s (%s) and idle for %s in %s gap%s, between its first "
+			  "work and its last",
+			  time_label(use->busy_ns).text, share(use->busy_ns, whole).text,
+			  time_label(use->idle_ns).text, gt_grouped((uint64_t)use->gap_count).text,
+			  use->gap_count == 1 ? "" : "s");
 
 	fputc('\n', page->out);
 	gt_put_paragraph(page->out, page->style, GT_BOLD, lead, text);
@@ -103,9 +104,11 @@ static void describe_cause(struct gt_text *text, const struct gt_gap *gap)
 	if (cause == GT_IDLE_UNKNOWN)
 		gt_text_add(text, "cause unknown");
 	else if (in_call && gap->call)
-		gt_text_add(text, "the CPU was in %s for %s", gap->call, time_label(gap->call_ns).text);
+		gt_text_add(text, "the CPU was in %s for %s", gap->call,
+			    time_label(gap->call_ns).text);
 	else
-		gt_text_add(text, "%s for %s", cause_texts[cause], time_label(gap->causes[cause]).text);
+		gt_text_add(text, "%s for %s", cause_texts[cause],
+			    time_label(gap->causes[cause]).text);
 	if (gap->range)
 		gt_text_add(text, ", in range '%.80s'", gap->range);
 	add_name(text, "; then came ", gap->next.name);
@@ -161,16 +164,17 @@ static void put_gaps(const struct page *page)
 
 static void put_timed(const struct page *page, const struct gt_total *total)
 {
-	PUT_LINE(page, GT_PLAIN, time_label(total->ns).text, gt_grouped((uint64_t)total->count).text,
-		 time_label(total->ns / total->count).text, time_label(total->longest_ns).text,
-		 total->name);
+	PUT_LINE(page, GT_PLAIN, time_label(total->ns).text,
+		 gt_grouped((uint64_t)total->count).text, time_label(total->ns / total->count).text,
+		 time_label(total->longest_ns).text, total->name);
 }
 
 static void put_copy(const struct page *page, const struct gt_total *total)
 {
 	bool sized = !isnan(total->bytes);
 
-	PUT_LINE(page, GT_PLAIN, time_label(total->ns).text, gt_grouped((uint64_t)total->count).text,
+	PUT_LINE(page, GT_PLAIN, time_label(total->ns).text,
+		 gt_grouped((uint64_t)total->count).text,
 		 sized ? gt_scaled(total->bytes, "bytes").text : "-",
 		 sized && total->ns > 0 ? gt_scaled(total->bytes / total->ns * 1e9, "bytes/s").text
 					: "-",
@@ -221,8 +225,8 @@ int gt_put_overview(FILE *out, const struct gt_style *style, struct gt_runfile *
 		if (overview->devices[i].first_ns != GT_UNKNOWN)
 			put_device(&page, &file->run.devices.items[i], &overview->devices[i]);
 	if (overview->filtered && overview->gaps.count)
-		gt_put_paragraph(out, style, GT_BOLD, "note: ",
-				 "launches that the filters left out count as idle time");
+		gt_put_paragraph(out, style, GT_BOLD,
+				 "note: ", "launches that the filters left out count as idle time");
 	put_gaps(&page);
 	put_totals(&page, &overview->calls, put_timed,
 		   HEADINGS("time", "calls", "mean", "max", "API call"));
@@ -230,8 +234,9 @@ int gt_put_overview(FILE *out, const struct gt_style *style, struct gt_runfile *
 		   HEADINGS("time", "copies", "size", "rate", "copy"));
 	put_totals(&page, &overview->ranges, put_timed,
 		   HEADINGS("time", "count", "mean", "max", "range, on the CPU"));
-	put_totals(&page, &overview->functions, put_function,
-		   HEADINGS("in gaps", "in all", "samples", "CPU function, estimated from samples"));
+	put_totals(
+		&page, &overview->functions, put_function,
+		HEADINGS("in gaps", "in all", "samples", "CPU function, estimated from samples"));
 	gt_overview_close(overview);
 	return 0;
 }

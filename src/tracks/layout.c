@@ -106,8 +106,8 @@ static struct row *thread_row(struct gt_layout *layout, enum role role, int64_t 
 		return row;
 
 	const char *name = gt_timeline_thread_name(layout->timeline, pid, thread);
-	struct gt_track track =
-		under(process_track(layout, pid), role == THREAD ? GT_TRACK_THREAD : GT_TRACK_OTHER);
+	struct gt_track track = under(process_track(layout, pid),
+				      role == THREAD ? GT_TRACK_THREAD : GT_TRACK_OTHER);
 
 	name = name ? name : "thread";
 	track.tid = thread;
@@ -138,7 +138,8 @@ static struct row *queue_row(struct gt_layout *layout, const struct gt_span *wor
 	if (run->processes.count > 1)
 		gt_text_add(&name, " of pid %" PRId64, work->pid);
 	set_up(layout, row, gt_text_take(&name),
-	       under(device_track(layout, run->sources.items[work->source].device), GT_TRACK_OTHER));
+	       under(device_track(layout, run->sources.items[work->source].device),
+		     GT_TRACK_OTHER));
 	return row;
 }
 

@@ -34,8 +34,8 @@ static void write_track(void *context, const struct gt_track *track)
 
 	if (track->kind == GT_TRACK_COUNTER)
 		return;
-	open_event(writer, "M", track, track->kind == GT_TRACK_GROUP ? "process_name" : "thread_name",
-		   GT_UNKNOWN);
+	open_event(writer, "M", track,
+		   track->kind == GT_TRACK_GROUP ? "process_name" : "thread_name", GT_UNKNOWN);
 	gt_json_open(&writer->json, "args", '{');
 	gt_json_text(&writer->json, "name", track->name);
 	gt_json_close(&writer->json, '}');
@@ -59,8 +59,11 @@ static void write_slice(void *context, const struct gt_track *track, const struc
 	struct gt_json *json = &writer->json;
 	bool whole = !slice->instant && slice->duration_ns != GT_UNKNOWN;
 
-	open_event(writer, whole ? "X" : slice->instant ? "i" : "B", track, slice->name,
-		   slice->start_ns);
+	open_event(writer,
+		   whole            ? "X"
+		   : slice->instant ? "i"
+				    : "B",
+		   track, slice->name, slice->start_ns);
 	if (whole)
 		gt_json_number(json, "dur", (gt_number)slice->duration_ns / 1000);
 	gt_json_text(json, "cat", slice->category);
@@ -109,9 +112,9 @@ static int write_chrome(FILE *out, struct gt_summary *summary, const struct gt_s
 	gt_json_open(&writer.json, NULL, '{');
 	gt_json_open(&writer.json, "traceEvents", '[');
 
-	int result = gt_tracks_write(summary->file,
-				     &(struct gt_track_sink){&writer, write_track, write_slice,
-							     write_end, write_count});
+	int result = gt_tracks_write(
+		summary->file,
+		&(struct gt_track_sink){&writer, write_track, write_slice, write_end, write_count});
 
 	gt_json_close(&writer.json, ']');
 	gt_json_text(&writer.json, "displayTimeUnit", "ns");

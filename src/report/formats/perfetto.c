@@ -45,7 +45,8 @@ static void write_track(void *writer, const struct gt_track *track)
 	Pf__Process process = PF__PROCESS__INIT;
 	Pf__Thread thread = PF__THREAD__INIT;
 	Pf__Counter counter = PF__COUNTER__INIT;
-	char *name = gt_printable(track->name), *unit = gt_printable(track->unit ? track->unit : "");
+	char *name = gt_printable(track->name),
+	     *unit = gt_printable(track->unit ? track->unit : "");
 
 	SET(described, uuid, track->id);
 	if (track->kind == GT_TRACK_GROUP) {
@@ -157,9 +158,9 @@ static int write_perfetto(FILE *out, struct gt_summary *summary, const struct gt
 	(void)style;
 	write_packet(&writer, &first);
 
-	int result = gt_tracks_write(summary->file,
-				     &(struct gt_track_sink){&writer, write_track, write_slice,
-							     write_end, write_count});
+	int result = gt_tracks_write(
+		summary->file,
+		&(struct gt_track_sink){&writer, write_track, write_slice, write_end, write_count});
 
 	gt_map_free(&writer.names, NULL);
 	return result;
