@@ -1,0 +1,45 @@
+# What the cache model of `--backend sim` counts, whichever chip it plays.
+vendor: sim
+sections:
+  - chips: [sim]
+    counters:
+      sim_shared_accesses:
+        unit: count
+        description: Turns that shared memory would take if no threads met in a bank.
+      sim_global_accesses:
+        unit: count
+        description: Loads, stores and atomics on global memory, counted once for each wave.
+      sim_global_bytes_wanted:
+        unit: bytes
+        description: The sizes of all threads' accesses to global memory.
+      sim_global_bytes_touched:
+        unit: bytes
+        description: The sizes of the L1 sectors that those accesses fell in.
+      sim_waves: {unit: count, description: Waves in the groups of the launch.}
+      sim_instructions:
+        unit: count
+        description: LLVM instructions, counted once for each wave. A GPU's compiler makes others.
+      sim_flops: {unit: count, description: "Floating-point additions, products and quotients."}
+      sim_l1_requests: {unit: count, description: Sectors looked up in the model's L1 caches.}
+      sim_l1_misses: {unit: count, description: Sectors that the model's L1 caches lacked.}
+      sim_l2_requests: {unit: count, description: Requests from the model's L1 caches to its L2.}
+      sim_l2_misses: {unit: count, description: Requests that missed in the model's L2.}
+      sim_dram_read_bytes: {unit: bytes, description: Bytes that the model's L2 fetched.}
+      sim_dram_write_bytes: {unit: bytes, description: Bytes that the model's L2 wrote back.}
+      sim_bank_conflicts: {unit: count, description: Extra turns in the model's 32 banks.}
+    metrics:
+      waves: sim_waves
+      instructions: sim_instructions
+      flops: sim_flops
+      l1_requests: sim_l1_requests
+      l1_hits: sim_l1_requests - sim_l1_misses
+      l1_misses: sim_l1_misses
+      l2_requests: sim_l2_requests
+      l2_hits: sim_l2_requests - sim_l2_misses
+      l2_misses: sim_l2_misses
+      dram_read_bytes: sim_dram_read_bytes
+      dram_write_bytes: sim_dram_write_bytes
+      shared_bank_conflicts: sim_bank_conflicts
+      cycles: {unsupported: the cache model has no clock}
+      occupancy: {unsupported: the cache model has no clock}
+      dram_bandwidth: {unsupported: the cache model has no clock}

@@ -1,0 +1,196 @@
+#include "backends/sim/collector/oclgrind.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+
+#define DEEPEST_CALL 16
+
+/* From llvm-c/Core.h, whose numbers do not change. */
+enum {
+	OP_FADD = 9,
+	OP_FSUB = 11,
+	OP_FMUL = 13,
+	OP_FDIV = 16,
+	OP_ALLOCA = 26,
+	OP_PTR_TO_INT = 39,
+	OP_INT_TO_PTR = 40,
+	OP_BIT_CAST = 41,
+	OP_PHI = 44,
+	OP_CALL = 45,
+	OP_ADDRESS_SPACE_CAST = 60
+};
+
+struct gt_oclgrind gt_oclgrind;
+
+static struct {
+	int (*opcode)(const void *instruction);
+	const void *(*callee)(const void *call);
+	const void *(*as_function)(const void *value);
+	const char *(*name)(const void *value, size_t *length);
+	const void *(*first_block)(const void *function);
+	const void *(*next_block)(const void *block);
+	const void *(*first_instruction)(const void *block);
+	const void *(*next_instruction)(const void *instruction);
+} llvm;
+
+struct symbol {
+	void *place;
+	const char *name;
+};
+
+static const struct symbol oclgrind_symbols[] = {
+	{&gt_oclgrind.register_plugin, "_ZN8oclgrind7Context14registerPluginEPNS_6PluginE"},
+	{&gt_oclgrind.unregister_plugin, "_ZN8oclgrind7Context16unregisterPluginEPNS_6PluginE"},
+	{&gt_oclgrind.kernel, "_ZNK8oclgrind16KernelInvocation9getKernelEv"},
+	{&gt_oclgrind.global_size, "_ZNK8oclgrind16KernelInvocation13getGlobalSizeEv"},
+	{&gt_oclgrind.local_size, "_ZNK8oclgrind16KernelInvocation12getLocalSizeEv"},
+	{&gt_oclgrind.group_counts, "_ZNK8oclgrind16KernelInvocation12getNumGroupsEv"},
+	{&gt_oclgrind.kernel_name, "_ZNK8oclgrind6Kernel7getNameB5cxx11Ev"},
+	{&gt_oclgrind.function, "_ZNK8oclgrind6Kernel11getFunctionEv"},
+	{&gt_oclgrind.local_bytes, "_ZNK8oclgrind6Kernel18getLocalMemorySizeEv"},
+	{&gt_oclgrind.group_id, "_ZNK8oclgrind9WorkGroup10getGroupIDEv"},
+	{&gt_oclgrind.group_size, "_ZNK8oclgrind9WorkGroup12getGroupSizeEv"},
+	{&gt_oclgrind.local_id, "_ZNK8oclgrind8WorkItem10getLocalIDEv"},
+	{&gt_oclgrind.instruction, "_ZNK8oclgrind8WorkItem21getCurrentInstructionEv"},
+	{&gt_oclgrind.address_space, "_ZNK8oclgrind6Memory15getAddressSpaceEv"},
+	{0},
+};
+
+static const struct symbol llvm_symbols[] = {
+	{&llvm.opcode, "LLVMGetInstructionOpcode"},
+	{&llvm.callee, "LLVMGetCalledValue"},
+	{&llvm.as_function, "LLVMIsAFunction"},
+	{&llvm.name, "LLVMGetValueName2"},
+	{&llvm.first_block, "LLVMGetFirstBasicBlock"},
+	{&llvm.next_block, "LLVMGetNextBasicBlock"},
+	{&llvm.first_instruction, "LLVMGetFirstInstruction"},
+	{&llvm.next_instruction, "LLVMGetNextInstruction"},
+	{0},
+};
+
+static const char *bind_all(void *library, const struct symbol *symbol)
+{
+	for (; symbol->name; symbol++) {
+		void *address = dlsym(library, symbol->name);
+
+		if (!address)
+			return symbol->name;
+		memcpy(symbol->place, &address, sizeof(address));
+	}
+	return NULL;
+}
+
+/*
+ * Oclgrind exports its OpenCL 2 functions under their public names, so its dispatch table gets
+ * the loader's functions of those names, and the two would call each other for ever.
+ */
+static void repair_dispatch_table(void *driver)
+{
+	void **table = dlsym(driver, "m_dispatchTable");
+	const ElfW(Sym) *symbol = NULL;
+	Dl_info own, entry;
+
+	if (!table || !dladdr1(table, &own, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+		return;
+	for (size_t i = 0; i < symbol->st_size / sizeof(*table); i++) {
+		bool foreign = table[i] && dladdr(table[i], &entry) && entry.dli_sname &&
+			       entry.dli_fbase != own.dli_fbase;
+		void *meant = foreign ? dlsym(driver, entry.dli_sname) : NULL;
+
+		if (meant)
+			table[i] = meant;
+	}
+}
+
+const char *gt_oclgrind_bind(const char *driver)
+{
+	/* The driver is not loaded if the program is run by the oclgrind command. */
+	void *library = dlopen(driver, RTLD_LAZY | RTLD_NOLOAD);
+
+	if (library)
+		repair_dispatch_table(library);
+	else
+		library = RTLD_DEFAULT;
+	gt_oclgrind.has_llvm = !bind_all(library, llvm_symbols);
+	return bind_all(library, oclgrind_symbols);
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}
+
+static const char *name_of(const void *value)
+{
+	size_t length;
+	const char *name = llvm.name(value, &length);
+
+	return name && length ? name : "";
+}
+
+static struct gt_instruction_cost cost_of_call(const char *name, uint32_t width)
+{
+	static const char *const fused[] = {"llvm.fmuladd.", "llvm.fma.", "_Z3fma", "_Z3mad"};
+	static const char *const free_calls[] = {"llvm.dbg.", "llvm.lifetime.", "llvm.assume"};
+
+	for (size_t i = 0; i < sizeof(fused) / sizeof(*fused); i++)
+		if (starts_with(name, fused[i]))
+			return (struct gt_instruction_cost){.flops = 2 * width};
+	for (size_t i = 0; i < sizeof(free_calls) / sizeof(*free_calls); i++)
+		if (starts_with(name, free_calls[i]))
+			return (struct gt_instruction_cost){.is_free = true};
+	if (starts_with(name, "_Z3dotDv"))
+		return (struct gt_instruction_cost){.flops = 2 * (uint32_t)(name[8] - '0') - 1};
+	return (struct gt_instruction_cost){.flops = starts_with(name, "_Z3dot")};
+}
+
+struct gt_instruction_cost gt_instruction_cost(const void *instruction,
+					       const struct gt_typed_value *result)
+{
+	switch (gt_oclgrind.has_llvm ? llvm.opcode(instruction) : 0) {
+	case OP_FADD:
+	case OP_FSUB:
+	case OP_FMUL:
+	case OP_FDIV:
+		return (struct gt_instruction_cost){.flops = result->count};
+	case OP_ALLOCA:
+	case OP_PTR_TO_INT:
+	case OP_INT_TO_PTR:
+	case OP_BIT_CAST:
+	case OP_PHI:
+	case OP_ADDRESS_SPACE_CAST:
+		return (struct gt_instruction_cost){.is_free = true};
+	case OP_CALL:
+		return cost_of_call(name_of(llvm.callee(instruction)), result->count);
+	default:
+		return (struct gt_instruction_cost){0};
+	}
+}
+
+static bool has_atomics(const void *function, int depth)
+{
+	const void *block = llvm.first_block(function);
+
+	/* A built-in has no body. AS3 in its name says that it is for local memory. */
+	if (!block)
+		return strstr(name_of(function), "atom") && !strstr(name_of(function), "AS3");
+	for (; block; block = llvm.next_block(block)) {
+		for (const void *at = llvm.first_instruction(block); at;
+		     at = llvm.next_instruction(at)) {
+			if (llvm.opcode(at) != OP_CALL)
+				continue;
+
+			const void *callee = llvm.as_function(llvm.callee(at));
+
+			if (!callee || depth == DEEPEST_CALL || has_atomics(callee, depth + 1))
+				return true;
+		}
+	}
+	return false;
+}
+
+bool gt_kernel_has_atomics(const void *kernel)
+{
+	return !gt_oclgrind.has_llvm || has_atomics(gt_oclgrind.function(kernel), 0);
+}
