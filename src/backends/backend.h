@@ -25,6 +25,8 @@ struct gt_backend {
 	/* What to tell a user whose program has such a library, but never loaded the collector. */
 	const char *when_absent;
 	bool only_when_named; /* by --backend */
+	/* Back ends that see the same launches when this API runs on theirs. Ends with NULL. */
+	const char *const *runs_on;
 
 	/* Adds the devices that it reaches, a source for each, and its findings. */
 	void (*probe)(struct gt_machine *machine);
@@ -34,6 +36,8 @@ struct gt_backend {
 	const char *why_no_counters;
 	/* The rest is for a back end that counts. Such a one is probed before every run. */
 	const char *vendor; /* of the catalogs that it serves */
+	/* False spares a run that probe, unless --backend names it. Optional. */
+	bool (*may_count)(const struct gt_machine *machine);
 	/* Chips whose names together stand for all of the vendor's. Ends with NULL. */
 	const char *const *sample_chips;
 	/* Adds what only the vendor's installed software knows. Optional. */

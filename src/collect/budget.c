@@ -129,3 +129,14 @@ int gt_budget_take(struct gt_collect_shape *shape)
 	pthread_mutex_unlock(&gt_collector.lock);
 	return pass;
 }
+
+int gt_budget_take_pass(struct gt_collect_shape *shape, int pass)
+{
+	pthread_mutex_lock(&gt_collector.lock);
+
+	bool taken = !shape->never_count && can_take(shape, (size_t)pass);
+
+	shape->counted[pass] += taken;
+	pthread_mutex_unlock(&gt_collector.lock);
+	return taken ? pass : GT_NO_PASS;
+}

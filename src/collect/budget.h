@@ -11,6 +11,8 @@ void gt_budget_init(struct gt_collect_device *device);
 bool gt_budget_is_open(const struct gt_collect_shape *shape);
 /* The pass that this launch gets, which is then booked, or GT_NO_PASS to let it run free. */
 int gt_budget_take(struct gt_collect_shape *shape);
+/* The same where only this pass can be had. */
+int gt_budget_take_pass(struct gt_collect_shape *shape, int pass);
 bool gt_budget_counts_every_launch(void);
 
 #endif

@@ -179,7 +179,8 @@ int gt_session_plan(struct gt_session *session)
 		return -1;
 	gt_pairs_set(&session->machine.facts, GT_FACT_ARCH, request->arch);
 	GT_EACH(backend, session->backends)
-		if ((*backend)->plan)
+		if ((*backend)->plan && (request->backend || !(*backend)->may_count ||
+					 (*backend)->may_count(&session->machine)))
 			gt_backend_probe(*backend, &session->machine);
 	if (choose_devices(session))
 		return -1;
