@@ -25,6 +25,7 @@ struct gt_sampling_plan {
 	char *activity;
 	/* By counter: how its sampled value differs from the one that exact mode gives. */
 	struct gt_pairs remarks;
+	struct gt_strings compute_only; /* counters that do not see a render pass */
 };
 
 struct gt_sampler {
@@ -48,11 +49,11 @@ struct gt_sampler {
 	void *(*open)(const struct gt_machine *machine, const struct gt_source *source,
 		      const struct gt_plan *plan);
 	int (*start)(void *state, size_t pass, int64_t interval_ns);
-	/* Should be quick, since nothing is counted until the next start. */
 	int (*stop)(void *state);
 	/*
-	 * Gives the samples that it has not given yet. The first read after a stop gives the rest
-	 * of the stopped pass and nothing else, although the next pass may have started by then.
+	 * Gives the samples that it has not given yet, and follows every stop. A device that goes on
+	 * counting while it is stopped may give the pause as one sample after the next start. 1 means
+	 * that samples were lost and that it has stopped.
 	 */
 	int (*read)(void *state, const struct gt_sample_sink *sink);
 };

@@ -15,7 +15,7 @@
 /* How far the clocks may differ, and how far they may drift from one window to the next. */
 #define FAR_NS (2 * GT_NS_PER_MS)
 #define NEAR_NS INT64_C(30000)
-#define RIM_NS 4000
+#define RIM_NS 5000
 
 /* Fine windows alone are best for short kernels, and all windows together for long ones. */
 enum grade {
@@ -75,21 +75,23 @@ static int by_start(const void *left, const void *right)
 	return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
-/* Copies out the stays that may be in the window, and forgets those that no later one can hold. */
-static void gather_near(struct gt_attribution *attribution, const struct gt_window *window)
+static void forget_stays(struct gt_attribution *attribution, int64_t until_ns)
 {
-	const int64_t reach = 2 * FAR_NS;
 	size_t kept = 0;
 
-	attribution->near.count = 0;
-	GT_EACH(stay, attribution->stays) {
-		if (stay->end_ns + reach > gt_window_start(window) &&
-		    stay->start_ns - reach < gt_window_end(window))
-			*GT_PUSH(attribution->near) = *stay;
-		if (stay->end_ns + reach > gt_window_end(window))
+	GT_EACH(stay, attribution->stays)
+		if (stay->end_ns + 2 * FAR_NS > until_ns)
 			attribution->stays.items[kept++] = *stay;
-	}
 	attribution->stays.count = kept;
+}
+
+static void gather_near(struct gt_attribution *attribution, const struct gt_window *window)
+{
+	attribution->near.count = 0;
+	GT_EACH(stay, attribution->stays)
+		if (stay->end_ns + 2 * FAR_NS > gt_window_start(window) &&
+		    stay->start_ns - 2 * FAR_NS < gt_window_end(window))
+			*GT_PUSH(attribution->near) = *stay;
 	if (attribution->near.count)
 		qsort(attribution->near.items, attribution->near.count, sizeof(struct gt_stay),
 		      by_start);
@@ -160,7 +162,6 @@ static void share_out(struct gt_attribution *attribution, const struct gt_window
 		coverage->fine_ns += kernels_ns;
 		coverage->fine_windows_ns += (double)gt_window_length(window);
 	}
-	attribution->shared_until_ns = gt_window_end(window);
 }
 
 /* A long kernel is reported only when it ends, so a window also waits for a later launch. */
@@ -174,18 +175,35 @@ static bool is_ripe(const struct gt_attribution *attribution, const struct gt_wi
 		attribution->newest_start_ns > gt_window_end(window));
 }
 
+/* A coarse window is split by rates that the fine one after it may be the first to show. */
+static size_t next_batch(const struct gt_attribution *attribution, size_t first)
+{
+	const struct gt_window *window = &attribution->waiting.items[first];
+
+	return first + 1 < attribution->waiting.count && !window->fine && window[1].fine ? 2 : 1;
+}
+
 static void share_waiting(struct gt_attribution *attribution, bool all)
 {
 	size_t done = 0;
 
-	GT_EACH(window, attribution->waiting) {
-		if (!all && !is_ripe(attribution, window))
+	for (size_t count; done < attribution->waiting.count; done += count) {
+		struct gt_window *batch = &attribution->waiting.items[done];
+
+		count = next_batch(attribution, done);
+		if (!all && !is_ripe(attribution, &batch[count - 1]))
 			break;
-		if (gt_window_start(window) >= attribution->shared_until_ns)
-			share_out(attribution, window);
-		attribution->waiting_values -= window->count * (window->width + 1);
-		gt_window_free(window);
-		done++;
+
+		int64_t until = attribution->shared_until_ns, end = gt_window_end(&batch[count - 1]);
+
+		for (size_t i = count; i--;) {
+			if (gt_window_start(&batch[i]) >= until)
+				share_out(attribution, &batch[i]);
+			attribution->waiting_values -= batch[i].count * (batch[i].width + 1);
+			gt_window_free(&batch[i]);
+		}
+		attribution->shared_until_ns = end > until ? end : until;
+		forget_stays(attribution, end);
 	}
 	if (!done)
 		return;

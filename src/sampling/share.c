@@ -9,20 +9,29 @@
 #include "core/memory.h"
 
 /* A launch also gets this much of the idle time beside it, for what its timestamps miss. */
-#define PADDING_NS 2000
+#define PADDING_NS INT64_C(2000)
+#define GAP_NS 20000
 /* The share of a split sample's doubt that does not average out, at best and at worst. */
 #define LEAST_BIAS 0.25
 #define MOST_BIAS 4.0
 #define CHANCE 2.0
 
-/* Unknown 0 is the device outside any launch. Each kernel has one for each part. */
+/*
+ * Each kernel has an unknown rate for each part. The gaps next to it are not its own, but have rates
+ * too, since a copy or fill that no API reports often lies there. Unknown 0 is all other time.
+ */
 enum part {
+	GAP_BEFORE,
+	START,
 	HEAD,
 	BODY,
 	TAIL,
+	END,
+	GAP_AFTER,
 	PART_COUNT
 };
-#define OUTSIDE 0
+
+#define NO_STAY SIZE_MAX
 
 /* The time that one part of one stay spent in one sample. */
 struct slice {
@@ -42,7 +51,12 @@ struct sharer {
 
 static size_t owner(const struct slice *slice)
 {
-	return (slice->unknown + PART_COUNT - 1) / PART_COUNT;
+		return slice->stay == NO_STAY ? NO_STAY : (slice->unknown - 1) / PART_COUNT;
+}
+
+static size_t unknown_of(const struct gt_stay *stay, enum part part)
+{
+	return 1 + stay->kernel * PART_COUNT + part;
 }
 
 static int64_t earlier(int64_t a, int64_t b)
@@ -76,14 +90,14 @@ static void cut_stay(struct sharer *sharer, size_t position, int64_t from, int64
 {
 	const struct gt_stay *stay = &sharer->stays->items[position];
 	struct gt_piece *piece = &sharer->shares.pieces[position];
-	size_t first = 1 + stay->kernel * PART_COUNT;
 	int64_t length = stay->end_ns - stay->start_ns, inner = earlier(rim, length / 2);
-	int64_t body_from = rim ? stay->start_ns + inner : from;
-	int64_t body_to = rim ? stay->end_ns - inner : to;
+	const int64_t edges[] = {from, stay->start_ns + inner / 4, stay->start_ns + inner,
+				 stay->end_ns - inner, stay->end_ns - inner / 4, to};
 
-	cut(sharer, first + HEAD, position, from, body_from);
-	cut(sharer, first + BODY, position, body_from, body_to);
-	cut(sharer, first + TAIL, position, body_to, to);
+	for (enum part part = START; rim && part <= END; part++)
+		cut(sharer, unknown_of(stay, part), position, edges[part - START], edges[part - START + 1]);
+	if (!rim)
+		cut(sharer, unknown_of(stay, BODY), position, from, to);
 	piece->ns =
 		(double)later(0, earlier(stay->end_ns, gt_window_end(sharer->window)) -
 					 later(stay->start_ns, gt_window_start(sharer->window)));
@@ -95,25 +109,41 @@ static int64_t padding(int64_t gap)
 	return later(0, earlier(PADDING_NS, gap / 2));
 }
 
+/* Either neighbour may be NULL. */
+static void cut_gap(struct sharer *sharer, const struct gt_stay *last, const struct gt_stay *next,
+		    int64_t from, int64_t to)
+{
+	int64_t near = later(0, earlier(GAP_NS, (to - from) / 2));
+	int64_t middle_from = last ? from + near : from, middle_to = next ? to - near : to;
+	double *ns = &sharer->shares.outside_ns;
+
+	if (last)
+		*ns += cut(sharer, unknown_of(last, GAP_AFTER), NO_STAY, from, middle_from);
+	*ns += cut(sharer, 0, NO_STAY, middle_from, middle_to);
+	if (next)
+		*ns += cut(sharer, unknown_of(next, GAP_BEFORE), NO_STAY, middle_to, to);
+}
+
 static void cut_all(struct sharer *sharer, int64_t rim)
 {
 	const struct gt_stays *stays = sharer->stays;
-	int64_t busy_until = gt_window_start(sharer->window) - 2 * PADDING_NS, covered = busy_until;
+	const struct gt_stay *last = NULL; /* to end so far */
+	int64_t covered = gt_window_start(sharer->window) - 2 * GAP_NS;
 
 	for (size_t i = 0; i < stays->count; i++) {
 		const struct gt_stay *stay = &stays->items[i];
-		int64_t from = stay->start_ns - padding(stay->start_ns - busy_until),
-			to = stay->end_ns;
+		int64_t from = stay->start_ns - (last ? padding(stay->start_ns - last->end_ns) : PADDING_NS);
+		int64_t to = stay->end_ns;
 
-		if (to >= busy_until)
+		cut_gap(sharer, last, stay, covered, from);
+		if (!last || to >= last->end_ns) {
 			to += i + 1 < stays->count ? padding(stay[1].start_ns - to) : PADDING_NS;
-		sharer->shares.outside_ns += cut(sharer, OUTSIDE, 0, covered, from);
+			last = stay;
+			covered = to;
+		}
 		cut_stay(sharer, i, from, to, rim);
-		busy_until = later(busy_until, stay->end_ns);
-		covered = later(covered, to);
 	}
-	sharer->shares.outside_ns +=
-		cut(sharer, OUTSIDE, 0, covered, gt_window_end(sharer->window));
+	cut_gap(sharer, last, NULL, covered, gt_window_end(sharer->window) + 2 * GAP_NS);
 }
 
 static int by_sample_and_unknown(const void *left, const void *right)
@@ -166,6 +196,7 @@ static double predict(const struct sharer *sharer, const struct slice *first,
 /* How the time of one sample was spent. Kernels that overlap each count in full. */
 struct mixture {
 	double all_ns, kernels_ns, overlap;
+	double blindness; /* the share of its counts that work between the launches may have made */
 };
 
 static double doubt(double share)
@@ -180,7 +211,7 @@ static void hand_over(struct sharer *sharer, const struct slice *first, const st
 	size_t width = sharer->window->width;
 	const double *values = &sharer->window->values[first->sample * width];
 	double *all = sharer->predicted, *own = all + width, ns = predict(sharer, first, end, own);
-	double purity = first->unknown == OUTSIDE ? 1 : ns / mixture->kernels_ns;
+	double purity = first->stay == NO_STAY ? 1 : ns / mixture->kernels_ns;
 	double crowding = fmax(pow(1 - purity, 4), mixture->overlap);
 	double bias = LEAST_BIAS + (MOST_BIAS - LEAST_BIAS) * crowding;
 
@@ -191,7 +222,7 @@ static void hand_over(struct sharer *sharer, const struct slice *first, const st
 			double share = all[i] > 0 ? slice->ns * rates[i] / all[i]
 						  : slice->ns / mixture->all_ns;
 
-			if (slice->unknown == OUTSIDE) {
+			if (slice->stay == NO_STAY) {
 				sharer->shares.outside[i] += values[i] * share;
 				continue;
 			}
@@ -204,7 +235,7 @@ static void hand_over(struct sharer *sharer, const struct slice *first, const st
 
 			piece->values[i] += values[i] * share;
 			piece->chance[i] += CHANCE * disputed;
-			piece->bias[i] += bias * disputed;
+			piece->bias[i] += bias * disputed + mixture->blindness * values[i] * share;
 		}
 	}
 }
@@ -214,8 +245,10 @@ static void split(struct sharer *sharer, const struct slice *first, const struct
 	struct mixture mixture = {.all_ns = predict(sharer, first, end, sharer->predicted)};
 
 	for (const struct slice *slice = first; slice < end; slice++)
-		mixture.kernels_ns += slice->unknown == OUTSIDE ? 0 : slice->ns;
+		mixture.kernels_ns += slice->stay == NO_STAY ? 0 : slice->ns;
 	mixture.overlap = fmin(1, mixture.all_ns / sample_ns(sharer->window, first->sample) - 1);
+		if (!sharer->window->fine)
+		mixture.blindness = 2 * pow(1 - mixture.kernels_ns / mixture.all_ns, 8);
 	for (const struct slice *next; first < end; first = next) {
 		for (next = first; next < end && owner(next) == owner(first);)
 			next++;

@@ -1,5 +1,6 @@
 #include "backends/nvidia/api.h"
 #include "backends/nvidia/host/host.h"
+#include "backends/nvidia/host/sampling.h"
 
 static int prepare(struct gt_setup *setup)
 {
@@ -39,4 +40,6 @@ const struct gt_backend gt_backend_nvidia = {
 		(const char *const[]){"gh100", "gb100", "gb202", "ad102", "ga100", "tu102", NULL},
 	.extend_catalog = gt_nvidia_extend_catalog,
 	.plan = gt_nvidia_plan,
+	.sampler = &gt_nvidia_sampler,
+	.level_sampler = &gt_nvidia_level_sampler,
 };

@@ -1,0 +1,255 @@
+/*
+ * In the sampler's child: CUPTI's PM sampling. The counters run on between a stop and the next
+ * start, so every pause is itself a sample. A configuration holds until the sampler is disabled.
+ */
+#include <dlfcn.h>
+#include <math.h>
+
+#include "backends/nvidia/host/host.h"
+#include "backends/nvidia/host/sampling.h"
+
+#include <cupti_pmsampling.h>
+
+/* A decoded sample takes 30 KB, and one in the device's buffer 8 KB. */
+#define CAPACITY 1400
+#define DEVICE_BUFFER_BYTES ((size_t)12 << 20)
+#define COARSE_NS 100000
+/* The narrowest counter could wrap around in a longer sample. */
+#define LONGEST_SAMPLE_NS (1100 * GT_NS_PER_MS)
+
+/* clang-format off */
+#define FUNCTIONS(X) \
+	X(cuptiPmSamplingEnable) X(cuptiPmSamplingDisable) X(cuptiPmSamplingSetConfig) \
+	X(cuptiPmSamplingStart) X(cuptiPmSamplingStop) X(cuptiPmSamplingDecodeData) \
+	X(cuptiPmSamplingGetCounterDataSize) X(cuptiPmSamplingCounterDataImageInitialize) \
+	X(cuptiPmSamplingGetCounterDataInfo) X(cuptiPmSamplingCounterDataGetSampleInfo)
+/* clang-format on */
+
+#define LOAD(name) complete &= (pm.name = (__typeof__(pm.name))dlsym(gt_nv.cupti, #name)) != NULL;
+
+static struct {
+	FUNCTIONS(GT_FUNCTION_FIELD)
+} pm;
+
+struct sampler {
+	int ordinal;
+	CUpti_PmSampling_Object *object;
+	GT_ARRAY(struct gt_nvidia_sample_set) sets;
+	struct gt_nvidia_sample_set *set; /* that is configured, or NULL */
+	/* The first sample of a configuration claims to start before the counters did. */
+	bool fresh;
+	uint8_t *image;
+	size_t image_size;
+};
+
+static int check(CUptiResult result, const char *doing)
+{
+	struct gt_nvidia_trouble trouble = gt_nvidia_trouble(result);
+
+	return result ? gt_fail("%s (%s in %s); %s", trouble.cause, gt_cupti_result_name(result), doing,
+				trouble.remedy)
+		      : 0;
+}
+
+static int load(const struct gt_machine *machine)
+{
+	char *cupti = gt_nvidia_choose_cupti(machine);
+	bool complete = true;
+
+	unsetenv("CUDA_VISIBLE_DEVICES");
+	unsetenv("CUDA_INJECTION64_PATH");
+
+	int failed = !cupti                                        ? -1
+		     : !gt_nvidia_load_driver() || gt_nv.cuInit(0) ? gt_fail("NVIDIA's driver did not start; see nvidia-smi")
+								   : gt_nvidia_load_for_host(cupti);
+
+	free(cupti);
+	if (failed)
+		return -1;
+	FUNCTIONS(LOAD)
+	return check(complete ? CUPTI_SUCCESS : CUPTI_ERROR_API_NOT_IMPLEMENTED, "loading");
+}
+
+static int find_ordinal(const char *key)
+{
+	struct gt_nvidia_identity identity;
+
+	for (int ordinal = 0; gt_nvidia_identify(&identity, ordinal); ordinal++)
+		if (gt_same(identity.key, key))
+			return ordinal;
+	return gt_fail("NVIDIA's driver no longer has the GPU at %s; see nvidia-smi", key);
+}
+
+static void *open_sampler(const struct gt_machine *machine, const struct gt_source *source,
+			  const struct gt_plan *plan)
+{
+	static struct sampler sampler;
+	char chip[32];
+
+	if (load(machine) || (sampler.ordinal = find_ordinal(machine->devices.items[source->device].key)) < 0 ||
+	    check(gt_nvidia_chip_name(chip, sizeof(chip), sampler.ordinal), "starting"))
+		return NULL;
+	GT_EACH(pass, plan->passes)
+		if (check(gt_nvidia_sample_set_make(GT_PUSH(sampler.sets), chip, &pass->counters), "planning"))
+			return NULL;
+	return &sampler;
+}
+
+static CUptiResult clear_image(const struct sampler *sampler)
+{
+	return pm.cuptiPmSamplingCounterDataImageInitialize(GT_PARAMS(
+		CUpti_PmSampling_CounterDataImage_Initialize_Params, .pPmSamplingObject = sampler->object,
+		.counterDataSize = sampler->image_size, .pCounterData = sampler->image));
+}
+
+static CUptiResult make_image(struct sampler *sampler, const struct gt_nvidia_config *config,
+			      uint32_t samples)
+{
+	CUpti_PmSampling_GetCounterDataSize_Params size = {
+		GT_SIZED(CUpti_PmSampling_GetCounterDataSize_Params), .pPmSamplingObject = sampler->object,
+		.pMetricNames = (const char **)config->names, .numMetrics = config->name_count,
+		.maxSamples = samples};
+	CUptiResult result = pm.cuptiPmSamplingGetCounterDataSize(&size);
+
+	if (result)
+		return result;
+	sampler->image_size = size.counterDataSize;
+	sampler->image = gt_realloc(sampler->image, sampler->image_size, 1);
+	return clear_image(sampler);
+}
+
+static CUptiResult enable(struct sampler *sampler)
+{
+	CUpti_PmSampling_Enable_Params enabling = {GT_SIZED(CUpti_PmSampling_Enable_Params),
+						   .deviceIndex = (size_t)sampler->ordinal};
+
+	if (sampler->object)
+		pm.cuptiPmSamplingDisable(GT_PARAMS(CUpti_PmSampling_Disable_Params, .pPmSamplingObject = sampler->object));
+
+	CUptiResult result = pm.cuptiPmSamplingEnable(&enabling);
+
+	sampler->object = result ? NULL : enabling.pPmSamplingObject;
+	return result;
+}
+
+/* Turing and GA100 have no timer, but tick with their system clock, at about one for each ns. */
+static CUptiResult configure(struct sampler *sampler, struct gt_nvidia_sample_set *set,
+			     int64_t interval_ns)
+{
+	CUpti_PmSampling_SetConfig_Params setting = {
+		GT_SIZED(CUpti_PmSampling_SetConfig_Params), .configSize = set->config.image_size,
+		.pConfig = set->config.image, .hardwareBufferSize = DEVICE_BUFFER_BYTES,
+		.samplingInterval = (uint64_t)interval_ns};
+	CUptiResult result = CUPTI_ERROR_NOT_SUPPORTED;
+
+	for (int by_clock = 0; result && by_clock < 2; by_clock++) {
+		setting.triggerMode = by_clock ? CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_SYSCLK_INTERVAL
+					       : CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_TIME_INTERVAL;
+		result = enable(sampler);
+		setting.pPmSamplingObject = sampler->object;
+		result = result ? result : pm.cuptiPmSamplingSetConfig(&setting);
+	}
+	/* Clearing the image costs time for each sample that it can hold, used or not. */
+	if (!result)
+		result = make_image(sampler, &set->config, interval_ns > 10 * (int64_t)COARSE_NS ? CAPACITY / 10 : CAPACITY);
+	sampler->set = result ? NULL : set;
+	sampler->fresh = true;
+	return result;
+}
+
+static int start(void *state, size_t pass, int64_t interval_ns)
+{
+	struct sampler *sampler = state;
+	struct gt_nvidia_sample_set *set = &sampler->sets.items[pass];
+	CUptiResult result = set == sampler->set ? CUPTI_SUCCESS : configure(sampler, set, interval_ns);
+
+	if (!result)
+		result = pm.cuptiPmSamplingStart(GT_PARAMS(CUpti_PmSampling_Start_Params, .pPmSamplingObject = sampler->object));
+	/* This is all that CUPTI says when another process has the counters. */
+	return check(result == CUPTI_ERROR_UNKNOWN ? CUPTI_ERROR_HARDWARE_BUSY : result, "starting to sample");
+}
+
+static int stop(void *state)
+{
+	const struct sampler *sampler = state;
+
+	return check(pm.cuptiPmSamplingStop(GT_PARAMS(CUpti_PmSampling_Stop_Params, .pPmSamplingObject = sampler->object)), "stopping");
+}
+
+static void cook(const struct gt_nvidia_sample_set *set, const double *metrics, double *values)
+{
+	GT_EACH(recipe, set->recipes) {
+		/* The ratio of nothing is NaN, which fmax() takes for missing. */
+		double share = recipe->ratio < 0 ? 1 : fmin(fmax(metrics[recipe->ratio], 0), 1);
+
+		*values++ = metrics[recipe->count] * (recipe->rest ? 1 - share : share);
+	}
+}
+
+static CUptiResult give(struct sampler *sampler, size_t count, const struct gt_sample_sink *sink)
+{
+	const struct gt_nvidia_config *config = &sampler->set->config;
+	double *metrics = gt_alloc(config->name_count, sizeof(double));
+	double *values = gt_alloc(sampler->set->recipes.count, sizeof(double));
+	CUptiResult result = CUPTI_SUCCESS;
+
+	for (size_t i = sampler->fresh; i < count && !result; i++) {
+		CUpti_PmSampling_CounterData_GetSampleInfo_Params times = {
+			GT_SIZED(CUpti_PmSampling_CounterData_GetSampleInfo_Params),
+			.pPmSamplingObject = sampler->object, .pCounterDataImage = sampler->image,
+			.counterDataImageSize = sampler->image_size, .sampleIndex = i};
+
+		result = pm.cuptiPmSamplingCounterDataGetSampleInfo(&times);
+		if (!result)
+			result = gt_nv.cuptiProfilerHostEvaluateToGpuValues(GT_PARAMS(
+				CUpti_Profiler_Host_EvaluateToGpuValues_Params, .pHostObject = config->host,
+				.pCounterDataImage = sampler->image, .counterDataImageSize = sampler->image_size,
+				.rangeIndex = i, .ppMetricNames = (const char **)config->names,
+				.numMetrics = config->name_count - 1, .pMetricValues = metrics));
+		cook(sampler->set, metrics, values);
+		if (!result && times.endTimestamp - times.startTimestamp <= LONGEST_SAMPLE_NS)
+			sink->take(sink->context, (int64_t)times.startTimestamp, (int64_t)times.endTimestamp, values);
+	}
+	sampler->fresh &= !count;
+	free(metrics);
+	free(values);
+	return result;
+}
+
+static int read_samples(void *state, const struct gt_sample_sink *sink)
+{
+	struct sampler *sampler = state;
+	CUpti_PmSampling_DecodeData_Params decoding = {
+		GT_SIZED(CUpti_PmSampling_DecodeData_Params), .pPmSamplingObject = sampler->object,
+		.pCounterDataImage = sampler->image, .counterDataImageSize = sampler->image_size};
+	CUpti_PmSampling_GetCounterDataInfo_Params held = {
+		GT_SIZED(CUpti_PmSampling_GetCounterDataInfo_Params), .pCounterDataImage = sampler->image,
+		.counterDataImageSize = sampler->image_size};
+	CUptiResult result = pm.cuptiPmSamplingDecodeData(&decoding);
+
+	if (!result)
+		result = pm.cuptiPmSamplingGetCounterDataInfo(&held);
+	if (!result)
+		result = give(sampler, held.numCompletedSamples, sink);
+	/* After an overrun of either buffer, only a new configuration gives samples again. */
+	if (decoding.overflow || decoding.decodeStopReason == CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL) {
+		stop(sampler);
+		sampler->set = NULL;
+		return 1;
+	}
+	return check(result || !held.numCompletedSamples ? result : clear_image(sampler), "decoding");
+}
+
+const struct gt_sampler gt_nvidia_sampler = {
+	.coarse_ns = COARSE_NS,
+	.fine_ns = 5000,
+	.shortest_ns = 2000,
+	.capacity = CAPACITY,
+	.serves_other_apis = true,
+	.plan = gt_nvidia_plan_sampling,
+	.tracing_cost = gt_nvidia_tracing_cost,
+	.open = open_sampler,
+	.start = start,
+	.stop = stop,
+	.read = read_samples,
+};

@@ -1,0 +1,31 @@
+/* Sampling on NVIDIA: counters through CUPTI's PM sampling, and levels through NVML. */
+#ifndef GT_BACKENDS_NVIDIA_HOST_SAMPLING_H
+#define GT_BACKENDS_NVIDIA_HOST_SAMPLING_H
+
+#include "backends/nvidia/config.h"
+#include "backends/sampler.h"
+
+extern const struct gt_sampler gt_nvidia_sampler, gt_nvidia_level_sampler;
+
+/* A counter that we record, as positions among the metrics that CUPTI evaluates. */
+struct gt_nvidia_recipe {
+	size_t count;
+	ptrdiff_t ratio; /* that takes a share of the count, or -1 */
+	bool rest;       /* the other share */
+};
+
+struct gt_nvidia_sample_set {
+	struct gt_nvidia_config config;
+	GT_ARRAY(struct gt_nvidia_recipe) recipes;
+};
+
+/* With CUPTI loaded. Release the set also after a failure. */
+CUptiResult gt_nvidia_sample_set_make(struct gt_nvidia_sample_set *set, const char *chip,
+				      const struct gt_strings *counters);
+void gt_nvidia_sample_set_free(struct gt_nvidia_sample_set *set);
+
+int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
+			    const struct gt_strings *metrics, const struct gt_machine *machine);
+double gt_nvidia_tracing_cost(const char *counter, const struct gt_kernel *kernel);
+
+#endif

@@ -1,0 +1,223 @@
+/* What to sample. PM sampling has fewer counters than exact mode, and other limits on a pass. */
+#include <string.h>
+
+#include "backends/nvidia/host/host.h"
+#include "backends/nvidia/host/sampling.h"
+#include "core/data.h"
+#include "core/yaml.h"
+
+#define WARP_SIZE 32
+
+struct job {
+	struct gt_catalog *catalog;
+	const struct gt_strings *metrics;
+	const char *cupti, *activity;
+};
+
+static const struct gt_yaml *rule(const char *key)
+{
+	static struct gt_yaml root;
+	const struct gt_data_file *file = gt_data_find("sampling/nvidia.yaml");
+
+	if (!root.children.count)
+		gt_yaml_parse(&root, file->text, (size_t)(file->end - file->text), file->path);
+	return gt_yaml_child(&root, key);
+}
+
+static bool can_sample(const char *chip, const char *name)
+{
+	struct gt_nvidia_config config;
+	bool can = !gt_nvidia_config_make(&config, chip, CUPTI_PROFILER_TYPE_PM_SAMPLING, &name, 1) &&
+		   config.pass_count <= 1;
+
+	gt_nvidia_config_free(&config);
+	return can;
+}
+
+static const char *first_that_samples(const char *chip, const struct gt_yaml *names)
+{
+	for (size_t i = 0; names && i < names->children.count; i++)
+		if (can_sample(chip, names->children.items[i].text))
+			return names->children.items[i].text;
+	return NULL;
+}
+
+/* False for a stand-in that this chip cannot sample. */
+static bool add_recipe(struct gt_nvidia_sample_set *set, struct gt_strings *names, const char *chip,
+		       const char *counter)
+{
+	const struct gt_yaml *stand_in = gt_yaml_child(rule("stand_ins"), counter);
+	const char *rest = gt_yaml_text(stand_in, "rest");
+	const char *share = rest ? rest : gt_yaml_text(stand_in, "share");
+	const char *count = stand_in ? first_that_samples(chip, gt_yaml_child(stand_in, "count")) : counter;
+	const char *ratio = share ? first_that_samples(chip, rule(share)) : NULL;
+
+	if (!count || (share && !ratio))
+		return false;
+
+	struct gt_nvidia_recipe *recipe = GT_PUSH(set->recipes);
+
+	recipe->count = gt_strings_intern(names, count);
+	recipe->ratio = ratio ? (ptrdiff_t)gt_strings_intern(names, ratio) : -1;
+	recipe->rest = rest != NULL;
+	return true;
+}
+
+CUptiResult gt_nvidia_sample_set_make(struct gt_nvidia_sample_set *set, const char *chip,
+				      const struct gt_strings *counters)
+{
+	struct gt_strings names = {0};
+	CUptiResult result = CUPTI_SUCCESS;
+
+	*set = (struct gt_nvidia_sample_set){0};
+	GT_EACH(counter, *counters)
+		if (!add_recipe(set, &names, chip, *counter))
+			result = CUPTI_ERROR_INVALID_METRIC_NAME;
+	if (!result)
+		result = gt_nvidia_config_make(&set->config, chip, CUPTI_PROFILER_TYPE_PM_SAMPLING,
+					       (const char *const *)names.items, names.count);
+	gt_strings_free(&names);
+	return result;
+}
+
+void gt_nvidia_sample_set_free(struct gt_nvidia_sample_set *set)
+{
+	gt_nvidia_config_free(&set->config);
+	free(set->recipes.items);
+}
+
+/* A set that CUPTI refuses is one that does not fit. */
+static int runs_needed(void *context, const struct gt_strings *counters)
+{
+	const struct job *job = context;
+	struct gt_nvidia_sample_set set;
+	struct gt_strings all = {0};
+
+	GT_EACH(counter, *counters)
+		gt_strings_add(&all, *counter);
+	if (job->activity)
+		gt_strings_intern(&all, job->activity);
+
+	bool fits = !gt_nvidia_sample_set_make(&set, job->catalog->chip, &all) && set.config.pass_count <= 1;
+
+	gt_nvidia_sample_set_free(&set);
+	gt_strings_free(&all);
+	return fits ? 1 : 2;
+}
+
+/* A rate over all time can be averaged over samples by their lengths. No other ratio can. */
+static bool is_rate(const char *name)
+{
+	return gt_ends_with(name, "_elapsed") || gt_ends_with(name, ".per_second");
+}
+
+/* The caller frees it. NULL when the metric can be sampled. */
+static char *why_not_sampled(struct job *job, const struct gt_need *need)
+{
+	GT_EACH(counter, need->counters) {
+		const struct gt_metric *metric = gt_catalog_find(job->catalog, *counter);
+
+		if (runs_needed(job, &(struct gt_strings){counter, 1, 1}) > 1)
+			return gt_format("%s cannot sample %s; for CUDA, --mode exact counts it", job->catalog->chip, *counter);
+		if (metric && metric->ratio && !is_rate(*counter))
+			return gt_format("%s is a ratio, which cannot be added up over samples; ask for the counters behind it", *counter);
+	}
+	return NULL;
+}
+
+static void adopt_stand_ins(struct job *job)
+{
+	GT_EACH(stand_in, rule("stand_ins")->children) {
+		char *name = stand_in->key;
+
+		if (runs_needed(job, &(struct gt_strings){&name, 1, 1}) == 1)
+			gt_catalog_record(job->catalog, &(struct gt_counter){.name = name});
+	}
+}
+
+static int pack(void *context, FILE *answer)
+{
+	struct job *job = context;
+	struct gt_plan plan = {0};
+	size_t kept = 0;
+
+	if (gt_nvidia_load_for_host(job->cupti))
+		return -1;
+	job->activity = first_that_samples(job->catalog->chip, rule("activity"));
+	adopt_stand_ins(job);
+	job->catalog->of_run = false;
+	if (gt_plan_resolve(&plan, job->catalog, job->metrics))
+		return -1;
+	GT_EACH(need, plan.needs) {
+		char *why = why_not_sampled(job, need);
+
+		if (why)
+			gt_pairs_set(&plan.unsupported, need->metric, why);
+		else
+			plan.needs.items[kept++] = *need;
+		free(why);
+	}
+	plan.needs.count = kept;
+	if (gt_plan_pack(&plan, &(struct gt_limits){runs_needed, job}, GT_ROTATE))
+		return -1;
+	GT_EACH(metric, plan.unsupported)
+		GT_HELPER_ROW(answer, "unsupported", metric->key, metric->value);
+	GT_EACH(pass, plan.passes) {
+		if (job->activity)
+			gt_strings_intern(&pass->counters, job->activity);
+		GT_HELPER_ROW(answer, "pass", job->activity);
+		GT_EACH(counter, pass->counters)
+			GT_HELPER_ROW(answer, "counter", *counter);
+	}
+	return 0;
+}
+
+static void take_counter(struct gt_sampling_plan *plan, const char *name)
+{
+	const struct gt_yaml *stand_in = gt_yaml_child(rule("stand_ins"), name);
+	const char *remark = gt_yaml_text(stand_in, "remark");
+
+	gt_strings_add(&plan->plan.passes.items[plan->plan.passes.count - 1].counters, name);
+	if (remark)
+		gt_pairs_set(&plan->remarks, name, rule(remark)->text);
+	if (gt_yaml_child(stand_in, "compute_only"))
+		gt_strings_intern(&plan->compute_only, name);
+}
+
+int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
+			    const struct gt_strings *metrics, const struct gt_machine *machine)
+{
+	char *cupti = gt_nvidia_choose_cupti(machine), *rows = NULL;
+	struct job job = {catalog, metrics, cupti, NULL};
+	int failed = cupti ? gt_helper_run("CUPTI's planning", pack, &job, GT_NVIDIA_HELPER_LIMIT_NS, &rows) : -1;
+	const char *row[GT_ROW_FIELDS];
+
+	for (char *cursor = rows; !failed && gt_helper_next_row(&cursor, row);) {
+		if (gt_same(row[0], "unsupported")) {
+			gt_pairs_set(&plan->plan.unsupported, row[1], row[2]);
+		} else if (gt_same(row[0], "pass")) {
+			GT_PUSH(plan->plan.passes)->replays = 1;
+			if (*row[1] && !plan->activity)
+				plan->activity = gt_strdup(row[1]);
+		} else if (plan->plan.passes.count) {
+			take_counter(plan, row[1]);
+		}
+	}
+	free(rows);
+	free(cupti);
+	return failed;
+}
+
+double gt_nvidia_tracing_cost(const char *counter, const struct gt_kernel *kernel)
+{
+	const struct gt_yaml *tracing = rule("tracing");
+	const uint64_t *items = kernel->work_items, *size = kernel->group_size;
+	uint64_t threads = size[0] * size[1] * size[2], warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
+	double groups = threads ? (double)items[0] * (double)items[1] * (double)items[2] / (double)threads : 0;
+
+	GT_EACH(name, gt_yaml_child(tracing, "counters")->children)
+		if (gt_same(name->text, counter))
+			return groups * (double)warps * strtod(gt_yaml_text(tracing, "each_warp"), NULL) +
+			       strtod(gt_yaml_text(tracing, "each_launch"), NULL);
+	return 0;
+}
