@@ -203,6 +203,15 @@ static void fill_row(const struct gt_summary *summary, const struct gt_group *gr
 		.time = gt_group_times(group),
 		.values = summary->state->values,
 	};
+	const struct gt_caveat *untimed =
+		row->time.timed
+			? NULL
+			: gt_run_find_caveat(run, kernel->source, GT_UNKNOWN, GT_TIME_COUNTER);
+
+	if (untimed && untimed->state >= GT_NOT_COLLECTED) {
+		row->time.state = untimed->state;
+		row->time.why = untimed->why;
+	}
 	if (has_shape) {
 		memcpy(row->work_items, kernel->work_items, sizeof(row->work_items));
 		memcpy(row->group_size, kernel->group_size, sizeof(row->group_size));

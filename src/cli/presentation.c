@@ -45,20 +45,24 @@ int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default)
 	return 0;
 }
 
-static bool is_same_file(const struct gt_runfile *file, FILE *stream)
+int gt_presentation_spares(const struct gt_presentation *presentation,
+			   const struct gt_runfile *file)
 {
 	struct stat input, output;
 
-	return fstat(file->descriptor, &input) == 0 && fstat(fileno(stream), &output) == 0 &&
-	       input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+	if (fstat(file->descriptor, &input) == 0 &&
+	    fstat(fileno(presentation->output.stream), &output) == 0 &&
+	    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+		return gt_fail("the report would overwrite the run itself; give -o another name");
+	return 0;
 }
 
 static int write_report(struct gt_presentation *presentation, struct gt_summary *summary)
 {
 	struct gt_output *output = &presentation->output;
 
-	if (is_same_file(summary->file, output->stream))
-		return gt_fail("the report would overwrite the run itself; give -o another name");
+	if (gt_presentation_spares(presentation, summary->file))
+		return -1;
 
 	FILE *out = gt_output_start(output);
 	struct gt_style style = gt_style_for(out);

@@ -9,6 +9,7 @@
 struct gt_presentation {
 	struct gt_output output;
 	struct gt_view view;
+	const char *pivot; /* the axis of `report --pivot` */
 	int64_t top;
 	bool strict;
 	const struct gt_format *format;
@@ -18,6 +19,9 @@ struct gt_presentation {
 extern const struct gt_option gt_presentation_options[];
 
 int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default);
+/* Fails if the open output is this run's own file. */
+int gt_presentation_spares(const struct gt_presentation *presentation,
+			   const struct gt_runfile *file);
 /* Writes the report. Gives 1 when it is written but --strict is not met. */
 int gt_present(struct gt_presentation *presentation, struct gt_runfile *file);
 void gt_presentation_free(struct gt_presentation *presentation);

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/merged_runs.h"
-#include "cli/presentation.h"
+#include "cli/pivot.h"
 
 static const struct gt_option view_options[] = {
 	{"metrics", 'e', "A,B", gt_read_list, offsetof(struct gt_view, metrics),
@@ -13,14 +13,25 @@ static const struct gt_option view_options[] = {
 	{0},
 };
 
+static const struct gt_option pivot_options[] = {
+	{"pivot", 0, "AXIS", gt_read_text, offsetof(struct gt_presentation, pivot),
+	 "show the kernels of the runs against group_size, work_items or a tag's key, for the time "
+	 "or the metrics of -e, and mark the best"},
+	{0},
+};
+
 static const struct gt_option_set options[] = {
 	{"Options", view_options, offsetof(struct gt_presentation, view)},
 	{NULL, gt_presentation_options, 0},
+	{NULL, pivot_options, 0},
 	{0},
 };
 
 static int report(struct gt_presentation *presentation, const struct gt_strings *runs)
 {
+	if (presentation->pivot)
+		return gt_present_pivot(presentation, runs);
+
 	struct gt_runfile *file = gt_open_runs(runs);
 	int result = !file || gt_presentation_open(presentation, stdout)
 			     ? -1

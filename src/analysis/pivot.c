@@ -1,0 +1,309 @@
+#include "analysis/pivot.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* One row of one run. Its texts are the pivot's. */
+struct point {
+	const char *name, *device, *step;
+	uint64_t work_items[3], group_size[3]; /* 0 for the one that is the axis */
+	size_t run;
+	struct gt_value *values;
+};
+
+struct gt_pivot_state {
+	GT_ARRAY(struct point) points;
+	struct gt_map *texts;
+	size_t run_count;
+};
+
+static const char *keep(struct gt_pivot *pivot, const char *text)
+{
+	void **slot = text ? gt_map_slot(&pivot->state->texts, text, strlen(text)) : NULL;
+
+	if (slot && !*slot)
+		*slot = gt_strdup(text);
+	return slot ? *slot : NULL;
+}
+
+static bool is_time(const char *name)
+{
+	return gt_same(name, GT_PIVOT_TIME) || gt_same(name, GT_TIME_COUNTER);
+}
+
+static bool is_tag(const struct gt_pivot *pivot)
+{
+	return !gt_same(pivot->axis, "group_size") && !gt_same(pivot->axis, "work_items");
+}
+
+static int check_tag(const struct gt_pivot *pivot, const struct gt_runfile *file)
+{
+	struct gt_text keys = {0};
+
+	if (!is_tag(pivot) || gt_pairs_get(&file->run.tags, pivot->axis))
+		return 0;
+	GT_EACH(tag, file->run.tags)
+		gt_text_add(&keys, "%s%s", keys.length ? ", " : "", tag->key);
+	gt_error_set("--pivot takes group_size, work_items or a key from --tag, and %s has no tag "
+		     "'%s' (it has: %s)",
+		     file->path, pivot->axis, keys.length ? keys.data : "none");
+	free(keys.data);
+	return -1;
+}
+
+static void choose_metrics(struct gt_pivot *pivot, const struct gt_summary *summary, bool with_time,
+			   bool with_columns)
+{
+	if (with_time)
+		GT_PUSH(pivot->metrics)->name = gt_strdup(GT_PIVOT_TIME);
+	GT_EACH(column, summary->columns)
+		if (with_columns && !is_time(column->name))
+			GT_PUSH(pivot->metrics)->name = gt_strdup(column->name);
+}
+
+static const char *step_of(struct gt_pivot *pivot, const struct gt_run *run, struct point *point)
+{
+	if (is_tag(pivot))
+		return keep(pivot, gt_pairs_get(&run->tags, pivot->axis));
+
+	uint64_t *size = gt_same(pivot->axis, "group_size") ? point->group_size : point->work_items;
+	struct gt_text label = {0};
+
+	for (int i = 0; i < (size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1); i++)
+		gt_text_add(&label, "%s%" PRIu64, i ? "x" : "", size[i]);
+
+	const char *step = keep(pivot, size[0] ? label.data : "unknown");
+
+	memset(size, 0, sizeof(point->group_size));
+	free(label.data);
+	return step;
+}
+
+static struct gt_value value_of(const struct gt_summary *summary, const struct gt_row *row,
+				const char *name)
+{
+	for (size_t i = 0; i < summary->columns.count && !is_time(name); i++)
+		if (gt_same(summary->columns.items[i].name, name))
+			return row->values[i];
+	return (struct gt_value){.state = row->time.state,
+				 .why = row->time.why,
+				 .unit = "ns",
+				 .value = row->time.median};
+}
+
+static void add_point(struct gt_pivot *pivot, const struct gt_summary *summary,
+		      const struct gt_row *row)
+{
+	struct point *point = GT_PUSH(pivot->state->points);
+
+	*point = (struct point){
+		.name = keep(pivot, row->name),
+		.device = keep(pivot, row->device->name ? row->device->name : "unknown"),
+		.run = pivot->state->run_count,
+		.values = gt_alloc(pivot->metrics.count, sizeof(*point->values)),
+	};
+	memcpy(point->work_items, row->work_items, sizeof(point->work_items));
+	memcpy(point->group_size, row->group_size, sizeof(point->group_size));
+	point->step = step_of(pivot, summary->run, point);
+	for (size_t i = 0; i < pivot->metrics.count; i++) {
+		struct gt_pivot_metric *metric = &pivot->metrics.items[i];
+		struct gt_value *value = &point->values[i];
+
+		*value = value_of(summary, row, metric->name);
+		value->why = keep(pivot, value->why);
+		if (!metric->unit)
+			metric->unit = gt_strdup(value->unit);
+		value->unit = metric->unit;
+	}
+}
+
+int gt_pivot_add(struct gt_pivot *pivot, struct gt_runfile *file, const struct gt_view *view)
+{
+	struct gt_view own = {.kernel = view->kernel, .devices = view->devices};
+	bool with_time = false;
+	struct gt_row row;
+
+	if (!pivot->state)
+		pivot->state = gt_alloc(1, sizeof(*pivot->state));
+	GT_EACH(name, view->metrics) {
+		with_time |= is_time(*name);
+		gt_strings_intern(&own.metrics, is_time(*name) ? GT_TIME_COUNTER : *name);
+	}
+	GT_EACH(metric, pivot->metrics)
+		gt_strings_intern(&own.metrics,
+				  is_time(metric->name) ? GT_TIME_COUNTER : metric->name);
+
+	struct gt_summary *summary = check_tag(pivot, file) ? NULL : gt_summary_open(file, &own);
+	int result = summary ? 1 : -1;
+
+	if (summary && !pivot->metrics.count) {
+		bool time_alone = !view->metrics.count && summary->total_ns > 0;
+
+		choose_metrics(pivot, summary, with_time || time_alone, !time_alone);
+	}
+	while (result > 0 && (result = gt_summary_next(summary, &row)) > 0)
+		add_point(pivot, summary, &row);
+	pivot->state->run_count++;
+	gt_summary_close(summary);
+	gt_strings_free(&own.metrics);
+	return result;
+}
+
+/* Numbers by value, and other texts as people sort them: v2 before v10. */
+static int step_order(const void *left, const void *right)
+{
+	const char *a = *(char *const *)left, *b = *(char *const *)right;
+	char *a_end, *b_end;
+	double a_number = strtod(a, &a_end), b_number = strtod(b, &b_end);
+	bool a_is_number = a_end != a && !isnan(a_number);
+	bool b_is_number = b_end != b && !isnan(b_number);
+
+	if (a_is_number != b_is_number)
+		return b_is_number - a_is_number;
+	if (a_is_number && a_number != b_number)
+		return a_number < b_number ? -1 : 1;
+	return strverscmp(a, b);
+}
+
+static int point_order(const void *left, const void *right)
+{
+	const struct point *a = left, *b = right;
+	int order = strverscmp(a->name, b->name);
+
+	order = order ? order : strcmp(a->device, b->device);
+	order = order ? order : step_order(&a->step, &b->step);
+	return order ? order : (a->run > b->run) - (a->run < b->run);
+}
+
+static void add_to_cell(struct gt_pivot *pivot, struct gt_pivot_line *line,
+			const struct point *point)
+{
+	size_t step = (size_t)gt_strings_find(&pivot->steps, point->step);
+	struct gt_pivot_cell *cell =
+		line->cells.count ? &line->cells.items[line->cells.count - 1] : NULL;
+
+	if (!cell || cell->step != step) {
+		*GT_PUSH(line->cells) = (struct gt_pivot_cell){step, 1, point->values};
+		return;
+	}
+	cell->runs++;
+	for (size_t i = 0; i < pivot->metrics.count; i++) {
+		struct gt_value *mean = &cell->values[i];
+		const struct gt_value *next = &point->values[i];
+
+		mean->value += (next->value - mean->value) / (gt_number)cell->runs;
+		if (next->state > mean->state) {
+			mean->state = next->state;
+			mean->why = next->why;
+		}
+	}
+}
+
+/*
+ * The points of one kernel on one device. Its shape may follow the axis, as when the items are
+ * rounded up to whole groups, so shapes get lines of their own only where a run has two on a step.
+ */
+static void make_lines(struct gt_pivot *pivot, const struct point *points, size_t count)
+{
+	struct gt_map *positions = NULL;
+	bool by_shape = false;
+
+	for (size_t i = 1; i < count; i++)
+		by_shape |=
+			points[i].step == points[i - 1].step && points[i].run == points[i - 1].run;
+	for (const struct point *point = points; point < points + count; point++) {
+		uint64_t shape[2][3] = {0};
+
+		if (by_shape) {
+			memcpy(shape[0], point->work_items, sizeof(shape[0]));
+			memcpy(shape[1], point->group_size, sizeof(shape[1]));
+		}
+
+		ptrdiff_t known =
+			gt_map_claim(&positions, shape, sizeof(shape), pivot->lines.count);
+		struct gt_pivot_line *line =
+			known < 0 ? GT_PUSH(pivot->lines) : &pivot->lines.items[known];
+
+		line->name = point->name;
+		line->device = point->device;
+		memcpy(line->work_items, shape[0], sizeof(shape[0]));
+		memcpy(line->group_size, shape[1], sizeof(shape[1]));
+		add_to_cell(pivot, line, point);
+	}
+	gt_map_free(&positions, NULL);
+}
+
+static bool is_highest_best(const struct gt_pivot_metric *metric)
+{
+	char *name = gt_strdup(metric->name);
+
+	gt_lowercase(name);
+
+	bool is_loss = strstr(name, "miss") || strstr(name, "stall") || strstr(name, "conflict");
+	bool is_gain = strstr(name, "hit") || gt_same(metric->unit, "percent") ||
+		       strchr(metric->unit, '/');
+
+	free(name);
+	return is_gain && !is_loss;
+}
+
+int gt_pivot_finish(struct gt_pivot *pivot)
+{
+	struct point *points = pivot->state->points.items;
+	size_t count = pivot->state->points.count;
+
+	if (!count)
+		return gt_fail("there are no launches to pivot; check --kernel and --device");
+	qsort(points, count, sizeof(*points), point_order);
+	GT_EACH(point, pivot->state->points) {
+		gt_strings_intern(&pivot->steps, point->step);
+		pivot->several_devices |= point->device != points->device;
+	}
+	qsort(pivot->steps.items, pivot->steps.count, sizeof(char *), step_order);
+	for (size_t first = 0, end = 1; first < count; end++) {
+		if (end < count && points[end].name == points[first].name &&
+		    points[end].device == points[first].device)
+			continue;
+		make_lines(pivot, points + first, end - first);
+		first = end;
+	}
+	GT_EACH(metric, pivot->metrics)
+		metric->highest_is_best = is_highest_best(metric);
+	return 0;
+}
+
+gt_number gt_pivot_best(const struct gt_pivot *pivot, const struct gt_pivot_line *line,
+			size_t metric)
+{
+	gt_number lowest = NAN, highest = NAN;
+
+	GT_EACH(cell, line->cells) {
+		lowest = fminl(lowest, cell->values[metric].value);
+		highest = fmaxl(highest, cell->values[metric].value);
+	}
+	if (lowest == highest)
+		return NAN;
+	return pivot->metrics.items[metric].highest_is_best ? highest : lowest;
+}
+
+void gt_pivot_free(struct gt_pivot *pivot)
+{
+	GT_EACH(metric, pivot->metrics) {
+		free(metric->name);
+		free(metric->unit);
+	}
+	GT_EACH(line, pivot->lines)
+		free(line->cells.items);
+	if (pivot->state) {
+		GT_EACH(point, pivot->state->points)
+			free(point->values);
+		free(pivot->state->points.items);
+		gt_map_free(&pivot->state->texts, free);
+	}
+	gt_strings_free(&pivot->steps);
+	free(pivot->metrics.items);
+	free(pivot->lines.items);
+	free(pivot->state);
+	*pivot = (struct gt_pivot){0};
+}

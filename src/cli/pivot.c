@@ -1,0 +1,84 @@
+#include "cli/pivot.h"
+
+#include "cli/runs.h"
+#include "report/sweep.h"
+#include "report/terminal.h"
+
+static int check_options(const struct gt_presentation *presentation)
+{
+	static const char *const formats[] = {"table", "csv", "json"};
+
+	if (presentation->view.by != GT_BY_SHAPE)
+		return gt_fail("--pivot has a row for each kernel, so leave out --by");
+	if (gt_word_index(formats, GT_COUNT(formats), presentation->format->name) < 0)
+		return gt_fail("--pivot writes table, csv or json, and not %s",
+			       presentation->format->name);
+	return 0;
+}
+
+/* Leaves the last run open. */
+static int gather(struct gt_pivot *pivot, const struct gt_presentation *presentation,
+		  const struct gt_strings *runs, struct gt_runfile **file)
+{
+	for (size_t i = 0; i < runs->count || !i; i++) {
+		gt_runfile_close(*file);
+		*file = gt_open_run(runs->count ? runs->items[i] : "last");
+		if (!*file || gt_presentation_spares(presentation, *file) ||
+		    gt_pivot_add(pivot, *file, &presentation->view))
+			return -1;
+		GT_EACH(notice, (*file)->run.notices)
+			if (notice->level != GT_INFO)
+				gt_say("%s: %s", gt_level_names[notice->level], notice->text);
+	}
+	return gt_pivot_finish(pivot);
+}
+
+static int write_pivot(struct gt_presentation *presentation, const struct gt_pivot *pivot)
+{
+	FILE *out = gt_output_start(&presentation->output);
+	struct gt_style style = gt_style_for(out);
+	struct gt_json json = {.out = out, .spread = 3};
+
+	style.top = presentation->top ? presentation->top : GT_EVERY_LAUNCH;
+	if (gt_same(presentation->format->name, "table")) {
+		gt_sweep_table(out, pivot, &style);
+	} else if (gt_same(presentation->format->name, "csv")) {
+		gt_sweep_csv(out, pivot);
+	} else {
+		gt_json_open(&json, NULL, '{');
+		gt_json_integer(&json, "schema", 1);
+		gt_sweep_json(&json, pivot);
+		gt_json_close(&json, '}');
+	}
+	return gt_output_close(&presentation->output);
+}
+
+static bool is_complete(const struct gt_pivot *pivot)
+{
+	GT_EACH(line, pivot->lines) {
+		GT_EACH(cell, line->cells) {
+			for (size_t i = 0; i < pivot->metrics.count; i++) {
+				if (cell->values[i].state < GT_SUSPECT)
+					continue;
+				gt_say("--strict: %s of %s is %s", pivot->metrics.items[i].name,
+				       line->name, gt_state_names[cell->values[i].state]);
+				return false;
+			}
+		}
+	}
+	return true;
+}
+
+int gt_present_pivot(struct gt_presentation *presentation, const struct gt_strings *runs)
+{
+	struct gt_pivot pivot = {.axis = presentation->pivot};
+	struct gt_runfile *file = NULL;
+	bool failed = gt_presentation_open(presentation, stdout) || check_options(presentation) ||
+		      gather(&pivot, presentation, runs, &file) ||
+		      write_pivot(presentation, &pivot);
+	int result = failed ? -1 : presentation->strict && !is_complete(&pivot);
+
+	gt_runfile_close(file);
+	gt_pivot_free(&pivot);
+	return result;
+}

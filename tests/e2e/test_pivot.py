@@ -1,0 +1,64 @@
+"""report --pivot, on simulated runs, whose values are exact, and on timed ones."""
+
+import csv
+import io
+import shutil
+import unittest
+
+from harness import BUILD, WORKLOADS, Case
+
+ADD = "kernel void add(global float *a, global float *b, global float *c)" \
+      "{ c[get_global_id(0)] = a[get_global_id(0)]; }"
+
+
+def cells(kernel, metric):
+    return [(cell["step"], cell["value"], cell["best"]) for cell in kernel["metrics"][metric]]
+
+
+@unittest.skipUnless(shutil.which("oclgrind"), "no Oclgrind")
+class Pivot(Case):
+    def record(self, *steps, options=()):
+        self.stat("--backend", "sim", *options, "--", WORKLOADS / "opencl_source", ADD, "new 65536", *steps)
+
+    def test_the_sweep_has_every_kernel_and_size(self):
+        self.stat("--backend", "sim", "--", BUILD / "examples" / "sweep_opencl")
+        pivot = self.json("report", "--pivot", "group_size", "-e", "waves")["pivot"]
+        self.assertEqual([kernel["name"] for kernel in pivot["kernels"]],
+                         ["add_float", "add_float2", "add_float4", "add_float8", "add_float16"])
+        self.assertEqual(cells(pivot["kernels"][0], "waves"),
+                         [("8", 512, False), ("16", 256, False)] +
+                         [(size, 128, True) for size in ("32", "64", "128", "256")])
+        table = self.gputally("report", "--pivot", "group_size").stdout
+        self.assertRegex(table, r"add_float16 +32\^ +16\^ +\[8\^\]")
+        self.assertIn("l2_hit_rate by group_size; [the highest]", table)
+        self.assertIn("^ simulated", table)
+        lines = list(csv.DictReader(io.StringIO(
+            self.gputally("report", "--pivot", "group_size", "-e", "waves", "-f", "csv").stdout)))
+        self.assertEqual((len(lines), lines[0]["state"], lines[0]["value"]), (30, "simulated", "512"))
+        self.gputally("report", "--pivot", "group_size", "-e", "cycles", "--strict", status=125)
+
+    def test_shapes_get_lines_only_where_they_would_collide(self):
+        self.record("add 1008 48", "add 1024 64")
+        self.assertEqual(len(self.json("report", "--pivot", "group_size")["pivot"]["kernels"]), 1)
+        self.record("add 512 64", "add 1024 64", "add 1024 32")
+        kernels = self.json("report", "--pivot", "group_size", "-e", "waves")["pivot"]["kernels"]
+        self.assertEqual(sorted((kernel["work_items"][0], cells(kernel, "waves")) for kernel in kernels),
+                         [(512, [("64", 16, False)]), (1024, [("32", 32, False), ("64", 32, False)])])
+
+    def test_tags_sort_as_numbers_and_repeats_are_averaged(self):
+        for tag, items in ("10", 1024), ("9", 512), ("10", 2048):
+            self.record(f"add {items} 64", options=["--tag", f"n={tag}"])
+        kernel, = self.json("report", 1, 2, 3, "--pivot", "n", "-e", "waves")["pivot"]["kernels"]
+        self.assertEqual(cells(kernel, "waves"), [("9", 16, True), ("10", 48, False)])
+        self.assertIn("no tag 'm' (it has: n)", self.gputally("report", "--pivot", "m", status=2).stderr)
+        self.gputally("report", "--pivot", "n", "-k", "nothing", status=2)
+        self.gputally("report", "--pivot", "n", "--by", "launch", status=2)
+
+    def test_time_is_the_default_and_the_run_is_never_overwritten(self):
+        self.gputally("stat", "-o", "a.gtally", "--", WORKLOADS / "opencl_source", ADD, "new 65536",
+                      "add 1024 64", "add 1024 32")
+        medians = {str(kernel["group_size"][0]): kernel["time_ns"]["median"]
+                   for kernel in self.json("report", "a.gtally")["kernels"]}
+        self.gputally("report", "a.gtally", "--pivot", "group_size", "-f", "csv", "-o", "a.gtally", status=2)
+        kernel, = self.json("report", "a.gtally", "--pivot", "group_size")["pivot"]["kernels"]
+        self.assertEqual({step: value for step, value, _ in cells(kernel, "time")}, medians)
