@@ -55,13 +55,6 @@ int gt_definitions_add(struct gt_definitions *list, const struct gt_definition *
 	return 0;
 }
 
-void gt_definitions_name(const struct gt_definitions *list, struct gt_strings *names)
-{
-	GT_EACH(definition, *list)
-		if (definition->formula)
-			gt_strings_intern(names, definition->name);
-}
-
 void gt_definitions_free(struct gt_definitions *list)
 {
 	GT_EACH(item, *list) {
