@@ -24,7 +24,13 @@
 #define GT_PTRACE_REGISTERS GT_PERF_REGISTERS
 #define GT_PTRACE_PC 32
 #else
-#error "the registers of this processor are not described"
+#define GT_REGISTERS_UNKNOWN
+#define GT_REGISTER_COUNT 1
+#define GT_STACK_REGISTER 0
+#define GT_PERF_REGISTERS {0}
+#define GT_PERF_PC 1
+#define GT_PTRACE_REGISTERS {0}
+#define GT_PTRACE_PC 1
 #endif
 /* clang-format on */
 

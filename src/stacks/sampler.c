@@ -49,6 +49,15 @@ struct gt_stack_sampler {
 	bool stopping;
 };
 
+int gt_stack_sampler_check(void)
+{
+#ifdef GT_REGISTERS_UNKNOWN
+	return gt_fail("--cpu works on x86-64 and AArch64 alone; run without it");
+#else
+	return 0;
+#endif
+}
+
 struct gt_stack_sampler *gt_stack_sampler_open(int64_t interval_ns)
 {
 	struct gt_stack_sampler *sampler = gt_alloc(1, sizeof(*sampler));

@@ -14,6 +14,8 @@
 
 struct gt_stack_sampler;
 
+/* Fails on a processor whose registers we do not know. */
+int gt_stack_sampler_check(void);
 /* Before the program starts, which must descend from the calling thread. */
 struct gt_stack_sampler *gt_stack_sampler_open(int64_t interval_ns);
 /* Names, once, a thread whose sleep matters too, such as one that feeds the GPU. */

@@ -4,15 +4,17 @@ if(NOT GT_PROTOC_C)
 endif()
 
 # Made while configuring, so that the header is there for the linters too.
+set(made ${GT_GENERATED}/perfetto)
 set(proto ${CMAKE_CURRENT_SOURCE_DIR}/perfetto.proto)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${proto})
-if(${proto} IS_NEWER_THAN ${GT_GENERATED}/perfetto.pb-c.c)
-  file(MAKE_DIRECTORY ${GT_GENERATED})
-  execute_process(COMMAND ${GT_PROTOC_C} --c_out=${GT_GENERATED} -I${CMAKE_CURRENT_SOURCE_DIR} ${proto}
+if(${proto} IS_NEWER_THAN ${made}/perfetto.pb-c.c)
+  file(MAKE_DIRECTORY ${made})
+  execute_process(COMMAND ${GT_PROTOC_C} --c_out=${made} -I${CMAKE_CURRENT_SOURCE_DIR} ${proto}
                   RESULT_VARIABLE failed)
   if(failed)
     message(FATAL_ERROR "protoc-c failed on ${proto}")
   endif()
 endif()
-target_sources(gt PRIVATE ${GT_GENERATED}/perfetto.pb-c.c)
+target_sources(gt PRIVATE ${made}/perfetto.pb-c.c)
+target_include_directories(gt SYSTEM PRIVATE ${made})
 gt_link_static(gt protobuf-c)

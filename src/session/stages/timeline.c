@@ -44,7 +44,7 @@ static int check(struct gt_session *session, void **state)
 		gt_strings_free(&session->run.request);
 		gt_strings_free(&session->run.metrics);
 	}
-	return 0;
+	return request->cpu_interval_ns ? gt_stack_sampler_check() : 0;
 }
 
 static int start(struct gt_session *session, void **state)
