@@ -1,0 +1,127 @@
+/*
+ * Command buffers of our own that go with one of the program's. They are in the same batch, so they
+ * have ended whenever the program may free or record its own again.
+ */
+#include <stdlib.h>
+
+#include "backends/vulkan/collector/flights.h"
+#include "collect/budget.h"
+
+static void release(const struct gt_vk_buffer *buffer, VkCommandBuffer commands)
+{
+	const struct gt_vk_device *device = buffer->device;
+
+	if (commands)
+		device->next.FreeCommandBuffers(
+			device->handle, device->own_pools[buffer->pool->family], 1, &commands);
+}
+
+static VkCommandBuffer begin(const struct gt_vk_buffer *buffer)
+{
+	struct gt_vk_device *device = buffer->device;
+	VkCommandPool *pool = &device->own_pools[buffer->pool->family];
+	const VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
+						   0, buffer->pool->family};
+	const VkCommandBufferBeginInfo begin_info = {
+		VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+		VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, NULL};
+	VkCommandBuffer commands;
+
+	if (!*pool && device->next.CreateCommandPool(device->handle, &pool_info, NULL, pool)) {
+		*pool = VK_NULL_HANDLE;
+		return NULL;
+	}
+
+	const VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+						  NULL, *pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+
+	if (device->next.AllocateCommandBuffers(device->handle, &info, &commands))
+		return NULL;
+	if (!device->adopt(device->handle, commands) &&
+	    !device->next.BeginCommandBuffer(commands, &begin_info))
+		return commands;
+	release(buffer, commands);
+	return NULL;
+}
+
+static VkCommandBuffer end(const struct gt_vk_buffer *buffer, VkCommandBuffer commands)
+{
+	if (!buffer->device->next.EndCommandBuffer(commands))
+		return commands;
+	release(buffer, commands);
+	return NULL;
+}
+
+VkCommandBuffer gt_vk_herald(struct gt_vk_buffer *buffer)
+{
+	VkCommandBuffer commands = NULL;
+
+	for (uint32_t i = 0; i < buffer->marks.count && !buffer->herald; i++) {
+		if (buffer->marks.items[i].pass == GT_NO_PASS)
+			continue;
+		if (!commands && !(commands = begin(buffer)))
+			return NULL;
+		gt_vk_counters_reset(buffer->device, commands, &buffer->marks.items[i]);
+	}
+	if (commands)
+		buffer->herald = end(buffer, commands);
+	return buffer->herald;
+}
+
+static void free_courier(const struct gt_vk_buffer *buffer, struct gt_vk_courier *courier)
+{
+	release(buffer, courier->commands);
+	gt_vk_blocks_release(buffer->device, &courier->blocks);
+	free(courier->blocks.list.items);
+	free(courier);
+}
+
+static bool record_courier(const struct gt_vk_buffer *buffer, struct gt_vk_courier *courier)
+{
+	while (courier->blocks.list.count < buffer->blocks.list.count)
+		if (!gt_vk_blocks_add(buffer->device, &courier->blocks))
+			return false;
+
+	VkCommandBuffer commands = begin(buffer);
+
+	if (!commands)
+		return false;
+	gt_vk_copy_rows(buffer->device, commands, &buffer->blocks, &courier->blocks, 0,
+			buffer->now.flushed);
+	gt_vk_signal_done(buffer->device, commands, &courier->blocks, buffer->now.flushed);
+	courier->commands = end(buffer, commands);
+	return courier->commands != NULL;
+}
+
+struct gt_vk_courier *gt_vk_courier_take(struct gt_vk_buffer *buffer)
+{
+	struct gt_vk_courier *courier = buffer->couriers;
+
+	while (courier && courier->busy)
+		courier = courier->next;
+	if (!courier) {
+		courier = calloc(1, sizeof(*courier));
+		if (!courier)
+			return NULL;
+		if (!record_courier(buffer, courier)) {
+			free_courier(buffer, courier);
+			return NULL;
+		}
+		courier->next = buffer->couriers;
+		buffer->couriers = courier;
+	}
+	courier->busy = true;
+	return courier;
+}
+
+void gt_vk_escorts_release(struct gt_vk_buffer *buffer)
+{
+	release(buffer, buffer->herald);
+	buffer->herald = NULL;
+	while (buffer->couriers) {
+		struct gt_vk_courier *courier = buffer->couriers;
+
+		buffer->couriers = courier->next;
+		free_courier(buffer, courier);
+	}
+}

@@ -1,0 +1,192 @@
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "main.h"
+#include "script.h"
+#include "vadd.h"
+
+struct gpu gpu;
+static VkPhysicalDevice physical;
+
+void check(VkResult result)
+{
+	if (result == VK_SUCCESS)
+		return;
+	fprintf(stderr, "vulkan_script: error %d\n", result);
+	exit(3);
+}
+
+/* `old` asks for Vulkan 1.0 and no feature. `frozen` has the features in read-only memory. */
+static void create_device(void)
+{
+	static const VkPhysicalDeviceFeatures2 frozen = INFO(PHYSICAL_DEVICE_FEATURES_2);
+	VkPhysicalDeviceVulkan13Features newest = INFO(
+		PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .synchronization2 = 1, .dynamicRendering = 1);
+	VkPhysicalDeviceVulkan12Features newer =
+		INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &newest, .timelineSemaphore = 1);
+	VkPhysicalDeviceFeatures2 features =
+		INFO(PHYSICAL_DEVICE_FEATURES_2, .pNext = &newer,
+		     .features.pipelineStatisticsQuery = settings.statistics != 0);
+	VkApplicationInfo application =
+		INFO(APPLICATION_INFO, .apiVersion = settings.old ? 0 : VK_API_VERSION_1_3);
+	VkInstanceCreateInfo instance = INFO(
+		INSTANCE_CREATE_INFO, .pApplicationInfo = &application, .enabledExtensionCount = 1,
+		.ppEnabledExtensionNames = (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME});
+	VkDeviceQueueCreateInfo queue =
+		INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1});
+	VkDeviceCreateInfo device =
+		INFO(DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
+		     .pNext = settings.old      ? NULL
+			      : settings.frozen ? &frozen
+						: &features);
+	VkCommandPoolCreateInfo pool = INFO(
+		COMMAND_POOL_CREATE_INFO, .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT);
+	VkPhysicalDevice all[16];
+	uint32_t count = 16;
+
+	check(vkCreateInstance(&instance, NULL, &gpu.instance));
+	check(vkEnumeratePhysicalDevices(gpu.instance, &count, all));
+	check(settings.device < count ? VK_SUCCESS : VK_ERROR_INITIALIZATION_FAILED);
+	physical = all[settings.device];
+	check(vkCreateDevice(physical, &device, NULL, &gpu.device));
+	check(features.features.pipelineStatisticsQuery == (settings.statistics != 0)
+		      ? VK_SUCCESS
+		      : VK_ERROR_UNKNOWN);
+	vkGetDeviceQueue(gpu.device, 0, 0, &gpu.queue);
+	check(vkCreateCommandPool(gpu.device, &pool, NULL, &gpu.pool));
+}
+
+static VkDeviceMemory create_buffer(VkBuffer *buffer, VkDeviceSize size, VkBufferUsageFlags usage,
+				    VkMemoryPropertyFlags wanted)
+{
+	VkBufferCreateInfo info = INFO(BUFFER_CREATE_INFO, .size = size, .usage = usage);
+	VkPhysicalDeviceMemoryProperties types;
+	VkMemoryRequirements needs;
+	VkDeviceMemory memory;
+
+	check(vkCreateBuffer(gpu.device, &info, NULL, buffer));
+	vkGetBufferMemoryRequirements(gpu.device, *buffer, &needs);
+	vkGetPhysicalDeviceMemoryProperties(physical, &types);
+
+	VkMemoryAllocateInfo allocation = INFO(MEMORY_ALLOCATE_INFO, .allocationSize = needs.size);
+	uint32_t *type = &allocation.memoryTypeIndex;
+
+	while (!(needs.memoryTypeBits >> *type & 1) ||
+	       (types.memoryTypes[*type].propertyFlags & wanted) != wanted)
+		++*type;
+	check(vkAllocateMemory(gpu.device, &allocation, NULL, &memory));
+	check(vkBindBufferMemory(gpu.device, *buffer, memory, 0));
+	return memory;
+}
+
+/* `local` puts the data in the device's own memory, where the host cannot see it. */
+static void create_data(void)
+{
+	const VkMemoryPropertyFlags mapped =
+		VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+
+	settings.room = settings.items > settings.room ? settings.items : settings.room;
+	gpu.data_memory = create_buffer(
+		&gpu.data, 3 * settings.room * sizeof(float), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
+		settings.local ? VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT : mapped);
+	gpu.sizes_memory = create_buffer(
+		&gpu.sizes, 64,
+		VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT, 0);
+	if (!settings.local)
+		check(vkMapMemory(gpu.device, gpu.data_memory, 0, VK_WHOLE_SIZE, 0,
+				  (void **)&gpu.values));
+	for (long i = 0; gpu.values && i < 3 * settings.room; i++)
+		gpu.values[i] = i < settings.room ? 1 : 0;
+}
+
+static void create_set(void)
+{
+	const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+	VkDescriptorSetLayoutBinding binding = {0, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+	VkDescriptorSetLayoutCreateInfo set_layout =
+		INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1, .pBindings = &binding);
+	VkDescriptorPoolSize size = {type, 1};
+	VkDescriptorPoolCreateInfo pool = INFO(DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1,
+					       .poolSizeCount = 1, .pPoolSizes = &size);
+	VkPipelineLayoutCreateInfo layout = INFO(PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+						 .pSetLayouts = &gpu.set_layout);
+
+	check(vkCreateDescriptorSetLayout(gpu.device, &set_layout, NULL, &gpu.set_layout));
+	check(vkCreateDescriptorPool(gpu.device, &pool, NULL, &gpu.set_pool));
+	check(vkCreatePipelineLayout(gpu.device, &layout, NULL, &gpu.layout));
+
+	VkDescriptorSetAllocateInfo set =
+		INFO(DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = gpu.set_pool,
+		     .descriptorSetCount = 1, .pSetLayouts = &gpu.set_layout);
+
+	check(vkAllocateDescriptorSets(gpu.device, &set, &gpu.set));
+
+	VkDescriptorBufferInfo whole = {gpu.data, 0, VK_WHOLE_SIZE};
+	VkWriteDescriptorSet write =
+		INFO(WRITE_DESCRIPTOR_SET, .dstSet = gpu.set, .descriptorCount = 1,
+		     .descriptorType = type, .pBufferInfo = &whole);
+
+	vkUpdateDescriptorSets(gpu.device, 1, &write, 0, NULL);
+}
+
+/* `entry=0` has the entry point "main", and `named` gives the pipeline a name. */
+static void create_pipeline(void)
+{
+	uint32_t group = (uint32_t)settings.group;
+	VkSpecializationMapEntry constant = {7, 0, sizeof(group)};
+	VkSpecializationInfo constants = {1, &constant, sizeof(group), &group};
+	VkShaderModuleCreateInfo module =
+		INFO(SHADER_MODULE_CREATE_INFO, .pCode = settings.entry ? vadd_code : main_code,
+		     .codeSize = settings.entry ? sizeof(vadd_code) : sizeof(main_code));
+	VkComputePipelineCreateInfo pipeline =
+		INFO(COMPUTE_PIPELINE_CREATE_INFO, .layout = gpu.layout,
+		     .stage = INFO(PIPELINE_SHADER_STAGE_CREATE_INFO,
+				   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+				   .pName = settings.entry ? "vadd" : "main",
+				   .pSpecializationInfo = &constants));
+
+	vkDestroyPipeline(gpu.device, gpu.pipeline, NULL);
+	check(vkCreateShaderModule(gpu.device, &module, NULL, &pipeline.stage.module));
+	check(vkCreateComputePipelines(gpu.device, NULL, 1, &pipeline, NULL, &gpu.pipeline));
+	vkDestroyShaderModule(gpu.device, pipeline.stage.module, NULL);
+
+	VkDebugUtilsObjectNameInfoEXT name =
+		INFO(DEBUG_UTILS_OBJECT_NAME_INFO_EXT, .objectType = VK_OBJECT_TYPE_PIPELINE,
+		     .objectHandle = (uint64_t)gpu.pipeline, .pObjectName = "my pipeline");
+
+	if (settings.named)
+		check(EXTENSION(vkSetDebugUtilsObjectNameEXT)(gpu.device, &name));
+}
+
+void start(void)
+{
+	static struct settings built_for;
+
+	if (!gpu.device) {
+		create_device();
+		create_data();
+		create_set();
+	}
+	if (!gpu.pipeline || built_for.group != settings.group ||
+	    built_for.entry != settings.entry || built_for.named != settings.named)
+		create_pipeline();
+	built_for = settings;
+}
+
+void destroy(long unused)
+{
+	(void)unused;
+	vkDestroyPipeline(gpu.device, gpu.pipeline, NULL);
+	vkDestroyPipelineLayout(gpu.device, gpu.layout, NULL);
+	vkDestroyDescriptorPool(gpu.device, gpu.set_pool, NULL);
+	vkDestroyDescriptorSetLayout(gpu.device, gpu.set_layout, NULL);
+	vkDestroyBuffer(gpu.device, gpu.data, NULL);
+	vkDestroyBuffer(gpu.device, gpu.sizes, NULL);
+	vkFreeMemory(gpu.device, gpu.data_memory, NULL);
+	vkFreeMemory(gpu.device, gpu.sizes_memory, NULL);
+	vkDestroyCommandPool(gpu.device, gpu.pool, NULL);
+	vkDestroyDevice(gpu.device, NULL);
+	vkDestroyInstance(gpu.instance, NULL);
+	gpu = (struct gpu){0};
+}
