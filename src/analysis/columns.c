@@ -37,7 +37,7 @@ int gt_columns_init(struct gt_columns *columns, struct gt_summary *summary,
 	bool chosen = asked->count != 1 || !gt_same(asked->items[0], "default");
 
 	columns->portable = gt_catalog_open(NULL);
-	if (!columns->portable ||
+	if (!columns->portable || gt_estimates_open(&columns->estimates, summary->file) ||
 	    gt_groups_expand(view->metrics.count ? &view->metrics : &run->metrics, &columns->names))
 		return -1;
 	for (size_t source = 0; source < run->sources.count; source++) {
@@ -45,7 +45,8 @@ int gt_columns_init(struct gt_columns *columns, struct gt_summary *summary,
 
 		if (!catalog)
 			return -1;
-		GT_PUSH(columns->by_source)->catalog = catalog;
+		*GT_PUSH(columns->by_source) =
+			(struct gt_gauges){.catalog = catalog, .estimates = columns->estimates};
 	}
 	GT_EACH(name, columns->names) {
 		const struct gt_metric *metric = gt_catalog_find(columns->portable, *name);
@@ -69,6 +70,7 @@ void gt_columns_free(struct gt_columns *columns)
 		free(gauges->items);
 		gt_catalog_close(gauges->catalog);
 	}
+	gt_estimates_close(columns->estimates);
 	free(columns->by_source.items);
 	gt_catalog_close(columns->portable);
 	gt_strings_free(&columns->names);

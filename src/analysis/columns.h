@@ -7,6 +7,7 @@
 struct gt_columns {
 	struct gt_strings names;
 	struct gt_catalog *portable;
+	struct gt_estimates *estimates;
 	GT_ARRAY(struct gt_gauges) by_source;
 };
 

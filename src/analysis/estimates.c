@@ -75,7 +75,8 @@ void gt_members_add(struct gt_members **members, const struct gt_launch *launch)
 	ptrdiff_t position = !known->all.count ? -1
 			     : known->all.items[0].kernel == kernel
 				     ? 0
-				     : gt_map_claim(&known->positions, &kernel, sizeof(kernel), known->all.count);
+				     : gt_map_claim(&known->positions, &kernel, sizeof(kernel),
+						    known->all.count);
 
 	if (position < 0)
 		*GT_PUSH(known->all) = (struct member){kernel, 1};
@@ -92,7 +93,8 @@ void gt_members_free(struct gt_members *members)
 	free(members);
 }
 
-static const struct gt_estimate *find(const struct gt_estimates *estimates, int64_t kernel, size_t counter)
+static const struct gt_estimate *find(const struct gt_estimates *estimates, int64_t kernel,
+				      size_t counter)
 {
 	const int64_t key[] = {kernel, (int64_t)counter};
 	ptrdiff_t position = gt_map_position(estimates->positions, key, sizeof(key));
@@ -100,7 +102,8 @@ static const struct gt_estimate *find(const struct gt_estimates *estimates, int6
 	return position < 0 ? NULL : &estimates->all.items[position];
 }
 
-/* Of the kernel's estimates that the gauge needs, the one that rests on least. NULL if one lacks. */
+/* Of the kernel's estimates that the gauge needs, the one that rests on least. NULL if one lacks.
+ */
 static const struct gt_estimate *weakest(const struct gt_estimates *estimates, int64_t kernel,
 					 const struct gt_gauge *gauge)
 {
@@ -110,7 +113,8 @@ static const struct gt_estimate *weakest(const struct gt_estimates *estimates, i
 		if (gauge->feeds[i].kind != GT_FEED_COUNTER)
 			continue;
 
-		const struct gt_estimate *estimate = find(estimates, kernel, gauge->feeds[i].counter);
+		const struct gt_estimate *estimate =
+			find(estimates, kernel, gauge->feeds[i].counter);
 
 		if (!estimate)
 			return NULL;
@@ -125,7 +129,9 @@ static gt_number known_input(const struct gt_feed *feed, const struct gt_kernel 
 	if (feed->kind == GT_FEED_TIME || feed->kind == GT_FEED_CONSTANT)
 		return feed->kind == GT_FEED_TIME ? ns : feed->constant;
 
-	const uint64_t *size = !kernel ? NULL : feed->kind == GT_FEED_WORK_ITEMS ? kernel->work_items : kernel->group_size;
+	const uint64_t *size = !kernel                            ? NULL
+			       : feed->kind == GT_FEED_WORK_ITEMS ? kernel->work_items
+								  : kernel->group_size;
 
 	return size && size[0] ? (gt_number)size[0] * (gt_number)size[1] * (gt_number)size[2] : NAN;
 }
@@ -135,7 +141,8 @@ static void blend_in(struct blend *blend, const struct gt_estimates *estimates,
 {
 	const struct gt_run *run = estimates->run;
 	const struct gt_estimate *basis = weakest(estimates, member->kernel, gauge);
-	const struct gt_kernel *kernel = member->kernel < 0 ? NULL : &run->kernels.items[member->kernel];
+	const struct gt_kernel *kernel =
+		member->kernel < 0 ? NULL : &run->kernels.items[member->kernel];
 
 	if (!basis)
 		return;
@@ -145,14 +152,20 @@ static void blend_in(struct blend *blend, const struct gt_estimates *estimates,
 	blend->seen += basis->seen * part;
 	for (size_t i = 0; i < gauge->formula.inputs.count; i++) {
 		const struct gt_feed *feed = &gauge->feeds[i];
-		const struct gt_estimate *own = feed->kind == GT_FEED_COUNTER ? find(estimates, member->kernel, feed->counter) : NULL;
-		double weight = member->launches * (own && run->counters.items[own->counter].ratio ? ns : 1);
+		const struct gt_estimate *own =
+			feed->kind == GT_FEED_COUNTER
+				? find(estimates, member->kernel, feed->counter)
+				: NULL;
+		double weight = member->launches *
+				(own && run->counters.items[own->counter].ratio ? ns : 1);
 
 		blend->weights[i] += weight;
-		blend->inputs[i].single += weight * (own ? own->value : known_input(feed, kernel, ns));
+		blend->inputs[i].single +=
+			weight * (own ? own->value : known_input(feed, kernel, ns));
 		/* Launches that are picked by process or range may differ all in one way. */
 		if (own)
-			blend->margins[i] += weight * (own->margin + SPREADS * own->spread * (1 - part));
+			blend->margins[i] +=
+				weight * (own->margin + SPREADS * own->spread * (1 - part));
 	}
 }
 
@@ -166,7 +179,9 @@ static gt_number propagate(const struct blend *blend, const struct gt_gauge *gau
 
 		for (int side = -1; side <= 1; side += 2) {
 			*input = fmaxl(middle + side * blend->margins[i], middle / 100);
-			moved = fmaxl(moved, fabsl(gt_formula_evaluate(&gauge->formula, blend->inputs) - value));
+			moved = fmaxl(
+				moved,
+				fabsl(gt_formula_evaluate(&gauge->formula, blend->inputs) - value));
 		}
 		*input = middle;
 		margin = gauge->formula.ratio ? hypotl(margin, moved) : margin + moved;
@@ -177,7 +192,8 @@ static gt_number propagate(const struct blend *blend, const struct gt_gauge *gau
 static void conclude(struct blend *blend, const struct gt_gauge *gauge, struct gt_value *value)
 {
 	for (size_t i = 0; i < gauge->formula.inputs.count; i++) {
-		blend->inputs[i] = (struct gt_vector){.count = 1, .single = blend->inputs[i].single / blend->weights[i]};
+		blend->inputs[i] = (struct gt_vector){
+			.count = 1, .single = blend->inputs[i].single / blend->weights[i]};
 		blend->margins[i] /= blend->weights[i];
 	}
 	value->counted = (int64_t)fmin(ceil(blend->seen), 1e18);
@@ -190,7 +206,8 @@ static void conclude(struct blend *blend, const struct gt_gauge *gauge, struct g
 	if (gt_same(gauge->unit, "percent")) {
 		if (value->value > 100 && value->value - value->margin <= 100)
 			value->value = 100;
-		value->margin = fminl(fmaxl(value->margin, LEAST_MARGIN_OF_PERCENT), fmaxl(value->value, 100 - value->value));
+		value->margin = fminl(fmaxl(value->margin, LEAST_MARGIN_OF_PERCENT),
+				      fmaxl(value->value, 100 - value->value));
 	}
 	if (!gauge->formula.ratio) {
 		value->value = roundl(value->value);
@@ -200,15 +217,16 @@ static void conclude(struct blend *blend, const struct gt_gauge *gauge, struct g
 	value->error = value->value ? value->margin / fabsl(value->value) : NAN;
 }
 
-static bool estimate(const struct gt_estimates *estimates, const struct member *members, size_t count,
-		     const struct gt_gauge *gauge, struct gt_value *value)
+static bool estimate(const struct gt_estimates *estimates, const struct member *members,
+		     size_t count, const struct gt_gauge *gauge, struct gt_value *value)
 {
 	size_t inputs = gauge->formula.inputs.count;
 
 	if (gauge->why_absent || gauge->formula.unsupported)
 		return false;
 
-	struct blend blend = {gt_alloc(inputs, sizeof(struct gt_vector)), gt_alloc(inputs, sizeof(gt_number)),
+	struct blend blend = {gt_alloc(inputs, sizeof(struct gt_vector)),
+			      gt_alloc(inputs, sizeof(gt_number)),
 			      gt_alloc(inputs, sizeof(gt_number)), 0};
 
 	for (size_t i = 0; i < count; i++)
@@ -230,5 +248,7 @@ bool gt_estimate_value(const struct gt_estimates *estimates, const struct gt_mem
 bool gt_estimate_total(const struct gt_estimates *estimates, const struct gt_gauge *gauge,
 		       struct gt_value *value)
 {
-	return estimates && estimate(estimates, &(struct member){GT_UNKNOWN, 1}, 1, gauge, value);
+	*value = (struct gt_value){.unit = gauge->unit};
+	return estimates && estimate(estimates, &(struct member){GT_UNKNOWN, 1}, 1, gauge, value) &&
+	       value->state == GT_ESTIMATED;
 }

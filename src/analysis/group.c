@@ -83,6 +83,8 @@ void gt_group_add(struct gt_group *group, const struct gt_run *run, const struct
 		note_doubts(group, run, gauges, launch->kernel);
 	if (launch->flags & GT_LAUNCH_REPEAT)
 		return;
+	if (gauges->estimates)
+		gt_members_add(&group->members, launch);
 	group->launches++;
 	group->counted += launch->reading_count > 0;
 	group->in_graphs += (launch->flags & GT_LAUNCH_IN_GRAPH) != 0;
@@ -135,6 +137,9 @@ static const char *why_not_collected(const struct gt_group *group, const struct 
 		return gauge->why_absent ? gauge->why_absent : "it is not known for these launches";
 	if (gauge->why_absent && (!asked || !gt_same(run->source, "gputally")))
 		return gauge->why_absent;
+	if (gt_same(run->mode, "sample"))
+		return "no sample shows it apart from other work; launch it more often, or for "
+		       "CUDA and HIP use --mode exact";
 	if (group->in_graphs == group->launches)
 		return "it ran inside a graph, which is counted as a whole";
 	if (!group->counted && run->kernels.items[group->kernel].kind == GT_GRAPH &&
@@ -179,9 +184,11 @@ struct gt_value gt_group_value(const struct gt_group *group, const struct gt_run
 				 .max = NAN,
 				 .counted_sum = NAN,
 				 .raw = NAN,
-				 .error = NAN};
+				 .error = NAN,
+				 .margin = NAN};
 
-	if (!gt_tally_value(group->tallies ? group->tallies[position] : NULL, gauge, &value)) {
+	if (!gt_tally_value(group->tallies ? group->tallies[position] : NULL, gauge, &value) &&
+	    !gt_estimate_value(gauges->estimates, group->members, gauge, &value)) {
 		explain_missing(&value, group, run, gauge);
 		return value;
 	}
@@ -206,6 +213,7 @@ void gt_group_clear(struct gt_group *group, const struct gt_gauges *gauges)
 	for (size_t i = 0; group->tallies && i < gauges->count; i++)
 		gt_tally_free(group->tallies[i]);
 	free(group->tallies);
+	gt_members_free(group->members);
 	free(group->doubts);
 	*group = (struct gt_group){0};
 }

@@ -2,6 +2,7 @@
 #ifndef GT_ANALYSIS_GROUP_H
 #define GT_ANALYSIS_GROUP_H
 
+#include "analysis/estimates.h"
 #include "analysis/tally.h"
 
 struct gt_durations {
@@ -19,6 +20,7 @@ struct gt_group {
 	struct gt_durations free_running, serialised;
 	struct gt_tally **tallies;       /* one for each gauge, or NULL until one is needed */
 	const struct gt_caveat **doubts; /* the same, on kernels other than the first */
+	struct gt_members *members;      /* in a sampled run */
 };
 
 /* The metrics of a summary on one source. */
@@ -26,6 +28,7 @@ struct gt_gauges {
 	struct gt_catalog *catalog;
 	struct gt_gauge *items;
 	size_t count;
+	const struct gt_estimates *estimates; /* or NULL */
 	bool any_without_counters;
 };
 

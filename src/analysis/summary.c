@@ -267,6 +267,14 @@ int gt_summary_next(struct gt_summary *summary, struct gt_row *row)
 	return 0;
 }
 
+bool gt_summary_total(const struct gt_summary *summary, size_t source, size_t column,
+		      struct gt_value *value)
+{
+	const struct gt_gauges *gauges = &summary->state->columns.by_source.items[source];
+
+	return gt_estimate_total(gauges->estimates, &gauges->items[column], value);
+}
+
 void gt_summary_close(struct gt_summary *summary)
 {
 	if (!summary)

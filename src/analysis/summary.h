@@ -29,8 +29,9 @@ struct gt_value {
 	const char *why; /* NULL for a measured value */
 	const char *unit;
 	gt_number value, min, max, counted_sum;
-	gt_number raw;   /* the reading of a suspect value */
-	gt_number error; /* the relative bound of an estimate */
+	gt_number raw;    /* the reading of a suspect value */
+	gt_number error;  /* the relative bound of an estimate */
+	gt_number margin; /* the same in the value's unit, which a value of 0 has too */
 	int64_t counted;
 	bool varies; /* its launches disagree enough to say so */
 };
@@ -80,6 +81,9 @@ struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view
 int gt_summary_rewind(struct gt_summary *summary);
 /* 1 for a row, whose values hold until the next; 0 at the end; or -1. */
 int gt_summary_next(struct gt_summary *summary, struct gt_row *row);
+/* Of a sampled run: a column over all launches on the device of a source, if that one has it. */
+bool gt_summary_total(const struct gt_summary *summary, size_t source, size_t column,
+		      struct gt_value *value);
 /* Accepts NULL. */
 void gt_summary_close(struct gt_summary *summary);
 

@@ -14,25 +14,29 @@ struct walk {
 static bool needs_a_launch(const struct gt_gauge *gauge)
 {
 	for (size_t i = 0; i < gauge->formula.inputs.count; i++)
-		if (gauge->feeds[i].kind == GT_FEED_WORK_ITEMS || gauge->feeds[i].kind == GT_FEED_GROUP_SIZE)
+		if (gauge->feeds[i].kind == GT_FEED_WORK_ITEMS ||
+		    gauge->feeds[i].kind == GT_FEED_GROUP_SIZE)
 			return true;
 	return false;
 }
 
-static int add_track(struct gt_tracks *tracks, const struct gt_run *run, size_t source, const char *name)
+static int add_track(struct gt_tracks *tracks, const struct gt_run *run, size_t source,
+		     const char *name)
 {
 	struct gt_catalog *catalog = tracks->catalogs.items[source];
 	const struct gt_metric *metric = gt_catalog_find(catalog, name);
 	struct gt_gauge gauge;
 	int failed = gt_gauge_init(&gauge, run, source, catalog, name);
 
-	if (failed || gauge.why_absent || gauge.formula.unsupported || !gauge.counter_count || needs_a_launch(&gauge)) {
+	if (failed || gauge.why_absent || gauge.formula.unsupported || !gauge.counter_count ||
+	    needs_a_launch(&gauge)) {
 		gt_gauge_free(&gauge);
 		return failed;
 	}
-	*GT_PUSH(tracks->all) = (struct gt_track){gauge, gt_format(gauge.formula.ratio ? "%s" : "%s/s", gauge.unit),
-						  metric && metric->heading ? metric->heading : name,
-						  run->sources.items[source].device};
+	*GT_PUSH(tracks->all) =
+		(struct gt_track){gauge, gt_format(gauge.formula.ratio ? "%s" : "%s/s", gauge.unit),
+				  metric && metric->heading ? metric->heading : name,
+				  run->sources.items[source].device};
 	return 0;
 }
 
@@ -92,7 +96,8 @@ static void give_points(struct walk *walk)
 
 	for (size_t i = 0; last->end_ns && i < walk->tracks.all.count; i++) {
 		const struct gt_track *track = &walk->tracks.all.items[i];
-		gt_number value = gt_track_value(track, walk->values, last->end_ns - last->start_ns);
+		gt_number value =
+			gt_track_value(track, walk->values, last->end_ns - last->start_ns);
 
 		if (isfinite(value))
 			walk->take(walk->context, track, i, last->start_ns, last->end_ns, value);
@@ -117,7 +122,10 @@ int gt_tracks_read(struct gt_runfile *file, gt_track_reader *take, void *context
 			    .values = gt_alloc(file->run.counters.count, sizeof(double)),
 			    .take = take,
 			    .context = context};
-	int failed = gt_tracks_open(&walk.tracks, walk.run) || gt_samples_read(file, take_sample, &walk) ? -1 : 0;
+	int failed =
+		gt_tracks_open(&walk.tracks, walk.run) || gt_samples_read(file, take_sample, &walk)
+			? -1
+			: 0;
 
 	if (!failed)
 		give_points(&walk);

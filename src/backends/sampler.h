@@ -51,9 +51,9 @@ struct gt_sampler {
 	int (*start)(void *state, size_t pass, int64_t interval_ns);
 	int (*stop)(void *state);
 	/*
-	 * Gives the samples that it has not given yet, and follows every stop. A device that goes on
-	 * counting while it is stopped may give the pause as one sample after the next start. 1 means
-	 * that samples were lost and that it has stopped.
+	 * Gives the samples that it has not given yet, and follows every stop. A device that goes
+	 * on counting while it is stopped may give the pause as one sample after the next start. 1
+	 * means that samples were lost and that it has stopped.
 	 */
 	int (*read)(void *state, const struct gt_sample_sink *sink);
 };

@@ -24,6 +24,7 @@ struct gt_collect_pass {
 struct gt_collect_device {
 	uint32_t id;
 	bool selected; /* by -d */
+	char *bell;    /* the path of its sampler's, or NULL */
 	struct gt_collect_pass *passes;
 	size_t pass_count;
 	/* Set by the back end when changing to another pass costs nothing. */

@@ -31,4 +31,8 @@ int gt_orders_load(const char *folder);
 /* Fills in what the orders say about the device with this key. */
 int gt_orders_apply(struct gt_collect_device *device, const char *key);
 
+/* bell.c */
+char *gt_bell_find(const char *device_key);
+void gt_bell_ring(const struct gt_collect_shape *shape);
+
 #endif

@@ -32,6 +32,7 @@ static struct gt_collect_device *add_device(const struct gt_device_description *
 		return NULL;
 	}
 	device->id = device_count++;
+	device->bell = gt_bell_find(description->key);
 	gt_budget_init(device);
 
 	struct gt_record_device record = {device->id};
@@ -162,8 +163,8 @@ struct gt_collect_shape *gt_collect_shape(struct gt_collect_device *device, enum
 	if (name) {
 		record.name = name->id;
 		shape = gt_table_find(shapes, &record, sizeof(record));
-		if (!shape)
-			shape = add_shape(device, name, &record);
+		if (!shape && (shape = add_shape(device, name, &record)))
+			gt_bell_ring(shape);
 	}
 	pthread_mutex_unlock(&gt_collector.lock);
 	return shape;

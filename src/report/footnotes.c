@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "report/totals.h"
+
 #define MOST_FOOTNOTES 24
 
 /* A value that is there carries a mark. One that is not is a word. */
@@ -45,6 +47,11 @@ struct gt_cell gt_value_cell(struct gt_footnotes *notes, const struct gt_value *
 	snprintf(cell.text, sizeof(cell.text), "%s",
 		 present ? gt_scaled(value->value, value->unit).text : sign);
 	gt_footnotes_add(notes, value->state, value->why, subject);
+	if (value->state == GT_ESTIMATED && gt_bound_is_wide(value)) {
+		cell.mark = '?';
+		cell.tint = GT_DIM;
+		notes->rough = true;
+	}
 	if (value->varies && value->state == GT_MEASURED) {
 		cell.mark = '*';
 		notes->varies = true;
@@ -72,6 +79,10 @@ void gt_footnotes_put(FILE *out, const struct gt_style *style, const struct gt_f
 			out, style, GT_BOLD, "+ ",
 			"timed while it was counted, and so ran alone; --per-kernel 0 gives "
 			"undisturbed times");
+	if (notes->rough)
+		gt_put_paragraph(out, style, GT_BOLD, "? ",
+				 "an estimate that may be off by more than a quarter, or a rate by "
+				 "10 points; -f json and -f csv give each bound");
 	if (notes->varies)
 		gt_put_paragraph(out, style, GT_BOLD, "* ",
 				 "the counted launches disagree, often because the first was cold; "

@@ -19,7 +19,7 @@ struct gt_footnote {
 /* Zeroed memory has none. */
 struct gt_footnotes {
 	GT_ARRAY(struct gt_footnote) states;
-	bool varies, serialised;
+	bool varies, serialised, rough;
 };
 
 /* Each notes what its cell needs explained. `subject` names the value in the footnote. */

@@ -194,7 +194,8 @@ static void share_waiting(struct gt_attribution *attribution, bool all)
 		if (!all && !is_ripe(attribution, &batch[count - 1]))
 			break;
 
-		int64_t until = attribution->shared_until_ns, end = gt_window_end(&batch[count - 1]);
+		int64_t until = attribution->shared_until_ns,
+			end = gt_window_end(&batch[count - 1]);
 
 		for (size_t i = count; i--;) {
 			if (gt_window_start(&batch[i]) >= until)
@@ -280,6 +281,13 @@ double gt_attribution_guess(const struct gt_attribution *attribution, size_t ker
 							       &attribution->kernels.items[kernel],
 							       guesses))
 		      : 0;
+}
+
+bool gt_attribution_saw_finely(const struct gt_attribution *attribution, size_t kernel, size_t pass)
+{
+	const struct bodies *bodies = bodies_of(attribution, kernel, pass);
+
+	return bodies && bodies->of[FINE];
 }
 
 /* What was sampled needs no sharing to be summed. Launches that were not are taken as typical. */

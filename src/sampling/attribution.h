@@ -34,6 +34,8 @@ void gt_attribution_finish(struct gt_attribution *attribution);
 /* Fills a guess for each counter of the pass. Gives the launches' worth behind it, or 0. */
 double gt_attribution_guess(const struct gt_attribution *attribution, size_t kernel, size_t pass,
 			    struct gt_guess *guesses);
+bool gt_attribution_saw_finely(const struct gt_attribution *attribution, size_t kernel,
+			       size_t pass);
 /* The same for the sum over all launches of all kernels. False when the pass saw none. */
 bool gt_attribution_total(const struct gt_attribution *attribution, size_t pass,
 			  struct gt_guess *guesses);

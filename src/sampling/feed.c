@@ -46,7 +46,8 @@ void gt_feed_start(struct gt_sample_feed *feed, const struct gt_sampling_job *jo
 
 	if (!child)
 		serve(job, samples[1], control[1]);
-	*feed = (struct gt_sample_feed){.plan = &job->plan->plan, .samples = samples[0], .control = control[0]};
+	*feed = (struct gt_sample_feed){
+		.plan = &job->plan->plan, .samples = samples[0], .control = control[0]};
 	if (child < 0) {
 		feed->failure = gt_format("the sampler could not be started: %s", strerror(errno));
 		close(samples[0]);
@@ -78,8 +79,8 @@ static void fail(struct gt_sample_feed *feed, char *why)
 }
 
 /* A vendor library may have written over the child's memory, so nothing is taken on trust. */
-static bool take_window(const struct gt_sample_feed *feed, const struct gt_message *head, char *body,
-			const struct gt_feed_reader *reader)
+static bool take_window(const struct gt_sample_feed *feed, const struct gt_message *head,
+			char *body, const struct gt_feed_reader *reader)
 {
 	if (head->pass >= feed->plan->passes.count || !head->count)
 		return false;
@@ -147,8 +148,9 @@ void gt_feed_read(struct gt_sample_feed *feed, const struct gt_feed_reader *read
 
 		int status = end(feed);
 
-		feed->failure = gt_format("the sampler crashed (%s)",
-					  WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited");
+		feed->failure =
+			gt_format("the sampler crashed (%s)",
+				  WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited");
 	}
 }
 
@@ -161,7 +163,8 @@ static void read_until(struct gt_sample_feed *feed, const struct gt_feed_reader 
 		bool silent = poll(&(struct pollfd){feed->samples, POLLIN, 0}, 1, 50) <= 0;
 
 		if (silent && gt_now_ns() > deadline)
-			fail(feed, gt_format("the sampler gave no answer in %s", gt_scaled(limit_ns, "ns").text));
+			fail(feed, gt_format("the sampler gave no answer in %s",
+					     gt_scaled(limit_ns, "ns").text));
 		gt_feed_read(feed, reader);
 	}
 }

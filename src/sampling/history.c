@@ -5,7 +5,8 @@
 /* `sums` may be those of a later bin. */
 static void append(struct gt_history *history, struct gt_bin bin, const double *sums)
 {
-	struct gt_bin *last = history->bins.count ? &history->bins.items[history->bins.count - 1] : NULL;
+	struct gt_bin *last =
+		history->bins.count ? &history->bins.items[history->bins.count - 1] : NULL;
 	double *place = &history->sums[history->bins.count * history->width];
 
 	if (!last || bin.end_ns - last->start_ns > history->bin_ns) {
@@ -37,14 +38,16 @@ void gt_history_add(struct gt_history *history, const struct gt_window *window)
 		history->bins.items = gt_alloc(GT_HISTORY_BINS, sizeof(struct gt_bin));
 	}
 	/* A clock that was set back would put the bins out of order. */
-	if (history->bins.count && gt_window_start(window) < history->bins.items[history->bins.count - 1].end_ns)
+	if (history->bins.count &&
+	    gt_window_start(window) < history->bins.items[history->bins.count - 1].end_ns)
 		return;
 	for (size_t i = 0; i < window->count; i++) {
 		const int64_t *edges = &window->edges[i];
 
 		while (history->bins.count == GT_HISTORY_BINS)
 			coarsen(history);
-		append(history, (struct gt_bin){edges[0], edges[1], edges[1] - edges[0]}, &window->values[i * window->width]);
+		append(history, (struct gt_bin){edges[0], edges[1], edges[1] - edges[0]},
+		       &window->values[i * window->width]);
 	}
 }
 

@@ -3,7 +3,8 @@
 void gt_meter_start(struct gt_meter *meter, const struct gt_machine *machine,
 		    const struct gt_strings *metrics, int64_t interval_ns, const char *bell)
 {
-	const struct gt_sampling_job job = {meter->sampler, machine, &meter->source, &meter->plan, interval_ns, bell};
+	const struct gt_sampling_job job = {meter->sampler, machine,     &meter->source,
+					    &meter->plan,   interval_ns, bell};
 
 	meter->interval_ns = interval_ns;
 	if (meter->sampler->plan(&meter->plan, meter->catalog, metrics, machine))
@@ -12,8 +13,8 @@ void gt_meter_start(struct gt_meter *meter, const struct gt_machine *machine,
 		gt_feed_start(&meter->feed, &job);
 }
 
-size_t gt_meter_counter(const struct gt_meter *meter, struct gt_run *run, size_t source, size_t pass,
-			size_t position)
+size_t gt_meter_counter(const struct gt_meter *meter, struct gt_run *run, size_t source,
+			size_t pass, size_t position)
 {
 	char *name = meter->plan.plan.passes.items[pass].counters.items[position];
 	const struct gt_metric *metric = gt_catalog_find(meter->catalog, name);
@@ -29,10 +30,12 @@ void gt_meter_weigh_ratios(const struct gt_meter *meter, const struct gt_window 
 	const struct gt_strings *names = &meter->plan.plan.passes.items[window->pass].counters;
 
 	for (size_t counter = 0; counter < window->width; counter++) {
-		const struct gt_metric *metric = gt_catalog_find(meter->catalog, names->items[counter]);
+		const struct gt_metric *metric =
+			gt_catalog_find(meter->catalog, names->items[counter]);
 
 		for (size_t i = 0; metric && metric->ratio && i < window->count; i++)
-			window->values[i * window->width + counter] *= (double)(window->edges[i + 1] - window->edges[i]);
+			window->values[i * window->width + counter] *=
+				(double)(window->edges[i + 1] - window->edges[i]);
 	}
 }
 

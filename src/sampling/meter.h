@@ -17,14 +17,14 @@ struct gt_meter {
 };
 
 /*
- * Plans and starts. A failure is in the feed, and with no counter to read nothing starts. See struct
- * gt_sampling_job for `bell`.
+ * Plans and starts. A failure is in the feed, and with no counter to read nothing starts. See
+ * struct gt_sampling_job for `bell`.
  */
 void gt_meter_start(struct gt_meter *meter, const struct gt_machine *machine,
 		    const struct gt_strings *metrics, int64_t interval_ns, const char *bell);
 /* The position in the run of a counter of a pass, which is added to that source if need be. */
-size_t gt_meter_counter(const struct gt_meter *meter, struct gt_run *run, size_t source, size_t pass,
-			size_t position);
+size_t gt_meter_counter(const struct gt_meter *meter, struct gt_run *run, size_t source,
+			size_t pass, size_t position);
 /* Multiplies the ratios in a window by the lengths of their samples, so that all can be summed. */
 void gt_meter_weigh_ratios(const struct gt_meter *meter, const struct gt_window *window);
 void gt_meter_close(struct gt_meter *meter);

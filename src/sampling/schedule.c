@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
-#include <string.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "core/files.h"
@@ -88,8 +88,8 @@ static void take(void *context, int64_t start_ns, int64_t end_ns, const double *
 	for (size_t i = 0; i < schedule->counters->count; i++)
 		if (!isfinite(values[i]) || values[i] < 0)
 			return;
-	if (schedule->edges.count &&
-	    (fine != schedule->fine || schedule->edges.items[schedule->edges.count - 1] != start_ns))
+	if (schedule->edges.count && (fine != schedule->fine ||
+				      schedule->edges.items[schedule->edges.count - 1] != start_ns))
 		send_window(schedule);
 	if (!schedule->edges.count)
 		*GT_PUSH(schedule->edges) = start_ns;
@@ -103,9 +103,10 @@ static void take(void *context, int64_t start_ns, int64_t end_ns, const double *
 static int collect(struct schedule *schedule, bool stop)
 {
 	const struct gt_sampler *sampler = schedule->job->sampler;
-	int result = stop && sampler->stop(schedule->state)
-			     ? -1
-			     : sampler->read(schedule->state, &(struct gt_sample_sink){take, schedule});
+	int result =
+		stop && sampler->stop(schedule->state)
+			? -1
+			: sampler->read(schedule->state, &(struct gt_sample_sink){take, schedule});
 
 	if (stop || result || gt_now_ns() - schedule->sent_at >= SEND_EVERY_NS)
 		send_window(schedule);
@@ -186,7 +187,8 @@ static int sample_a_window(struct schedule *schedule, int64_t ns)
 	rest(schedule, ns, false);
 	if (collect(schedule, true) < 0)
 		return -1;
-	return schedule->activity > LEAST_ACTIVITY * schedule->peak_activity * schedule->activity_ns;
+	return schedule->activity >
+	       LEAST_ACTIVITY * schedule->peak_activity * schedule->activity_ns;
 }
 
 /*
@@ -205,7 +207,11 @@ static int sample_in_windows(struct schedule *schedule)
 		int64_t began = gt_now_ns();
 
 		/* Chance in the pause keeps the windows from falling in step with the program. */
-		rest(schedule, waits ? -1 : eager ? 0 : LONGEST_PAUSE_NS - random() % (LONGEST_PAUSE_NS / 4), true);
+		rest(schedule,
+		     waits   ? -1
+		     : eager ? 0
+			     : LONGEST_PAUSE_NS - random() % (LONGEST_PAUSE_NS / 4),
+		     true);
 		if (waits)
 			schedule->turn_ends_at += gt_now_ns() - began;
 		if (schedule->ending)

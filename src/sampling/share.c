@@ -17,8 +17,9 @@
 #define CHANCE 2.0
 
 /*
- * Each kernel has an unknown rate for each part. The gaps next to it are not its own, but have rates
- * too, since a copy or fill that no API reports often lies there. Unknown 0 is all other time.
+ * Each kernel has an unknown rate for each part. The gaps next to it are not its own, but have
+ * rates too, since a copy or fill that no API reports often lies there. Unknown 0 is all other
+ * time.
  */
 enum part {
 	GAP_BEFORE,
@@ -51,7 +52,7 @@ struct sharer {
 
 static size_t owner(const struct slice *slice)
 {
-		return slice->stay == NO_STAY ? NO_STAY : (slice->unknown - 1) / PART_COUNT;
+	return slice->stay == NO_STAY ? NO_STAY : (slice->unknown - 1) / PART_COUNT;
 }
 
 static size_t unknown_of(const struct gt_stay *stay, enum part part)
@@ -91,11 +92,16 @@ static void cut_stay(struct sharer *sharer, size_t position, int64_t from, int64
 	const struct gt_stay *stay = &sharer->stays->items[position];
 	struct gt_piece *piece = &sharer->shares.pieces[position];
 	int64_t length = stay->end_ns - stay->start_ns, inner = earlier(rim, length / 2);
-	const int64_t edges[] = {from, stay->start_ns + inner / 4, stay->start_ns + inner,
-				 stay->end_ns - inner, stay->end_ns - inner / 4, to};
+	const int64_t edges[] = {from,
+				 stay->start_ns + inner / 4,
+				 stay->start_ns + inner,
+				 stay->end_ns - inner,
+				 stay->end_ns - inner / 4,
+				 to};
 
 	for (enum part part = START; rim && part <= END; part++)
-		cut(sharer, unknown_of(stay, part), position, edges[part - START], edges[part - START + 1]);
+		cut(sharer, unknown_of(stay, part), position, edges[part - START],
+		    edges[part - START + 1]);
 	if (!rim)
 		cut(sharer, unknown_of(stay, BODY), position, from, to);
 	piece->ns =
@@ -132,7 +138,8 @@ static void cut_all(struct sharer *sharer, int64_t rim)
 
 	for (size_t i = 0; i < stays->count; i++) {
 		const struct gt_stay *stay = &stays->items[i];
-		int64_t from = stay->start_ns - (last ? padding(stay->start_ns - last->end_ns) : PADDING_NS);
+		int64_t from = stay->start_ns -
+			       (last ? padding(stay->start_ns - last->end_ns) : PADDING_NS);
 		int64_t to = stay->end_ns;
 
 		cut_gap(sharer, last, stay, covered, from);
@@ -247,7 +254,7 @@ static void split(struct sharer *sharer, const struct slice *first, const struct
 	for (const struct slice *slice = first; slice < end; slice++)
 		mixture.kernels_ns += slice->stay == NO_STAY ? 0 : slice->ns;
 	mixture.overlap = fmin(1, mixture.all_ns / sample_ns(sharer->window, first->sample) - 1);
-		if (!sharer->window->fine)
+	if (!sharer->window->fine)
 		mixture.blindness = 2 * pow(1 - mixture.kernels_ns / mixture.all_ns, 8);
 	for (const struct slice *next; first < end; first = next) {
 		for (next = first; next < end && owner(next) == owner(first);)

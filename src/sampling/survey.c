@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* A graph's launch is reported when it is submitted, and its kernels this many calls later at most. */
+/* A graph's launch is reported when it is submitted, and its kernels this many calls later at most.
+ */
 #define RECENT_GRAPHS 65536
 /* A kernel with no fine sample of its own, and no counter known better than this, has no value. */
 #define USELESS_ERROR 1.0
@@ -26,7 +27,8 @@ void gt_survey_take_window(void *context, const struct gt_window *window)
 {
 	struct gt_survey *survey = context;
 	const char *activity = survey->meter.plan.activity;
-	ptrdiff_t position = activity ? gt_strings_find(counters_of(survey, window->pass), activity) : -1;
+	ptrdiff_t position =
+		activity ? gt_strings_find(counters_of(survey, window->pass), activity) : -1;
 
 	gt_meter_weigh_ratios(&survey->meter, window);
 	while (survey->histories.count <= window->pass)
@@ -43,7 +45,8 @@ void gt_survey_take_window(void *context, const struct gt_window *window)
 static void count_graph_part(struct gt_survey *survey, size_t graph, size_t kernel)
 {
 	const size_t key[] = {graph, kernel};
-	ptrdiff_t position = gt_map_claim(&survey->graph_part_positions, key, sizeof(key), survey->graph_parts.count);
+	ptrdiff_t position = gt_map_claim(&survey->graph_part_positions, key, sizeof(key),
+					  survey->graph_parts.count);
 
 	if (position < 0)
 		*GT_PUSH(survey->graph_parts) = (struct gt_graph_part){graph, kernel, 1};
@@ -56,15 +59,19 @@ static void follow_graphs(struct gt_survey *survey, const struct gt_launch *laun
 	if (!survey->recent_graphs)
 		survey->recent_graphs = gt_alloc(RECENT_GRAPHS, sizeof(*survey->recent_graphs));
 
-	struct gt_graph_launch *recent = &survey->recent_graphs[((size_t)launch->sequence + launch->process * 4099) % RECENT_GRAPHS];
+	struct gt_graph_launch *recent =
+		&survey->recent_graphs[((size_t)launch->sequence + launch->process * 4099) %
+				       RECENT_GRAPHS];
 
 	if (is_graph)
-		*recent = (struct gt_graph_launch){launch->kernel, launch->process + 1, launch->sequence};
+		*recent = (struct gt_graph_launch){launch->kernel, launch->process + 1,
+						   launch->sequence};
 	if (recent->process == launch->process + 1 && recent->sequence == launch->sequence)
 		count_graph_part(survey, recent->graph, launch->kernel);
 }
 
-void gt_survey_take_launch(struct gt_survey *survey, const struct gt_run *run, const struct gt_launch *launch)
+void gt_survey_take_launch(struct gt_survey *survey, const struct gt_run *run,
+			   const struct gt_launch *launch)
 {
 	bool is_graph = run->kernels.items[launch->kernel].kind == GT_GRAPH;
 	struct gt_stay stay = {launch->kernel, launch->start_ns, 0};
@@ -72,13 +79,15 @@ void gt_survey_take_launch(struct gt_survey *survey, const struct gt_run *run, c
 	if (is_graph || launch->flags & GT_LAUNCH_IN_GRAPH)
 		follow_graphs(survey, launch, is_graph);
 	if (!is_graph && launch->start_ns >= 0 && launch->duration_ns >= 0 &&
-	    !__builtin_add_overflow(launch->start_ns, launch->duration_ns, &stay.end_ns) && stay.end_ns < INT64_MAX / 2)
+	    !__builtin_add_overflow(launch->start_ns, launch->duration_ns, &stay.end_ns) &&
+	    stay.end_ns < INT64_MAX / 2)
 		gt_attribution_add_stay(survey->attribution, &stay);
 }
 
 static bool is_here(const struct conclusion *work, size_t kernel)
 {
-	return work->run->sources.items[work->run->kernels.items[kernel].source].device == work->device;
+	return work->run->sources.items[work->run->kernels.items[kernel].source].device ==
+	       work->device;
 }
 
 static double tracing_cost(const struct conclusion *work, size_t kernel, size_t counter)
@@ -86,15 +95,18 @@ static double tracing_cost(const struct conclusion *work, size_t kernel, size_t 
 	const struct gt_meter *meter = &work->survey->meter;
 	const struct gt_kernel *traced = &work->run->kernels.items[kernel];
 
-	if (!meter->sampler->tracing_cost || !gt_same(work->run->sources.items[traced->source].backend, meter->source.backend))
+	if (!meter->sampler->tracing_cost ||
+	    !gt_same(work->run->sources.items[traced->source].backend, meter->source.backend))
 		return 0;
-	return meter->sampler->tracing_cost(counters_of(work->survey, work->pass)->items[counter], traced);
+	return meter->sampler->tracing_cost(counters_of(work->survey, work->pass)->items[counter],
+					    traced);
 }
 
 /* What others may have added while a launch waited for its next turn on the device. */
 static double intrusion(const struct conclusion *work, size_t counter, double ns)
 {
-	struct gt_outside outside = gt_attribution_outside(work->survey->attribution, work->pass, counter);
+	struct gt_outside outside =
+		gt_attribution_outside(work->survey->attribution, work->pass, counter);
 
 	return work->other_work && outside.ns ? outside.sum / outside.ns * ns : 0;
 }
@@ -115,22 +127,27 @@ static void guess_kernel(const struct conclusion *work, size_t kernel)
 	work->seen[kernel] = useful ? seen : 0;
 }
 
-static void store(const struct conclusion *work, size_t source, struct gt_estimate estimate, const struct gt_guess *guesses)
+static void store(const struct conclusion *work, size_t source, struct gt_estimate estimate,
+		  const struct gt_guess *guesses)
 {
 	const struct gt_meter *meter = &work->survey->meter;
 	const struct gt_strings *names = counters_of(work->survey, work->pass);
-	bool draws = estimate.kernel >= 0 && work->run->kernels.items[estimate.kernel].kind == GT_RENDER_PASS;
+	bool draws = estimate.kernel >= 0 &&
+		     work->run->kernels.items[estimate.kernel].kind == GT_RENDER_PASS;
 
 	for (size_t i = 0; i < work->width; i++) {
 		estimate.counter = gt_meter_counter(meter, work->run, source, work->pass, i);
 
-		double scale = work->run->counters.items[estimate.counter].ratio ? estimate.launches / estimate.ns : 1;
+		double scale = work->run->counters.items[estimate.counter].ratio
+				       ? estimate.launches / estimate.ns
+				       : 1;
 
 		estimate.value = guesses[i].mean * scale;
 		estimate.margin = guesses[i].margin * scale;
 		estimate.spread = guesses[i].spread * scale;
 		if (draws && gt_strings_find(&meter->plan.compute_only, names->items[i]) >= 0)
-			gt_run_caveat(work->run, source, estimate.kernel, names->items[i], GT_UNSUPPORTED,
+			gt_run_caveat(work->run, source, estimate.kernel, names->items[i],
+				      GT_UNSUPPORTED,
 				      "its sampled counter sees compute shaders alone");
 		else
 			gt_sample_writer_add_estimate(work->writer, &estimate);
@@ -144,7 +161,8 @@ static void store_graph(const struct conclusion *work, const struct gt_graph_par
 	double ns = 0, known_ns = 0, seen = graph->launches;
 
 	GT_EACH(part, work->survey->graph_parts) {
-		struct gt_population all = gt_attribution_population(work->survey->attribution, part->kernel);
+		struct gt_population all =
+			gt_attribution_population(work->survey->attribution, part->kernel);
 		const struct gt_guess *guesses = &work->guesses[part->kernel * work->width];
 		double each = part->launches / graph->launches;
 
@@ -166,7 +184,11 @@ static void store_graph(const struct conclusion *work, const struct gt_graph_par
 	}
 	if (known_ns)
 		store(work, work->run->kernels.items[graph->graph].source,
-		      (struct gt_estimate){.kernel = (int64_t)graph->graph, .seen = seen, .launches = graph->launches, .ns = ns}, sums);
+		      (struct gt_estimate){.kernel = (int64_t)graph->graph,
+					   .seen = seen,
+					   .launches = graph->launches,
+					   .ns = ns},
+		      sums);
 	free(sums);
 }
 
@@ -179,11 +201,16 @@ static void store_total(const struct conclusion *work, size_t source)
 	if (gt_attribution_total(attribution, work->pass, totals)) {
 		for (size_t i = 0; i < work->width; i++) {
 			for (size_t kernel = 0; kernel < work->run->kernels.count; kernel++)
-				totals[i].mean -= gt_attribution_population(attribution, kernel).launches * tracing_cost(work, kernel, i);
+				totals[i].mean -=
+					gt_attribution_population(attribution, kernel).launches *
+					tracing_cost(work, kernel, i);
 			totals[i].mean = fmax(0, totals[i].mean);
 			totals[i].margin += intrusion(work, i, ns);
 		}
-		store(work, source, (struct gt_estimate){.kernel = GT_UNKNOWN, .seen = 1, .launches = 1, .ns = ns}, totals);
+		store(work, source,
+		      (struct gt_estimate){
+			      .kernel = GT_UNKNOWN, .seen = 1, .launches = 1, .ns = ns},
+		      totals);
 	}
 	free(totals);
 }
@@ -195,14 +222,17 @@ static void store_history(const struct conclusion *work, size_t source)
 	const double *sum = history->sums;
 
 	for (size_t i = 0; i < work->width; i++)
-		counters[i] = gt_meter_counter(&work->survey->meter, work->run, source, work->pass, i);
+		counters[i] =
+			gt_meter_counter(&work->survey->meter, work->run, source, work->pass, i);
 	GT_EACH(bin, history->bins) {
 		for (size_t i = 0; i < work->width; i++) {
 			double value = *sum++ / (double)bin->sampled_ns;
 
 			if (!work->run->counters.items[counters[i]].ratio)
 				value = round(value * (double)(bin->end_ns - bin->start_ns));
-			gt_sample_writer_add_sample(work->writer, &(struct gt_sample){counters[i], bin->start_ns, bin->end_ns, value});
+			gt_sample_writer_add_sample(work->writer,
+						    &(struct gt_sample){counters[i], bin->start_ns,
+									bin->end_ns, value});
 		}
 	}
 	free(counters);
@@ -216,14 +246,18 @@ static void conclude_pass(struct conclusion *work, size_t first_source)
 	work->guesses = gt_alloc(kernels * work->width, sizeof(*work->guesses));
 	work->seen = gt_alloc(kernels, sizeof(*work->seen));
 	for (size_t kernel = 0; kernel < kernels; kernel++) {
-		struct gt_population all = gt_attribution_population(work->survey->attribution, kernel);
+		struct gt_population all =
+			gt_attribution_population(work->survey->attribution, kernel);
 
 		if (!is_here(work, kernel))
 			continue;
 		guess_kernel(work, kernel);
 		if (work->seen[kernel])
 			store(work, work->run->kernels.items[kernel].source,
-			      (struct gt_estimate){.kernel = (int64_t)kernel, .seen = work->seen[kernel], .launches = all.launches, .ns = all.ns},
+			      (struct gt_estimate){.kernel = (int64_t)kernel,
+						   .seen = work->seen[kernel],
+						   .launches = all.launches,
+						   .ns = all.ns},
 			      &work->guesses[kernel * work->width]);
 	}
 	GT_EACH(part, work->survey->graph_parts)
@@ -254,13 +288,17 @@ static size_t adopt_sources(const struct gt_survey *survey, struct gt_run *run, 
 	return first;
 }
 
-void gt_survey_conclude(struct gt_survey *survey, struct gt_run *run, size_t device, struct gt_sample_writer *writer)
+void gt_survey_conclude(struct gt_survey *survey, struct gt_run *run, size_t device,
+			struct gt_sample_writer *writer)
 {
 	size_t first_source = adopt_sources(survey, run, device);
 
 	gt_attribution_finish(survey->attribution);
 
-	struct conclusion work = {.survey = survey, .run = run, .writer = writer, .device = device,
+	struct conclusion work = {.survey = survey,
+				  .run = run,
+				  .writer = writer,
+				  .device = device,
 				  .other_work = gt_survey_other_work(survey)};
 
 	for (; first_source != SIZE_MAX && work.pass < survey->histories.count; work.pass++)

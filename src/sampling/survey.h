@@ -22,8 +22,8 @@ struct gt_graph_launch {
 struct gt_survey {
 	struct gt_meter meter;
 	struct gt_attribution *attribution;
-	GT_ARRAY(struct gt_history) histories; /* one for each pass */
-	struct gt_graph_launch *recent_graphs; /* by sequence number */
+	GT_ARRAY(struct gt_history) histories;      /* one for each pass */
+	struct gt_graph_launch *recent_graphs;      /* by sequence number */
 	GT_ARRAY(struct gt_graph_part) graph_parts; /* and for each graph, one that is itself */
 	struct gt_map *graph_part_positions;
 	double activity_before, ns_before; /* on the device, before the program started */
@@ -32,12 +32,16 @@ struct gt_survey {
 
 /* For a struct gt_feed_reader whose context is the survey. */
 void gt_survey_take_window(void *survey, const struct gt_window *window);
-void gt_survey_take_launch(struct gt_survey *survey, const struct gt_run *run, const struct gt_launch *launch);
-/* Shares out what is left, and stores it all with its caveats and notices. `device` is the run's. */
-void gt_survey_conclude(struct gt_survey *survey, struct gt_run *run, size_t device, struct gt_sample_writer *writer);
+void gt_survey_take_launch(struct gt_survey *survey, const struct gt_run *run,
+			   const struct gt_launch *launch);
+/* Shares out what is left, and stores it all with its caveats and notices. `device` is the run's.
+ */
+void gt_survey_conclude(struct gt_survey *survey, struct gt_run *run, size_t device,
+			struct gt_sample_writer *writer);
 void gt_survey_close(struct gt_survey *survey);
 
-/* survey_notices.c. The share of the time between launches in which others used the device, or 0. */
+/* survey_notices.c. The share of the time between launches in which others used the device, or 0.
+ */
 double gt_survey_other_work(const struct gt_survey *survey);
 void gt_survey_explain(const struct gt_survey *survey, struct gt_run *run, size_t device);
 

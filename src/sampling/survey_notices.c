@@ -23,9 +23,11 @@ static struct gt_outside busy_outside(const struct gt_survey *survey)
 	struct gt_outside all = {0};
 
 	for (size_t pass = 0; plan->activity && pass < plan->plan.passes.count; pass++) {
-		ptrdiff_t counter = gt_strings_find(&plan->plan.passes.items[pass].counters, plan->activity);
+		ptrdiff_t counter =
+			gt_strings_find(&plan->plan.passes.items[pass].counters, plan->activity);
 		struct gt_outside one = counter < 0 ? (struct gt_outside){0}
-						    : gt_attribution_outside(survey->attribution, pass, (size_t)counter);
+						    : gt_attribution_outside(survey->attribution,
+									     pass, (size_t)counter);
 
 		all.sum += one.sum;
 		all.ns += one.ns;
@@ -48,7 +50,8 @@ double gt_survey_other_work(const struct gt_survey *survey)
 	/* Where there are fine windows, only they can tell what lay between launches. */
 	double compared = coverage.fine_windows ? coverage.fine_ns : coverage.sampled_ns;
 
-	if (was_busy_before(survey, outside.peak) || (!survey->filtered && unexplained > LEAST_OTHER_WORK * compared))
+	if (was_busy_before(survey, outside.peak) ||
+	    (!survey->filtered && unexplained > LEAST_OTHER_WORK * compared))
 		return outside.ns ? outside.sum / outside.ns : 0;
 	return 0;
 }
@@ -59,11 +62,14 @@ static void explain_coverage(const struct gt_survey *survey, struct gt_run *run,
 	size_t passes = survey->meter.plan.plan.passes.count;
 	struct gt_text text = {0};
 
-	gt_text_add(&text, "samples of %s cover %s of the kernel time", name, percent(coverage.sampled_ns, coverage.kernels_ns).text);
+	gt_text_add(&text, "samples of %s cover %s of the kernel time", name,
+		    percent(coverage.sampled_ns, coverage.kernels_ns).text);
 	if (coverage.fine_windows)
-		gt_text_add(&text, ", and %s fine windows cover %s", gt_grouped((uint64_t)coverage.fine_windows).text,
+		gt_text_add(&text, ", and %s fine windows cover %s",
+			    gt_grouped((uint64_t)coverage.fine_windows).text,
 			    percent(coverage.fine_ns, coverage.kernels_ns).text);
-	gt_text_add(&text, " at an interval of %s", gt_scaled(survey->meter.interval_ns, "ns").text);
+	gt_text_add(&text, " at an interval of %s",
+		    gt_scaled(survey->meter.interval_ns, "ns").text);
 	if (passes > 1)
 		gt_text_add(&text, "; %zu sets of counters took turns", passes);
 	gt_run_notice(run, GT_INFO, "sample-coverage", "%s", text.data);
@@ -77,19 +83,30 @@ static void explain_losses(const struct gt_survey *survey, struct gt_run *run, c
 	double missed = coverage.kernels_ns - coverage.sampled_ns - coverage.late_ns;
 
 	if (feed->overruns)
-		gt_run_notice(run, GT_WARNING, "samples-lost",
-			      "%s made more samples than were read in time, %s time%s, and lost some. The bounds allow for it; a longer --interval or a less busy CPU avoids it",
-			      name, gt_grouped((uint64_t)feed->overruns).text, feed->overruns == 1 ? "" : "s");
+		gt_run_notice(
+			run, GT_WARNING, "samples-lost",
+			"%s made more samples than were read in time, %s time%s, and lost some. "
+			"The bounds allow for it; a longer --interval or a less busy CPU avoids it",
+			name, gt_grouped((uint64_t)feed->overruns).text,
+			feed->overruns == 1 ? "" : "s");
 	if (coverage.late_ns > LEAST_LOSS * coverage.kernels_ns)
 		gt_run_notice(run, GT_WARNING, "launches-late",
-			      "%s of the kernel time on %s was reported too late to get its samples. The bounds allow for it",
+			      "%s of the kernel time on %s was reported too late to get its "
+			      "samples. The bounds allow for it",
 			      percent(coverage.late_ns, coverage.kernels_ns).text, name);
 	if (missed > LEAST_LOSS * coverage.kernels_ns && coverage.windows_ns)
-		gt_run_notice(run, survey->joined_late || missed > coverage.sampled_ns ? GT_WARNING : GT_INFO, "time-not-sampled",
-			      "%s of the kernel time on %s lies outside every sample, and is taken to be like the rest%s",
-			      percent(missed, coverage.kernels_ns).text, name,
-			      survey->joined_late ? ". Sampling began when the program loaded its GPU API; --mode sample begins before"
-			      : survey->meter.plan.plan.passes.count > 1 ? ". Fewer metrics would spare the changes between sets of counters" : "");
+		gt_run_notice(
+			run,
+			survey->joined_late || missed > coverage.sampled_ns ? GT_WARNING : GT_INFO,
+			"time-not-sampled",
+			"%s of the kernel time on %s lies outside every sample, and is taken to be "
+			"like the rest%s",
+			percent(missed, coverage.kernels_ns).text, name,
+			survey->joined_late ? ". Sampling began when the program loaded its GPU "
+					      "API; --mode sample begins before"
+			: survey->meter.plan.plan.passes.count > 1
+				? ". Fewer metrics would spare the changes between sets of counters"
+				: "");
 }
 
 static void explain_other_work(const struct gt_survey *survey, struct gt_run *run, const char *name)
@@ -98,10 +115,13 @@ static void explain_other_work(const struct gt_survey *survey, struct gt_run *ru
 
 	if (share)
 		gt_run_notice(run, GT_WARNING, "other-work",
-			      "%s was busy for %s of the time between the program's launches, %s. Samples see the whole device, so the bounds are widened; run alone for tighter ones",
+			      "%s was busy for %s of the time between the program's launches, %s. "
+			      "Samples see the whole device, so the bounds are widened; run alone "
+			      "for tighter ones",
 			      name, percent(share, 1).text,
-			      was_busy_before(survey, busy_outside(survey).peak) ? "and before it started, so another process is using it"
-										 : "with another process or with the program's own copies");
+			      was_busy_before(survey, busy_outside(survey).peak)
+				      ? "and before it started, so another process is using it"
+				      : "with another process or with the program's own copies");
 }
 
 static void explain_source(const struct gt_survey *survey, struct gt_run *run, size_t source)
@@ -122,8 +142,10 @@ static void note_settings(const struct gt_survey *survey, struct gt_run *run)
 	struct gt_coverage coverage = gt_attribution_coverage(survey->attribution);
 
 	gt_pairs_set(&run->settings, "interval_ns", gt_exact(survey->meter.interval_ns).text);
-	gt_pairs_set(&run->settings, "sampled_share", gt_exact(roundl(1e4 * coverage.sampled_ns / coverage.kernels_ns) / 1e4).text);
-	gt_pairs_set(&run->settings, "fine_share", gt_exact(roundl(1e4 * coverage.fine_ns / coverage.kernels_ns) / 1e4).text);
+	gt_pairs_set(&run->settings, "sampled_share",
+		     gt_exact(roundl(1e4 * coverage.sampled_ns / coverage.kernels_ns) / 1e4).text);
+	gt_pairs_set(&run->settings, "fine_share",
+		     gt_exact(roundl(1e4 * coverage.fine_ns / coverage.kernels_ns) / 1e4).text);
 	if (coverage.aligned_windows)
 		gt_pairs_set(&run->settings, "clock_shift_ns", gt_exact(coverage.shift_ns).text);
 }
@@ -138,7 +160,9 @@ void gt_survey_explain(const struct gt_survey *survey, struct gt_run *run, size_
 			explain_source(survey, run, source);
 	if (feed->failure)
 		gt_run_notice(run, GT_WARNING, "sampler-failed", "%s %s: %s", name,
-			      survey->histories.count ? "was sampled for a part of the run" : "is timed but not sampled", feed->failure);
+			      survey->histories.count ? "was sampled for a part of the run"
+						      : "is timed but not sampled",
+			      feed->failure);
 	if (survey->histories.count && gt_attribution_coverage(survey->attribution).kernels_ns) {
 		note_settings(survey, run);
 		explain_coverage(survey, run, name);

@@ -17,6 +17,10 @@
 #define GT_ORDER_ONLY_DEVICE "only-device" /* a device's key */
 #define GT_ORDER_ONLY_PASS "only-pass"     /* the pass for this run of the program */
 
+/* A folder with a FIFO for each device's key, on which a sampler hears that a new kernel comes. */
+#define GT_ORDER_BELLS "bells"
+#define GT_BELL_PREFIX "bell-"
+
 /* "BACKEND KEY" opens the plan for a device. Passes follow, each followed by its counters. */
 #define GT_ORDER_PLAN "plan"
 #define GT_ORDER_PASS "pass" /* its value is how often a launch must run for it, mostly 1 */

@@ -19,13 +19,15 @@ struct gt_sample_writer *gt_sample_writer_open(struct gt_runfile_writer *file)
 
 	struct gt_sample_writer *writer = gt_alloc(1, sizeof(*writer));
 
-	writer->insert_estimate = gt_sql_prepare(database, "INSERT INTO estimates VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+	writer->insert_estimate =
+		gt_sql_prepare(database, "INSERT INTO estimates VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
 	writer->insert_sample = gt_sql_prepare(database, "INSERT INTO samples VALUES (?, ?, ?, ?)");
 	writer->failed = writer->insert_estimate && writer->insert_sample ? 0 : -1;
 	return writer;
 }
 
-void gt_sample_writer_add_estimate(struct gt_sample_writer *writer, const struct gt_estimate *estimate)
+void gt_sample_writer_add_estimate(struct gt_sample_writer *writer,
+				   const struct gt_estimate *estimate)
 {
 	const double numbers[] = {estimate->value, estimate->margin,   estimate->spread,
 				  estimate->seen,  estimate->launches, estimate->ns};
@@ -34,7 +36,8 @@ void gt_sample_writer_add_estimate(struct gt_sample_writer *writer, const struct
 		return;
 	for (size_t i = 0; i < GT_COUNT(numbers); i++)
 		sqlite3_bind_double(writer->insert_estimate, 3 + (int)i, numbers[i]);
-	writer->failed = gt_sql_rerun(writer->insert_estimate, "ni", estimate->kernel, (int64_t)estimate->counter);
+	writer->failed = gt_sql_rerun(writer->insert_estimate, "ni", estimate->kernel,
+				      (int64_t)estimate->counter);
 }
 
 void gt_sample_writer_add_sample(struct gt_sample_writer *writer, const struct gt_sample *sample)
@@ -42,7 +45,8 @@ void gt_sample_writer_add_sample(struct gt_sample_writer *writer, const struct g
 	if (!writer || writer->failed)
 		return;
 	sqlite3_bind_double(writer->insert_sample, 4, sample->value);
-	writer->failed = gt_sql_rerun(writer->insert_sample, "iii", (int64_t)sample->counter, sample->start_ns, sample->end_ns);
+	writer->failed = gt_sql_rerun(writer->insert_sample, "iii", (int64_t)sample->counter,
+				      sample->start_ns, sample->end_ns);
 }
 
 int gt_sample_writer_close(struct gt_sample_writer *writer)
@@ -60,7 +64,9 @@ int gt_sample_writer_close(struct gt_sample_writer *writer)
 
 static bool has_table(sqlite3 *database, const char *name)
 {
-	sqlite3_stmt *row = gt_sql_query(database, "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", "t", name);
+	sqlite3_stmt *row = gt_sql_query(
+		database, "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", "t",
+		name);
 	bool has = gt_sql_step(row) > 0;
 
 	sqlite3_finalize(row);
@@ -83,14 +89,18 @@ static bool read_estimate(sqlite3_stmt *row, const struct gt_run *run, struct gt
 	       estimate->kernel >= GT_UNKNOWN && estimate->kernel < (int64_t)run->kernels.count;
 }
 
-int gt_estimates_read(struct gt_runfile *file, void (*take)(void *context, const struct gt_estimate *estimate), void *context)
+int gt_estimates_read(struct gt_runfile *file,
+		      void (*take)(void *context, const struct gt_estimate *estimate),
+		      void *context)
 {
 	sqlite3 *database = gt_runfile_database(file);
 
 	if (!has_table(database, "estimates"))
 		return 0;
 
-	sqlite3_stmt *row = gt_sql_prepare(database, "SELECT kernel, counter, value, margin, spread, seen, launches, ns FROM estimates ORDER BY kernel");
+	sqlite3_stmt *row =
+		gt_sql_prepare(database, "SELECT kernel, counter, value, margin, spread, seen, "
+					 "launches, ns FROM estimates ORDER BY kernel");
 	struct gt_estimate estimate;
 	int result;
 
@@ -100,21 +110,25 @@ int gt_estimates_read(struct gt_runfile *file, void (*take)(void *context, const
 	return result > 0 ? gt_model_damaged(database, "estimates") : result;
 }
 
-int gt_samples_read(struct gt_runfile *file, void (*take)(void *context, const struct gt_sample *sample), void *context)
+int gt_samples_read(struct gt_runfile *file,
+		    void (*take)(void *context, const struct gt_sample *sample), void *context)
 {
 	sqlite3 *database = gt_runfile_database(file);
 
 	if (!has_table(database, "samples"))
 		return 0;
 
-	sqlite3_stmt *row = gt_sql_prepare(database, "SELECT counter, start_ns, end_ns, value FROM samples");
+	sqlite3_stmt *row =
+		gt_sql_prepare(database, "SELECT counter, start_ns, end_ns, value FROM samples");
 	int result;
 
 	while ((result = gt_sql_step(row)) > 0) {
-		const struct gt_sample sample = {(size_t)gt_sql_integer(row, 0), gt_sql_integer(row, 1),
-						 gt_sql_integer(row, 2), sqlite3_column_double(row, 3)};
+		const struct gt_sample sample = {(size_t)gt_sql_integer(row, 0),
+						 gt_sql_integer(row, 1), gt_sql_integer(row, 2),
+						 sqlite3_column_double(row, 3)};
 
-		if (sample.counter >= file->run.counters.count || sample.start_ns < 0 || sample.end_ns <= sample.start_ns)
+		if (sample.counter >= file->run.counters.count || sample.start_ns < 0 ||
+		    sample.end_ns <= sample.start_ns)
 			break;
 		take(context, &sample);
 	}

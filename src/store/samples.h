@@ -1,4 +1,5 @@
-/* The samples of a run, and the estimates made from them. data/schema/samples.sql has the tables. */
+/* The samples of a run, and the estimates made from them. data/schema/samples.sql has the tables.
+ */
 #ifndef GT_STORE_SAMPLES_H
 #define GT_STORE_SAMPLES_H
 
@@ -20,13 +21,17 @@ struct gt_sample_writer;
 
 struct gt_sample_writer *gt_sample_writer_open(struct gt_runfile_writer *writer);
 /* A failure is kept for the closing. Both accept a NULL writer. */
-void gt_sample_writer_add_estimate(struct gt_sample_writer *writer, const struct gt_estimate *estimate);
+void gt_sample_writer_add_estimate(struct gt_sample_writer *writer,
+				   const struct gt_estimate *estimate);
 void gt_sample_writer_add_sample(struct gt_sample_writer *writer, const struct gt_sample *sample);
 /* Fails for a NULL writer too. */
 int gt_sample_writer_close(struct gt_sample_writer *writer);
 
 /* A run that was not sampled has none. Estimates come in order of kernel, and samples as stored. */
-int gt_estimates_read(struct gt_runfile *file, void (*take)(void *context, const struct gt_estimate *estimate), void *context);
-int gt_samples_read(struct gt_runfile *file, void (*take)(void *context, const struct gt_sample *sample), void *context);
+int gt_estimates_read(struct gt_runfile *file,
+		      void (*take)(void *context, const struct gt_estimate *estimate),
+		      void *context);
+int gt_samples_read(struct gt_runfile *file,
+		    void (*take)(void *context, const struct gt_sample *sample), void *context);
 
 #endif

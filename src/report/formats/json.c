@@ -3,6 +3,7 @@
 #include "report/format.h"
 #include "report/json_writer.h"
 #include "report/overview.h"
+#include "report/totals.h"
 
 #define SCHEMA 1
 
@@ -80,6 +81,8 @@ static void write_value(struct gt_json *json, const char *name, const struct gt_
 		gt_json_number(json, "raw", value->raw);
 	if (!isnan(value->error))
 		gt_json_number(json, "error", value->error);
+	if (!isnan(value->margin))
+		gt_json_number(json, "margin", value->margin);
 	gt_json_close(json, '}');
 }
 
@@ -145,6 +148,7 @@ static int write_json(FILE *out, struct gt_summary *summary, const struct gt_sty
 	gt_json_close(&json, ']');
 	if (result >= 0)
 		result = gt_json_overview(&json, summary->file);
+	gt_totals_json(&json, summary);
 	write_notices(&json, summary->run);
 	gt_json_close(&json, '}');
 	return result < 0 ? -1 : 0;

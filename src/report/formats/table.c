@@ -9,6 +9,7 @@
 #include "core/names.h"
 #include "report/footnotes.h"
 #include "report/overview.h"
+#include "report/totals.h"
 
 #define NARROWEST_NAME 26
 #define WIDEST_SHAPE 22
@@ -213,6 +214,8 @@ static void put_block(const struct table *table, const struct gt_row *row)
 
 		put_cell(table, &table->cells[i], 20);
 		fputs(name, table->out);
+		if (value->state == GT_ESTIMATED && !isnan(value->margin))
+			fprintf(table->out, "  (%s)", gt_bound_label(value).text);
 		if (value->varies && !isnan(value->value))
 			fprintf(table->out, "  (%s to %s)", gt_scaled(value->min, value->unit).text,
 				gt_scaled(value->max, value->unit).text);
@@ -300,6 +303,7 @@ static void put_totals(const struct table *table)
 		fprintf(table->out, ", %s of kernel time", gt_scaled(summary->total_ns, "ns").text);
 	fputs(summary->by == GT_BY_LAUNCH ? "." : ". Values are for one launch.", table->out);
 	fputs(table->shape_width ? " Shape is work items/group.\n" : "\n", table->out);
+	gt_totals_put(table->out, table->style, summary);
 	if (table->has_graph)
 		gt_put_paragraph(
 			table->out, table->style, GT_BOLD, "() ",

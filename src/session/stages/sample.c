@@ -8,7 +8,7 @@
 
 struct sampling {
 	GT_ARRAY(struct gt_survey) surveys; /* complete before the first one starts */
-	bool at_once, started;              /* `at_once`: before the program, not when it needs it */
+	bool at_once, started; /* `at_once`: before the program, not when it needs it */
 };
 
 static const char *key_of(const struct gt_session *session, const struct gt_survey *survey)
@@ -26,7 +26,8 @@ static void add_surveys(struct gt_session *session, struct sampling *sampling, b
 {
 	for (const struct gt_backend *const *each = gt_backends; *each; each++) {
 		const struct gt_sampler *sampler = (*each)->sampler;
-		bool in_use = !session->request->backend || gt_same(session->request->backend, (*each)->name);
+		bool in_use = !session->request->backend ||
+			      gt_same(session->request->backend, (*each)->name);
 
 		if (!sampler || !(sampler->serves_other_apis || (asked && in_use)))
 			continue;
@@ -35,8 +36,10 @@ static void add_surveys(struct gt_session *session, struct sampling *sampling, b
 			const char *key = session->machine.devices.items[source->device].key;
 
 			if (source->chip && gt_same(source->backend, (*each)->name) &&
-			    (!session->device_keys.count || gt_strings_find(&session->device_keys, key) >= 0))
-				GT_PUSH(sampling->surveys)->meter = (struct gt_meter){.sampler = sampler, .source = *source};
+			    (!session->device_keys.count ||
+			     gt_strings_find(&session->device_keys, key) >= 0))
+				GT_PUSH(sampling->surveys)->meter =
+					(struct gt_meter){.sampler = sampler, .source = *source};
 		}
 	}
 }
@@ -76,17 +79,24 @@ static bool program_needs_samplers(const struct gt_session *session)
 	return needs;
 }
 
-static int check_request(const struct gt_request *request, const struct sampling *sampling, bool asked)
+static int check_request(const struct gt_request *request, const struct sampling *sampling,
+			 bool asked)
 {
 	if (request->interval_ns && !asked)
 		return gt_fail("--interval is for --mode sample");
 	if (asked && request->passes != GT_ROTATE)
-		return gt_fail("--passes %s is for --mode exact; in sampling, sets of counters take turns", gt_passes_names[request->passes]);
+		return gt_fail(
+			"--passes %s is for --mode exact; in sampling, sets of counters take turns",
+			gt_passes_names[request->passes]);
 	if (request->interval_ns > GT_LONGEST_INTERVAL_NS)
-		return gt_fail("--interval must be %s or less", gt_scaled(GT_LONGEST_INTERVAL_NS, "ns").text);
+		return gt_fail("--interval must be %s or less",
+			       gt_scaled(GT_LONGEST_INTERVAL_NS, "ns").text);
 	GT_EACH(survey, sampling->surveys)
-		if (request->interval_ns && request->interval_ns < survey->meter.sampler->shortest_ns)
-			return gt_fail("--interval must be %s or more on %s", gt_scaled(survey->meter.sampler->shortest_ns, "ns").text, survey->meter.source.chip);
+		if (request->interval_ns &&
+		    request->interval_ns < survey->meter.sampler->shortest_ns)
+			return gt_fail("--interval must be %s or more on %s",
+				       gt_scaled(survey->meter.sampler->shortest_ns, "ns").text,
+				       survey->meter.source.chip);
 	return 0;
 }
 
@@ -94,7 +104,8 @@ static void take_targets(struct gt_session *session, const struct sampling *samp
 {
 	GT_EACH(survey, sampling->surveys)
 		GT_EACH(source, session->machine.sources) {
-			struct gt_target *target = gt_session_target(session, gt_backend_find(source->backend), source->chip);
+			struct gt_target *target = gt_session_target(
+				session, gt_backend_find(source->backend), source->chip);
 
 			if (target && source->device == survey->meter.source.device)
 				target->taken = true;
@@ -116,7 +127,8 @@ static int choose(struct gt_session *session, void **state)
 		take_targets(session, sampling);
 	if (asked && !sampling->surveys.count)
 		gt_run_notice(&session->run, GT_WARNING, "no-sampler",
-			      "no device here can be sampled, so this run is in exact mode; `gputally doctor` says why");
+			      "no device here can be sampled, so this run is in exact mode; "
+			      "`gputally doctor` says why");
 	if (asked && !sampling->surveys.count)
 		gt_metric_set(&session->run.mode, "exact");
 	return check_request(request, sampling, asked);
@@ -127,17 +139,20 @@ static void start_survey(struct gt_session *session, struct gt_survey *survey)
 	const struct gt_request *request = session->request;
 	struct gt_meter *meter = &survey->meter;
 	const struct gt_backend *backend = gt_backend_find(meter->source.backend);
-	int64_t usual = meter->sampler->fine_ns ? meter->sampler->fine_ns : meter->sampler->coarse_ns;
+	int64_t usual =
+		meter->sampler->fine_ns ? meter->sampler->fine_ns : meter->sampler->coarse_ns;
 	char *bell = gt_format("%s/" GT_BELL_PREFIX "%s", session->folder, key_of(session, survey));
 
 	survey->attribution = gt_attribution_open();
-	survey->filtered = request->kernel || request->range || request->skip || request->count != GT_EVERY_LAUNCH;
+	survey->filtered = request->kernel || request->range || request->skip ||
+			   request->count != GT_EVERY_LAUNCH;
 	survey->joined_late = survey->program_started;
 	meter->catalog = gt_backend_catalog(backend, meter->source.chip, &session->machine);
 	if (!meter->catalog)
 		meter->feed.failure = gt_strdup(gt_error());
 	else
-		gt_meter_start(meter, &session->machine, &session->run.metrics, request->interval_ns ? request->interval_ns : usual,
+		gt_meter_start(meter, &session->machine, &session->run.metrics,
+			       request->interval_ns ? request->interval_ns : usual,
 			       survey->joined_late || mkfifo(bell, 0600) ? NULL : bell);
 	free(bell);
 }
@@ -167,7 +182,8 @@ static int before_program(struct gt_session *session, void **state)
 	return 0;
 }
 
-static struct gt_survey *survey_of(const struct gt_session *session, const struct sampling *sampling, size_t device)
+static struct gt_survey *survey_of(const struct gt_session *session,
+				   const struct sampling *sampling, size_t device)
 {
 	GT_EACH(survey, sampling->surveys)
 		if (gt_same(key_of(session, survey), session->run.devices.items[device].key))
@@ -208,7 +224,12 @@ static bool take_launch(struct gt_session *session, void **state, struct gt_laun
 	if (!sampling->started && has_come_to_need(session, sampling))
 		start(session, sampling);
 
-	struct gt_survey *survey = sampling->started ? survey_of(session, sampling, run->sources.items[run->kernels.items[launch->kernel].source].device) : NULL;
+	struct gt_survey *survey =
+		sampling->started
+			? survey_of(session, sampling,
+				    run->sources.items[run->kernels.items[launch->kernel].source]
+					    .device)
+			: NULL;
 
 	if (survey)
 		gt_survey_take_launch(survey, run, launch);
@@ -229,7 +250,8 @@ static int after_program(struct gt_session *session, void **state)
 		gt_feed_finish(&survey->meter.feed, &reader);
 	}
 
-	struct gt_sample_writer *writer = session->write_failure ? NULL : gt_sample_writer_open(session->writer);
+	struct gt_sample_writer *writer =
+		session->write_failure ? NULL : gt_sample_writer_open(session->writer);
 
 	for (size_t device = 0; device < session->run.devices.count; device++) {
 		struct gt_survey *survey = survey_of(session, sampling, device);

@@ -46,8 +46,8 @@ static int check(CUptiResult result, const char *doing)
 {
 	struct gt_nvidia_trouble trouble = gt_nvidia_trouble(result);
 
-	return result ? gt_fail("%s (%s in %s); %s", trouble.cause, gt_cupti_result_name(result), doing,
-				trouble.remedy)
+	return result ? gt_fail("%s (%s in %s); %s", trouble.cause, gt_cupti_result_name(result),
+				doing, trouble.remedy)
 		      : 0;
 }
 
@@ -59,9 +59,10 @@ static int load(const struct gt_machine *machine)
 	unsetenv("CUDA_VISIBLE_DEVICES");
 	unsetenv("CUDA_INJECTION64_PATH");
 
-	int failed = !cupti                                        ? -1
-		     : !gt_nvidia_load_driver() || gt_nv.cuInit(0) ? gt_fail("NVIDIA's driver did not start; see nvidia-smi")
-								   : gt_nvidia_load_for_host(cupti);
+	int failed = !cupti ? -1
+		     : !gt_nvidia_load_driver() || gt_nv.cuInit(0)
+			     ? gt_fail("NVIDIA's driver did not start; see nvidia-smi")
+			     : gt_nvidia_load_for_host(cupti);
 
 	free(cupti);
 	if (failed)
@@ -86,29 +87,32 @@ static void *open_sampler(const struct gt_machine *machine, const struct gt_sour
 	static struct sampler sampler;
 	char chip[32];
 
-	if (load(machine) || (sampler.ordinal = find_ordinal(machine->devices.items[source->device].key)) < 0 ||
+	if (load(machine) ||
+	    (sampler.ordinal = find_ordinal(machine->devices.items[source->device].key)) < 0 ||
 	    check(gt_nvidia_chip_name(chip, sizeof(chip), sampler.ordinal), "starting"))
 		return NULL;
 	GT_EACH(pass, plan->passes)
-		if (check(gt_nvidia_sample_set_make(GT_PUSH(sampler.sets), chip, &pass->counters), "planning"))
+		if (check(gt_nvidia_sample_set_make(GT_PUSH(sampler.sets), chip, &pass->counters),
+			  "planning"))
 			return NULL;
 	return &sampler;
 }
 
 static CUptiResult clear_image(const struct sampler *sampler)
 {
-	return pm.cuptiPmSamplingCounterDataImageInitialize(GT_PARAMS(
-		CUpti_PmSampling_CounterDataImage_Initialize_Params, .pPmSamplingObject = sampler->object,
-		.counterDataSize = sampler->image_size, .pCounterData = sampler->image));
+	return pm.cuptiPmSamplingCounterDataImageInitialize(
+		GT_PARAMS(CUpti_PmSampling_CounterDataImage_Initialize_Params,
+			  .pPmSamplingObject = sampler->object,
+			  .counterDataSize = sampler->image_size, .pCounterData = sampler->image));
 }
 
 static CUptiResult make_image(struct sampler *sampler, const struct gt_nvidia_config *config,
 			      uint32_t samples)
 {
 	CUpti_PmSampling_GetCounterDataSize_Params size = {
-		GT_SIZED(CUpti_PmSampling_GetCounterDataSize_Params), .pPmSamplingObject = sampler->object,
-		.pMetricNames = (const char **)config->names, .numMetrics = config->name_count,
-		.maxSamples = samples};
+		GT_SIZED(CUpti_PmSampling_GetCounterDataSize_Params),
+		.pPmSamplingObject = sampler->object, .pMetricNames = (const char **)config->names,
+		.numMetrics = config->name_count, .maxSamples = samples};
 	CUptiResult result = pm.cuptiPmSamplingGetCounterDataSize(&size);
 
 	if (result)
@@ -124,7 +128,8 @@ static CUptiResult enable(struct sampler *sampler)
 						   .deviceIndex = (size_t)sampler->ordinal};
 
 	if (sampler->object)
-		pm.cuptiPmSamplingDisable(GT_PARAMS(CUpti_PmSampling_Disable_Params, .pPmSamplingObject = sampler->object));
+		pm.cuptiPmSamplingDisable(GT_PARAMS(CUpti_PmSampling_Disable_Params,
+						    .pPmSamplingObject = sampler->object));
 
 	CUptiResult result = pm.cuptiPmSamplingEnable(&enabling);
 
@@ -151,7 +156,9 @@ static CUptiResult configure(struct sampler *sampler, struct gt_nvidia_sample_se
 	}
 	/* Clearing the image costs time for each sample that it can hold, used or not. */
 	if (!result)
-		result = make_image(sampler, &set->config, interval_ns > 10 * (int64_t)COARSE_NS ? CAPACITY / 10 : CAPACITY);
+		result = make_image(sampler, &set->config,
+				    interval_ns > 10 * (int64_t)COARSE_NS ? CAPACITY / 10
+									  : CAPACITY);
 	sampler->set = result ? NULL : set;
 	sampler->fresh = true;
 	return result;
@@ -161,19 +168,24 @@ static int start(void *state, size_t pass, int64_t interval_ns)
 {
 	struct sampler *sampler = state;
 	struct gt_nvidia_sample_set *set = &sampler->sets.items[pass];
-	CUptiResult result = set == sampler->set ? CUPTI_SUCCESS : configure(sampler, set, interval_ns);
+	CUptiResult result =
+		set == sampler->set ? CUPTI_SUCCESS : configure(sampler, set, interval_ns);
 
 	if (!result)
-		result = pm.cuptiPmSamplingStart(GT_PARAMS(CUpti_PmSampling_Start_Params, .pPmSamplingObject = sampler->object));
+		result = pm.cuptiPmSamplingStart(GT_PARAMS(CUpti_PmSampling_Start_Params,
+							   .pPmSamplingObject = sampler->object));
 	/* This is all that CUPTI says when another process has the counters. */
-	return check(result == CUPTI_ERROR_UNKNOWN ? CUPTI_ERROR_HARDWARE_BUSY : result, "starting to sample");
+	return check(result == CUPTI_ERROR_UNKNOWN ? CUPTI_ERROR_HARDWARE_BUSY : result,
+		     "starting to sample");
 }
 
 static int stop(void *state)
 {
 	const struct sampler *sampler = state;
 
-	return check(pm.cuptiPmSamplingStop(GT_PARAMS(CUpti_PmSampling_Stop_Params, .pPmSamplingObject = sampler->object)), "stopping");
+	return check(pm.cuptiPmSamplingStop(GT_PARAMS(CUpti_PmSampling_Stop_Params,
+						      .pPmSamplingObject = sampler->object)),
+		     "stopping");
 }
 
 static void cook(const struct gt_nvidia_sample_set *set, const double *metrics, double *values)
@@ -202,13 +214,15 @@ static CUptiResult give(struct sampler *sampler, size_t count, const struct gt_s
 		result = pm.cuptiPmSamplingCounterDataGetSampleInfo(&times);
 		if (!result)
 			result = gt_nv.cuptiProfilerHostEvaluateToGpuValues(GT_PARAMS(
-				CUpti_Profiler_Host_EvaluateToGpuValues_Params, .pHostObject = config->host,
-				.pCounterDataImage = sampler->image, .counterDataImageSize = sampler->image_size,
-				.rangeIndex = i, .ppMetricNames = (const char **)config->names,
+				CUpti_Profiler_Host_EvaluateToGpuValues_Params,
+				.pHostObject = config->host, .pCounterDataImage = sampler->image,
+				.counterDataImageSize = sampler->image_size, .rangeIndex = i,
+				.ppMetricNames = (const char **)config->names,
 				.numMetrics = config->name_count - 1, .pMetricValues = metrics));
 		cook(sampler->set, metrics, values);
 		if (!result && times.endTimestamp - times.startTimestamp <= LONGEST_SAMPLE_NS)
-			sink->take(sink->context, (int64_t)times.startTimestamp, (int64_t)times.endTimestamp, values);
+			sink->take(sink->context, (int64_t)times.startTimestamp,
+				   (int64_t)times.endTimestamp, values);
 	}
 	sampler->fresh &= !count;
 	free(metrics);
@@ -223,8 +237,8 @@ static int read_samples(void *state, const struct gt_sample_sink *sink)
 		GT_SIZED(CUpti_PmSampling_DecodeData_Params), .pPmSamplingObject = sampler->object,
 		.pCounterDataImage = sampler->image, .counterDataImageSize = sampler->image_size};
 	CUpti_PmSampling_GetCounterDataInfo_Params held = {
-		GT_SIZED(CUpti_PmSampling_GetCounterDataInfo_Params), .pCounterDataImage = sampler->image,
-		.counterDataImageSize = sampler->image_size};
+		GT_SIZED(CUpti_PmSampling_GetCounterDataInfo_Params),
+		.pCounterDataImage = sampler->image, .counterDataImageSize = sampler->image_size};
 	CUptiResult result = pm.cuptiPmSamplingDecodeData(&decoding);
 
 	if (!result)
@@ -232,12 +246,14 @@ static int read_samples(void *state, const struct gt_sample_sink *sink)
 	if (!result)
 		result = give(sampler, held.numCompletedSamples, sink);
 	/* After an overrun of either buffer, only a new configuration gives samples again. */
-	if (decoding.overflow || decoding.decodeStopReason == CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL) {
+	if (decoding.overflow ||
+	    decoding.decodeStopReason == CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL) {
 		stop(sampler);
 		sampler->set = NULL;
 		return 1;
 	}
-	return check(result || !held.numCompletedSamples ? result : clear_image(sampler), "decoding");
+	return check(result || !held.numCompletedSamples ? result : clear_image(sampler),
+		     "decoding");
 }
 
 const struct gt_sampler gt_nvidia_sampler = {

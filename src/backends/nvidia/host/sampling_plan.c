@@ -27,8 +27,9 @@ static const struct gt_yaml *rule(const char *key)
 static bool can_sample(const char *chip, const char *name)
 {
 	struct gt_nvidia_config config;
-	bool can = !gt_nvidia_config_make(&config, chip, CUPTI_PROFILER_TYPE_PM_SAMPLING, &name, 1) &&
-		   config.pass_count <= 1;
+	bool can =
+		!gt_nvidia_config_make(&config, chip, CUPTI_PROFILER_TYPE_PM_SAMPLING, &name, 1) &&
+		config.pass_count <= 1;
 
 	gt_nvidia_config_free(&config);
 	return can;
@@ -49,7 +50,8 @@ static bool add_recipe(struct gt_nvidia_sample_set *set, struct gt_strings *name
 	const struct gt_yaml *stand_in = gt_yaml_child(rule("stand_ins"), counter);
 	const char *rest = gt_yaml_text(stand_in, "rest");
 	const char *share = rest ? rest : gt_yaml_text(stand_in, "share");
-	const char *count = stand_in ? first_that_samples(chip, gt_yaml_child(stand_in, "count")) : counter;
+	const char *count =
+		stand_in ? first_that_samples(chip, gt_yaml_child(stand_in, "count")) : counter;
 	const char *ratio = share ? first_that_samples(chip, rule(share)) : NULL;
 
 	if (!count || (share && !ratio))
@@ -98,7 +100,8 @@ static int runs_needed(void *context, const struct gt_strings *counters)
 	if (job->activity)
 		gt_strings_intern(&all, job->activity);
 
-	bool fits = !gt_nvidia_sample_set_make(&set, job->catalog->chip, &all) && set.config.pass_count <= 1;
+	bool fits = !gt_nvidia_sample_set_make(&set, job->catalog->chip, &all) &&
+		    set.config.pass_count <= 1;
 
 	gt_nvidia_sample_set_free(&set);
 	gt_strings_free(&all);
@@ -118,9 +121,12 @@ static char *why_not_sampled(struct job *job, const struct gt_need *need)
 		const struct gt_metric *metric = gt_catalog_find(job->catalog, *counter);
 
 		if (runs_needed(job, &(struct gt_strings){counter, 1, 1}) > 1)
-			return gt_format("%s cannot sample %s; for CUDA, --mode exact counts it", job->catalog->chip, *counter);
+			return gt_format("%s cannot sample %s; for CUDA, --mode exact counts it",
+					 job->catalog->chip, *counter);
 		if (metric && metric->ratio && !is_rate(*counter))
-			return gt_format("%s is a ratio, which cannot be added up over samples; ask for the counters behind it", *counter);
+			return gt_format("%s is a ratio, which cannot be added up over samples; "
+					 "ask for the counters behind it",
+					 *counter);
 	}
 	return NULL;
 }
@@ -189,7 +195,9 @@ int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *ca
 {
 	char *cupti = gt_nvidia_choose_cupti(machine), *rows = NULL;
 	struct job job = {catalog, metrics, cupti, NULL};
-	int failed = cupti ? gt_helper_run("CUPTI's planning", pack, &job, GT_NVIDIA_HELPER_LIMIT_NS, &rows) : -1;
+	int failed = cupti ? gt_helper_run("CUPTI's planning", pack, &job,
+					   GT_NVIDIA_HELPER_LIMIT_NS, &rows)
+			   : -1;
 	const char *row[GT_ROW_FIELDS];
 
 	for (char *cursor = rows; !failed && gt_helper_next_row(&cursor, row);) {
@@ -212,12 +220,16 @@ double gt_nvidia_tracing_cost(const char *counter, const struct gt_kernel *kerne
 {
 	const struct gt_yaml *tracing = rule("tracing");
 	const uint64_t *items = kernel->work_items, *size = kernel->group_size;
-	uint64_t threads = size[0] * size[1] * size[2], warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
-	double groups = threads ? (double)items[0] * (double)items[1] * (double)items[2] / (double)threads : 0;
+	uint64_t threads = size[0] * size[1] * size[2],
+		 warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
+	double groups =
+		threads ? (double)items[0] * (double)items[1] * (double)items[2] / (double)threads
+			: 0;
 
 	GT_EACH(name, gt_yaml_child(tracing, "counters")->children)
 		if (gt_same(name->text, counter))
-			return groups * (double)warps * strtod(gt_yaml_text(tracing, "each_warp"), NULL) +
+			return groups * (double)warps *
+				       strtod(gt_yaml_text(tracing, "each_warp"), NULL) +
 			       strtod(gt_yaml_text(tracing, "each_launch"), NULL);
 	return 0;
 }
