@@ -13,9 +13,12 @@
 struct gt_setup {
 	const struct gt_machine *machine;
 	const char *folder;          /* the session's own, removed at its end */
+	bool wants_ranges;           /* the run is a trace, or is filtered by range */
 	struct gt_pairs environment; /* set for the program alone */
 	struct gt_pairs orders;      /* for gt_collect_order() */
 };
+
+struct gt_clocks;
 
 struct gt_backend {
 	const char *name;
@@ -30,7 +33,12 @@ struct gt_backend {
 
 	/* Adds the devices that it reaches, a source for each, and its findings. */
 	void (*probe)(struct gt_machine *machine);
+	/* For `doctor`, after the probe: findings from files alone. Optional. */
+	void (*examine)(struct gt_machine *machine);
 	int (*prepare)(struct gt_setup *setup);
+	/* Reads a device's clock state, and asks for the one that is wanted. Optional. */
+	void (*settle_clocks)(struct gt_clocks *clocks, const struct gt_machine *machine,
+			      const struct gt_device *device);
 
 	/* Why a source of this back end that has no chip has no counters. */
 	const char *why_no_counters;
@@ -66,6 +74,8 @@ char *gt_backend_names(void);
 void gt_backend_probe(const struct gt_backend *backend, struct gt_machine *machine);
 /* Runs every probe, so that every device has its number. */
 void gt_backends_probe_all(struct gt_machine *machine);
+/* The same, with all at once and `limit_ns` for each. */
+void gt_backends_probe_together(struct gt_machine *machine, int64_t limit_ns);
 /* Runs the probes in order until one has found the device with this key. */
 void gt_backends_probe_until(struct gt_machine *machine, const char *key);
 /* The catalog of a chip, with all that `backend` can add. NULL on a failure. */
@@ -83,7 +93,7 @@ void gt_setup_prepend(struct gt_setup *setup, const char *variable, const char *
 /*
  * Runs a probe in the helper and files its answer, which is rows of:
  *   device KEY VENDOR NAME ARCH CHIP     property KEY VALUE (of the last device)
- *   fact KEY VALUE                       finding LEVEL CODE TEXT REMEDY
+ *   fact KEY VALUE                       finding LEVEL CODE TEXT REMEDY [DEVICE'S KEY]
  */
 void gt_probe_in_helper(struct gt_machine *machine, const char *backend, gt_helper_job *job);
 

@@ -27,6 +27,16 @@ static int read_ranks(void *field, const char *text)
 	return gt_read_text(field, text);
 }
 
+int gt_read_clocks(void *field, const char *text)
+{
+	static const char *const policies[] = {"auto", "stable", "leave"};
+	int position = gt_choose_word(policies, GT_COUNT(policies), text);
+
+	if (position >= 0)
+		*(enum gt_clock_policy *)field = (enum gt_clock_policy)position;
+	return position < 0 ? -1 : 0;
+}
+
 const struct gt_option gt_counting_options[] = {
 	{"metrics", 'e', "A,B", gt_read_list, FIELD(metrics),
 	 "portable metrics, the vendor's own names, or the groups default, cache, memory, compute, "
@@ -46,6 +56,9 @@ const struct gt_option gt_counting_options[] = {
 	{"interval", 0, "TIME", gt_read_duration, FIELD(interval_ns),
 	 "between samples, such as 100us (default: short fine windows, and coarse samples between "
 	 "them)"},
+	{"clocks", 0, "HOW", gt_read_clocks, FIELD(clocks),
+	 "auto: hold the clocks stable during the run where the counters need that (the default); "
+	 "stable: on any AMD GPU; leave: never"},
 	{"never-count", 0, "REGEX", gt_read_text, FIELD(never_count),
 	 "time these kernels but never run them alone, since they wait for others (default: those "
 	 "of "

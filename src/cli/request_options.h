@@ -5,6 +5,8 @@
 #include "cli/options.h"
 #include "session/session.h"
 
+gt_option_reader gt_read_clocks; /* enum gt_clock_policy */
+
 extern const struct gt_option gt_counting_options[], gt_filter_options[], gt_supervision_options[];
 
 #endif

@@ -2,6 +2,9 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,11 +40,30 @@ static void scan_slot(struct gt_machine *machine, const char *slots, const char 
 	free(folder);
 }
 
+static char *root_of(const char *sysfs)
+{
+	char *root = realpath(sysfs, NULL);
+	bool is_whole = root && gt_ends_with(root, "/sys");
+
+	if (is_whole) {
+		char *name = strrchr(root, '/');
+
+		memcpy(name, "/dev", sizeof("/dev"));
+		is_whole = !access(root, F_OK);
+		*name = '\0';
+	}
+	if (is_whole)
+		return root;
+	free(root);
+	return NULL;
+}
+
 int gt_machine_scan(struct gt_machine *machine, const char *sysfs, const char *program)
 {
 	struct dirent **entries = NULL;
 
 	*machine = (struct gt_machine){.sysfs = gt_strdup(sysfs ? sysfs : "/sys"),
+				       .root = sysfs ? root_of(sysfs) : gt_strdup(""),
 				       .program = program ? gt_program_path(program) : NULL};
 	if (sysfs && access(sysfs, R_OK))
 		return gt_fail("cannot read %s: %s; --sysfs takes a copy of a machine's /sys",
@@ -72,11 +94,13 @@ void gt_machine_free(struct gt_machine *machine)
 		free(finding->code);
 		free(finding->text);
 		free(finding->remedy);
+		free(finding->device);
 	}
 	free(machine->devices.items);
 	free(machine->sources.items);
 	free(machine->findings.items);
 	free(machine->sysfs);
+	free(machine->root);
 	free(machine->program);
 	gt_pairs_free(&machine->facts);
 	gt_strings_free(&machine->probed);
@@ -116,6 +140,62 @@ void gt_machine_add_source(struct gt_machine *machine, const struct gt_device *d
 void gt_machine_add_finding(struct gt_machine *machine, enum gt_level level, const char *backend,
 			    const char *code, const char *text, const char *remedy)
 {
-	*GT_PUSH(machine->findings) = (struct gt_finding){
-		level, gt_strdup(backend), gt_strdup(code), gt_strdup(text), gt_strdup(remedy)};
+	gt_machine_report(machine,
+			  (struct gt_finding){.level = level,
+					      .backend = (char *)backend,
+					      .code = (char *)code,
+					      .remedy = (char *)remedy},
+			  "%s", text);
+}
+
+void gt_machine_report(struct gt_machine *machine, struct gt_finding finding, const char *format,
+		       ...)
+{
+	char text[2 * PATH_MAX];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	GT_EACH(known, machine->findings)
+		if (gt_same(known->text, text) && gt_same(known->device, finding.device) &&
+		    gt_same(known->backend, finding.backend))
+			return;
+	*GT_PUSH(machine->findings) = (struct gt_finding){.level = finding.level,
+							  .backend = gt_strdup(finding.backend),
+							  .code = gt_strdup(finding.code),
+							  .text = gt_strdup(text),
+							  .remedy = gt_strdup(finding.remedy),
+							  .device = gt_strdup(finding.device)};
+}
+
+void gt_device_note(struct gt_device *device, const char *key, const char *value)
+{
+	if (value)
+		gt_pairs_set(&device->properties, key, value);
+}
+
+char *gt_machine_attribute(const struct gt_machine *machine, const char *key, const char *name)
+{
+	char *folder = gt_format("%s/bus/pci/devices/%s", machine->sysfs, key);
+	char *line = gt_file_line(folder, name);
+
+	free(folder);
+	return line;
+}
+
+/* A copy may have lost its links, so uevent is read too. */
+char *gt_machine_driver(const struct gt_machine *machine, const char *key)
+{
+	char *path = gt_format("%s/bus/pci/devices/%s/driver", machine->sysfs, key);
+	char *event = gt_machine_attribute(machine, key, "uevent"), *driver = NULL;
+	char target[PATH_MAX] = "";
+
+	if (readlink(path, target, sizeof(target) - 1) > 0)
+		driver = gt_strdup(basename(target));
+	else if (event && gt_starts_with(event, "DRIVER="))
+		driver = gt_strdup(event + strlen("DRIVER="));
+	free(event);
+	free(path);
+	return driver;
 }

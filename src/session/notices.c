@@ -77,11 +77,28 @@ static void explain_sources(struct gt_session *session)
 	}
 }
 
+/* A back end's findings matter most when they kept its collector out of the program. */
+static bool program_uses(const struct gt_session *session, const char *name)
+{
+	const struct gt_backend *backend;
+
+	GT_EACH(library, session->libraries)
+		if (gt_api_of_library(*library, &backend) && backend &&
+		    gt_same(backend->name, name))
+			return true;
+	return gt_strings_find(&session->attached, name) >= 0;
+}
+
 static bool bears_on_run(const struct gt_session *session, const struct gt_finding *finding)
 {
 	if (finding->level == GT_INFO)
 		return false;
-	return !finding->backend || gt_strings_find(&session->attached, finding->backend) >= 0;
+
+	bool device_matters = !finding->device || !session->launch_count;
+
+	GT_EACH(device, session->run.devices)
+		device_matters |= gt_same(device->key, finding->device);
+	return device_matters && (!finding->backend || program_uses(session, finding->backend));
 }
 
 static void add_findings(struct gt_session *session)
@@ -130,8 +147,6 @@ static bool explain_unseen_apis(struct gt_session *session)
 {
 	bool explained = false;
 
-	if (session->machine.program)
-		gt_libraries_linked(&session->libraries, session->machine.program);
 	GT_EACH(library, session->libraries) {
 		const struct gt_backend *backend;
 		const char *api = gt_api_of_library(*library, &backend);
@@ -193,6 +208,8 @@ void gt_session_explain_devices(struct gt_session *session)
 void gt_session_explain(struct gt_session *session)
 {
 	gt_session_explain_devices(session);
+	if (session->machine.program)
+		gt_libraries_linked(&session->libraries, session->machine.program);
 	add_findings(session);
 	explain_losses(session);
 	if (!session->launch_count)

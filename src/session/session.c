@@ -102,6 +102,7 @@ static void release_signals(const struct gt_session *session)
 static int prepare(struct gt_session *session)
 {
 	session->setup = (struct gt_setup){.machine = &session->machine, .folder = session->folder};
+	session->setup.wants_ranges = session->request->trace || session->request->range;
 	gt_pairs_set(&session->setup.environment, GT_SESSION_VARIABLE, session->folder);
 	GT_EACH(backend, session->backends)
 		if ((*backend)->prepare(&session->setup))

@@ -2,6 +2,7 @@
 #ifndef GT_SESSION_SESSION_H
 #define GT_SESSION_SESSION_H
 
+#include "backends/clocks.h"
 #include "core/run.h"
 
 #define GT_DEFAULT_PER_KERNEL 8
@@ -19,6 +20,7 @@ struct gt_request {
 	int64_t cpu_interval_ns;         /* between samples of the CPU's stacks; 0 for none */
 	int64_t skip, count, per_kernel; /* the last two may be GT_EVERY_LAUNCH */
 	enum gt_passes passes;
+	enum gt_clock_policy clocks;
 	const char *ranks; /* that count, as "0,8-15" */
 	bool no_ledger;
 	int64_t interval_ns;          /* between samples; 0 to let the sampler choose */

@@ -33,6 +33,7 @@ const struct gt_backend gt_backend_nvidia = {
 		"either it never started CUDA, or it found no driver or GPU (see nvidia-smi), or "
 		"something cleared CUDA_INJECTION64_PATH",
 	.probe = gt_nvidia_probe,
+	.examine = gt_nvidia_examine,
 	.prepare = prepare,
 	.why_no_counters = "CUPTI cannot count on this GPU; the warnings say why",
 	.vendor = "nvidia",

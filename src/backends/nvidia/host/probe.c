@@ -18,12 +18,13 @@ static const struct {
 	{"memory_bus_bits", CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH},
 };
 
-static void report_trouble(FILE *answer, CUptiResult result, const char *subject)
+static void report_trouble(FILE *answer, CUptiResult result, const char *subject,
+			   const char *device)
 {
 	struct gt_nvidia_trouble trouble = gt_nvidia_trouble(result);
 	char *text = gt_format("%s: %s", subject, trouble.cause);
 
-	GT_HELPER_ROW(answer, "finding", "warning", trouble.code, text, trouble.remedy);
+	GT_HELPER_ROW(answer, "finding", "warning", trouble.code, text, trouble.remedy, device);
 	free(text);
 }
 
@@ -52,7 +53,7 @@ static void choose_cupti(const struct gt_machine *machine, FILE *answer)
 	}
 	gt_nv.can_count = false;
 	if (paths.count)
-		report_trouble(answer, first_failure, paths.items[0]);
+		report_trouble(answer, first_failure, paths.items[0], "");
 	gt_strings_free(&paths);
 }
 
@@ -84,7 +85,7 @@ static void report_device(FILE *answer, int ordinal)
 	if (gt_nv.can_count && !gt_nv.cuptiGetVersion(&version))
 		report_number(answer, "cupti", version);
 	if (result)
-		report_trouble(answer, result, identity.name);
+		report_trouble(answer, result, identity.name, identity.key);
 }
 
 static int list_devices(void *machine, FILE *answer)
@@ -94,7 +95,13 @@ static int list_devices(void *machine, FILE *answer)
 	/* A launcher may give each of its processes other GPUs than it has itself. */
 	unsetenv("CUDA_VISIBLE_DEVICES");
 	unsetenv("CUDA_INJECTION64_PATH");
-	if (!gt_nvidia_load_driver() || gt_nv.cuInit(0) || gt_nv.cuDeviceGetCount(&count) || !count)
+	if (!gt_nvidia_load_driver())
+		return 0;
+
+	CUresult result = gt_nv.cuInit(0);
+
+	GT_HELPER_ROW(answer, "fact", GT_FACT_CUDA_INIT, gt_exact(result).text);
+	if (result || gt_nv.cuDeviceGetCount(&count) || !count)
 		return 0;
 	choose_cupti(machine, answer);
 	for (int ordinal = 0; ordinal < count; ordinal++)

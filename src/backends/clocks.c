@@ -1,0 +1,13 @@
+#include "backends/clocks.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+void gt_clocks_release(struct gt_clocks *clocks)
+{
+	if (clocks->held)
+		close(clocks->descriptor);
+	free(clocks->state);
+	free(clocks->text);
+	*clocks = (struct gt_clocks){0};
+}
