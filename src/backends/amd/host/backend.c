@@ -1,22 +1,54 @@
-#include "backends/backend.h"
+#include <string.h>
 
-static void probe(struct gt_machine *machine)
+#include "backends/amd/host/host.h"
+
+/* The SDK hears only its own roctx, which serves programs that were linked to the old one too. */
+static void preload_markers(struct gt_setup *setup)
 {
-	(void)machine;
+	char *path = gt_amd_beside_sdk(setup->machine, "librocprofiler-sdk-roctx.so*");
+
+	if (path && !strpbrk(path, ": "))
+		gt_setup_prepend(setup, "LD_PRELOAD", path);
+	free(path);
 }
 
 static int prepare(struct gt_setup *setup)
 {
-	(void)setup;
+	const char *sdk = gt_pairs_get(&setup->machine->facts, GT_FACT_SDK);
+	char *collector = sdk ? gt_collector_path("amd") : NULL;
+
+	if (!collector)
+		return sdk ? -1 : 0;
+	gt_setup_prepend(setup, "ROCP_TOOL_LIBRARIES", collector);
+	free(collector);
+
+	/* The SDK drops the last of several tools unless a colon follows it. */
+	const char *tools = gt_pairs_get(&setup->environment, "ROCP_TOOL_LIBRARIES");
+	char *closed = gt_format("%s%s", tools, gt_ends_with(tools, ":") ? "" : ":");
+
+	gt_pairs_set(&setup->environment, "ROCP_TOOL_LIBRARIES", closed);
+	free(closed);
+	gt_pairs_set(&setup->environment, "ROCPROFILER_REGISTER_LIBRARY", sdk);
+	gt_pairs_set(&setup->environment, "ROCPROFILER_REGISTER_ENABLED", "1");
+	gt_pairs_set(&setup->environment, "HSA_TOOLS_DISABLE_REGISTER", "0");
+	if (setup->wants_ranges)
+		preload_markers(setup);
 	return 0;
 }
 
 const struct gt_backend gt_backend_amd = {
 	.name = "amd",
-	.api = "HIP or HSA",
-	.probe = probe,
+	.api = "HIP/HSA",
+	.libraries = (const char *const[]){"libamdhip64.so", "libhsa-runtime64.so", NULL},
+	.when_absent = "either it never started HSA, or found no GPU, or its libhsa-runtime64 was "
+		       "built without rocprofiler-register; `gputally doctor` checks these",
+	.probe = gt_amd_probe,
+	.examine = gt_amd_examine,
 	.prepare = prepare,
-	.why_no_counters = "rocprofiler-sdk cannot count on this GPU; the warnings say why",
+	.settle_clocks = gt_amd_settle_clocks,
+	.why_no_counters = "rocprofiler-sdk cannot count on this GPU; `gputally doctor` says why",
 	.vendor = "amd",
-	.sample_chips = (const char *const[]){NULL},
+	.sample_chips = (const char *const[]){"gfx950", "gfx942", "gfx90a", "gfx908", "gfx1201",
+					      "gfx1100", "gfx1030", "gfx906", NULL},
+	.plan = gt_plan_by_blocks,
 };

@@ -1,0 +1,157 @@
+/*
+ * Finds rocprofiler-sdk, and tries it in the helper. Once a tool is named, an SDK that cannot be
+ * loaded or lacks its definitions aborts the program, so we name ours only after this.
+ */
+#include <dlfcn.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backends/amd/host/host.h"
+#include "backends/amd/sdk.h"
+#include "core/files.h"
+#include "machine/access.h"
+
+#define CHOICE_VARIABLE "GPUTALLY_ROCPROFILER"
+#define INSTALL "sudo apt install rocprofiler-sdk  # from AMD's repository, ROCm 6.2 or later"
+
+static void look_under(struct gt_strings *paths, const char *root, const char *folder,
+		       const char *pattern)
+{
+	char *below = gt_format("%s/%s", folder, pattern);
+	struct gt_strings found = {0};
+
+	if (root)
+		gt_glob_under(&found, root, below);
+	/* Of several releases, the newest. */
+	for (size_t i = found.count; i-- > 0;)
+		gt_strings_intern(paths, found.items[i]);
+	gt_strings_free(&found);
+	free(below);
+}
+
+static char *folder_of(const char *path)
+{
+	const char *slash = path ? strrchr(path, '/') : NULL;
+
+	return slash ? gt_strndup(path, (size_t)(slash - path)) : NULL;
+}
+
+/* The program's own ROCm comes first, since the SDK must fit the runtime that it loads. */
+void gt_amd_find_library(struct gt_strings *paths, const struct gt_machine *machine,
+			 const char *pattern)
+{
+	char *programs = folder_of(machine->program);
+	struct gt_strings system = {0};
+	const char *root = machine->root ? machine->root : "";
+
+	look_under(paths, programs, "../lib*/python3*/*-packages/_rocm_sdk_core/lib", pattern);
+	look_under(paths, programs, "../lib*/python3*/*-packages/torch/lib", pattern);
+	look_under(paths, getenv("ROCM_PATH"), "lib", pattern);
+	gt_machine_find_library(&system, machine, pattern);
+	GT_EACH(path, system)
+		gt_strings_intern(paths, *path);
+	look_under(paths, root, "opt/rocm/lib", pattern);
+	look_under(paths, root, "opt/rocm-*/lib", pattern);
+	gt_strings_free(&system);
+	free(programs);
+}
+
+static char *find_beside(const char *sdk, const char *pattern)
+{
+	char *folder = folder_of(sdk);
+	struct gt_strings found = {0};
+
+	if (folder)
+		gt_glob_under(&found, folder, pattern);
+
+	char *path = found.count ? gt_strdup(found.items[0]) : NULL;
+
+	gt_strings_free(&found);
+	free(folder);
+	return path;
+}
+
+char *gt_amd_beside_sdk(const struct gt_machine *machine, const char *pattern)
+{
+	return find_beside(gt_pairs_get(&machine->facts, GT_FACT_SDK), pattern);
+}
+
+static bool has_definitions(const char *sdk)
+{
+	static const char *const files[] = {"config.yaml", "counter_defs.yaml",
+					    "basic_counters.xml"};
+	const char *chosen = getenv("ROCPROFILER_METRICS_PATH");
+	char *folder = folder_of(sdk);
+	bool found = false;
+
+	for (size_t i = 0; i < GT_COUNT(files); i++) {
+		char *path = chosen ? gt_format("%s/%s", chosen, files[i])
+				    : gt_format("%s/../share/rocprofiler-sdk/%s", folder, files[i]);
+
+		found |= !access(path, R_OK);
+		free(path);
+	}
+	free(folder);
+	return found;
+}
+
+/* The helper ends soon after, so it frees nothing. */
+static void refuse(FILE *answer, const char *code, const char *why, const char *remedy)
+{
+	GT_HELPER_ROW(answer, "finding", "error", code,
+		      gt_format("%s, so kernels on AMD GPUs cannot be timed or counted", why),
+		      remedy);
+}
+
+static void try_sdk(FILE *answer, const char *path)
+{
+	void *library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
+
+	if (!library) {
+		refuse(answer, "sdk-unloadable",
+		       gt_format("rocprofiler-sdk cannot be loaded (%s)", dlerror()),
+		       "sudo apt install --reinstall rocprofiler-sdk hsa-amd-aqlprofile");
+	} else if (!gt_amd_bind(library)) {
+		refuse(answer, "sdk-unknown", gt_format("%s (%s)", gt_rocp.trouble, path),
+		       "export " CHOICE_VARIABLE "=/opt/rocm-VERSION/lib/" GT_AMD_SDK_FILE
+		       "  # one of " GT_AMD_KNOWN_SDKS);
+	} else if (!has_definitions(path)) {
+		refuse(answer, "sdk-incomplete",
+		       gt_format("%s lacks its file of counter definitions", path),
+		       getenv("ROCPROFILER_METRICS_PATH")
+			       ? "unset ROCPROFILER_METRICS_PATH"
+			       : "sudo apt install --reinstall rocprofiler-sdk");
+	} else {
+		GT_HELPER_ROW(answer, "fact", GT_FACT_SDK, path);
+		GT_HELPER_ROW(answer, "fact", GT_FACT_SDK_VERSION, gt_rocp.version);
+	}
+}
+
+/* Only the best is tried: another release's SDK would not fit the program's runtime. */
+static int check_in_helper(void *machine, FILE *answer)
+{
+	static const char *const choices[] = {CHOICE_VARIABLE, "ROCPROFILER_REGISTER_LIBRARY"};
+	struct gt_strings paths = {0};
+
+	for (size_t i = 0; i < GT_COUNT(choices); i++)
+		if (getenv(choices[i]) && *getenv(choices[i]))
+			gt_strings_add(&paths, getenv(choices[i]));
+	gt_amd_find_library(&paths, machine, GT_AMD_SDK_FILE "*");
+	unsetenv("ROCP_TOOL_LIBRARIES");
+	unsetenv("ROCPROFILER_LIBRARY_CTOR");
+
+	char *real = paths.count ? realpath(paths.items[0], NULL) : NULL;
+
+	if (paths.count)
+		try_sdk(answer, real ? real : paths.items[0]);
+	else
+		refuse(answer, "sdk-missing", "rocprofiler-sdk was not found", INSTALL);
+	gt_strings_free(&paths);
+	free(real);
+	return 0;
+}
+
+void gt_amd_check_sdk(struct gt_machine *machine)
+{
+	gt_probe_in_helper(machine, "amd", check_in_helper);
+}
