@@ -56,6 +56,7 @@ struct gt_session {
 	char *folder, *file;
 	int folder_lock; /* held while the session or its keeper lives */
 	struct gt_runfile_writer *writer;
+	const char *witness; /* the file for the stack of a crash; NULL not to look for one */
 	char *write_failure; /* why the run file takes no more launches */
 
 	int64_t attempt, started_ns, last_record_ns;

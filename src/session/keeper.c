@@ -9,6 +9,7 @@
 
 #include "core/files.h"
 #include "session/family.h"
+#include "session/witness.h"
 
 #define EXIT_NOT_EXECUTABLE 126
 #define EXIT_NOT_FOUND 127
@@ -50,14 +51,16 @@ static struct start spawn(const struct gt_program *program)
 	if (pipe2(ends, O_CLOEXEC))
 		return (struct start){-1, errno};
 
-	struct start start = {fork(), 0};
+	struct start start = {program->witness ? gt_witness_fork() : fork(), 0};
 
 	if (start.program == 0)
 		become(program, keeper, ends[1]);
 	if (start.program < 0)
 		start.cause = errno;
 	close(ends[1]);
-	if (start.program > 0 && read(ends[0], &start.cause, sizeof(start.cause)) <= 0)
+	/* A traced program may stop before it has started, and would wait for us. */
+	if (start.program > 0 && !program->witness &&
+	    read(ends[0], &start.cause, sizeof(start.cause)) <= 0)
 		start.cause = 0;
 	close(ends[0]);
 	return start;
@@ -96,7 +99,9 @@ _Noreturn static void keep(const struct gt_program *program, pid_t parent, int n
 
 		if (ended < 0)
 			_exit(0);
-		if (ended == start.program) {
+		if (ended && WIFSTOPPED(status)) {
+			gt_witness_resume(ended, status, program->witness);
+		} else if (ended == start.program) {
 			gt_write_all(news, &status, sizeof(status));
 			kill(parent, SIGCHLD);
 		} else if (!ended) {

@@ -14,7 +14,8 @@ struct gt_program {
 	const struct gt_strings *command;
 	const struct gt_pairs *environment; /* added to ours */
 	const sigset_t *mask;
-	const char *litter; /* a folder to remove if we are killed, or NULL */
+	const char *litter;  /* a folder to remove if we are killed, or NULL */
+	const char *witness; /* see witness.h; or NULL */
 };
 
 struct gt_keeper {

@@ -14,6 +14,8 @@ enum gt_moment {
 	GT_BEFORE_PROGRAM,
 	/* About every 20 ms while the program runs. Like the later ones, it cannot fail. */
 	GT_WHILE_RUNNING,
+	/* --timeout or --stall has set the run's ending, and the program is still as it was. */
+	GT_AT_DEADLINE,
 	/* The spools are drained, and the run file still takes launches. */
 	GT_AFTER_PROGRAM,
 	/* The run file is committed and can be read. Changes to the run model are still saved. */

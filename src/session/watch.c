@@ -126,10 +126,12 @@ static void check_deadlines(struct watch *watch, int64_t now)
 	if (request->timeout_ns && now - session->started_ns >= request->timeout_ns) {
 		watch->has_ending = false;
 		set_ending(watch, GT_ENDED_TIMEOUT, EXIT_TIMED_OUT);
+		gt_stages_run(session, GT_AT_DEADLINE);
 		end_family(watch);
 	} else if (stalled) {
 		watch->has_ending = false;
 		report_stall(watch, stalled);
+		gt_stages_run(session, GT_AT_DEADLINE);
 		end_family(watch);
 	} else if (!session->program && now - watch->program_ended_at >= request->linger_ns &&
 		   now - session->last_record_ns >= request->linger_ns) {
@@ -230,9 +232,9 @@ int gt_session_watch(struct gt_session *session)
 	sigprocmask(SIG_BLOCK, &watch.signals, NULL);
 
 	int64_t started = gt_now_ns();
-	const struct gt_program program = {&session->request->command, &session->setup.environment,
-					   &session->program_mask,
-					   session->ledger ? NULL : session->folder};
+	const struct gt_program program = {
+		&session->request->command, &session->setup.environment, &session->program_mask,
+		session->ledger ? NULL : session->folder, session->witness};
 
 	if (gt_keeper_start(&watch.keeper, &program, &status)) {
 		set_ending(&watch, GT_ENDED_EXIT, status);
