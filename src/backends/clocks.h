@@ -10,6 +10,8 @@
 #include "core/vocabulary.h"
 
 #define GT_PROPERTY_CLOCK_STATE "clock_state"
+/* Set in the machine by a command that has called `settle_clocks`, and heeds `gated`. */
+#define GT_FACT_CLOCKS_SETTLED "clocks-settled"
 
 /*
  * The session holds the state, since it outlives every process of the program, and does so only on

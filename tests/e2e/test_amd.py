@@ -270,6 +270,30 @@ class Refusals(rocm.Case):
         self.assertEqual(list(notices(run)), ["no-gpu-api"])
 
 
+class Sampling(rocm.Case):
+    STEPS = "ns=60000000 times=2 run=big sync sleep=20 items=524288 run=small sync"
+
+    def sample(self, options):
+        return self.profile("--mode sample " + options, self.STEPS,
+                            env={"LD_LIBRARY_PATH": str(rocm.STANDIN / "runtime")})
+
+    def test_samples_are_shared_out_and_no_kernel_runs_alone(self):
+        for release, metrics in (("6.2", "FETCH_SIZE"), ("7.2", "FETCH_SIZE,WRITE_SIZE")):
+            with self.subTest(release):
+                self.install(release=release)
+                run = self.sample("-e " + metrics)
+                self.assertEqual((run["run"]["mode"], clock_state(run)), ("sample", "profile_standard"))
+                big = row(run, "big")
+                self.assertEqual((big["time_ns"]["max"], big["time_ns"]["serialised"]), (60000000, False))
+                for name, metric in big["metrics"].items():
+                    self.assertEqual(metric["state"], "estimated", metric)
+                    self.assertAlmostEqual(metric["value"] / EXPECTED[name], 1, delta=0.4)
+
+    def test_gated_samples_are_suspect(self):
+        self.install()
+        self.assertEqual(states(row(self.sample("-e l2_hits --clocks leave"), "big")), {"l2_hits": "suspect"})
+
+
 class Timeline(rocm.Case):
     STEPS = "start=epoch copy=4096 push=step times=3 run=inside pop mark=here stop run=outside sync"
 

@@ -12,6 +12,7 @@ struct settled {
 	const struct gt_backend *backend;
 	size_t device; /* in the machine */
 	struct gt_clocks clocks;
+	bool sampled;
 };
 
 struct state {
@@ -40,7 +41,7 @@ static void settle(struct gt_session *session, struct state *state, const struct
 	struct settled *settled = GT_PUSH(state->devices);
 	struct gt_clocks *clocks = &settled->clocks;
 
-	*settled = (struct settled){backend, source->device, {0}};
+	*settled = (struct settled){backend, source->device, {0}, target && target->taken};
 	clocks->policy =
 		gt_session_uses(session, source) ? session->request->clocks : GT_CLOCKS_LEAVE;
 	clocks->will_count = target && gt_session_uses(session, source) &&
@@ -55,6 +56,7 @@ static void settle(struct gt_session *session, struct state *state, const struct
 static int before_program(struct gt_session *session, void **own)
 {
 	*own = gt_alloc(1, sizeof(struct state));
+	gt_pairs_set(&session->machine.facts, GT_FACT_CLOCKS_SETTLED, "yes");
 	if (session->request->clocks != GT_CLOCKS_LEAVE)
 		gt_pairs_set(&session->setup.orders, GT_ORDER_AWAIT_CLOCKS, "yes");
 	GT_EACH(source, session->machine.sources) {
@@ -171,7 +173,10 @@ static int after_program(struct gt_session *session, void **own)
 		gt_device_note(device, GT_PROPERTY_CLOCK_STATE,
 			       has_changed(session, settled, source) ? CHANGED
 								     : settled->clocks.state);
-		if (settled->clocks.gated)
+		if (settled->clocks.gated && settled->sampled)
+			gt_run_caveat(run, source, GT_UNKNOWN, NULL, GT_SUSPECT,
+				      "at these clocks this chip stops the clock of some counters; use --clocks stable");
+		else if (settled->clocks.gated)
 			doubt_zeros(run, state, source, settled->clocks.state);
 	}
 	return 0;

@@ -20,6 +20,7 @@ static int prepare(struct gt_setup *setup)
 	if (!collector)
 		return sdk ? -1 : 0;
 	gt_setup_prepend(setup, "ROCP_TOOL_LIBRARIES", collector);
+	gt_pairs_set(&setup->orders, "hsa-collector", collector);
 	free(collector);
 
 	/* The SDK drops the last of several tools unless a colon follows it. */
@@ -51,4 +52,5 @@ const struct gt_backend gt_backend_amd = {
 	.sample_chips = (const char *const[]){"gfx950", "gfx942", "gfx90a", "gfx908", "gfx1201",
 					      "gfx1100", "gfx1030", "gfx906", NULL},
 	.plan = gt_plan_by_blocks,
+	.sampler = &gt_amd_sampler,
 };

@@ -38,6 +38,9 @@ char *gt_amd_beside_sdk(const struct gt_machine *machine, const char *pattern);
 void gt_amd_probe(struct gt_machine *machine);
 void gt_amd_examine(struct gt_machine *machine);
 
+/* sampler.c */
+extern const struct gt_sampler gt_amd_sampler;
+
 /* clocks.c */
 void gt_amd_settle_clocks(struct gt_clocks *clocks, const struct gt_machine *machine,
 			  const struct gt_device *device);

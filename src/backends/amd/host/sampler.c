@@ -1,0 +1,297 @@
+/*
+ * Samples a whole GPU through the SDK's device counting service, which holds no kernel back. Its
+ * values add up from the start of the context, so a sample is the step from one read to the next.
+ */
+#include "backends/sampler.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <time.h>
+
+#include "backends/amd/counters.h"
+#include "backends/amd/host/host.h"
+
+#define ACTIVITY "GRBM_GUI_ACTIVE"
+#define RUNTIME "libhsa-runtime64.so.1"
+#define BUFFER_BYTES ((size_t)1 << 22)
+
+struct reading {
+	int64_t time_ns;
+	double *totals;
+};
+
+/* The SDK's callbacks have no way to a state of the caller's, and a process samples one GPU. */
+static struct {
+	const char *key;
+	uint64_t agent, context, buffer;
+	int status; /* of setting up */
+	struct gt_amd_set *sets, *running;
+	GT_ARRAY(struct gt_rocp_count) records;
+	struct reading last;
+	/* The sample that has not been given yet, if its end is not 0. */
+	int64_t start_ns, end_ns;
+	double *steps;
+} gpu;
+
+/* It joins every pass, or none. */
+static void add_activity(struct gt_sampling_plan *sampling, struct gt_catalog *catalog)
+{
+	const struct gt_metric *activity = gt_catalog_find(catalog, ACTIVITY);
+	bool fits = activity != NULL;
+
+	GT_EACH(pass, sampling->plan.passes)
+		GT_EACH(block, catalog->blocks)
+			if (activity && gt_same(block->name, activity->block) &&
+			    gt_strings_find(&pass->counters, ACTIVITY) < 0 &&
+			    gt_plan_slots_taken(catalog, &pass->counters, block) >= block->slots)
+				fits = false;
+	if (!fits)
+		return;
+	GT_EACH(pass, sampling->plan.passes)
+		gt_strings_intern(&pass->counters, ACTIVITY);
+	sampling->activity = gt_strdup(ACTIVITY);
+}
+
+static int plan(struct gt_sampling_plan *sampling, struct gt_catalog *catalog,
+		const struct gt_strings *metrics, const struct gt_machine *machine)
+{
+	if (gt_plan_resolve(&sampling->plan, catalog, metrics) ||
+	    (sampling->plan.needs.count &&
+	     gt_plan_by_blocks(&sampling->plan, catalog, machine, GT_ROTATE)))
+		return -1;
+	add_activity(sampling, catalog);
+	return 0;
+}
+
+static int find_agent(uint32_t version, const void **agents, size_t count, void *data)
+{
+	(void)version;
+	(void)data;
+	for (size_t i = 0; i < count; i++) {
+		const struct gt_rocp_agent *agent = agents[i];
+
+		if (agent->type == GT_ROCP_AGENT_GPU &&
+		    gt_same(gt_amd_key(agent->domain, agent->location_id).text, gpu.key))
+			gpu.agent = agent->id;
+	}
+	return 0;
+}
+
+static void take_records(uint64_t context, uint64_t buffer, struct gt_rocp_header **headers,
+			 size_t count, void *data, uint64_t dropped)
+{
+	(void)context;
+	(void)buffer;
+	(void)data;
+	(void)dropped;
+	for (size_t i = 0; i < count; i++)
+		if (headers[i]->category == GT_ROCP_COUNTERS && headers[i]->kind == GT_ROCP_COUNTER_VALUE)
+			memcpy(GT_PUSH(gpu.records), headers[i]->payload, sizeof(struct gt_rocp_count));
+}
+
+static void choose_config(uint64_t context, uint64_t agent, int (*choose)(uint64_t, uint64_t), void *data)
+{
+	(void)agent;
+	(void)data;
+	choose(context, gpu.running->config);
+}
+
+static int initialize(void *finalizer, void *data)
+{
+	int status = gt_rocp.list_agents(GT_ROCP_AGENT_INFO_V0, find_agent,
+					 sizeof(struct gt_rocp_agent), NULL);
+
+	(void)finalizer;
+	(void)data;
+	status = status ? status : gt_rocp.create_context(&gpu.context);
+	status = status ? status
+			: gt_rocp.create_buffer(gpu.context, BUFFER_BYTES, BUFFER_BYTES, GT_ROCP_LOSSLESS,
+						take_records, NULL, &gpu.buffer);
+	if (!status && gpu.agent)
+		status = gt_rocp.count_device(gpu.context, gpu.buffer, gpu.agent, choose_config, NULL);
+	gpu.status = status;
+	return 0;
+}
+
+static struct gt_rocp_tool *configure(uint32_t version, const char *text, uint32_t priority, void *client)
+{
+	static struct gt_rocp_tool tool = {sizeof(tool), initialize, NULL, NULL};
+
+	(void)version;
+	(void)text;
+	(void)priority;
+	(void)client;
+	return &tool;
+}
+
+static int refused(const char *what, int status)
+{
+	return gt_fail("rocprofiler-sdk would not %s: %s", what, gt_amd_status_text(status));
+}
+
+static int start_runtime(const struct gt_machine *machine)
+{
+	char *beside = gt_amd_beside_sdk(machine, RUNTIME);
+	void *runtime = dlopen(beside ? beside : RUNTIME, RTLD_LAZY | RTLD_GLOBAL);
+	int (*start)(void) = runtime ? (int (*)(void))dlsym(runtime, "hsa_init") : NULL;
+	int status = start ? start() : 0;
+
+	free(beside);
+	if (!start)
+		return gt_fail("cannot load " RUNTIME "; install ROCm's hsa-rocr");
+	return status ? gt_fail("HSA did not start (%#x); `gputally doctor` may say why", status) : 0;
+}
+
+static int start_sdk(const struct gt_machine *machine)
+{
+	const char *path = gt_pairs_get(&machine->facts, GT_FACT_SDK);
+
+	unsetenv("ROCP_TOOL_LIBRARIES");
+	unsetenv("ROCR_VISIBLE_DEVICES");
+
+	void *sdk = path ? dlopen(path, RTLD_LAZY | RTLD_GLOBAL) : NULL;
+
+	if (!sdk || !gt_amd_bind(sdk))
+		return gt_fail("rocprofiler-sdk cannot be used; `gputally doctor` says why");
+	setenv("ROCPROFILER_REGISTER_LIBRARY", path, 1);
+
+	int status = gt_rocp.force_configure(configure);
+
+	if (status || gpu.status)
+		return refused("count the device", status ? status : gpu.status);
+	return gpu.agent ? start_runtime(machine) : gt_fail("rocprofiler-sdk does not list %s", gpu.key);
+}
+
+static int make_set(struct gt_amd_set *set, const struct gt_amd_listing *listing,
+		    const struct gt_strings *names)
+{
+	set->counters = gt_alloc(names->count, sizeof(*set->counters));
+	GT_EACH(name, *names)
+		if (!gt_amd_find(listing, *name, &set->counters[set->count++]))
+			return gt_fail("rocprofiler-sdk %s does not count %s here", gt_rocp.version, *name);
+
+	int status = gt_amd_configure(set, gpu.agent);
+
+	return status ? refused("take a set of counters; ask for fewer", status) : 0;
+}
+
+/* Whoever has settled the clocks also answers for the zeros. */
+static int check_clocks(const struct gt_machine *machine, const struct gt_device *device)
+{
+	struct gt_clocks clocks = {.policy = GT_CLOCKS_LEAVE};
+
+	gt_amd_settle_clocks(&clocks, machine, device);
+
+	bool is_gated = clocks.gated && !gt_pairs_get(&machine->facts, GT_FACT_CLOCKS_SETTLED);
+	char *command = gt_amd_level_command(device, "profile_standard");
+
+	if (is_gated)
+		gt_error_set("at these clocks its counters would read 0; use --clocks stable, or: %s", command);
+	gt_clocks_release(&clocks);
+	free(command);
+	return is_gated ? -1 : 0;
+}
+
+static void *open_device(const struct gt_machine *machine, const struct gt_source *source,
+			 const struct gt_plan *planned)
+{
+	const struct gt_device *device = &machine->devices.items[source->device];
+	struct gt_amd_listing listing;
+	size_t widest = 1;
+
+	gpu.key = device->key;
+	if (check_clocks(machine, device) || start_sdk(machine))
+		return NULL;
+	gt_amd_list(&listing, gpu.agent);
+	gpu.sets = gt_alloc(planned->passes.count, sizeof(*gpu.sets));
+	for (size_t i = 0; i < planned->passes.count; i++) {
+		if (make_set(&gpu.sets[i], &listing, &planned->passes.items[i].counters))
+			return NULL;
+		widest = gpu.sets[i].count > widest ? gpu.sets[i].count : widest;
+	}
+	gpu.last.totals = gt_alloc(widest, sizeof(double));
+	gpu.steps = gt_alloc(widest, sizeof(double));
+	return &gpu;
+}
+
+static int64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * GT_NS_PER_S + now.tv_nsec;
+}
+
+/* The read happens at some moment of the call. A counter that wraps gives a step below 0. */
+static int take_reading(bool is_first)
+{
+	struct gt_amd_set *set = gpu.running;
+	int64_t before = now_ns();
+
+	gpu.records.count = 0;
+
+	int status = gt_rocp.sample_device(gpu.context, 0, 0, NULL, NULL);
+	int64_t time_ns = before + (now_ns() - before) / 2;
+
+	status = status ? status : gt_rocp.flush_buffer(gpu.buffer);
+	if (status)
+		return refused("read the device", status);
+	if (!gt_amd_arrange(set, gpu.records.items, gpu.records.count, sizeof(*gpu.records.items)))
+		return gt_fail("out of memory");
+	for (size_t i = 0; i < set->count; i++) {
+		double total = 0;
+
+		if (!set->counters[i].instance_count)
+			return gt_fail("rocprofiler-sdk gave no value of %s", set->counters[i].name);
+		for (size_t instance = 0; instance < set->counters[i].instance_count; instance++)
+			total += set->counters[i].instances[instance];
+		if (!is_first)
+			gpu.steps[i] = total - gpu.last.totals[i];
+		gpu.last.totals[i] = total;
+	}
+	if (!is_first) {
+		gpu.start_ns = gpu.last.time_ns;
+		gpu.end_ns = time_ns;
+	}
+	gpu.last.time_ns = time_ns;
+	return 0;
+}
+
+static int start(void *state, size_t pass, int64_t interval_ns)
+{
+	(void)state;
+	(void)interval_ns;
+	gpu.running = &gpu.sets[pass];
+
+	int status = gt_rocp.start_context(gpu.context);
+
+	return status ? refused("start counting the device", status) : take_reading(true);
+}
+
+static int stop(void *state)
+{
+	int failed = take_reading(false), status = gt_rocp.stop_context(gpu.context);
+
+	(void)state;
+	return !failed && status ? refused("stop counting the device", status) : failed;
+}
+
+static int give_sample(void *state, const struct gt_sample_sink *sink)
+{
+	(void)state;
+	if (!gpu.end_ns && take_reading(false))
+		return -1;
+	sink->take(sink->context, gpu.start_ns, gpu.end_ns, gpu.steps);
+	gpu.end_ns = 0;
+	return 0;
+}
+
+const struct gt_sampler gt_amd_sampler = {
+	.coarse_ns = GT_NS_PER_MS,
+	.shortest_ns = GT_NS_PER_MS / 10,
+	.plan = plan,
+	.open = open_device,
+	.start = start,
+	.stop = stop,
+	.read = give_sample,
+};
