@@ -1,5 +1,6 @@
 # What the trust checks and the known answers need to know of a device. A property of the device
-# comes before these. Of the sections that match its chip or back end, the later one wins. A value is
+# comes before these. Of the sections that match its chip, vendor or back end,
+# the later one wins. A value is
 # a formula, or a list of formulas of which the first that has a value counts.
 sections:
   - facts:
@@ -16,10 +17,17 @@ sections:
       l2_request_bytes: 64
       # The factor by which that may be off, where it has not been seen on hardware.
       grain_doubt: 4
-      # The most memory that a known kernel may walk, and the operations of one that runs at peak.
-      largest_bytes: 268435456
-      peak_fmas: 256
+      threads_per_compute_unit: 2048
+      clock_khz: 1000 * max_engine_clk_fcompute
+      # How much the known kernels may do, and how often each runs.
+      largest_bytes: 536870912
+      busy_groups: 64 * compute_units
+      fma_loops: 64
+      rereads: 64
+      rounds: 12
       measures_peaks: 1
+      # A source with no counters of its own may get them from a sampler.
+      may_be_sampled: 1
       # No device comes near this.
       most_bytes_per_second: [4 * peak_bytes_per_second, 100000000000000]
       most_flops_fp32: 2 * peak_flops_fp32
@@ -33,8 +41,6 @@ sections:
       l1_request_bytes: 32
       l2_request_bytes: 128
       grain_doubt: 1
-      largest_bytes: 1073741824
-      peak_fmas: 4096
       # The pins' rate, with room for a raised memory clock.
       most_bytes_per_second:
         - 1.2 * 2000 * memory_clock_khz * memory_bus_bits / 8
@@ -45,8 +51,6 @@ sections:
   # than the memory can.
   - chips: ["gfx*"]
     facts:
-      largest_bytes: 1073741824
-      peak_fmas: 4096
       most_bytes_per_second: [8 * peak_bytes_per_second, 100000000000000]
 
   - chips: ["gfx[89]*"]
@@ -59,9 +63,16 @@ sections:
   - chips: ["gfx1*"]
     facts: {narrowest_wave: 32, widest_wave: 64, l2_request_bytes: 128, last_cache_bytes: 134217728}
 
+  - vendors: [software]
+    facts:
+      {largest_bytes: 67108864, l2_bytes: 1048576, busy_groups: 32, fma_loops: 8, rereads: 8,
+       rounds: 3, may_be_sampled: 0}
+
   # An interpreter is slow, and its times say nothing of a chip.
   - backends: [sim]
-    facts: {largest_bytes: 1048576, measures_peaks: 0, grain_doubt: 1}
+    facts:
+      {largest_bytes: 16777216, busy_groups: 2, fma_loops: 4, rereads: 6, rounds: 1,
+       measures_peaks: 0, grain_doubt: 1}
 
 # A block's counters go dark together when its clock is gated. Most can truly be zero, so a block is
 # doubted only when it holds a `never_zero` set: counters that cannot all be zero while kernels run.
@@ -122,3 +133,20 @@ same_as:
   TCC_MISS_sum: [l2_misses, 1]
   dram__sectors_read.sum: [dram_read_bytes, 32]
   dram__sectors_write.sum: [dram_write_bytes, 32]
+
+# The properties of a device that a calibration depends on, by back end.
+fingerprint:
+  nvidia: [cuda_driver, cupti, "nvidia_driver*", clock_state]
+  amd: ["rocprofiler*", "amdgpu*", "kfd_*version", "rocm*", clock_state]
+  opencl: ["opencl_driver*", clock_state]
+  vulkan: ["vulkan_driver*", clock_state]
+  sim: ["oclgrind*", l1_bytes, l2_bytes]
+
+# Where a stack frame is, by the name of its file. Frames in `neutral` libraries are passed over.
+libraries:
+  neutral: ["libc.so*", "libc-*", "ld-*", "libpthread*", "libm.so*", "libdl*", "librt.*",
+            "libstdc++*", "libc++*", "libgcc_s*", "lib[almt]san*", "libubsan*", "[[]vdso*", "linux-vdso*"]
+  ours: ["libgputally-*"]
+  vendor: ["libcuda.*", "libcupti*", "libnvperf*", "libnvidia-*", "libcudart*", "librocprofiler*",
+           "libhsa*", "libamd*", "libhiprtc*", "libdrm*", "libOpenCL*", "libpocl*", "liboclgrind*",
+           "libvulkan*", "libVkLayer*", "libigdrcl*", "libRusticl*", "libGLX_nvidia*"]

@@ -46,11 +46,13 @@ static const struct gt_yaml *find_in_sections(const struct gt_facts *facts, cons
 	GT_EACH(section, gt_yaml_child(&facts->data, "sections")->children) {
 		const struct gt_yaml *chips = gt_yaml_child(section, "chips");
 		const struct gt_yaml *backends = gt_yaml_child(section, "backends");
+		const struct gt_yaml *vendors = gt_yaml_child(section, "vendors");
 		const struct gt_yaml *fact = gt_yaml_child(gt_yaml_child(section, "facts"), name);
 
 		if (fact &&
 		    (!chips || gt_matches_any(chips, facts->chip) ||
 		     gt_matches_any(chips, facts->device->arch)) &&
+		    (!vendors || gt_matches_any(vendors, facts->device->vendor)) &&
 		    (!backends || gt_matches_any(backends, facts->backend)))
 			found = fact;
 	}

@@ -74,10 +74,16 @@ const struct gt_calibrated *gt_calibration_get(const struct gt_calibration *cali
 					       const char *name);
 void gt_calibration_free(struct gt_calibration *calibration);
 
-/* Gives its id, or -1. `text` says what was calibrated, and `outcome` how it went. */
+struct gt_calibration_entry {
+	const char *fingerprint, *mode;
+	const char *text, *outcome; /* what was calibrated, and how it went */
+	bool negative;
+};
+
+/* Gives its id, or -1. */
 int64_t gt_ledger_add_calibration(struct gt_ledger *ledger, const struct gt_device *device,
-				  const char *fingerprint, const char *mode, const char *text,
-				  const char *outcome, const struct gt_calibration *calibration);
+				  const struct gt_calibration_entry *entry,
+				  const struct gt_calibration *calibration);
 /* The newest verdict on each name in this mode, and the newest of each peak. */
 int gt_ledger_calibration(struct gt_ledger *ledger, const char *fingerprint, const char *mode,
 			  struct gt_calibration *calibration);
@@ -105,7 +111,8 @@ struct gt_query {
 	const char *since, *until; /* timestamps; `until` itself is left out */
 	const char *device;        /* a number, or part of a name */
 	const char *command, *recipe, *signature;
-	bool here; /* on this machine alone */
+	const char *about; /* the command of a note's run */
+	bool here;         /* on this machine alone */
 	int64_t id, run;
 	int64_t limit; /* the newest so many; 0 or less for all */
 	bool newest_first;

@@ -30,12 +30,12 @@ void gt_calibration_free(struct gt_calibration *calibration)
 }
 
 int64_t gt_ledger_add_calibration(struct gt_ledger *ledger, const struct gt_device *device,
-				  const char *fingerprint, const char *mode, const char *text,
-				  const char *outcome, const struct gt_calibration *calibration)
+				  const struct gt_calibration_entry *entry,
+				  const struct gt_calibration *calibration)
 {
 	sqlite3 *database = ledger->database;
 	struct gt_labels labels = {0};
-	char *words = gt_format("%s\n%s\n%s", text, outcome, fingerprint);
+	char *words = gt_format("%s\n%s\n%s", entry->text, entry->outcome, entry->fingerprint);
 
 	gt_labels_add_device(&labels, device);
 	GT_EACH(item, *calibration) {
@@ -49,15 +49,15 @@ int64_t gt_ledger_add_calibration(struct gt_ledger *ledger, const struct gt_devi
 		     gt_sql_run(database,
 				"INSERT INTO entries (kind, time, text, outcome, status, machine) "
 				"VALUES ('calibration', ?, ?, ?, ?, ?)",
-				"tttit", gt_timestamp(time(NULL)).text, text, outcome,
-				(int64_t)(labels.notices.count > 0), gt_ledger_host().name);
+				"tttit", gt_timestamp(time(NULL)).text, entry->text, entry->outcome,
+				(int64_t)entry->negative, gt_ledger_host().name);
 	int64_t id = sqlite3_last_insert_rowid(database);
 
 	GT_EACH(item, *calibration)
 		failed = failed ||
 			 gt_sql_run(database, "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)",
-				    "titttt", fingerprint, id, item->name, mode, item->verdict,
-				    item->text);
+				    "titttt", entry->fingerprint, id, item->name, entry->mode,
+				    item->verdict, item->text);
 	failed = failed || gt_ledger_index(ledger, id, &labels, words);
 	gt_labels_free(&labels);
 	free(words);

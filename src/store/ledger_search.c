@@ -115,6 +115,9 @@ static sqlite3_stmt *prepare(struct gt_ledger *ledger, const struct gt_query *qu
 	require(&statement, "time >= ?", query->since);
 	require(&statement, "time < ?", query->until);
 	require(&statement, "text = ?", query->command);
+	require(&statement,
+		"(SELECT text FROM entries AS subject WHERE subject.id = entries.run) = ?",
+		query->about);
 	require(&statement, "recipe = ?", query->recipe);
 	require(&statement, "signature = ?", query->signature);
 	require(&statement, "machine = ?", query->here ? gt_ledger_host().name : NULL);

@@ -1,0 +1,42 @@
+/* The known kernels of data/known/answers.yaml, sized for one device. */
+#ifndef GT_CALIBRATE_SUITE_H
+#define GT_CALIBRATE_SUITE_H
+
+#include "analysis/facts.h"
+
+/* Each kernel's name in a run has this before its name in the data. */
+#define GT_KNOWN_PREFIX "known_"
+
+struct gt_known {
+	const struct gt_yaml *data;
+	struct gt_pairs sizes; /* bytes, items, count, stride, step and loops */
+	bool chosen;
+};
+
+struct gt_suite {
+	struct gt_yaml answers;
+	struct gt_facts facts;
+	GT_ARRAY(struct gt_known) kernels;
+};
+
+/* The device and source must outlive the suite. Release it also after a failure. */
+int gt_suite_init(struct gt_suite *suite, const struct gt_device *device,
+		  const struct gt_source *source);
+void gt_suite_free(struct gt_suite *suite);
+
+/* The value of a formula with this kernel's sizes, or NAN. */
+gt_number gt_known_number(const struct gt_suite *suite, const struct gt_known *kernel,
+			  const char *formula);
+/* Whether the `needs` of the kernel, or of one of its checks, are met. */
+bool gt_known_can_see(const struct gt_suite *suite, const struct gt_known *kernel,
+		      const struct gt_yaml *subject);
+/* Chooses the one kernel that is run after a crash. */
+void gt_suite_choose_witness(struct gt_suite *suite);
+/* The command that runs the chosen kernels, each `repeats` times as often as the data says. */
+int gt_suite_command(const struct gt_suite *suite, int64_t repeats, struct gt_strings *command);
+
+/* What a calibration belongs to: the device, its driver, SDK and clock state. The caller frees it.
+ */
+char *gt_fingerprint(const struct gt_facts *facts);
+
+#endif

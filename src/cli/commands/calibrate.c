@@ -1,0 +1,219 @@
+#include <unistd.h>
+
+#include "backends/backend.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/request_options.h"
+#include "report/calibration.h"
+
+static const char *const formats[] = {"table", "json"};
+
+struct settings {
+	struct gt_request request;
+	struct gt_output output;
+};
+
+#define FIELD(name) offsetof(struct settings, name)
+
+static const struct gt_option place_options[] = {
+	{"device", 'd', "N", gt_read_numbers, FIELD(request.devices),
+	 "only this device; may be repeated (default: each that has counters)"},
+	{"backend", 0, "NAME", gt_read_text, FIELD(request.backend), "through this back end"},
+	{"arch", 0, "NAME", gt_read_text, FIELD(request.arch), "the chip that a simulator plays"},
+	{"sysfs", 0, "DIR", gt_read_text, FIELD(request.sysfs), "read devices from a copy of /sys"},
+	{"timeout", 0, "TIME", gt_read_duration, FIELD(request.timeout_ns),
+	 "end the kernels after this long (default 2m)"},
+	{0},
+};
+
+static const struct gt_option format_options[] = {
+	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format), "table or json"},
+	{0},
+};
+
+static const struct gt_option_set options[] = {
+	{"What to judge, and how to count it", gt_counting_options, FIELD(request)},
+	{"Where", place_options, 0},
+	{"Output", format_options, 0},
+	{NULL, gt_output_options, FIELD(output)},
+	{0},
+};
+
+struct sources {
+	const struct gt_source **items;
+	size_t count, capacity;
+};
+
+static int probe(struct gt_machine *machine, const struct gt_request *request)
+{
+	const struct gt_backend *named =
+		request->backend ? gt_backend_find(request->backend) : NULL;
+
+	if (request->backend && !named) {
+		char *names = gt_backend_names();
+
+		gt_error_set("there is no back end '%s'; this build has: %s", request->backend,
+			     names);
+		free(names);
+		return -1;
+	}
+	if (gt_machine_scan(machine, request->sysfs, NULL))
+		return -1;
+	gt_pairs_set(&machine->facts, GT_FACT_ARCH, request->arch);
+	/* In the order of a session's own probes, so that devices get the same numbers. */
+	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+		if ((named ? *backend == named : !(*backend)->only_when_named) && (*backend)->plan)
+			gt_backend_probe(*backend, machine);
+	if (!machine->sources.count || request->devices.count)
+		gt_backends_probe_all(machine);
+	return 0;
+}
+
+static bool is_wanted(const struct gt_machine *machine, const struct gt_request *request,
+		      const struct gt_source *source)
+{
+	struct gt_label number = gt_exact(machine->devices.items[source->device].index);
+
+	if (request->devices.count && gt_strings_find(&request->devices, number.text) < 0)
+		return false;
+	return request->backend ? gt_same(source->backend, request->backend)
+				: !gt_backend_find(source->backend)->only_when_named;
+}
+
+static void add_sources(struct sources *sources, const struct gt_machine *machine,
+			const struct gt_request *request, bool counting)
+{
+	GT_EACH(source, machine->sources) {
+		bool has_device = false;
+
+		GT_EACH(chosen, *sources)
+			has_device |= (*chosen)->device == source->device;
+		if (!has_device && (source->chip != NULL) == counting &&
+		    is_wanted(machine, request, source))
+			*GT_PUSH(*sources) = source;
+	}
+}
+
+/* One for each device. One with no counters still has peaks, but is taken only for want of others.
+ */
+static int choose(struct sources *sources, const struct gt_machine *machine,
+		  const struct gt_request *request)
+{
+	add_sources(sources, machine, request, true);
+	if (!sources->count || request->devices.count)
+		add_sources(sources, machine, request, false);
+	GT_EACH(number, request->devices) {
+		bool found = false;
+
+		GT_EACH(chosen, *sources)
+			found |= gt_same(
+				*number,
+				gt_exact(machine->devices.items[(*chosen)->device].index).text);
+		if (!found)
+			return gt_fail(
+				"no %s%sback end reaches a device %s; `gputally doctor` lists the "
+				"devices",
+				request->backend ? request->backend : "",
+				request->backend ? " " : "", *number);
+	}
+	return 0;
+}
+
+static void record(struct gt_calibrator *calibrators, size_t count)
+{
+	struct gt_ledger *ledger = gt_ledger_open(true);
+
+	for (size_t i = 0; i < count; i++)
+		if (!ledger || gt_calibrator_record(&calibrators[i], ledger))
+			gt_say("warning: `stat` will not know of this calibration: %s", gt_error());
+	gt_ledger_close(ledger);
+}
+
+/* The devices run side by side. Gives the exit status, or -1. */
+static int calibrate(struct settings *settings, const struct gt_machine *machine,
+		     const struct sources *sources, int format)
+{
+	struct gt_calibrator *calibrators = gt_alloc(sources->count, sizeof(*calibrators));
+	size_t started = 0;
+	int status = 0;
+
+	if (isatty(STDERR_FILENO))
+		gt_say("running known kernels on %zu device%s", sources->count,
+		       sources->count == 1 ? "" : "s");
+	for (; !status && started < sources->count; started++) {
+		const struct gt_source *source = sources->items[started];
+
+		status = gt_calibrator_start(&calibrators[started],
+					     &machine->devices.items[source->device], source,
+					     &settings->request);
+	}
+	for (size_t i = 0; !status && i < started; i++)
+		status = gt_calibrator_finish(&calibrators[i]);
+	if (!status) {
+		record(calibrators, started);
+		(format ? gt_put_calibration_json : gt_put_calibration_table)(
+			gt_output_start(&settings->output), calibrators, started);
+		status = gt_output_close(&settings->output);
+	}
+	for (size_t i = 0; i < started; i++) {
+		if (!status && gt_calibrator_is_negative(&calibrators[i]))
+			status = GT_EXIT_NEGATIVE;
+		gt_calibrator_free(&calibrators[i]);
+	}
+	free(calibrators);
+	return status;
+}
+
+static int run(const struct gt_command *command, int count, char **arguments)
+{
+	struct settings settings = {0};
+	struct gt_machine machine = {0};
+	struct sources sources = {0};
+	struct gt_request *request = &settings.request;
+
+	gt_request_init(request);
+	request->per_kernel = 1;
+
+	int format =
+		gt_command_parse(command, count, arguments, &settings, &request->command) ? -1
+		: request->command.count
+			? gt_fail("calibrate runs kernels of its own, and takes metrics after -e")
+			: gt_output_choose(&settings.output, formats, GT_COUNT(formats));
+	int status = format < 0 || gt_output_open(&settings.output, stdout) ||
+				     probe(&machine, request) || choose(&sources, &machine, request)
+			     ? -1
+			     : 0;
+
+	if (!status && !sources.count) {
+		gt_say("there is no device to calibrate; `gputally doctor` says why");
+		status = GT_EXIT_NEGATIVE;
+	}
+	status = status ? status : calibrate(&settings, &machine, &sources, format);
+	status = status < 0 ? gt_command_fail(command) : status;
+	gt_output_close(&settings.output);
+	gt_machine_free(&machine);
+	gt_request_free(request);
+	free(sources.items);
+	return status;
+}
+
+const struct gt_command gt_command_calibrate = {
+	.name = "calibrate",
+	.order = 52,
+	.summary = "run kernels whose answers are known, and judge each counter",
+	.usage = "[options]",
+	.description =
+		"Counts kernels of its own just as `stat` would, and compares the values with "
+		"their "
+		"known answers. Without -e it judges every portable metric, and measures the peak "
+		"bandwidth and arithmetic rates. The verdicts hold for this device, driver, SDK "
+		"and "
+		"clock state, and `stat` marks a counter that failed as suspect. Here --per-kernel "
+		"is "
+		"1 by default. The exit status is 1 when a check fails or cannot be made.",
+	.examples = "  gputally calibrate\n"
+		    "  gputally calibrate -d 1 -e FETCH_SIZE,l2_hit_rate\n"
+		    "  gputally calibrate --mode sample -e default\n",
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,266 @@
+#include "session/fault.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "calibrate/suite.h"
+#include "machine/libraries.h"
+#include "session/witness.h"
+#include "store/ledger.h"
+
+#define KNOWN_KERNEL_LIMIT_NS (30 * GT_NS_PER_S)
+/* The known kernel takes microseconds, and a first counted launch about a second. */
+#define KNOWN_KERNEL_STALL_NS (5 * GT_NS_PER_S)
+#define SWITCH "GPUTALLY_KNOWN_KERNEL"
+
+bool gt_run_has_crashed(const struct gt_run *run)
+{
+	return (run->ending == GT_ENDED_SIGNAL || run->ending == GT_ENDED_EXIT) &&
+	       gt_is_crash_signal(gt_run_exit_status(run) - 128);
+}
+
+bool gt_run_has_broken_down(const struct gt_run *run)
+{
+	return gt_run_has_crashed(run) || run->ending == GT_ENDED_STALL ||
+	       run->ending == GT_ENDED_TIMEOUT;
+}
+
+static const char *first_notice(const struct gt_run *run, enum gt_level level)
+{
+	GT_EACH(notice, run->notices)
+		if (notice->level == level && !gt_same(notice->code, "whose-fault"))
+			return notice->code;
+	return NULL;
+}
+
+/*
+ * A breakdown is like another on the same chips, whatever the program, since the cause may be ours
+ * or the vendor's. An exit status means something only for one program.
+ */
+char *gt_run_signature(const struct gt_run *run)
+{
+	const char *error = first_notice(run, GT_ERROR), *suspicion = NULL;
+	bool is_general = gt_same(gt_pairs_get(&run->settings, GT_SETTING_KNOWN_KERNEL), "fails");
+	struct gt_text text = {0};
+
+	GT_EACH(caveat, run->caveats)
+		if (!suspicion && caveat->state == GT_SUSPECT)
+			suspicion = run->sources.items[caveat->source].chip
+					    ? run->sources.items[caveat->source].chip
+					    : "";
+	if (run->ending == GT_ENDED_INTERRUPTED ||
+	    (!gt_run_exit_status(run) && !error && !suspicion))
+		return NULL;
+	if (!gt_run_exit_status(run))
+		return error ? gt_strdup(error) : gt_format("suspect values %s", suspicion);
+
+	const char *program = run->command.count ? run->command.items[0] : "";
+	const char *slash = strrchr(program, '/');
+	char *ending = gt_run_ending_text(run);
+
+	gt_text_add(&text, "%s %s",
+		    is_general ? "any program"
+		    : slash    ? slash + 1
+			       : program,
+		    ending);
+	free(ending);
+	return text.data;
+}
+
+char *gt_trial_ending(const struct gt_trial *trial)
+{
+	const struct gt_run *run = &trial->file->run;
+	const char *place = gt_pairs_get(&run->settings, GT_SETTING_PLACE);
+	char *ending = gt_run_ending_text(run), *words = gt_fit(trial->last_words, 200);
+	bool quotes = *words && gt_run_exit_status(run);
+	char *text =
+		gt_format("%s%s%s%s%s%s", ending, place ? " " : "", place ? place : "",
+			  quotes ? ", saying \"" : "", quotes ? words : "", quotes ? "\"" : "");
+
+	free(words);
+	free(ending);
+	return text;
+}
+
+static void add_option(struct gt_strings *words, const char *name, const char *value)
+{
+	gt_strings_add(words, name);
+	gt_strings_add(words, value);
+}
+
+char *gt_recipe_of(const struct gt_request *request)
+{
+	char *metrics = gt_strings_join(&request->metrics, ",");
+	struct gt_strings words = {0};
+
+	if (request->per_kernel)
+		add_option(&words, "-e", *metrics ? metrics : "default");
+	if (request->per_kernel != GT_DEFAULT_PER_KERNEL)
+		add_option(&words, "--per-kernel",
+			   request->per_kernel < 0 ? "all" : gt_exact(request->per_kernel).text);
+	if (request->passes != GT_ROTATE)
+		add_option(&words, "--passes", gt_passes_names[request->passes]);
+	if (request->mode && !gt_same(request->mode, "exact"))
+		add_option(&words, "--mode", request->mode);
+	if (request->backend)
+		add_option(&words, "--backend", request->backend);
+	if (request->arch)
+		add_option(&words, "--arch", request->arch);
+	GT_EACH(device, request->devices)
+		add_option(&words, "-d", *device);
+
+	char *recipe = gt_shell_line(&words);
+
+	gt_strings_free(&words);
+	free(metrics);
+	return recipe;
+}
+
+/* A vendor's library may have crashed before our collector could say that it was there. */
+static const char *backend_in_use(struct gt_session *session)
+{
+	if (session->attached.count)
+		return session->attached.items[0];
+	if (session->machine.program)
+		gt_libraries_linked(&session->libraries, session->machine.program);
+	GT_EACH(library, session->libraries) {
+		const struct gt_backend *found = NULL;
+
+		gt_api_of_library(*library, &found);
+		GT_EACH(backend, session->backends)
+			if (*backend == found)
+				return found->name;
+	}
+	return NULL;
+}
+
+/* Where the last kernel was launched, or else the first device that the program could have used. */
+static const struct gt_device *place_of_work(struct gt_session *session, struct gt_source *source)
+{
+	static const struct gt_device any;
+	const struct gt_run *run = &session->run;
+
+	if (run->kernels.count) {
+		*source = run->sources.items[run->kernels.items[run->kernels.count - 1].source];
+		return &run->devices.items[source->device];
+	}
+	*source = (struct gt_source){.backend = (char *)backend_in_use(session)};
+	GT_EACH(each, session->machine.sources) {
+		if (gt_same(each->backend, source->backend) && each->chip &&
+		    gt_session_uses(session, each)) {
+			*source = *each;
+			return &session->machine.devices.items[each->device];
+		}
+	}
+	return source->backend ? &any : NULL;
+}
+
+static int run_known_kernel(struct gt_session *session, struct gt_trial *trial,
+			    const struct gt_device *device, const struct gt_source *source)
+{
+	struct gt_request request = *session->request;
+	struct gt_suite suite;
+
+	request.command = (struct gt_strings){0};
+	request.kernel = request.range = request.ranks = NULL;
+	request.skip = 0;
+	request.count = GT_EVERY_LAUNCH;
+	request.timeout_ns = KNOWN_KERNEL_LIMIT_NS;
+	request.stall_ns = KNOWN_KERNEL_STALL_NS;
+
+	int failed = gt_suite_init(&suite, device, source);
+
+	if (!failed) {
+		gt_suite_choose_witness(&suite);
+		failed = gt_suite_command(&suite, 1, &request.command) ||
+			 gt_trial_start(trial, &request) || gt_trial_finish(trial);
+	}
+	gt_suite_free(&suite);
+	gt_strings_free(&request.command);
+	return failed;
+}
+
+static void judge_known_kernel(struct gt_session *session, const struct gt_trial *trial,
+			       struct gt_text *text)
+{
+	const struct gt_run *known = &trial->file->run;
+	char *ending = gt_trial_ending(trial);
+
+	if (gt_run_has_broken_down(known)) {
+		gt_pairs_set(&session->run.settings, GT_SETTING_KNOWN_KERNEL, "fails");
+		gt_text_add(
+			text,
+			"the known kernel fails too, so this says nothing about your program: with "
+			"the same recipe it %s",
+			ending);
+	} else if (gt_run_exit_status(known) || !known->kernels.count) {
+		gt_text_add(text, "the known kernel could not be tried: its program %s", ending);
+	} else {
+		gt_pairs_set(&session->run.settings, GT_SETTING_KNOWN_KERNEL, "runs");
+		gt_text_add(
+			text,
+			"the known kernel runs well with the same recipe, so the fault is in the "
+			"program, or in something that only it brings out");
+	}
+	free(ending);
+}
+
+static void try_known_kernel(struct gt_session *session, struct gt_text *text,
+			     const struct gt_device *device, const struct gt_source *source)
+{
+	struct gt_trial trial = {.witnessed = gt_run_has_crashed(&session->run),
+				 .mask = &session->program_mask};
+
+	if (isatty(STDERR_FILENO))
+		gt_say("trying a known kernel with the same recipe; Ctrl-C skips that");
+	if (run_known_kernel(session, &trial, device, source))
+		gt_text_add(text, "the known kernel could not be tried: %s", gt_error());
+	else
+		judge_known_kernel(session, &trial, text);
+	gt_trial_free(&trial);
+}
+
+/* --timeout is also the way to end a program that is doing well. */
+static bool was_only_cut_short(const struct gt_session *session, const char *place)
+{
+	return session->run.ending == GT_ENDED_TIMEOUT &&
+	       (!place || gt_starts_with(place, "in the program") ||
+		session->last_record_ns - session->started_ns > session->request->timeout_ns / 2);
+}
+
+void gt_session_diagnose(struct gt_session *session)
+{
+	struct gt_run *run = &session->run;
+	const char *place = gt_pairs_get(&run->settings, GT_SETTING_PLACE);
+	struct gt_source source;
+	struct gt_text text = {0};
+
+	if (was_only_cut_short(session, place)) {
+		if (place)
+			gt_run_notice(run, GT_INFO, "whose-fault", "at the timeout it was %s",
+				      place);
+		return;
+	}
+
+	const struct gt_device *device = place_of_work(session, &source);
+
+	if (place)
+		gt_text_add(&text, "it %s %s; ", gt_run_has_crashed(run) ? "crashed" : "hung",
+			    place);
+	if (!device) {
+		gt_text_add(&text,
+			    "neither a GPU API nor our collector was seen in it, so the fault is "
+			    "the program's own");
+	} else {
+		if (gt_same(getenv(SWITCH), "off"))
+			gt_text_add(&text, SWITCH " is off, so no known kernel was tried");
+		else
+			try_known_kernel(session, &text, device, &source);
+		gt_text_add(&text,
+			    ". `gputally doctor --bisect %s -- PROGRAM` finds the smallest recipe "
+			    "that fails",
+			    gt_pairs_get(&run->settings, GT_SETTING_RECIPE));
+	}
+	gt_run_notice(run, GT_ERROR, "whose-fault", "%s", text.data);
+	free(text.data);
+}
