@@ -139,7 +139,7 @@ fingerprint:
   nvidia: [cuda_driver, cupti, "nvidia_driver*", clock_state]
   amd: ["rocprofiler*", "amdgpu*", "kfd_*version", "rocm*", clock_state]
   opencl: ["opencl_driver*", clock_state]
-  vulkan: ["vulkan_driver*", clock_state]
+  vulkan: ["vulkan_driver*", vulkan_profiling_lock, clock_state]
   sim: ["oclgrind*", l1_bytes, l2_bytes]
 
 # Where a stack frame is, by the name of its file. Frames in `neutral` libraries are passed over.

@@ -117,8 +117,10 @@ char *gt_recipe_of(const struct gt_request *request)
 }
 
 /* A vendor's library may have crashed before our collector could say that it was there. */
-static const char *backend_in_use(struct gt_session *session)
+static const char *backend_in_use(struct gt_session *session, const struct gt_run *run)
 {
+	if (run->sources.count)
+		return run->sources.items[0].backend;
 	if (session->attached.count)
 		return session->attached.items[0];
 	if (session->machine.program)
@@ -135,89 +137,105 @@ static const char *backend_in_use(struct gt_session *session)
 }
 
 /* Where the last kernel was launched, or else the first device that the program could have used. */
-static const struct gt_device *place_of_work(struct gt_session *session, struct gt_source *source)
+static const struct gt_device *place_of_work(struct gt_session *session, const struct gt_run *run,
+					     const struct gt_strings *numbers, struct gt_source *source)
 {
 	static const struct gt_device any;
-	const struct gt_run *run = &session->run;
 
 	if (run->kernels.count) {
 		*source = run->sources.items[run->kernels.items[run->kernels.count - 1].source];
 		return &run->devices.items[source->device];
 	}
-	*source = (struct gt_source){.backend = (char *)backend_in_use(session)};
+	*source = (struct gt_source){.backend = (char *)backend_in_use(session, run)};
 	GT_EACH(each, session->machine.sources) {
+		const struct gt_device *device = &session->machine.devices.items[each->device];
+
 		if (gt_same(each->backend, source->backend) && each->chip &&
-		    gt_session_uses(session, each)) {
+		    (!numbers->count || gt_strings_find(numbers, gt_exact(device->index).text) >= 0)) {
 			*source = *each;
-			return &session->machine.devices.items[each->device];
+			return device;
 		}
 	}
 	return source->backend ? &any : NULL;
 }
 
-static int run_known_kernel(struct gt_session *session, struct gt_trial *trial,
-			    const struct gt_device *device, const struct gt_source *source)
+int gt_try_known_kernel(struct gt_trial *trial, struct gt_session *session,
+			const struct gt_request *request, const struct gt_run *failed)
 {
-	struct gt_request request = *session->request;
+	struct gt_request same = *request;
+	struct gt_source source;
+	const struct gt_device *device = place_of_work(session, failed, &request->devices, &source);
 	struct gt_suite suite;
 
-	request.command = (struct gt_strings){0};
-	request.kernel = request.range = request.ranks = NULL;
-	request.skip = 0;
-	request.count = GT_EVERY_LAUNCH;
-	request.timeout_ns = KNOWN_KERNEL_LIMIT_NS;
-	request.stall_ns = KNOWN_KERNEL_STALL_NS;
+	if (!device)
+		return gt_fail("the program was not seen to use a GPU API");
+	same.command = (struct gt_strings){0};
+	same.kernel = same.range = same.ranks = NULL;
+	same.skip = 0;
+	same.count = GT_EVERY_LAUNCH;
+	same.timeout_ns = KNOWN_KERNEL_LIMIT_NS;
+	same.stall_ns = KNOWN_KERNEL_STALL_NS;
 
-	int failed = gt_suite_init(&suite, device, source);
+	int result = gt_suite_init(&suite, device, &source);
 
-	if (!failed) {
+	if (!result) {
 		gt_suite_choose_witness(&suite);
-		failed = gt_suite_command(&suite, 1, &request.command) ||
-			 gt_trial_start(trial, &request) || gt_trial_finish(trial);
+		result = gt_suite_command(&suite, 1, &same.command) || gt_trial_start(trial, &same) ||
+			 gt_trial_finish(trial);
 	}
 	gt_suite_free(&suite);
-	gt_strings_free(&request.command);
-	return failed;
+	gt_strings_free(&same.command);
+	return result ? -1 : 0;
 }
 
-static void judge_known_kernel(struct gt_session *session, const struct gt_trial *trial,
-			       struct gt_text *text)
+/* "fails", "runs", or NULL when the kernel was not reached for a reason of its own. */
+static const char *known_kernel_result(const struct gt_trial *trial)
 {
-	const struct gt_run *known = &trial->file->run;
-	char *ending = gt_trial_ending(trial);
+	const struct gt_run *known = trial->file ? &trial->file->run : NULL;
 
-	if (gt_run_has_broken_down(known)) {
-		gt_pairs_set(&session->run.settings, GT_SETTING_KNOWN_KERNEL, "fails");
-		gt_text_add(
-			text,
-			"the known kernel fails too, so this says nothing about your program: with "
-			"the same recipe it %s",
-			ending);
-	} else if (gt_run_exit_status(known) || !known->kernels.count) {
-		gt_text_add(text, "the known kernel could not be tried: its program %s", ending);
-	} else {
-		gt_pairs_set(&session->run.settings, GT_SETTING_KNOWN_KERNEL, "runs");
-		gt_text_add(
-			text,
-			"the known kernel runs well with the same recipe, so the fault is in the "
-			"program, or in something that only it brings out");
-	}
-	free(ending);
+	if (known && gt_run_has_broken_down(known))
+		return "fails";
+	return known && !gt_run_exit_status(known) && known->kernels.count ? "runs" : NULL;
 }
 
-static void try_known_kernel(struct gt_session *session, struct gt_text *text,
-			     const struct gt_device *device, const struct gt_source *source)
+char *gt_known_kernel_meaning(const struct gt_trial *trial)
+{
+	const char *result = known_kernel_result(trial);
+
+	if (!trial->file)
+		return gt_format("the known kernel could not be tried: %s", gt_error());
+	if (gt_same(result, "runs"))
+		return gt_strdup("the known kernel runs well with the same recipe, so the fault is in the "
+				 "program, or in something that only it brings out");
+
+	char *ending = gt_trial_ending(trial);
+	char *meaning = gt_format("%s %s",
+				  result ? "the known kernel fails too, so this says nothing about your "
+					   "program: with the same recipe it"
+					 : "the known kernel could not be tried: its program",
+				  ending);
+
+	free(ending);
+	return meaning;
+}
+
+static char *try_known_kernel(struct gt_session *session)
 {
 	struct gt_trial trial = {.witnessed = gt_run_has_crashed(&session->run),
 				 .mask = &session->program_mask};
 
+	if (gt_same(getenv(SWITCH), "off"))
+		return gt_strdup(SWITCH " is off, so no known kernel was tried");
 	if (isatty(STDERR_FILENO))
 		gt_say("trying a known kernel with the same recipe; Ctrl-C skips that");
-	if (run_known_kernel(session, &trial, device, source))
-		gt_text_add(text, "the known kernel could not be tried: %s", gt_error());
-	else
-		judge_known_kernel(session, &trial, text);
+	gt_try_known_kernel(&trial, session, session->request, &session->run);
+	if (known_kernel_result(&trial))
+		gt_pairs_set(&session->run.settings, GT_SETTING_KNOWN_KERNEL, known_kernel_result(&trial));
+
+	char *meaning = gt_known_kernel_meaning(&trial);
+
 	gt_trial_free(&trial);
+	return meaning;
 }
 
 /* --timeout is also the way to end a program that is doing well. */
@@ -232,34 +250,26 @@ void gt_session_diagnose(struct gt_session *session)
 {
 	struct gt_run *run = &session->run;
 	const char *place = gt_pairs_get(&run->settings, GT_SETTING_PLACE);
-	struct gt_source source;
 	struct gt_text text = {0};
 
 	if (was_only_cut_short(session, place)) {
 		if (place)
-			gt_run_notice(run, GT_INFO, "whose-fault", "at the timeout it was %s",
-				      place);
+			gt_run_notice(run, GT_INFO, "whose-fault", "at the timeout it was %s", place);
 		return;
 	}
-
-	const struct gt_device *device = place_of_work(session, &source);
-
 	if (place)
-		gt_text_add(&text, "it %s %s; ", gt_run_has_crashed(run) ? "crashed" : "hung",
-			    place);
-	if (!device) {
-		gt_text_add(&text,
-			    "neither a GPU API nor our collector was seen in it, so the fault is "
-			    "the program's own");
+		gt_text_add(&text, "it %s %s; ", gt_run_has_crashed(run) ? "crashed" : "hung", place);
+	if (backend_in_use(session, run)) {
+		char *meaning = try_known_kernel(session);
+
+		gt_text_add(&text, "%s. `gputally doctor --bisect %s -- PROGRAM` %s", meaning,
+			    gt_pairs_get(&run->settings, GT_SETTING_RECIPE),
+			    place ? "finds the smallest recipe that fails"
+				  : "finds the smallest recipe that fails, and where");
+		free(meaning);
 	} else {
-		if (gt_same(getenv(SWITCH), "off"))
-			gt_text_add(&text, SWITCH " is off, so no known kernel was tried");
-		else
-			try_known_kernel(session, &text, device, &source);
-		gt_text_add(&text,
-			    ". `gputally doctor --bisect %s -- PROGRAM` finds the smallest recipe "
-			    "that fails",
-			    gt_pairs_get(&run->settings, GT_SETTING_RECIPE));
+		gt_text_add(&text, "neither a GPU API nor our collector was seen in it, so the fault is "
+				   "the program's own");
 	}
 	gt_run_notice(run, GT_ERROR, "whose-fault", "%s", text.data);
 	free(text.data);

@@ -36,6 +36,9 @@ int gt_ledger_reenter_file(struct gt_ledger *ledger, const char *path);
 bool gt_ledger_is_reference(const char *word);
 /* The id of such a run, or -1. */
 int64_t gt_ledger_run_id(struct gt_ledger *ledger, const char *reference);
+/* The newest run of this command that failed, or 0. */
+int64_t gt_ledger_last_failure(struct gt_ledger *ledger, const char *command);
+/* The file of a run with such a reference. */
 char *gt_ledger_find_run(struct gt_ledger *ledger, const char *reference);
 
 /* Notes. Each has a copy in notes/, which outlives the database. */

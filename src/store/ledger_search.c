@@ -189,3 +189,19 @@ int gt_ledger_search(struct gt_ledger *ledger, const struct gt_query *query,
 	sqlite3_finalize(row);
 	return result < 0 ? -1 : 0;
 }
+
+static bool take_id(void *id, const struct gt_entry *entry)
+{
+	*(int64_t *)id = entry->id;
+	return false;
+}
+
+int64_t gt_ledger_last_failure(struct gt_ledger *ledger, const char *command)
+{
+	const struct gt_query query = {
+		.kind = "run", .outcome = "failed", .command = command, .newest_first = true};
+	int64_t id = 0;
+
+	gt_ledger_search(ledger, &query, take_id, &id);
+	return id;
+}
