@@ -1,11 +1,11 @@
 """The OpenCL collector on PoCL."""
 
 import re
-import sqlite3
 import subprocess
 from pathlib import Path
 
 from harness import OPENCL, Case, notices, row
+from khronos import calls, marks_before_each_launch, trace
 
 
 class Launches(Case):
@@ -62,15 +62,8 @@ class Launches(Case):
         self.assertEqual(len({each["pid"] for each in rows}), 2)
 
     def test_launches_start_on_the_host_clock(self):
-        self.gputally("stat", "-o", "run.gtally", "--", OPENCL, "init", "clock", "vadd=3", "clock", "scale=3",
-                      "clock", stdout=(clock := (self.folder / "clock").open("w+")))
-        with clock:
-            clock.seek(0)
-            marks = [int(line) for line in clock]
-        database = sqlite3.connect(self.folder / "run.gtally")
-        self.addCleanup(database.close)
-        starts = [start for start, in database.execute("SELECT start_ns FROM launches ORDER BY sequence")]
-        self.assertEqual([sum(mark < start for mark in marks) for start in starts], [1, 1, 1, 2, 2, 2])
+        self.stat("--", OPENCL, "init", "clock", "vadd=3", "clock", "scale=3", "clock")
+        self.assertEqual(marks_before_each_launch(self), [1, 1, 1, 2, 2, 2])
 
     def test_launch_that_overtakes_is_kept_when_the_program_dies(self):
         run = self.stat("--", OPENCL, "overtake=100", "_exit=0")
@@ -80,6 +73,15 @@ class Launches(Case):
     def test_resources(self):
         run = self.stat("--", OPENCL, "tile", "vadd")
         self.assertEqual([row(run, name)["shared_bytes"] for name in ("tile", "vadd")], [1024, 0])
+
+    def test_trace_has_calls_and_transfers(self):
+        traced = trace(self, OPENCL, "vadd=3", "transfer=4096", "_exit=0")["trace"]
+        self.assertEqual({copy["name"]: copy["bytes"] for copy in traced["copies"] if copy["name"] != "unmap"},
+                         {"copy host to device": 4096, "copy on device": 2048, "fill": 1024, "map": 128,
+                          "copy device to host": 64})
+        self.assertEqual([calls(traced)[name] for name in ("clEnqueueNDRangeKernel", "clFinish", "clBuildProgram")],
+                         [3, 1, 1])
+        self.assertEqual(traced["linked_launches"], 3)
 
 
 class LoaderWithoutLayers(Case):
@@ -101,6 +103,10 @@ class LoaderWithoutLayers(Case):
         self.assertEqual(self.last.stdout, alone.stdout)
         self.assertEqual([row(run, name)["time_ns"]["timed"] for name in ("vadd", "scale")], [6, 4])
         self.assertEqual(run["notices"], [])
+
+    def test_trace(self):
+        traced = trace(self, OPENCL, "vadd=2", "transfer=4096")["trace"]
+        self.assertEqual((traced["linked_launches"], len(traced["copies"])), (2, 6))
 
 
 class EmptyRuns(Case):

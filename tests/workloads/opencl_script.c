@@ -190,6 +190,25 @@ static void overtake(long waiting)
 	check(clWaitForEvents(1, &done));
 }
 
+static void transfer(long bytes)
+{
+	char *host = calloc(1, (size_t)bytes);
+	const size_t origin[3] = {0}, region[3] = {16, 4, 1};
+	cl_int error;
+
+	start();
+	check(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, bytes, host, 0, NULL, NULL));
+	check(clEnqueueCopyBuffer(queue, buffer, buffer, 0, bytes, bytes / 2, 0, NULL, NULL));
+	check(clEnqueueFillBuffer(queue, buffer, host, 1, 0, bytes / 4, 0, NULL, NULL));
+
+	void *mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, 128, 0, NULL, NULL, &error);
+
+	check(error);
+	check(clEnqueueUnmapMemObject(queue, buffer, mapped, 0, NULL, NULL));
+	check(clEnqueueReadBufferRect(queue, buffer, CL_TRUE, origin, origin, region, 0, 0, 0, 0, host, 0, NULL, NULL));
+	free(host);
+}
+
 static void print_clock(long unused)
 {
 	struct timespec now;
@@ -253,7 +272,7 @@ static const struct {
 	{"cost", print_launch_cost}, {"task", task},
 	{"fork", fork_and_exit},     {"hang", hang},
 	{"signal", die_of},          {"_exit", exit_at_once},
-	{"overtake", overtake},      {"clock", print_clock},
+	{"overtake", overtake},      {"clock", print_clock}, {"transfer", transfer},
 };
 
 /* WORD or WORD=NUMBER. items, rows and group set the shape, and any other word is a kernel. */

@@ -41,7 +41,8 @@ static void follow(struct gt_command *command, cl_kernel kernel, const uint64_t 
 	const struct gt_queue *queue = command->queue;
 	struct gt_collect_shape *shape = find_shape(queue->device, kernel, work_items, group_size);
 
-	if (!gt_collect_admit(shape)) {
+	/* OpenCL has no ranges, so --range takes none of its launches. */
+	if (!gt_range_admits(NULL) || !gt_collect_admit(shape)) {
 		gt_command_drop(command);
 		return;
 	}
@@ -72,7 +73,7 @@ static cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint di
 				local, wait_count, waits, taken);
 	uint64_t work_items[3], group_size[3];
 
-	if (gt_command_end(&command, error))
+	if (gt_command_end(&command, "clEnqueueNDRangeKernel", error))
 		follow(&command, kernel, widen(work_items, global, dimensions),
 		       widen(group_size, local, dimensions));
 	return error;
@@ -86,7 +87,7 @@ static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wai
 	cl_event *taken = gt_command_begin(&command, queue, event);
 	cl_int error = GT_BELOW(clEnqueueTask, queue, kernel, wait_count, waits, taken);
 
-	if (gt_command_end(&command, error))
+	if (gt_command_end(&command, "clEnqueueTask", error))
 		follow(&command, kernel, one, one);
 	return error;
 }

@@ -4,7 +4,7 @@
 
 #include <CL/cl_layer.h>
 
-#include "collect/collect.h"
+#include "collect/trace.h"
 
 #define GT_ENTRY_COUNT (sizeof(struct _cl_icd_dispatch) / sizeof(void *))
 
@@ -22,6 +22,8 @@ void gt_tables_hook(struct _cl_icd_dispatch *table);
 void gt_queues_hook(struct _cl_icd_dispatch *table);
 void gt_launches_hook(struct _cl_icd_dispatch *table);
 void gt_waits_hook(struct _cl_icd_dispatch *table);
+void gt_transfers_hook(struct _cl_icd_dispatch *table);
+void gt_calls_hook(struct _cl_icd_dispatch *table);
 
 /* What must be added to a device's times to put them on the host's clock. */
 struct gt_clock {
@@ -49,13 +51,16 @@ struct gt_command {
 	struct gt_queue *queue;
 	cl_event *programs_event, event;
 	int64_t before_ns, after_ns; /* the host's clock around the call */
-	const struct gt_collect_shape *shape;
+	uint64_t call;
+	const struct gt_collect_shape *shape; /* of a launch */
+	const char *transfer; /* what else it is */
+	int64_t bytes;
 };
 
-/* Gives the place for the event, to pass to the runtime in place of the program's. */
+/* Gives the place for the event, to pass in place of the program's. A NULL queue leaves it alone. */
 cl_event *gt_command_begin(struct gt_command *command, cl_command_queue queue, cl_event *event);
 /* True when the runtime took it. Then follow with gt_pending_add() or gt_command_drop(). */
-bool gt_command_end(struct gt_command *command, cl_int error);
+bool gt_command_end(struct gt_command *command, const char *function, cl_int error);
 void gt_command_drop(const struct gt_command *command);
 
 /* Records the command when its event completes. */

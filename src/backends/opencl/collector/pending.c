@@ -1,7 +1,6 @@
 /* Commands that have not been recorded yet. A callback and a harvest race to record each. */
 #include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 #include <utlist.h>
 
 #include "backends/opencl/collector/layer.h"
@@ -22,27 +21,23 @@ struct gt_pending {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gt_pending *oldest_launch;
 static struct gt_queue *used_queues;
-static int64_t launch_count;
-
-static int64_t host_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
+static int64_t command_count;
 
 cl_event *gt_command_begin(struct gt_command *command, cl_command_queue queue, cl_event *event)
 {
 	*command = (struct gt_command){.programs_event = event};
-	command->queue = gt_collect_is_attached() ? gt_queue_of(queue) : NULL;
-	command->before_ns = host_ns();
+	command->queue = queue && gt_collect_is_attached() ? gt_queue_of(queue) : NULL;
+	command->before_ns = gt_trace_now_ns();
 	return event || !command->queue ? event : &command->event;
 }
 
-bool gt_command_end(struct gt_command *command, cl_int error)
+bool gt_command_end(struct gt_command *command, const char *function, cl_int error)
 {
-	command->after_ns = host_ns();
+	command->after_ns = gt_trace_now_ns();
+	if (gt_trace_is_on()) {
+		command->call = gt_trace_next_call();
+		gt_trace_call(GT_SPAN_CALL, function, command->before_ns, command->call);
+	}
 	if (error || !command->queue)
 		return false;
 	if (command->programs_event)
@@ -109,7 +104,7 @@ static void record_launch(struct gt_pending *pending, cl_int status, int64_t sta
 							     .sequence = pending->sequence,
 							     .queue = pending->queue_number,
 							     .start_ns = start_ns,
-							     .duration_ns = duration_ns},
+							     .duration_ns = duration_ns, .call = pending->command.call},
 				  NULL);
 	} else {
 		gt_collect_expect(-1);
@@ -130,9 +125,14 @@ static void record(struct gt_pending *pending, cl_int status)
 
 	pthread_mutex_lock(&lock);
 	if (!pending->recorded) {
+		int64_t start_ns = timed ? on_host_clock(command, &times) : GT_UNKNOWN;
+		int64_t duration_ns = timed ? (int64_t)(times.end - times.start) : GT_UNKNOWN;
+
 		pending->recorded = true;
-		record_launch(pending, status, timed ? on_host_clock(command, &times) : GT_UNKNOWN,
-			      timed ? (int64_t)(times.end - times.start) : GT_UNKNOWN);
+		if (command->shape)
+			record_launch(pending, status, start_ns, duration_ns);
+		else if (status == CL_COMPLETE && start_ns != GT_UNKNOWN)
+			gt_trace_copy(&(struct gt_trace_copy){command->transfer, command->queue->device, pending->queue_number, command->bytes, start_ns, start_ns + duration_ns, command->call});
 		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
 		DL_DELETE(command->queue->oldest, pending);
 	}
@@ -151,7 +151,7 @@ void gt_pending_add(const struct gt_command *command)
 	struct gt_pending *pending = malloc(sizeof(*pending));
 	struct gt_queue *queue = command->queue;
 
-	gt_collect_expect(1);
+	gt_collect_expect(command->shape != NULL);
 	if (!pending) {
 		gt_command_drop(command);
 		return;
@@ -161,10 +161,11 @@ void gt_pending_add(const struct gt_command *command)
 	*pending = (struct gt_pending){
 		.command = *command, .queue_number = queue->number, .holders = 1};
 	pthread_mutex_lock(&lock);
-	pending->sequence = launch_count++;
-	if (!oldest_launch)
+	pending->sequence = command_count++;
+	if (command->shape && !oldest_launch)
 		gt_collect_watch(command->shape);
-	DL_APPEND2(oldest_launch, pending, earlier, later);
+	if (command->shape)
+		DL_APPEND2(oldest_launch, pending, earlier, later);
 	DL_APPEND(queue->oldest, pending);
 	if (!queue->is_used)
 		LL_PREPEND2(used_queues, queue, next_used);

@@ -8,16 +8,25 @@ static cl_int harvested(cl_int result, bool waited)
 	return result;
 }
 
+static cl_int after_wait(const char *function, int64_t start_ns, cl_int result)
+{
+	gt_trace_call(GT_SPAN_WAIT, function, start_ns, 0);
+	return harvested(result, true);
+}
+
 static cl_int finish(cl_command_queue queue)
 {
-	return harvested(GT_BELOW(clFinish, queue), true);
+	int64_t start_ns = gt_trace_now_ns();
+
+	return after_wait("clFinish", start_ns, GT_BELOW(clFinish, queue));
 }
 
 static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
-	return harvested(
-		gt_tables_below(events && count ? *events : NULL)->clWaitForEvents(count, events),
-		true);
+	const struct _cl_icd_dispatch *below = gt_tables_below(events && count ? *events : NULL);
+	int64_t start_ns = gt_trace_now_ns();
+
+	return after_wait("clWaitForEvents", start_ns, below->clWaitForEvents(count, events));
 }
 
 static cl_int release_queue(cl_command_queue queue)
@@ -34,43 +43,10 @@ static cl_int get_event_info(cl_event event, cl_event_info query, size_t room, v
 					*(cl_int *)value == CL_COMPLETE);
 }
 
-static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-			  size_t size, void *to, cl_uint wait_count, const cl_event *waits,
-			  cl_event *event)
-{
-	return harvested(GT_BELOW(clEnqueueReadBuffer, queue, buffer, blocking, offset, size, to,
-				  wait_count, waits, event),
-			 blocking);
-}
-
-static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
-			 const size_t *origin, const size_t *region, size_t row_pitch,
-			 size_t slice_pitch, void *to, cl_uint wait_count, const cl_event *waits,
-			 cl_event *event)
-{
-	return harvested(GT_BELOW(clEnqueueReadImage, queue, image, blocking, origin, region,
-				  row_pitch, slice_pitch, to, wait_count, waits, event),
-			 blocking);
-}
-
-static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
-			size_t offset, size_t size, cl_uint wait_count, const cl_event *waits,
-			cl_event *event, cl_int *error)
-{
-	void *memory = GT_BELOW(clEnqueueMapBuffer, queue, buffer, blocking, flags, offset, size,
-				wait_count, waits, event, error);
-
-	harvested(CL_SUCCESS, blocking);
-	return memory;
-}
-
 void gt_waits_hook(struct _cl_icd_dispatch *table)
 {
 	table->clFinish = finish;
 	table->clWaitForEvents = wait_for_events;
 	table->clReleaseCommandQueue = release_queue;
 	table->clGetEventInfo = get_event_info;
-	table->clEnqueueReadBuffer = read_buffer;
-	table->clEnqueueReadImage = read_image;
-	table->clEnqueueMapBuffer = map_buffer;
 }

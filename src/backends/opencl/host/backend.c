@@ -71,6 +71,7 @@ const struct gt_backend gt_backend_opencl = {
 	.when_absent =
 		"either it made no OpenCL call, or it reaches its driver with no loader, or it "
 		"clears OPENCL_LAYERS and OCL_ICD_FILENAMES",
+	.runs_on = (const char *const[]){"amd", "vulkan", NULL},
 	.probe = probe,
 	.prepare = prepare,
 	.why_no_counters = "OpenCL gives times, and no hardware counters",

@@ -164,6 +164,17 @@ static void drain(const struct gt_vk_buffer *buffer)
 						NULL, 0, NULL);
 }
 
+/* A kernel's first launch may be its only one, and the first pass has what was asked for first. */
+static int choose_pass(const struct gt_vk_buffer *buffer, struct gt_collect_shape *shape)
+{
+	if (buffer->now.pass != GT_NO_PASS)
+		return gt_budget_take_pass(shape, buffer->now.pass);
+
+	int pass = __atomic_load_n(&shape->counted[0], __ATOMIC_RELAXED) ? GT_NO_PASS : gt_budget_take_pass(shape, 0);
+
+	return pass == GT_NO_PASS ? gt_budget_take(shape) : pass;
+}
+
 void gt_vk_counters_begin(struct gt_vk_buffer *buffer, struct gt_vk_mark *mark, bool allowed)
 {
 	struct gt_vk_device *device = buffer->device;
@@ -182,9 +193,7 @@ void gt_vk_counters_begin(struct gt_vk_buffer *buffer, struct gt_vk_mark *mark, 
 		return;
 	}
 
-	int pass = buffer->now.pass == GT_NO_PASS
-			   ? gt_budget_take(mark->shape)
-			   : gt_budget_take_pass(mark->shape, buffer->now.pass);
+	int pass = choose_pass(buffer, mark->shape);
 
 	if (pass == GT_NO_PASS ||
 	    !take_query(device, &device->counters->passes[pass], &mark->counter_query))

@@ -1,0 +1,69 @@
+/* Calls that only `trace` looks at: those in which a program's time on the host mostly goes. */
+#include "backends/opencl/collector/layer.h"
+
+typedef void on_built(cl_program program, void *data);
+
+/* clang-format off */
+#define EACH_FUNCTION(CALL) \
+	CALL(cl_int, clFlush, (cl_command_queue queue), queue) \
+	CALL(cl_int, clReleaseMemObject, (cl_mem object), object) \
+	CALL(cl_mem, clCreateBuffer, \
+	     (cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *error), \
+	     context, flags, size, host, error) \
+	CALL(cl_mem, clCreateImage, \
+	     (cl_context context, cl_mem_flags flags, const cl_image_format *format, \
+	      const cl_image_desc *shape, void *host, cl_int *error), \
+	     context, flags, format, shape, host, error) \
+	CALL(void *, clSVMAlloc, \
+	     (cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment), \
+	     context, flags, size, alignment) \
+	CALL(cl_program, clCreateProgramWithSource, \
+	     (cl_context context, cl_uint count, const char **texts, const size_t *lengths, \
+	      cl_int *error), \
+	     context, count, texts, lengths, error) \
+	CALL(cl_program, clCreateProgramWithBinary, \
+	     (cl_context context, cl_uint count, const cl_device_id *devices, const size_t *lengths, \
+	      const unsigned char **binaries, cl_int *states, cl_int *error), \
+	     context, count, devices, lengths, binaries, states, error) \
+	CALL(cl_int, clBuildProgram, \
+	     (cl_program program, cl_uint count, const cl_device_id *devices, const char *options, \
+	      on_built *then, void *data), \
+	     program, count, devices, options, then, data) \
+	CALL(cl_int, clCompileProgram, \
+	     (cl_program program, cl_uint count, const cl_device_id *devices, const char *options, \
+	      cl_uint header_count, const cl_program *headers, const char **names, on_built *then, \
+	      void *data), \
+	     program, count, devices, options, header_count, headers, names, then, data) \
+	CALL(cl_program, clLinkProgram, \
+	     (cl_context context, cl_uint count, const cl_device_id *devices, const char *options, \
+	      cl_uint part_count, const cl_program *parts, on_built *then, void *data, cl_int *error), \
+	     context, count, devices, options, part_count, parts, then, data, error) \
+	CALL(cl_kernel, clCreateKernel, (cl_program program, const char *name, cl_int *error), \
+	     program, name, error) \
+	CALL(cl_int, clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value), \
+	     kernel, index, size, value) \
+	CALL(cl_int, clEnqueueMarkerWithWaitList, \
+	     (cl_command_queue queue, cl_uint count, const cl_event *waits, cl_event *event), \
+	     queue, count, waits, event) \
+	CALL(cl_int, clEnqueueBarrierWithWaitList, \
+	     (cl_command_queue queue, cl_uint count, const cl_event *waits, cl_event *event), \
+	     queue, count, waits, event)
+/* clang-format on */
+
+#define DEFINE(type, function, parameters, ...)                                                    \
+	static type on_##function parameters                                                       \
+	{                                                                                          \
+		int64_t start_ns = gt_trace_now_ns();                                              \
+		type result = GT_BELOW(function, __VA_ARGS__);                                     \
+                                                                                                   \
+		gt_trace_call(GT_SPAN_CALL, #function, start_ns, 0);                               \
+		return result;                                                                     \
+	}
+
+EACH_FUNCTION(DEFINE)
+
+void gt_calls_hook(struct _cl_icd_dispatch *table)
+{
+#define HOOK(type, function, ...) table->function = on_##function;
+	EACH_FUNCTION(HOOK)
+}

@@ -1,0 +1,217 @@
+"""The Vulkan collector on lavapipe, and its performance query on a layer that plays RADV."""
+
+import re
+import shutil
+import subprocess
+
+from harness import WORKLOADS, notices, row
+from khronos import LAVAPIPE, VALIDATION, VULKAN, OnLavapipe, calls, marks_before_each_launch, select, trace
+
+STAND_IN = "VK_LAYER_GPUTALLY_stand_in"
+EVERYTHING = "batch=40 anew=3 resubmit=3 secondary secondary=35 indirect=2 pile=5 labels passes result".split()
+
+
+def values(kernel, *names):
+    return [kernel["metrics"][name]["value"] for name in names]
+
+
+def launches(run):
+    return {kernel["name"]: kernel["launches"] for kernel in run["kernels"]}
+
+
+class Launches(OnLavapipe):
+    def test_every_way_to_dispatch_has_its_invocations(self):
+        for way, count in {"batch": 1, "indirect": 1, "secondary": 1, "resubmit": 3}.items():
+            with self.subTest(way):
+                run = self.stat("-e", "invocations", "--", VULKAN, "items=1048576", "group=256", f"{way}={count}")
+                kernel = row(run, "vadd", work_items=[1048576, 1, 1], group_size=[256, 1, 1], launches=count)
+                invocations = kernel["metrics"]["invocations"]
+                self.assertEqual((invocations["value"], invocations["counted"]), (1048576, count))
+                self.assertEqual((kernel["time_ns"]["state"], kernel["time_ns"]["timed"]), ("measured", count))
+                self.assertEqual(run["notices"], [])
+
+    def test_indirect_shapes_are_those_that_the_device_wrote(self):
+        run = self.stat("--", VULKAN, "rows=3", "indirect=3")
+        self.assertCountEqual([kernel["work_items"] for kernel in run["kernels"]],
+                              [[1024, 3, 1], [960, 3, 1], [896, 3, 1]])
+
+    def test_each_run_of_one_buffer_has_its_own_time(self):
+        self.stat("--", VULKAN, "pile=6", "secondary=40", "resubmit=4")
+        spans = select(self, "SELECT start_ns, duration_ns FROM launches ORDER BY sequence")
+        self.assertEqual(len({start for start, _ in spans}), 50)
+        self.assertTrue(all(duration > 0 for _, duration in spans))
+
+    def test_work_runs_once_and_validation_finds_nothing(self):
+        run = self.stat("--by", "kernel", "--", VULKAN, *EVERYTHING, "destroy", env={"VK_INSTANCE_LAYERS": VALIDATION})
+        self.assertEqual((self.last.stdout, launches(run)["vadd"]), ("92\n", 92))
+
+    def test_time_lies_within_the_programs_own_and_on_the_host_clock(self):
+        run = self.stat("--", VULKAN, "query=1")
+        self.assertTrue(0 < row(run, "vadd")["time_ns"]["sum"] <= int(self.last.stdout))
+        self.stat("--", VULKAN, "batch=0", "clock", "sleep=5", "batch=2", "sleep=5", "clock", "sleep=5", "pile=2")
+        self.assertEqual(marks_before_each_launch(self), [1, 1, 2, 2])
+
+    def test_programs_own_statistics_keep_working(self):
+        run = self.stat("-e", "invocations", "--", VULKAN, "statistics", "query=0", "batch", "passes", "destroy",
+                        env={"VK_INSTANCE_LAYERS": VALIDATION})
+        kernel = row(run, "vadd")
+        self.assertEqual((self.last.stdout, kernel["launches"], kernel["metrics"]["invocations"]["counted"]),
+                         ("2048\n", 4, 2))
+
+    def test_old_and_read_only_requests(self):
+        run = self.stat("-e", "invocations", "--", VULKAN, "old", "batch", env={"VK_INSTANCE_LAYERS": VALIDATION})
+        self.assertEqual((self.last.stdout, values(row(run, "vadd"), "invocations")), ("", [1024]))
+        self.assertIn("llvmpipe", select(self, "SELECT value FROM pairs WHERE key = 'vulkan_driver'")[0][0])
+        kernel = row(self.stat("-e", "invocations", "--", VULKAN, "frozen", "batch"), "vadd")
+        self.assertEqual((kernel["time_ns"]["timed"], kernel["metrics"]["invocations"]["state"]), (1, "unsupported"))
+
+    def test_names(self):
+        names = launches(self.stat("--", VULKAN, "batch", "entry=0", "batch=2", "labels", "named", "batch=3"))
+        hashed = next(name for name in names if re.fullmatch(r"main_[0-9a-f]{8}", name))
+        self.assertEqual(names, {"vadd": 1, hashed: 3, "blur": 1, "my pipeline": 3})
+
+    def test_render_passes(self):
+        run = self.stat("--", VULKAN, "passes")
+        self.assertCountEqual([(kernel["name"], kernel["launches"], kernel["time_ns"]["state"])
+                               for kernel in run["kernels"] if kernel["kind"] == "render_pass"],
+                              [("render pass 1x8", 1, "measured"), ("render pass 2x8", 1, "measured"),
+                               ("render pass 3x8", 1, "not_collected")])
+
+    def test_filters(self):
+        run = self.stat("-k", "^v", "--skip", 2, "--count", 4, "--", VULKAN, "resubmit=3", "named", "batch=5",
+                        "named=0", "items=128", "batch=9")
+        self.assertCountEqual([(k["work_items"][0], k["launches"]) for k in run["kernels"]], [(1024, 1), (128, 3)])
+
+    def test_missing_counters_name_the_drivers_that_have_them(self):
+        rate = row(self.stat("--", VULKAN, "batch"), "vadd")["metrics"]["l2_hit_rate"]
+        self.assertEqual((rate["state"], rate["value"]), ("unsupported", None))
+        self.assertIn("RADV", rate["why"])
+
+    def test_users_own_layer_path_is_kept(self):
+        run = self.stat("--", VULKAN, "batch", env={"VK_LAYER_PATH": str(WORKLOADS / "vulkan-layers"),
+                                                   "VK_INSTANCE_LAYERS": STAND_IN})
+        self.assertEqual((launches(run), run["devices"][0]["name"]), ({"vadd": 1}, "Stand-in GPU"))
+
+
+class Endings(OnLavapipe):
+    def test_nothing_is_lost_at_a_sudden_exit(self):
+        run = self.stat("--", VULKAN, "resubmit=3", "pile=4", "_exit=7", status=7)
+        self.assertEqual((launches(run), run["notices"]), ({"vadd": 7}, []))
+
+    def test_work_that_never_ran_is_missed(self):
+        run = self.stat("--", VULKAN, "batch", "stuck", "pile=2", "_exit=0")
+        self.assertEqual(launches(run), {"vadd": 1})
+        self.assertIn("2 launches", notices(run)["launches-lost"])
+
+    def test_stall(self):
+        run = self.stat("--stall", "3s", "--", VULKAN, "nowait=2", "stuck", "pile", "sleep=100000", status=124)
+        self.assertEqual((launches(run), run["run"]["ended"]["how"]), ({"vadd": 2}, "stall"))
+
+
+class Ranges(OnLavapipe):
+    def test_labels_of_queues_and_buffers_nest(self):
+        run = self.stat("--by", "range", "--", VULKAN, "labels", "batch")
+        self.assertCountEqual([(kernel["range"], kernel["launches"]) for kernel in run["kernels"]],
+                              [("frame/post/blur", 1), ("frame/post", 1), (None, 1)])
+        self.assertEqual(launches(self.stat("--range", "post", "--", VULKAN, "labels", "batch=3")), {"vadd": 2})
+
+    def test_trace_links_launches_to_submits(self):
+        traced = trace(self, VULKAN, "batch=3", "pile=2", "labels")["trace"]
+        self.assertEqual([calls(traced)[name] for name in ("vkQueueSubmit", "vkQueueSubmit2", "vkWaitSemaphores")],
+                         [2, 2, 1])
+        self.assertEqual(traced["linked_launches"], 7)
+        self.assertIn("frame", [each["name"] for each in traced["ranges"]])
+
+
+class UnderOpenCL(OnLavapipe):
+    def test_launch_that_both_see_appears_once_with_the_values_of_both(self):
+        run = self.stat("-e", "invocations", "--", VULKAN, "batch", "sleep=20", "opencl", "opencl")
+        kernel = row(run, "vadd", launches=3)
+        self.assertEqual((values(kernel, "invocations"), kernel["shared_bytes"]), ([1024], 64))
+
+    def test_launches_apart_in_time_stay_apart(self):
+        run = self.stat("--", VULKAN, "opencl=0", "sleep=20", "batch")
+        self.assertEqual([kernel["launches"] for kernel in run["kernels"]], [1, 1])
+
+    def test_trace_links_it_to_the_programs_own_call(self):
+        trace(self, VULKAN, "opencl")
+        self.assertEqual(select(self, """
+            SELECT text FROM launches JOIN trace_links USING (process, sequence, kernel)
+            JOIN trace_spans USING (link) JOIN trace_names ON trace_names.id = name"""), [("clEnqueueNDRangeKernel",)])
+
+
+class PerformanceQuery(OnLavapipe):
+    """The stand-in's values are for each group: 2 waves, 768 bytes read and 256 written."""
+
+    def setUp(self):
+        super().setUp()
+        self.environment.update({"VK_ADD_LAYER_PATH": str(WORKLOADS / "vulkan-layers"),
+                                 "VK_INSTANCE_LAYERS": STAND_IN})
+
+    def test_passes_rotate(self):
+        run = self.stat("--", VULKAN, "anew=20", "items=512", "batch", "result")
+        kernel = row(run, "vadd", launches=20)
+        self.assertEqual(values(kernel, "l1_hit_rate", "l2_hit_rate", "waves", "dram_read_bytes", "dram_write_bytes"),
+                         [25, 75, 32, 12288, 4096])
+        rate = kernel["metrics"]["l2_hit_rate"]
+        self.assertEqual((rate["unit"], rate["state"], rate["counted"], rate["counted_sum"]),
+                         ("percent", "measured", 8, None))
+        self.assertEqual((run["run"]["passes"], kernel["time_ns"]["timed"], self.last.stdout), (2, 4, "21\n"))
+        once = row(run, "vadd", launches=1)
+        self.assertEqual(values(once, "l2_hit_rate", "waves", "dram_read_bytes"), [75, 16, None])
+        self.assertIn("--passes rerun", once["metrics"]["dram_read_bytes"]["why"])
+
+    def test_rerun_reaches_secondary_buffers(self):
+        self.assertIn("--passes rerun", row(self.stat("--", VULKAN, "secondary"), "vadd")["metrics"]["waves"]["why"])
+        kernel = row(self.stat("--passes", "rerun", "--", VULKAN, "secondary"), "vadd", launches=1)
+        self.assertEqual(values(kernel, "dram_read_bytes", "dram_write_bytes"), [12288, 4096])
+
+    def test_work_runs_once_and_validation_finds_nothing(self):
+        for metrics in ("default", "l2_hit_rate"):
+            self.stat("-e", metrics, "--per-kernel", "all", "--", VULKAN, *EVERYTHING, "destroy",
+                      env={"VK_INSTANCE_LAYERS": f"{VALIDATION}:{STAND_IN}"})
+            self.assertEqual(self.last.stdout, "92\n")
+
+    def test_hits_and_misses_are_unsupported(self):
+        metrics = row(self.stat("-e", "cache", "--", VULKAN, "resubmit=3"), "vadd")["metrics"]
+        self.assertEqual({name for name, metric in metrics.items() if metric["state"] != "unsupported"},
+                         {"l1_hit_rate", "l2_hit_rate"})
+        self.assertEqual(metrics["l1_hit_rate"]["counted"], 3)
+
+    def test_counters_are_found_by_name(self):
+        kernel = row(self.stat("--", VULKAN, "batch", env={"STAND_IN": "rdna3"}), "vadd")
+        self.assertEqual(values(kernel, "l1_hit_rate", "l2_hit_rate"), [25, 75])
+        self.assertEqual(kernel["metrics"]["instructions"]["state"], "unsupported")
+        kernel = row(self.stat("-e", "vk_valu_busy,vk_waves", "--", VULKAN, "batch=2", env={"STAND_IN": "anv"}), "vadd")
+        self.assertEqual([(metric["value"], metric["counted_sum"]) for metric in kernel["metrics"].values()],
+                         [(30, None), (32, 64)])
+
+    def test_each_obstacle_is_named_and_times_remain(self):
+        for play, reason in {"busy": "profiling lock", "no-query": "Mesa 26.2", "idle-l0": "no requests"}.items():
+            kernel = row(self.stat("--", VULKAN, "batch", env={"STAND_IN": play}), "vadd")
+            self.assertIsNone(kernel["metrics"]["l1_hit_rate"]["value"])
+            self.assertIn(reason, kernel["metrics"]["l1_hit_rate"]["why"])
+            self.assertEqual(kernel["time_ns"]["timed"], 1)
+
+    def test_list(self):
+        listed = {metric["name"]: metric for metric in self.json("list")["metrics"]}
+        self.assertEqual(listed["vk_l0_cache_hit_ratio"]["unit"], "percent")
+        self.assertEqual(sum(name.startswith("vk_") for name in listed), 17)
+
+    def test_launches_go_to_the_right_card(self):
+        for bus, vendor in (("01", "0x10de"), ("0b", "0x1002"), ("0c", "0x1002")):
+            slot = self.folder / f"sys/bus/pci/devices/0000:{bus}:00.0"
+            slot.mkdir(parents=True)
+            (slot / "class").write_text("0x030000\n")
+            (slot / "vendor").write_text(vendor + "\n")
+        # A second copy of the driver is a second device.
+        linked = subprocess.run(["/sbin/ldconfig", "-p"], capture_output=True, text=True, check=True).stdout
+        shutil.copy(re.search(r"=> (\S+/libvulkan_lvp.so)", linked)[1], self.folder / "twin.so")
+        (self.folder / "twin.json").write_text(
+            '{"file_format_version": "1.0.0", "ICD": {"library_path": "./twin.so", "api_version": "1.3.0"}}')
+        self.environment["VK_ICD_FILENAMES"] = ":".join(map(str, [*LAVAPIPE, self.folder / "twin.json"]))
+        script = ["sh", "-c", f"{VULKAN} device=0 batch=2; {VULKAN} device=1 batch=3"]
+        run = self.stat("--sysfs", "sys", "--", *script)
+        self.assertEqual({k["device"]: (k["launches"], *values(k, "waves")) for k in run["kernels"]},
+                         {2: (2, 32), 1: (3, 32)})
+        self.assertEqual(launches(self.stat("--sysfs", "sys", "-d", 1, "--", *script)), {"vadd": 3})

@@ -1,0 +1,45 @@
+"""What the tests of OpenCL and Vulkan share."""
+
+import contextlib
+import json
+import sqlite3
+import unittest
+from pathlib import Path
+
+from harness import WORKLOADS, Case
+
+VULKAN = WORKLOADS / "vulkan_script"
+LAVAPIPE = sorted(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
+VALIDATION = "VK_LAYER_KHRONOS_validation"
+
+
+def trace(case, *command):
+    case.gputally("trace", "-f", "json", "-o", "trace.json", "--", *command)
+    return json.loads((case.folder / "trace.json").read_text())
+
+
+def calls(traced):
+    return {call["name"]: call["calls"] for call in traced["calls"]}
+
+
+def select(case, query):
+    """Rows from the file of the last run."""
+    case.gputally("report", "-o", "last.gtally")
+    with contextlib.closing(sqlite3.connect(case.folder / "last.gtally")) as database:
+        return database.execute(query).fetchall()
+
+
+def marks_before_each_launch(case):
+    """How many of the clock readings that the last program printed came before each launch's start."""
+    marks = [int(line) for line in case.last.stdout.split()]
+    return [sum(mark < start for mark in marks)
+            for start, in select(case, "SELECT start_ns FROM launches ORDER BY sequence")]
+
+
+@unittest.skipUnless(VULKAN.exists() and LAVAPIPE, "no Vulkan workload, or no lavapipe")
+class OnLavapipe(Case):
+    def setUp(self):
+        super().setUp()
+        self.environment.update({
+            "VK_ICD_FILENAMES": ":".join(map(str, LAVAPIPE)), "NODEVICE_SELECT": "1",
+            "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"})
