@@ -60,6 +60,11 @@ static PFN_vkGetInstanceProcAddr find_for_instance;
 static PFN_vkGetDeviceProcAddr find_for_device;
 static VkInstance instance;
 static VkDevice device;
+/* Asked for any later than at the instance's creation, the loader would give our own. */
+static PFN_vkEnumeratePhysicalDevices list_devices_below;
+static PFN_vkEnumerateDeviceExtensionProperties list_extensions_below;
+static PFN_vkGetPhysicalDeviceProperties get_properties_below;
+static PFN_vkGetPhysicalDeviceProperties2KHR get_properties2_below;
 static bool locked;
 static uint32_t *open_query;
 
@@ -116,7 +121,7 @@ static VkResult list_extensions(VkPhysicalDevice physical, const char *layer, ui
 						      {VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME, 1}};
 	uint32_t room = *count, added_count = layer ? 0 : COUNT(added) - plays("no-query");
 	VkResult result =
-		INSTANCE_BELOW(vkEnumerateDeviceExtensionProperties)(physical, layer, count, list);
+		list_extensions_below(physical, layer, count, list);
 
 	for (uint32_t i = 0; i < added_count && (!list || *count < room); i++, ++*count)
 		if (list)
@@ -126,7 +131,7 @@ static VkResult list_extensions(VkPhysicalDevice physical, const char *layer, ui
 
 static void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties *properties)
 {
-	INSTANCE_BELOW(vkGetPhysicalDeviceProperties)(physical, properties);
+	get_properties_below(physical, properties);
 	properties->vendorID = plays("anv") ? 0x8086 : 0x1002;
 	properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
 	strcpy(properties->deviceName, "Stand-in GPU");
@@ -137,8 +142,8 @@ static void get_properties2(VkPhysicalDevice physical, VkPhysicalDevicePropertie
 	VkPhysicalDevice all[8];
 	uint32_t count = COUNT(all), place = 0;
 
-	INSTANCE_BELOW(vkGetPhysicalDeviceProperties2KHR)(physical, properties);
-	INSTANCE_BELOW(vkEnumeratePhysicalDevices)(instance, &count, all);
+	get_properties2_below(physical, properties);
+	list_devices_below(instance, &count, all);
 	while (place < count && all[place] != physical)
 		place++;
 	for (VkBaseOutStructure *link = properties->pNext; link; link = link->pNext) {
@@ -172,7 +177,13 @@ static VkResult create_instance(const VkInstanceCreateInfo *info,
 
 	VkResult result = INSTANCE_BELOW(vkCreateInstance)(info, allocator, made);
 
+	if (result)
+		return result;
 	instance = *made;
+	list_devices_below = INSTANCE_BELOW(vkEnumeratePhysicalDevices);
+	list_extensions_below = INSTANCE_BELOW(vkEnumerateDeviceExtensionProperties);
+	get_properties_below = INSTANCE_BELOW(vkGetPhysicalDeviceProperties);
+	get_properties2_below = INSTANCE_BELOW(vkGetPhysicalDeviceProperties2KHR);
 	return result;
 }
 

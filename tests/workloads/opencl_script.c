@@ -201,11 +201,13 @@ static void transfer(long bytes)
 	check(clEnqueueCopyBuffer(queue, buffer, buffer, 0, bytes, bytes / 2, 0, NULL, NULL));
 	check(clEnqueueFillBuffer(queue, buffer, host, 1, 0, bytes / 4, 0, NULL, NULL));
 
-	void *mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, 128, 0, NULL, NULL, &error);
+	void *mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, 128, 0, NULL,
+					  NULL, &error);
 
 	check(error);
 	check(clEnqueueUnmapMemObject(queue, buffer, mapped, 0, NULL, NULL));
-	check(clEnqueueReadBufferRect(queue, buffer, CL_TRUE, origin, origin, region, 0, 0, 0, 0, host, 0, NULL, NULL));
+	check(clEnqueueReadBufferRect(queue, buffer, CL_TRUE, origin, origin, region, 0, 0, 0, 0,
+				      host, 0, NULL, NULL));
 	free(host);
 }
 
@@ -272,7 +274,8 @@ static const struct {
 	{"cost", print_launch_cost}, {"task", task},
 	{"fork", fork_and_exit},     {"hang", hang},
 	{"signal", die_of},          {"_exit", exit_at_once},
-	{"overtake", overtake},      {"clock", print_clock}, {"transfer", transfer},
+	{"overtake", overtake},      {"clock", print_clock},
+	{"transfer", transfer},
 };
 
 /* WORD or WORD=NUMBER. items, rows and group set the shape, and any other word is a kernel. */

@@ -53,11 +53,12 @@ struct gt_command {
 	int64_t before_ns, after_ns; /* the host's clock around the call */
 	uint64_t call;
 	const struct gt_collect_shape *shape; /* of a launch */
-	const char *transfer; /* what else it is */
+	const char *transfer;                 /* what else it is */
 	int64_t bytes;
 };
 
-/* Gives the place for the event, to pass in place of the program's. A NULL queue leaves it alone. */
+/* Gives the place for the event, to pass in place of the program's. A NULL queue leaves it alone.
+ */
 cl_event *gt_command_begin(struct gt_command *command, cl_command_queue queue, cl_event *event);
 /* True when the runtime took it. Then follow with gt_pending_add() or gt_command_drop(). */
 bool gt_command_end(struct gt_command *command, const char *function, cl_int error);

@@ -104,7 +104,8 @@ static void record_launch(struct gt_pending *pending, cl_int status, int64_t sta
 							     .sequence = pending->sequence,
 							     .queue = pending->queue_number,
 							     .start_ns = start_ns,
-							     .duration_ns = duration_ns, .call = pending->command.call},
+							     .duration_ns = duration_ns,
+							     .call = pending->command.call},
 				  NULL);
 	} else {
 		gt_collect_expect(-1);
@@ -132,7 +133,9 @@ static void record(struct gt_pending *pending, cl_int status)
 		if (command->shape)
 			record_launch(pending, status, start_ns, duration_ns);
 		else if (status == CL_COMPLETE && start_ns != GT_UNKNOWN)
-			gt_trace_copy(&(struct gt_trace_copy){command->transfer, command->queue->device, pending->queue_number, command->bytes, start_ns, start_ns + duration_ns, command->call});
+			gt_trace_copy(&(struct gt_trace_copy){
+				command->transfer, command->queue->device, pending->queue_number,
+				command->bytes, start_ns, start_ns + duration_ns, command->call});
 		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
 		DL_DELETE(command->queue->oldest, pending);
 	}

@@ -45,7 +45,8 @@ static void follow(struct gt_command *command, const char *transfer, int64_t byt
 	{                                                                                          \
 		struct gt_command command;                                                         \
 		cl_event *taken = begin(&command, queue, event);                                   \
-		cl_int error = GT_BELOW(function, queue, LIST arguments, wait_count, waits, taken); \
+		cl_int error =                                                                     \
+			GT_BELOW(function, queue, LIST arguments, wait_count, waits, taken);       \
                                                                                                    \
 		FINISH(function, error, transfer, bytes, blocks)                                   \
 		return error;                                                                      \
@@ -57,8 +58,8 @@ static void follow(struct gt_command *command, const char *transfer, int64_t byt
 	{                                                                                          \
 		struct gt_command command;                                                         \
 		cl_event *taken = begin(&command, queue, event);                                   \
-		void *memory =                                                                     \
-			GT_BELOW(function, queue, LIST arguments, wait_count, waits, taken, error); \
+		void *memory = GT_BELOW(function, queue, LIST arguments, wait_count, waits, taken, \
+					error);                                                    \
                                                                                                    \
 		FINISH(function, memory ? CL_SUCCESS : CL_MAP_FAILURE, transfer, bytes, blocks)    \
 		return memory;                                                                     \

@@ -170,7 +170,9 @@ static int choose_pass(const struct gt_vk_buffer *buffer, struct gt_collect_shap
 	if (buffer->now.pass != GT_NO_PASS)
 		return gt_budget_take_pass(shape, buffer->now.pass);
 
-	int pass = __atomic_load_n(&shape->counted[0], __ATOMIC_RELAXED) ? GT_NO_PASS : gt_budget_take_pass(shape, 0);
+	int pass = __atomic_load_n(&shape->counted[0], __ATOMIC_RELAXED)
+			   ? GT_NO_PASS
+			   : gt_budget_take_pass(shape, 0);
 
 	return pass == GT_NO_PASS ? gt_budget_take(shape) : pass;
 }
