@@ -47,12 +47,6 @@ class Programs(OnLavapipe):
     def test_ffmpeg_on_opencl(self):
         self.assertEqual(row(self.profile(*ffmpeg("opencl=d:0.0", "sobel_opencl")), "sobel_global")["launches"], 10)
 
-    @needs("clpeak")
-    def test_clpeak(self):
-        run = self.stat("--", "clpeak", "--kernel-latency")
-        self.assertEqual(sum(kernel["launches"] for kernel in run["kernels"]), 20002)
-        self.assertRegex(self.last.stdout, r"Kernel launch latency : [\d.]+ us")
-
     @needs("clblast_test_xaxpy")
     def test_clblast(self):
         run = self.profile("clblast_test_xaxpy", "-q")

@@ -1,10 +1,8 @@
 /* Group sizes in SPIR-V, in each of the forms that compilers write. */
 #include "unit.h"
 
-#if __has_include(<vulkan/vk_layer.h>)
-#include <string.h>
-
-#include "backends/vulkan/spirv.h"
+/* As source, since the back end may be left out of the build. */
+#include "backends/vulkan/spirv.c" /* NOLINT(bugprone-suspicious-include) */
 #include "core/memory.h"
 
 #define OP(opcode, ...)                                                                            \
@@ -39,11 +37,10 @@ static void assert_size(struct gt_spirv code, const char *entry, const uint32_t 
 	assert_memory_equal(size, expected, sizeof(size));
 }
 
-static void sizes(void **state)
+TEST(sizes)
 {
 	uint64_t size[3];
 
-	(void)state;
 	assert_size(CODE(plain), "a", NULL, (uint64_t[]){8, 4, 2});
 	assert_size(CODE(plain), "b", NULL, (uint64_t[]){16, 1, 1});
 	assert_size(CODE(plain), "b", &(uint32_t){256}, (uint64_t[]){256, 1, 1});
@@ -54,19 +51,18 @@ static void sizes(void **state)
 }
 
 /* Each is in memory of its exact size, so that a sanitizer sees any read past the end. */
-static void damaged_code_is_read_within_its_bounds(void **state)
+TEST(damaged_code_is_read_within_its_bounds)
 {
-	unsigned seed = 1;
+	uint64_t seed = 1;
 	uint64_t size[3];
 
-	(void)state;
 	for (int round = 0; round < 20000; round++) {
-		size_t count = 1 + (size_t)rand_r(&seed) % CODE(overridden).count;
+		size_t count = 1 + next_random(&seed) % CODE(overridden).count;
 		uint32_t *words =
 			memcpy(gt_alloc(count, sizeof(*words)), overridden, count * sizeof(*words));
-		size_t place = (size_t)rand_r(&seed) % count;
+		size_t place = next_random(&seed) % count;
 
-		words[place] ^= 1U << rand_r(&seed) % 20;
+		words[place] ^= 1U << next_random(&seed) % 20;
 		assert_true(gt_spirv_declarations((struct gt_spirv){words, count}) <= count);
 		if (gt_spirv_group_size((struct gt_spirv){words, count}, "b", set_constant_7, NULL,
 					size))
@@ -75,16 +71,4 @@ static void damaged_code_is_read_within_its_bounds(void **state)
 	}
 }
 
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(sizes), cmocka_unit_test(damaged_code_is_read_within_its_bounds)};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
-}
-#else
-int main(void)
-{
-	return 77;
-}
-#endif
+RUN_TESTS(CASE(sizes), CASE(damaged_code_is_read_within_its_bounds))

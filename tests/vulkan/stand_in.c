@@ -120,8 +120,7 @@ static VkResult list_extensions(VkPhysicalDevice physical, const char *layer, ui
 	static const VkExtensionProperties added[] = {{VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, 2},
 						      {VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME, 1}};
 	uint32_t room = *count, added_count = layer ? 0 : COUNT(added) - plays("no-query");
-	VkResult result =
-		list_extensions_below(physical, layer, count, list);
+	VkResult result = list_extensions_below(physical, layer, count, list);
 
 	for (uint32_t i = 0; i < added_count && (!list || *count < room); i++, ++*count)
 		if (list)
