@@ -155,18 +155,19 @@ static void keep_if_long(struct gt_overview *overview, const struct gt_gap *gap)
 	overview->gaps.items[place] = *gap;
 }
 
-static void add_work(struct gt_gap_finder *finder, const struct gt_span *work)
+static int64_t add_work(struct gt_gap_finder *finder, const struct gt_span *work)
 {
 	size_t device = gt_span_device(finder->run, work);
 	struct gt_device_use *use = &finder->overview->devices[device];
 	int64_t *until = &finder->busy_until[device];
 	int64_t start = gt_clamp(work->start_ns, *until, use->last_ns);
 	int64_t end = gt_clamp(gt_span_end(work), *until, use->last_ns);
+	int64_t idle_ns = start - *until;
 
-	if (start > *until) {
+	if (idle_ns) {
 		struct gt_gap gap = {.device = device,
 				     .start_ns = *until,
-				     .duration_ns = start - *until,
+				     .duration_ns = idle_ns,
 				     .next = *work,
 				     .frame = GT_UNKNOWN};
 
@@ -179,14 +180,14 @@ static void add_work(struct gt_gap_finder *finder, const struct gt_span *work)
 	}
 	use->busy_ns += end - start;
 	*until = end;
+	return idle_ns;
 }
 
-void gt_gap_finder_add(struct gt_gap_finder *finder, const struct gt_span *span)
+int64_t gt_gap_finder_add(struct gt_gap_finder *finder, const struct gt_span *span)
 {
 	if (gt_span_is_call(span))
 		add_call(finder, span);
-	else if (gt_span_is_work(span))
-		add_work(finder, span);
+	return gt_span_is_work(span) ? add_work(finder, span) : 0;
 }
 
 bool gt_gap_finder_is_idle(const struct gt_gap_finder *finder, int64_t at_ns)

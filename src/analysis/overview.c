@@ -8,6 +8,17 @@
 const char *const gt_idle_cause_names[GT_IDLE_CAUSE_COUNT] = {"host",   "calls",  "waits",
 							      "launch", "queued", "unknown"};
 
+/* A sample of a sleeping thread, taken in a gap. It counts if that thread ends the gap. */
+struct sleeper {
+	size_t function;
+	int64_t pid, thread, start_ns, duration_ns;
+};
+
+struct sleepers {
+	struct sleeper *items;
+	size_t count, capacity;
+};
+
 enum gt_idle_cause gt_main_cause(const int64_t causes[GT_IDLE_CAUSE_COUNT])
 {
 	int largest = 0;
@@ -72,7 +83,8 @@ static struct gt_total *add_to(struct gt_totals *totals, const char *name, const
 }
 
 /* A sample goes to its innermost function that has a name. */
-static void add_sample(struct gt_overview *overview, const struct gt_span *span, bool idle)
+static void add_sample(struct gt_overview *overview, struct sleepers *sleepers,
+		       const struct gt_span *span, bool idle)
 {
 	const struct gt_frame *frames = overview->timeline->frames.items,
 			      *named = &frames[span->frame];
@@ -81,24 +93,51 @@ static void add_sample(struct gt_overview *overview, const struct gt_span *span,
 		named = &frames[named->caller];
 	if (*named->function == '[')
 		named = &frames[span->frame];
-	add_to(&overview->functions, named->function, named->module, span)->idle_ns +=
-		idle ? span->duration_ns : 0;
+
+	struct gt_total *total = add_to(&overview->functions, named->function, named->module, span);
+
+	if (idle && span->asleep)
+		*GT_PUSH(*sleepers) =
+			(struct sleeper){(size_t)(total - overview->functions.items), span->pid,
+					 span->thread, span->start_ns, span->duration_ns};
+	else if (idle)
+		total->idle_ns += span->duration_ns;
 	overview->samples++;
+}
+
+static void blame_sleep(struct gt_overview *overview, struct sleepers *sleepers,
+			const struct gt_span *work, int64_t gap_start_ns)
+{
+	for (size_t i = sleepers->count; i-- > 0 && sleepers->items[i].start_ns >= gap_start_ns;) {
+		struct sleeper *sleeper = &sleepers->items[i];
+
+		if (sleeper->pid != work->pid ||
+		    (work->call.name && sleeper->thread != work->call.thread))
+			continue;
+		overview->functions.items[sleeper->function].idle_ns += sleeper->duration_ns;
+		/* Another device's gap may hold it too. */
+		sleeper->duration_ns = 0;
+	}
 }
 
 static int gather(struct gt_overview *overview)
 {
 	struct gt_gap_finder *finder = gt_gap_finder_open(overview);
 	int result = gt_timeline_rewind(overview->timeline, GT_BY_START);
+	struct sleepers sleepers = {0};
 	struct gt_span span;
 
 	while (result >= 0 && (result = gt_timeline_next(overview->timeline, &span)) > 0) {
-		gt_gap_finder_add(finder, &span);
+		int64_t gap_ns = gt_gap_finder_add(finder, &span);
+
+		if (gap_ns)
+			blame_sleep(overview, &sleepers, &span, span.start_ns - gap_ns);
 		if (span.kind == GT_SPAN_LAUNCH) {
 			overview->launches++;
 			overview->linked_launches += span.call.name != NULL;
 		} else if (span.kind == GT_SPAN_STACK) {
-			add_sample(overview, &span, gt_gap_finder_is_idle(finder, span.start_ns));
+			add_sample(overview, &sleepers, &span,
+				   gt_gap_finder_is_idle(finder, span.start_ns));
 		} else {
 			add_to(gt_span_is_call(&span)      ? &overview->calls
 			       : span.kind == GT_SPAN_COPY ? &overview->copies
@@ -107,6 +146,7 @@ static int gather(struct gt_overview *overview)
 		}
 	}
 	gt_gap_finder_close(finder);
+	free(sleepers.items);
 	return result;
 }
 

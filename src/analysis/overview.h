@@ -44,7 +44,7 @@ struct gt_total {
 	const char *module; /* of a function */
 	int64_t count;
 	gt_number ns, longest_ns, bytes;
-	gt_number idle_ns; /* of a function: while a device was in a gap */
+	gt_number idle_ns; /* of a function: in gaps; if asleep, in those that its thread ended */
 	bool asleep;
 };
 

@@ -6,6 +6,7 @@
 #include "collect/budget.h"
 #include "collect/internal.h"
 #include "collect/table.h"
+#include "collect/trace.h"
 
 struct name {
 	uint32_t id;
@@ -111,7 +112,7 @@ static const struct name *intern_name(const char *symbol)
 	return name;
 }
 
-/* `record`, with its id still 0, is the key. */
+/* `record`, with the budget of its range for an id, is the key. */
 static struct gt_collect_shape *add_shape(struct gt_collect_device *device, const struct name *name,
 					  struct gt_record_shape *record)
 {
@@ -149,7 +150,8 @@ struct gt_collect_shape *gt_collect_shape(struct gt_collect_device *device, enum
 	if (!device)
 		return NULL;
 
-	struct gt_record_shape record = {.device = device->id, .kind = kind};
+	struct gt_record_shape record = {
+		.id = gt_range_budget(), .device = device->id, .kind = kind};
 	struct gt_collect_shape *shape = NULL;
 
 	if (work_items)

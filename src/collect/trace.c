@@ -16,6 +16,8 @@
 #define LONGEST_LABEL 1024
 /* Names such as "step 17" never stop coming, and memory must not follow a run's length. */
 #define MOST_LABELS 200000
+/* Each range with a budget costs counted launches. */
+#define MOST_BUDGETS 64
 /* Spans that can wait for the collector to attach. */
 #define MOST_HELD 65536
 
@@ -25,7 +27,7 @@ struct label_key {
 };
 
 static struct {
-	bool known, tracing;
+	bool known, tracing, by_range;
 	const char *range;
 } orders;
 
@@ -50,6 +52,7 @@ static void read_orders(void)
 	if (__atomic_load_n(&orders.known, __ATOMIC_ACQUIRE) || !gt_collect_is_attached())
 		return;
 	orders.tracing = gt_collect_order(GT_ORDER_TRACE) != NULL;
+	orders.by_range = gt_collect_order(GT_ORDER_BY_RANGE) != NULL;
 	orders.range = gt_collect_order(GT_ORDER_RANGE);
 	__atomic_store_n(&orders.known, true, __ATOMIC_RELEASE);
 }
@@ -142,6 +145,25 @@ static void start_child(void)
 static void guard_forks(void)
 {
 	pthread_atfork(lock_labels, unlock_labels, start_child);
+}
+
+uint32_t gt_range_budget(void)
+{
+	static uint32_t budget_count;
+
+	read_orders();
+
+	/* Labels are ours, and only lent out as constant. */
+	struct gt_trace_label *range =
+		orders.by_range ? (struct gt_trace_label *)gt_range_current() : NULL;
+
+	if (!range)
+		return 0;
+	lock_labels();
+	if (!range->budget)
+		range->budget = budget_count < MOST_BUDGETS ? ++budget_count : MOST_BUDGETS;
+	unlock_labels();
+	return range->budget;
 }
 
 void gt_trace_start_early(void)

@@ -30,6 +30,7 @@ struct gt_trace_label {
 	bool selected; /* --range names it, or one around it */
 	const struct gt_trace_label *parent;
 	const char *name;
+	uint32_t budget;             /* see gt_range_budget() */
 	struct gt_trace_label *next; /* by id */
 };
 
@@ -79,6 +80,11 @@ void gt_range_mark(const char *name);
 const struct gt_trace_label *gt_range_current(void);
 /* Whether --range takes a launch that was made in `range`. */
 bool gt_range_admits(const struct gt_trace_label *range);
+/*
+ * Under --by range, a number for this thread's range, else 0. Shapes are told apart by it, so that
+ * each range has launches counted. Past a limit, later ranges share one.
+ */
+uint32_t gt_range_budget(void);
 
 /*
  * For ranges that may come before the API starts. They are held until the collector attaches, so

@@ -19,5 +19,6 @@ enum gt_span_kind {
 #define GT_ORDER_TRACE "trace"             /* record spans */
 #define GT_TRACE_VARIABLE "GPUTALLY_TRACE" /* the same, for a collector that has no orders yet */
 #define GT_ORDER_RANGE "range"             /* only launches inside a range of this name */
+#define GT_ORDER_BY_RANGE "by-range"       /* count each kernel in each range */
 
 #endif

@@ -69,12 +69,11 @@ static void put_device(const struct page *page, const struct gt_device *device,
 {
 	int64_t whole = use->last_ns - use->first_ns, causes[GT_IDLE_CAUSE_COUNT];
 	char *lead = gt_format("device %" PRId64 " ", device->index);
-	char *text =
-		gt_format("was busy for %s (%s) and idle for %s in %s gap%s, between its first "
-			  "work and its last",
-			  time_label(use->busy_ns).text, share(use->busy_ns, whole).text,
-			  time_label(use->idle_ns).text, gt_grouped((uint64_t)use->gap_count).text,
-			  use->gap_count == 1 ? "" : "s");
+	char *text = gt_format(
+		"was busy for %s (%s) and idle for %s in %s gap%s, from first work to last",
+		time_label(use->busy_ns).text, share(use->busy_ns, whole).text,
+		time_label(use->idle_ns).text, gt_grouped((uint64_t)use->gap_count).text,
+		use->gap_count == 1 ? "" : "s");
 
 	fputc('\n', page->out);
 	gt_put_paragraph(page->out, page->style, GT_BOLD, lead, text);
@@ -122,9 +121,13 @@ static void describe_stack(struct gt_text *text, const struct gt_timeline *timel
 	gt_text_add(text, "%" PRId64 " of %" PRId64 " sample%s%s in", gap->frame_samples,
 		    gap->samples, gap->samples == 1 ? "" : "s",
 		    gap->asleep_samples > gap->samples / 2 ? ", asleep," : "");
-	for (int i = 0; i < FRAMES_SHOWN && at != GT_UNKNOWN; i++) {
-		add_name(text, i ? " < " : " ", timeline->frames.items[at].function);
-		at = timeline->frames.items[at].caller;
+	for (int shown = 0; shown < FRAMES_SHOWN && at != GT_UNKNOWN;
+	     at = timeline->frames.items[at].caller) {
+		const char *function = timeline->frames.items[at].function;
+
+		/* Of callers, only those with a name tell anything. */
+		if (!shown || *function != '[')
+			add_name(text, shown++ ? " < " : " ", function);
 	}
 }
 

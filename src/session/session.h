@@ -16,6 +16,7 @@ struct gt_request {
 	struct gt_pairs tags;
 	const char *kernel, *never_count, *backend, *arch, *sysfs, *mode;
 	const char *range;               /* only launches inside a range of this name */
+	bool by_range;                   /* count each kernel in each range */
 	bool trace;                      /* record calls, copies and ranges too */
 	int64_t cpu_interval_ns;         /* between samples of the CPU's stacks; 0 for none */
 	int64_t skip, count, per_kernel; /* the last two may be GT_EVERY_LAUNCH */

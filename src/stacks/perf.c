@@ -8,7 +8,9 @@
 
 #include "stacks/internal.h"
 
-#define LARGEST_RING ((size_t)2 << 20)
+/* Rings must outlast the pause while a large library's symbols are read. */
+#define LARGEST_RING ((size_t)8 << 20)
+#define ALL_RINGS ((size_t)128 << 20)
 #define SMALLEST_RING ((size_t)128 << 10)
 
 static const int positions[GT_REGISTER_COUNT] = GT_PERF_REGISTERS;
@@ -105,7 +107,7 @@ struct gt_perf *gt_perf_open(int64_t interval_ns)
 
 	for (perf->ring_size = LARGEST_RING; opened && perf->ring_size >= SMALLEST_RING;
 	     perf->ring_size /= 2)
-		if (map_rings(perf))
+		if (perf->ring_size * perf->descriptors.count <= ALL_RINGS && map_rings(perf))
 			break;
 
 	int cause = errno;

@@ -36,6 +36,7 @@ struct gt_stack_sampler {
 	char *why_no_perf;
 	pthread_t thread;
 	bool running, stuck;
+	uint64_t stored;
 	struct gt_map *named; /* the threads whose names are stored */
 
 	/* The sampling thread's own, while it runs. */
@@ -224,6 +225,7 @@ void gt_stack_sampler_drain(struct gt_stack_sampler *sampler, struct gt_timeline
 		gt_timeline_add_stack(writer, &each->span);
 		name_thread(sampler, writer, each->span.pid, each->span.thread);
 	}
+	sampler->stored += batch.samples.count;
 	free(batch.samples.items);
 	free(batch.frames.items);
 }
@@ -247,7 +249,8 @@ static void explain(const struct gt_stack_sampler *sampler, struct gt_run *run)
 			      "and with kernel.yama.ptrace_scope at 1 or less",
 			      sampler->perf ? "sleeping threads" : "the CPU's stacks");
 	if (sampler->lost)
-		gt_run_notice(run, GT_WARNING, "cpu-samples-lost",
+		gt_run_notice(run, sampler->lost > sampler->stored / 10 ? GT_WARNING : GT_INFO,
+			      "cpu-samples-lost",
 			      "%s of the CPU's stacks came too fast and are lost; raise "
 			      "--cpu-interval",
 			      gt_grouped(sampler->lost).text);

@@ -8,6 +8,7 @@ import subprocess
 import unittest
 from collections import Counter
 
+import rocm
 from harness import GPUTALLY, SOURCE, WORKLOADS, Case, has_backend, notices
 
 SCRIPT = WORKLOADS / "timeline_script"
@@ -167,7 +168,7 @@ class Formats(TraceCase):
         said = self.gputally("trace", "-o", "t.pftrace", "--", SCRIPT, input=text([*KNOWN, hostile])).stderr
         self.assertIn("busy for 2.10 us", said)
         self.assertNotIn("\x1b", said)
-        done = subprocess.run(["protoc", "--decode=pf.Trace", "-I", SOURCE / "src/tracks", "perfetto.proto"],
+        done = subprocess.run(["protoc", "--decode=pf.Trace", "-I", SOURCE / "src/viewer", "perfetto.proto"],
                               input=(self.folder / "t.pftrace").read_bytes(), capture_output=True, check=True)
         lines = Counter(line.strip() for line in done.stdout.decode().splitlines())
         self.assertEqual(done.stderr, b"")
@@ -222,6 +223,14 @@ class Ranges(TraceCase):
         self.assertIn("no-gpu-api", notices(self.stat("--", WORKLOADS / "nvtx_ranges")))
 
 
+class CountedRanges(rocm.Case):
+    def test_each_range_has_launches_counted(self):
+        self.install("gfx90a")
+        run = self.profile("--by range -e waves --per-kernel 2", "times=5 push=a run=k pop push=b run=k pop")
+        self.assertEqual({row["range"]: (row["launches"], row["metrics"]["waves"]["counted"])
+                          for row in run["kernels"]}, {"a": (5, 2), "b": (5, 2)})
+
+
 class Stacks(TraceCase):
     LINES = [("submit", "a"), ("compute", 200), ("submit", "b"), ("nap", 300), ("submit", "c"),
              ("await", 300), ("submit", "d")]
@@ -245,6 +254,7 @@ class Stacks(TraceCase):
         self.assertGreater(gaps["c"]["asleep_samples"], gaps["c"]["samples"] / 2)
         self.assertIn(("compute", "timeline_script", False),
                       [(each["name"], each["module"], each["asleep"]) for each in run["trace"]["functions"]])
+        self.assertTrue(any(each["asleep"] and each["idle_ns"] for each in run["trace"]["functions"]))
         phases = Counter(event["ph"] for event in self.events())
         self.assertEqual(phases["B"], phases["E"])
         self.assertIn("compute < main", self.gputally("report").stdout)

@@ -1,6 +1,8 @@
 """CUDA's timeline and NVTX's ranges on a real GPU, with a program whose timeline is known."""
 
-from harness import WORKLOADS, Case, needs_gpu
+import json
+
+from harness import CUDA, WORKLOADS, Case, needs_gpu
 
 PROGRAM = WORKLOADS / "cuda_timeline"
 BYTES = 4 << 20
@@ -21,9 +23,19 @@ class Timeline(Case):
         self.assertEqual((gap["cause"], gap["stack"][0]), ("host", "prepare_batch"))
         self.assertGreaterEqual(gap["causes_ns"]["host"], 300e6)
 
+    def test_counter_tracks(self):
+        self.gputally("trace", "-e", "dram_bandwidth", "--", CUDA, "vadd=20000")
+        events = json.loads(self.gputally("report", "-f", "chrome").stdout)["traceEvents"]
+        first = min(event["ts"] for event in events if event.get("cat") == "kernel")
+        points = [event for event in events if event["ph"] == "C"]
+        self.assertEqual({point["name"] for point in points}, {"dram_bandwidth"})
+        self.assertGreater(max(point["args"]["bytes/s"] for point in points if point["ts"] > first), 0)
+
     def test_ranges_in_stat(self):
         run = self.stat("--by", "range", "-e", "waves", "--", PROGRAM)
         self.assertEqual({row["range"]: row["launches"] for row in run["kernels"] if row["kind"] == "kernel"},
                          {"all": 2, "all/step": 12, None: 5, "all/replay": 6})
+        self.assertEqual({row["metrics"]["waves"]["value"] for row in run["kernels"]
+                          if row["range"] != "all/replay"}, {32768})
         (kernel,) = self.stat("--range", "step", "-e", "waves", "--", PROGRAM)["kernels"]
         self.assertEqual((kernel["launches"], kernel["metrics"]["waves"]["value"]), (12, 32768))

@@ -38,6 +38,8 @@ static const struct gt_option trace_options[] = {
 	 "--cpu, with this long between samples (default 2ms)"},
 	{"metrics", 'e', "A,B", gt_read_list, offsetof(struct gt_request, metrics),
 	 "sample these metrics or groups as counter tracks; may be repeated"},
+	{"interval", 0, "TIME", gt_read_duration, offsetof(struct gt_request, interval_ns),
+	 "between samples of those counters; by default it is chosen for the device"},
 	{0},
 };
 

@@ -1,7 +1,7 @@
 /* The whole timeline, whatever the view, in Chrome's trace event format. */
 #include "report/format.h"
 #include "report/json_writer.h"
-#include "tracks/tracks.h"
+#include "viewer/viewer.h"
 
 struct writer {
 	struct gt_json json;
@@ -10,8 +10,8 @@ struct writer {
 	int64_t flow_count;
 };
 
-static void open_event(struct writer *writer, const char *phase, const struct gt_track *track,
-		       const char *name, int64_t at_ns)
+static void open_event(struct writer *writer, const char *phase,
+		       const struct gt_viewer_track *track, const char *name, int64_t at_ns)
 {
 	struct gt_json *json = &writer->json;
 
@@ -28,7 +28,7 @@ static void open_event(struct writer *writer, const char *phase, const struct gt
 	gt_json_number(json, "ts", (gt_number)(at_ns - writer->origin_ns) / 1000);
 }
 
-static void write_track(void *context, const struct gt_track *track)
+static void write_track(void *context, const struct gt_viewer_track *track)
 {
 	struct writer *writer = context;
 
@@ -42,7 +42,7 @@ static void write_track(void *context, const struct gt_track *track)
 	gt_json_close(&writer->json, '}');
 }
 
-static void write_flow(struct writer *writer, const struct gt_track *track, int64_t at_ns,
+static void write_flow(struct writer *writer, const struct gt_viewer_track *track, int64_t at_ns,
 		       bool arrives)
 {
 	open_event(writer, arrives ? "f" : "s", track, "launch", at_ns);
@@ -53,7 +53,8 @@ static void write_flow(struct writer *writer, const struct gt_track *track, int6
 	gt_json_close(&writer->json, '}');
 }
 
-static void write_slice(void *context, const struct gt_track *track, const struct gt_slice *slice)
+static void write_slice(void *context, const struct gt_viewer_track *track,
+			const struct gt_slice *slice)
 {
 	struct writer *writer = context;
 	struct gt_json *json = &writer->json;
@@ -85,7 +86,7 @@ static void write_slice(void *context, const struct gt_track *track, const struc
 	write_flow(writer, track, slice->start_ns, true);
 }
 
-static void write_end(void *context, const struct gt_track *track, int64_t at_ns)
+static void write_end(void *context, const struct gt_viewer_track *track, int64_t at_ns)
 {
 	struct writer *writer = context;
 
@@ -93,7 +94,8 @@ static void write_end(void *context, const struct gt_track *track, int64_t at_ns
 	gt_json_close(&writer->json, '}');
 }
 
-static void write_count(void *context, const struct gt_track *track, int64_t at_ns, double value)
+static void write_count(void *context, const struct gt_viewer_track *track, int64_t at_ns,
+			double value)
 {
 	struct writer *writer = context;
 
@@ -112,9 +114,9 @@ static int write_chrome(FILE *out, struct gt_summary *summary, const struct gt_s
 	gt_json_open(&writer.json, NULL, '{');
 	gt_json_open(&writer.json, "traceEvents", '[');
 
-	int result = gt_tracks_write(
-		summary->file,
-		&(struct gt_track_sink){&writer, write_track, write_slice, write_end, write_count});
+	int result =
+		gt_viewer_show(summary->file, &(struct gt_viewer){&writer, write_track, write_slice,
+								  write_end, write_count});
 
 	gt_json_close(&writer.json, ']');
 	gt_json_text(&writer.json, "displayTimeUnit", "ns");

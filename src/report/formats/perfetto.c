@@ -3,7 +3,7 @@
 
 #include "perfetto.pb-c.h"
 #include "report/format.h"
-#include "tracks/tracks.h"
+#include "viewer/viewer.h"
 
 #define SEQUENCE 1
 #define STATE_CLEARED 1
@@ -38,7 +38,7 @@ static void write_packet(struct writer *writer, Pf__Packet *packet)
 }
 
 /* The format's strings must be UTF-8, which a program's names need not be. */
-static void write_track(void *writer, const struct gt_track *track)
+static void write_track(void *writer, const struct gt_viewer_track *track)
 {
 	Pf__Packet packet = PF__PACKET__INIT;
 	Pf__Track described = PF__TRACK__INIT;
@@ -70,7 +70,7 @@ static void write_track(void *writer, const struct gt_track *track)
 	free(name);
 }
 
-static void write_event(struct writer *writer, const struct gt_track *track, int64_t at_ns,
+static void write_event(struct writer *writer, const struct gt_viewer_track *track, int64_t at_ns,
 			Pf__Event__Type type, Pf__Event *event)
 {
 	Pf__Packet packet = PF__PACKET__INIT;
@@ -104,7 +104,7 @@ static uint64_t intern(struct writer *writer, const char *text)
 	return name.iid;
 }
 
-static void write_end(void *writer, const struct gt_track *track, int64_t at_ns)
+static void write_end(void *writer, const struct gt_viewer_track *track, int64_t at_ns)
 {
 	Pf__Event event = PF__EVENT__INIT;
 
@@ -112,7 +112,8 @@ static void write_end(void *writer, const struct gt_track *track, int64_t at_ns)
 }
 
 /* Readers sort by time and keep the file's order for ties, so an end can follow its begin. */
-static void write_slice(void *writer, const struct gt_track *track, const struct gt_slice *slice)
+static void write_slice(void *writer, const struct gt_viewer_track *track,
+			const struct gt_slice *slice)
 {
 	Pf__Event event = PF__EVENT__INIT;
 	Pf__Annotation notes[GT_COUNT(slice->details)], *list[GT_COUNT(slice->details)];
@@ -142,7 +143,8 @@ static void write_slice(void *writer, const struct gt_track *track, const struct
 		free(notes[i].string_value);
 }
 
-static void write_count(void *writer, const struct gt_track *track, int64_t at_ns, double value)
+static void write_count(void *writer, const struct gt_viewer_track *track, int64_t at_ns,
+			double value)
 {
 	Pf__Event event = PF__EVENT__INIT;
 
@@ -158,9 +160,9 @@ static int write_perfetto(FILE *out, struct gt_summary *summary, const struct gt
 	(void)style;
 	write_packet(&writer, &first);
 
-	int result = gt_tracks_write(
-		summary->file,
-		&(struct gt_track_sink){&writer, write_track, write_slice, write_end, write_count});
+	int result =
+		gt_viewer_show(summary->file, &(struct gt_viewer){&writer, write_track, write_slice,
+								  write_end, write_count});
 
 	gt_map_free(&writer.names, NULL);
 	return result;

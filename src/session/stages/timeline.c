@@ -54,6 +54,8 @@ static int start(struct gt_session *session, void **state)
 
 	if (request->range)
 		gt_pairs_set(&session->setup.orders, GT_ORDER_RANGE, request->range);
+	if (request->by_range)
+		gt_pairs_set(&session->setup.orders, GT_ORDER_BY_RANGE, "1");
 	if (!request->trace)
 		return 0;
 	gt_pairs_set(&session->setup.orders, GT_ORDER_TRACE, "1");

@@ -87,12 +87,14 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
 	size_t dropped = 0;
 
 	(void)size;
+	gt_own_calls++;
 	while (gt_collect_is_attached() && !gt_nv.cuptiActivityGetNextRecord(buffer, used, &record))
 		if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL ||
 		    record->kind == CUPTI_ACTIVITY_KIND_KERNEL)
 			take_kernel((const CUpti_ActivityKernel9 *)record);
 		else
 			gt_copies_take(record);
+	gt_own_calls--;
 	free(buffer);
 	if (!gt_nv.cuptiActivityGetNumDroppedRecords(context, stream, &dropped) && dropped)
 		gt_collect_notice(GT_WARNING, "records-dropped",

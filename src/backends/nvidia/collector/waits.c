@@ -38,13 +38,16 @@ static const struct {
 
 /* A flush takes about 30 us, and closing a window and opening the next 20 ms. */
 static struct gt_allowance flushes = {.burst = 256, .every_ns = 5 * GT_MS};
+/* The device idles while a step's records are written, and a trace would show that as a gap. */
+static struct gt_allowance traced_flushes = {.burst = 16, .every_ns = 1000 * GT_MS};
 static struct gt_allowance closings = {.burst = 16, .every_ns = 4000 * GT_MS};
 
 static void after_wait(void)
 {
 	if (gt_window_is_open() && gt_allowance_take(&closings))
 		gt_window_close(0, 0);
-	if (!gt_window_is_open() && gt_allowance_take(&flushes))
+	if (!gt_window_is_open() &&
+	    gt_allowance_take(gt_trace_is_on() ? &traced_flushes : &flushes))
 		gt_activity_flush(false);
 }
 

@@ -1,10 +1,10 @@
 /* A run's timeline as viewers want it: tracks, and on each of them slices that nest. */
-#ifndef GT_TRACKS_TRACKS_H
-#define GT_TRACKS_TRACKS_H
+#ifndef GT_VIEWER_VIEWER_H
+#define GT_VIEWER_VIEWER_H
 
 #include "store/timeline.h"
 
-enum gt_track_kind {
+enum gt_viewer_track_kind {
 	GT_TRACK_GROUP, /* a process or a device */
 	GT_TRACK_THREAD,
 	GT_TRACK_OTHER,
@@ -12,8 +12,8 @@ enum gt_track_kind {
 };
 
 /* What is no process or thread has a pid or a tid above those of Linux. */
-struct gt_track {
-	enum gt_track_kind kind;
+struct gt_viewer_track {
+	enum gt_viewer_track_kind kind;
 	uint64_t id, group; /* from 1 */
 	int64_t pid, tid;
 	const char *name, *unit;
@@ -32,21 +32,23 @@ struct gt_slice {
 	bool instant;
 	uint64_t flow; /* the same for a call and its work, or 0 */
 	/* For work: the thread of its call, and a moment in that call. */
-	const struct gt_track *caller;
+	const struct gt_viewer_track *caller;
 	int64_t called_ns;
 	struct gt_slice_detail details[8];
 	size_t detail_count;
 };
 
 /* A track comes before its use. Slices of one track come in order of start. */
-struct gt_track_sink {
+struct gt_viewer {
 	void *context;
-	void (*track)(void *context, const struct gt_track *track);
-	void (*slice)(void *context, const struct gt_track *track, const struct gt_slice *slice);
-	void (*end)(void *context, const struct gt_track *track, int64_t at_ns);
-	void (*count)(void *context, const struct gt_track *track, int64_t at_ns, double value);
+	void (*track)(void *context, const struct gt_viewer_track *track);
+	void (*slice)(void *context, const struct gt_viewer_track *track,
+		      const struct gt_slice *slice);
+	void (*end)(void *context, const struct gt_viewer_track *track, int64_t at_ns);
+	void (*count)(void *context, const struct gt_viewer_track *track, int64_t at_ns,
+		      double value);
 };
 
-int gt_tracks_write(struct gt_runfile *file, const struct gt_track_sink *sink);
+int gt_viewer_show(struct gt_runfile *file, const struct gt_viewer *viewer);
 
 #endif

@@ -1,4 +1,4 @@
-#include "tracks/layout.h"
+#include "viewer/layout.h"
 
 #include <inttypes.h>
 
@@ -13,18 +13,18 @@ enum role {
 	TASKS,
 	STACKS,
 	QUEUE,
-	COUNTER
+	EXTRA
 };
 
 struct lane {
-	struct gt_track track;
+	struct gt_viewer_track track;
 	GT_ARRAY(int64_t) ends; /* of the open slices, outermost first */
 };
 
 /* The tracks of one thing. */
 struct row {
 	char *name;
-	struct gt_track first;
+	struct gt_viewer_track first;
 	GT_ARRAY(struct lane *) lanes;
 };
 
@@ -39,25 +39,27 @@ static struct row *row_of(struct gt_layout *layout, enum role role, int64_t a, i
 	return *row;
 }
 
-static void announce(struct gt_layout *layout, struct gt_track *track)
+static void announce(struct gt_layout *layout, struct gt_viewer_track *track)
 {
 	track->id = ++layout->track_count;
 	if (track->kind != GT_TRACK_THREAD)
 		track->tid = ABOVE_PIDS + (int64_t)track->id;
-	layout->sink->track(layout->sink->context, track);
+	layout->viewer->track(layout->viewer->context, track);
 }
 
 /* Takes `name`. */
-static void set_up(struct gt_layout *layout, struct row *row, char *name, struct gt_track track)
+static void set_up(struct gt_layout *layout, struct row *row, char *name,
+		   struct gt_viewer_track track)
 {
 	row->first = track;
 	row->first.name = row->name = name;
 	announce(layout, &row->first);
 }
 
-static struct gt_track under(const struct gt_track *group, enum gt_track_kind kind)
+static struct gt_viewer_track under(const struct gt_viewer_track *group,
+				    enum gt_viewer_track_kind kind)
 {
-	return (struct gt_track){.kind = kind, .group = group->id, .pid = group->pid};
+	return (struct gt_viewer_track){.kind = kind, .group = group->id, .pid = group->pid};
 }
 
 static char *process_name(const struct gt_timeline *timeline, int64_t pid)
@@ -74,17 +76,17 @@ static char *process_name(const struct gt_timeline *timeline, int64_t pid)
 	return gt_strdup(name ? name : "process");
 }
 
-static const struct gt_track *process_track(struct gt_layout *layout, int64_t pid)
+static const struct gt_viewer_track *process_track(struct gt_layout *layout, int64_t pid)
 {
 	struct row *row = row_of(layout, PROCESS, pid, 0, 0);
 
 	if (!row->name)
 		set_up(layout, row, process_name(layout->timeline, pid),
-		       (struct gt_track){.kind = GT_TRACK_GROUP, .pid = pid});
+		       (struct gt_viewer_track){.kind = GT_TRACK_GROUP, .pid = pid});
 	return &row->first;
 }
 
-static const struct gt_track *device_track(struct gt_layout *layout, size_t position)
+static const struct gt_viewer_track *device_track(struct gt_layout *layout, size_t position)
 {
 	const struct gt_device *device = &layout->timeline->run->devices.items[position];
 	struct row *row = row_of(layout, DEVICE, (int64_t)position, 0, 0);
@@ -93,8 +95,8 @@ static const struct gt_track *device_track(struct gt_layout *layout, size_t posi
 		set_up(layout, row,
 		       gt_format("GPU %" PRId64 ": %s", device->index,
 				 device->name ? device->name : "unknown"),
-		       (struct gt_track){.kind = GT_TRACK_GROUP,
-					 .pid = ABOVE_PIDS + (int64_t)position});
+		       (struct gt_viewer_track){.kind = GT_TRACK_GROUP,
+						.pid = ABOVE_PIDS + (int64_t)position});
 	return &row->first;
 }
 
@@ -106,8 +108,8 @@ static struct row *thread_row(struct gt_layout *layout, enum role role, int64_t 
 		return row;
 
 	const char *name = gt_timeline_thread_name(layout->timeline, pid, thread);
-	struct gt_track track = under(process_track(layout, pid),
-				      role == THREAD ? GT_TRACK_THREAD : GT_TRACK_OTHER);
+	struct gt_viewer_track track = under(process_track(layout, pid),
+					     role == THREAD ? GT_TRACK_THREAD : GT_TRACK_OTHER);
 
 	name = name ? name : "thread";
 	track.tid = thread;
@@ -119,7 +121,8 @@ static struct row *thread_row(struct gt_layout *layout, enum role role, int64_t 
 	return row;
 }
 
-const struct gt_track *gt_layout_thread(struct gt_layout *layout, int64_t pid, int64_t thread)
+const struct gt_viewer_track *gt_layout_thread(struct gt_layout *layout, int64_t pid,
+					       int64_t thread)
 {
 	return &thread_row(layout, THREAD, pid, thread)->first;
 }
@@ -143,14 +146,15 @@ static struct row *queue_row(struct gt_layout *layout, const struct gt_span *wor
 	return row;
 }
 
-const struct gt_track *gt_layout_counter(struct gt_layout *layout, size_t device, const char *name,
-					 const char *unit)
+const struct gt_viewer_track *gt_layout_on_device(struct gt_layout *layout, size_t device,
+						  enum gt_viewer_track_kind kind, char *name,
+						  const char *unit)
 {
-	struct row *row = row_of(layout, COUNTER, (int64_t)layout->track_count, 0, 0);
-	struct gt_track track = under(device_track(layout, device), GT_TRACK_COUNTER);
+	struct row *row = row_of(layout, EXTRA, (int64_t)layout->track_count, 0, 0);
+	struct gt_viewer_track track = under(device_track(layout, device), kind);
 
 	track.unit = unit;
-	set_up(layout, row, gt_strdup(name), track);
+	set_up(layout, row, name, track);
 	return &row->first;
 }
 
@@ -180,7 +184,7 @@ static struct lane *find_lane(struct gt_layout *layout, struct row *row, const s
 	return lane;
 }
 
-const struct gt_track *gt_layout_place(struct gt_layout *layout, const struct gt_span *span)
+const struct gt_viewer_track *gt_layout_place(struct gt_layout *layout, const struct gt_span *span)
 {
 	if (span->kind == GT_SPAN_STACK)
 		return &thread_row(layout, STACKS, span->pid, span->thread)->first;

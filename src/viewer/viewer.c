@@ -1,15 +1,15 @@
-#include "tracks/tracks.h"
+#include "viewer/viewer.h"
 
 #include "core/names.h"
 #include "report/terminal.h"
-#include "tracks/layout.h"
+#include "viewer/layout.h"
 
 /* A kernel's full name can run to kilobytes, and is shown this long. */
 #define NAME_COLUMNS 200
 
 /* A thread's samples are drawn as a flame chart: a frame lasts while the samples share it. */
 struct flame {
-	const struct gt_track *track;
+	const struct gt_viewer_track *track;
 	int64_t path[GT_DEEPEST_STACK], until_ns;
 	size_t depth;
 };
@@ -41,17 +41,17 @@ static void add_number(struct gt_slice *slice, const char *key, int64_t number)
 		slice->details[slice->detail_count++] = (struct gt_slice_detail){key, NULL, number};
 }
 
-static void close_frames(const struct gt_track_sink *sink, struct flame *flame, size_t depth)
+static void close_frames(const struct gt_viewer *viewer, struct flame *flame, size_t depth)
 {
 	for (; flame->depth > depth; flame->depth--)
-		sink->end(sink->context, flame->track, flame->until_ns);
+		viewer->end(viewer->context, flame->track, flame->until_ns);
 }
 
-static void paint_stack(struct painter *painter, const struct gt_track *track,
+static void paint_stack(struct painter *painter, const struct gt_viewer_track *track,
 			const struct gt_span *span)
 {
 	const struct gt_timeline *timeline = painter->layout.timeline;
-	const struct gt_track_sink *sink = painter->layout.sink;
+	const struct gt_viewer *viewer = painter->layout.viewer;
 	ptrdiff_t known = gt_map_claim(&painter->flame_positions, &track->id, sizeof(track->id),
 				       painter->flames.count);
 	struct flame *flame = known < 0 ? GT_PUSH(painter->flames) : &painter->flames.items[known];
@@ -63,7 +63,7 @@ static void paint_stack(struct painter *painter, const struct gt_track *track,
 	while (follows && shared < depth && shared < flame->depth &&
 	       path[shared] == flame->path[shared])
 		shared++;
-	close_frames(sink, flame, shared);
+	close_frames(viewer, flame, shared);
 	for (; flame->depth < depth; flame->depth++) {
 		const struct gt_frame *frame = &timeline->frames.items[path[flame->depth]];
 		struct gt_slice slice = {.name = brief_name(painter, frame->function),
@@ -72,7 +72,7 @@ static void paint_stack(struct painter *painter, const struct gt_track *track,
 					 .duration_ns = GT_UNKNOWN};
 
 		add_text(&slice, "module", frame->module);
-		sink->slice(sink->context, track, &slice);
+		viewer->slice(viewer->context, track, &slice);
 		flame->path[flame->depth] = path[flame->depth];
 	}
 	if (gt_span_end(span) > flame->until_ns)
@@ -101,7 +101,7 @@ static void paint(struct painter *painter, const struct gt_span *span)
 	static const char *const categories[GT_SPAN_STACK] = {"call",  "wait",  "copy",
 							      "range", "range", "mark"};
 	struct gt_layout *layout = &painter->layout;
-	const struct gt_track *track = gt_layout_place(layout, span);
+	const struct gt_viewer_track *track = gt_layout_place(layout, span);
 	struct gt_size_label sizes[2];
 
 	if (span->kind == GT_SPAN_STACK) {
@@ -127,20 +127,25 @@ static void paint(struct painter *painter, const struct gt_span *span)
 		add_text(&slice, "call", span->call.name);
 	}
 	add_number(&slice, "bytes", span->bytes);
-	layout->sink->slice(layout->sink->context, track, &slice);
+	layout->viewer->slice(layout->viewer->context, track, &slice);
 }
 
-int gt_tracks_write(struct gt_runfile *file, const struct gt_track_sink *sink)
+int gt_viewer_show(struct gt_runfile *file, const struct gt_viewer *viewer)
 {
 	struct gt_timeline *timeline = gt_timeline_open(file);
-	struct painter painter = {.layout = {.timeline = timeline, .sink = sink}};
+	struct painter painter = {.layout = {.timeline = timeline, .viewer = viewer}};
 	int result = timeline ? gt_timeline_rewind(timeline, GT_BY_START) : -1;
+	int64_t first_ns = GT_UNKNOWN;
 	struct gt_span span;
 
-	while (result >= 0 && (result = gt_timeline_next(timeline, &span)) > 0)
+	while (result >= 0 && (result = gt_timeline_next(timeline, &span)) > 0) {
+		first_ns = first_ns == GT_UNKNOWN ? span.start_ns : first_ns;
 		paint(&painter, &span);
+	}
+	if (result >= 0)
+		result = gt_layout_add_counters(&painter.layout, first_ns);
 	GT_EACH(flame, painter.flames)
-		close_frames(sink, flame, 0);
+		close_frames(viewer, flame, 0);
 	free(painter.flames.items);
 	gt_map_free(&painter.flame_positions, NULL);
 	gt_map_free(&painter.brief_names, free);
