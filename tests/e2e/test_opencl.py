@@ -7,6 +7,25 @@ from pathlib import Path
 from harness import OPENCL, Case, notices, row
 from khronos import calls, marks_before_each_launch, trace
 
+# Finds the platform as NVIDIA's loader does. The system's serves the other calls, by the driver's table.
+CUTTING_LOADER = """
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+int clGetPlatformIDs(unsigned room, void *platforms, unsigned *count)
+{
+    for (char *rest = getenv("OCL_ICD_FILENAMES"), *name; (name = strsep(&rest, ":"));) {
+        void *driver = dlopen(name, RTLD_NOW);
+        void *(*find)(const char *) = driver ? dlsym(driver, "clGetExtensionFunctionAddress") : NULL;
+
+        if (find)
+            ((int (*)(unsigned, void *, unsigned *))find("clIcdGetPlatformIDsKHR"))(room, platforms, count);
+    }
+    return 0;
+}
+"""
+
 
 class Launches(Case):
     def test_names_shapes_and_times(self):
@@ -103,6 +122,14 @@ class LoaderWithoutLayers(Case):
         self.assertEqual(self.last.stdout, alone.stdout)
         self.assertEqual([row(run, name)["time_ns"]["timed"] for name in ("vadd", "scale")], [6, 4])
         self.assertEqual(run["notices"], [])
+
+    def test_drivers_named_in_a_variable_that_the_loader_cuts_up(self):
+        (self.folder / "loader.c").write_text(CUTTING_LOADER)
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", "loader.so", "loader.c", "-ldl"], check=True, cwd=self.folder)
+        driver = next(Path("/etc/OpenCL/vendors").glob("pocl*.icd")).read_text().strip()
+        run = self.stat("--", "env", f"LD_PRELOAD={self.folder}/loader.so", "OCL_ICD_VENDORS=/nowhere", OPENCL, "vadd=2",
+                        env={"OCL_ICD_FILENAMES": f"missing.so:{driver}", "ASAN_OPTIONS": "verify_asan_link_order=0"})
+        self.assertEqual(row(run, "vadd")["launches"], 2)
 
     def test_trace(self):
         traced = trace(self, OPENCL, "vadd=2", "transfer=4096")["trace"]

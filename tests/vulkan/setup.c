@@ -74,7 +74,7 @@ static VkDeviceMemory create_buffer(VkBuffer *buffer, VkDeviceSize size, VkBuffe
 
 	while (!(needs.memoryTypeBits >> *type & 1) ||
 	       (types.memoryTypes[*type].propertyFlags & wanted) != wanted)
-		++*type;
+		check(++*type < types.memoryTypeCount ? VK_SUCCESS : VK_ERROR_OUT_OF_DEVICE_MEMORY);
 	check(vkAllocateMemory(gpu.device, &allocation, NULL, &memory));
 	check(vkBindBufferMemory(gpu.device, *buffer, memory, 0));
 	return memory;

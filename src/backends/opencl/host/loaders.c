@@ -90,9 +90,21 @@ static int copy_vendors(const char *from, const struct gt_strings *drivers, cons
 	return failed;
 }
 
+/* Last, since a loader that cuts the list up leaves only its head to the program's children. */
+static void name_last(struct gt_setup *setup, const char *collector)
+{
+	const char *before = getenv(GT_DRIVERS_VARIABLE);
+	char *list =
+		before && *before ? gt_format("%s:%s", before, collector) : gt_strdup(collector);
+
+	gt_pairs_set(&setup->orders, GT_ORDER_DRIVERS, list);
+	gt_pairs_set(&setup->environment, GT_DRIVERS_VARIABLE, list);
+	free(list);
+}
+
 int gt_opencl_pose_as_driver(struct gt_setup *setup, const char *collector)
 {
-	gt_setup_prepend(setup, GT_DRIVERS_VARIABLE, collector);
+	name_last(setup, collector);
 	if (!loader_needs_a_folder())
 		return 0;
 

@@ -70,17 +70,21 @@ bool gt_vk_flights_watch(const struct gt_vk_device *device)
 
 	while (queue && !queue->flights)
 		queue = queue->next;
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a flight leaves the list before it is freed.
+	 */
 	gt_collect_watch(queue && !has_landed(queue->flights) ? queue->flights->first_shape : NULL);
 	return queue != NULL;
 }
 
 static void harvest(struct gt_vk_device *device, enum gt_vk_harvester harvester)
 {
+	struct gt_vk_flight *flight, *following;
 	bool any = false;
 
 	for (struct gt_vk_queue *queue = device->queues; queue; queue = queue->next) {
-		for (struct gt_vk_flight *flight;
-		     (flight = queue->flights) && has_landed(flight);) {
+		DL_FOREACH_SAFE(queue->flights, flight, following) {
+			if (!has_landed(flight))
+				break;
 			any = true;
 			if (flight->has_counters && harvester == GT_IN_PASSING &&
 			    gt_trace_now_ns() - flight->submitted_ns < COUNTERS_PATIENCE_NS)
@@ -226,8 +230,12 @@ struct gt_vk_flight *gt_vk_flight_start(struct gt_vk_queue *queue, struct gt_vk_
 
 void gt_vk_flights_cancel(struct gt_vk_queue *queue, uint64_t call)
 {
-	while (queue->flights && queue->flights->prev->call == call) {
-		gt_collect_expect(-queue->flights->prev->launch_count);
-		discard(queue->flights->prev);
+	struct gt_vk_flight *flight, *following;
+
+	DL_FOREACH_SAFE(queue->flights, flight, following) {
+		if (flight->call != call)
+			continue;
+		gt_collect_expect(-flight->launch_count);
+		discard(flight);
 	}
 }

@@ -6,9 +6,6 @@
 
 #define LAYER_INTERFACE 2
 
-GT_EXPORT VkResult
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct);
-
 void *gt_vk_loader_link(const void *chain, VkStructureType type, VkLayerFunction function)
 {
 	/* That of a device starts the same way. */
@@ -150,7 +147,7 @@ static PFN_vkVoidFunction find_for_instance(VkInstance handle, const char *name)
 	return below && hook ? hook : below;
 }
 
-VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+GT_EXPORT VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
 	if (pVersionStruct->loaderLayerInterfaceVersion < LAYER_INTERFACE)
 		return VK_ERROR_INITIALIZATION_FAILED;

@@ -53,8 +53,7 @@ static int add_drivers_counters(struct gt_catalog *catalog)
 int gt_vulkan_extend_catalog(struct gt_catalog *catalog, const struct gt_machine *machine)
 {
 	static const char *const additive[] = {"count", "ns", "bytes", "cycles"};
-	bool is_listed = gt_same(catalog->chip, GT_VULKAN_PLAIN_CHIP) ||
-			 gt_starts_with(catalog->chip, "radv-");
+	bool is_listed = gt_starts_with(catalog->chip, "radv-");
 
 	if (!is_listed && gt_vulkan_machine_has(machine, catalog->chip) &&
 	    add_drivers_counters(catalog))

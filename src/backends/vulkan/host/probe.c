@@ -49,13 +49,12 @@ bool gt_vulkan_machine_has(const struct gt_machine *machine, const char *chip)
 	return false;
 }
 
-static void describe(FILE *answer, const struct gt_vulkan_identity *identity, bool for_a_run)
+static void describe(FILE *answer, const struct gt_vulkan_identity *identity)
 {
-	/* A run needs no plan for statistics, and the collector says better why there is no more.
-	 */
+	/* Statistics need no plan, and the collector names their chip. */
 	GT_HELPER_ROW(answer, "device", identity->key, identity->vendor,
 		      identity->properties.deviceName, "",
-		      for_a_run && !identity->counter_count ? "" : identity->chip);
+		      identity->counter_count ? identity->chip : "");
 	GT_HELPER_ROW(answer, "property", "vulkan_driver", identity->driver);
 	if (identity->counter_count || gt_same(identity->vendor, "software"))
 		return;
@@ -64,16 +63,16 @@ static void describe(FILE *answer, const struct gt_vulkan_identity *identity, bo
 			       identity->properties.deviceName);
 
 	GT_HELPER_ROW(answer, "finding", "info", "vulkan-no-counters", text,
-		      identity->why_no_counters);
+		      identity->why_no_counters, identity->key);
 	free(text);
 }
 
 /* Of two drivers for one card, the first to be filed stands, so those that count go first. */
 static int list_devices(void *context, FILE *answer)
 {
-	const struct gt_machine *machine = context;
 	struct gt_vulkan_system system;
 
+	(void)context;
 	gt_vulkan_open(&system);
 	for (int counts = 1; counts >= 0; counts--) {
 		for (uint32_t i = 0; i < system.device_count; i++) {
@@ -81,7 +80,7 @@ static int list_devices(void *context, FILE *answer)
 
 			gt_vulkan_identify(&identity, &system.api, system.devices[i]);
 			if ((identity.counter_count > 0) == counts)
-				describe(answer, &identity, machine->program != NULL);
+				describe(answer, &identity);
 			free(identity.counters);
 		}
 	}
