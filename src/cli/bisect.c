@@ -44,8 +44,8 @@ static void put_step(void *out, const struct gt_step *step)
 {
 	const struct gt_style style = gt_style_for(out);
 	char *text = gt_format("%s%s%s%s", step->of_known_kernel ? "the known kernel, with " : "",
-			       step->recipe ? step->recipe : "no profiler", step->failed ? ": " : "",
-			       step->failed ? step->outcome : "");
+			       step->recipe ? step->recipe : "no profiler",
+			       step->failed ? ": " : "", step->failed ? step->outcome : "");
 
 	gt_put_paragraph(out, &style, step->failed ? GT_RED : GT_GREEN,
 			 step->failed ? "fails  " : "ok     ", text);
@@ -108,7 +108,8 @@ static int bisect(struct settings *settings, struct gt_bisection *bisection)
 	int as_json = gt_output_choose(&settings->output, formats, GT_COUNT(formats));
 
 	if (!settings->request.command.count)
-		return gt_fail("there is no program to run; try `gputally doctor --bisect -- ./app`");
+		return gt_fail(
+			"there is no program to run; try `gputally doctor --bisect -- ./app`");
 	if (as_json < 0 || gt_output_open(&settings->output, stdout))
 		return -1;
 	if (!as_json)
@@ -127,7 +128,8 @@ static int bisect(struct settings *settings, struct gt_bisection *bisection)
 		const struct gt_style style = gt_style_for(bisection->context);
 
 		fputc('\n', bisection->context);
-		gt_put_paragraph(bisection->context, &style, GT_BOLD, "result: ", bisection->conclusion);
+		gt_put_paragraph(bisection->context, &style, GT_BOLD,
+				 "result: ", bisection->conclusion);
 	}
 	return gt_output_close(&settings->output) ? -1 : negative;
 }
@@ -139,9 +141,10 @@ static int run(const struct gt_command *command, int count, char **arguments)
 
 	gt_request_init(&settings.request);
 
-	int status = gt_command_parse(command, count, arguments, &settings, &settings.request.command)
-			     ? -1
-			     : bisect(&settings, &bisection);
+	int status =
+		gt_command_parse(command, count, arguments, &settings, &settings.request.command)
+			? -1
+			: bisect(&settings, &bisection);
 
 	status = status < 0 ? gt_command_fail(command) : status;
 	gt_output_close(&settings.output);
@@ -154,9 +157,11 @@ const struct gt_command gt_bisect_command = {
 	.name = "doctor --bisect",
 	.usage = "[options] -- PROGRAM [ARGUMENT...]",
 	.description =
-		"Runs the program many times, with its output hidden, and changes one thing at a time: "
+		"Runs the program many times, with its output hidden, and changes one thing at a "
+		"time: "
 		"no profiler, times alone, each device, each metric, each counter. It names the "
-		"smallest recipe that fails, and leaves a note of it in the ledger. The exit status is "
+		"smallest recipe that fails, and leaves a note of it in the ledger. The exit "
+		"status is "
 		"1 when one does.",
 	.examples = "  gputally doctor --bisect -e cache --stall 10s -- ./app\n",
 	.options = options,

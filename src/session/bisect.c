@@ -27,7 +27,8 @@ static void add_step(struct search *search, const struct gt_step *step)
 
 static bool perform(struct search *search, struct gt_trial *trial, const struct gt_request *request)
 {
-	search->stopped = search->stopped || gt_trial_start(trial, request) || gt_trial_finish(trial);
+	search->stopped =
+		search->stopped || gt_trial_start(trial, request) || gt_trial_finish(trial);
 	return !search->stopped;
 }
 
@@ -63,8 +64,8 @@ static bool fails(struct search *search, const struct gt_request *request)
 	bool failed = ran && gt_run_exit_status(&trial.file->run);
 
 	if (ran)
-		add_step(search, &(struct gt_step){gt_recipe_of(request), gt_trial_ending(&trial), failed,
-						   false});
+		add_step(search, &(struct gt_step){gt_recipe_of(request), gt_trial_ending(&trial),
+						   failed, false});
 	if (!failed) {
 		gt_trial_free(&trial);
 		return false;
@@ -142,7 +143,9 @@ static void narrow_devices(struct search *search)
 		gt_backend_probe(*backend, machine);
 	GT_EACH(source, machine->sources)
 		if (gt_session_uses(search->planned, source))
-			gt_strings_intern(&numbers, gt_exact(machine->devices.items[source->device].index).text);
+			gt_strings_intern(
+				&numbers,
+				gt_exact(machine->devices.items[source->device].index).text);
 	for (size_t i = 0; numbers.count > 1 && i < numbers.count; i++) {
 		struct gt_request request = search->request;
 
@@ -178,8 +181,9 @@ static void conclude(struct search *search)
 		    bisection->smallest, ending);
 	if (!search->stopped && gt_try_known_kernel(&known, search->planned, &search->request,
 						    &search->failure.file->run) == 0)
-		add_step(search, &(struct gt_step){gt_strdup(bisection->smallest), gt_trial_ending(&known),
-						   gt_run_exit_status(&known.file->run) != 0, true});
+		add_step(search,
+			 &(struct gt_step){gt_strdup(bisection->smallest), gt_trial_ending(&known),
+					   gt_run_exit_status(&known.file->run) != 0, true});
 
 	char *meaning = gt_known_kernel_meaning(&known);
 
@@ -209,10 +213,10 @@ static bool fails_unprofiled(struct search *search, struct gt_request request)
 	}
 	if (failed) {
 		bisection->code = "fails-unprofiled";
-		bisection->conclusion =
-			gt_format("the program fails with no profiler at all, so profiling is not the "
-				  "cause: it %s",
-				  bisection->steps.items[0].outcome);
+		bisection->conclusion = gt_format(
+			"the program fails with no profiler at all, so profiling is not the "
+			"cause: it %s",
+			bisection->steps.items[0].outcome);
 	}
 	gt_trial_free(&trial);
 	return failed;
@@ -233,9 +237,9 @@ static void look(struct search *search)
 
 	if (!timing_fails && (!search->request.per_kernel || !fails(search, &search->request))) {
 		search->bisection->code = "no-failure";
-		search->bisection->conclusion =
-			gt_strdup("the program does not fail with this recipe; give the options of the "
-				  "run that failed, such as its -e and --stall");
+		search->bisection->conclusion = gt_strdup(
+			"the program does not fail with this recipe; give the options of the "
+			"run that failed, such as its -e and --stall");
 		return;
 	}
 	narrow_devices(search);

@@ -138,7 +138,8 @@ static const char *backend_in_use(struct gt_session *session, const struct gt_ru
 
 /* Where the last kernel was launched, or else the first device that the program could have used. */
 static const struct gt_device *place_of_work(struct gt_session *session, const struct gt_run *run,
-					     const struct gt_strings *numbers, struct gt_source *source)
+					     const struct gt_strings *numbers,
+					     struct gt_source *source)
 {
 	static const struct gt_device any;
 
@@ -151,7 +152,8 @@ static const struct gt_device *place_of_work(struct gt_session *session, const s
 		const struct gt_device *device = &session->machine.devices.items[each->device];
 
 		if (gt_same(each->backend, source->backend) && each->chip &&
-		    (!numbers->count || gt_strings_find(numbers, gt_exact(device->index).text) >= 0)) {
+		    (!numbers->count ||
+		     gt_strings_find(numbers, gt_exact(device->index).text) >= 0)) {
 			*source = *each;
 			return device;
 		}
@@ -180,8 +182,8 @@ int gt_try_known_kernel(struct gt_trial *trial, struct gt_session *session,
 
 	if (!result) {
 		gt_suite_choose_witness(&suite);
-		result = gt_suite_command(&suite, 1, &same.command) || gt_trial_start(trial, &same) ||
-			 gt_trial_finish(trial);
+		result = gt_suite_command(&suite, 1, &same.command) ||
+			 gt_trial_start(trial, &same) || gt_trial_finish(trial);
 	}
 	gt_suite_free(&suite);
 	gt_strings_free(&same.command);
@@ -205,15 +207,17 @@ char *gt_known_kernel_meaning(const struct gt_trial *trial)
 	if (!trial->file)
 		return gt_format("the known kernel could not be tried: %s", gt_error());
 	if (gt_same(result, "runs"))
-		return gt_strdup("the known kernel runs well with the same recipe, so the fault is in the "
-				 "program, or in something that only it brings out");
+		return gt_strdup(
+			"the known kernel runs well with the same recipe, so the fault is in the "
+			"program, or in something that only it brings out");
 
 	char *ending = gt_trial_ending(trial);
-	char *meaning = gt_format("%s %s",
-				  result ? "the known kernel fails too, so this says nothing about your "
-					   "program: with the same recipe it"
-					 : "the known kernel could not be tried: its program",
-				  ending);
+	char *meaning =
+		gt_format("%s %s",
+			  result ? "the known kernel fails too, so this says nothing about your "
+				   "program: with the same recipe it"
+				 : "the known kernel could not be tried: its program",
+			  ending);
 
 	free(ending);
 	return meaning;
@@ -230,7 +234,8 @@ static char *try_known_kernel(struct gt_session *session)
 		gt_say("trying a known kernel with the same recipe; Ctrl-C skips that");
 	gt_try_known_kernel(&trial, session, session->request, &session->run);
 	if (known_kernel_result(&trial))
-		gt_pairs_set(&session->run.settings, GT_SETTING_KNOWN_KERNEL, known_kernel_result(&trial));
+		gt_pairs_set(&session->run.settings, GT_SETTING_KNOWN_KERNEL,
+			     known_kernel_result(&trial));
 
 	char *meaning = gt_known_kernel_meaning(&trial);
 
@@ -254,11 +259,13 @@ void gt_session_diagnose(struct gt_session *session)
 
 	if (was_only_cut_short(session, place)) {
 		if (place)
-			gt_run_notice(run, GT_INFO, "whose-fault", "at the timeout it was %s", place);
+			gt_run_notice(run, GT_INFO, "whose-fault", "at the timeout it was %s",
+				      place);
 		return;
 	}
 	if (place)
-		gt_text_add(&text, "it %s %s; ", gt_run_has_crashed(run) ? "crashed" : "hung", place);
+		gt_text_add(&text, "it %s %s; ", gt_run_has_crashed(run) ? "crashed" : "hung",
+			    place);
 	if (backend_in_use(session, run)) {
 		char *meaning = try_known_kernel(session);
 
@@ -268,8 +275,9 @@ void gt_session_diagnose(struct gt_session *session)
 				  : "finds the smallest recipe that fails, and where");
 		free(meaning);
 	} else {
-		gt_text_add(&text, "neither a GPU API nor our collector was seen in it, so the fault is "
-				   "the program's own");
+		gt_text_add(&text,
+			    "neither a GPU API nor our collector was seen in it, so the fault is "
+			    "the program's own");
 	}
 	gt_run_notice(run, GT_ERROR, "whose-fault", "%s", text.data);
 	free(text.data);

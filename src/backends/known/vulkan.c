@@ -107,27 +107,29 @@ static int make_device(void)
 
 	vk.api.GetPhysicalDeviceFeatures(vk.physical, &vk.features);
 	vk.features = (VkPhysicalDeviceFeatures){.shaderFloat64 = vk.features.shaderFloat64};
-	if (check(vk.CreateDevice(vk.physical,
-				  INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
-				       .pQueueCreateInfos =
-					       INFO(VkDeviceQueueCreateInfo, DEVICE_QUEUE_CREATE_INFO,
-						    .queueFamilyIndex = family, .queueCount = 1,
-						    .pQueuePriorities = &(float){1}),
-				       .pEnabledFeatures = &vk.features),
-				  NULL, &vk.device),
+	if (check(vk.CreateDevice(
+			  vk.physical,
+			  INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
+			       .pQueueCreateInfos =
+				       INFO(VkDeviceQueueCreateInfo, DEVICE_QUEUE_CREATE_INFO,
+					    .queueFamilyIndex = family, .queueCount = 1,
+					    .pQueuePriorities = &(float){1}),
+			       .pEnabledFeatures = &vk.features),
+			  NULL, &vk.device),
 		  "open the device"))
 		return -1;
 	vk.GetDeviceQueue(vk.device, family, 0, &vk.queue);
-	return check(vk.CreateCommandPool(vk.device,
-					  INFO(VkCommandPoolCreateInfo, COMMAND_POOL_CREATE_INFO,
-					       .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-					       .queueFamilyIndex = family),
-					  NULL, &pool),
+	return check(vk.CreateCommandPool(
+			     vk.device,
+			     INFO(VkCommandPoolCreateInfo, COMMAND_POOL_CREATE_INFO,
+				  .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+				  .queueFamilyIndex = family),
+			     NULL, &pool),
 		     "make a command pool") ||
 	       check(vk.AllocateCommandBuffers(vk.device,
 					       INFO(VkCommandBufferAllocateInfo,
-						    COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool,
-						    .commandBufferCount = 1),
+						    COMMAND_BUFFER_ALLOCATE_INFO,
+						    .commandPool = pool, .commandBufferCount = 1),
 					       &vk.commands),
 		     "make a command buffer");
 }
@@ -165,7 +167,8 @@ static int make_buffer(size_t bytes)
 static int make_layout(void)
 {
 	const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-	const VkDescriptorSetLayoutBinding binding = {0, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+	const VkDescriptorSetLayoutBinding binding = {0, type, 1, VK_SHADER_STAGE_COMPUTE_BIT,
+						      NULL};
 	const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0,
 					   sizeof(struct gt_known_arguments)};
 	VkDescriptorSetLayout layout;
@@ -179,7 +182,8 @@ static int make_layout(void)
 	    vk.CreatePipelineLayout(vk.device,
 				    INFO(VkPipelineLayoutCreateInfo, PIPELINE_LAYOUT_CREATE_INFO,
 					 .setLayoutCount = 1, .pSetLayouts = &layout,
-					 .pushConstantRangeCount = 1, .pPushConstantRanges = &range),
+					 .pushConstantRangeCount = 1,
+					 .pPushConstantRanges = &range),
 				    NULL, &vk.layout) ||
 	    vk.CreateDescriptorPool(vk.device,
 				    INFO(VkDescriptorPoolCreateInfo, DESCRIPTOR_POOL_CREATE_INFO,
@@ -187,16 +191,17 @@ static int make_layout(void)
 					 .pPoolSizes = &(VkDescriptorPoolSize){type, 1}),
 				    NULL, &pool) ||
 	    vk.AllocateDescriptorSets(vk.device,
-				      INFO(VkDescriptorSetAllocateInfo, DESCRIPTOR_SET_ALLOCATE_INFO,
-					   .descriptorPool = pool, .descriptorSetCount = 1,
-					   .pSetLayouts = &layout),
+				      INFO(VkDescriptorSetAllocateInfo,
+					   DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = pool,
+					   .descriptorSetCount = 1, .pSetLayouts = &layout),
 				      &vk.set))
 		return gt_fail("cannot describe the buffer to the kernels");
-	vk.UpdateDescriptorSets(vk.device, 1,
-				INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = vk.set,
-				     .descriptorCount = 1, .descriptorType = type,
-				     .pBufferInfo = &(VkDescriptorBufferInfo){vk.buffer, 0, VK_WHOLE_SIZE}),
-				0, NULL);
+	vk.UpdateDescriptorSets(
+		vk.device, 1,
+		INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = vk.set,
+		     .descriptorCount = 1, .descriptorType = type,
+		     .pBufferInfo = &(VkDescriptorBufferInfo){vk.buffer, 0, VK_WHOLE_SIZE}),
+		0, NULL);
 	return 0;
 }
 
@@ -204,11 +209,13 @@ static int make_layout(void)
 static struct gt_text named_module(const struct gt_known_kernel *kernel)
 {
 	struct gt_text code = {0};
-	uint32_t name[16] = {0}, name_words = (uint32_t)strnlen(kernel->name, sizeof(name) - 1) / 4 + 1;
+	uint32_t name[16] = {0},
+		 name_words = (uint32_t)strnlen(kernel->name, sizeof(name) - 1) / 4 + 1;
 
 	memcpy(name, kernel->name, strnlen(kernel->name, sizeof(name) - 1));
 	for (size_t i = 0; i < GT_COUNT(modules); i++) {
-		const uint32_t *word = (const uint32_t *)(const void *)modules[i].start + SPIRV_HEADER_WORDS;
+		const uint32_t *word =
+			(const uint32_t *)(const void *)modules[i].start + SPIRV_HEADER_WORDS;
 
 		if (!gt_same(modules[i].pattern, kernel->pattern))
 			continue;
@@ -218,7 +225,8 @@ static struct gt_text named_module(const struct gt_known_kernel *kernel)
 		uint32_t head = *word + ((name_words - OLD_NAME_WORDS) << 16);
 		const char *rest = (const char *)(word + NAME_AT + OLD_NAME_WORDS);
 
-		gt_text_append(&code, modules[i].start, (size_t)((const char *)word - modules[i].start));
+		gt_text_append(&code, modules[i].start,
+			       (size_t)((const char *)word - modules[i].start));
 		gt_text_append(&code, (const char *)&head, sizeof(head));
 		gt_text_append(&code, (const char *)(word + 1), (NAME_AT - 1) * sizeof(*word));
 		gt_text_append(&code, (const char *)name, name_words * sizeof(*word));
@@ -237,14 +245,16 @@ static int make_pipeline(struct gt_known_kernel *kernel)
 			  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
 			  .pName = kernel->name},
 		.layout = vk.layout};
-	int failed = check(vk.CreateShaderModule(vk.device,
-						 INFO(VkShaderModuleCreateInfo, SHADER_MODULE_CREATE_INFO,
-						      .codeSize = code.length,
-						      .pCode = (const uint32_t *)(void *)code.data),
-						 NULL, &info.stage.module),
-			   "load a kernel") ||
-		     check(vk.CreateComputePipelines(vk.device, VK_NULL_HANDLE, 1, &info, NULL, pipeline),
-			   "compile a kernel");
+	int failed =
+		check(vk.CreateShaderModule(vk.device,
+					    INFO(VkShaderModuleCreateInfo,
+						 SHADER_MODULE_CREATE_INFO, .codeSize = code.length,
+						 .pCode = (const uint32_t *)(void *)code.data),
+					    NULL, &info.stage.module),
+		      "load a kernel") ||
+		check(vk.CreateComputePipelines(vk.device, VK_NULL_HANDLE, 1, &info, NULL,
+						pipeline),
+		      "compile a kernel");
 
 	free(code.data);
 	return failed;
@@ -252,19 +262,21 @@ static int make_pipeline(struct gt_known_kernel *kernel)
 
 static int begin(void)
 {
-	return check(vk.BeginCommandBuffer(vk.commands,
-					   INFO(VkCommandBufferBeginInfo, COMMAND_BUFFER_BEGIN_INFO,
-						.flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT)),
-		     "record commands");
+	return check(
+		vk.BeginCommandBuffer(vk.commands,
+				      INFO(VkCommandBufferBeginInfo, COMMAND_BUFFER_BEGIN_INFO,
+					   .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT)),
+		"record commands");
 }
 
 static int submit(void)
 {
-	vk.CmdPipelineBarrier(vk.commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-			      VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1,
-			      INFO(VkMemoryBarrier, MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-				   .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT),
-			      0, NULL, 0, NULL);
+	vk.CmdPipelineBarrier(
+		vk.commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+		0, 1,
+		INFO(VkMemoryBarrier, MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+		     .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT),
+		0, NULL, 0, NULL);
 	return check(vk.EndCommandBuffer(vk.commands), "record commands") ||
 	       check(vk.QueueSubmit(vk.queue, 1,
 				    INFO(VkSubmitInfo, SUBMIT_INFO, .commandBufferCount = 1,
@@ -292,9 +304,10 @@ static int launch(const struct gt_known_kernel *kernel)
 {
 	if (begin())
 		return -1;
-	vk.CmdBindPipeline(vk.commands, VK_PIPELINE_BIND_POINT_COMPUTE, *(VkPipeline *)kernel->handle);
-	vk.CmdBindDescriptorSets(vk.commands, VK_PIPELINE_BIND_POINT_COMPUTE, vk.layout, 0, 1, &vk.set, 0,
-				 NULL);
+	vk.CmdBindPipeline(vk.commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+			   *(VkPipeline *)kernel->handle);
+	vk.CmdBindDescriptorSets(vk.commands, VK_PIPELINE_BIND_POINT_COMPUTE, vk.layout, 0, 1,
+				 &vk.set, 0, NULL);
 	vk.CmdPushConstants(vk.commands, vk.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
 			    sizeof(kernel->arguments), &kernel->arguments);
 	vk.CmdDispatch(vk.commands, kernel->items / GT_KNOWN_GROUP, 1, 1);
