@@ -92,6 +92,8 @@ const struct gt_option gt_supervision_options[] = {
 	{"linger", 0, "TIME", gt_read_duration, FIELD(linger_ns),
 	 "how long processes that outlive the program may be idle before they are ended (default "
 	 "3s)"},
+	{"locate", 0, NULL, gt_read_flag, FIELD(locate),
+	 "trace the program as a debugger does, to say where it is if it crashes"},
 	{"no-ledger", 0, NULL, gt_read_flag, FIELD(no_ledger),
 	 "keep this run out of the ledger, as a -o with %r, %h or %p does"},
 	{"tag", 0, "KEY=VALUE", gt_read_pair, FIELD(tags), "label the run; may be repeated"},

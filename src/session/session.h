@@ -24,6 +24,7 @@ struct gt_request {
 	enum gt_clock_policy clocks;
 	const char *ranks; /* that count, as "0,8-15" */
 	bool no_ledger;
+	bool locate;                  /* trace the program, to see where it crashes */
 	const struct gt_trial *trial; /* when gputally itself asks for the run; else NULL */
 	int64_t interval_ns;          /* between samples; 0 to let the sampler choose */
 	int64_t timeout_ns, stall_ns; /* 0 for none */

@@ -200,6 +200,7 @@ static size_t make_records(uint64_t *records, const struct config *config, uint6
 			   const struct standin_work *work, const struct standin_value *values)
 {
 	bool gated = standin_is_gated(config->gpu), same_ids = standin_has_fault("same-ids");
+	const char *crasher = getenv("STANDIN_CRASH_ON");
 	size_t count = 0;
 
 	for (size_t i = 0; i < config->count; i++) {
@@ -208,6 +209,8 @@ static size_t make_records(uint64_t *records, const struct config *config, uint6
 		       all = per_die * standin_gpu(config->gpu)->dies;
 		uint64_t total = total_of(counter, work, values, gated);
 
+		if (crasher && strcmp(crasher, counter->event) == 0)
+			standin_die("a counter that $STANDIN_CRASH_ON names was read");
 		for (size_t instance = all; instance-- > 0; count++) {
 			uint64_t *record = records + RECORD_WORDS * count;
 			uint64_t place = instance / per_die << SHIFT(XCC) |

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "backends/examine.h"
-#include "cli/command.h"
+#include "cli/bisect.h"
 #include "cli/output.h"
 #include "report/json_writer.h"
 #include "report/terminal.h"
@@ -227,6 +227,9 @@ static int diagnose(struct settings *settings, struct gt_machine *machine)
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
+	if (gt_asks_to_bisect(count, arguments))
+		return gt_bisect_command.run(&gt_bisect_command, count, arguments);
+
 	struct settings settings = {0};
 	struct gt_strings words = {0};
 	struct gt_machine machine = {0};
@@ -248,12 +251,15 @@ const struct gt_command gt_command_doctor = {
 	.name = "doctor",
 	.order = 50,
 	.summary = "list each GPU, what stops it from counting, and the remedy",
-	.usage = "[options]",
+	.usage = "[options] [--bisect [options] -- PROGRAM...]",
 	.description = "Lists every GPU with its number and the APIs that reach it, and checks "
 		       "drivers, permissions, libraries and clocks. It changes nothing. The exit "
-		       "status is 1 if no device can count, or a finding is an error.",
+		       "status is 1 if no device can count, or a finding is an error. --bisect "
+		       "finds the smallest recipe with which a program fails; `gputally doctor "
+		       "--bisect --help` has its options.",
 	.examples = "  gputally doctor\n"
-		    "  gputally doctor --sysfs their-sys -f json\n",
+		    "  gputally doctor --sysfs their-sys -f json\n"
+		    "  gputally doctor --bisect -e cache -- ./app\n",
 	.options = options,
 	.run = run,
 };
