@@ -82,17 +82,16 @@ static struct gt_total *add_to(struct gt_totals *totals, const char *name, const
 	return total;
 }
 
-/* A sample goes to its innermost function that has a name. */
+/* A sample goes to its innermost function that has a name, within the file that it is in. */
 static void add_sample(struct gt_overview *overview, struct sleepers *sleepers,
 		       const struct gt_span *span, bool idle)
 {
 	const struct gt_frame *frames = overview->timeline->frames.items,
 			      *named = &frames[span->frame];
 
-	while (*named->function == '[' && named->caller != GT_UNKNOWN)
+	while (*named->function == '[' && named->caller != GT_UNKNOWN &&
+	       frames[named->caller].module == named->module)
 		named = &frames[named->caller];
-	if (*named->function == '[')
-		named = &frames[span->frame];
 
 	struct gt_total *total = add_to(&overview->functions, named->function, named->module, span);
 
