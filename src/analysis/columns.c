@@ -1,5 +1,7 @@
 #include "analysis/columns.h"
 
+#include "analysis/imported.h"
+
 static int check_name(struct gt_columns *columns, const struct gt_run *run, const char *name)
 {
 	struct gt_nearest nearest = {.wanted = name};
@@ -38,7 +40,7 @@ int gt_columns_init(struct gt_columns *columns, struct gt_summary *summary,
 
 	columns->portable = gt_catalog_open(NULL);
 	if (!columns->portable || gt_estimates_open(&columns->estimates, summary->file) ||
-	    gt_groups_expand(view->metrics.count ? &view->metrics : &run->metrics, &columns->names))
+	    gt_expand_for_run(run, &view->metrics, &columns->names))
 		return -1;
 	for (size_t source = 0; source < run->sources.count; source++) {
 		struct gt_catalog *catalog = gt_source_catalog(run, source);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/imported.h"
-
 struct gt_catalog *gt_source_catalog(const struct gt_run *run, size_t source)
 {
 	struct gt_catalog *catalog = gt_catalog_open(run->sources.items[source].chip);
@@ -12,7 +10,6 @@ struct gt_catalog *gt_source_catalog(const struct gt_run *run, size_t source)
 		if (catalog && counter->source == source &&
 		    !gt_same(counter->name, GT_TIME_COUNTER))
 			gt_catalog_record(catalog, counter);
-	gt_imported_formulas(run, source, catalog);
 	return catalog;
 }
 

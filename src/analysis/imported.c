@@ -1,70 +1,34 @@
 #include "analysis/imported.h"
 
-#include <fnmatch.h>
 #include <math.h>
 
-#include "analysis/gauge.h"
-#include "core/data.h"
-#include "core/yaml.h"
+#include "catalog/catalog.h"
 
-bool gt_run_feeds(const struct gt_run *run, size_t source, struct gt_catalog *catalog,
-		  const char *name)
+#define MOST_WORDS_IN_LABEL 12
+
+int gt_expand_for_run(const struct gt_run *run, const struct gt_strings *words,
+		      struct gt_strings *names)
 {
-	struct gt_gauge gauge;
-	bool fed = !gt_gauge_init(&gauge, run, source, catalog, name) && !gauge.why_absent &&
-		   !gauge.formula.unsupported;
+	struct gt_strings joined = {0};
 
-	gt_gauge_free(&gauge);
-	return fed;
-}
+	for (size_t first = 0, count; first < words->count; first += count) {
+		char *label = NULL;
 
-static void try_formulas(const struct gt_run *run, size_t source, struct gt_catalog *catalog,
-			 const struct gt_yaml *formulas)
-{
-	struct gt_metric *metric = gt_catalog_find(catalog, formulas->key);
-
-	if (!metric)
-		metric = gt_catalog_define(catalog, formulas->key, GT_METRIC_DERIVED);
-	else if (metric->unsupported || gt_run_feeds(run, source, catalog, formulas->key))
-		return;
-
-	char *first_choice = metric->formula;
-
-	GT_EACH(formula, formulas->children) {
-		metric->formula = formula->text;
-		if (gt_run_feeds(run, source, catalog, formulas->key)) {
-			metric->formula = gt_strdup(formula->text);
-			free(first_choice);
-			return;
+		count = words->count - first;
+		for (count = count < MOST_WORDS_IN_LABEL ? count : MOST_WORDS_IN_LABEL;; count--) {
+			label = gt_strings_join(
+				&(struct gt_strings){words->items + first, count, 0}, " ");
+			if (count == 1 || gt_strings_find(&run->metrics, label) >= 0)
+				break;
+			free(label);
 		}
+		*GT_PUSH(joined) = label;
 	}
-	metric->formula = first_choice;
-}
 
-static bool covers(const struct gt_yaml *section, const struct gt_run *run, size_t source)
-{
-	const struct gt_source *of = &run->sources.items[source];
-	const struct gt_yaml *excepted = gt_yaml_child(section, "except");
+	int failed = gt_groups_expand(words->count ? &joined : &run->metrics, names);
 
-	for (size_t i = 0; excepted && of->chip && i < excepted->children.count; i++)
-		if (!fnmatch(excepted->children.items[i].text, of->chip, 0))
-			return false;
-	return gt_same(gt_yaml_text(section, "vendor"), run->devices.items[of->device].vendor);
-}
-
-void gt_imported_formulas(const struct gt_run *run, size_t source, struct gt_catalog *catalog)
-{
-	const struct gt_data_file *file = gt_data_find("import.yaml");
-	struct gt_yaml root = {0};
-
-	if (!catalog || !gt_pairs_get(&run->settings, GT_SETTING_IMPORTED))
-		return;
-	if (!gt_yaml_parse(&root, file->text, (size_t)(file->end - file->text), file->path))
-		GT_EACH(section, gt_yaml_child(&root, "formulas")->children)
-			if (covers(section, run, source))
-				GT_EACH(formulas, gt_yaml_child(section, "metrics")->children)
-					try_formulas(run, source, catalog, formulas);
-	gt_yaml_free(&root);
+	gt_strings_free(&joined);
+	return failed;
 }
 
 void gt_imported_times(const struct gt_run *run, size_t source, struct gt_times *times)

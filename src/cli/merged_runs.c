@@ -45,6 +45,14 @@ struct gt_runfile *gt_open_runs(const struct gt_strings *words)
 	if (words->count <= 1)
 		return gt_open_run(words->count ? words->items[0] : "last");
 
+	bool all_foreign = true;
+
+	/* They may be the passes of one program, which are joined and not added up. */
+	GT_EACH(word, *words)
+		all_foreign = all_foreign && gt_is_foreign(*word);
+	if (all_foreign)
+		return gt_open_foreign(words);
+
 	char *folder = gt_folder_temporary();
 
 	if (!folder)

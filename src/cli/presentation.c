@@ -32,6 +32,17 @@ const struct gt_option gt_presentation_options[] = {
 	{0},
 };
 
+const struct gt_option gt_view_options[] = {
+	{"metrics", 'e', "A,B", gt_read_list, offsetof(struct gt_view, metrics),
+	 "these metrics or groups, worked out from the run's counters; by default those that it "
+	 "asked for"},
+	{"kernel", 'k', "REGEX", gt_read_text, offsetof(struct gt_view, kernel),
+	 "only kernels whose names match"},
+	{"device", 'd', "N", gt_read_numbers, offsetof(struct gt_view, devices),
+	 "only this device; may be repeated"},
+	{0},
+};
+
 int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default)
 {
 	struct gt_output *output = &presentation->output;

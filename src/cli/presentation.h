@@ -17,6 +17,8 @@ struct gt_presentation {
 
 /* -f, -o, --by, --top and --strict. */
 extern const struct gt_option gt_presentation_options[];
+/* -e, -k and -d, for a struct gt_view. */
+extern const struct gt_option gt_view_options[];
 
 int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default);
 /* Fails if the open output is this run's own file. */

@@ -1,10 +1,16 @@
 #include "cli/runs.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/files.h"
+#include "import/import.h"
 #include "store/ledger.h"
+
+#define APPLICATION_OFFSET 68
 
 static struct gt_runfile *open_from_ledger(const char *reference)
 {
@@ -17,14 +23,67 @@ static struct gt_runfile *open_from_ledger(const char *reference)
 	return file;
 }
 
+bool gt_is_run_file(const char *path)
+{
+	struct stat status;
+	char mark[4] = "";
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return false;
+
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	bool has_mark = pread(descriptor, mark, sizeof(mark), APPLICATION_OFFSET) > 0 &&
+			!memcmp(mark, "GTLY", sizeof(mark));
+
+	if (descriptor >= 0)
+		close(descriptor);
+	/* One that is damaged is still best explained as a run file. */
+	return has_mark || gt_ends_with(path, GT_RUNFILE_SUFFIX);
+}
+
+bool gt_is_foreign(const char *word)
+{
+	return !gt_ledger_is_reference(word) && !gt_is_run_file(word) &&
+	       (gt_same(word, "-") || access(word, R_OK) == 0);
+}
+
+struct gt_runfile *gt_open_foreign(const struct gt_strings *paths)
+{
+	char *folder = gt_folder_temporary();
+	char *path = folder ? gt_import(paths, &(struct gt_import_options){0}, folder) : NULL;
+	struct gt_runfile *file = path ? gt_runfile_open(path) : NULL;
+
+	if (folder)
+		gt_folder_remove(folder);
+	free(path);
+	free(folder);
+	return file;
+}
+
 struct gt_runfile *gt_open_run(const char *word)
 {
 	if (gt_ledger_is_reference(word))
 		return open_from_ledger(word);
+	if (gt_is_foreign(word))
+		return gt_open_foreign(&(struct gt_strings){.items = (char **)&word, .count = 1});
 	if (access(word, R_OK) == 0)
 		return gt_runfile_open(word);
 	gt_error_set(
 		"cannot read %s: %s; a run is an id from `gputally log`, last, last~N or a file",
 		word, strerror(errno));
 	return NULL;
+}
+
+int gt_refuse_overwriting(const char *output, const struct gt_strings *words)
+{
+	struct stat target, input;
+
+	if (!output || stat(output, &target) || !S_ISREG(target.st_mode))
+		return 0;
+	GT_EACH(word, *words)
+		if (!stat(*word, &input) && input.st_dev == target.st_dev &&
+		    input.st_ino == target.st_ino)
+			return gt_fail("the report would overwrite %s itself; give -o another name",
+				       *word);
+	return 0;
 }

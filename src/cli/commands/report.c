@@ -1,17 +1,7 @@
 #include "cli/command.h"
 #include "cli/merged_runs.h"
 #include "cli/pivot.h"
-
-static const struct gt_option view_options[] = {
-	{"metrics", 'e', "A,B", gt_read_list, offsetof(struct gt_view, metrics),
-	 "these metrics or groups, worked out from the run's counters; by default those that it "
-	 "asked for"},
-	{"kernel", 'k', "REGEX", gt_read_text, offsetof(struct gt_view, kernel),
-	 "only kernels whose names match"},
-	{"device", 'd', "N", gt_read_numbers, offsetof(struct gt_view, devices),
-	 "only this device; may be repeated"},
-	{0},
-};
+#include "cli/runs.h"
 
 static const struct gt_option pivot_options[] = {
 	{"pivot", 0, "AXIS", gt_read_text, offsetof(struct gt_presentation, pivot),
@@ -21,7 +11,7 @@ static const struct gt_option pivot_options[] = {
 };
 
 static const struct gt_option_set options[] = {
-	{"Options", view_options, offsetof(struct gt_presentation, view)},
+	{"Options", gt_view_options, offsetof(struct gt_presentation, view)},
 	{NULL, gt_presentation_options, 0},
 	{NULL, pivot_options, 0},
 	{0},
@@ -29,6 +19,8 @@ static const struct gt_option_set options[] = {
 
 static int report(struct gt_presentation *presentation, const struct gt_strings *runs)
 {
+	if (gt_refuse_overwriting(presentation->output.path, runs))
+		return -1;
 	if (presentation->pivot)
 		return gt_present_pivot(presentation, runs);
 
@@ -61,8 +53,8 @@ const struct gt_command gt_command_report = {
 	.summary = "show a recorded run",
 	.usage = "[options] [RUN...]",
 	.description = "Shows a run again, in any format and grouping. RUN is an id from `gputally "
-		       "log`, last (the default), last~N, or a .gtally file. Several runs, such as "
-		       "the files of a job's ranks, are merged.",
+		       "log`, last (the default), last~N, a .gtally file, or what `import` reads. "
+		       "Several runs, such as the files of a job's ranks, are merged.",
 	.examples = "  gputally report\n"
 		    "  gputally report 7 --by launch -k gemm\n"
 		    "  gputally report last~1 -e l1_hits,l1_requests -o hits.csv\n"

@@ -1,0 +1,144 @@
+#include "import/import.h"
+#include "catalog/chips.h"
+#include "cli/command.h"
+#include "cli/merged_runs.h"
+#include "cli/presentation.h"
+#include "cli/runs.h"
+#include "core/files.h"
+#include "store/ledger.h"
+
+struct settings {
+	struct gt_import_options import;
+	struct gt_presentation presentation;
+};
+
+static int read_decimal(void *field, const char *text)
+{
+	static const char *const words[] = {"point", "comma"};
+	int position = gt_same(text, ".")   ? 0
+		       : gt_same(text, ",") ? 1
+					    : gt_choose_word(words, GT_COUNT(words), text);
+
+	*(char *)field = position ? ',' : '.';
+	return position < 0 ? -1 : 0;
+}
+
+static int read_arch(void *field, const char *text)
+{
+	char **chip = field;
+
+	free(*chip);
+	*chip = gt_chip_lookup(text);
+	return *chip ? 0 : -1;
+}
+
+static const struct gt_option import_options[] = {
+	{"arch", 0, "NAME", read_arch, offsetof(struct gt_import_options, arch),
+	 "the chip, such as gfx90a or MI300X, for a file that does not name it"},
+	{"decimal", 0, "point|comma", read_decimal, offsetof(struct gt_import_options, decimal),
+	 "the decimal mark, for a file that does not show whether 1,234 is a fraction"},
+	{"tag", 0, "KEY=VALUE", gt_read_pair, offsetof(struct gt_import_options, tags),
+	 "label the run; may be repeated"},
+	{0},
+};
+
+static const struct gt_option_set options[] = {
+	{"The files", import_options, offsetof(struct settings, import)},
+	{"The report", gt_view_options, offsetof(struct settings, presentation.view)},
+	{NULL, gt_presentation_options, offsetof(struct settings, presentation)},
+	{0},
+};
+
+/* A ledger that cannot be written does not cost the report. */
+static struct gt_runfile *enter_in_ledger(const char *path)
+{
+	struct gt_ledger *ledger = gt_ledger_open(true);
+	char *entered = ledger ? gt_ledger_add_file(ledger, path) : NULL;
+
+	if (!entered)
+		gt_say("warning: the run is not in the ledger: %s", gt_error());
+	gt_ledger_close(ledger);
+
+	struct gt_runfile *file = gt_runfile_open(entered ? entered : path);
+
+	free(entered);
+	return file;
+}
+
+/* Run files, such as those of a job's ranks, are merged. */
+static char *make_run(const struct gt_strings *paths, const struct gt_import_options *how,
+		      const char *folder)
+{
+	if (!gt_is_run_file(paths->items[0]))
+		return gt_import(paths, how, folder);
+	if (how->arch || how->decimal || how->tags.count) {
+		gt_error_set(
+			"--arch, --decimal and --tag are for other profilers' files, not for runs");
+		return NULL;
+	}
+
+	char *path = gt_format("%s/merged" GT_RUNFILE_SUFFIX, folder);
+
+	if (!gt_merge_runs(paths, path))
+		return path;
+	free(path);
+	return NULL;
+}
+
+static int import(struct settings *settings, const struct gt_strings *paths)
+{
+	const char *output = settings->presentation.output.path;
+
+	if (!paths->count)
+		return gt_fail("there is no file to import; try `gputally import results.csv`");
+	if (gt_refuse_overwriting(output, paths) ||
+	    gt_presentation_open(&settings->presentation, stdout))
+		return -1;
+
+	char *folder = gt_folder_temporary();
+	char *path = folder ? make_run(paths, &settings->import, folder) : NULL;
+	struct gt_runfile *file = path ? enter_in_ledger(path) : NULL;
+
+	if (folder)
+		gt_folder_remove(folder);
+
+	int result = file ? gt_present(&settings->presentation, file) : -1;
+
+	gt_runfile_close(file);
+	free(path);
+	free(folder);
+	return result;
+}
+
+static int run(const struct gt_command *command, int count, char **arguments)
+{
+	struct settings settings = {0};
+	struct gt_strings paths = {0};
+	int result = gt_command_parse(command, count, arguments, &settings, &paths)
+			     ? -1
+			     : import(&settings, &paths);
+	int status = result < 0 ? gt_command_fail(command) : result ? GT_EXIT_OURS : 0;
+
+	gt_presentation_free(&settings.presentation);
+	free(settings.import.arch);
+	gt_pairs_free(&settings.import.tags);
+	gt_strings_free(&paths);
+	return status;
+}
+
+const struct gt_command gt_command_import = {
+	.name = "import",
+	.order = 60,
+	.summary = "turn another profiler's files into a run",
+	.usage = "[options] FILE|FOLDER...",
+	.description =
+		"Reads files of rocprof, rocprofv2, rocprofv3, rocprofiler-compute, Nsight "
+		"Compute, nvprof and CodeXL, which it tells apart by their content, and enters "
+		"them in the ledger as one run. Files with different counters are joined as "
+		"passes, and files with the same counters as processes. - is standard input.",
+	.examples = "  gputally import results.csv --arch gfx90a\n"
+		    "  gputally import workloads/vcopy/MI300X -e memory\n"
+		    "  ncu --csv ./app | gputally import - -o app.json\n",
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,137 @@
+/* nvprof --print-gpu-trace: a row for each launch, with its times or its metrics, under a row of
+ * units. */
+#include <string.h>
+
+#include "import/nvprof.h"
+
+enum field {
+	NAME,
+	DEVICE,
+	STREAM,
+	START,
+	DURATION,
+	REGISTERS,
+	STATIC_SHARED,
+	DYNAMIC_SHARED,
+	GRID,
+	BLOCK = GRID + 3,
+	FIELDS = BLOCK + 3
+};
+
+static const char *const spellings[FIELDS] = {
+	"kernel name", "device",      "stream", "start", "duration", "registersperthread",
+	"staticsmem",  "dynamicsmem", "gridx",  "gridy", "gridz",    "blockx",
+	"blocky",      "blockz"};
+
+struct reader {
+	struct gt_sink *sink;
+	size_t columns[FIELDS], first_metric;
+	struct gt_measure *units; /* by column */
+};
+
+static bool has_header(const struct gt_table *table)
+{
+	return gt_table_has(table, "device") && gt_table_has(table, "context") &&
+	       gt_table_has(table, "stream") && gt_table_has(table, spellings[NAME]);
+}
+
+static int64_t whole(const struct reader *reader, int field)
+{
+	size_t column = reader->columns[field];
+	gt_number value;
+
+	if (column == GT_NO_COLUMN)
+		return GT_UNKNOWN;
+
+	struct gt_measure measure = reader->units[column];
+
+	if (!gt_nvprof_value(reader->sink, reader->sink->table.cells[column], &measure, &value) ||
+	    ((field == START || field == DURATION) && !gt_same(measure.base, "ns")))
+		return GT_UNKNOWN;
+	return gt_whole_or_unknown(value);
+}
+
+static int add_launch(const struct reader *reader, char *name)
+{
+	struct gt_sighting sighting = gt_sighting_unknown;
+	char *id = strrchr(name, '[');
+	bool has_shape = true;
+
+	/* Early versions put the id of the call after the name. */
+	if (id && id[-1] == ' ' && gt_same(id + 1 + strspn(id + 1, "0123456789"), "]"))
+		id[-1] = '\0';
+	sighting.name = name;
+	sighting.device =
+		gt_nvprof_device(reader->sink, reader->sink->table.cells[reader->columns[DEVICE]]);
+	sighting.queue = whole(reader, STREAM);
+	sighting.start_ns = whole(reader, START);
+	sighting.duration_ns = whole(reader, DURATION);
+	sighting.registers = whole(reader, REGISTERS);
+	if (whole(reader, STATIC_SHARED) >= 0 && whole(reader, DYNAMIC_SHARED) >= 0)
+		sighting.shared_bytes =
+			whole(reader, STATIC_SHARED) + whole(reader, DYNAMIC_SHARED);
+	for (int field = GRID; field < FIELDS; field++)
+		has_shape = has_shape && whole(reader, field) > 0;
+	for (int axis = 0; axis < 3 && has_shape; axis++) {
+		sighting.group_size[axis] = (uint64_t)whole(reader, BLOCK + axis);
+		sighting.work_items[axis] =
+			(uint64_t)whole(reader, GRID + axis) * sighting.group_size[axis];
+	}
+	return gt_sink_launch(reader->sink, &sighting);
+}
+
+static int add_metrics(const struct reader *reader)
+{
+	struct gt_sink *sink = reader->sink;
+	const struct gt_table *table = &sink->table;
+
+	for (size_t i = reader->first_metric; i < table->header.count; i++) {
+		struct gt_measure measure = reader->units[i];
+		gt_number value;
+
+		if (!*table->keys.items[i] || gt_same(table->keys.items[i], "correlationid") ||
+		    !gt_nvprof_value(sink, table->cells[i], &measure, &value))
+			continue;
+
+		struct gt_quantity *metric =
+			gt_sink_quantity(sink, table->header.items[i], measure.base);
+
+		if (!metric)
+			return -1;
+		gt_sink_value(sink, metric, value);
+	}
+	return 0;
+}
+
+static int read_table(struct gt_sink *sink)
+{
+	struct gt_table *table = &sink->table;
+	struct reader reader = {.sink = sink,
+				.units = gt_alloc(table->header.count, sizeof(*reader.units))};
+	int result = 0;
+
+	for (size_t field = 0; field < FIELDS; field++)
+		reader.columns[field] = gt_table_column(table, spellings[field]);
+	for (size_t i = 0; i < table->header.count; i++)
+		reader.units[i].factor = 1;
+	reader.first_metric = reader.columns[NAME] + 1;
+	for (bool first = true; result >= 0 && (result = gt_table_next(table)) > 0; first = false) {
+		char *name = table->cells[reader.columns[NAME]];
+
+		for (size_t i = 0; first && !*name && i < table->header.count; i++)
+			reader.units[i] = gt_measure_of(table->cells[i]);
+		/* A trace with API calls has those too, on no device. */
+		if (gt_nvprof_is_kernel(name) && *table->cells[reader.columns[DEVICE]])
+			result = add_launch(&reader, name) ? -1 : add_metrics(&reader);
+	}
+	free(reader.units);
+	return result;
+}
+
+const struct gt_importer gt_importer_nvprof_trace = {
+	.tool = "nvprof",
+	.vendor = "nvidia",
+	.content = GT_HOLDS_LAUNCHES,
+	.has_header = has_header,
+	.read = read_table,
+};

@@ -1,0 +1,371 @@
+#include "import/sink.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#define MOST_DEVICES 1024
+#define MOST_PROCESSES 100000
+/* Past this, ids are not remembered, and any that does not rise may be a repeat. */
+#define LARGEST_REMEMBERED_ID (1 << 24)
+#define MOST_REMEMBERED_PROCESSES 32
+
+const struct gt_sighting gt_sighting_unknown = {
+	.pid = GT_UNKNOWN,
+	.id = GT_UNKNOWN,
+	.queue = GT_UNKNOWN,
+	.start_ns = GT_UNKNOWN,
+	.duration_ns = GT_UNKNOWN,
+	.registers = GT_UNKNOWN,
+	.shared_bytes = GT_UNKNOWN,
+	.scratch_bytes = GT_UNKNOWN,
+};
+
+int gt_sink_open(struct gt_sink *sink, const char *path)
+{
+	gt_run_init(&sink->run);
+	sink->run.pass_count = 1;
+	sink->table = (struct gt_table){.lines = &sink->lines, .run = &sink->run};
+	if (gt_yaml_parse_data(&sink->facts, "import.yaml"))
+		return -1;
+	sink->writer = gt_runfile_create(path);
+	return sink->writer ? gt_runfile_pack_readings(sink->writer) : -1;
+}
+
+void gt_sink_close(struct gt_sink *sink)
+{
+	gt_runfile_close_writer(sink->writer);
+	gt_run_free(&sink->run);
+	gt_yaml_free(&sink->facts);
+	gt_table_free(&sink->table);
+	gt_quantities_free(sink);
+	GT_EACH(process, sink->processes)
+		free(process->ids.items);
+	GT_EACH(device, sink->described)
+		gt_device_free(device);
+	gt_map_free(&sink->process_positions, NULL);
+	gt_map_free(&sink->memos, free);
+	free(sink->key.data);
+	free(sink->name.data);
+	free(sink->readings.items);
+	free(sink->wholes.items);
+	free(sink->parts.items);
+	free(sink->processes.items);
+	free(sink->described.items);
+}
+
+struct gt_device *gt_sink_device(struct gt_sink *sink)
+{
+	return &sink->run.devices.items[sink->run.sources.items[sink->source].device];
+}
+
+struct gt_device *gt_sink_describe(struct gt_sink *sink, int64_t number)
+{
+	GT_EACH(device, sink->described)
+		if (device->index == number || sink->described.count == MOST_DEVICES)
+			return device;
+	*GT_PUSH(sink->described) =
+		(struct gt_device){.index = number, .vendor = gt_strdup(sink->vendor)};
+	return &sink->described.items[sink->described.count - 1];
+}
+
+static int find_source(struct gt_sink *sink, int64_t number)
+{
+	struct gt_run *run = &sink->run;
+
+	if (run->sources.count && gt_sink_device(sink)->index == number &&
+	    gt_same(gt_sink_device(sink)->vendor, sink->vendor))
+		return 0;
+	if (run->devices.count == MOST_DEVICES)
+		return gt_lines_fail(&sink->lines, "the limit is %d devices", MOST_DEVICES);
+
+	struct gt_device device = {.index = number,
+				   .key = gt_format("%s:%" PRId64, sink->vendor, number),
+				   .vendor = (char *)sink->vendor};
+	size_t position = gt_run_device(run, &device);
+
+	GT_EACH(described, sink->described)
+		if (gt_same(described->vendor, sink->vendor) &&
+		    (described->index == number || described->index == GT_UNKNOWN))
+			gt_device_merge(&run->devices.items[position], described);
+	sink->source = gt_run_source(run, position, "import", NULL);
+	free(device.key);
+	return 0;
+}
+
+static int find_process(struct gt_sink *sink, const struct gt_sighting *sighting)
+{
+	struct gt_run *run = &sink->run;
+	struct gt_part *part = &sink->parts.items[sink->part];
+	const int64_t key[] = {(int64_t)sink->part, sighting->pid};
+
+	if (run->processes.count && sink->processes.items[sink->process].part == sink->part &&
+	    run->processes.items[sink->process].pid == sighting->pid)
+		return 0;
+	/* A kernel trace does not name its process, but the counter file beside it does. */
+	if (sighting->pid == GT_UNKNOWN && part->first_process != SIZE_MAX) {
+		sink->process = part->first_process;
+		return 0;
+	}
+	if (run->processes.count == MOST_PROCESSES)
+		return gt_lines_fail(&sink->lines, "the limit is %d processes", MOST_PROCESSES);
+
+	ptrdiff_t known =
+		gt_map_claim(&sink->process_positions, key, sizeof(key), run->processes.count);
+
+	sink->process = known < 0 ? run->processes.count : (size_t)known;
+	if (known >= 0)
+		return 0;
+	if (part->first_process == SIZE_MAX)
+		part->first_process = sink->process;
+	*GT_PUSH(run->processes) = (struct gt_process){.pid = sighting->pid,
+						       .rank = GT_UNKNOWN,
+						       .name = gt_strdup(sighting->process_name),
+						       .host = gt_strdup(sighting->host)};
+	*GT_PUSH(sink->processes) = (struct gt_process_facts){.part = sink->part, .last_id = -1};
+	return 0;
+}
+
+static bool claim_id(struct gt_sink *sink, struct gt_process_facts *process, int64_t id)
+{
+	if (id >= LARGEST_REMEMBERED_ID || sink->process >= MOST_REMEMBERED_PROCESSES)
+		return id > process->last_id;
+	while (process->ids.count <= (size_t)id / 64)
+		*GT_PUSH(process->ids) = 0;
+
+	uint64_t *word = &process->ids.items[id / 64], bit = UINT64_C(1) << id % 64;
+	bool is_new = !(*word & bit);
+
+	*word |= bit;
+	return is_new;
+}
+
+/* Launches keep the file's ids, so that their pieces can be found. Other clashes get a new one. */
+static void number_launch(struct gt_sink *sink, struct gt_sighting *sighting)
+{
+	struct gt_process_facts *process = &sink->processes.items[sink->process];
+	bool has_id = sighting->id >= 0 && sighting->id < INT64_MAX / 2;
+	bool is_new = has_id && claim_id(sink, process, sighting->id);
+
+	if (!is_new && has_id && sighting->in_pieces)
+		sink->has_pieces = true;
+	else if (!is_new)
+		claim_id(sink, process, sighting->id = process->last_id + 1);
+	if (sighting->id > process->last_id)
+		process->last_id = sighting->id;
+}
+
+int gt_sink_launch(struct gt_sink *sink, const struct gt_sighting *sighting)
+{
+	if (gt_sink_flush(sink) || find_source(sink, sighting->device < 0 ? 0 : sighting->device) ||
+	    find_process(sink, sighting))
+		return -1;
+	sink->name.length = 0;
+	gt_text_append(&sink->name, sighting->name, strlen(sighting->name));
+	sink->sighting = *sighting;
+	sink->sighting.name = sink->name.data;
+	sink->open = true;
+	sink->pass = 0;
+	number_launch(sink, &sink->sighting);
+	return 0;
+}
+
+static uint64_t hash_of(const char *text)
+{
+	uint64_t hash = UINT64_C(14695981039346656037);
+
+	for (; *text; text++)
+		hash = (hash ^ (unsigned char)*text) * UINT64_C(1099511628211);
+	return hash;
+}
+
+static size_t counter_of(struct gt_sink *sink, struct gt_quantity *quantity)
+{
+	while (quantity->counters.count <= sink->source)
+		*GT_PUSH(quantity->counters) = 0;
+
+	size_t *counter = &quantity->counters.items[sink->source];
+
+	if (!*counter)
+		*counter = 1 + gt_run_counter(&sink->run,
+					      &(struct gt_counter){.name = quantity->name,
+								   .unit = quantity->unit,
+								   .source = sink->source,
+								   .ratio = quantity->ratio});
+	return *counter - 1;
+}
+
+static struct gt_reading *add_reading(struct gt_sink *sink, struct gt_quantity *quantity,
+				      gt_number value)
+{
+	struct gt_reading *reading = sink->readings.count < sink->readings.capacity
+					     ? &sink->readings.items[sink->readings.count++]
+					     : GT_PUSH(sink->readings);
+
+	*reading = (struct gt_reading){counter_of(sink, quantity), sink->pass, value, 1, NULL};
+	quantity->launch = sink->launch_count;
+	return reading;
+}
+
+static void add_instance(struct gt_sink *sink, const struct gt_quantity *quantity, gt_number value)
+{
+	struct gt_quantity *whole = quantity->whole;
+
+	if (!whole->hidden)
+		return;
+	if (!whole->instances_seen++)
+		*GT_PUSH(sink->wholes) = whole;
+	whole->instances.items[quantity->instance] = (double)value;
+	whole->pass = sink->pass;
+}
+
+bool gt_sink_value(struct gt_sink *sink, struct gt_quantity *quantity, gt_number value)
+{
+	if (quantity->launch == sink->launch_count)
+		return false;
+	if (quantity->part != sink->part) {
+		quantity->part = sink->part;
+		sink->parts.items[sink->part].signature += hash_of(quantity->name);
+	}
+	add_reading(sink, quantity, value);
+	if (quantity->twin && quantity->twin->launch != sink->launch_count)
+		add_reading(sink, quantity->twin, value);
+	if (quantity->whole)
+		add_instance(sink, quantity, value);
+	return true;
+}
+
+/* Records the instances that `quantity` holds. */
+static void add_vector(struct gt_sink *sink, struct gt_quantity *quantity)
+{
+	size_t count = quantity->instances.count, position = sink->readings.count;
+	gt_number sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += quantity->instances.items[i];
+	if (quantity->launch == sink->launch_count)
+		return;
+	if (quantity->hidden)
+		add_reading(sink, quantity, sum);
+	else
+		gt_sink_value(sink, quantity, sum);
+
+	struct gt_reading *reading = &sink->readings.items[position];
+	struct gt_counter *counter = &sink->run.counters.items[reading->counter];
+
+	if (count < 2)
+		return;
+	reading->instance_count = count;
+	reading->instances = quantity->instances.items;
+	if (!counter->dimensions)
+		counter->dimensions = gt_format("INSTANCE=%zu", count);
+}
+
+void gt_sink_instances(struct gt_sink *sink, struct gt_quantity *quantity, const double *instances,
+		       size_t count)
+{
+	if (quantity->launch == sink->launch_count)
+		return;
+	quantity->instances.count = 0;
+	for (size_t i = 0; i < count; i++)
+		*GT_PUSH(quantity->instances) = instances[i];
+	add_vector(sink, quantity);
+}
+
+/*
+ * NAME[0] to NAME[n] are also the counter NAME, but only if they are known to be all its
+ * instances. Else its total would be false.
+ */
+static void add_whole(struct gt_sink *sink, struct gt_quantity *whole)
+{
+	const char *channels = gt_pairs_get(&gt_sink_device(sink)->properties, "l2_channels");
+
+	sink->pass = whole->pass;
+	if (whole->hidden && whole->instances_seen == whole->instances.count && channels &&
+	    gt_starts_with(whole->name, "TCC_") &&
+	    gt_read_whole(channels) == (int64_t)whole->instances.count)
+		add_vector(sink, whole);
+}
+
+static int by_pass(const void *left, const void *right)
+{
+	const struct gt_reading *a = left, *b = right;
+
+	return a->pass != b->pass ? (a->pass > b->pass) - (a->pass < b->pass)
+				  : (a->counter > b->counter) - (a->counter < b->counter);
+}
+
+static void find_kernel(struct gt_sink *sink)
+{
+	const struct gt_sighting *sighting = &sink->sighting;
+	struct gt_kernel kernel = {.symbol = (char *)sighting->name,
+				   .source = sink->source,
+				   .registers = sighting->registers,
+				   .shared_bytes = sighting->shared_bytes,
+				   .scratch_bytes = sighting->scratch_bytes};
+
+	memcpy(kernel.work_items, sighting->work_items, sizeof(kernel.work_items));
+	memcpy(kernel.group_size, sighting->group_size, sizeof(kernel.group_size));
+	sink->kernel = gt_run_kernel(&sink->run, &kernel);
+}
+
+int gt_sink_flush(struct gt_sink *sink)
+{
+	const struct gt_sighting *sighting = &sink->sighting;
+
+	if (!sink->open)
+		return 0;
+	if (sink->pass >= sink->run.pass_count)
+		sink->run.pass_count = sink->pass + 1;
+	GT_EACH(whole, sink->wholes) {
+		add_whole(sink, *whole);
+		(*whole)->instances_seen = 0;
+	}
+	if (sink->wholes.count && sink->run.pass_count > 1)
+		qsort(sink->readings.items, sink->readings.count, sizeof(struct gt_reading),
+		      by_pass);
+	find_kernel(sink);
+
+	struct gt_launch launch = {.kernel = sink->kernel,
+				   .process = sink->process,
+				   .sequence = sighting->id,
+				   .queue = sighting->queue,
+				   .start_ns = sighting->start_ns,
+				   .duration_ns = sighting->duration_ns,
+				   .range = GT_UNKNOWN,
+				   .flags = sink->readings.count ? GT_LAUNCH_SERIALISED : 0,
+				   .reading_count = sink->readings.count,
+				   .readings = sink->readings.items};
+
+	sink->open = false;
+	sink->launch_count++;
+	sink->timed += sighting->duration_ns != GT_UNKNOWN;
+	sink->readings.count = sink->wholes.count = 0;
+	return gt_runfile_add_launch(sink->writer, &launch);
+}
+
+void gt_sink_false_time(struct gt_sink *sink, struct gt_sighting *sighting, const char *why)
+{
+	sighting->start_ns = sighting->duration_ns = GT_UNKNOWN;
+	if (!sink->false_times++)
+		sink->why_false = why;
+}
+
+enum gt_cell_kind gt_sink_number(struct gt_sink *sink, const char *text,
+				 const struct gt_measure *measure, gt_number *value)
+{
+	struct gt_notation *notation = &sink->notation;
+	enum gt_cell_kind kind =
+		gt_read_number(notation, text, measure ? measure->shift : 0, value);
+
+	if (measure)
+		*value *= measure->factor;
+	if (notation->doubtful_mark && !notation->doubtful_line)
+		notation->doubtful_line = sink->lines.number;
+	return kind;
+}
+
+int64_t gt_whole_or_unknown(gt_number value)
+{
+	return value >= 0 && value < (gt_number)INT64_MAX / 2 ? llrintl(value) : GT_UNKNOWN;
+}

@@ -1,0 +1,92 @@
+#include "import/summary.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "analysis/imported.h"
+
+#define MOST_SUMMARISED 100000000
+#define WHY_ESTIMATED                                                                              \
+	"the file is a summary, so single launches are filled in to match its totals and extremes"
+
+static bool has_extremes(const struct gt_digest *digest)
+{
+	return digest->min <= digest->max;
+}
+
+/* The first two take the extremes. Whole numbers stay whole, and still add up. */
+static gt_number fill_in(const struct gt_digest *digest, int64_t launch, int64_t launches)
+{
+	gt_number total = digest->mean * (gt_number)launches;
+
+	if (has_extremes(digest) && launches == 2 && digest->quantity)
+		return launch ? total - digest->min : digest->min;
+	if (has_extremes(digest) && launches > 1) {
+		if (launch < 2)
+			return launch ? digest->max : digest->min;
+		total -= digest->min + digest->max;
+		launch -= 2;
+		launches -= 2;
+	}
+	if (digest->quantity && (digest->quantity->ratio || total != floorl(total)))
+		return total / (gt_number)launches;
+	return roundl(total * (gt_number)(launch + 1) / (gt_number)launches) -
+	       roundl(total * (gt_number)launch / (gt_number)launches);
+}
+
+static void mark_estimates(struct gt_sink *sink, const struct gt_digests *digests)
+{
+	struct gt_run *run = &sink->run;
+
+	GT_EACH(digest, digests->list) {
+		const struct gt_quantity *quantity = digest->quantity;
+
+		if (digest->min == digest->max)
+			continue;
+		gt_run_caveat(run, sink->source, quantity ? (int64_t)sink->kernel : GT_UNKNOWN,
+			      quantity ? quantity->name : GT_TIME_COUNTER, GT_ESTIMATED,
+			      WHY_ESTIMATED);
+		if (quantity && quantity->twin)
+			gt_run_caveat(run, sink->source, (int64_t)sink->kernel,
+				      quantity->twin->name, GT_ESTIMATED, WHY_ESTIMATED);
+		if (!quantity && !has_extremes(digest))
+			gt_pairs_set(&run->settings, GT_SETTING_SUMMARY, "means");
+	}
+	if (!gt_pairs_get(&run->settings, GT_SETTING_SUMMARY))
+		gt_pairs_set(&run->settings, GT_SETTING_SUMMARY, "extremes");
+}
+
+int gt_add_summarised(struct gt_sink *sink, const struct gt_sighting *sighting, int64_t launches,
+		      struct gt_digests *digests)
+{
+	int64_t most = sink->options->most_summarised;
+	int64_t values = (int64_t)digests->list.count / 8 + 1;
+
+	most = most ? most : MOST_SUMMARISED;
+	if (gt_sink_flush(sink))
+		return -1;
+	if (launches < 0)
+		return gt_lines_fail(&sink->lines, "the number of calls is not a whole number");
+	if (launches > (most - sink->summarised) / values)
+		return gt_lines_fail(
+			&sink->lines,
+			"a summary may stand for %s launches, or fewer with many metrics",
+			gt_grouped((uint64_t)most).text);
+	sink->summarised += launches * values;
+	for (int64_t launch = 0; launch < launches; launch++) {
+		if (gt_sink_launch(sink, sighting))
+			return -1;
+		GT_EACH(digest, digests->list) {
+			gt_number value = fill_in(digest, launch, launches);
+
+			if (digest->quantity)
+				gt_sink_value(sink, digest->quantity, value);
+			else
+				sink->sighting.duration_ns = gt_whole_or_unknown(value);
+		}
+	}
+	if (launches > 1)
+		mark_estimates(sink, digests);
+	digests->list.count = 0;
+	return 0;
+}

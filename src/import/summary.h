@@ -1,0 +1,25 @@
+/*
+ * A kernel of which a file gives only a count, with means and perhaps extremes. It becomes that
+ * many launches, whose values are filled in to match, and are marked as estimates.
+ */
+#ifndef GT_IMPORT_SUMMARY_H
+#define GT_IMPORT_SUMMARY_H
+
+#include "import/sink.h"
+
+/* The extremes may be NAN. */
+struct gt_digest {
+	struct gt_quantity *quantity; /* NULL for the duration in ns */
+	gt_number mean, min, max;
+};
+
+/* Zeroed memory is one with no digests. */
+struct gt_digests {
+	GT_ARRAY(struct gt_digest) list;
+};
+
+/* Adds the launches, and empties `digests`. The last launch, if there is one, is left open. */
+int gt_add_summarised(struct gt_sink *sink, const struct gt_sighting *sighting, int64_t launches,
+		      struct gt_digests *digests);
+
+#endif
