@@ -118,19 +118,6 @@ static void write_row(struct gt_json *json, const struct gt_summary *summary,
 	gt_json_close(json, '}');
 }
 
-static void write_notices(struct gt_json *json, const struct gt_run *run)
-{
-	gt_json_open(json, "notices", '[');
-	GT_EACH(notice, run->notices) {
-		gt_json_open(json, NULL, '{');
-		gt_json_text(json, "level", gt_level_names[notice->level]);
-		gt_json_text(json, "code", notice->code);
-		gt_json_text(json, "text", notice->text);
-		gt_json_close(json, '}');
-	}
-	gt_json_close(json, ']');
-}
-
 static int write_json(FILE *out, struct gt_summary *summary, const struct gt_style *style)
 {
 	struct gt_json json = {.out = out, .spread = 2};
@@ -149,7 +136,7 @@ static int write_json(FILE *out, struct gt_summary *summary, const struct gt_sty
 	if (result >= 0)
 		result = gt_json_overview(&json, summary->file);
 	gt_totals_json(&json, summary);
-	write_notices(&json, summary->run);
+	gt_json_notices(&json, summary->run);
 	gt_json_close(&json, '}');
 	return result < 0 ? -1 : 0;
 }

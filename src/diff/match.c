@@ -1,0 +1,130 @@
+/*
+ * Kernels are paired by ever looser keys, and only where a key fits one kernel on each side. So a
+ * kernel is found again under another tool's spelling, on another device, or with a new shape.
+ */
+#include "diff/match.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum looseness {
+	IDENTICAL,
+	SAME_SIZES, /* as products, and the name without its parameters from here on */
+	SAME_WORK,
+	SAME_NAME,
+	ANY_DEVICE,
+	LOOSENESS_COUNT
+};
+
+struct candidates {
+	struct gt_subject *subjects[2];
+	int counts[2];
+};
+
+static size_t without_parameters(const char *name)
+{
+	size_t length = strlen(name), depth = 0;
+
+	for (size_t at = length; gt_ends_with(name, ")") && at--;) {
+		depth += name[at] == ')';
+		if (name[at] == '(' && !--depth)
+			return at ? at : length;
+	}
+	return length;
+}
+
+/* Nsight Compute writes "f<(int)4, float *>" where a demangler writes "void f<4, float*>". */
+static void add_bare_name(struct gt_text *key, const char *name)
+{
+	static const char *const ignored[] = {
+		"(anonymous namespace)::", "<unnamed>::", "(int)", "(unsigned int)", "(long)",
+		"(unsigned long)",         "(bool)",      " "};
+	const char *end = name + without_parameters(name);
+
+	for (const char *at = name + (gt_starts_with(name, "void ") ? 5 : 0); at < end;) {
+		size_t skip = 0;
+
+		for (size_t i = 0; i < GT_COUNT(ignored) && !skip; i++)
+			skip = gt_starts_with(at, ignored[i]) ? strlen(ignored[i]) : 0;
+		if (!skip && at > name && isdigit((unsigned char)at[-1]) && strspn(at, "ul") &&
+		    at[strspn(at, "ul")] && strchr(",>", at[strspn(at, "ul")]))
+			skip = strspn(at, "ul");
+		if (!skip)
+			gt_text_append(key, at, 1);
+		at += skip ? skip : 1;
+	}
+}
+
+/* Tools number devices differently, but in the same order. */
+static size_t device_place(const struct gt_subject *subject)
+{
+	size_t place = 0;
+
+	GT_EACH(device, subject->run->devices)
+		place += device->index < subject->device->index;
+	return place;
+}
+
+static uint64_t volume(const uint64_t size[3])
+{
+	return size[0] * size[1] * size[2];
+}
+
+static char *key_of(const struct gt_subject *subject, enum looseness looseness)
+{
+	struct gt_text key = {0};
+
+	gt_text_add(&key, "%d ", (int)subject->kind);
+	if (looseness == IDENTICAL) {
+		for (int axis = 0; axis < 3; axis++)
+			gt_text_add(&key, "%" PRIu64 "/%" PRIu64 " ", subject->work_items[axis],
+				    subject->group_size[axis]);
+		gt_text_add(&key, "%" PRId64 " %s", subject->device->index, subject->name);
+		return gt_text_take(&key);
+	}
+	gt_text_add(&key, "%" PRIu64 " %" PRIu64 " %zu ",
+		    looseness <= SAME_SIZES ? volume(subject->group_size) : 0,
+		    looseness <= SAME_WORK ? volume(subject->work_items) : 0,
+		    looseness <= SAME_NAME ? device_place(subject) : 0);
+	add_bare_name(&key, subject->name);
+	return gt_text_take(&key);
+}
+
+static void match_by(struct gt_side *const sides[2], enum looseness looseness)
+{
+	GT_ARRAY(struct candidates) groups = {0};
+	struct gt_map *positions = NULL;
+
+	for (int side = 0; side < 2; side++) {
+		GT_EACH(subject, sides[side]->subjects) {
+			/* One shape that went and one that came, among several, are other work. */
+			if (subject->partner && looseness < SAME_NAME)
+				continue;
+
+			char *key = key_of(subject, looseness);
+			ptrdiff_t known = gt_map_claim(&positions, key, strlen(key), groups.count);
+			struct candidates *group =
+				known < 0 ? GT_PUSH(groups) : &groups.items[known];
+
+			group->subjects[side] = subject;
+			group->counts[side]++;
+			free(key);
+		}
+	}
+	GT_EACH(group, groups) {
+		if (group->counts[0] != 1 || group->counts[1] != 1 || group->subjects[0]->partner ||
+		    group->subjects[1]->partner)
+			continue;
+		group->subjects[0]->partner = group->subjects[1];
+		group->subjects[1]->partner = group->subjects[0];
+	}
+	gt_map_free(&positions, NULL);
+	free(groups.items);
+}
+
+void gt_match_sides(struct gt_side *before, struct gt_side *after)
+{
+	for (enum looseness looseness = IDENTICAL; looseness < LOOSENESS_COUNT; looseness++)
+		match_by((struct gt_side *[]){before, after}, looseness);
+}
