@@ -42,6 +42,7 @@ struct gt_snapshot {
 	pid_t pid, thread;
 	int64_t time_ns; /* monotonic */
 	bool asleep;
+	bool fragile; /* a stop has been seen to interrupt a call of this thread's */
 	bool only_stack_register;
 	uint64_t pc, registers[GT_REGISTER_COUNT];
 	const char *stack; /* from the stack pointer up */
@@ -68,7 +69,7 @@ enum gt_peek_result {
 	GT_PEEK_GONE
 };
 
-/* Fills a snapshot whose pid and thread are set, with `buffer` for its stack. */
+/* Fills a snapshot whose pid, thread and `fragile` are set, with `buffer` for its stack. */
 enum gt_peek_result gt_peek(struct gt_snapshot *snapshot, bool if_running,
 			    char buffer[GT_STACK_BYTES]);
 

@@ -67,14 +67,42 @@ static void copy_stack(struct gt_snapshot *snapshot, char buffer[GT_STACK_BYTES]
 	snapshot->stack_size = got > 0 ? (size_t)got : 0;
 }
 
-static bool copy_registers(struct gt_snapshot *snapshot)
+/*
+ * A thread can enter a call that fails on a stop just before we stop it. The kernel is then told to
+ * start the call again, unless a signal handler runs first.
+ */
+static void undo_interruption(struct gt_snapshot *snapshot, uint64_t *registers, struct iovec *all)
+{
+#ifdef __x86_64__
+	enum {
+		RESULT = 10,
+		CALL = 15,
+		RESTART_IF_NO_HANDLER = 514
+	};
+
+	if ((int64_t)registers[CALL] < 0 || registers[CALL] == SYS_close ||
+	    (int64_t)registers[RESULT] != -EINTR)
+		return;
+	registers[RESULT] = (uint64_t)-RESTART_IF_NO_HANDLER;
+	syscall(SYS_ptrace, PTRACE_SETREGSET, snapshot->thread, NT_PRSTATUS, all);
+	snapshot->fragile = true;
+#else
+	(void)snapshot;
+	(void)registers;
+	(void)all;
+#endif
+}
+
+static bool copy_registers(struct gt_snapshot *snapshot, bool stopped_by_us)
 {
 	static const int positions[GT_REGISTER_COUNT] = GT_PTRACE_REGISTERS;
 	uint64_t all[64] = {0};
+	struct iovec room = {all, sizeof(all)};
 
-	if (syscall(SYS_ptrace, PTRACE_GETREGSET, snapshot->thread, NT_PRSTATUS,
-		    &(struct iovec){all, sizeof(all)}))
+	if (syscall(SYS_ptrace, PTRACE_GETREGSET, snapshot->thread, NT_PRSTATUS, &room))
 		return false;
+	if (stopped_by_us)
+		undo_interruption(snapshot, all, &room);
 	snapshot->pc = all[GT_PTRACE_PC];
 	for (size_t i = 0; i < GT_REGISTER_COUNT; i++)
 		snapshot->registers[i] = all[positions[i]];
@@ -93,7 +121,7 @@ static enum gt_peek_result stop_and_copy(struct gt_snapshot *snapshot, char buff
 	if (waitpid(thread, &status, __WALL) != thread || !WIFSTOPPED(status))
 		return GT_PEEK_SKIPPED;
 
-	bool copied = copy_registers(snapshot);
+	bool copied = copy_registers(snapshot, status >> 8 == (PTRACE_EVENT_STOP << 8 | SIGTRAP));
 	/* A signal that came first is passed on. */
 	long pending = status >> 16 ? 0 : WSTOPSIG(status);
 
@@ -142,9 +170,10 @@ enum gt_peek_result gt_peek(struct gt_snapshot *snapshot, bool if_running,
 	if (state != 'S' && state != 'D')
 		return GT_PEEK_SKIPPED;
 	snapshot->asleep = true;
-	/* Some sandboxes have no such file. */
+	/* Some sandboxes have no such file. A call started again and again would never time out. */
 	if (!read_proc(snapshot, "syscall", line, sizeof(line)))
-		return state == 'S' ? stop_and_copy(snapshot, buffer) : GT_PEEK_SKIPPED;
+		return state == 'S' && !snapshot->fragile ? stop_and_copy(snapshot, buffer)
+							  : GT_PEEK_SKIPPED;
 	if (gt_starts_with(line, "running"))
 		return GT_PEEK_SKIPPED;
 	return state == 'S' && survives_stop(strtol(line, NULL, 10))

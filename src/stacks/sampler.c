@@ -18,6 +18,7 @@
 
 struct followed {
 	pid_t pid, thread; /* thread is 0 for a free place */
+	bool fragile;
 };
 
 struct sample {
@@ -79,7 +80,7 @@ void gt_stack_sampler_follow(struct gt_stack_sampler *sampler, pid_t pid, pid_t 
 	pthread_mutex_lock(&sampler->lock);
 	for (size_t i = 0; i < MOST_FOLLOWED; i++) {
 		if (!sampler->followed[i].thread) {
-			sampler->followed[i] = (struct followed){pid, thread};
+			sampler->followed[i] = (struct followed){pid, thread, false};
 			break;
 		}
 	}
@@ -123,7 +124,8 @@ static void look_at_threads(struct gt_stack_sampler *sampler, int64_t duration_n
 	pthread_mutex_unlock(&sampler->lock);
 	for (size_t i = 0; i < MOST_FOLLOWED; i++) {
 		struct gt_snapshot snapshot = {.pid = followed[i].pid,
-					       .thread = followed[i].thread};
+					       .thread = followed[i].thread,
+					       .fragile = followed[i].fragile};
 
 		if (!snapshot.thread)
 			continue;
@@ -133,10 +135,10 @@ static void look_at_threads(struct gt_stack_sampler *sampler, int64_t duration_n
 		sampler->refused += result == GT_PEEK_REFUSED;
 		if (result == GT_PEEKED)
 			queue(sampler, &snapshot, duration_ns);
-		if (result != GT_PEEK_GONE)
-			continue;
 		pthread_mutex_lock(&sampler->lock);
-		sampler->followed[i].thread = 0;
+		sampler->followed[i].fragile = snapshot.fragile;
+		if (result == GT_PEEK_GONE)
+			sampler->followed[i].thread = 0;
 		pthread_mutex_unlock(&sampler->lock);
 	}
 }

@@ -177,6 +177,19 @@ class Formats(TraceCase):
         self.gputally("report", "-o", "again.pftrace")
         self.assertEqual((self.folder / "again.pftrace").read_bytes(), (self.folder / "t.pftrace").read_bytes())
 
+    def test_counter_tracks_show_what_was_not_sampled(self):
+        self.gputally("trace", "-o", "run.gtally", "--", SCRIPT, input=text(KNOWN))
+        database = sqlite3.connect(self.folder / "run.gtally")
+        database.executescript((SOURCE / "data/schema/samples.sql").read_text() + """
+            INSERT INTO lists VALUES ('metrics', 0, 'HITS');
+            INSERT INTO counters (id, source, name, unit, ratio) VALUES (0, 0, 'HITS', 'count', 0);
+            INSERT INTO samples VALUES (0, 0, 40, 9), (0, 1050, 2050, 1), (0, 2050, 3050, 2), (0, 8050, 9050, 3)""")
+        database.close()
+        events = self.events("run.gtally")
+        self.assertEqual([(each["name"], each["ts"], each["args"]["count/s"]) for each in events if each["ph"] == "C"],
+                         [("HITS", 1, 1e6), ("HITS", 2, 2e6), ("HITS", 8, 3e6)])
+        self.assertEqual([(each["ts"], each["dur"]) for each in events if each.get("cat") == "unsampled"], [(3, 5)])
+
     def test_a_run_from_before_tracing_has_its_launches(self):
         events = self.events(SOURCE / "tests/fixtures/h100-training.gtally")
         self.assertGreater(sum(event["ph"] == "X" for event in events), 100)
@@ -235,11 +248,11 @@ class Stacks(TraceCase):
     LINES = [("submit", "a"), ("compute", 200), ("submit", "b"), ("nap", 300), ("submit", "c"),
              ("await", 300), ("submit", "d")]
 
-    def sample(self, *wrapper):
+    def sample(self, *wrapper, lines=LINES, interval="2ms"):
         # LeakSanitizer needs ptrace for itself at the program's exit.
-        command = [*wrapper, GPUTALLY, "trace", "--cpu", "-f", "json", "-o", "-", "--",
+        command = [*wrapper, GPUTALLY, "trace", "--cpu-interval", interval, "-f", "json", "-o", "-", "--",
                    "env", "ASAN_OPTIONS=detect_leaks=0", SCRIPT]
-        done = subprocess.run(command, input=text(self.LINES), text=True, env=self.environment,
+        done = subprocess.run(command, input=text(lines), text=True, env=self.environment,
                               capture_output=True, timeout=240)
         self.assertEqual(done.returncode, 0, done.stderr)
         return json.loads(done.stdout)
@@ -269,6 +282,11 @@ class Stacks(TraceCase):
         run = self.sample(WORKLOADS / "without_call", "perf")
         self.assertIn("perf_event_paranoid", notices(run)["cpu-fallback"])
         self.check_gaps(run)
+
+    def test_the_program_is_not_interrupted(self):
+        run = self.sample(WORKLOADS / "without_call", "perf", interval="0.1ms",
+                          lines=[("nap", 0), ("await", 1)] * 500 + [("submit", "last")])
+        self.assertEqual(run["trace"]["launches"], 1)
 
     def test_with_neither(self):
         self.environment["ASAN_OPTIONS"] = "detect_leaks=0"
