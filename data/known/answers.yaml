@@ -63,7 +63,7 @@ kernels:
     bytes: l2_bytes / 8
     items: bytes / 4
     loops: rereads
-    step: items * 23 / 64
+    step: items * 23 / 64 + 256
     checks:
       l2_hits:
         expect: 4 * items * loops / l2_request_bytes

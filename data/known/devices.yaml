@@ -18,7 +18,6 @@ sections:
       # The factor by which that may be off, where it has not been seen on hardware.
       grain_doubt: 4
       threads_per_compute_unit: 2048
-      clock_khz: 1000 * max_engine_clk_fcompute
       # How much the known kernels may do, and how often each runs.
       largest_bytes: 536870912
       busy_groups: 64 * compute_units
@@ -26,14 +25,14 @@ sections:
       rereads: 64
       rounds: 12
       measures_peaks: 1
-      # A source with no counters of its own may get them from a sampler.
-      may_be_sampled: 1
+      # A source with no counters of its own may still get them from a sampler.
+      may_count: 1
       # No device comes near this.
       most_bytes_per_second: [4 * peak_bytes_per_second, 100000000000000]
       most_flops_fp32: 2 * peak_flops_fp32
       most_flops_fp64: 2 * peak_flops_fp64
 
-  - chips: ["gv1*", "tu1*", "ga1*", "ad1*", "gh1*", "gb*"]
+  - chips: [nv, "gv1*", "tu1*", "ga1*", "ad1*", "gh1*", "gb*"]
     facts:
       narrowest_wave: 32
       widest_wave: 32
@@ -51,6 +50,7 @@ sections:
   # than the memory can.
   - chips: ["gfx*"]
     facts:
+      narrowest_wave: 32
       most_bytes_per_second: [8 * peak_bytes_per_second, 100000000000000]
 
   - chips: ["gfx[89]*"]
@@ -65,8 +65,11 @@ sections:
 
   - vendors: [software]
     facts:
-      {largest_bytes: 67108864, l2_bytes: 1048576, busy_groups: 32, fma_loops: 8, rereads: 8,
-       rounds: 3, may_be_sampled: 0}
+      {largest_bytes: 33554432, l2_bytes: 1048576, busy_groups: 16, fma_loops: 8, rereads: 4,
+       rounds: 2}
+
+  - {vendors: [software], backends: [opencl], facts: {may_count: 0}}
+  - {vendors: [software], chips: [vulkan], facts: {may_count: 0}}
 
   # An interpreter is slow, and its times say nothing of a chip.
   - backends: [sim]
@@ -106,6 +109,15 @@ blocks:
     members: ["gpc__*"]
     never_zero: [["gpc__cycles_elapsed.*"]]
 
+# A counter with the first of these in its name counts a part of the one that has the second there.
+parts:
+  - [REQ_32B, REQ]
+  - [REQ_64B, REQ]
+  - [REQ_96B, REQ]
+  - [REQ_128B, REQ]
+  - [TCC_HIT, TCC_REQ]
+  - [GL2C_HIT, GL2C_REQ]
+
 # Registers that are narrow enough to wrap within a launch.
 narrow:
   - {chips: ["gfx12*"], counters: ["SQ_*", "SQC_*"], clocks: ["SQ_*CYCLES"], bits: 32}
@@ -136,11 +148,11 @@ same_as:
 
 # The properties of a device that a calibration depends on, by back end.
 fingerprint:
-  nvidia: [cuda_driver, cupti, "nvidia_driver*", clock_state]
-  amd: ["rocprofiler*", "amdgpu*", "kfd_*version", "rocm*", clock_state]
+  nvidia: [driver_version, cuda_driver, cupti, clock_state]
+  amd: [driver_version, rocprofiler_sdk, clock_state]
   opencl: ["opencl_driver*", clock_state]
   vulkan: ["vulkan_driver*", vulkan_profiling_lock, clock_state]
-  sim: ["oclgrind*", l1_bytes, l2_bytes]
+  sim: [l1_bytes, l2_bytes]
 
 # Where a stack frame is, by the name of its file. Frames in `neutral` libraries are passed over.
 libraries:

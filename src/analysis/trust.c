@@ -10,6 +10,7 @@ static const struct {
 	{"waves-misfit", "Other work on the device may have been counted, or a part of the chip "
 			 "missed; `gputally calibrate` tests the counter"},
 	{"hits-above-requests", "`gputally calibrate` tests the counters"},
+	{"part-above-whole", "`gputally calibrate` tests the counters"},
 	{"above-peak", "`gputally calibrate` tests the counters"},
 	{"passes-unlike",
 	 "Ask for fewer metrics, so that they fit one pass, or use --passes replay"},
@@ -151,6 +152,8 @@ int gt_trust_check(struct gt_runfile *file, struct gt_run *run)
 
 	for (size_t i = 0; !failed && i < run->sources.count; i++)
 		gt_trust_check_blocks(&trust, i);
+	if (!failed)
+		gt_trust_check_wholes(&trust);
 	for (size_t i = 0; !failed && i < run->kernels.count; i++)
 		gt_trust_check_kernel(&trust, i);
 	give_notices(&trust);

@@ -1,6 +1,8 @@
-/* Checks on raw readings: counters that wrapped, and blocks that never moved. */
+/* Checks on raw readings: counters that wrapped, parts above their wholes, and blocks that never
+ * moved. */
 #include <fnmatch.h>
 #include <math.h>
+#include <string.h>
 
 #include "analysis/trust_internal.h"
 
@@ -10,6 +12,25 @@
 #define UNDERFLOW_REACH 255
 #define SHORT_LAUNCH_NS GT_NS_PER_MS
 #define BEYOND_ANY_COUNT 0x1p62L
+#define STRAY_EVENTS 64
+
+static ptrdiff_t whole_of(const struct gt_trust *trust, const struct gt_counter *part)
+{
+	GT_EACH(pair, gt_yaml_child(&trust->sources[part->source].facts.data, "parts")->children) {
+		const char *piece = pair->children.items[0].text, *at = strstr(part->name, piece);
+
+		if (!at)
+			continue;
+
+		char *name = gt_format("%.*s%s%s", (int)(at - part->name), part->name,
+				       pair->children.items[1].text, at + strlen(piece));
+		ptrdiff_t whole = gt_run_find_counter(trust->run, part->source, name);
+
+		free(name);
+		return whole;
+	}
+	return -1;
+}
 
 void gt_trust_learn_counters(struct gt_trust *trust)
 {
@@ -19,6 +40,7 @@ void gt_trust_learn_counters(struct gt_trust *trust)
 		const struct gt_metric *metric = gt_catalog_find(source->catalog, counter->name);
 		struct gt_counter_evidence *evidence = &trust->counters[i];
 
+		evidence->whole = whole_of(trust, counter);
 		evidence->is_count =
 			metric && !metric->ratio && !gt_same(counter->name, GT_TIME_COUNTER) &&
 			(!metric->unit || gt_same(metric->unit, "count") ||
@@ -75,26 +97,69 @@ static const char *wrapping(const struct gt_counter_evidence *evidence,
 	return NULL;
 }
 
-static void doubt_wrapped(struct gt_trust *trust, size_t kernel, size_t position, const char *how)
+static bool is_doubted(const struct gt_trust *trust, int64_t kernel, size_t position)
 {
 	const struct gt_counter *counter = &trust->run->counters.items[position];
-	const struct gt_caveat *earlier =
-		gt_run_find_caveat(trust->run, counter->source, (int64_t)kernel, counter->name);
+	const struct gt_caveat *caveat =
+		gt_run_find_caveat(trust->run, counter->source, kernel, counter->name);
 
-	if (earlier && earlier->state == GT_SUSPECT)
-		return;
+	return caveat && caveat->state == GT_SUSPECT;
+}
 
+static void doubt_wrapped(struct gt_trust *trust, int64_t kernel, size_t position, const char *how)
+{
+	const struct gt_counter *counter = &trust->run->counters.items[position];
 	char *why = gt_format("%s has wrapped: it %s", counter->name, how);
 
-	gt_run_suspect(trust->run, counter->source, (int64_t)kernel, counter->name, why);
-	gt_trust_doubt(trust, GT_WRAPPED, (int64_t)kernel, why);
+	gt_run_suspect(trust->run, counter->source, kernel, counter->name, why);
+	gt_trust_doubt(trust, GT_WRAPPED, kernel, why);
 	free(why);
+}
+
+/* A whole that never moved is dead. Otherwise either of the two may be wrong. */
+static void doubt_whole(struct gt_trust *trust, int64_t kernel, size_t position)
+{
+	const struct gt_counter *part = &trust->run->counters.items[position];
+	const struct gt_counter *whole =
+		&trust->run->counters.items[trust->counters[position].whole];
+	char *why = gt_format("%s is below %s, which counts a part of it", whole->name, part->name);
+
+	gt_run_suspect(trust->run, whole->source, kernel, whole->name, why);
+	if (kernel != GT_UNKNOWN)
+		gt_run_suspect(trust->run, part->source, kernel, part->name, why);
+	gt_trust_doubt(trust, GT_PART_TOO_LARGE, kernel, why);
+	free(why);
+}
+
+static bool exceeds_whole(const struct gt_launch *launch, const struct gt_reading *part,
+			  size_t whole)
+{
+	for (size_t i = 0; i < launch->reading_count; i++) {
+		const struct gt_reading *reading = &launch->readings[i];
+
+		if (reading->counter == whole && reading->pass == part->pass)
+			return reading->value > 0 &&
+			       part->value > reading->value * GT_MOST_PERCENT / 100 + STRAY_EVENTS;
+	}
+	return false;
+}
+
+void gt_trust_check_wholes(struct gt_trust *trust)
+{
+	for (size_t i = 0; i < trust->run->counters.count; i++) {
+		ptrdiff_t whole = trust->counters[i].whole;
+
+		if (whole >= 0 && trust->counters[i].moved && trust->counters[whole].launches &&
+		    !trust->counters[whole].moved && !is_doubted(trust, GT_UNKNOWN, (size_t)whole))
+			doubt_whole(trust, GT_UNKNOWN, i);
+	}
 }
 
 void gt_trust_read(struct gt_trust *trust, const struct gt_launch *launch)
 {
 	const uint64_t *size = trust->run->kernels.items[launch->kernel].work_items;
 	bool large = (double)size[0] * (double)size[1] * (double)size[2] >= LARGE_LAUNCH;
+	int64_t kernel = (int64_t)launch->kernel;
 
 	for (size_t i = 0; i < launch->reading_count; i++) {
 		const struct gt_reading *reading = &launch->readings[i];
@@ -107,8 +172,12 @@ void gt_trust_read(struct gt_trust *trust, const struct gt_launch *launch)
 			evidence->pass = reading->pass;
 		evidence->moved |= reading->value != 0;
 		evidence->saw_large_launch |= large;
-		if (how)
-			doubt_wrapped(trust, launch->kernel, reading->counter, how);
+		if (how && !is_doubted(trust, kernel, reading->counter))
+			doubt_wrapped(trust, kernel, reading->counter, how);
+		if (evidence->whole >= 0 && reading->value > STRAY_EVENTS &&
+		    exceeds_whole(launch, reading, (size_t)evidence->whole) &&
+		    !is_doubted(trust, kernel, reading->counter))
+			doubt_whole(trust, kernel, reading->counter);
 	}
 }
 

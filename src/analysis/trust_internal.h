@@ -6,11 +6,15 @@
 #include "analysis/tally.h"
 #include "analysis/trust.h"
 
+/* Counters that are read together are still not latched in the same cycle. */
+#define GT_MOST_PERCENT 102
+
 enum gt_doubt {
 	GT_BLOCK_AT_ZERO,
 	GT_WRAPPED,
 	GT_WAVES_MISFIT,
 	GT_ABOVE_WHOLE,
+	GT_PART_TOO_LARGE,
 	GT_ABOVE_PEAK,
 	GT_PASSES_UNLIKE,
 	GT_DOUBT_COUNT
@@ -18,6 +22,7 @@ enum gt_doubt {
 
 struct gt_counter_evidence {
 	int64_t launches, pass;
+	ptrdiff_t whole; /* the counter of which it counts a part, or -1 */
 	bool moved;
 	bool saw_large_launch;
 	bool is_count;   /* so it cannot be negative */
@@ -68,6 +73,7 @@ void gt_trust_doubt(struct gt_trust *trust, enum gt_doubt doubt, int64_t kernel,
 void gt_trust_learn_counters(struct gt_trust *trust);
 void gt_trust_read(struct gt_trust *trust, const struct gt_launch *launch);
 void gt_trust_check_blocks(struct gt_trust *trust, size_t source);
+void gt_trust_check_wholes(struct gt_trust *trust);
 
 /* trust_metrics.c: checks on a kernel's values. */
 void gt_trust_choose_gauges(struct gt_trust *trust, size_t source);

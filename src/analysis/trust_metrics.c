@@ -9,8 +9,6 @@
 /* Preemption relaunches waves, and a driver may add a few of its own. */
 #define WAVE_TOLERANCE 0.05L
 #define STRAY_WAVES 4
-/* Hits and requests are not latched in the same cycle. */
-#define MOST_PERCENT 102
 /* Counters start before a launch's clock does, and stop after it. */
 #define COUNTING_MARGIN_NS 10000
 #define UNLIKE_FACTOR 3
@@ -182,7 +180,7 @@ static char *check_waves(const struct sighting *sighting)
 
 static char *check_share(const struct sighting *sighting)
 {
-	if (!(sighting->value.value > MOST_PERCENT))
+	if (!(sighting->value.value > GT_MOST_PERCENT))
 		return NULL;
 	return gt_format("there are more hits than requests (%s is %s)",
 			 sighting->watched->gauge.name,

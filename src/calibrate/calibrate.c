@@ -42,10 +42,10 @@ static void add_checks(struct gt_calibrator *calibrator, struct gt_catalog *cata
 		if (!check.data)
 			continue;
 		check.kernel = kernel;
-		kernel->chosen |= gt_known_can_see(suite, kernel, kernel->data) &&
-				  gt_known_can_see(suite, kernel, check.data) &&
-				  (calibrator->source.chip || gt_same(meaning, "work_items") ||
-				   gt_fact(&suite->facts, "may_be_sampled") > 0);
+		kernel->chosen |=
+			gt_known_can_see(suite, kernel, kernel->data) &&
+			gt_known_can_see(suite, kernel, check.data) &&
+			(gt_same(meaning, "work_items") || gt_fact(&suite->facts, "may_count") > 0);
 		*GT_PUSH(calibrator->checks) = check;
 	}
 	if (calibrator->checks.count == before)

@@ -22,6 +22,8 @@ struct gt_check {
 	struct gt_known *kernel;    /* NULL when no kernel can judge the metric */
 	const struct gt_yaml *data; /* its answer, in units of which the metric's is `scale` */
 	gt_number scale, expected, least, most, got;
+	gt_number counted_ns, slowest_ns; /* the sum over `timed` launches, and the most of any */
+	int64_t timed;
 	enum gt_verdict verdict;
 	char *unit, *why;
 	bool lost; /* the device can count it, and this run did not */

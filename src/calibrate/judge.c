@@ -10,6 +10,8 @@
 #define WIDEST_USEFUL_ERROR 0.3L
 /* A counter of a metric that passed. That lifts an old failure, and is no pass of its own. */
 #define CLEARED "cleared"
+/* A formula with no value. */
+#define UNKNOWN "0 / 0"
 
 static gt_number number(const struct gt_calibrator *calibrator, const struct gt_check *check,
 			const char *key, gt_number otherwise)
@@ -21,10 +23,16 @@ static gt_number number(const struct gt_calibrator *calibrator, const struct gt_
 
 static void work_out_answer(const struct gt_calibrator *calibrator, struct gt_check *check)
 {
+	gt_number time_ns =
+		check->timed ? check->counted_ns / (gt_number)check->timed : check->slowest_ns;
+
+	gt_pairs_set(&check->kernel->sizes, "time_ns",
+		     time_ns > 0 ? gt_exact(time_ns).text : UNKNOWN);
+
 	gt_number expected = number(calibrator, check, "expect", NAN);
 
 	gt_pairs_set(&check->kernel->sizes, "expected",
-		     isnan(expected) ? "0 / 0" : gt_exact(expected).text);
+		     isnan(expected) ? UNKNOWN : gt_exact(expected).text);
 
 	gt_number factor = number(calibrator, check, "factor", 1);
 	gt_number share = number(calibrator, check, "within", 0) / 100;
@@ -143,6 +151,25 @@ static void measure_peaks(struct gt_calibrator *calibrator, const struct gt_know
 	}
 }
 
+/* A rate is judged by the time of the launches that counted it, which may be slower than others. */
+static void read_launch(struct gt_calibrator *calibrator, const struct gt_summary *summary,
+			const struct gt_row *row)
+{
+	GT_EACH(check, calibrator->checks) {
+		const struct gt_value *value = value_in(summary, row, check->metric);
+
+		if (!check->kernel || !is_row_of(row, check->kernel) || !value ||
+		    !(row->time.sum > 0))
+			continue;
+		/* A metric whose counters are in several passes has a value in no one launch. */
+		check->slowest_ns = fmaxl(check->slowest_ns, row->time.sum);
+		if (value->counted > 0) {
+			check->counted_ns += row->time.sum;
+			check->timed++;
+		}
+	}
+}
+
 static void read_row(struct gt_calibrator *calibrator, const struct gt_summary *summary,
 		     const struct gt_row *row)
 {
@@ -152,8 +179,6 @@ static void read_row(struct gt_calibrator *calibrator, const struct gt_summary *
 		found = is_row_of(row, kernel) ? kernel : found;
 	if (!found)
 		return;
-	if (row->time.median > 0 && gt_fact(&calibrator->suite.facts, "measures_peaks") > 0)
-		gt_pairs_set(&found->sizes, "time_ns", gt_exact(row->time.median).text);
 	measure_peaks(calibrator, found, row);
 	GT_EACH(check, calibrator->checks) {
 		const struct gt_value *value = value_in(summary, row, check->metric);
@@ -255,13 +280,24 @@ static ptrdiff_t adopt_device(struct gt_calibrator *calibrator, const struct gt_
 	return -1;
 }
 
-int gt_calibrator_judge(struct gt_calibrator *calibrator, struct gt_runfile *file)
+static int read_rows(struct gt_calibrator *calibrator, struct gt_runfile *file, ptrdiff_t source,
+		     enum gt_grouping by)
 {
-	const struct gt_view view = {0};
-	ptrdiff_t source = adopt_device(calibrator, &file->run);
+	const struct gt_view view = {.by = by};
 	struct gt_summary *summary = gt_summary_open(file, &view);
 	struct gt_row row;
 	int result = summary ? 0 : -1;
+
+	while (result >= 0 && (result = gt_summary_next(summary, &row)) > 0)
+		if ((ptrdiff_t)row.source == source)
+			(by == GT_BY_LAUNCH ? read_launch : read_row)(calibrator, summary, &row);
+	gt_summary_close(summary);
+	return result;
+}
+
+int gt_calibrator_judge(struct gt_calibrator *calibrator, struct gt_runfile *file)
+{
+	ptrdiff_t source = adopt_device(calibrator, &file->run);
 
 	calibrator->fingerprint = gt_fingerprint(&calibrator->suite.facts);
 	GT_EACH(check, calibrator->checks) {
@@ -269,10 +305,9 @@ int gt_calibrator_judge(struct gt_calibrator *calibrator, struct gt_runfile *fil
 		if (check->lost)
 			decide(check, GT_BLIND, gt_strdup("its kernel was not seen to run"));
 	}
-	while (result >= 0 && (result = gt_summary_next(summary, &row)) > 0)
-		if ((ptrdiff_t)row.source == source)
-			read_row(calibrator, summary, &row);
-	gt_summary_close(summary);
+	if (read_rows(calibrator, file, source, GT_BY_LAUNCH) ||
+	    read_rows(calibrator, file, source, GT_BY_SHAPE))
+		return -1;
 	GT_EACH(name, calibrator->metrics)
 		judge_metric(calibrator, *name);
 	/* The first verdict on a counter stands, so one that a good metric uses is not blamed. */
@@ -280,5 +315,5 @@ int gt_calibrator_judge(struct gt_calibrator *calibrator, struct gt_runfile *fil
 		judge_counters(calibrator, &file->run, (size_t)source, GT_PASS);
 		judge_counters(calibrator, &file->run, (size_t)source, GT_FAIL);
 	}
-	return result;
+	return 0;
 }

@@ -102,6 +102,9 @@ char *gt_recipe_of(const struct gt_request *request)
 		add_option(&words, "--passes", gt_passes_names[request->passes]);
 	if (request->mode && !gt_same(request->mode, "exact"))
 		add_option(&words, "--mode", request->mode);
+	if (request->clocks != GT_CLOCKS_AUTO)
+		add_option(&words, "--clocks",
+			   request->clocks == GT_CLOCKS_STABLE ? "stable" : "leave");
 	if (request->backend)
 		add_option(&words, "--backend", request->backend);
 	if (request->arch)
@@ -269,10 +272,15 @@ void gt_session_diagnose(struct gt_session *session)
 	if (backend_in_use(session, run)) {
 		char *meaning = try_known_kernel(session);
 
-		gt_text_add(&text, "%s. `gputally doctor --bisect %s -- PROGRAM` %s", meaning,
-			    gt_pairs_get(&run->settings, GT_SETTING_RECIPE),
-			    place ? "finds the smallest recipe that fails"
-				  : "finds the smallest recipe that fails, and where");
+		gt_text_add(
+			&text,
+			"%s. %s`gputally doctor --bisect %s -- PROGRAM` finds the smallest recipe "
+			"that fails",
+			meaning,
+			!place && gt_run_has_crashed(run) && !session->request->locate
+				? "--locate names the function in which the program crashes, and "
+				: "",
+			gt_pairs_get(&run->settings, GT_SETTING_RECIPE));
 		free(meaning);
 	} else {
 		gt_text_add(&text,

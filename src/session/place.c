@@ -4,6 +4,7 @@
 #include "analysis/facts.h"
 #include "core/names.h"
 #include "session/fault.h"
+#include "session/witness.h"
 
 enum owner {
 	NOBODY,
@@ -50,7 +51,7 @@ static struct reading read_stack(const struct gt_yaml *libraries, const char *st
 		enum owner owner = owner_of(libraries, file);
 
 		reading.has[owner] = true;
-		if (reading.owner || !owner)
+		if (reading.owner || !owner || gt_same(file, GT_MAIN_THREAD))
 			continue;
 		reading.owner = owner;
 		reading.frame = frame_text(file, symbol ? symbol : "");

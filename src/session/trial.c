@@ -44,6 +44,7 @@ _Noreturn static void perform(const struct gt_trial *trial, struct gt_request re
 	redirect(trial);
 	request.trial = trial;
 	request.no_ledger = true;
+	request.locate = trial->witnessed;
 
 	struct gt_session *session = gt_session_open(&request);
 	bool kept = session && gt_session_run(session) >= 0 && gt_session_file(session) &&

@@ -1,6 +1,5 @@
 #include "session/witness.h"
 
-#include <dirent.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -16,7 +15,14 @@
 /* Some runtimes fault on purpose all the time, and handle it. */
 #define MOST_FAULTS 32
 #define MOST_THREADS 64
-#define STOP_PATIENCE_NS (500 * GT_NS_PER_MS)
+/* Its number in DWARF. */
+#if defined(__x86_64__)
+#define STACK_POINTER 7
+#elif defined(__aarch64__)
+#define STACK_POINTER 31
+#else
+#define STACK_POINTER 1
+#endif
 
 bool gt_is_crash_signal(int64_t number)
 {
@@ -38,15 +44,14 @@ static int no_debug_file(Dwfl_Module *module, void **user, const char *name, Dwa
 	return -1;
 }
 
-static Dwfl *open_process(pid_t thread)
+static Dwfl *map_files(pid_t thread)
 {
 	static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
 						 .find_debuginfo = no_debug_file};
 	Dwfl *process = dwfl_begin(&callbacks);
 
 	if (process &&
-	    (dwfl_linux_proc_report(process, thread) || dwfl_report_end(process, NULL, NULL) ||
-	     dwfl_linux_proc_attach(process, thread, true))) {
+	    (dwfl_linux_proc_report(process, thread) || dwfl_report_end(process, NULL, NULL))) {
 		dwfl_end(process);
 		return NULL;
 	}
@@ -138,8 +143,9 @@ void gt_witness_resume(pid_t thread, int status, const char *path)
 		return;
 	}
 	if (path && is_worth_a_stack(thread, number)) {
-		Dwfl *process = open_process(thread);
-		char *stack = unwind(process, thread);
+		Dwfl *process = map_files(thread);
+		bool attached = process && dwfl_linux_proc_attach(process, thread, true) == 0;
+		char *stack = unwind(attached ? process : NULL, thread);
 
 		gt_file_replace(path, stack, strlen(stack));
 		free(stack);
@@ -148,50 +154,101 @@ void gt_witness_resume(pid_t thread, int status, const char *path)
 	trace(PTRACE_CONT, thread, number);
 }
 
-/* A thread that is deep in a driver would never stop, and could not be let go again. */
-static bool can_stop(const char *tasks, const char *name)
-{
-	char *file = gt_format("%s/stat", name), *line = gt_file_line(tasks, file);
-	const char *end = line ? strrchr(line, ')') : NULL;
-	bool can = end && end[1] && (end[2] == 'R' || end[2] == 'S');
+/* A stopped thread, of which the kernel tells two registers without any tracing. */
+struct glimpse {
+	int memory;
+	Dwarf_Word stack_pointer, address;
+};
 
-	free(line);
-	free(file);
-	return can;
+static pid_t no_thread(Dwfl *process, void *context, void **thread_context)
+{
+	(void)process, (void)context, (void)thread_context;
+	return 0;
 }
 
-static bool stop(pid_t thread, int *status)
+static bool get_thread(Dwfl *process, pid_t thread, void *context, void **thread_context)
 {
-	int64_t deadline = gt_now_ns() + STOP_PATIENCE_NS;
-	pid_t got;
+	(void)process, (void)thread;
+	*thread_context = context;
+	return true;
+}
 
-	if (trace(PTRACE_SEIZE, thread, 0) || trace(PTRACE_INTERRUPT, thread, 0))
-		return false;
-	while (!(got = waitpid(thread, status, WNOHANG | __WALL)) && gt_now_ns() < deadline)
-		usleep(200);
-	return got == thread && WIFSTOPPED(*status);
+static bool read_word(Dwfl *process, Dwarf_Addr address, Dwarf_Word *word, void *context)
+{
+	(void)process;
+	return pread(((const struct glimpse *)context)->memory, word, sizeof(*word),
+		     (off_t)address) == (ssize_t)sizeof(*word);
+}
+
+static bool set_registers(Dwfl_Thread *thread, void *context)
+{
+	const struct glimpse *glimpse = context;
+
+	dwfl_thread_state_register_pc(thread, glimpse->address);
+	return dwfl_thread_state_registers(thread, STACK_POINTER, 1, &glimpse->stack_pointer);
+}
+
+/* The file ends with the two registers, and says "running" until the thread has stopped. */
+static bool take_glimpse(struct glimpse *glimpse, const char *thread, int64_t deadline_ns)
+{
+	struct gt_strings words = {0};
+	char *line;
+
+	while (gt_same(line = gt_file_line(thread, "syscall"), "running") &&
+	       gt_now_ns() < deadline_ns) {
+		free(line);
+		usleep(1000);
+	}
+	gt_strings_split(&words, line ? line : "", " ");
+
+	bool taken = words.count >= 3;
+
+	if (taken) {
+		glimpse->stack_pointer = strtoull(words.items[words.count - 2], NULL, 16);
+		glimpse->address = strtoull(words.items[words.count - 1], NULL, 16);
+	}
+	gt_strings_free(&words);
+	free(line);
+	return taken;
 }
 
 void gt_witness_stacks(pid_t process, int64_t deadline_ns, struct gt_strings *stacks)
 {
-	char *path = gt_format("/proc/%d/task", (int)process);
-	DIR *tasks = opendir(path);
-	Dwfl *memory = tasks ? open_process(process) : NULL;
-	const struct dirent *entry;
+	static const Dwfl_Thread_Callbacks callbacks = {.next_thread = no_thread,
+							.get_thread = get_thread,
+							.memory_read = read_word,
+							.set_initial_registers = set_registers};
+	char *memory = gt_format("/proc/%d/mem", (int)process);
+	char *pattern = gt_format("/proc/%d/task/*", (int)process);
+	struct glimpse glimpse = {.memory = open(memory, O_RDONLY | O_CLOEXEC)};
+	struct gt_strings threads = {0};
 
-	for (int seen = 0; memory && seen < MOST_THREADS && gt_now_ns() < deadline_ns &&
-			   (entry = readdir(tasks));) {
-		pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
-		int status;
+	kill(process, SIGSTOP);
 
-		if (thread <= 0 || !can_stop(path, entry->d_name) || !stop(thread, &status))
+	Dwfl *files = glimpse.memory < 0 ? NULL : map_files(process);
+
+	if (files && dwfl_attach_state(files, NULL, process, &callbacks, &glimpse))
+		gt_glob(&threads, pattern);
+	for (size_t i = 0; i < threads.count && i < MOST_THREADS && gt_now_ns() < deadline_ns;
+	     i++) {
+		pid_t thread = (pid_t)strtol(strrchr(threads.items[i], '/') + 1, NULL, 10);
+
+		if (!take_glimpse(&glimpse, threads.items[i], deadline_ns))
 			continue;
-		seen++;
-		*GT_PUSH(*stacks) = unwind(memory, thread);
-		trace(PTRACE_DETACH, thread, status >> 16 ? 0 : WSTOPSIG(status));
+
+		char *stack = unwind(files, thread);
+
+		/* Unwinding from two registers may stop short, but a main thread is the program's.
+		 */
+		*GT_PUSH(*stacks) = gt_format(
+			"%s%s", stack, *stack && thread == process ? GT_MAIN_THREAD "\t\n" : "");
+		free(stack);
 	}
-	dwfl_end(memory);
-	if (tasks)
-		closedir(tasks);
-	free(path);
+	kill(process, SIGCONT);
+	dwfl_end(files);
+	if (glimpse.memory >= 0)
+		close(glimpse.memory);
+	gt_strings_free(&threads);
+	free(pattern);
+	free(memory);
 }

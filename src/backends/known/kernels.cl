@@ -12,7 +12,7 @@
 		at -= at >= count ? count : 0; \
 	}
 /* No result is negative. The compiler cannot know that, so it keeps the work, and nothing is stored. */
-#define KEEP(place, result) if (result < 0) place = result;
+#define KEEP(place, result) { if ((result) < 0) place = result; }
 #define TIMES_2(x) x x
 #define TIMES_16(x) TIMES_2(TIMES_2(TIMES_2(TIMES_2(x))))
 
@@ -24,9 +24,10 @@
 	KEEP(data[0], sum) }
 
 #define PATTERN_stream(name) ENTRY(name, float4) { \
-	float sum = 0; \
-	WALK(float4 four = data[at]; sum += four.x + four.y + four.z + four.w) \
-	KEEP(data[0].x, sum) }
+	float4 sum; \
+	sum.x = sum.y = sum.z = sum.w = ID; \
+	WALK(sum += data[at]) \
+	KEEP(data[0].x, sum.x + sum.y + sum.z + sum.w) }
 
 #define PATTERN_write(name) ENTRY(name, float4) { \
 	float4 four; \

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "backends/backend.h"
+#include "catalog/formula.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/request_options.h"
@@ -80,6 +81,19 @@ static bool is_wanted(const struct gt_machine *machine, const struct gt_request 
 				: !gt_backend_find(source->backend)->only_when_named;
 }
 
+/* Every chip that has counters at all can count its waves. */
+static bool has_counters(const struct gt_source *source)
+{
+	struct gt_catalog *catalog = source->chip ? gt_catalog_open(source->chip) : NULL;
+	struct gt_formula waves = {0};
+	bool has =
+		catalog && gt_formula_compile(&waves, catalog, "waves") == 0 && !waves.unsupported;
+
+	gt_formula_free(&waves);
+	gt_catalog_close(catalog);
+	return has;
+}
+
 static void add_sources(struct sources *sources, const struct gt_machine *machine,
 			const struct gt_request *request, bool counting)
 {
@@ -88,7 +102,7 @@ static void add_sources(struct sources *sources, const struct gt_machine *machin
 
 		GT_EACH(chosen, *sources)
 			has_device |= (*chosen)->device == source->device;
-		if (!has_device && (source->chip != NULL) == counting &&
+		if (!has_device && has_counters(source) == counting &&
 		    is_wanted(machine, request, source))
 			*GT_PUSH(*sources) = source;
 	}

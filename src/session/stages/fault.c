@@ -9,30 +9,6 @@
 
 #define LOOKING_NS (2 * GT_NS_PER_S)
 
-static bool note_crash(void *crashed, const struct gt_entry *entry)
-{
-	if (!entry->outcome)
-		return true;
-	*(bool *)crashed = gt_is_crash_signal(entry->status - 128);
-	return false;
-}
-
-static bool crashed_last_time(struct gt_session *session)
-{
-	char *command = gt_shell_line(&session->run.command);
-	const struct gt_query query = {
-		.recipe = gt_pairs_get(&session->run.settings, GT_SETTING_RECIPE),
-		.command = command,
-		.here = true,
-		.newest_first = true};
-	bool crashed = false;
-
-	if (session->ledger)
-		gt_ledger_search(session->ledger, &query, note_crash, &crashed);
-	free(command);
-	return crashed;
-}
-
 static int name_recipe(struct gt_session *session, void **state)
 {
 	char *recipe = gt_recipe_of(session->request);
@@ -49,7 +25,7 @@ static int prepare(struct gt_session *session, void **state)
 
 	if (trial && trial->bare)
 		gt_pairs_free(&session->setup.environment);
-	if (!(trial ? trial->witnessed : crashed_last_time(session)))
+	if (!session->request->locate)
 		return 0;
 	session->witness = *state = gt_format("%s/stack", session->folder);
 	/* LeakSanitizer traces its own process at exit, and fails the program if it cannot. */

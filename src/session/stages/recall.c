@@ -7,7 +7,7 @@
 #include "session/stage.h"
 
 #define MOST_LINES 3
-#define LEAD "gputally: "
+#define LEAD "gputally: ledger: "
 #define NARROWEST_LINE 140
 #define MOST_RUNS_READ 1000
 
