@@ -10,6 +10,7 @@ STANDIN = harness.BUILD / "rocm"
 # For each release of ROCm: the family of its interface, and its SDK's version.
 RELEASES = {"6.2": ("62", 400), "6.3": ("63", 500), "6.4": ("63", 600), "7.0": ("70", 10000),
             "7.2": ("70", 10100)}
+WRITE_LOCK = struct.pack("hhqqi4x", fcntl.F_WRLCK, 0, 0, 0, 0)
 KEYS = ("gfx_target_version simd_count simd_per_cu wave_front_size array_count simd_arrays_per_engine "
         "cu_per_simd_array max_waves_per_simd num_xcc max_engine_clk_fcompute").split()
 # The values of those keys, then the PCI device and the KiB of L2.
@@ -65,17 +66,12 @@ class Machine:
     def hold_clocks(self, index=0):
         """Holds the stable state as another program would, until the file is closed."""
         node = open(self.root / f"dev/dri/renderD{128 + index}", "w")
-        try:
-            fcntl.fcntl(node, fcntl.F_OFD_SETLK, struct.pack("hhqqi4x", fcntl.F_WRLCK, 0, 0, 0, 0))
-        except OSError:
-            node.close()
-            return None
+        fcntl.fcntl(node, fcntl.F_OFD_SETLK, WRITE_LOCK)
         return node
 
     def clocks_are_held(self, index=0):
         with open(self.root / f"dev/dri/renderD{128 + index}", "w") as node:
-            asked = struct.pack("hhqqi4x", fcntl.F_WRLCK, 0, 0, 0, 0)
-            return struct.unpack_from("h", fcntl.fcntl(node, fcntl.F_OFD_GETLK, asked))[0] != fcntl.F_UNLCK
+            return struct.unpack_from("h", fcntl.fcntl(node, fcntl.F_OFD_GETLK, WRITE_LOCK))[0] != fcntl.F_UNLCK
 
 
 class Case(harness.Case):

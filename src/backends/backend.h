@@ -42,6 +42,8 @@ struct gt_backend {
 
 	/* Why a source of this back end that has no chip has no counters. */
 	const char *why_no_counters;
+	/* Its counters see every process's kernels, and each process sets them for all. */
+	bool counts_whole_device;
 	/* The rest is for a back end that counts. Such a one is probed before every run. */
 	const char *vendor; /* of the catalogs that it serves */
 	/* False spares a run that probe, unless --backend names it. Optional. */

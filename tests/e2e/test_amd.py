@@ -1,5 +1,6 @@
 """The AMD back end, on the stand-in ROCm."""
 
+import json
 import shutil
 import signal
 import sqlite3
@@ -106,7 +107,7 @@ class Clocks(rocm.Case):
     def test_auto_asks_only_where_counters_need_it(self):
         self.install("gfx90a", "gfx1100")
         run = self.profile("-e l2_hits", "run=k")
-        self.assertEqual((clock_state(run), list(notices(run))), ("auto", []))
+        self.assertEqual((clock_state(run), "clocks-stable" in notices(run)), ("auto", False))
         self.assertEqual(clock_state(self.profile("--clocks stable", "run=k")), "profile_standard")
 
     def test_a_level_set_by_hand_is_left_unless_asked(self):
@@ -124,6 +125,10 @@ class Clocks(rocm.Case):
         self.assertIn("echo profile_standard | sudo tee /sys/class/drm/renderD128/device/"
                       "power_dpm_force_performance_level", notices(run)["clocks-refused"])
         self.assertEqual(states(row(run, "k")), {"l2_hits": "suspect"})
+
+    def test_another_program_holds_the_clocks(self):
+        with self.install().hold_clocks():
+            self.assertIn("another program", notices(self.profile("-e waves", "run=k"))["clocks-refused"])
 
     def test_a_true_zero_at_a_stable_level_is_measured(self):
         self.install().set_level("profile_peak")
@@ -194,6 +199,19 @@ class Counters(rocm.Case):
         for device, wave in enumerate((64, 32, 64, 32)):
             self.assertEqual(values(row(run, "copy", device=device)),
                              {"dram_read_bytes": 8 << 20, "waves": (1 << 20) // wave, "cycles": 30000})
+
+    def test_processes_that_share_a_gpu(self):
+        machine = self.install("gfx90a", "gfx90a")
+
+        def waves(options, second):
+            line = (f"{rocm.SCRIPT} run=a sync touch=one await=two run=a & "
+                    f"{rocm.SCRIPT} await=one {second} sync touch=two; wait; rm one two")
+            run = self.stat("--sysfs", machine.sysfs, "-e", "waves", *options, "--", "sh", "-c", line)
+            return states(row(run, "a"))["waves"]
+
+        self.assertEqual(waves([], "run=b"), "suspect")
+        self.assertEqual(waves(["--never-count", "b"], "run=b"), "estimated")
+        self.assertEqual(waves([], "gpu=1 run=b"), "measured")
 
     def test_instances_are_put_in_order(self):
         self.install("gfx942")
@@ -287,11 +305,13 @@ class Sampling(rocm.Case):
                 self.assertEqual((big["time_ns"]["max"], big["time_ns"]["serialised"]), (60000000, False))
                 for name, metric in big["metrics"].items():
                     self.assertEqual(metric["state"], "estimated", metric)
-                    self.assertAlmostEqual(metric["value"] / EXPECTED[name], 1, delta=0.4)
+                    self.assertAlmostEqual(metric["value"] / EXPECTED[name], 1, delta=max(0.25, metric.get("error") or 0))
 
-    def test_gated_samples_are_suspect(self):
+    def test_gated_samples_give_no_value(self):
         self.install()
-        self.assertEqual(states(row(self.sample("-e l2_hits --clocks leave"), "big")), {"l2_hits": "suspect"})
+        run = self.sample("-e l2_hits --clocks leave")
+        self.assertEqual(values(row(run, "big")), {"l2_hits": None})
+        self.assertIn("--clocks stable", notices(run)["clocks-gated"])
 
 
 class Timeline(rocm.Case):
@@ -303,7 +323,7 @@ class Timeline(rocm.Case):
                 machine = self.install(release=release)
                 self.gputally("trace", "--sysfs", machine.sysfs, "-o", "t.json", "-f", "json", "--", rocm.SCRIPT,
                               *self.STEPS.split())
-                trace = harness.json.loads((self.folder / "t.json").read_text())["trace"]
+                trace = json.loads((self.folder / "t.json").read_text())["trace"]
                 self.assertEqual({call["name"]: call["calls"] for call in trace["calls"]},
                                  {"hipLaunchKernel": 6, "hipMemcpy": 1, "hipDeviceSynchronize": 1,
                                   "hsa_signal_store_screlease": 1})

@@ -129,15 +129,12 @@ int rocprofiler_iterate_counter_dimensions(uint64_t id,
 {
 	const struct counter *counter = counter_of(id);
 	size_t dies = standin_gpu(counter->gpu)->dies, announced = instances_per_die(counter);
-	uint64_t dimensions[] = {(uintptr_t) "DIMENSION_XCC",
-				 dies,
-				 XCC,
-				 (uintptr_t) "DIMENSION_INSTANCE",
-				 standin_has_fault("few-announced") ? (announced + 1) / 2
-								    : announced,
-				 INSTANCE};
+	size_t instances = standin_has_fault("few-announced") ? (announced + 1) / 2 : announced;
+	/* Innermost first, as the real one lists them. */
+	uint64_t dimensions[][3] = {{(uintptr_t) "DIMENSION_INSTANCE", instances, INSTANCE},
+				    {(uintptr_t) "DIMENSION_XCC", dies, XCC}};
 
-	return dies > 1 ? read(id, dimensions, 2, data) : read(id, dimensions + 3, 1, data);
+	return read(id, dimensions, dies > 1 ? 2 : 1, data);
 }
 
 int rocprofiler_query_record_counter_id(uint64_t record, uint64_t *id)

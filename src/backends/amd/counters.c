@@ -37,16 +37,25 @@ void gt_amd_list(struct gt_amd_listing *listing, uint64_t agent)
 	gt_rocp.list_counters(agent, take_counters, listing);
 }
 
+/* The SDK lists them in any order, and numbers them from the outermost. */
+static int by_id(const void *first, const void *second)
+{
+	const struct gt_rocp_dimension *a = first, *b = second;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
 static int take_dimensions(uint64_t id, const struct gt_rocp_dimension *dimensions, size_t count,
 			   void *data)
 {
 	struct gt_amd_counter *counter = data;
 
 	(void)id;
-	if (count && count <= GT_AMD_MOST_DIMENSIONS) {
-		memcpy(counter->dimensions, dimensions, count * sizeof(*dimensions));
-		counter->dimension_count = count;
-	}
+	counter->dimension_count = 0;
+	for (size_t i = 0; i < count && count <= GT_AMD_MOST_DIMENSIONS; i++)
+		if (strcmp(dimensions[i].name, DIMENSION_PREFIX "AGENT") != 0)
+			counter->dimensions[counter->dimension_count++] = dimensions[i];
+	qsort(counter->dimensions, counter->dimension_count, sizeof(*dimensions), by_id);
 	return 0;
 }
 
@@ -146,7 +155,10 @@ static void name_layout(struct gt_amd_counter *counter)
 	}
 }
 
-/* Gives its records the slots from `first` on. `own` is room for their numbers. */
+/*
+ * Gives its records the slots from `first` on. `own` is room for their numbers. In some releases
+ * the upper half of an id names the GPU.
+ */
 static void place_counter(struct gt_amd_set *set, struct gt_amd_counter *counter, size_t first,
 			  size_t *own)
 {
@@ -157,7 +169,8 @@ static void place_counter(struct gt_amd_set *set, struct gt_amd_counter *counter
 		uint64_t id = 0;
 
 		if (set->places[i].slot == set->place_count &&
-		    !gt_rocp.counter_of_record(set->places[i].record, &id) && id == counter->id)
+		    !gt_rocp.counter_of_record(set->places[i].record, &id) &&
+		    (uint32_t)id == (uint32_t)counter->id)
 			own[counter->instance_count++] = i;
 	}
 

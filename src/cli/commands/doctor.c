@@ -58,12 +58,14 @@ static bool is_usable(const struct gt_machine *machine, const struct gt_device *
 	return false;
 }
 
-static size_t count_usable(const struct gt_machine *machine)
+/* A driver that runs kernels on the CPU is listed, but says nothing of the machine's health. */
+static size_t count_gpus(const struct gt_machine *machine, bool only_usable)
 {
 	size_t count = 0;
 
 	GT_EACH(device, machine->devices)
-		count += is_usable(machine, device);
+		count += !gt_same(device->vendor, "software") &&
+			 (!only_usable || is_usable(machine, device));
 	return count;
 }
 
@@ -153,9 +155,10 @@ static void put_list(FILE *out, const struct gt_style *style, enum gt_tint tint,
 static void put_device(FILE *out, const struct gt_style *style, const struct gt_machine *machine,
 		       const struct gt_device *device)
 {
-	char *title = gt_format("%-2d %s%s%s%s", (int)device->index,
-				device->name ? device->name : device->key, device->arch ? " (" : "",
-				device->arch ? device->arch : "", device->arch ? ")" : "");
+	char *title =
+		gt_format("%-2d %s%s%s%s", (int)device->index,
+			  device->name ? device->name : "unnamed GPU", device->arch ? " (" : "",
+			  device->arch ? device->arch : "", device->arch ? ")" : "");
 	struct gt_strings list = {0};
 
 	gt_put_paragraph(out, style, GT_BOLD, "", title);
@@ -184,7 +187,7 @@ static void put_device(FILE *out, const struct gt_style *style, const struct gt_
 static void put_table(FILE *out, const struct gt_machine *machine)
 {
 	struct gt_style style = gt_style_for(out);
-	size_t usable = count_usable(machine), count = machine->devices.count;
+	size_t usable = count_gpus(machine, true), count = count_gpus(machine, false);
 	bool has_general = false;
 
 	GT_EACH(device, machine->devices)
@@ -197,8 +200,7 @@ static void put_table(FILE *out, const struct gt_machine *machine)
 		fputc('\n', out);
 	}
 	if (count)
-		fprintf(out, "%zu of %zu device%s can count.\n", usable, count,
-			count == 1 ? "" : "s");
+		fprintf(out, "%zu of %zu GPU%s can count.\n", usable, count, count == 1 ? "" : "s");
 	else
 		fputs("No GPU was found.\n", out);
 }
@@ -208,7 +210,7 @@ static bool is_healthy(const struct gt_machine *machine)
 	GT_EACH(finding, machine->findings)
 		if (finding->level == GT_ERROR)
 			return false;
-	return count_usable(machine) > 0;
+	return count_gpus(machine, true) > 0;
 }
 
 static int diagnose(struct settings *settings, struct gt_machine *machine)
@@ -254,7 +256,7 @@ const struct gt_command gt_command_doctor = {
 	.usage = "[options] [--bisect [options] -- PROGRAM...]",
 	.description = "Lists every GPU with its number and the APIs that reach it, and checks "
 		       "drivers, permissions, libraries and clocks. It changes nothing. The exit "
-		       "status is 1 if no device can count, or a finding is an error. --bisect "
+		       "status is 1 if no GPU can count, or a finding is an error. --bisect "
 		       "finds the smallest recipe with which a program fails; `gputally doctor "
 		       "--bisect --help` has its options.",
 	.examples = "  gputally doctor\n"

@@ -52,19 +52,35 @@ static void settle(struct gt_session *session, struct state *state, const struct
 		gt_run_notice(&session->run, clocks->level, clocks->code, "%s", clocks->text);
 }
 
+static bool may_need_holding(const struct gt_session *session, const struct gt_target *target,
+			     const struct gt_source *source)
+{
+	struct gt_clocks now = {.policy = GT_CLOCKS_LEAVE};
+
+	if (session->request->clocks == GT_CLOCKS_AUTO && target && target->plan.passes.count &&
+	    target->backend->settle_clocks)
+		target->backend->settle_clocks(&now, &session->machine,
+					       &session->machine.devices.items[source->device]);
+
+	bool gated = now.gated;
+
+	gt_clocks_release(&now);
+	return gated || session->request->clocks == GT_CLOCKS_STABLE;
+}
+
 /* A sampler starts before the program, and so cannot wait to see which devices that uses. */
 static int before_program(struct gt_session *session, void **own)
 {
 	*own = gt_alloc(1, sizeof(struct state));
 	gt_pairs_set(&session->machine.facts, GT_FACT_CLOCKS_SETTLED, "yes");
-	if (session->request->clocks != GT_CLOCKS_LEAVE)
-		gt_pairs_set(&session->setup.orders, GT_ORDER_AWAIT_CLOCKS, "yes");
 	GT_EACH(source, session->machine.sources) {
 		const struct gt_target *target =
 			gt_session_target(session, gt_backend_find(source->backend), source->chip);
 
 		if (target && target->taken && gt_session_uses(session, source))
 			settle(session, *own, source);
+		else if (may_need_holding(session, target, source))
+			gt_pairs_set(&session->setup.orders, GT_ORDER_AWAIT_CLOCKS, "yes");
 	}
 	return 0;
 }
@@ -125,6 +141,16 @@ static void doubt_zeros(struct gt_run *run, const struct state *state, size_t so
 	free(why);
 }
 
+/* A counter that stood still gives no estimate at all, so a notice says it too. */
+static void doubt_samples(struct gt_run *run, size_t source)
+{
+	const char *why =
+		"at these clocks the chip stops the clock of some counters; use --clocks stable";
+
+	gt_run_caveat(run, source, GT_UNKNOWN, NULL, GT_SUSPECT, why);
+	gt_run_notice(run, GT_WARNING, "clocks-gated", "%s", why);
+}
+
 /* A state that we do not hold is anybody's to change. */
 static bool has_changed(struct gt_session *session, const struct settled *settled, size_t source)
 {
@@ -174,8 +200,7 @@ static int after_program(struct gt_session *session, void **own)
 			       has_changed(session, settled, source) ? CHANGED
 								     : settled->clocks.state);
 		if (settled->clocks.gated && settled->sampled)
-			gt_run_caveat(run, source, GT_UNKNOWN, NULL, GT_SUSPECT,
-				      "at these clocks this chip stops the clock of some counters; use --clocks stable");
+			doubt_samples(run, source);
 		else if (settled->clocks.gated)
 			doubt_zeros(run, state, source, settled->clocks.state);
 	}

@@ -20,7 +20,6 @@ static int prepare(struct gt_setup *setup)
 	if (!collector)
 		return sdk ? -1 : 0;
 	gt_setup_prepend(setup, "ROCP_TOOL_LIBRARIES", collector);
-	gt_pairs_set(&setup->orders, "hsa-collector", collector);
 	free(collector);
 
 	/* The SDK drops the last of several tools unless a colon follows it. */
@@ -48,6 +47,7 @@ const struct gt_backend gt_backend_amd = {
 	.prepare = prepare,
 	.settle_clocks = gt_amd_settle_clocks,
 	.why_no_counters = "rocprofiler-sdk cannot count on this GPU; `gputally doctor` says why",
+	.counts_whole_device = true,
 	.vendor = "amd",
 	.sample_chips = (const char *const[]){"gfx950", "gfx942", "gfx90a", "gfx908", "gfx1201",
 					      "gfx1100", "gfx1030", "gfx906", NULL},
