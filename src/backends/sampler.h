@@ -37,6 +37,7 @@ struct gt_sampler {
 	size_t capacity;
 	/* OpenCL and Vulkan have no other way to these counters, so `stat` samples them unasked. */
 	bool serves_other_apis;
+	bool has_blanks; /* a value may be NAN; otherwise that spoils its sample */
 
 	/* In the command. It may change the catalog, so that a portable name is itself a counter.
 	 */
@@ -49,7 +50,7 @@ struct gt_sampler {
 	void *(*open)(const struct gt_machine *machine, const struct gt_source *source,
 		      const struct gt_plan *plan);
 	int (*start)(void *state, size_t pass, int64_t interval_ns);
-	int (*stop)(void *state);
+	int (*stop)(void *state); /* optional */
 	/*
 	 * Gives the samples that it has not given yet, and follows every stop. A device that goes
 	 * on counting while it is stopped may give the pause as one sample after the next start. 1

@@ -21,6 +21,9 @@ static const struct scale scales[] = {
 	{"bytes", {" B", " kB", " MB", " GB", " TB", " PB", " EB"}},
 	{"bytes/s", {" B/s", " kB/s", " MB/s", " GB/s", " TB/s", " PB/s"}},
 	{"ns", {" ns", " us", " ms", " s"}},
+	{"watts", {" W", " kW"}},
+	{"celsius", {" C"}},
+	{"hertz", {" Hz", " kHz", " MHz", " GHz"}},
 };
 static const struct scale plain_scale = {"", {"", "k", "M", "G", "T", "P", "E"}};
 
@@ -141,5 +144,13 @@ int64_t gt_now_ns(void)
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * GT_NS_PER_S + now.tv_nsec;
+}
+
+int64_t gt_real_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
 	return now.tv_sec * GT_NS_PER_S + now.tv_nsec;
 }

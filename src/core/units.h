@@ -32,5 +32,7 @@ int gt_parse_count(const char *text, int64_t *count);
 
 /* Nanoseconds on the monotonic clock. */
 int64_t gt_now_ns(void);
+/* The same on CLOCK_REALTIME, which launches and samples are on. */
+int64_t gt_real_now_ns(void);
 
 #endif

@@ -85,7 +85,8 @@ static void take(void *context, int64_t start_ns, int64_t end_ns, const double *
 
 	if (end_ns <= start_ns)
 		return;
-	for (size_t i = 0; i < schedule->counters->count; i++)
+	for (size_t i = 0; i < schedule->counters->count && !schedule->job->sampler->has_blanks;
+	     i++)
 		if (!isfinite(values[i]) || values[i] < 0)
 			return;
 	if (schedule->edges.count && (fine != schedule->fine ||
@@ -104,7 +105,7 @@ static int collect(struct schedule *schedule, bool stop)
 {
 	const struct gt_sampler *sampler = schedule->job->sampler;
 	int result =
-		stop && sampler->stop(schedule->state)
+		stop && sampler->stop && sampler->stop(schedule->state)
 			? -1
 			: sampler->read(schedule->state, &(struct gt_sample_sink){take, schedule});
 

@@ -42,4 +42,5 @@ const struct gt_backend gt_backend_nvidia = {
 	.extend_catalog = gt_nvidia_extend_catalog,
 	.plan = gt_nvidia_plan,
 	.sampler = &gt_nvidia_sampler,
+	.level_sampler = &gt_nvidia_level_sampler,
 };

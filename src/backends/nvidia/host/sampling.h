@@ -5,7 +5,7 @@
 #include "backends/nvidia/config.h"
 #include "backends/sampler.h"
 
-extern const struct gt_sampler gt_nvidia_sampler;
+extern const struct gt_sampler gt_nvidia_sampler, gt_nvidia_level_sampler;
 
 /* A counter that we record, as positions among the metrics that CUPTI evaluates. */
 struct gt_nvidia_recipe {
