@@ -156,6 +156,23 @@ static double search(const struct aligner *aligner, int64_t reach, int64_t *shif
 	return best;
 }
 
+static double search_outwards(const struct aligner *aligner, int64_t near_ns, int64_t far_ns,
+			      int64_t *shift)
+{
+	double best = search(aligner, near_ns, shift);
+
+	for (int64_t reach = 4 * near_ns; reach <= far_ns && best < WELL_EXPLAINED; reach *= 4) {
+		int64_t leap = 0;
+		double got = search(aligner, reach, &leap);
+
+		if (got > best + COST_OF_A_LEAP) {
+			best = got;
+			*shift = leap;
+		}
+	}
+	return best;
+}
+
 bool gt_align(const struct gt_window *window, const struct gt_stays *stays, int64_t near_ns,
 	      int64_t far_ns, int64_t *shift_ns)
 {
@@ -176,14 +193,11 @@ bool gt_align(const struct gt_window *window, const struct gt_stays *stays, int6
 	accumulate(&aligner, samples);
 	group_by_kernel(&aligner);
 
-	int64_t far_shift = 0;
-	double near = aligner.varying ? search(&aligner, near_ns, &shift) : 0;
-	double far =
-		aligner.varying && near < WELL_EXPLAINED ? search(&aligner, far_ns, &far_shift) : 0;
-	bool leaps = far > near + COST_OF_A_LEAP, told = (leaps ? far : near) >= LEAST_EXPLAINED;
+	bool told = aligner.varying &&
+		    search_outwards(&aligner, near_ns, far_ns, &shift) >= LEAST_EXPLAINED;
 
 	if (told)
-		*shift_ns = leaps ? far_shift : shift;
+		*shift_ns = shift;
 	free(aligner.running);
 	free(aligner.groups);
 	free(aligner.sums);

@@ -15,6 +15,9 @@
 /* How far the clocks may differ, and how far they may drift from one window to the next. */
 #define FAR_NS (2 * GT_NS_PER_MS)
 #define NEAR_NS INT64_C(30000)
+/* After this many have agreed, a far search is made only when a near one fails. */
+#define WINDOWS_TO_SETTLE 8
+/* The start and end of a launch, whose rates differ from its middle's. */
 #define RIM_NS 5000
 
 /* Fine windows alone are best for short kernels, and all windows together for long ones. */
@@ -100,10 +103,14 @@ static void gather_near(struct gt_attribution *attribution, const struct gt_wind
 static void align(struct gt_attribution *attribution, const struct gt_window *window)
 {
 	struct gt_coverage *coverage = &attribution->coverage;
+	const struct gt_stays *near = &attribution->near;
+	bool settled = coverage->aligned_windows >= WINDOWS_TO_SETTLE;
 
-	if (window->fine && attribution->near.count)
+	if (window->fine && near->count)
 		coverage->aligned_windows +=
-			gt_align(window, &attribution->near, NEAR_NS, FAR_NS, &coverage->shift_ns);
+			(settled &&
+			 gt_align(window, near, NEAR_NS, NEAR_NS, &coverage->shift_ns)) ||
+			gt_align(window, near, NEAR_NS, FAR_NS, &coverage->shift_ns);
 	GT_EACH(stay, attribution->near) {
 		stay->start_ns += coverage->shift_ns;
 		stay->end_ns += coverage->shift_ns;

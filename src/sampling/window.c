@@ -4,22 +4,20 @@
 
 #include "core/memory.h"
 
+/* Samples are of about one length, so a guess by proportion is at most a few off. */
 size_t gt_window_find(const struct gt_window *window, int64_t ns)
 {
-	size_t low = 0, high = window->count;
+	double share = (double)(ns - gt_window_start(window)) / (double)gt_window_length(window);
+	size_t last = window->count - 1;
+	size_t sample = share <= 0   ? 0
+			: share >= 1 ? last
+				     : (size_t)(share * (double)window->count);
 
-	while (high - low > 1) {
-		size_t middle = (low + high) / 2;
-
-		*(window->edges[middle] <= ns ? &low : &high) = middle;
-	}
-	return low;
-}
-
-void gt_window_add_up(const struct gt_window *window, double *sums)
-{
-	for (size_t i = 0; i < window->count * window->width; i++)
-		sums[i % window->width] += window->values[i];
+	while (sample && window->edges[sample] > ns)
+		sample--;
+	while (sample < last && window->edges[sample + 1] <= ns)
+		sample++;
+	return sample;
 }
 
 static void *copy(const void *items, size_t count, size_t size)

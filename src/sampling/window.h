@@ -43,8 +43,7 @@ static inline int64_t gt_window_length(const struct gt_window *window)
 
 /* The sample that holds `ns`, or the nearest. */
 size_t gt_window_find(const struct gt_window *window, int64_t ns);
-/* Adds each counter's sum over the window to `sums`. */
-void gt_window_add_up(const struct gt_window *window, double *sums);
+
 struct gt_window gt_window_copy(const struct gt_window *window);
 void gt_window_free(struct gt_window *window);
 
