@@ -3,18 +3,12 @@ vendor: sim
 sections:
   - chips: [sim]
     counters:
-      sim_shared_accesses:
-        unit: count
-        description: Turns that shared memory would take if no threads met in a bank.
-      sim_global_accesses:
-        unit: count
-        description: Loads, stores and atomics on global memory, counted once for each wave.
-      sim_global_bytes_wanted:
-        unit: bytes
-        description: The sizes of all threads' accesses to global memory.
-      sim_global_bytes_touched:
-        unit: bytes
-        description: The sizes of the L1 sectors that those accesses fell in.
+      sim_loads: {unit: count, description: "Loads from global memory, once for each wave."}
+      sim_stores: {unit: count, description: "Stores and atomics, once for each wave."}
+      sim_load_bytes: {unit: bytes, description: The L1 sectors that the loads touched.}
+      sim_store_bytes: {unit: bytes, description: The L1 sectors that the stores touched.}
+      sim_l2_read_bytes: {unit: bytes, description: Bytes read from the model's L2.}
+      sim_l2_write_bytes: {unit: bytes, description: Bytes written to the model's L2.}
       sim_waves: {unit: count, description: Waves in the groups of the launch.}
       sim_instructions:
         unit: count

@@ -12,6 +12,8 @@ SOURCE = """
 K(add) { c[I] = a[I] + b[I]; }
 K(strided) { c[I] = a[I * 33]; }
 K(wide) { ((global float16 *)c)[I] = ((global float16 *)a)[I]; }
+K(parts) { float4 p = ((global float4 *)a)[I]; p.x += 1; p.y *= 2; p.z -= 3; p.w *= p.x;
+           ((global float4 *)c)[I] = p; }
 K(divergent) { if (I % 32 < 8) c[I] = a[I]; }
 K(fused) { c[I] = fma(a[I], b[I], 3.0f) * b[I]; }
 K(banks) { local float t[64 * 4]; t[L * 4] = a[I]; barrier(CLK_LOCAL_MEM_FENCE); c[I] = t[(63 - L) * 4]; }
@@ -32,7 +34,7 @@ class Simulated(Case):
         self.assertEqual({name: kernel["metrics"][name]["value"] for name in wanted}, wanted)
 
     def test_counts_on_a_chip_with_whole_lines(self):
-        names = ["add", "strided", "wide", "divergent", "fused", "banks", "broadcast", "copy"]
+        names = ["add", "strided", "wide", "parts", "divergent", "fused", "banks", "broadcast", "copy"]
         run = self.simulate(*(step for name in names for step in ("new 1048576", f"{name} 1024 64")))
         self.expect(row(run, "add"), waves=32, l1_requests=96, l1_hits=0, l2_misses=96, flops=1024,
                     dram_read_bytes=8192, dram_write_bytes=4096, instructions=32 * 9)
@@ -40,6 +42,7 @@ class Simulated(Case):
         # Four instructions of 16 bytes a lane each touch the same 16 lines.
         self.expect(row(run, "wide"), l1_requests=2 * 32 * 4 * 16, l1_hits=32 * 3 * 16,
                     dram_read_bytes=65536, dram_write_bytes=65536)
+        self.expect(row(run, "parts"), l1_requests=2 * 32 * 4)
         self.expect(row(run, "divergent"), l1_requests=64, dram_write_bytes=32 * 32)
         self.expect(row(run, "fused"), flops=3 * 1024)
         self.expect(row(run, "banks"), shared_bank_conflicts=32 * 2 * 3)

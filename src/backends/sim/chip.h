@@ -51,10 +51,12 @@ struct gt_sim_chip {
 	X(dram_read_bytes)                                                                         \
 	X(dram_write_bytes)                                                                        \
 	X(bank_conflicts)                                                                          \
-	X(shared_accesses)                                                                         \
-	X(global_accesses)                                                                         \
-	X(global_bytes_touched)                                                                    \
-	X(global_bytes_wanted)
+	X(loads)                                                                                   \
+	X(load_bytes)                                                                              \
+	X(stores)                                                                                  \
+	X(store_bytes)                                                                             \
+	X(l2_read_bytes)                                                                           \
+	X(l2_write_bytes)
 
 struct gt_sim_counts {
 #define X(name) uint64_t name;

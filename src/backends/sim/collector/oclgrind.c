@@ -13,12 +13,15 @@ enum {
 	OP_FMUL = 13,
 	OP_FDIV = 16,
 	OP_ALLOCA = 26,
+	OP_LOAD = 27,
+	OP_STORE = 28,
 	OP_PTR_TO_INT = 39,
 	OP_INT_TO_PTR = 40,
 	OP_BIT_CAST = 41,
 	OP_PHI = 44,
 	OP_CALL = 45,
-	OP_ADDRESS_SPACE_CAST = 60
+	OP_ADDRESS_SPACE_CAST = 60,
+	TYPE_VECTOR = 13
 };
 
 struct gt_oclgrind gt_oclgrind;
@@ -32,6 +35,10 @@ static struct {
 	const void *(*next_block)(const void *block);
 	const void *(*first_instruction)(const void *block);
 	const void *(*next_instruction)(const void *instruction);
+	const void *(*operand)(const void *instruction, unsigned position);
+	const void *(*as_address)(const void *value);
+	int (*type_kind)(const void *type);
+	const void *(*indexed_type)(const void *address); /* NULL before LLVM 14 */
 } llvm;
 
 struct symbol {
@@ -66,6 +73,14 @@ static const struct symbol llvm_symbols[] = {
 	{&llvm.next_block, "LLVMGetNextBasicBlock"},
 	{&llvm.first_instruction, "LLVMGetFirstInstruction"},
 	{&llvm.next_instruction, "LLVMGetNextInstruction"},
+	{&llvm.operand, "LLVMGetOperand"},
+	{&llvm.as_address, "LLVMIsAGetElementPtrInst"},
+	{&llvm.type_kind, "LLVMGetTypeKind"},
+	{0},
+};
+
+static const struct symbol newer_llvm_symbols[] = {
+	{&llvm.indexed_type, "LLVMGetGEPSourceElementType"},
 	{0},
 };
 
@@ -113,6 +128,7 @@ const char *gt_oclgrind_bind(const char *driver)
 	else
 		library = RTLD_DEFAULT;
 	gt_oclgrind.has_llvm = !bind_all(library, llvm_symbols);
+	bind_all(library, newer_llvm_symbols);
 	return bind_all(library, oclgrind_symbols);
 }
 
@@ -166,6 +182,17 @@ struct gt_instruction_cost gt_instruction_cost(const void *instruction,
 	default:
 		return (struct gt_instruction_cost){0};
 	}
+}
+
+bool gt_instruction_accesses_vector(const void *instruction)
+{
+	int opcode = gt_oclgrind.has_llvm && llvm.indexed_type ? llvm.opcode(instruction) : 0;
+	const void *address =
+		opcode == OP_LOAD || opcode == OP_STORE
+			? llvm.as_address(llvm.operand(instruction, opcode == OP_STORE))
+			: NULL;
+
+	return address && llvm.type_kind(llvm.indexed_type(address)) == TYPE_VECTOR;
 }
 
 static bool has_atomics(const void *function, int depth)

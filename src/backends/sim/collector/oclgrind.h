@@ -53,6 +53,8 @@ struct gt_instruction_cost {
 
 struct gt_instruction_cost gt_instruction_cost(const void *instruction,
 					       const struct gt_typed_value *result);
+/* Whether a load or store is of one element of a vector, or of a whole one. */
+bool gt_instruction_accesses_vector(const void *instruction);
 /* Whether the kernel, or a function that it calls, may use an atomic on global memory. */
 bool gt_kernel_has_atomics(const void *kernel);
 

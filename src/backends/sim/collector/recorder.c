@@ -25,7 +25,7 @@ struct site {
 	const void *instruction;
 	struct site *successor, *older;
 	struct gt_instruction_cost cost;
-	bool has_cost;
+	bool has_cost, of_vector;
 	struct use uses[USE_COUNT];
 };
 
@@ -82,6 +82,7 @@ bool gt_recorder_begin_group(struct gt_recorder *recorder, uint64_t number, stru
 
 static void end_wave(struct gt_recorder *recorder)
 {
+	gt_requests_rejoin(recorder->requests, recorder->request_count);
 	for (size_t i = 0; i < recorder->request_count; i++)
 		gt_trace_add(recorder->trace, recorder->chip, &recorder->requests[i]);
 	gt_trace_end_stretch(recorder->trace, recorder->phase);
@@ -120,6 +121,7 @@ static struct site *find_site(struct gt_recorder *recorder, const void *instruct
 			return NULL;
 		}
 		site->instruction = instruction;
+		site->of_vector = gt_instruction_accesses_vector(instruction);
 		site->older = recorder->newest;
 		recorder->newest = site;
 	}
@@ -163,7 +165,7 @@ void gt_recorder_instruction(struct gt_recorder *recorder, const void *item,
 	}
 }
 
-static struct gt_request *add_request(struct gt_recorder *recorder)
+static struct gt_request *add_request(struct gt_recorder *recorder, bool of_vector)
 {
 	if (!gt_make_room(&recorder->requests, &recorder->request_capacity,
 			  recorder->request_count + 1, sizeof(*recorder->requests)))
@@ -172,6 +174,7 @@ static struct gt_request *add_request(struct gt_recorder *recorder)
 	struct gt_request *request = &recorder->requests[recorder->request_count++];
 
 	request->lane_count = request->size = 0;
+	request->of_vector = of_vector;
 	return request;
 }
 
@@ -193,7 +196,7 @@ static struct gt_request *request_of_item(struct gt_recorder *recorder, const vo
 	if (!gt_make_room(&use->requests, &use->capacity, use->by_wave + 1, sizeof(size_t)))
 		return NULL;
 
-	struct gt_request *request = add_request(recorder);
+	struct gt_request *request = add_request(recorder, site->of_vector);
 
 	if (request)
 		use->requests[use->by_wave++] = recorder->request_count - 1;
@@ -208,7 +211,7 @@ static struct gt_request *request_of_group(struct gt_recorder *recorder, int kin
 
 	if (request && request->lane_count < recorder->chip->wave_size && request->size == size)
 		return request;
-	request = add_request(recorder);
+	request = add_request(recorder, false);
 	recorder->copied[kind] = request ? recorder->request_count : 0;
 	return request;
 }

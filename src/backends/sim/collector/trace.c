@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define WIDEST_ACCESS 16 /* bytes for a lane; a wider one takes several instructions */
+#define LONGEST_VECTOR 16
 #define BANKS 32
 #define BANK_BYTES 4
 
@@ -32,6 +33,33 @@ bool gt_make_room(void *items, size_t *capacity, size_t wanted, size_t size)
 	return true;
 }
 
+static bool absorb(struct gt_request *whole, const struct gt_request *part)
+{
+	uint64_t offset = part->addresses[0] - whole->addresses[0], end = offset + part->size;
+
+	if (!whole->of_vector || !whole->size || whole->access != part->access ||
+	    whole->shared != part->shared || whole->lane_count != part->lane_count ||
+	    offset > whole->size || (end > whole->size && end > WIDEST_ACCESS))
+		return false;
+	for (uint32_t lane = 1; lane < part->lane_count; lane++)
+		if (part->addresses[lane] - whole->addresses[lane] != offset)
+			return false;
+	whole->size = end > whole->size ? (uint32_t)end : whole->size;
+	return true;
+}
+
+void gt_requests_rejoin(struct gt_request *requests, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct gt_request *part = &requests[i];
+
+		for (size_t back = 1;
+		     part->of_vector && part->size && back <= i && back <= LONGEST_VECTOR; back++)
+			if (absorb(&requests[i - back], part))
+				part->size = 0;
+	}
+}
+
 static void add_piece(struct gt_trace *trace, size_t first, uint32_t line_bytes, uint64_t piece,
 		      uint8_t access)
 {
@@ -53,6 +81,7 @@ static void add_global(struct gt_trace *trace, const struct gt_sim_chip *chip,
 		       const struct gt_request *request, uint32_t offset, uint32_t size)
 {
 	size_t first = trace->touch_count;
+	bool loads = request->access == GT_LOAD;
 
 	if (!gt_make_room(&trace->touches, &trace->touch_capacity,
 			  first + 2 * (size_t)request->lane_count, sizeof(*trace->touches))) {
@@ -67,10 +96,9 @@ static void add_global(struct gt_trace *trace, const struct gt_sim_chip *chip,
 			add_piece(trace, first, chip->l1_line, piece, request->access);
 	}
 	trace->touches[trace->touch_count - 1].ends_instruction = true;
-	trace->counts.global_accesses++;
-	trace->counts.global_bytes_wanted += (uint64_t)size * request->lane_count;
+	*(loads ? &trace->counts.loads : &trace->counts.stores) += 1;
 	for (size_t i = first; i < trace->touch_count; i++)
-		trace->counts.global_bytes_touched +=
+		*(loads ? &trace->counts.load_bytes : &trace->counts.store_bytes) +=
 			gt_bytes_of(gt_whole_sectors(trace->touches[i].pieces, chip->l1_sector));
 }
 
@@ -104,7 +132,6 @@ static void add_shared(struct gt_trace *trace, const struct gt_request *request,
 			turns_for(request->addresses + lane, left < together ? left : together,
 				  offset) -
 			1;
-		trace->counts.shared_accesses++;
 	}
 }
 

@@ -36,8 +36,12 @@ struct gt_request {
 	uint64_t addresses[GT_SIM_WIDEST_WAVE];
 	uint32_t lane_count, size;
 	uint8_t access;
-	bool shared;
+	bool shared, of_vector;
 };
+
+/* Oclgrind splits some accesses to vectors into elements. This joins them again, as a GPU has them.
+ */
+void gt_requests_rejoin(struct gt_request *requests, size_t count);
 
 /* Adds a request's touches to the trace, or for shared memory its bank conflicts. */
 void gt_trace_add(struct gt_trace *trace, const struct gt_sim_chip *chip,
