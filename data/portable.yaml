@@ -90,6 +90,51 @@ metrics:
     heading: flops/byte
     formula: flops / (dram_read_bytes + dram_write_bytes)
     description: Floating-point operations for each byte of device memory traffic.
+  # How busy each part was. Their formulas are in chips/utilisation.yaml.
+  issue_busy:
+    unit: percent
+    heading: issue busy
+    description: Instructions issued, as a share of the most that the cores could have issued.
+  matrix_busy:
+    unit: percent
+    heading: matrix busy
+    description: The share of the time in which the matrix (tensor) cores worked.
+  fp64_busy:
+    unit: percent
+    heading: FP64 busy
+    description: The share of the time in which the double-precision units worked.
+  l1_busy:
+    unit: percent
+    heading: L1 busy
+    description: The share of the time in which the path to the cache nearest the shader was in use.
+  l2_busy:
+    unit: percent
+    heading: L2 busy
+    description: Data through the L2, as a share of the most that it can pass.
+  l2_lookup_busy:
+    unit: percent
+    heading: L2 look-up busy
+    description: Look-ups in the L2, as a share of the most that it can make.
+  l2_read_bytes:
+    unit: bytes
+    heading: L2 rd
+    description: Bytes that the cores' caches read from the L2.
+  l2_write_bytes:
+    unit: bytes
+    heading: L2 wr
+    description: Bytes that the cores wrote to the L2.
+  bytes_per_load:
+    unit: bytes
+    heading: bytes/load
+    description: The size of the cache sectors that one wave's load from global memory touches.
+  bytes_per_store:
+    unit: bytes
+    heading: bytes/store
+    description: The size of the cache sectors that one wave's store to global memory touches.
+  spill_share:
+    unit: percent
+    heading: spills
+    description: The share of L1 look-ups that are for threads' private (local, scratch) memory.
 
 # A table that has no room for all of `default` shows it from the left.
 groups:
@@ -101,6 +146,10 @@ groups:
   compute: [work_items, waves, instructions, cycles, flops]
   occupancy: [occupancy, waves, work_items]
   roofline: [dram_read_bytes, dram_write_bytes, dram_bandwidth, flops, arithmetic_intensity]
+  bottlenecks: [dram_bandwidth, dram_read_bytes, dram_write_bytes, l1_hit_rate, l2_hit_rate, cycles,
+                occupancy, issue_busy, matrix_busy, fp64_busy, l1_busy, l2_busy, l2_lookup_busy,
+                l2_read_bytes, l2_write_bytes, bytes_per_load, bytes_per_store, spill_share,
+                shared_bank_conflicts]
   full: [work_items, waves, instructions, cycles, occupancy, l1_requests, l1_hits, l1_misses,
          l1_hit_rate, l2_requests, l2_hits, l2_misses, l2_hit_rate, dram_read_bytes,
          dram_write_bytes, dram_bandwidth, shared_bank_conflicts, flops, arithmetic_intensity]

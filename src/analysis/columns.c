@@ -58,6 +58,8 @@ int gt_columns_init(struct gt_columns *columns, struct gt_summary *summary,
 		*GT_PUSH(summary->columns) = (struct gt_column){
 			*name, metric && metric->heading ? metric->heading : *name, chosen};
 	}
+	GT_EACH(name, view->unlisted)
+		gt_strings_add(&columns->names, *name);
 	for (size_t source = 0; source < run->sources.count; source++)
 		if (make_gauges(&columns->by_source.items[source], run, source, &columns->names))
 			return -1;

@@ -156,6 +156,7 @@ struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view
 
 	*summary = (struct gt_summary){.file = file,
 				       .run = &file->run,
+				       .view = view,
 				       .by = view->by,
 				       .state = gt_alloc(1, sizeof(*summary->state))};
 	if (gt_columns_init(&summary->state->columns, summary, view) ||
@@ -163,7 +164,8 @@ struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view
 		gt_summary_close(summary);
 		return NULL;
 	}
-	summary->state->values = gt_alloc(summary->columns.count, sizeof(struct gt_value));
+	summary->state->values =
+		gt_alloc(summary->state->columns.names.count, sizeof(struct gt_value));
 	return summary;
 }
 
@@ -189,6 +191,7 @@ static void fill_row(const struct gt_summary *summary, const struct gt_group *gr
 		.range = has_range && group->range >= 0 ? run->ranges.items[group->range] : NULL,
 		.kind = kernel->kind,
 		.source = kernel->source,
+		.kernel = group->kernel,
 		.device = &run->devices.items[run->sources.items[kernel->source].device],
 		.registers = has_shape ? kernel->registers : GT_UNKNOWN,
 		.shared_bytes = has_shape ? kernel->shared_bytes : GT_UNKNOWN,
@@ -216,7 +219,7 @@ static void fill_row(const struct gt_summary *summary, const struct gt_group *gr
 		memcpy(row->work_items, kernel->work_items, sizeof(row->work_items));
 		memcpy(row->group_size, kernel->group_size, sizeof(row->group_size));
 	}
-	for (size_t i = 0; i < summary->columns.count; i++)
+	for (size_t i = 0; i < summary->state->columns.names.count; i++)
 		row->values[i] = gt_group_value(group, run, gauges_of(summary, group->kernel), i);
 }
 

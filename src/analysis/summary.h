@@ -18,9 +18,10 @@ extern const char *const gt_grouping_names[GT_BY_COUNT];
 /* Zeroed memory is the default view. */
 struct gt_view {
 	enum gt_grouping by;
-	struct gt_strings metrics; /* names and groups; none means those that the run asked for */
-	const char *kernel;        /* only kernels that match this, or NULL */
-	struct gt_strings devices; /* only these numbers, as text; none means all */
+	struct gt_strings metrics;  /* names and groups; none means those that the run asked for */
+	struct gt_strings unlisted; /* metrics whose values follow those of a row's columns */
+	const char *kernel;         /* only kernels that match this, or NULL */
+	struct gt_strings devices;  /* only these numbers, as text; none means all */
 };
 
 /* Numbers are NAN where there is none. Texts last as long as the summary. */
@@ -49,6 +50,7 @@ struct gt_row {
 	const char *name, *symbol, *range;
 	enum gt_kind kind;
 	size_t source;
+	size_t kernel; /* the first of those in the row */
 	const struct gt_device *device;
 	uint64_t work_items[3], group_size[3];
 	int64_t registers, shared_bytes, scratch_bytes;
@@ -67,6 +69,7 @@ struct gt_column {
 struct gt_summary {
 	struct gt_runfile *file;
 	const struct gt_run *run;
+	const struct gt_view *view;
 	enum gt_grouping by;
 	GT_ARRAY(struct gt_column) columns;
 	/* Graphs are left out of the last two, since their kernels are in. */

@@ -1,17 +1,18 @@
 #include "cli/pivot.h"
 
 #include "cli/runs.h"
+#include "report/html/page.h"
 #include "report/sweep.h"
 #include "report/terminal.h"
 
 static int check_options(const struct gt_presentation *presentation)
 {
-	static const char *const formats[] = {"table", "csv", "json"};
+	static const char *const formats[] = {"table", "csv", "json", "html"};
 
 	if (presentation->view.by != GT_BY_SHAPE)
 		return gt_fail("--pivot has a row for each kernel, so leave out --by");
 	if (gt_word_index(formats, GT_COUNT(formats), presentation->format->name) < 0)
-		return gt_fail("--pivot writes table, csv or json, and not %s",
+		return gt_fail("--pivot writes table, csv, json or html, and not %s",
 			       presentation->format->name);
 	return 0;
 }
@@ -33,7 +34,8 @@ static int gather(struct gt_pivot *pivot, const struct gt_presentation *presenta
 	return gt_pivot_finish(pivot);
 }
 
-static int write_pivot(struct gt_presentation *presentation, const struct gt_pivot *pivot)
+static int write_pivot(struct gt_presentation *presentation, const struct gt_pivot *pivot,
+		       struct gt_runfile *last)
 {
 	FILE *out = gt_output_start(&presentation->output);
 	struct gt_style style = gt_style_for(out);
@@ -44,6 +46,12 @@ static int write_pivot(struct gt_presentation *presentation, const struct gt_piv
 		gt_sweep_table(out, pivot, &style);
 	} else if (gt_same(presentation->format->name, "csv")) {
 		gt_sweep_csv(out, pivot);
+	} else if (gt_same(presentation->format->name, "html")) {
+		struct gt_view view = {.kernel = presentation->view.kernel,
+				       .devices = presentation->view.devices};
+
+		if (gt_html_write(out, last, &view, pivot))
+			return -1;
 	} else {
 		gt_json_open(&json, NULL, '{');
 		gt_json_integer(&json, "schema", 1);
@@ -75,7 +83,7 @@ int gt_present_pivot(struct gt_presentation *presentation, const struct gt_strin
 	struct gt_runfile *file = NULL;
 	bool failed = gt_presentation_open(presentation, stdout) || check_options(presentation) ||
 		      gather(&pivot, presentation, runs, &file) ||
-		      write_pivot(presentation, &pivot);
+		      write_pivot(presentation, &pivot, file);
 	int result = failed ? -1 : presentation->strict && !is_complete(&pivot);
 
 	gt_runfile_close(file);

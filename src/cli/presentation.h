@@ -11,6 +11,8 @@ struct gt_presentation {
 	struct gt_view view;
 	const char *pivot; /* the axis of `report --pivot` */
 	int64_t top;
+	int64_t advice; /* 0 for the default, so --advice 0 sets the next */
+	bool no_advice;
 	bool strict;
 	const struct gt_format *format;
 };

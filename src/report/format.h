@@ -7,11 +7,13 @@
 #include "analysis/summary.h"
 
 #define GT_DEFAULT_TOP 20
+#define GT_DEFAULT_ADVICE 3
 #define GT_DEFAULT_WIDTH 100
 
 /* For formats that people read. */
 struct gt_style {
-	int64_t top; /* the most rows to show, or GT_EVERY_LAUNCH */
+	int64_t top;    /* the most rows to show, or GT_EVERY_LAUNCH */
+	int64_t advice; /* the same, for the rows that get advice */
 	size_t width;
 	bool colour;
 };

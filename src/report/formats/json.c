@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "report/advice.h"
 #include "report/format.h"
 #include "report/json_writer.h"
 #include "report/overview.h"
@@ -87,7 +88,7 @@ static void write_value(struct gt_json *json, const char *name, const struct gt_
 }
 
 static void write_row(struct gt_json *json, const struct gt_summary *summary,
-		      const struct gt_row *row)
+		      struct gt_advisor *advisor, const struct gt_row *row)
 {
 	gt_json_open(json, NULL, '{');
 	gt_json_text(json, "name", row->name);
@@ -115,12 +116,14 @@ static void write_row(struct gt_json *json, const struct gt_summary *summary,
 	for (size_t i = 0; i < summary->columns.count; i++)
 		write_value(json, summary->columns.items[i].name, &row->values[i]);
 	gt_json_close(json, '}');
+	gt_json_advice(json, advisor, row);
 	gt_json_close(json, '}');
 }
 
 static int write_json(FILE *out, struct gt_summary *summary, const struct gt_style *style)
 {
 	struct gt_json json = {.out = out, .spread = 2};
+	struct gt_advisor *advisor = gt_advisor_open(summary);
 	struct gt_row row;
 	int result = 0;
 
@@ -131,7 +134,8 @@ static int write_json(FILE *out, struct gt_summary *summary, const struct gt_sty
 	write_devices(&json, summary->run);
 	gt_json_open(&json, "kernels", '[');
 	while (!ferror(out) && (result = gt_summary_next(summary, &row)) > 0)
-		write_row(&json, summary, &row);
+		write_row(&json, summary, advisor, &row);
+	gt_advisor_close(advisor);
 	gt_json_close(&json, ']');
 	if (result >= 0)
 		result = gt_json_overview(&json, summary->file);

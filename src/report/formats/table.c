@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/names.h"
+#include "report/advice.h"
 #include "report/footnotes.h"
 #include "report/overview.h"
 #include "report/totals.h"
@@ -364,6 +365,7 @@ static int write_table(FILE *out, struct gt_summary *summary, const struct gt_st
 		failed = put_rows(&table);
 	else
 		fputs("No launches to show.\n", out);
+	failed = failed ? failed : gt_put_advice(out, style, summary);
 	failed = failed ? failed : gt_put_overview(out, style, summary->file);
 	gt_put_notices(out, style, summary->run);
 	gt_footnotes_free(&table.notes);

@@ -1,0 +1,111 @@
+// The run, and what every part of the page uses. Text reaches the page only as text nodes.
+
+const byId = id => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const kernels = data.kernels;
+const metricAt = new Map(data.metrics.map((metric, position) => [metric.name, position]));
+const COLOURS = 8;
+
+kernels.forEach((kernel, row) => Object.assign(kernel, {row, shape: shapeOf(kernel)}));
+for (const history of data.histories) kernels[history.row].history = history;
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (name === "tip") node.tip = value;
+    else if (value != null && value !== false) node.setAttribute(name, value);
+  }
+  node.append(...children.flat(3).filter(child => child || child === 0));
+  return node;
+}
+const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function show(id, ...children) {
+  byId(id).replaceChildren();
+  fill(byId(id), {}, children).hidden = false;
+}
+
+function scaled(value, unit) {
+  if (value == null) return "\u2013";
+  if (unit === "percent") return value.toFixed(1) + "%";
+  const prefixed = suffix => ["", "k", "M", "G", "T", "P", "E"].map(prefix => " " + prefix + suffix);
+  const steps = {bytes: prefixed("B"), "bytes/s": prefixed("B/s"), "flops/s": prefixed("FLOP/s"),
+                 ns: [" ns", " \u00b5s", " ms", " s"]}[unit];
+  if (!steps && Math.abs(value) < 1e6 && (Number.isInteger(value) || value >= 1000))
+    return Math.round(value).toLocaleString("en");
+  const suffixes = steps ?? prefixed("").map(suffix => suffix.trim());
+  let step = 0;
+  for (; Math.abs(value) >= 999.5 && step + 1 < suffixes.length; step++) value /= 1000;
+  return (Number.isInteger(value) || value >= 1000 ? Math.round(value) : value.toPrecision(3)) + suffixes[step];
+}
+
+function sizeText(size) {
+  return size ? size.slice(0, size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1).join("\u00d7") : "";
+}
+
+function shapeOf(kernel) {
+  return sizeText(kernel.items) + (kernel.group ? " / " + sizeText(kernel.group) : "");
+}
+
+const plural = (count, one, many = one + "s") => `${scaled(count)} ${count === 1 ? one : many}`;
+const colourOf = position => position < COLOURS ? `var(--c${position})` : "var(--rest)";
+const swatch = position => html("span", {class: "swatch", style: `background:${colourOf(position)}`});
+const shareOf = kernel => data.run.total > 0 && kernel.time[1] != null ? 100 * kernel.time[1] / data.run.total : null;
+
+// As in the terminal: a value that is there carries a mark, and one that is not is a word.
+const SIGNS = {measured: "", estimated: "~", simulated: "^", undefined: "undef", suspect: "suspect",
+               not_collected: "\u2013", unsupported: "n/a"};
+const stateName = state => state.replace("_", " ");
+const reasons = data.reasons.map(text => ({state: text.split(":", 1)[0], why: text.slice(text.indexOf(":") + 1)}));
+
+function valueOf(kernel, name) {
+  const position = metricAt.get(name), [reason, value, min, max, raw] = kernel.values[position];
+  return {name, value, min, max, raw, ...reasons[reason], ...data.sources[kernel.source].meanings[position]};
+}
+
+function timeOf(kernel, name) {
+  const descriptions = {total: "The time of all its launches together.", mean: "The mean time of a launch.",
+                        median: "The median time of a launch."};
+  return {name: name + " time", value: kernel.time[1 + Object.keys(descriptions).indexOf(name)], unit: "ns",
+          ...reasons[kernel.time[0]], description: descriptions[name],
+          note: kernel.serialised ? "Timed while it was counted, and so ran alone." : null};
+}
+
+const valueText = value => (value.value == null ? "" : scaled(value.value, value.unit)) + SIGNS[value.state];
+const stateText = value => stateName(value.state) + (value.why ? ": " + value.why : "");
+const valueTip = value => [value.name, value.description, value.note, stateText(value)].filter(Boolean).join("\n");
+
+let chosen = null;
+const choiceListeners = [];
+
+function choose(kernel) {
+  chosen = kernel;
+  for (const listener of choiceListeners) listener(kernel);
+}
+
+function showTip(text, x, y) {
+  const tip = byId("tip");
+  tip.hidden = !text;
+  if (!text) return;
+  tip.textContent = text;
+  tip.style.left = "0";
+  tip.style.left = Math.max(0, Math.min(x + 12, innerWidth - tip.offsetWidth - 24)) + "px";
+  tip.style.top = (y + tip.offsetHeight + 24 < innerHeight ? y + 16 : y - tip.offsetHeight - 8) + "px";
+}
+
+// Any element may have a `tip`: text, or a function of the event that gives text.
+function tipFor(event) {
+  let node = event.target;
+  while (node && !node.tip) node = node.parentNode;
+  return typeof node?.tip === "function" ? node.tip(event) : node?.tip;
+}
+
+addEventListener("pointermove", event => showTip(tipFor(event), event.clientX, event.clientY));
+addEventListener("focusin", event => {
+  const box = event.target.getBoundingClientRect();
+  showTip(event.target.matches(":focus-visible") && tipFor(event), box.left, box.bottom - 12);
+});
+addEventListener("keydown", event => event.key === "Escape" && showTip(null));
+addEventListener("scroll", () => showTip(null));

@@ -1,0 +1,59 @@
+// The picture of the memory path, and the bars of how busy each part is.
+
+function valueLabel(x, y, value, suffix, attributes = {}) {
+  return svg("text", {x, y, "text-anchor": "middle", class: value.state, tip: valueTip(value), ...attributes},
+             valueText(value) + suffix);
+}
+
+// Its thickness follows the bytes, against the most on any arrow.
+function arrow(from, to, y, value, most) {
+  const known = value.unit === "bytes" && value.value != null, back = Math.sign(from - to);
+  const half = known ? 0.75 + 6 * value.value / (most || 1) : 0.75, neck = to + back * 11;
+  const points = [[from, -half], [neck, -half], [neck, -half - 4], [to, 0], [neck, half + 4], [neck, half], [from, half]];
+  return svg("polygon", {points: points.map(([x, offset]) => `${x},${y + offset}`).join(" "), tip: valueTip(value),
+                         fill: known ? (back > 0 ? "var(--c0)" : "var(--c1)") : "var(--rest)"});
+}
+
+function memoryPathOf(kernel) {
+  const of = name => valueOf(kernel, name), has = name => of(name).value != null;
+  const flows = ["l2_read_bytes", "l2_write_bytes", "dram_read_bytes", "dram_write_bytes"];
+  if (![...flows, "l1_hit_rate", "l2_hit_rate"].some(name => has(name) || of(name).state === "suspect")) return null;
+  const WIDTH = 80, PITCH = 180, most = largest(flows.map(name => of(name).value ?? 0));
+  const box = (step, title, name, words) => [
+    svg("rect", {class: "box", x: step * PITCH + 0.5, y: 8, width: WIDTH - 1, height: 124, rx: 6}),
+    svg("text", {x: step * PITCH + WIDTH / 2, y: 34, "text-anchor": "middle", "font-weight": 600, "font-size": 14}, title),
+    valueLabel(step * PITCH + WIDTH / 2, 78, of(name), "", {"font-size": 13.5, "font-weight": 600}),
+    svg("text", {x: step * PITCH + WIDTH / 2, y: 95, "text-anchor": "middle", class: "dim"}, words)];
+  const ends = step => [step * PITCH + WIDTH + 4, (step + 1) * PITCH - 4, step * PITCH + (WIDTH + PITCH) / 2];
+  const traffic = (step, read, written) => {
+    const [left, right, middle] = ends(step);
+    return [arrow(right, left, 54, of(read), most), valueLabel(middle, 36, of(read), " read"),
+            arrow(left, right, 88, of(written), most), valueLabel(middle, 114, of(written), " written")];
+  };
+  const requests = (step, name) => {
+    const [left, right, middle] = ends(step);
+    return [arrow(left, right, 70, of(name), most), valueLabel(middle, 56, of(name), ""),
+            svg("text", {x: middle, y: 92, "text-anchor": "middle", class: "dim"}, "requests")];
+  };
+  return svg("svg", {id: "memory", viewBox: "0 0 620 140", role: "img", "aria-label": "The memory path"},
+    box(0, "Cores", ...(has("instructions") ? ["instructions", "instructions"] : ["work_items", "work items"])),
+    requests(0, "l1_requests"), box(1, "L1", "l1_hit_rate", "hits"),
+    has("l2_read_bytes") ? traffic(1, "l2_read_bytes", "l2_write_bytes") : requests(1, "l2_requests"),
+    box(2, "L2", "l2_hit_rate", "hits"), traffic(2, "dram_read_bytes", "dram_write_bytes"),
+    box(3, "DRAM", "dram_bandwidth", "bandwidth"));
+}
+
+function loadsOf(kernel) {
+  const peak = data.sources[kernel.source].peak_bandwidth, bandwidth = valueOf(kernel, "dram_bandwidth");
+  const dram = {...bandwidth, unit: "percent", value: peak && bandwidth.value != null ? 100 * bandwidth.value / peak : null};
+  const names = {l2_busy: "L2 data", l2_lookup_busy: "L2 look-ups", l1_busy: "L1", issue_busy: "instruction issue",
+                 matrix_busy: "matrix cores", fp64_busy: "FP64", occupancy: "occupancy"};
+  const bars = [["DRAM", dram], ...Object.entries(names).map(([name, label]) => [label, valueOf(kernel, name)])]
+    .filter(([, value]) => value.value != null);
+  return bars.length > 1 && svg("svg", {viewBox: `0 0 620 ${22 * bars.length}`, role: "img", "aria-label": "Shares of each peak"},
+    bars.map(([label, value], line) => svg("g", {transform: `translate(0 ${22 * line})`, tip: valueTip(value)},
+      svg("text", {y: 15}, label), svg("rect", {x: 112, y: 5, width: 450, height: 12, rx: 3, fill: "var(--wash)"}),
+      svg("rect", {x: 112, y: 5, width: 4.5 * Math.min(value.value, 100), height: 12, rx: 3,
+                   fill: label === "occupancy" ? "var(--rest)" : "var(--c0)"}),
+      svg("text", {x: 620, y: 15, "text-anchor": "end"}, valueText(value)))));
+}

@@ -1,0 +1,156 @@
+#include "analysis/advice.h"
+
+#include <math.h>
+#include <string.h>
+
+#define DATA_FILE "advice.yaml"
+
+int gt_advice_prepare(struct gt_view *view)
+{
+	struct gt_yaml data;
+
+	if (view->unlisted.count || (view->by != GT_BY_SHAPE && view->by != GT_BY_KERNEL))
+		return 0;
+	if (gt_yaml_parse_data(&data, DATA_FILE))
+		return -1;
+	GT_EACH(metric, gt_yaml_child(&data, "metrics")->children)
+		gt_strings_add(&view->unlisted, metric->text);
+	gt_yaml_free(&data);
+	return 0;
+}
+
+struct gt_advisor *gt_advisor_open(const struct gt_summary *summary)
+{
+	struct gt_advisor *advisor = gt_alloc(1, sizeof(*advisor));
+
+	if (!summary->view->unlisted.count || gt_yaml_parse_data(&advisor->data, DATA_FILE)) {
+		free(advisor);
+		return NULL;
+	}
+	advisor->summary = summary;
+	gt_reckoner_init(&advisor->reckoner, summary->run, &advisor->data);
+	return advisor;
+}
+
+/* Of `most`, the largest that is known is worth quoting. Any other unknown drops the sentence. */
+static void add_sentence(struct gt_text *text, struct gt_reckoner *reckoner, const char *sentence)
+{
+	struct gt_text filled = {0};
+	bool known = true;
+
+	for (const char *open; known && (open = strchr(sentence, '{'));) {
+		char *name = gt_strndup(open + 1, strcspn(open + 1, "}"));
+		struct gt_bounds value = gt_reckon(reckoner, name);
+
+		known = value.low == value.high || value.low > 0;
+		gt_text_add(&filled, "%.*s%s", (int)(open - sentence), sentence,
+			    gt_scaled(value.low, value.unit).text);
+		sentence = open + strlen(name) + 2;
+		free(name);
+	}
+	gt_text_add(&filled, "%s", sentence);
+	if (known)
+		gt_text_add(text, "%s%s", text->length ? " " : "", filled.data);
+	free(filled.data);
+}
+
+static void add_verdict(struct gt_advisor *advisor, const struct gt_yaml *rule, enum gt_state state)
+{
+	gt_number gain = gt_reckon(&advisor->reckoner, gt_yaml_text(rule, "gain")).high;
+	bool is_limit = gt_same(gt_yaml_text(rule, "kind"), "limit");
+	struct gt_text because = {0};
+
+	GT_EACH(sentence, gt_yaml_child(rule, "because")->children)
+		add_sentence(&because, &advisor->reckoner, sentence->text);
+	*GT_PUSH(advisor->advice.verdicts) = (struct gt_verdict){
+		.rule = rule->key,
+		.title = gt_yaml_text(rule, "title"),
+		.remedy = gt_yaml_text(rule, "try"),
+		.is_limit = is_limit,
+		.because = gt_text_take(&because),
+		.state = state,
+		.gain = gain < 100 ? gain : NAN,
+		.short_of = gt_yaml_text(rule, "short_of"),
+	};
+	advisor->advice.has_limit |= is_limit;
+}
+
+static bool is_excused(struct gt_reckoner *reckoner, const struct gt_yaml *excuses)
+{
+	struct gt_bounds inputs = {0};
+
+	for (size_t i = 0; excuses && i < excuses->children.count; i++)
+		if (gt_reckon_condition(reckoner, excuses->children.items[i].text, &inputs) ==
+		    GT_TRUE)
+			return true;
+	return false;
+}
+
+/* Gives the metrics that would decide a rule that is open, as bits. */
+static uint64_t judge(struct gt_advisor *advisor, const struct gt_yaml *rule)
+{
+	enum gt_state state = GT_MEASURED;
+	uint64_t wanted = 0;
+
+	if (is_excused(&advisor->reckoner, gt_yaml_child(rule, "unless")))
+		return 0;
+	GT_EACH(condition, gt_yaml_child(rule, "when")->children) {
+		struct gt_bounds inputs = {0};
+		enum gt_truth truth =
+			gt_reckon_condition(&advisor->reckoner, condition->text, &inputs);
+
+		/* No option brings what the device cannot give. */
+		if (truth == GT_FALSE || (truth == GT_UNDECIDED && !inputs.wanted))
+			return 0;
+		wanted |= truth == GT_UNDECIDED ? inputs.wanted : 0;
+		state = inputs.state > state ? inputs.state : state;
+	}
+	if (wanted)
+		gt_strings_add(&advisor->advice.undecided, rule->key);
+	else
+		add_verdict(advisor, rule, state);
+	return wanted;
+}
+
+static void clear(struct gt_advice *advice)
+{
+	GT_EACH(verdict, advice->verdicts)
+		free(verdict->because);
+	free(advice->verdicts.items);
+	gt_strings_free(&advice->undecided);
+	gt_strings_free(&advice->wanted);
+	*advice = (struct gt_advice){0};
+}
+
+const struct gt_advice *gt_advise(struct gt_advisor *advisor, const struct gt_row *row)
+{
+	const struct gt_yaml *metrics = advisor->reckoner.metrics;
+	uint64_t wanted = 0;
+
+	clear(&advisor->advice);
+	gt_reckoner_set_row(&advisor->reckoner, row, row->values + advisor->summary->columns.count);
+	GT_EACH(rule, gt_yaml_child(&advisor->data, "rules")->children)
+		if (row->kind == GT_KERNEL)
+			wanted |= judge(advisor, rule);
+	for (size_t i = 0; i < metrics->children.count; i++)
+		if (wanted >> i & 1)
+			gt_strings_add(&advisor->advice.wanted, metrics->children.items[i].text);
+	return &advisor->advice;
+}
+
+gt_number gt_advisor_quantity(struct gt_advisor *advisor, const char *name)
+{
+	struct gt_bounds value = gt_reckon(&advisor->reckoner, name);
+
+	return value.low == value.high ? value.low : NAN;
+}
+
+void gt_advisor_close(struct gt_advisor *advisor)
+{
+	if (!advisor)
+		return;
+	clear(&advisor->advice);
+	gt_reckoner_free(&advisor->reckoner);
+	gt_yaml_free(&advisor->data);
+	free(advisor);
+}
