@@ -9,7 +9,7 @@
 #include "core/files.h"
 
 /* A window is stopped when the device's room is this full. The rest is for a late wake-up. */
-#define WINDOW_FILL 0.65
+#define WINDOW_FILL 0.55
 #define SEND_EVERY_NS (20 * GT_NS_PER_MS)
 /* Short enough that no counter wraps around in a pause. */
 #define LONGEST_PAUSE_NS (150 * GT_NS_PER_MS)

@@ -252,6 +252,12 @@ static void conclude_pass(struct conclusion *work, size_t first_source)
 		if (!is_here(work, kernel))
 			continue;
 		guess_kernel(work, kernel);
+		if (!work->seen[kernel] && all.launches &&
+		    work->survey->meter.plan.plan.passes.count > 1)
+			gt_run_caveat(work->run, work->run->kernels.items[kernel].source,
+				      (int64_t)kernel, NULL, GT_NOT_COLLECTED,
+				      "its set of counters had no turn while this ran; ask for "
+				      "fewer metrics at once, or launch it more often");
 		if (work->seen[kernel])
 			store(work, work->run->kernels.items[kernel].source,
 			      (struct gt_estimate){.kernel = (int64_t)kernel,
@@ -264,7 +270,8 @@ static void conclude_pass(struct conclusion *work, size_t first_source)
 		if (part->graph == part->kernel)
 			store_graph(work, part);
 	store_total(work, first_source);
-	store_history(work, first_source);
+	if (work->pass < work->survey->histories.count)
+		store_history(work, first_source);
 	free(work->guesses);
 	free(work->seen);
 }
@@ -301,7 +308,9 @@ void gt_survey_conclude(struct gt_survey *survey, struct gt_run *run, size_t dev
 				  .device = device,
 				  .other_work = gt_survey_other_work(survey)};
 
-	for (; first_source != SIZE_MAX && work.pass < survey->histories.count; work.pass++)
+	for (; first_source != SIZE_MAX && survey->histories.count &&
+	       work.pass < survey->meter.plan.plan.passes.count;
+	     work.pass++)
 		conclude_pass(&work, first_source);
 	if ((int64_t)survey->meter.plan.plan.passes.count > run->pass_count)
 		run->pass_count = (int64_t)survey->meter.plan.plan.passes.count;

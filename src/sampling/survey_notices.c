@@ -8,8 +8,11 @@
 #define LEAST_OTHER_WORK 0.15
 /* Starting an API keeps the device busy for about this long. */
 #define START_UP_NS 30e6
-/* Of the time before the program started. */
-#define LEAST_ACTIVITY_BEFORE 0.05
+/* Of the time before the program started. Setting the sampler up is itself a little work. */
+#define LEAST_ACTIVITY_BEFORE 0.5
+/* Of all time outside the launches, for work that was there before to count as still there. */
+#define LEAST_ACTIVITY_SINCE 0.1
+#define LEAST_GRAVE_LOSS 0.2
 
 static struct gt_label percent(double part, double whole)
 {
@@ -37,9 +40,12 @@ static struct gt_outside busy_outside(const struct gt_survey *survey)
 	return all;
 }
 
-static bool was_busy_before(const struct gt_survey *survey, double peak)
+static bool was_busy_before(const struct gt_survey *survey)
 {
-	return survey->activity_before > LEAST_ACTIVITY_BEFORE * peak * survey->ns_before;
+	struct gt_outside outside = busy_outside(survey);
+
+	return survey->activity_before > LEAST_ACTIVITY_BEFORE * outside.peak * survey->ns_before &&
+	       outside.sum > LEAST_ACTIVITY_SINCE * outside.ns;
 }
 
 double gt_survey_other_work(const struct gt_survey *survey)
@@ -50,7 +56,7 @@ double gt_survey_other_work(const struct gt_survey *survey)
 	/* Where there are fine windows, only they can tell what lay between launches. */
 	double compared = coverage.fine_windows ? coverage.fine_ns : coverage.sampled_ns;
 
-	if (was_busy_before(survey, outside.peak) ||
+	if (was_busy_before(survey) ||
 	    (!survey->filtered && unexplained > LEAST_OTHER_WORK * compared))
 		return outside.ns ? outside.sum / outside.ns : 0;
 	return 0;
@@ -84,7 +90,8 @@ static void explain_losses(const struct gt_survey *survey, struct gt_run *run, c
 
 	if (feed->overruns)
 		gt_run_notice(
-			run, GT_WARNING, "samples-lost",
+			run, missed > LEAST_GRAVE_LOSS * coverage.kernels_ns ? GT_WARNING : GT_INFO,
+			"samples-lost",
 			"%s made more samples than were read in time, %s time%s, and lost some. "
 			"The bounds allow for it; a longer --interval or a less busy CPU avoids it",
 			name, gt_grouped((uint64_t)feed->overruns).text,
@@ -119,7 +126,7 @@ static void explain_other_work(const struct gt_survey *survey, struct gt_run *ru
 			      "Samples see the whole device, so the bounds are widened; run alone "
 			      "for tighter ones",
 			      name, percent(share, 1).text,
-			      was_busy_before(survey, busy_outside(survey).peak)
+			      was_busy_before(survey)
 				      ? "and before it started, so another process is using it"
 				      : "with another process or with the program's own copies");
 }
@@ -133,7 +140,15 @@ static void explain_source(const struct gt_survey *survey, struct gt_run *run, s
 		gt_run_caveat(run, source, GT_UNKNOWN, metric->key, GT_UNSUPPORTED, metric->value);
 	GT_EACH(remark, meter->plan.remarks)
 		gt_run_caveat(run, source, GT_UNKNOWN, remark->key, GT_ESTIMATED, remark->value);
-	gt_run_caveat(run, source, GT_UNKNOWN, NULL, failed ? GT_NOT_COLLECTED : GT_ESTIMATED,
+	gt_run_caveat(run, source, GT_UNKNOWN, NULL, GT_ESTIMATED, "");
+
+	/* This replaces what a collector said of an API that has no counters of its own. */
+	struct gt_caveat *whole =
+		&run->caveats.items[gt_run_find_caveat(run, source, GT_UNKNOWN, NULL) -
+				    run->caveats.items];
+
+	whole->state = failed ? GT_NOT_COLLECTED : GT_ESTIMATED;
+	gt_metric_set(&whole->why,
 		      failed ? meter->feed.failure : "shared out from samples of the whole device");
 }
 

@@ -129,8 +129,8 @@ static int choose(struct gt_session *session, void **state)
 		gt_run_notice(&session->run, GT_WARNING, "no-sampler",
 			      "no device here can be sampled, so this run is in exact mode; "
 			      "`gputally doctor` says why");
-	if (asked && !sampling->surveys.count)
-		gt_metric_set(&session->run.mode, "exact");
+	if (asked)
+		gt_metric_set(&session->run.mode, sampling->surveys.count ? "sample" : "exact");
 	return check_request(request, sampling, asked);
 }
 
@@ -160,7 +160,6 @@ static void start_survey(struct gt_session *session, struct gt_survey *survey)
 static void start(struct gt_session *session, struct sampling *sampling)
 {
 	sampling->started = true;
-	gt_metric_set(&session->run.mode, "sample");
 	GT_EACH(survey, sampling->surveys)
 		start_survey(session, survey);
 }
@@ -256,8 +255,10 @@ static int after_program(struct gt_session *session, void **state)
 	for (size_t device = 0; device < session->run.devices.count; device++) {
 		struct gt_survey *survey = survey_of(session, sampling, device);
 
-		if (survey)
-			gt_survey_conclude(survey, &session->run, device, writer);
+		if (!survey)
+			continue;
+		gt_metric_set(&session->run.mode, "sample");
+		gt_survey_conclude(survey, &session->run, device, writer);
 	}
 	if (gt_sample_writer_close(writer) && !session->write_failure)
 		session->write_failure = gt_strdup(gt_error());
