@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "catalog/custom.h"
+
 struct gt_catalog *gt_source_catalog(const struct gt_run *run, size_t source)
 {
 	struct gt_catalog *catalog = gt_catalog_open(run->sources.items[source].chip);
@@ -10,6 +12,8 @@ struct gt_catalog *gt_source_catalog(const struct gt_run *run, size_t source)
 		if (catalog && counter->source == source &&
 		    !gt_same(counter->name, GT_TIME_COUNTER))
 			gt_catalog_record(catalog, counter);
+	if (catalog)
+		gt_definitions_restore(&run->settings, catalog);
 	return catalog;
 }
 

@@ -60,6 +60,16 @@ static bool add_next_sample(struct gt_shelf *shelf)
 	return false;
 }
 
+void gt_shelf_add_samples(struct gt_shelf *shelf)
+{
+	gt_shelf_add(shelf, NULL, NULL);
+	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+		for (const char *const *chip = (*backend)->sample_chips; chip && *chip; chip++)
+			if ((*backend)->only_when_named || gt_shelf_add(shelf, *backend, *chip) ||
+			    !shelf->chips.items[shelf->chips.count - 1].catalog->blocks.count)
+				break;
+}
+
 ptrdiff_t gt_shelf_find(struct gt_shelf *shelf, const char *name)
 {
 	struct gt_nearest nearest = {.wanted = name};
@@ -87,7 +97,8 @@ static int check_names(struct gt_shelf *shelf, const struct gt_node *node)
 static int check_definition(struct gt_shelf *shelf, const struct gt_definition *definition,
 			    size_t chips_at_hand)
 {
-	struct gt_node *tree = definition->formula ? gt_expression_parse(definition->formula) : NULL;
+	struct gt_node *tree =
+		definition->formula ? gt_expression_parse(definition->formula) : NULL;
 	int failed = check_names(shelf, tree);
 
 	gt_expression_free(tree);
@@ -111,10 +122,26 @@ int gt_shelf_check_definitions(struct gt_shelf *shelf)
 		bool is_for_here = false;
 
 		for (size_t i = 0; i < chips_at_hand; i++)
-			is_for_here |= gt_definition_holds_on(definition, shelf->chips.items[i].catalog->chip);
+			is_for_here |= gt_definition_holds_on(definition,
+							      shelf->chips.items[i].catalog->chip);
 		if (is_for_here && check_definition(shelf, definition, chips_at_hand))
 			return -1;
 	}
+	return 0;
+}
+
+int gt_shelf_plan(const struct gt_shelf *shelf, const struct gt_shelved *chip,
+		  const struct gt_strings *metrics, struct gt_plan *plan)
+{
+	bool has_planner = chip->backend && chip->backend->plan;
+
+	if (gt_plan_resolve(plan, chip->catalog, metrics))
+		return -1;
+	if (plan->needs.count && (has_planner ? chip->backend->plan : gt_plan_by_blocks)(
+					 plan, chip->catalog, shelf->machine, GT_ROTATE))
+		return -1;
+	if (!plan->lower_bound && plan->passes.count)
+		plan->lower_bound = 1;
 	return 0;
 }
 

@@ -1,4 +1,5 @@
-/* Catalogs side by side: those of the chips at hand, and on demand those that stand for all chips. */
+/* Catalogs side by side: those of the chips at hand, and on demand those that stand for all chips.
+ */
 #ifndef GT_BACKENDS_SHELF_H
 #define GT_BACKENDS_SHELF_H
 
@@ -6,7 +7,8 @@
 #include "catalog/custom.h"
 
 struct gt_shelved {
-	const struct gt_backend *backend; /* NULL for a chip that no back end of this build serves */
+	const struct gt_backend
+		*backend; /* NULL for a chip that no back end of this build serves */
 	struct gt_catalog *catalog;
 	bool borrowed;
 };
@@ -23,6 +25,8 @@ struct gt_shelf {
 int gt_shelf_add(struct gt_shelf *shelf, const struct gt_backend *backend, const char *chip);
 /* Adds a catalog that outlives the shelf and has the user's definitions. Accepts NULL. */
 void gt_shelf_lend(struct gt_shelf *shelf, struct gt_catalog *catalog);
+/* Adds sample chips for a listing: all whose tables we ship, and the first of any other vendor. */
+void gt_shelf_add_samples(struct gt_shelf *shelf);
 /* The back end that serves a chip's vendor, or NULL. */
 const struct gt_backend *gt_backend_of_chip(const char *chip);
 
@@ -34,6 +38,9 @@ const struct gt_backend *gt_backend_of_chip(const char *chip);
 ptrdiff_t gt_shelf_find(struct gt_shelf *shelf, const char *name);
 /* Fails, with file and line, if a definition is circular or uses a name that no chip has. */
 int gt_shelf_check_definitions(struct gt_shelf *shelf);
+/* Resolves the metrics for one chip and packs them, as a session does by default. */
+int gt_shelf_plan(const struct gt_shelf *shelf, const struct gt_shelved *chip,
+		  const struct gt_strings *metrics, struct gt_plan *plan);
 void gt_shelf_free(struct gt_shelf *shelf);
 
 #endif

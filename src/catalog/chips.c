@@ -98,18 +98,27 @@ char *gt_chip_lookup(const char *name)
 	return chip;
 }
 
-char *gt_chip_product(const char *chip)
+struct gt_strings gt_chip_products(const char *chip)
 {
 	struct names names = names_open();
-	char *product = NULL;
+	struct gt_strings products = {0};
 
 	GT_EACH(vendor, names.vendors->children) {
-		const struct gt_yaml *products = gt_yaml_child(vendor, chip);
+		const struct gt_yaml *listed = gt_yaml_child(vendor, chip);
 
-		if (!product && products && products->children.count)
-			product = gt_strdup(products->children.items[0].text);
+		for (size_t i = 0; listed && i < listed->children.count; i++)
+			gt_strings_add(&products, listed->children.items[i].text);
 	}
 	gt_yaml_free(&names.root);
+	return products;
+}
+
+char *gt_chip_product(const char *chip)
+{
+	struct gt_strings products = gt_chip_products(chip);
+	char *product = products.count ? gt_strdup(products.items[0]) : NULL;
+
+	gt_strings_free(&products);
 	return product;
 }
 

@@ -34,7 +34,8 @@ static int add_job(struct gt_counter_file *file, const char *path, size_t line)
 static char *metric_of(const struct gt_job *job, const char *name)
 {
 	bool fine = gt_same(name, "SQ_ACCUM_PREV_HIRES");
-	const char *before = job->counters.count ? job->counters.items[job->counters.count - 1].name : "";
+	const char *before =
+		job->counters.count ? job->counters.items[job->counters.count - 1].name : "";
 
 	if ((!fine && !gt_same(name, "SQ_ACCUM_PREV")) || !gt_starts_with(before, "SQ") ||
 	    strpbrk(before, "[(:") || strstr(before, "_ACCUM"))
@@ -78,8 +79,8 @@ int gt_counter_file_add(struct gt_counter_file *file, const char *text, const ch
 	while (!failed && *(text += strspn(text, SEPARATORS))) {
 		size_t length = 0;
 
-		for (int depth = 0; text[length] && (depth > 0 || !strchr(SEPARATORS, text[length]));
-		     length++)
+		for (int depth = 0;
+		     text[length] && (depth > 0 || !strchr(SEPARATORS, text[length])); length++)
 			depth += (text[length] == '(') - (text[length] == ')');
 
 		char *word = gt_strndup(text, length);
@@ -119,7 +120,8 @@ static int read_line(struct gt_counter_file *file, char *line, const char *path,
 {
 	static const char *const filters[] = {"range", "gpu", "kernel", "hip", "hsa"};
 	char *colon = strchr(line, ':');
-	char *written = gt_strndup(line, colon ? (size_t)(colon - line) : 0), *key = trimmed(written);
+	char *written = gt_strndup(line, colon ? (size_t)(colon - line) : 0),
+	     *key = trimmed(written);
 	/* SQ:4 and SQ_WAVES:device=1 are names, in a plain list. */
 	bool is_name = !colon || gt_starts_with(colon, DEVICE_QUALIFIER) ||
 		       (isupper((unsigned char)*key) && isdigit((unsigned char)colon[1]));
@@ -134,9 +136,10 @@ static int read_line(struct gt_counter_file *file, char *line, const char *path,
 	else if (is_name)
 		failed = gt_counter_file_add(file, line, path, number);
 	else
-		failed = gt_fail("%s:%zu: unknown key '%s'; a line starts with pmc:, kernel:, range: "
-				 "or gpu:",
-				 path, number, key);
+		failed = gt_fail(
+			"%s:%zu: unknown key '%s'; a line starts with pmc:, kernel:, range: "
+			"or gpu:",
+			path, number, key);
 	free(written);
 	return failed ? -1 : 0;
 }

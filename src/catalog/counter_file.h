@@ -8,8 +8,8 @@
 #define GT_MOST_FILE_JOBS 1000
 
 struct gt_listed_counter {
-	char *name;     /* as it is written, without :device=N */
-	char *metric;   /* the same, but that SQ_ACCUM_PREV is the accumulation that it means there */
+	char *name;   /* as it is written, without :device=N */
+	char *metric; /* the same, but that SQ_ACCUM_PREV is the accumulation that it means there */
 	int64_t device; /* or GT_UNKNOWN for all */
 	size_t line;
 };
@@ -23,8 +23,9 @@ struct gt_job {
 
 struct gt_counter_file {
 	GT_ARRAY(struct gt_job) jobs;
-	struct gt_pairs filters; /* range, gpu, kernel, hip, hsa and trace, where they are not empty */
-	bool structured;         /* it is YAML or JSON */
+	struct gt_pairs
+		filters; /* range, gpu, kernel, hip, hsa and trace, where they are not empty */
+	bool structured; /* it is YAML or JSON */
 	size_t counter_count;
 };
 

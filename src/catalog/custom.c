@@ -55,6 +55,13 @@ int gt_definitions_add(struct gt_definitions *list, const struct gt_definition *
 	return 0;
 }
 
+void gt_definitions_name(const struct gt_definitions *list, struct gt_strings *names)
+{
+	GT_EACH(definition, *list)
+		if (definition->formula)
+			gt_strings_intern(names, definition->name);
+}
+
 void gt_definitions_free(struct gt_definitions *list)
 {
 	GT_EACH(item, *list) {
@@ -118,7 +125,8 @@ void gt_definitions_apply(const struct gt_definitions *list, struct gt_catalog *
 			define(catalog, definition);
 	GT_EACH(definition, *list)
 		if (!gt_catalog_find(catalog, definition->name))
-			gt_catalog_define(catalog, definition->name, GT_METRIC_DERIVED)->unsupported =
+			gt_catalog_define(catalog, definition->name, GT_METRIC_DERIVED)
+				->unsupported =
 				gt_format("it is defined only for %s", definition->chips);
 	gt_table_settle(catalog);
 }
@@ -127,9 +135,11 @@ void gt_definitions_supplement(const struct gt_definitions *list, struct gt_cata
 {
 	GT_EACH(definition, *list) {
 		const struct gt_metric *ours = defined(catalog, definition->name);
-		bool has_meaning = ours && (ours->formula || ours->event || ours->kind == GT_METRIC_CONSTANT);
+		bool has_meaning =
+			ours && (ours->formula || ours->event || ours->kind == GT_METRIC_CONSTANT);
 
-		if ((!has_meaning || ours->foreign) && gt_definition_holds_on(definition, catalog->chip))
+		if ((!has_meaning || ours->foreign) &&
+		    gt_definition_holds_on(definition, catalog->chip))
 			define(catalog, definition);
 	}
 	gt_table_settle(catalog);

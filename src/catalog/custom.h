@@ -24,6 +24,8 @@ int gt_definitions_add(struct gt_definitions *list, const struct gt_definition *
 /* Reads our YAML, either schema of AMD's, or rocprof's XML, whichever the file holds. */
 int gt_definitions_read(struct gt_definitions *list, const char *path);
 int gt_definitions_read_xml(struct gt_definitions *list, const char *text, const char *path);
+/* Adds the names of those with a formula, unless they are there. */
+void gt_definitions_name(const struct gt_definitions *list, struct gt_strings *names);
 void gt_definitions_free(struct gt_definitions *list);
 
 bool gt_definition_holds_on(const struct gt_definition *definition, const char *chip);

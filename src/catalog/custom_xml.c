@@ -23,9 +23,10 @@ struct reader {
 /* The older elements are named for a family. */
 static char *chips_of(const char *element)
 {
-	static const char *const families[][2] = {
-		{"global", "gfx*"},   {"gfx8", "gfx8??"},   {"gfx9", "gfx90[024]"}, {"gfx940", "gfx94?"},
-		{"gfx10", "gfx10??"}, {"gfx11", "gfx11??"}, {"gfx12", "gfx12??"}};
+	static const char *const families[][2] = {{"global", "gfx*"},     {"gfx8", "gfx8??"},
+						  {"gfx9", "gfx90[024]"}, {"gfx940", "gfx94?"},
+						  {"gfx10", "gfx10??"},   {"gfx11", "gfx11??"},
+						  {"gfx12", "gfx12??"}};
 	char *chip = gt_strndup(element, strcspn(element, "_"));
 
 	for (size_t i = 0; i < GT_COUNT(families); i++)
@@ -78,11 +79,12 @@ static int read_text(struct reader *reader, const char *text, const char *path);
 
 static int include(struct reader *reader, const struct gt_tags *tags)
 {
-	const char *name = gt_pairs_get(&tags->attributes, "file"), *slash = strrchr(tags->path, '/');
+	const char *name = gt_pairs_get(&tags->attributes, "file"),
+		   *slash = strrchr(tags->path, '/');
 
 	if (reader->includes++ == MOST_INCLUDES)
-		return gt_fail("%s:%zu: there may be %d includes at most", tags->path, tags->tag_line,
-			       MOST_INCLUDES);
+		return gt_fail("%s:%zu: there may be %d includes at most", tags->path,
+			       tags->tag_line, MOST_INCLUDES);
 
 	char *path = gt_format("%.*s%s", slash && *name != '/' ? (int)(slash - tags->path + 1) : 0,
 			       tags->path, name);
@@ -153,7 +155,8 @@ int gt_definitions_read_xml(struct gt_definitions *list, const char *text, const
 		GT_EACH(element, reader.elements) {
 			char *chips = chips_of(element->name);
 
-			if (!failed && gt_starts_with(chips, "gfx") && gt_same(chips, "gfx*") == !round)
+			if (!failed && gt_starts_with(chips, "gfx") &&
+			    gt_same(chips, "gfx*") == !round)
 				failed = flatten(&reader, element, chips, 0, list);
 			free(chips);
 		}

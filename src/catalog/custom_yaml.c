@@ -65,7 +65,8 @@ static int check_keys(const struct reader *reader, const char *name, const struc
 		if (!field->key || gt_word_index(keys, GT_COUNT(keys), field->key) < 0)
 			return gt_fail("%s:%zu: %s has the unknown key '%s'; a metric has formula, "
 				       "unit, description and chips",
-				       reader->path, field->line, name, field->key ? field->key : "-");
+				       reader->path, field->line, name,
+				       field->key ? field->key : "-");
 	return 0;
 }
 
@@ -76,8 +77,8 @@ static int read_entry(const struct reader *reader, const struct gt_yaml *entry)
 	const struct gt_yaml *mapped = gt_yaml_child(entry, "architectures");
 
 	if (!name)
-		return gt_fail("%s:%zu: this metric has no name; write `NAME: FORMULA`", reader->path,
-			       entry->line);
+		return gt_fail("%s:%zu: this metric has no name; write `NAME: FORMULA`",
+			       reader->path, entry->line);
 	if (!listed && !mapped)
 		return check_keys(reader, name, entry)
 			       ? -1

@@ -80,11 +80,12 @@ static void define_blocks(struct gt_catalog *catalog, const struct gt_yaml *entr
 static void define_retired(struct gt_catalog *catalog, const struct gt_yaml *names)
 {
 	for (size_t i = 0; names && i < names->children.count; i++) {
-		struct gt_metric *metric =
-			gt_catalog_define(catalog, names->children.items[i].text, GT_METRIC_COUNTER);
+		struct gt_metric *metric = gt_catalog_define(catalog, names->children.items[i].text,
+							     GT_METRIC_COUNTER);
 
 		metric->implied = true;
-		gt_metric_set(&metric->unsupported, "only the vendor's older tools had this counter");
+		gt_metric_set(&metric->unsupported,
+			      "only the vendor's older tools had this counter");
 	}
 }
 

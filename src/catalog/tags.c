@@ -52,7 +52,8 @@ static char *read_unquoted(struct gt_tags *tags)
 		length += strcspn(tags->at + length, BLANKS ">");
 	}
 
-	char *value = gt_strndup(tags->at, length - (length && gt_starts_with(tags->at + length - 1, "/>")));
+	char *value = gt_strndup(tags->at,
+				 length - (length && gt_starts_with(tags->at + length - 1, "/>")));
 
 	advance(tags, length);
 	return value;
@@ -64,8 +65,8 @@ static int read_value(struct gt_tags *tags, const char *key)
 	bool quoted = *quote == '"' || *quote == '\'';
 
 	if (quoted && !strchr(tags->at + 1, *quote))
-		return gt_fail("%s:%zu: the quote after %s= is never closed", tags->path, tags->line,
-			       key);
+		return gt_fail("%s:%zu: the quote after %s= is never closed", tags->path,
+			       tags->line, key);
 	advance(tags, quoted);
 
 	char *value = quoted ? read_until(tags, quote) : read_unquoted(tags);

@@ -132,6 +132,7 @@ void gt_presentation_free(struct gt_presentation *presentation)
 {
 	gt_output_close(&presentation->output);
 	free(presentation->output.own_path);
+	gt_definitions_free(&presentation->definitions);
 	gt_strings_free(&presentation->view.metrics);
 	gt_strings_free(&presentation->view.unlisted);
 	gt_strings_free(&presentation->view.devices);

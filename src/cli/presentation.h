@@ -2,6 +2,7 @@
 #ifndef GT_CLI_PRESENTATION_H
 #define GT_CLI_PRESENTATION_H
 
+#include "catalog/custom.h"
 #include "cli/output.h"
 #include "report/format.h"
 
@@ -9,6 +10,7 @@
 struct gt_presentation {
 	struct gt_output output;
 	struct gt_view view;
+	struct gt_definitions definitions; /* to add to those of the run */
 	const char *pivot; /* the axis of `report --pivot` */
 	int64_t top;
 	int64_t advice; /* 0 for the default, so --advice 0 sets the next */

@@ -24,7 +24,7 @@ struct gt_plan {
 	struct gt_pairs unsupported; /* metrics that the chip cannot give, and why */
 	GT_ARRAY(struct gt_pass) passes;
 	bool fewest; /* set before packing: a metric's counters may be parted to save a pass */
-	size_t lower_bound; /* no plan has fewer passes; 0 where the limits are not known */
+	size_t lower_bound; /* no plan has fewer passes */
 	bool unproven;      /* the search ended before it could rule out a shorter plan */
 };
 
@@ -48,6 +48,9 @@ int gt_plan_by_blocks(struct gt_plan *plan, struct gt_catalog *catalog,
 /* The slots of `block` that these counters take. */
 int gt_plan_slots_taken(struct gt_catalog *catalog, const struct gt_strings *counters,
 			const struct gt_block *block);
+/* What calls for a pass, which the caller frees; NULL for a plain first one. Adds the blocks. */
+char *gt_plan_why_pass(const struct gt_plan *plan, struct gt_catalog *catalog, size_t position,
+		       struct gt_strings *blocks);
 bool gt_pass_holds(const struct gt_pass *pass, const struct gt_need *need);
 /* Whether no one pass holds all the counters of `need`. */
 bool gt_plan_splits(const struct gt_plan *plan, const struct gt_need *need);

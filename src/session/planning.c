@@ -1,4 +1,5 @@
 /* Before the program starts: which back ends and devices, whether the names exist, which passes. */
+#include "backends/shelf.h"
 #include "core/names.h"
 #include "session/stage.h"
 
@@ -37,8 +38,11 @@ static int choose_backends(struct gt_session *session)
 static int choose_devices(struct gt_session *session)
 {
 	struct gt_machine *machine = &session->machine;
+	const struct gt_request *request = session->request;
+	const struct gt_strings *wanted =
+		request->devices.count ? &request->devices : &request->file_devices;
 
-	GT_EACH(text, session->request->devices) {
+	GT_EACH(text, *wanted) {
 		int64_t number = strtoll(*text, NULL, 10);
 
 		if ((size_t)number >= machine->devices.count)
@@ -48,6 +52,9 @@ static int choose_devices(struct gt_session *session)
 					  machine->devices.items[number].key);
 			continue;
 		}
+		if (!request->devices.count &&
+		    (session->device_keys.count || text + 1 < wanted->items + wanted->count))
+			continue;
 
 		struct gt_text known = {0};
 
@@ -102,56 +109,20 @@ static void add_targets(struct gt_session *session)
 	}
 }
 
-static bool is_known(struct gt_catalog *catalog, struct gt_nearest *nearest)
-{
-	if (!catalog)
-		return false;
-	if (gt_catalog_find(catalog, nearest->wanted))
-		return true;
-	gt_catalog_offer_names(catalog, nearest);
-	return false;
-}
-
-/* A name that some other chip has is no mistake: a script may serve several machines. */
-static bool is_known_elsewhere(struct gt_session *session, struct gt_nearest *nearest)
-{
-	bool known = false;
-
-	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++) {
-		for (const char *const *chip = (*backend)->sample_chips; chip && *chip && !known;
-		     chip++) {
-			struct gt_catalog *catalog =
-				gt_backend_catalog(*backend, *chip, &session->machine);
-
-			known = is_known(catalog, nearest);
-			gt_catalog_close(catalog);
-		}
-	}
-	return known;
-}
-
-static int check_name(struct gt_session *session, struct gt_catalog *portable, const char *name)
-{
-	struct gt_nearest nearest = {.wanted = name};
-	bool known = is_known(portable, &nearest);
-
-	GT_EACH(target, session->targets)
-		known = known || is_known(target->catalog, &nearest);
-	if (!known && !is_known_elsewhere(session, &nearest))
-		return gt_fail_unknown_metric(&nearest);
-	free(gt_nearest_take(&nearest));
-	return 0;
-}
-
 static int check_names(struct gt_session *session)
 {
-	struct gt_catalog *portable = gt_catalog_open(NULL);
-	int failed = portable ? 0 : -1;
+	struct gt_shelf shelf = {.machine = &session->machine,
+				 .definitions = &session->request->definitions};
+
+	GT_EACH(target, session->targets)
+		gt_shelf_lend(&shelf, target->catalog);
+
+	int failed = gt_shelf_add(&shelf, NULL, NULL) || gt_shelf_check_definitions(&shelf);
 
 	GT_EACH(name, session->run.metrics)
-		failed = failed ? failed : check_name(session, portable, *name);
-	gt_catalog_close(portable);
-	return failed;
+		failed = failed || gt_shelf_find(&shelf, *name) < 0;
+	gt_shelf_free(&shelf);
+	return failed ? -1 : 0;
 }
 
 /* A chip that cannot be planned for is still timed. */

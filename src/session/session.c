@@ -27,6 +27,9 @@ void gt_request_free(struct gt_request *request)
 	gt_strings_free(&request->metrics);
 	gt_strings_free(&request->devices);
 	gt_pairs_free(&request->tags);
+	gt_definitions_free(&request->definitions);
+	gt_strings_free(&request->file_devices);
+	gt_strings_free(&request->kept);
 }
 
 static void describe_request(struct gt_run *run, const struct gt_request *request)

@@ -3,6 +3,7 @@
 #define GT_SESSION_SESSION_H
 
 #include "backends/clocks.h"
+#include "catalog/custom.h"
 #include "core/run.h"
 
 #define GT_DEFAULT_PER_KERNEL 8
@@ -14,6 +15,10 @@ struct gt_request {
 	struct gt_strings metrics; /* names and groups; none means the default group */
 	struct gt_strings devices; /* numbers, as text; none means all */
 	struct gt_pairs tags;
+	struct gt_definitions definitions; /* the user's own metrics */
+	struct gt_strings file_devices;    /* from a counter file, which may name absent ones */
+	struct gt_strings kept;            /* texts that came from files, for the fields below */
+	bool fewest_passes;                /* even if a metric's counters are parted */
 	const char *kernel, *never_count, *backend, *arch, *sysfs, *mode;
 	const char *range;               /* only launches inside a range of this name */
 	bool by_range;                   /* count each kernel in each range */

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/merged_runs.h"
+#include "cli/metric_options.h"
 #include "cli/pivot.h"
 #include "cli/runs.h"
 
@@ -12,6 +13,7 @@ static const struct gt_option pivot_options[] = {
 
 static const struct gt_option_set options[] = {
 	{"Options", gt_view_options, offsetof(struct gt_presentation, view)},
+	{NULL, gt_define_options, offsetof(struct gt_presentation, definitions)},
 	{NULL, gt_presentation_options, 0},
 	{NULL, pivot_options, 0},
 	{0},
@@ -25,7 +27,8 @@ static int report(struct gt_presentation *presentation, const struct gt_strings 
 		return gt_present_pivot(presentation, runs);
 
 	struct gt_runfile *file = gt_open_runs(runs);
-	int result = !file || gt_presentation_open(presentation, stdout)
+	int result = !file || gt_define_in_run(&file->run, &presentation->definitions) ||
+				     gt_presentation_open(presentation, stdout)
 			     ? -1
 			     : gt_present(presentation, file);
 

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/metric_options.h"
 #include "cli/profile.h"
 #include "cli/request_options.h"
 
@@ -9,6 +10,7 @@ struct settings {
 
 static const struct gt_option_set options[] = {
 	{"What to count", gt_counting_options, offsetof(struct settings, request)},
+	{NULL, gt_metric_options, offsetof(struct settings, request)},
 	{"Which launches", gt_filter_options, offsetof(struct settings, request)},
 	{"The run", gt_supervision_options, offsetof(struct settings, request)},
 	{"The report", gt_presentation_options, offsetof(struct settings, presentation)},

@@ -152,6 +152,7 @@ static struct gt_metric *complete(struct gt_catalog *catalog, const char *name)
 
 	if (base && gt_strings_find(&suffixes, name + length) >= 0) {
 		metric = gt_catalog_define(catalog, name, GT_METRIC_COUNTER);
+		metric->implied = true;
 		gt_metric_set(&metric->description, base->description);
 		gt_metric_set(&metric->block, base->block);
 		set_unit(metric, base->unit, name + length);

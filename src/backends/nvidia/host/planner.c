@@ -35,6 +35,7 @@ static int pack(void *context, FILE *answer)
 	if (gt_nvidia_load_for_host(job->cupti) ||
 	    gt_plan_pack(job->plan, &(struct gt_limits){runs_needed, job}, job->how))
 		return -1;
+	GT_HELPER_ROW(answer, "bound", gt_exact(job->plan->lower_bound).text);
 	GT_EACH(pass, job->plan->passes) {
 		GT_HELPER_ROW(answer, "pass", gt_exact(pass->replays).text);
 		GT_EACH(counter, pass->counters)
@@ -55,13 +56,16 @@ int gt_nvidia_plan(struct gt_plan *plan, struct gt_catalog *catalog,
 	struct gt_pass *pass = NULL;
 
 	for (char *cursor = rows; !failed && gt_helper_next_row(&cursor, row);) {
-		if (gt_same(row[0], "pass")) {
+		if (gt_same(row[0], "bound")) {
+			plan->lower_bound = strtoul(row[1], NULL, 10);
+		} else if (gt_same(row[0], "pass")) {
 			pass = GT_PUSH(plan->passes);
 			pass->replays = (int)strtol(row[1], NULL, 10);
 		} else if (pass) {
 			gt_strings_add(&pass->counters, row[1]);
 		}
 	}
+	plan->unproven = plan->lower_bound < plan->passes.count;
 	free(rows);
 	free(cupti);
 	return failed;

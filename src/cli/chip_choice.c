@@ -1,0 +1,196 @@
+#include "cli/chip_choice.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "catalog/chips.h"
+#include "core/files.h"
+
+#define FIELD(name) offsetof(struct gt_chip_choice, name)
+#define LARGEST_CACHE 65536
+
+const struct gt_option gt_chip_options[] = {
+	{"arch", 0, "NAME", gt_read_text, FIELD(arch),
+	 "a chip or product, such as gfx1100, mi350, \"RX 7900 XTX\" or h100; it need not be here"},
+	{"device", 'd', "N", gt_read_numbers, FIELD(devices), "this device of the machine"},
+	{"backend", 0, "NAME", gt_read_text, FIELD(backend), "as this back end counts"},
+	{"sysfs", 0, "DIR", gt_read_text, FIELD(sysfs), "read devices from a copy of /sys"},
+	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format), "table or json"},
+	{"output", 'o', "FILE", gt_read_text, FIELD(output.path), "write to FILE"},
+	{0},
+};
+
+/* A vendor's library may know a chip that is newer than our names. */
+static bool add_unlisted(struct gt_chip_choice *choice)
+{
+	char *chip = gt_strdup(choice->arch);
+
+	gt_lowercase(chip);
+	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+		if (!choice->shelf.chips.count && (*backend)->extend_catalog &&
+		    fnmatch("[a-z][a-z][0-9][0-9]?", chip, 0) == 0)
+			gt_shelf_add(&choice->shelf, *backend, chip);
+	free(chip);
+	return choice->shelf.chips.count;
+}
+
+static int add_named(struct gt_chip_choice *choice)
+{
+	char *chip = gt_chip_lookup(choice->arch), *why = chip ? NULL : gt_strdup(gt_error());
+	int failed = chip ? gt_shelf_add(&choice->shelf, gt_backend_of_chip(chip), chip)
+		     : add_unlisted(choice) ? 0
+					    : gt_fail("%s", why);
+
+	free(why);
+	free(chip);
+	return failed;
+}
+
+static void mix(uint64_t *hash, const char *text)
+{
+	for (; text && *text; text++)
+		*hash = (*hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+}
+
+/* What a probe finds holds until the next boot, for the same libraries and visible devices. */
+static char *cache_path(void)
+{
+	static const char *const starts[] = {"GPUTALLY_", "CUDA_", "ROC", "HIP_",
+					     "HSA_",      "VK_",   "LD_"};
+	char *boot = gt_file_line("/proc/sys/kernel/random", "boot_id");
+	char *folder = gt_user_folder("XDG_CACHE_HOME", ".cache"), *path = NULL;
+	uint64_t hash = 0;
+
+	mix(&hash, boot);
+	for (char **variable = environ; *variable; variable++)
+		for (size_t i = 0; i < GT_COUNT(starts); i++)
+			if (gt_starts_with(*variable, starts[i]))
+				mix(&hash, *variable);
+	if (boot && folder && gt_folder_make(folder) == 0)
+		path = gt_format("%s/chips-%016" PRIx64 ".tsv", folder, hash);
+	free(folder);
+	free(boot);
+	return path;
+}
+
+static void recall(struct gt_chip_choice *choice, const char *path)
+{
+	char *rows = gt_file_read(path, LARGEST_CACHE, NULL);
+	const char *row[GT_ROW_FIELDS];
+
+	for (char *cursor = rows; rows && gt_helper_next_row(&cursor, row);)
+		if (gt_same(row[0], "fact"))
+			gt_pairs_set(&choice->machine.facts, row[1], row[2]);
+		else if (gt_backend_find(row[1]))
+			gt_shelf_add(&choice->shelf, gt_backend_find(row[1]), row[2]);
+	free(rows);
+}
+
+static void remember(const struct gt_chip_choice *choice, const char *path)
+{
+	char *rows = NULL;
+	size_t length = 0;
+	FILE *out = open_memstream(&rows, &length);
+
+	if (!out)
+		return;
+	GT_EACH(fact, choice->machine.facts)
+		if (fact->value)
+			GT_HELPER_ROW(out, "fact", fact->key, fact->value);
+	GT_EACH(shelved, choice->shelf.chips)
+		GT_HELPER_ROW(out, "chip", shelved->backend->name, shelved->catalog->chip);
+	fclose(out);
+	gt_file_replace(path, rows, length);
+	free(rows);
+}
+
+static int add_probed(struct gt_chip_choice *choice)
+{
+	struct gt_machine *machine = &choice->machine;
+
+	gt_pairs_set(&machine->facts, GT_FACT_ARCH, choice->arch);
+	if (choice->devices.count)
+		gt_backends_probe_all(machine);
+	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+		if (choice->backend ? gt_same((*backend)->name, choice->backend)
+				    : (*backend)->plan && !(*backend)->only_when_named)
+			gt_backend_probe(*backend, machine);
+	GT_EACH(source, machine->sources) {
+		struct gt_label number = gt_exact(machine->devices.items[source->device].index);
+		bool chosen = (!choice->backend || gt_same(source->backend, choice->backend)) &&
+			      (!choice->devices.count ||
+			       gt_strings_find(&choice->devices, number.text) >= 0);
+
+		if (chosen && source->chip &&
+		    gt_shelf_add(&choice->shelf, gt_backend_find(source->backend), source->chip))
+			gt_say("warning: %s", gt_error());
+	}
+	if (!choice->shelf.chips.count && (choice->devices.count || choice->backend))
+		return gt_fail(
+			"no such device here has counters; `gputally doctor` lists the devices, "
+			"and --arch names a chip");
+	return 0;
+}
+
+/* Starting a driver takes far longer than a listing. */
+static int add_machine(struct gt_chip_choice *choice)
+{
+	char *path =
+		choice->backend || choice->sysfs || choice->devices.count ? NULL : cache_path();
+	int failed = 0;
+
+	if (path)
+		recall(choice, path);
+	if (!choice->shelf.chips.count) {
+		failed = add_probed(choice);
+		if (path && choice->shelf.chips.count)
+			remember(choice, path);
+	}
+	free(path);
+	return failed;
+}
+
+int gt_chip_choice_open(struct gt_chip_choice *choice, const struct gt_definitions *definitions)
+{
+	static const char *const formats[] = {"table", "json"};
+	int format = gt_output_choose(&choice->output, formats, GT_COUNT(formats));
+	const struct gt_backend *named = choice->backend ? gt_backend_find(choice->backend) : NULL;
+
+	choice->json = format == 1;
+	choice->shelf = (struct gt_shelf){.machine = &choice->machine, .definitions = definitions};
+	if (choice->backend && !named)
+		return gt_fail("there is no back end '%s'; `gputally --version` lists them",
+			       choice->backend);
+	if (format < 0 || gt_output_open(&choice->output, stdout) ||
+	    gt_machine_scan(&choice->machine, choice->sysfs, NULL))
+		return -1;
+	/* A back end that must be named plays the chip in its own way. */
+	return choice->arch && !(named && named->only_when_named) ? add_named(choice)
+								  : add_machine(choice);
+}
+
+void gt_chip_choice_free(struct gt_chip_choice *choice)
+{
+	gt_output_close(&choice->output);
+	gt_shelf_free(&choice->shelf);
+	gt_machine_free(&choice->machine);
+	gt_strings_free(&choice->devices);
+}
+
+char *gt_chip_title(const char *chip)
+{
+	char *product = gt_chip_product(chip);
+	char *title = product ? gt_format("%s (%s)", chip, product) : gt_strdup(chip);
+
+	free(product);
+	return title;
+}
+
+const char *gt_metric_kind_name(const struct gt_metric *metric)
+{
+	static const char *const names[] = {"counter", "derived", "portable"};
+
+	return metric->kind < GT_COUNT(names) ? names[metric->kind] : NULL;
+}

@@ -1,0 +1,17 @@
+/* The options that say what to count beyond -e: counter files and users' own metrics. */
+#ifndef GT_CLI_METRIC_OPTIONS_H
+#define GT_CLI_METRIC_OPTIONS_H
+
+#include "catalog/custom.h"
+#include "cli/options.h"
+#include "store/runfile.h"
+
+/* -i, --define and --passes-for, for a struct gt_request. */
+extern const struct gt_option gt_metric_options[];
+/* --define alone, for a struct gt_definitions. */
+extern const struct gt_option gt_define_options[];
+
+/* Checks the definitions against a run that was just opened, and makes them part of it. */
+int gt_define_in_run(struct gt_run *run, const struct gt_definitions *definitions);
+
+#endif
