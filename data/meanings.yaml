@@ -460,6 +460,8 @@ traps:
 
 # Like metrics that no portable metric joins.
 counterparts:
+  FETCH_SIZE: dram__bytes_read.sum
+  WRITE_SIZE: dram__bytes_write.sum
   L2CacheHit: lts__t_sector_hit_rate.pct
   GPUBusy: gpc__cycles_active.avg.pct_of_peak_sustained_elapsed
   VALUBusy: sm__inst_executed_pipe_alu.avg.pct_of_peak_sustained_elapsed

@@ -176,15 +176,20 @@ sections:
         otherwise:
           - formula: GRBM_COUNT_sum / num_xcc
             estimated: the run holds the sum of the dies' clocks, so their mean stands for the longest
+      # rocprof has these on this chip too, and users' counter files ask for them.
+      L2CacheHit: {formula: 100 * TCC_HIT_sum / (TCC_HIT_sum + TCC_MISS_sum), unit: percent}
+      GPUBusy: {formula: GPU_UTIL, unit: percent}
+      MemUnitBusy: {formula: 100 * TA_BUSY_max / GRBM_GUI_ACTIVE_max, unit: percent}
+      Wavefronts: SQ_WAVES_sum
+      VALUInsts: SQ_INSTS_VALU_sum / SQ_WAVES_sum
+      SALUInsts: SQ_INSTS_SALU_sum / SQ_WAVES_sum
+      SFetchInsts: SQ_INSTS_SMEM_sum / SQ_WAVES_sum
       flops_tensor:
-        formula: >-
-          MfmaFlops
-          + 512 * (SQ_INSTS_VALU_MFMA_MOPS_F8_sum + SQ_INSTS_VALU_MFMA_MOPS_XF32_sum)
+        formula: MfmaFlops + 512 * SQ_INSTS_VALU_MFMA_MOPS_F8_sum
         otherwise:
-          - formula: MfmaFlops + 512 * SQ_INSTS_VALU_MFMA_MOPS_F8_sum
-            estimated: the run did not count matrix operations on XF32 or on fewer than 8 bits
           - formula: MfmaFlops
-            estimated: the run did not count matrix operations on XF32 or on 8 bits and fewer
+            estimated: the run did not count matrix operations on values of 8 bits
+        note: AMD defines no counter for matrix operations on XF32 on this chip, so they are left out.
       dram_read_bytes:
         note: >-
           Counted where requests leave the L2, so what the Infinity Cache serves is included. Near
@@ -196,9 +201,17 @@ sections:
       TD: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=9}
       TCP: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=9}
     metrics:
-      flops_tensor: >-
-        MfmaFlops + 512 * (SQ_INSTS_VALU_MFMA_MOPS_F8_sum + SQ_INSTS_VALU_MFMA_MOPS_XF32_sum
-        + SQ_INSTS_VALU_MFMA_MOPS_F6F4_sum)
+      flops_tensor:
+        formula: >-
+          MfmaFlops + 512 * (SQ_INSTS_VALU_MFMA_MOPS_F8_sum + SQ_INSTS_VALU_MFMA_MOPS_XF32_sum
+          + SQ_INSTS_VALU_MFMA_MOPS_F6F4_sum)
+        otherwise:
+          - formula: >-
+              MfmaFlops + 512 * (SQ_INSTS_VALU_MFMA_MOPS_F8_sum + SQ_INSTS_VALU_MFMA_MOPS_F6F4_sum)
+            estimated: the run did not count matrix operations on XF32
+          - formula: MfmaFlops
+            estimated: the run did not count matrix operations on XF32 or on 8 bits and fewer
+        note: Integer matrix operations are left out.
       FETCH_SIZE:
         note: >-
           It takes TCC_BUBBLE for the number of 128-byte reads. On an MI350 that counter stayed 0

@@ -37,13 +37,18 @@ static bool can_take(const struct gt_collect_shape *shape, size_t pass)
 	return shape->counted[pass] < limit();
 }
 
+static bool is_countable(const struct gt_collect_shape *shape)
+{
+	return !shape->never_count && !shape->uncounted;
+}
+
 /* Of the passes that have been counted least, the current one or the next after it. */
 static int neediest_pass(const struct gt_collect_shape *shape)
 {
 	const struct gt_collect_device *device = shape->device;
 	int neediest = GT_NO_PASS;
 
-	for (size_t step = 0; step < device->pass_count && !shape->never_count; step++) {
+	for (size_t step = 0; step < device->pass_count && is_countable(shape); step++) {
 		size_t pass = (device->current_pass + step) % device->pass_count;
 
 		if (can_take(shape, pass) &&
@@ -134,7 +139,7 @@ int gt_budget_take_pass(struct gt_collect_shape *shape, int pass)
 {
 	pthread_mutex_lock(&gt_collector.lock);
 
-	bool taken = !shape->never_count && can_take(shape, (size_t)pass);
+	bool taken = is_countable(shape) && can_take(shape, (size_t)pass);
 
 	shape->counted[pass] += taken;
 	pthread_mutex_unlock(&gt_collector.lock);

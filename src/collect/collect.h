@@ -41,6 +41,7 @@ struct gt_collect_shape {
 	enum gt_kind kind;
 	struct gt_collect_device *device;
 	bool selected;    /* by -k and -d */
+	bool uncounted;   /* the user wants only its times */
 	bool never_count; /* it may wait for another process, so it must not run alone */
 	bool has_resources;
 	/* The rest belongs to the launch budget. */

@@ -20,7 +20,7 @@ struct gt_collector {
 	struct gt_spool_writer spool;
 	struct gt_order *orders;
 	size_t order_count;
-	regex_t *kernel_filter, *never_count;
+	regex_t *kernel_filter, *never_count, *only_count, *uncounted;
 	int64_t skip, count, per_kernel, only_pass;
 	int64_t matching_launches;
 };

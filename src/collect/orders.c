@@ -58,7 +58,7 @@ static int pattern_order(const char *key, regex_t **pattern, regex_t *storage)
 
 int gt_orders_load(const char *folder)
 {
-	static regex_t kernel_filter, never_count;
+	static regex_t kernel_filter, never_count, only_count, uncounted;
 	size_t length = read_orders(folder), text_count = 0;
 
 	for (size_t i = 0; i < length; i++)
@@ -82,6 +82,8 @@ int gt_orders_load(const char *folder)
 	gt_collector.per_kernel = number_order(GT_ORDER_PER_KERNEL, 0);
 	gt_collector.only_pass = number_order(GT_ORDER_ONLY_PASS, GT_UNKNOWN);
 	if (pattern_order(GT_ORDER_KERNEL, &gt_collector.kernel_filter, &kernel_filter) ||
+	    pattern_order(GT_ORDER_ONLY_COUNT, &gt_collector.only_count, &only_count) ||
+	    pattern_order(GT_ORDER_UNCOUNTED, &gt_collector.uncounted, &uncounted) ||
 	    pattern_order(GT_ORDER_NEVER_COUNT, &gt_collector.never_count, &never_count))
 		return -1;
 	return 0;

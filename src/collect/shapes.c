@@ -10,7 +10,7 @@
 
 struct name {
 	uint32_t id;
-	bool selected, never_count;
+	bool selected, never_count, uncounted;
 };
 
 struct demangled {
@@ -105,6 +105,8 @@ static const struct name *intern_name(const char *symbol)
 	name->id = name_count++;
 	name->selected = !gt_collector.kernel_filter || matches(gt_collector.kernel_filter, symbol);
 	name->never_count = gt_collector.never_count && matches(gt_collector.never_count, symbol);
+	name->uncounted = (gt_collector.only_count && !matches(gt_collector.only_count, symbol)) ||
+			  (gt_collector.uncounted && matches(gt_collector.uncounted, symbol));
 
 	struct gt_record_name record = {name->id};
 
@@ -127,15 +129,19 @@ static struct gt_collect_shape *add_shape(struct gt_collect_device *device, cons
 		.kind = (enum gt_kind)record->kind,
 		.device = device,
 		.selected = name->selected && device->selected,
+		.uncounted = name->uncounted,
 		.never_count = name->never_count,
 		.counted = (uint64_t *)(void *)(shape + 1),
 	};
 	record->id = shape->id;
 	gt_spool_write(&gt_collector.spool, GT_RECORD_SHAPE, record, sizeof(*record), NULL, 0);
-	if (shape->never_count && shape->selected && device->pass_count) {
+	if ((shape->never_count || shape->uncounted) && shape->selected && device->pass_count) {
 		struct gt_record_caveat caveat = {shape->id, device->id, GT_NOT_COLLECTED};
-		const char *texts[] = {"", "it may wait for another process, so running it alone "
-					   "could hang; see --never-count"};
+		const char *texts[] = {
+			"", shape->uncounted
+				    ? "the filters on kernels left it out"
+				    : "it may wait for another process, so running it alone "
+				      "could hang; see --never-count"};
 
 		gt_spool_write(&gt_collector.spool, GT_RECORD_CAVEAT, &caveat, sizeof(caveat),
 			       texts, 2);

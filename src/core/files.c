@@ -135,7 +135,12 @@ int gt_folder_make(const char *path)
 
 char *gt_folder_temporary(void)
 {
-	const char *parents[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
+	return gt_folder_temporary_in(NULL);
+}
+
+char *gt_folder_temporary_in(const char *first)
+{
+	const char *parents[] = {first, getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
 
 	for (size_t i = 0; i < GT_COUNT(parents); i++) {
 		/* Absolute, because the program may change its folder. */

@@ -22,6 +22,8 @@ int gt_file_move(const char *from, const char *to);
 int gt_folder_make(const char *path);
 /* A new private folder in $TMPDIR, or failing that in /tmp, /var/tmp or /dev/shm. */
 char *gt_folder_temporary(void);
+/* The same, trying `first` before those, unless it is NULL. */
+char *gt_folder_temporary_in(const char *first);
 /* Removes a folder and all in it, without following links. */
 void gt_folder_remove(const char *path);
 /* Adds the paths that match a shell pattern, in order. */

@@ -15,7 +15,8 @@ int64_t gt_sheet_agent(const struct gt_sheet *sheet, const struct gt_device *dev
 	return node && gt_parse_count(node, &number) == 0 ? number : device->index + 1;
 }
 
-struct gt_sheet gt_sheet_of_summary(const struct gt_summary *summary, struct gt_counter_file *columns)
+struct gt_sheet gt_sheet_of_summary(const struct gt_summary *summary,
+				    struct gt_counter_file *columns)
 {
 	*columns = (struct gt_counter_file){0};
 
@@ -25,14 +26,18 @@ struct gt_sheet gt_sheet_of_summary(const struct gt_summary *summary, struct gt_
 		if (!gt_same(column->name, GT_TIME_COUNTER))
 			*GT_PUSH(job->counters) = (struct gt_listed_counter){
 				gt_strdup(column->name), gt_strdup(column->name), GT_UNKNOWN, 0};
-	return (struct gt_sheet){.file = summary->file, .job = job, .include = summary->view->kernel, .devices = summary->view->devices};
+	return (struct gt_sheet){.file = summary->file,
+				 .job = job,
+				 .include = summary->view->kernel,
+				 .devices = summary->view->devices};
 }
 
 int gt_iterations_parse(struct gt_iterations *iterations, const char *text)
 {
 	for (const char *at = text; *(at += strspn(at, "[], \t"));) {
 		char *end = (char *)at;
-		int64_t first = isdigit((unsigned char)*at) ? strtoll(at, &end, 10) : 0, last = first;
+		int64_t first = isdigit((unsigned char)*at) ? strtoll(at, &end, 10) : 0,
+			last = first;
 
 		end += strspn(end, " ");
 		if (*end == '-')

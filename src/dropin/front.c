@@ -16,7 +16,8 @@
 
 const struct gt_option gt_front_options[] = {
 	{"backend", 0, "NAME", gt_read_text, FIELD(backend), "only this back end, such as sim"},
-	{"arch", 0, "NAME", gt_read_text, FIELD(arch), "the chip to list, or that a simulator plays"},
+	{"arch", 0, "NAME", gt_read_text, FIELD(arch),
+	 "the chip to list, or that a simulator plays"},
 	{"sysfs", 0, "DIR", gt_read_text, FIELD(sysfs), "read devices from a copy of /sys"},
 	{0},
 };
@@ -93,7 +94,8 @@ static void tell_translations(const struct gt_request *request, const struct gt_
 	GT_EACH(definition, request->definitions)
 		if (chip && gt_same(definition->origin, TRANSLATIONS))
 			gt_say("note: %s has no %s, so it is translated as %s%s%s", chip,
-			       definition->name, definition->formula, definition->description ? "; " : "",
+			       definition->name, definition->formula,
+			       definition->description ? "; " : "",
 			       definition->description ? definition->description : "");
 }
 
@@ -172,7 +174,7 @@ FILE *gt_front_create(struct gt_output *output, char *path)
 
 int gt_front_finish(struct gt_output *output, int64_t rows, bool keep_empty)
 {
-	char *path = gt_strdup(output->path);
+	char *path = output->own_path;
 	bool opened = output->stream;
 	int failed = gt_output_close(output) || rows < 0;
 

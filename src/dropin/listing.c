@@ -53,7 +53,8 @@ static void put_chip(struct gt_catalog *catalog, size_t agent, const struct gt_m
 		struct gt_metric *metric = catalog->metrics.items[i];
 
 		if (metric->implied || metric->unsupported ||
-		    metric->kind != (listing & GT_LIST_BASIC ? GT_METRIC_COUNTER : GT_METRIC_DERIVED))
+		    metric->kind !=
+			    (listing & GT_LIST_BASIC ? GT_METRIC_COUNTER : GT_METRIC_DERIVED))
 			continue;
 		gt_meanings_describe(meanings, catalog, metric);
 
@@ -89,9 +90,10 @@ int gt_front_list(const struct gt_request *request, unsigned listing)
 		     gt_chip_choice_open(&choice, &definitions);
 
 	if (!failed && !choice.shelf.chips.count) {
-		gt_say("note: this machine has no GPU with counters, so these are those of " EXAMPLE_CHIP
-		       "; --arch names another chip");
-		failed = gt_shelf_add(&choice.shelf, gt_backend_of_chip(EXAMPLE_CHIP), EXAMPLE_CHIP);
+		gt_say("note: this machine has no GPU with counters, so these are those "
+		       "of " EXAMPLE_CHIP "; --arch names another chip");
+		failed =
+			gt_shelf_add(&choice.shelf, gt_backend_of_chip(EXAMPLE_CHIP), EXAMPLE_CHIP);
 	}
 	for (unsigned kind = GT_LIST_BASIC; !failed && kind <= GT_LIST_DERIVED; kind++) {
 		if (listing & kind && !(listing & GT_LIST_AS_V3))

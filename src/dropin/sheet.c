@@ -54,8 +54,8 @@ static int64_t sheet_time(const struct gt_sheet *sheet, int64_t ns)
 	return ns >= sheet->origin_ns ? ns - sheet->origin_ns : ns;
 }
 
-int gt_sheet_spans(const struct gt_sheet *sheet, void (*visit)(void *context, const struct gt_span *),
-		   void *context)
+int gt_sheet_spans(const struct gt_sheet *sheet,
+		   void (*visit)(void *context, const struct gt_span *), void *context)
 {
 	struct gt_timeline *timeline = gt_timeline_open(sheet->file);
 	int result = timeline && !gt_timeline_rewind(timeline, GT_BY_START) ? 1 : -1;
@@ -123,7 +123,8 @@ static char *bare_name(const char *name)
 	size_t start = 0, end = strlen(name);
 
 	for (int depth = 0; end && (depth || strchr(")>] ", name[end - 1])); end--)
-		depth += (strchr(")>]", name[end - 1]) != NULL) - (strchr("(<[", name[end - 1]) != NULL);
+		depth += (strchr(")>]", name[end - 1]) != NULL) -
+			 (strchr("(<[", name[end - 1]) != NULL);
 	for (size_t i = 0; i < end; i++)
 		start = strchr(" :", name[i]) ? i + 1 : start;
 	return start < end ? gt_strndup(name + start, end - start) : gt_strdup(name);
@@ -203,8 +204,9 @@ static void fill(const struct gt_dispatches *dispatches, struct gt_dispatch *dis
 	dispatch->work_items = row->work_items[0] * row->work_items[1] * row->work_items[2];
 	dispatch->group_size = row->group_size[0] * row->group_size[1] * row->group_size[2];
 	dispatch->registers = or_zero(row->registers);
-	dispatch->shared_bytes = or_zero(row->shared_bytes) +
-				 (SHARED_GRANULE - or_zero(row->shared_bytes) % SHARED_GRANULE) % SHARED_GRANULE;
+	dispatch->shared_bytes =
+		or_zero(row->shared_bytes) +
+		(SHARED_GRANULE - or_zero(row->shared_bytes) % SHARED_GRANULE) % SHARED_GRANULE;
 	dispatch->scratch_bytes = or_zero(row->scratch_bytes);
 }
 
@@ -224,7 +226,8 @@ int gt_dispatches_next(struct gt_dispatches *dispatches, struct gt_dispatch *dis
 
 		*dispatch = (struct gt_dispatch){.name = kernel->name,
 						 .kernel_id = kernel->id,
-						 .index = sheet->first_index + tally(dispatches, 0) - 1};
+						 .index = sheet->first_index +
+							  tally(dispatches, 0) - 1};
 		if (chosen || !dispatches->filtered) {
 			fill(dispatches, dispatch);
 			break;
@@ -258,7 +261,8 @@ static void warn(const struct gt_dispatches *dispatches)
 
 			char *complaint = gt_format(
 				"%s in %" PRId64 " launch%s%s: %s", gt_state_names[state], count,
-				count == 1 ? "" : "es", state >= GT_UNDEFINED ? ", and left empty" : "",
+				count == 1 ? "" : "es",
+				state >= GT_UNDEFINED ? ", and left empty" : "",
 				doubts->whys[state] ? doubts->whys[state] : "no reason is known");
 			const char *before = gt_pairs_get(&names_by_complaint, complaint);
 			char *names = gt_format("%s%s%s", before ? before : "", before ? ", " : "",

@@ -12,12 +12,17 @@ enum gt_naming {
 	GT_NAMES_DEMANGLED,
 	GT_NAMES_MANGLED,
 	GT_NAMES_BARE,
-	GT_NAMES_WITH_DESCRIPTOR, /* demangled, and with the .kd of AMD's symbols, as rocprof has them */
+	GT_NAMES_WITH_DESCRIPTOR, /* demangled, and with the .kd of AMD's symbols, as rocprof has
+				     them */
 };
 
 /* Launches of each kernel, from 1, ends included. */
+struct gt_iteration_span {
+	int64_t first, last;
+};
+
 struct gt_iterations {
-	GT_ARRAY(struct gt_iteration_span { int64_t first, last; }) spans;
+	GT_ARRAY(struct gt_iteration_span) spans;
 };
 
 /* What goes into a file. Zeroed memory, with `file` set, is every launch and no counter. */
@@ -57,12 +62,13 @@ gt_number gt_dispatches_value(struct gt_dispatches *dispatches, size_t column);
 void gt_dispatches_close(struct gt_dispatches *dispatches);
 
 /* Calls `visit` for each span of the sheet's processes, by start. Times are the sheet's. */
-int gt_sheet_spans(const struct gt_sheet *sheet, void (*visit)(void *context, const struct gt_span *),
-		   void *context);
+int gt_sheet_spans(const struct gt_sheet *sheet,
+		   void (*visit)(void *context, const struct gt_span *), void *context);
 /* The device's number among the agents, of which the host is 0. */
 int64_t gt_sheet_agent(const struct gt_sheet *sheet, const struct gt_device *device);
 /* The launches and metrics of a summary's view. The caller releases `columns`. */
-struct gt_sheet gt_sheet_of_summary(const struct gt_summary *summary, struct gt_counter_file *columns);
+struct gt_sheet gt_sheet_of_summary(const struct gt_summary *summary,
+				    struct gt_counter_file *columns);
 
 /* Reads "[1, 3, [8-12]]". */
 int gt_iterations_parse(struct gt_iterations *iterations, const char *text);

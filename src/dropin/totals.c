@@ -15,7 +15,7 @@ const char *gt_copy_direction(const struct gt_span *span)
 {
 	static const char *const directions[][2] = {{"host to device", "HOST_TO_DEVICE"},
 						    {"device to host", "DEVICE_TO_HOST"},
-						    {"host to host", "HOST_TO_HOST"}};
+						    {"on host", "HOST_TO_HOST"}};
 
 	for (size_t i = 0; i < GT_COUNT(directions); i++)
 		if (strstr(span->name, directions[i][0]))
@@ -32,7 +32,8 @@ void gt_totals_add(struct gt_totals *totals, const char *name, int64_t duration_
 	if (known < 0)
 		*total = (struct gt_total){gt_strdup(name), 0, duration_ns, duration_ns, 0, 0};
 
-	gt_number from_old_mean = total->calls ? duration - total->sum / (gt_number)total->calls : 0;
+	gt_number from_old_mean =
+		total->calls ? duration - total->sum / (gt_number)total->calls : 0;
 
 	total->calls++;
 	total->sum += duration;
@@ -71,7 +72,8 @@ static int longest_first(const void *first, const void *second)
 void gt_totals_sort(struct gt_totals *totals)
 {
 	if (totals->items.count)
-		qsort(totals->items.items, totals->items.count, sizeof(struct gt_total), longest_first);
+		qsort(totals->items.items, totals->items.count, sizeof(struct gt_total),
+		      longest_first);
 }
 
 void gt_totals_free(struct gt_totals *totals)

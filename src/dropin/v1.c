@@ -115,7 +115,8 @@ int64_t gt_v1_write_results(FILE *out, const struct gt_sheet *sheet, enum gt_v1_
 			if (isnan(value))
 				fputc(',', out);
 			else
-				fprintf(out, ",%.*Lf", raw[i] && value == floorl(value) ? 0 : 10, value);
+				fprintf(out, ",%.*Lf", raw[i] && value == floorl(value) ? 0 : 10,
+					value);
 		}
 		put_times(out, &dispatch, times);
 	}
@@ -226,8 +227,8 @@ static void put_span(void *context, const struct gt_span *span)
 	enum gt_domain domain = gt_span_domain(span);
 
 	if (domain != GT_DOMAIN_COUNT && tracing->wanted[domain])
-		put_event(tracing, span_name(span), lanes[domain].number, span->thread, span->start_ns,
-			  span->duration_ns < 0 ? 0 : span->duration_ns);
+		put_event(tracing, span_name(span), lanes[domain].number, span->thread,
+			  span->start_ns, span->duration_ns < 0 ? 0 : span->duration_ns);
 }
 
 int64_t gt_v1_write_trace(FILE *out, const struct gt_sheet *sheet, const bool *wanted)
@@ -257,7 +258,8 @@ int64_t gt_v1_write_trace(FILE *out, const struct gt_sheet *sheet, const bool *w
 	while (result > 0 && (result = gt_dispatches_next(dispatches, &dispatch)) > 0)
 		if (dispatch.end_ns != GT_UNKNOWN)
 			put_event(&tracing, dispatch.name, FIRST_GPU_LANE + dispatch.agent,
-				  dispatch.queue, dispatch.start_ns, dispatch.end_ns - dispatch.start_ns);
+				  dispatch.queue, dispatch.start_ns,
+				  dispatch.end_ns - dispatch.start_ns);
 	gt_dispatches_close(dispatches);
 	gt_json_close(json, ']');
 	gt_json_open(json, "otherData", '{');
@@ -274,7 +276,8 @@ int64_t gt_v1_write_machine(FILE *out, const struct gt_sheet *sheet)
 			gt_sheet_agent(sheet, device), device->arch ? device->arch : "",
 			device->name ? device->name : "");
 		GT_EACH(property, device->properties)
-			fprintf(out, "  %s: %s\n", property->key, property->value ? property->value : "");
+			fprintf(out, "  %s: %s\n", property->key,
+				property->value ? property->value : "");
 	}
 	return (int64_t)sheet->file->run.devices.count;
 }

@@ -12,13 +12,17 @@ static const char *const domain_titles[GT_DOMAIN_COUNT] = {"KERNEL_DISPATCH", "H
 							   "MEMORY_COPY", "MARKER_API"};
 
 static const char agent_columns[] =
-	"Cpu_Cores_Count Simd_Count Cpu_Core_Id_Base Simd_Id_Base Max_Waves_Per_Simd Lds_Size_In_Kb "
+	"Cpu_Cores_Count Simd_Count Cpu_Core_Id_Base Simd_Id_Base Max_Waves_Per_Simd "
+	"Lds_Size_In_Kb "
 	"Gds_Size_In_Kb Num_Gws Wave_Front_Size Num_Xcc Cu_Count Array_Count Num_Shader_Banks "
 	"Simd_Arrays_Per_Engine Cu_Per_Simd_Array Simd_Per_Cu Max_Slots_Scratch_Cu "
-	"Gfx_Target_Version Vendor_Id Device_Id Location_Id Domain Drm_Render_Minor Num_Sdma_Engines "
+	"Gfx_Target_Version Vendor_Id Device_Id Location_Id Domain Drm_Render_Minor "
+	"Num_Sdma_Engines "
 	"Num_Sdma_Xgmi_Engines Num_Sdma_Queues_Per_Engine Num_Cp_Queues Max_Engine_Clk_Ccompute "
-	"Max_Engine_Clk_Fcompute Sdma_Fw_Version Fw_Version Capability Cu_Per_Engine Max_Waves_Per_Cu "
-	"Family_Id Workgroup_Max_Size Grid_Max_Size Local_Mem_Size Hive_Id Gpu_Id Workgroup_Max_Dim_X "
+	"Max_Engine_Clk_Fcompute Sdma_Fw_Version Fw_Version Capability Cu_Per_Engine "
+	"Max_Waves_Per_Cu "
+	"Family_Id Workgroup_Max_Size Grid_Max_Size Local_Mem_Size Hive_Id Gpu_Id "
+	"Workgroup_Max_Dim_X "
 	"Workgroup_Max_Dim_Y Workgroup_Max_Dim_Z Grid_Max_Dim_X Grid_Max_Dim_Y Grid_Max_Dim_Z";
 
 static void put_header(FILE *out, const char *names)
@@ -65,17 +69,20 @@ int64_t gt_v3_write_counters(FILE *out, const struct gt_sheet *sheet)
 	int result = dispatches ? 1 : -1;
 	int64_t rows = 0;
 
-	put_header(out, "Correlation_Id Dispatch_Id Agent_Id Queue_Id Process_Id Thread_Id Grid_Size "
-			"Kernel_Id Kernel_Name Workgroup_Size LDS_Block_Size Scratch_Size VGPR_Count "
-			"Accum_VGPR_Count SGPR_Count Counter_Name Counter_Value Start_Timestamp "
-			"End_Timestamp");
+	put_header(out,
+		   "Correlation_Id Dispatch_Id Agent_Id Queue_Id Process_Id Thread_Id Grid_Size "
+		   "Kernel_Id Kernel_Name Workgroup_Size LDS_Block_Size Scratch_Size VGPR_Count "
+		   "Accum_VGPR_Count SGPR_Count Counter_Name Counter_Value Start_Timestamp "
+		   "End_Timestamp");
 	while (result > 0 && (result = gt_dispatches_next(dispatches, &dispatch)) > 0)
 		for (size_t i = 0; i < sheet->job->counters.count; i++) {
 			const struct gt_listed_counter *counter = &sheet->job->counters.items[i];
 
-			if (counter->device != GT_UNKNOWN && counter->device != dispatch.row.device->index)
+			if (counter->device != GT_UNKNOWN &&
+			    counter->device != dispatch.row.device->index)
 				continue;
-			put_counter(out, &dispatch, counter->name, gt_dispatches_value(dispatches, i));
+			put_counter(out, &dispatch, counter->name,
+				    gt_dispatches_value(dispatches, i));
 			rows++;
 		}
 	gt_dispatches_close(dispatches);
@@ -104,16 +111,18 @@ static void put_kernel(FILE *out, const struct gt_dispatch *dispatch)
 
 static int64_t write_kernels(FILE *out, const struct gt_sheet *sheet)
 {
-	/* Filters limit counting and not tracing, so they hold here only where nothing is counted. */
+	/* Filters limit counting and not tracing, so they hold here only where nothing is counted.
+	 */
 	struct gt_dispatches *dispatches = gt_dispatches_open(sheet, !sheet->job);
 	struct gt_dispatch dispatch;
 	int result = dispatches ? 1 : -1;
 	int64_t rows = 0;
 
-	put_header(out, "Kind Agent_Id Queue_Id Stream_Id Thread_Id Dispatch_Id Kernel_Id Kernel_Name "
-			"Correlation_Id Start_Timestamp End_Timestamp LDS_Block_Size Scratch_Size "
-			"VGPR_Count Accum_VGPR_Count SGPR_Count Workgroup_Size_X Workgroup_Size_Y "
-			"Workgroup_Size_Z Grid_Size_X Grid_Size_Y Grid_Size_Z");
+	put_header(out,
+		   "Kind Agent_Id Queue_Id Stream_Id Thread_Id Dispatch_Id Kernel_Id Kernel_Name "
+		   "Correlation_Id Start_Timestamp End_Timestamp LDS_Block_Size Scratch_Size "
+		   "VGPR_Count Accum_VGPR_Count SGPR_Count Workgroup_Size_X Workgroup_Size_Y "
+		   "Workgroup_Size_Z Grid_Size_X Grid_Size_Y Grid_Size_Z");
 	for (; result > 0 && (result = gt_dispatches_next(dispatches, &dispatch)) > 0; rows++)
 		put_kernel(out, &dispatch);
 	gt_dispatches_close(dispatches);
@@ -134,9 +143,12 @@ static void put_copy(const struct visit *visit, const struct gt_span *span)
 {
 	const struct gt_run *run = &visit->sheet->file->run;
 	const char *direction = gt_copy_direction(span);
-	int64_t agent = span->source < 0 ? 0
-					 : gt_sheet_agent(visit->sheet,
-							  &run->devices.items[run->sources.items[span->source].device]);
+	int64_t agent =
+		span->source < 0
+			? 0
+			: gt_sheet_agent(
+				  visit->sheet,
+				  &run->devices.items[run->sources.items[span->source].device]);
 
 	fprintf(visit->out,
 		"\"MEMORY_COPY\",\"MEMORY_COPY_%s\",%" PRId64 ",\"Agent %" PRId64
@@ -179,11 +191,12 @@ int64_t gt_v3_write_trace(FILE *out, const struct gt_sheet *sheet, enum gt_domai
 
 	if (domain == GT_DOMAIN_KERNEL)
 		return write_kernels(out, sheet);
-	put_header(out, domain == GT_DOMAIN_COPY
-				? "Kind Direction Stream_Id Source_Agent_Id Destination_Agent_Id "
-				  "Correlation_Id Start_Timestamp End_Timestamp"
-				: "Domain Function Process_Id Thread_Id Correlation_Id Start_Timestamp "
-				  "End_Timestamp");
+	put_header(out,
+		   domain == GT_DOMAIN_COPY
+			   ? "Kind Direction Stream_Id Source_Agent_Id Destination_Agent_Id "
+			     "Correlation_Id Start_Timestamp End_Timestamp"
+			   : "Domain Function Process_Id Thread_Id Correlation_Id Start_Timestamp "
+			     "End_Timestamp");
 	return gt_sheet_spans(sheet, put_span, &visit) ? -1 : visit.rows;
 }
 
@@ -197,7 +210,8 @@ static void put_property(FILE *out, const struct gt_device *device, const char *
 	const char *text = gt_pairs_get(&device->properties, key);
 
 	if (!text && (gt_same(key, "cu_count") || gt_same(key, "wave_front_size")))
-		text = gt_pairs_get(&device->properties, *key == 'c' ? "compute_units" : "wave_size");
+		text = gt_pairs_get(&device->properties,
+				    *key == 'c' ? "compute_units" : "wave_size");
 	fprintf(out, ",%s", text && *text && !text[strspn(text, "0123456789")] ? text : "0");
 	free(key);
 }
@@ -223,9 +237,10 @@ static void put_agent(FILE *out, const struct gt_device *device, int64_t node, c
 int64_t gt_v3_write_agents(FILE *out, const struct gt_sheet *sheet)
 {
 	const struct gt_sheet by_node = {0};
-	char *header = gt_format("Node_Id Logical_Node_Id Agent_Type %s Name Vendor_Name Product_Name "
-				 "Model_Name",
-				 agent_columns);
+	char *header =
+		gt_format("Node_Id Logical_Node_Id Agent_Type %s Name Vendor_Name Product_Name "
+			  "Model_Name",
+			  agent_columns);
 	struct gt_strings columns = {0};
 
 	gt_strings_split(&columns, agent_columns, " ");
@@ -278,7 +293,8 @@ static int64_t put_totals(FILE *out, struct gt_totals *totals, int failed)
 		put_double(out, total->sum / calls, 0.01L);
 		fprintf(out, share >= 1 ? ",%.2Lf" : share > 0.01L ? ",%.4Lf" : ",%.3Le", share);
 		fprintf(out, ",%" PRId64 ",%" PRId64, total->min, total->max);
-		put_double(out, calls > 1 ? sqrtl(fmaxl(total->squares, 0) / (calls - 1)) : 0, 0.01L);
+		put_double(out, calls > 1 ? sqrtl(fmaxl(total->squares, 0) / (calls - 1)) : 0,
+			   0.01L);
 		fputc('\n', out);
 	}
 	gt_totals_free(totals);
@@ -299,7 +315,8 @@ int64_t gt_v3_write_domain_stats(FILE *out, const struct gt_sheet *sheet, const 
 	int failed = 0;
 
 	for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT && !failed; domain++)
-		failed = wanted[domain] && add_domain(&totals, sheet, domain, domain_titles[domain]);
+		failed =
+			wanted[domain] && add_domain(&totals, sheet, domain, domain_titles[domain]);
 	return put_totals(out, &totals, failed);
 }
 
@@ -307,8 +324,8 @@ int gt_v3_put_summary(FILE *out, const struct gt_sheet *sheet, const bool *wante
 {
 	int failed = 0;
 
-	fprintf(out, "%-*s  %-15s  %8s  %15s  %14s\n", SUMMARY_NAME_COLUMNS, "NAME", "DOMAIN", "CALLS",
-		"DURATION (nsec)", "AVERAGE (nsec)");
+	fprintf(out, "%-*s  %-15s  %8s  %15s  %14s\n", SUMMARY_NAME_COLUMNS, "NAME", "DOMAIN",
+		"CALLS", "DURATION (nsec)", "AVERAGE (nsec)");
 	for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT && !failed; domain++) {
 		struct gt_totals totals = {0};
 
@@ -317,9 +334,9 @@ int gt_v3_put_summary(FILE *out, const struct gt_sheet *sheet, const bool *wante
 		GT_EACH(total, totals.items) {
 			char *name = gt_fit(total->name, SUMMARY_NAME_COLUMNS);
 
-			fprintf(out, "%-*s  %-15s  %8" PRId64 "  %15.0Lf  %14.0Lf\n", SUMMARY_NAME_COLUMNS,
-				name, domain_titles[domain], total->calls, total->sum,
-				total->sum / (gt_number)total->calls);
+			fprintf(out, "%-*s  %-15s  %8" PRId64 "  %15.0Lf  %14.0Lf\n",
+				SUMMARY_NAME_COLUMNS, name, domain_titles[domain], total->calls,
+				total->sum, total->sum / (gt_number)total->calls);
 			free(name);
 		}
 		gt_totals_free(&totals);

@@ -89,7 +89,8 @@ static int write_domain(const struct gt_v3_job *job, const char *stem, enum gt_d
 	if (!job->stats)
 		return 0;
 	out = gt_front_create(&output, gt_format("%s_%s_stats.csv", stem, name));
-	return gt_front_finish(&output, out ? gt_v3_write_stats(out, &job->sheet, domain) : -1, false);
+	return gt_front_finish(&output, out ? gt_v3_write_stats(out, &job->sheet, domain) : -1,
+			       false);
 }
 
 static int write_csv(const struct gt_v3_job *job, const char *stem)
@@ -106,8 +107,8 @@ static int write_csv(const struct gt_v3_job *job, const char *stem)
 	if (!job->stats)
 		return 0;
 	out = gt_front_create(&output, gt_format("%s_domain_stats.csv", stem));
-	return gt_front_finish(&output, out ? gt_v3_write_domain_stats(out, &job->sheet, job->traces) : -1,
-			       false);
+	return gt_front_finish(
+		&output, out ? gt_v3_write_domain_stats(out, &job->sheet, job->traces) : -1, false);
 }
 
 static int write_json(const struct gt_v3_job *job, const char *stem)
@@ -120,7 +121,8 @@ static int write_json(const struct gt_v3_job *job, const char *stem)
 			gt_say("warning: the %s trace is not in JSON; add csv to --output-format",
 			       gt_v3_domain_names[domain]);
 	return gt_front_finish(
-		&output, out ? gt_v3_write_json(out, &job->sheet, job->traces[GT_DOMAIN_KERNEL]) : -1, true);
+		&output,
+		out ? gt_v3_write_json(out, &job->sheet, job->traces[GT_DOMAIN_KERNEL]) : -1, true);
 }
 
 static int write_perfetto(const struct gt_v3_job *job, const char *stem)
@@ -158,7 +160,8 @@ static void group_processes(const struct gt_v3_job *job, const struct gt_run *ru
 
 		char *stem = stem_of(job, run, process);
 		const char *before = gt_pairs_get(pids_by_stem, stem);
-		char *pids = gt_format("%s %s", before ? before : "", gt_exact((gt_number)process->pid).text);
+		char *pids = gt_format("%s %s", before ? before : "",
+				       gt_exact((gt_number)process->pid).text);
 
 		gt_pairs_set(pids_by_stem, stem, pids);
 		free(pids);
@@ -182,5 +185,6 @@ int gt_v3_job_write(struct gt_v3_job *job, struct gt_runfile *file)
 		gt_strings_free(&job->sheet.pids);
 	}
 	gt_pairs_free(&pids_by_stem);
-	return failed || (job->summary && gt_v3_put_summary(stderr, &job->sheet, job->traces)) ? -1 : 0;
+	return failed || (job->summary && gt_v3_put_summary(stderr, &job->sheet, job->traces)) ? -1
+											       : 0;
 }

@@ -17,7 +17,8 @@ const struct gt_refusal gt_v3_refusals[] = {
 	{"--advanced-thread-trace", "there is no thread trace"},
 	{"--att*", "there is no thread trace"},
 	{"--pc-sampling*", "there is no sampling of program counters"},
-	{"--collection-period*", "the whole program is traced; `gputally trace --range` takes a part"},
+	{"--collection-period*",
+	 "the whole program is traced; `gputally trace --range` takes a part"},
 	{"-P", "the whole program is traced; `gputally trace --range` takes a part"},
 	{"--kernel-rename", "`gputally report --by range` groups kernels by their ranges"},
 	{"--summary-*", "there is only --summary"},
@@ -62,9 +63,12 @@ const struct gt_option gt_v3_job_options[] = {
 	{"output-file", 'o', "PREFIX", gt_read_text, FIELD(prefix), "default: %hostname%/%pid%"},
 	{"output-format", 'f', "FORMAT...", gt_read_text, FIELD(formats),
 	 "csv (the default), json or pftrace"},
-	{"kernel-trace", 0, NULL, read_switch, FIELD(traces[GT_DOMAIN_KERNEL]), "list every launch"},
-	{"memory-copy-trace", 0, NULL, read_switch, FIELD(traces[GT_DOMAIN_COPY]), "and every copy"},
-	{"marker-trace", 0, NULL, read_switch, FIELD(traces[GT_DOMAIN_MARKER]), "and markers and ranges"},
+	{"kernel-trace", 0, NULL, read_switch, FIELD(traces[GT_DOMAIN_KERNEL]),
+	 "list every launch"},
+	{"memory-copy-trace", 0, NULL, read_switch, FIELD(traces[GT_DOMAIN_COPY]),
+	 "and every copy"},
+	{"marker-trace", 0, NULL, read_switch, FIELD(traces[GT_DOMAIN_MARKER]),
+	 "and markers and ranges"},
 	{"hip-trace", 0, NULL, read_switch, FIELD(traces[GT_DOMAIN_HIP]),
 	 "and calls of HIP, or of CUDA, OpenCL or Vulkan"},
 	{"hip-runtime-trace", 0, NULL, read_switch, FIELD(traces[GT_DOMAIN_HIP]), "the same"},
@@ -74,7 +78,8 @@ const struct gt_option gt_v3_job_options[] = {
 	{"runtime-trace", 'r', NULL, read_switch, FIELD(runtime), "all but HSA"},
 	{"stats", 0, NULL, read_switch, FIELD(stats), "statistics of what is traced"},
 	{"summary", 'S', NULL, read_switch, FIELD(summary), "the same on standard error"},
-	{"kernel-include-regex", 0, "REGEX", gt_read_text, FIELD(include), "count only these kernels"},
+	{"kernel-include-regex", 0, "REGEX", gt_read_text, FIELD(include),
+	 "count only these kernels"},
 	{"kernel-exclude-regex", 0, "REGEX", gt_read_text, FIELD(exclude), "do not count these"},
 	{"kernel-iteration-range", 0, "LIST", gt_read_text, FIELD(iterations),
 	 "only these launches of each kernel, from 1, as in [1,5,[8-12]]"},
@@ -95,8 +100,9 @@ static int take_key(struct gt_v3_job *job, const char *flag, const char *value)
 
 		if (!gt_same(option->name, flag + 2))
 			continue;
-		if (option->argument ? *(const char **)field && !gt_same(*(const char **)field, value)
-				     : *(bool *)field && !truth_of(value))
+		if (option->argument
+			    ? *(const char **)field && !gt_same(*(const char **)field, value)
+			    : *(bool *)field && !truth_of(value))
 			return gt_fail("the command line sets %s otherwise", flag);
 		return option->read(field, value);
 	}
@@ -135,7 +141,10 @@ static int convert_pattern(char **pattern, const char *text)
 		size_t length = *at == '\\' && at[1] ? 2 : 1;
 
 		if (gt_starts_with(at, "\\d") || (in_set && gt_starts_with(at, "\\w")))
-			gt_text_add(&made, "%s", !in_set ? "[0-9]" : at[1] == 'd' ? "0-9" : "[:alnum:]_");
+			gt_text_add(&made, "%s",
+				    !in_set        ? "[0-9]"
+				    : at[1] == 'd' ? "0-9"
+						   : "[:alnum:]_");
 		else
 			gt_text_append(&made, at, length);
 		in_set = in_set ? *at != ']' : *at == '[';
@@ -143,7 +152,9 @@ static int convert_pattern(char **pattern, const char *text)
 	}
 	*pattern = gt_text_take(&made);
 	if (strstr(text, "(?=") || strstr(text, "(?!"))
-		return gt_fail("'%s' looks ahead, which is not supported; use --kernel-exclude-regex", text);
+		return gt_fail(
+			"'%s' looks ahead, which is not supported; use --kernel-exclude-regex",
+			text);
 	if (gt_pattern_compile(&compiled, *pattern))
 		return -1;
 	regfree(&compiled);
@@ -166,9 +177,10 @@ static int choose_formats(struct gt_v3_job *job)
 		if (position >= 0)
 			*chosen[position] = true;
 		else
-			failed = gt_fail("--output-format %s is not supported; there are csv, json and "
-					 "pftrace",
-					 *format);
+			failed = gt_fail(
+				"--output-format %s is not supported; there are csv, json and "
+				"pftrace",
+				*format);
 	}
 	gt_strings_free(&formats);
 	return failed;
@@ -191,13 +203,14 @@ int gt_v3_job_settle(struct gt_v3_job *job, const struct gt_job *counters)
 	if ((job->stats || job->summary) && !traces)
 		return gt_fail("--%s needs something to be traced; add --kernel-trace",
 			       job->stats ? "stats" : "summary");
-	job->sheet = (struct gt_sheet){.job = counters,
-				       .include = job->include_pattern,
-				       .exclude = job->exclude_pattern,
-				       .naming = job->truncated ? GT_NAMES_BARE
-						 : job->mangled ? GT_NAMES_MANGLED
-								: GT_NAMES_DEMANGLED,
-				       .agents_by_type = gt_same(job->agent_index, "type-relative")};
+	job->sheet =
+		(struct gt_sheet){.job = counters,
+				  .include = job->include_pattern,
+				  .exclude = job->exclude_pattern,
+				  .naming = job->truncated ? GT_NAMES_BARE
+					    : job->mangled ? GT_NAMES_MANGLED
+							   : GT_NAMES_DEMANGLED,
+				  .agents_by_type = gt_same(job->agent_index, "type-relative")};
 	return job->iterations ? gt_iterations_parse(&job->sheet.iterations, job->iterations) : 0;
 }
 

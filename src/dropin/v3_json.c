@@ -162,7 +162,8 @@ int64_t gt_v3_write_json(FILE *out, const struct gt_sheet *sheet, bool with_laun
 	gt_json_open(json, "rocprofiler-sdk-tool", '[');
 	gt_json_open(json, NULL, '{');
 	gt_json_open(json, "metadata", '{');
-	gt_json_integer(json, "pid", sheet->pids.count ? strtoll(sheet->pids.items[0], NULL, 10) : 0);
+	gt_json_integer(json, "pid",
+			sheet->pids.count ? strtoll(sheet->pids.items[0], NULL, 10) : 0);
 	gt_json_strings(json, "command", &sheet->file->run.command);
 	gt_json_close(json, '}');
 	put_agents(json, sheet);

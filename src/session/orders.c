@@ -42,6 +42,8 @@ int gt_session_write_orders(const struct gt_session *session, int64_t only_pass)
 
 	add(&orders, GT_ORDER_KERNEL, request->kernel);
 	add(&orders, GT_ORDER_NEVER_COUNT, never_count && *never_count ? never_count : NULL);
+	add(&orders, GT_ORDER_ONLY_COUNT, request->only_count);
+	add(&orders, GT_ORDER_UNCOUNTED, request->leave_uncounted);
 	add(&orders, GT_ORDER_RANKS, request->ranks);
 	add_number(&orders, GT_ORDER_SKIP, request->skip);
 	add_number(&orders, GT_ORDER_COUNT, request->count);

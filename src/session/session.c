@@ -115,7 +115,7 @@ static int prepare(struct gt_session *session)
 	return session->writer ? 0 : -1;
 }
 
-static int64_t attempts_needed(const struct gt_session *session)
+int64_t gt_session_attempts(const struct gt_session *session)
 {
 	size_t most = 1;
 
@@ -129,7 +129,7 @@ static int64_t attempts_needed(const struct gt_session *session)
 static int run_attempts(struct gt_session *session)
 {
 	struct gt_run *run = &session->run;
-	int64_t attempts = attempts_needed(session);
+	int64_t attempts = gt_session_attempts(session);
 	off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
 
 	if (attempts > 1)
@@ -179,7 +179,7 @@ static int begin(struct gt_session *session)
 		gt_recover_runs();
 	session->ledger = wanted ? gt_ledger_open(true) : NULL;
 	hold_signals();
-	session->folder = gt_folder_temporary();
+	session->folder = gt_folder_temporary_in(session->request->scratch);
 	if (!session->folder)
 		return -1;
 	session->folder_lock = open(session->folder, O_RDONLY | O_CLOEXEC);

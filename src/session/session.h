@@ -20,6 +20,8 @@ struct gt_request {
 	struct gt_strings kept;            /* texts that came from files, for the fields below */
 	bool fewest_passes;                /* even if a metric's counters are parted */
 	const char *kernel, *never_count, *backend, *arch, *sysfs, *mode;
+	const char *only_count, *leave_uncounted; /* patterns; the other kernels are still timed */
+	const char *scratch;             /* a folder for the session's files, instead of $TMPDIR */
 	const char *range;               /* only launches inside a range of this name */
 	bool by_range;                   /* count each kernel in each range */
 	bool trace;                      /* record calls, copies and ranges too */
@@ -44,6 +46,8 @@ struct gt_session;
 
 /* Checks and plans the request, which must outlive the session. Nothing is started. */
 struct gt_session *gt_session_open(const struct gt_request *request);
+/* How often the program will run. */
+int64_t gt_session_attempts(const struct gt_session *session);
 /* Runs the program and records the run. Gives the status to exit with, or -1 on our failure. */
 int gt_session_run(struct gt_session *session);
 /* The run file, which exists until the session is closed. NULL if the program never started. */

@@ -10,6 +10,8 @@
 
 #define GT_ORDER_KERNEL "kernel"           /* only kernels that match this */
 #define GT_ORDER_NEVER_COUNT "never-count" /* time these, but never serialise them */
+#define GT_ORDER_ONLY_COUNT "only-count"   /* count only these, and time the rest */
+#define GT_ORDER_UNCOUNTED "uncounted"     /* time these, and do not count them */
 #define GT_ORDER_SKIP "skip"
 #define GT_ORDER_COUNT "count"
 #define GT_ORDER_PER_KERNEL "per-kernel"

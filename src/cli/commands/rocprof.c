@@ -25,11 +25,13 @@ static const struct gt_refusal refusals[] = {
 	{"--obj-tracking", "kernels' names are always known"},
 	{"--cmd-qts", "the program's arguments are always passed on as they are"},
 	{"--trace-start", "tracing starts with the program; `gputally trace --range` takes a part"},
-	{"--trace-period", "tracing starts with the program; `gputally trace --range` takes a part"},
+	{"--trace-period",
+	 "tracing starts with the program; `gputally trace --range` takes a part"},
 	{"--flush-rate", "records are written as they come"},
 	{"--tool-version", "this writes version 1's files, and `gputally rocprofv3` version 3's"},
 	{"--roctx-rename", "`gputally report --by range` groups kernels by their ranges"},
-	{"--parallel-kernels", "counted launches run alone; `gputally stat --mode sample` lets them overlap"},
+	{"--parallel-kernels",
+	 "counted launches run alone; `gputally stat --mode sample` lets them overlap"},
 	{"--merge-traces", "all processes are in one trace already"},
 	{0},
 };
@@ -56,16 +58,19 @@ static const struct gt_option rocprof_options[] = {
 	 "default: the input's name with .csv in this folder, or results.csv"},
 	{"data-directory", 'd', "DIR", gt_read_text, FIELD(data_folder),
 	 "keep the raw data, a run file, in DIR/rpl_data_TIME_PID"},
-	{"temporary-directory", 't', "DIR", gt_read_text, FIELD(request.scratch), "instead of /tmp"},
+	{"temporary-directory", 't', "DIR", gt_read_text, FIELD(request.scratch),
+	 "instead of /tmp"},
 	{"metrics-file", 'm', "FILE", read_metrics, FIELD(request.definitions), "more definitions"},
 	{"timestamp", 0, "on|off", read_switch, FIELD(timestamps), "add the four time columns"},
 	{"basenames", 0, "on|off", read_switch, FIELD(basenames), "bare names of functions"},
-	{"stats", 0, NULL, gt_read_flag, FIELD(stats), "write the statistics of kernels, and a trace"},
+	{"stats", 0, NULL, gt_read_flag, FIELD(stats),
+	 "write the statistics of kernels, and a trace"},
 	{"hip-trace", 0, NULL, gt_read_flag, FIELD(hip), "trace API calls and copies"},
 	{"hsa-trace", 0, NULL, gt_read_flag, FIELD(hsa), "trace HSA calls and copies"},
 	{"sys-trace", 0, NULL, gt_read_flag, FIELD(system), "both of those"},
 	{"roctx-trace", 0, NULL, gt_read_flag, FIELD(markers), "trace markers and ranges"},
-	{"verbose", 0, NULL, gt_read_flag, FIELD(ignored), "name each file that is written, as always"},
+	{"verbose", 0, NULL, gt_read_flag, FIELD(ignored),
+	 "name each file that is written, as always"},
 	{0},
 };
 
@@ -86,14 +91,17 @@ static int widen_instance(struct gt_listed_counter *counter, struct gt_definitio
 		return 0;
 
 	int length = (int)(bracket - name);
-	char *formula = gt_format("sum(select(%.*s,[DIMENSION_INSTANCE=%s]))", length, name, bracket);
+	char *formula =
+		gt_format("sum(select(%.*s,[DIMENSION_INSTANCE=%s]))", length, name, bracket);
 
 	free(counter->metric);
-	counter->metric = gt_format("%.*s.instance%ld", length, name, strtol(bracket + 1, NULL, 10));
+	counter->metric =
+		gt_format("%.*s.instance%ld", length, name, strtol(bracket + 1, NULL, 10));
 
-	int failed = gt_definitions_add(
-		definitions,
-		&(struct gt_definition){.name = counter->metric, .formula = formula, .origin = counter->name});
+	int failed =
+		gt_definitions_add(definitions, &(struct gt_definition){.name = counter->metric,
+									.formula = formula,
+									.origin = counter->name});
 
 	free(formula);
 	return failed;
@@ -113,7 +121,8 @@ static int join_jobs(struct settings *settings)
 			failed = failed || widen_instance(counter, &settings->request.definitions);
 			if (gt_strings_intern(&seen, counter->metric) == columns->counters.count)
 				*GT_PUSH(columns->counters) = (struct gt_listed_counter){
-					gt_strdup(counter->name), gt_strdup(counter->metric), GT_UNKNOWN, 0};
+					gt_strdup(counter->name), gt_strdup(counter->metric),
+					GT_UNKNOWN, 0};
 		}
 	file->filters = (struct gt_pairs){0};
 	gt_counter_file_free(file);
@@ -131,7 +140,8 @@ static int read_input(struct settings *settings)
 	if (settings->input && gt_counter_file_read(file, settings->input))
 		return -1;
 	if (file->structured)
-		return gt_fail("%s is an input of rocprofv3; use `gputally rocprofv3 -i`", settings->input);
+		return gt_fail("%s is an input of rocprofv3; use `gputally rocprofv3 -i`",
+			       settings->input);
 	for (size_t i = 0; i < GT_COUNT(refused); i++)
 		if (gt_pairs_get(&file->filters, refused[i]))
 			return gt_fail("%s: `%s` is not supported: %s", settings->input, refused[i],
@@ -180,8 +190,9 @@ static int keep_data(const struct settings *settings, const struct gt_runfile *f
 
 	strftime(stamp, sizeof(stamp), "%y%m%d_%H%M%S", localtime(&now));
 
-	FILE *out = gt_front_create(&output, gt_format("%s/rpl_data_%s_%d/run" GT_RUNFILE_SUFFIX,
-						       settings->data_folder, stamp, (int)getpid()));
+	FILE *out =
+		gt_front_create(&output, gt_format("%s/rpl_data_%s_%d/run" GT_RUNFILE_SUFFIX,
+						   settings->data_folder, stamp, (int)getpid()));
 
 	return gt_front_finish(&output, out ? gt_runfile_copy(file, out) : -1, true);
 }
@@ -196,13 +207,16 @@ static int write_stats(const struct settings *settings, const struct gt_sheet *s
 	for (enum gt_domain domain = 0; domain < GT_COUNT(prefixes) && !failed; domain++) {
 		if (!settings->wanted[domain])
 			continue;
-		out = gt_front_create(&output, gt_format("%s.%sstats.csv", settings->stem, prefixes[domain]));
-		failed = gt_front_finish(&output, out ? gt_v1_write_stats(out, sheet, domain) : -1, true);
+		out = gt_front_create(
+			&output, gt_format("%s.%sstats.csv", settings->stem, prefixes[domain]));
+		failed = gt_front_finish(&output, out ? gt_v1_write_stats(out, sheet, domain) : -1,
+					 true);
 	}
 	if (failed)
 		return -1;
 	out = gt_front_create(&output, gt_format("%s.json", settings->stem));
-	if (gt_front_finish(&output, out ? gt_v1_write_trace(out, sheet, settings->wanted) : -1, true))
+	if (gt_front_finish(&output, out ? gt_v1_write_trace(out, sheet, settings->wanted) : -1,
+			    true))
 		return -1;
 	out = gt_front_create(&output, gt_format("%s.sysinfo.txt", settings->stem));
 	return gt_front_finish(&output, out ? gt_v1_write_machine(out, sheet) : -1, true);
@@ -215,7 +229,8 @@ static int write_files(const struct settings *settings, struct gt_runfile *file)
 	struct gt_sheet sheet = {.file = file,
 				 .job = settings->counters.jobs.items,
 				 .include = settings->pattern,
-				 .naming = settings->basenames ? GT_NAMES_BARE : GT_NAMES_WITH_DESCRIPTOR,
+				 .naming = settings->basenames ? GT_NAMES_BARE
+							       : GT_NAMES_WITH_DESCRIPTOR,
 				 .first_index = settings->request.skip,
 				 .origin_ns = gt_front_boot_ns()};
 	enum gt_v1_times times = stats                  ? GT_V1_DURATIONS
@@ -227,7 +242,8 @@ static int write_files(const struct settings *settings, struct gt_runfile *file)
 	gt_strings_split(&sheet.devices, gpus ? gpus : "", " ");
 
 	int64_t rows = out ? gt_v1_write_results(out, &sheet, times) : -1;
-	int failed = gt_front_finish(&output, rows, true) || (stats && write_stats(settings, &sheet)) ||
+	int failed = gt_front_finish(&output, rows, true) ||
+		     (stats && write_stats(settings, &sheet)) ||
 		     (settings->data_folder && keep_data(settings, file));
 
 	if (!rows && file->run.kernels.count)
@@ -247,7 +263,9 @@ static int profile(struct settings *settings)
 	if (!settings->request.command.count)
 		return gt_fail("there is no program to run; try `gputally rocprof --stats ./app`");
 
-	int status = prepare(settings) ? -1 : gt_front_run(&settings->request, &settings->counters, &file);
+	int status = prepare(settings)
+			     ? -1
+			     : gt_front_run(&settings->request, &settings->counters, &file);
 
 	if (file && write_files(settings, file))
 		status = -1;
@@ -280,9 +298,10 @@ const struct gt_command gt_command_rocprof = {
 	.order = 90,
 	.summary = "take rocprof's flags and write its files",
 	.usage = "[options] PROGRAM [ARGUMENT...]",
-	.description = "Stands in for rocprof, version 1, on any back end. Every launch is counted, and "
-		       "the program runs once for each pass that gputally plans. A value that is "
-		       "missing or not believed is an empty cell.",
+	.description =
+		"Stands in for rocprof, version 1, on any back end. Every launch is counted, and "
+		"the program runs once for each pass that gputally plans. A value that is "
+		"missing or not believed is an empty cell.",
 	.examples = "  gputally rocprof --list-derived\n"
 		    "  gputally rocprof -i metrics.txt -o out/tcc.csv ./app\n"
 		    "  gputally rocprof --stats --hip-trace ./app\n",

@@ -26,7 +26,8 @@ static const struct gt_option rocprofv3_options[] = {
 	{"pmc", 0, "NAME...", gt_read_texts, FIELD(sets),
 	 "counters, as many as you like; if it is repeated, each set gets a folder"},
 	{"input", 'i', "FILE", gt_read_text, FIELD(input), "jobs, as .txt, .yaml or .json"},
-	{"extra-counters", 'E', "FILE", read_definitions, FIELD(request.definitions), "more definitions"},
+	{"extra-counters", 'E', "FILE", read_definitions, FIELD(request.definitions),
+	 "more definitions"},
 	{"list-avail", 'L', NULL, gt_read_flag, FIELD(list), "list the counters"},
 	{"list-metrics", 0, NULL, gt_read_flag, FIELD(list), "the same"},
 	{0},
@@ -42,7 +43,8 @@ static const struct gt_option_set options[] = {
 
 static bool takes_several(const char *word)
 {
-	static const char *const flags[] = {"--pmc", "--output-format", "-f", "--kernel-iteration-range"};
+	static const char *const flags[] = {"--pmc", "--output-format", "-f",
+					    "--kernel-iteration-range"};
 
 	return gt_word_index(flags, GT_COUNT(flags), word) >= 0;
 }
@@ -50,7 +52,8 @@ static bool takes_several(const char *word)
 static bool is_switch(const char *word)
 {
 	for (const struct gt_option *option = gt_v3_job_options; option->name; option++)
-		if (!option->argument && gt_starts_with(word, "--") && gt_same(word + 2, option->name))
+		if (!option->argument && gt_starts_with(word, "--") &&
+		    gt_same(word + 2, option->name))
 			return true;
 	return false;
 }
@@ -91,10 +94,11 @@ static int read_counters(struct settings *settings)
 		return -1;
 	GT_EACH(filter, file->filters)
 		if (filter->value)
-			gt_say("note: %s: `%s` is rocprof's, and rocprofv3 does not apply it", settings->input,
-			       filter->key);
+			gt_say("note: %s: `%s` is rocprof's, and rocprofv3 does not apply it",
+			       settings->input, filter->key);
 	if (settings->sets.count && file->counter_count)
-		return gt_fail("counters are given both by --pmc and in %s; choose one", settings->input);
+		return gt_fail("counters are given both by --pmc and in %s; choose one",
+			       settings->input);
 	GT_EACH(set, settings->sets) {
 		if (set != settings->sets.items || !file->jobs.count)
 			GT_PUSH(file->jobs)->line = 1;
@@ -117,7 +121,8 @@ static void narrow_counting(struct settings *settings)
 		all_include = all_include && job->include_pattern;
 		excluded = gt_same(job->exclude_pattern, excluded) ? excluded : NULL;
 		if (job->include_pattern)
-			gt_text_add(&wanted, "%s(%s)", wanted.length ? "|" : "", job->include_pattern);
+			gt_text_add(&wanted, "%s(%s)", wanted.length ? "|" : "",
+				    job->include_pattern);
 	}
 	settings->only_count = wanted.data;
 	settings->request.only_count = all_include ? wanted.data : NULL;
@@ -135,13 +140,15 @@ static int make_jobs(struct settings *settings)
 
 		*job = settings->common;
 		if (has_folders)
-			job->subfolder = gt_format("%s_%zu/", settings->input && !file->structured ? "pmc" : "pass",
-						   settings->jobs.count);
+			job->subfolder = gt_format(
+				"%s_%zu/", settings->input && !file->structured ? "pmc" : "pass",
+				settings->jobs.count);
 		if (gt_v3_job_take(job, from, settings->input) || gt_v3_job_settle(job, from) ||
 		    (job->folder && !strchr(job->folder, '%') && gt_front_make_folder(job->folder)))
 			return -1;
 		for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT; domain++) {
-			settings->request.trace |= job->traces[domain] && domain != GT_DOMAIN_KERNEL;
+			settings->request.trace |=
+				job->traces[domain] && domain != GT_DOMAIN_KERNEL;
 			collects |= job->traces[domain];
 		}
 	}
@@ -156,10 +163,12 @@ static int profile(struct settings *settings)
 	struct gt_runfile *file = NULL;
 
 	if (settings->list)
-		return gt_front_list(&settings->request, GT_LIST_BASIC | GT_LIST_DERIVED | GT_LIST_AS_V3);
+		return gt_front_list(&settings->request,
+				     GT_LIST_BASIC | GT_LIST_DERIVED | GT_LIST_AS_V3);
 	if (!settings->request.command.count)
-		return gt_fail("there is no program to run; put it after --, as in `gputally rocprofv3 "
-			       "--pmc SQ_WAVES -- ./app`");
+		return gt_fail(
+			"there is no program to run; put it after --, as in `gputally rocprofv3 "
+			"--pmc SQ_WAVES -- ./app`");
 
 	int status = read_counters(settings) || make_jobs(settings)
 			     ? -1
@@ -205,9 +214,10 @@ const struct gt_command gt_command_rocprofv3 = {
 	.order = 92,
 	.summary = "take rocprofv3's flags and write its files",
 	.usage = "[options] -- PROGRAM [ARGUMENT...]",
-	.description = "Stands in for rocprofv3, on any back end, with the CSV layout of ROCm 7.0. Every "
-		       "launch is counted, and the program runs once for each pass that gputally "
-		       "plans. A value that is missing or not believed is an empty cell.",
+	.description =
+		"Stands in for rocprofv3, on any back end, with the CSV layout of ROCm 7.0. Every "
+		"launch is counted, and the program runs once for each pass that gputally "
+		"plans. A value that is missing or not believed is an empty cell.",
 	.examples = "  gputally rocprofv3 --pmc SQ_WAVES FETCH_SIZE WRITE_SIZE -- ./app\n"
 		    "  gputally rocprofv3 --kernel-trace --stats -d out -- ./app\n"
 		    "  gputally rocprofv3 -i jobs.yaml -- ./app\n",

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "backends/amd/host/definitions.h"
 #include "backends/amd/host/host.h"
 
 /* The SDK hears only its own roctx, which serves programs that were linked to the old one too. */
@@ -51,6 +52,7 @@ const struct gt_backend gt_backend_amd = {
 	.vendor = "amd",
 	.sample_chips = (const char *const[]){"gfx950", "gfx942", "gfx90a", "gfx908", "gfx1201",
 					      "gfx1100", "gfx1030", "gfx906", NULL},
+	.extend_catalog = gt_amd_extend_catalog,
 	.plan = gt_plan_by_blocks,
 	.sampler = &gt_amd_sampler,
 };

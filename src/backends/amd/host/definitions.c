@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backends/amd/host/host.h"
 #include "catalog/custom.h"
 #include "core/files.h"
 

@@ -4,9 +4,6 @@
 
 #include "backends/backend.h"
 
-/* The fact in which the probe leaves the path of the SDK that the program will get. */
-#define GT_FACT_SDK "rocprofiler-sdk"
-
 /* Fails only when neither our tables nor the install has counters for the chip. */
 int gt_amd_extend_catalog(struct gt_catalog *catalog, const struct gt_machine *machine);
 

@@ -86,6 +86,7 @@ static void set_constants(struct gt_device *device, const char *lines, const cha
 		set_number(device, constants[i], value_of(lines, constants[i]));
 	set_number(device, "num_xcc", dies > 0 ? dies : 1);
 	set_number(device, "wave_size", wave);
+	gt_pairs_set(&device->properties, "kfd_node", strrchr(node, '/') + 1);
 	if (per_unit > 0 && per_unit <= KIB) {
 		set_number(device, "compute_units", value_of(lines, "simd_count") / per_unit);
 		set_product(device, "threads_per_compute_unit", per_unit * wave,
