@@ -191,6 +191,22 @@ terms:
     ACKT: Acknowledgement.
     READYB: Not ready.
     LRU: "Least recently used: the entry that a cache replaces next."
+    ADDR: Address.
+    CMD: Command.
+    CNT: Count.
+    EQ: Equal to.
+    LT: Less than.
+    DEP: Dependency, such as data that a wave waits for.
+    NORM: Normalised.
+    SRC: Source, which in the L2 is the data of a write.
+    RES: Resources in the SPI's counters, and resident in those of the TLB.
+    STAT: Status.
+    GATE: "Clock gating, which stops an idle unit's clock. GATE_EN counts the cycles in which it ran."
+    TAG: The address that a cache keeps for each line, and looks up to tell a hit from a miss.
+    TAGCONFLICT: Two requests that need the same tag at once, so that one must wait.
+    CREDIT: Leave to send one request. A unit that has run out of them stalls.
+    UTIL: "Utilisation: the share of the time in which a unit was busy."
+    WAVEFRONT: AMD's word for a wave.
     BUBBLE: In TCC_BUBBLE, a read of 128 bytes.
     RDC: ROCm's data-centre monitoring tool, for which some derived metrics were made.
 
@@ -216,6 +232,7 @@ terms:
     XBAR: The crossbar between the SMs and the L2.
     FBP: A frame buffer partition, which is a part of the L2 with its memory controllers.
     FBPA: {text: The memory controller of a frame buffer partition., counterpart: EA on AMD}
+    MCC: The memory controller of an integrated GPU.
     DRAMC: The controller of one DRAM channel.
     GCC: The constant cache of a GPC, which also feeds the instruction caches.
     ICC: {text: The instruction cache of a TPC or SM., also: instruction cache}

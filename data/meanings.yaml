@@ -473,7 +473,7 @@ counterparts:
   SQ_BUSY_CU_CYCLES: sm__cycles_active.sum
   SQ_ITEMS: sm__threads_launched.sum
   SQ_INSTS_BRANCH: smsp__inst_executed_op_branch.sum
-  SQ_INSTS_LDS: smsp__inst_executed_op_shared.sum
+  SQ_INSTS_LDS_LOAD: smsp__inst_executed_op_shared_ld.sum
   SQ_INSTS_VMEM_RD: smsp__inst_executed_op_global_ld.sum
   SQ_INSTS_VMEM_WR: smsp__inst_executed_op_global_st.sum
   SQ_INSTS_MFMA: sm__inst_executed_pipe_tensor.sum

@@ -115,7 +115,6 @@ static int read_yaml(const struct reader *reader, const char *text)
 int gt_definitions_read(struct gt_definitions *list, const char *path)
 {
 	char *text = gt_typed_read(path);
-	size_t before = list->count;
 
 	if (!text)
 		return -1;
@@ -124,7 +123,5 @@ int gt_definitions_read(struct gt_definitions *list, const char *path)
 					 : read_yaml(&(struct reader){list, path}, text);
 
 	free(text);
-	if (!failed && list->count == before)
-		return gt_fail("%s defines no metric; write lines such as `NAME: A / B`", path);
 	return failed;
 }

@@ -13,12 +13,24 @@
 	"shown "                                                                                   \
 	"too"
 
+int gt_read_definitions(void *field, const char *path)
+{
+	struct gt_definitions *list = field;
+	size_t before = list->count;
+
+	if (gt_definitions_read(list, path))
+		return -1;
+	if (list->count == before)
+		return gt_fail("%s defines no metric; write lines such as `NAME: A / B`", path);
+	return 0;
+}
+
 static int read_define(void *field, const char *text)
 {
 	const char *sign = strchr(text, '=');
 
 	if (!sign || access(text, F_OK) == 0)
-		return gt_definitions_read(field, text);
+		return gt_read_definitions(field, text);
 
 	size_t length = (size_t)(sign - text);
 
@@ -100,7 +112,7 @@ static void take_jobs(struct gt_request *request, const struct gt_counter_file *
 	char *names = gt_strings_join(&unused, ", ");
 
 	if (unused.count)
-		gt_say("note: %s: %s is not applied here; `gputally rocprofv3 -i` applies it", path,
+		gt_say("note: %s: only `gputally rocprofv3 -i` applies %s", path,
 		       names);
 	free(names);
 	gt_strings_free(&unused);

@@ -11,6 +11,8 @@ extern const struct gt_option gt_metric_options[];
 /* --define alone, for a struct gt_definitions. */
 extern const struct gt_option gt_define_options[];
 
+gt_option_reader gt_read_definitions; /* struct gt_definitions, from a file */
+
 /* Checks the definitions against a run that was just opened, and makes them part of it. */
 int gt_define_in_run(struct gt_run *run, const struct gt_definitions *definitions);
 

@@ -75,7 +75,9 @@ char *gt_plan_why_pass(const struct gt_plan *plan, struct gt_catalog *catalog, s
 	if (!position)
 		return NULL;
 	unite_passes(&all, plan->passes.items, plan->passes.count);
-	add_overflows(catalog, &all, position, blocks, &text);
+	/* Only the fullest blocks are named, since relieving the others would save nothing. */
+	if (position < plan->lower_bound)
+		add_overflows(catalog, &all, plan->lower_bound - 1, blocks, &text);
 	gt_strings_free(&all);
 	return text.length ? text.data : why_apart(plan, catalog, position, blocks);
 }

@@ -1,6 +1,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/metric_options.h"
 #include "cli/request_options.h"
 #include "dropin/front.h"
 #include "dropin/v1.h"
@@ -45,11 +46,6 @@ static int read_switch(void *field, const char *text)
 	return state < 0 ? -1 : 0;
 }
 
-static int read_metrics(void *field, const char *path)
-{
-	return gt_definitions_read(field, path);
-}
-
 static const struct gt_option rocprof_options[] = {
 	{"list-basic", 0, NULL, gt_read_flag, FIELD(list_basic), "list the hardware's counters"},
 	{"list-derived", 0, NULL, gt_read_flag, FIELD(list_derived), "list the derived metrics"},
@@ -60,7 +56,8 @@ static const struct gt_option rocprof_options[] = {
 	 "keep the raw data, a run file, in DIR/rpl_data_TIME_PID"},
 	{"temporary-directory", 't', "DIR", gt_read_text, FIELD(request.scratch),
 	 "instead of /tmp"},
-	{"metrics-file", 'm', "FILE", read_metrics, FIELD(request.definitions), "more definitions"},
+	{"metrics-file", 'm', "FILE", gt_read_definitions, FIELD(request.definitions),
+	 "more definitions"},
 	{"timestamp", 0, "on|off", read_switch, FIELD(timestamps), "add the four time columns"},
 	{"basenames", 0, "on|off", read_switch, FIELD(basenames), "bare names of functions"},
 	{"stats", 0, NULL, gt_read_flag, FIELD(stats),

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "cli/metric_options.h"
 #include "cli/request_options.h"
 #include "dropin/v3_job.h"
 
@@ -17,16 +18,11 @@ struct settings {
 	char *only_count;
 };
 
-static int read_definitions(void *field, const char *path)
-{
-	return gt_definitions_read(field, path);
-}
-
 static const struct gt_option rocprofv3_options[] = {
 	{"pmc", 0, "NAME...", gt_read_texts, FIELD(sets),
 	 "counters, as many as you like; if it is repeated, each set gets a folder"},
 	{"input", 'i', "FILE", gt_read_text, FIELD(input), "jobs, as .txt, .yaml or .json"},
-	{"extra-counters", 'E', "FILE", read_definitions, FIELD(request.definitions),
+	{"extra-counters", 'E', "FILE", gt_read_definitions, FIELD(request.definitions),
 	 "more definitions"},
 	{"list-avail", 'L', NULL, gt_read_flag, FIELD(list), "list the counters"},
 	{"list-metrics", 0, NULL, gt_read_flag, FIELD(list), "the same"},
