@@ -18,6 +18,10 @@ def trace(case, *command):
     return json.loads((case.folder / "trace.json").read_text())
 
 
+def complaints(run):
+    return [notice for notice in run["notices"] if notice["level"] != "info"]
+
+
 def calls(traced):
     return {call["name"]: call["calls"] for call in traced["calls"]}
 

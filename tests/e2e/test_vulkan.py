@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 from harness import WORKLOADS, notices, row
-from khronos import LAVAPIPE, VALIDATION, VULKAN, OnLavapipe, calls, marks_before_each_launch, select, trace
+from khronos import LAVAPIPE, VALIDATION, VULKAN, OnLavapipe, calls, complaints, marks_before_each_launch, select, trace
 
 STAND_IN = "VK_LAYER_GPUTALLY_stand_in"
 EVERYTHING = "batch=40 anew=3 resubmit=3 secondary secondary=35 indirect=2 pile=5 labels passes result".split()
@@ -28,7 +28,7 @@ class Launches(OnLavapipe):
                 invocations = kernel["metrics"]["invocations"]
                 self.assertEqual((invocations["value"], invocations["counted"]), (1048576, count))
                 self.assertEqual((kernel["time_ns"]["state"], kernel["time_ns"]["timed"]), ("measured", count))
-                self.assertEqual(run["notices"], [])
+                self.assertEqual(complaints(run), [])
 
     def test_indirect_shapes_are_those_that_the_device_wrote(self):
         run = self.stat("--", VULKAN, "rows=3", "indirect=3")
@@ -96,7 +96,7 @@ class Launches(OnLavapipe):
 class Endings(OnLavapipe):
     def test_nothing_is_lost_at_a_sudden_exit(self):
         run = self.stat("--", VULKAN, "resubmit=3", "pile=4", "_exit=7", status=7)
-        self.assertEqual((launches(run), run["notices"]), ({"vadd": 7}, []))
+        self.assertEqual((launches(run), complaints(run)), ({"vadd": 7}, []))
 
     def test_work_that_never_ran_is_missed(self):
         run = self.stat("--", VULKAN, "batch", "stuck", "pile=2", "_exit=0")

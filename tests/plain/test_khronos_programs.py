@@ -5,7 +5,7 @@ import subprocess
 import unittest
 
 from harness import row
-from khronos import VALIDATION, OnLavapipe
+from khronos import VALIDATION, OnLavapipe, complaints
 
 
 def needs(*programs):
@@ -24,7 +24,7 @@ class Programs(OnLavapipe):
                                stdin=subprocess.DEVNULL)
         run = self.stat("-e", metrics, "--", *command)
         self.assertEqual(self.last.stdout, alone.stdout)
-        self.assertEqual(run["notices"], [])
+        self.assertEqual(complaints(run), [])
         return run
 
     @needs("vkcube", "xvfb-run")
