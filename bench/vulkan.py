@@ -16,8 +16,8 @@ def microseconds(prefix: Command, build: Path) -> dict[str, float]:
 
 
 def dispatch(build: Path) -> None:
-    stat: Command = [build / "bin/gputally", "stat", "--backend", "vulkan"]
-    sides: dict[str, Command] = {"alone": [], "stat": [*stat, "--"], "--per-kernel 0": [*stat, "--per-kernel", 0, "--"]}
+    stat: Command = [build / "bin/gputally", "stat", "--backend", "vulkan", "-e", "invocations", "--"]
+    sides: dict[str, Command] = {"alone": [], "stat": stat}
     rounds = [{side: microseconds(prefix, build) for side, prefix in sides.items()} for _ in range(3)]
     for way in WAYS:
         cost = {side: statistics.median(each[side][way] for each in rounds) for side in sides}

@@ -30,6 +30,11 @@ class Launches(OnLavapipe):
                 self.assertEqual((kernel["time_ns"]["state"], kernel["time_ns"]["timed"]), ("measured", count))
                 self.assertEqual(complaints(run), [])
 
+    def test_statistics_keep_to_the_budget(self):
+        for option, counted in {"3": 3, "all": 40}.items():
+            kernel = row(self.stat("-e", "invocations", "--per-kernel", option, "--", VULKAN, "batch=40"), "vadd")
+            self.assertEqual((kernel["metrics"]["invocations"]["counted"], kernel["time_ns"]["timed"]), (counted, 40))
+
     def test_indirect_shapes_are_those_that_the_device_wrote(self):
         run = self.stat("--", VULKAN, "rows=3", "indirect=3")
         self.assertCountEqual([kernel["work_items"] for kernel in run["kernels"]],
@@ -171,6 +176,11 @@ class PerformanceQuery(OnLavapipe):
             self.stat("-e", metrics, "--per-kernel", "all", "--", VULKAN, *EVERYTHING, "destroy",
                       env={"VK_INSTANCE_LAYERS": f"{VALIDATION}:{STAND_IN}"})
             self.assertEqual(self.last.stdout, "92\n")
+
+    def test_skipped_launches_do_not_use_up_the_budget(self):
+        run = self.stat("-e", "memory,invocations", "--skip", 30, "--count", 2, "--", VULKAN, "anew=40")
+        self.assertEqual(values(row(run, "vadd", launches=2), "dram_read_bytes", "dram_write_bytes", "invocations"),
+                         [12288, 4096, 1024])
 
     def test_hits_and_misses_are_unsupported(self):
         metrics = row(self.stat("-e", "cache", "--", VULKAN, "resubmit=3"), "vadd")["metrics"]

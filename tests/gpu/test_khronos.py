@@ -27,7 +27,8 @@ class Vulkan(Case):
     def test_every_way_to_dispatch_is_counted_and_on_the_host_clock(self):
         if subprocess.run([VULKAN], capture_output=True).returncode:
             self.skipTest("no Vulkan loader")
-        run = self.stat("--backend", "vulkan", "-e", "invocations", "--", VULKAN, "local", "items=1048576", "batch=0",
+        run = self.stat("--backend", "vulkan", "-e", "invocations", "--per-kernel", "all", "--", VULKAN,
+                        "local", "items=1048576", "batch=0",
                         "clock", "batch=3", "resubmit=3", "clock", "secondary=3", "indirect", "pile=3", "clock")
         kernel = row(run, "vadd", work_items=[1048576, 1, 1])
         self.assertEqual((kernel["time_ns"]["timed"], kernel["metrics"]["invocations"]["counted_sum"]), (13, 13 << 20))

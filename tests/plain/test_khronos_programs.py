@@ -22,7 +22,7 @@ class Programs(OnLavapipe):
     def profile(self, *command, metrics="work_items"):
         alone = subprocess.run(command, capture_output=True, text=True, check=True, env=self.environment,
                                stdin=subprocess.DEVNULL)
-        run = self.stat("-e", metrics, "--", *command)
+        run = self.stat("-e", metrics, "--per-kernel", "all", "--", *command)
         self.assertEqual(self.last.stdout, alone.stdout)
         self.assertEqual(complaints(run), [])
         return run

@@ -106,7 +106,7 @@ static const char *why_no_counters(const struct gt_vulkan_identity *identity)
 	if (strcmp(identity->vendor, "amd") == 0)
 		return LACKS "; " RADV_HAS_IT;
 	if (strcmp(identity->vendor, "nvidia") == 0)
-		return LACKS "; use --mode sample";
+		return LACKS ", so counters come only from samples (--mode sample)";
 	if (strcmp(identity->vendor, "intel") == 0)
 		return LACKS "; Mesa's ANV has it once dev.i915.perf_stream_paranoid or "
 			     "dev.xe.observation_paranoid is 0";

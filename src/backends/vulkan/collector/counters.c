@@ -24,7 +24,7 @@ struct pass {
 
 struct gt_vk_counters {
 	uint32_t family;
-	bool has_one_pass; /* in this run of the program */
+	int only_pass; /* in this run of the program, or GT_NO_PASS when they rotate */
 	struct pass passes[];
 };
 
@@ -105,7 +105,9 @@ void gt_vk_counters_start(struct gt_vk_device *device, const struct gt_vk_instan
 	gt_collect_property(collected, "vulkan_profiling_lock", "held");
 	collected->switches_freely = true;
 	counters->family = identity->counting_family;
-	counters->has_one_pass = collected->pass_count == 1 || (only_pass && *only_pass != '-');
+	counters->only_pass = only_pass ? (int)strtol(only_pass, NULL, 10) : GT_NO_PASS;
+	if (collected->pass_count == 1)
+		counters->only_pass = 0;
 	for (size_t i = 0; i < collected->pass_count; i++) {
 		choose_counters(&counters->passes[i], &collected->passes[i], device, &instance->api,
 				physical, identity);
@@ -138,7 +140,7 @@ static const char *obstacle(const struct gt_vk_buffer *buffer, bool allowed)
 		       "several subpasses, or is suspended";
 	if (buffer->is_secondary && buffer->now.simultaneous)
 		return "a secondary buffer for simultaneous use cannot hold a performance query";
-	if (buffer->is_secondary && !counters->has_one_pass)
+	if (buffer->is_secondary && counters->only_pass == GT_NO_PASS)
 		return "passes cannot rotate in a secondary command buffer; use --passes rerun";
 	return NULL;
 }
@@ -164,9 +166,20 @@ static void drain(const struct gt_vk_buffer *buffer)
 						NULL, 0, NULL);
 }
 
+static int next_in_turn(const struct gt_vk_device *device, const struct gt_collect_shape *shape)
+{
+	uint64_t turn = __atomic_fetch_add(&gt_vk_history_of(shape)->turns, 1, __ATOMIC_RELAXED);
+	int only_pass = device->counters->only_pass;
+
+	return only_pass == GT_NO_PASS ? (int)(turn % device->collected->pass_count) : only_pass;
+}
+
 /* A kernel's first launch may be its only one, and the first pass has what was asked for first. */
 static int choose_pass(const struct gt_vk_buffer *buffer, struct gt_collect_shape *shape)
 {
+	if (buffer->device->counts_all)
+		return buffer->now.pass == GT_NO_PASS ? next_in_turn(buffer->device, shape)
+						      : buffer->now.pass;
 	if (buffer->now.pass != GT_NO_PASS)
 		return gt_budget_take_pass(shape, buffer->now.pass);
 
@@ -187,9 +200,8 @@ void gt_vk_counters_begin(struct gt_vk_buffer *buffer, struct gt_vk_mark *mark, 
 	const char *why = obstacle(buffer, allowed);
 
 	if (why) {
-		/* Once for each shape. */
-		if (!gt_vk_find(VK_OBJECT_TYPE_UNKNOWN, mark->shape, 0) &&
-		    gt_vk_add(VK_OBJECT_TYPE_UNKNOWN, mark->shape, 0, 0))
+		if (!__atomic_exchange_n(&gt_vk_history_of(mark->shape)->explained, true,
+					 __ATOMIC_RELAXED))
 			gt_collect_caveat(device->collected, mark->shape, NULL, GT_NOT_COLLECTED,
 					  why);
 		return;

@@ -130,8 +130,10 @@ static void add_needs(struct request *request, struct gt_vk_device *device,
 	VkPhysicalDeviceFeatures offered;
 
 	api->GetPhysicalDeviceFeatures(physical, &offered);
-	device->has_statistics = per_kernel && strcmp(per_kernel, "0") != 0 &&
-				 offered.pipelineStatisticsQuery && add_statistics(request);
+	device->per_kernel = per_kernel ? (uint64_t)strtoll(per_kernel, NULL, 10) : 0;
+	device->counts_all = gt_collect_has_launch_range() || !gt_range_admits(NULL);
+	device->has_statistics =
+		device->per_kernel && offered.pipelineStatisticsQuery && add_statistics(request);
 	device->has_calibration =
 		can_calibrate(api, physical) &&
 		add_extension(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);

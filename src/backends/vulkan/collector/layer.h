@@ -69,6 +69,9 @@ struct gt_vk_device {
 	VkPhysicalDeviceMemoryProperties memory;
 	VkQueueFamilyProperties families[GT_MOST_FAMILIES];
 	bool has_statistics, has_calibration, has_mesh_shaders;
+	/* Filters choose launches at the submit, too late to spend a budget on the right ones. */
+	bool counts_all;
+	uint64_t per_kernel;
 	bool program_has_statistics; /* it has made a pool of them */
 
 	/* Guards the rest, and the flights. */

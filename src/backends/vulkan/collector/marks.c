@@ -51,18 +51,44 @@ static void copy_indirect(const struct gt_vk_buffer *buffer, const struct gt_vk_
 					NULL);
 }
 
+struct gt_vk_history *gt_vk_history_of(const struct gt_collect_shape *shape)
+{
+	static struct gt_vk_history shared;
+	struct gt_vk_history *history = gt_vk_find(VK_OBJECT_TYPE_UNKNOWN, shape, 0);
+
+	if (!history)
+		history = gt_vk_add(VK_OBJECT_TYPE_UNKNOWN, shape, 0, sizeof(*history));
+	return history ? history : &shared;
+}
+
 /* Two queries of one type cannot be open together, and the program may open one inside a pass. */
-static enum gt_vk_query choose_statistics(const struct gt_vk_buffer *buffer,
-					  const struct gt_vk_work *work)
+static bool allows_statistics(const struct gt_vk_buffer *buffer, const struct gt_vk_work *work)
 {
 	const struct gt_vk_device *device = buffer->device;
 	bool contested = __atomic_load_n(&device->program_has_statistics, __ATOMIC_RELAXED);
 
 	if (!device->has_statistics || !work->allows_queries)
-		return GT_NO_QUERY;
+		return false;
 	if (work->kind == GT_KERNEL)
-		return contested && buffer->now.open_queries ? GT_NO_QUERY : GT_COMPUTE_QUERY;
-	return contested || device->has_mesh_shaders ? GT_NO_QUERY : GT_GRAPHICS_QUERY;
+		return !contested || !buffer->now.open_queries;
+	return !contested && !device->has_mesh_shaders;
+}
+
+/* They cost several times what the timestamps do, so they keep to --per-kernel. */
+static enum gt_vk_query choose_statistics(const struct gt_vk_buffer *buffer,
+					  const struct gt_vk_work *work,
+					  const struct gt_collect_shape *shape)
+{
+	const struct gt_vk_device *device = buffer->device;
+
+	if (!allows_statistics(buffer, work))
+		return GT_NO_QUERY;
+	/* Each indirect dispatch may turn out to have a new shape. */
+	if (!device->counts_all && !work->indirect &&
+	    __atomic_fetch_add(&gt_vk_history_of(shape)->statistics, 1, __ATOMIC_RELAXED) >=
+		    device->per_kernel)
+		return GT_NO_QUERY;
+	return work->kind == GT_KERNEL ? GT_COMPUTE_QUERY : GT_GRAPHICS_QUERY;
 }
 
 void gt_vk_mark_begin(struct gt_vk_buffer *buffer, const struct gt_vk_work *work)
@@ -78,8 +104,9 @@ void gt_vk_mark_begin(struct gt_vk_buffer *buffer, const struct gt_vk_work *work
 
 	struct gt_vk_block *block = gt_vk_block_of(&buffer->blocks, row);
 
-	*mark = (struct gt_vk_mark){
-		.shape = shape, .statistics = choose_statistics(buffer, work), .pass = GT_NO_PASS};
+	*mark = (struct gt_vk_mark){.shape = shape,
+				    .statistics = choose_statistics(buffer, work, shape),
+				    .pass = GT_NO_PASS};
 	mark->timed = device->families[buffer->pool->family].timestampValidBits &&
 		      gt_vk_block_pool(device, block, GT_TIMESTAMPS, buffer->handle);
 	if (mark->statistics != GT_NO_QUERY &&

@@ -160,7 +160,14 @@ struct gt_vk_work {
 	bool allows_queries; /* one may stay open over it */
 };
 
+/* What has been recorded for one shape. */
+struct gt_vk_history {
+	uint64_t statistics, turns;
+	bool explained; /* why it cannot be counted */
+};
+
 /* marks.c */
+struct gt_vk_history *gt_vk_history_of(const struct gt_collect_shape *shape);
 void gt_vk_mark_begin(struct gt_vk_buffer *buffer, const struct gt_vk_work *work);
 void gt_vk_mark_end(struct gt_vk_buffer *buffer);
 /* Records the copying of the rows of the marks that have ended. */
