@@ -244,7 +244,7 @@ static char *(*const checks[GT_DOUBT_COUNT])(const struct sighting *sighting) = 
 	[GT_PASSES_UNLIKE] = check_passes,
 };
 
-static bool is_suspect(const struct gt_run *run, const struct gt_gauge *gauge, int64_t kernel)
+bool gt_has_suspect_input(const struct gt_run *run, const struct gt_gauge *gauge, int64_t kernel)
 {
 	GT_EACH(input, gauge->formula.inputs) {
 		const struct gt_caveat *own =
@@ -285,7 +285,7 @@ void gt_trust_check_kernel(struct gt_trust *trust, size_t kernel)
 		if (!gt_tally_value(sighting.evidence->tallies[i], &watched->gauge,
 				    &sighting.value) ||
 		    isnan(sighting.value.value) ||
-		    is_suspect(trust->run, &watched->gauge, (int64_t)kernel))
+		    gt_has_suspect_input(trust->run, &watched->gauge, (int64_t)kernel))
 			continue;
 
 		char *why = checks[watched->doubt](&sighting);

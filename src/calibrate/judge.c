@@ -244,18 +244,15 @@ static void judge_counters(struct gt_calibrator *calibrator, const struct gt_run
 		if (!catalog || !finding || !gt_same(finding->verdict, gt_verdict_names[verdict]))
 			continue;
 
-		char *why = verdict == GT_FAIL
-				    ? gt_format("it is part of %s: %s", *name, finding->text)
-				    : NULL;
-
 		if (gt_gauge_init(&gauge, run, source, catalog, *name) == 0)
 			GT_EACH(input, gauge.formula.inputs)
 				if (gt_input_is_counter(input))
-					gt_calibration_set(
-						&calibrator->findings, input->name,
-						why ? gt_verdict_names[GT_FAIL] : CLEARED, why);
+					gt_calibration_set(&calibrator->findings, input->name,
+							   verdict == GT_FAIL
+								   ? gt_verdict_names[GT_FAIL]
+								   : CLEARED,
+							   NULL);
 		gt_gauge_free(&gauge);
-		free(why);
 	}
 	gt_catalog_close(catalog);
 }
@@ -272,6 +269,10 @@ static ptrdiff_t adopt_device(struct gt_calibrator *calibrator, const struct gt_
 		GT_EACH(property, device->properties)
 			gt_pairs_set(&calibrator->device.properties, property->key,
 				     property->value);
+		if (device->name) {
+			free(calibrator->device.name);
+			calibrator->device.name = gt_strdup(device->name);
+		}
 		if (source->chip && !calibrator->source.chip)
 			calibrator->suite.facts.chip = calibrator->source.chip =
 				gt_strdup(source->chip);

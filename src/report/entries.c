@@ -127,7 +127,7 @@ static void describe_match(struct gt_pairs *details, const struct gt_listing *li
 	struct gt_labels labels = {0};
 
 	gt_ledger_labels(listing->ledger, entry->id, &labels);
-	GT_EACH(word, *listing->words) {
+	GT_EACH(word, listing->query->words) {
 		if (strcasestr(entry->text, *word))
 			continue;
 		GT_EACH(notice, labels.notices)
@@ -138,13 +138,25 @@ static void describe_match(struct gt_pairs *details, const struct gt_listing *li
 	gt_labels_free(&labels);
 }
 
+static void describe_calibration(struct gt_pairs *details, const struct gt_listing *listing,
+				 const struct gt_entry *entry)
+{
+	struct gt_labels labels = {0};
+
+	gt_ledger_labels(listing->ledger, entry->id, &labels);
+	gt_pairs_set(details, "result", entry->outcome);
+	GT_EACH(failure, labels.notices)
+		gt_pairs_set(details, failure->key, failure->value);
+	gt_labels_free(&labels);
+}
+
 static struct gt_label status_of(const struct gt_entry *entry)
 {
 	struct gt_label label;
 	const char *word = NULL;
 
 	if (is_note(entry))
-		word = entry->note.verdict ? entry->note.verdict : "note";
+		word = entry->note.verdict ? entry->note.verdict : "-";
 	else if (gt_same(entry->kind, "calibration"))
 		word = entry->status ? "fail" : "pass";
 	else if (!entry->outcome)
@@ -186,7 +198,9 @@ bool gt_put_entry_line(void *context, const struct gt_entry *entry)
 		gt_put_paragraph(out, &listing->style, GT_PLAIN, DETAIL_INDENT, entry->text);
 	if (is_note(entry))
 		describe_note(&details, entry);
-	else if (listing->words->count)
+	else if (gt_same(listing->query->kind, "calibration"))
+		describe_calibration(&details, listing, entry);
+	else if (listing->query->words.count)
 		describe_match(&details, listing, entry);
 	put_details(listing, &details);
 	gt_pairs_free(&details);

@@ -9,7 +9,7 @@
 /* The context of the handlers below. Start with all but `count`. */
 struct gt_listing {
 	struct gt_ledger *ledger;
-	const struct gt_strings *words; /* that were searched for */
+	const struct gt_query *query;
 	struct gt_json json;
 	struct gt_style style;
 	int64_t count;

@@ -1,5 +1,7 @@
 #include "session/bisect.h"
 
+#include <string.h>
+
 #include "session/fault.h"
 
 #define UNPROFILED_LIMIT_NS (600 * GT_NS_PER_S)
@@ -187,7 +189,10 @@ static void conclude(struct search *search)
 
 	char *meaning = gt_known_kernel_meaning(&known);
 
-	gt_text_add(&text, "T%s", meaning + 1);
+	/* The step has said how it ended. */
+	gt_text_add(&text, "T%.*s",
+		    (int)(known.file ? strcspn(meaning + 1, ":") : strlen(meaning + 1)),
+		    meaning + 1);
 	bisection->conclusion = text.data;
 	gt_trial_free(&known);
 	free(meaning);

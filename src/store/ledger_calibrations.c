@@ -41,7 +41,7 @@ int64_t gt_ledger_add_calibration(struct gt_ledger *ledger, const struct gt_devi
 	GT_EACH(item, *calibration) {
 		if (item->verdict)
 			gt_strings_add(&labels.metrics, item->name);
-		if (gt_same(item->verdict, "fail"))
+		if (gt_same(item->verdict, "fail") && item->text)
 			gt_pairs_set(&labels.notices, item->name, item->text);
 	}
 

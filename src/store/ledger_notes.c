@@ -6,18 +6,6 @@
 #include "core/files.h"
 #include "store/ledger_internal.h"
 
-/* The time of an entry, or NULL. With its id, it tells the entry from one of another ledger. */
-static char *time_of(struct gt_ledger *ledger, int64_t id, const char *kind)
-{
-	sqlite3_stmt *row =
-		gt_sql_query(ledger->database, "SELECT time FROM entries WHERE id = ? AND kind = ?",
-			     "it", id, kind);
-	char *when = gt_sql_step(row) > 0 ? gt_strdup(gt_sql_text(row, 0)) : NULL;
-
-	sqlite3_finalize(row);
-	return when;
-}
-
 static const char *or_empty(const char *text)
 {
 	return text ? text : "";
@@ -74,20 +62,21 @@ static void put_text(json_object *object, const char *key, const char *text)
 		json_object_object_add(object, key, json_object_new_string(text));
 }
 
-static void put_link(json_object *copy, const char *key, struct gt_ledger *ledger, int64_t id,
-		     const char *kind)
+/* An id may mean another entry in a rebuilt ledger, and the name of a file does not. */
+static void put_link(json_object *copy, const char *key, struct gt_ledger *ledger, int64_t id)
 {
-	char *when = time_of(ledger, id, kind);
+	sqlite3_stmt *row = gt_sql_query(ledger->database,
+					 "SELECT time, file FROM entries WHERE id = ?", "i", id);
 
-	if (!when)
-		return;
+	if (gt_sql_step(row) > 0) {
+		json_object *link = json_object_new_object();
 
-	json_object *link = json_object_new_object();
-
-	json_object_object_add(link, "id", json_object_new_int64(id));
-	put_text(link, "time", when);
-	json_object_object_add(copy, key, link);
-	free(when);
+		json_object_object_add(link, "id", json_object_new_int64(id));
+		put_text(link, "time", gt_sql_text(row, 0));
+		put_text(link, "file", gt_sql_text(row, 1));
+		json_object_object_add(copy, key, link);
+	}
+	sqlite3_finalize(row);
 }
 
 static json_object *copy_of(struct gt_ledger *ledger, int64_t id, const char *when,
@@ -102,8 +91,8 @@ static json_object *copy_of(struct gt_ledger *ledger, int64_t id, const char *wh
 	put_text(copy, "saw", note->saw);
 	put_text(copy, "could_not_see", note->could_not_see);
 	json_object_object_add(copy, "failure_only", json_object_new_boolean(note->failure_only));
-	put_link(copy, "run", ledger, note->run, "run");
-	put_link(copy, "supersedes", ledger, note->supersedes, "note");
+	put_link(copy, "run", ledger, note->run);
+	put_link(copy, "supersedes", ledger, note->supersedes);
 	GT_EACH(tag, *tags)
 		put_text(labels, tag->key, tag->value);
 	json_object_object_add(copy, "tags", labels);
@@ -174,15 +163,15 @@ static const char *text_of(json_object *object, const char *key)
 	return json_object_get_string(member(object, key));
 }
 
-/* The entry that a link means: the one with its id if the time agrees, else the only one then. */
-static int64_t follow_link(struct gt_ledger *ledger, json_object *link, const char *kind)
+/* The entry that a link means, or 0. A run that had not ended had no file yet. */
+static int64_t follow_link(struct gt_ledger *ledger, json_object *link)
 {
 	sqlite3_stmt *row = gt_sql_query(
 		ledger->database,
-		"SELECT CASE WHEN max(id = ?1) THEN ?1 WHEN count(*) = 1 THEN max(id) ELSE 0 END "
-		"FROM entries WHERE kind = ?2 AND abs(julianday(time) - julianday(?3)) * 86400 < "
-		"30",
-		"itt", json_object_get_int64(member(link, "id")), kind, text_of(link, "time"));
+		"SELECT id FROM entries WHERE file = ?1 OR (?1 IS NULL AND id = ?2 AND kind = 'run'"
+		" AND abs(julianday(time) - julianday(?3)) * 86400 < 30)",
+		"tit", text_of(link, "file"), json_object_get_int64(member(link, "id")),
+		text_of(link, "time"));
 	int64_t id = link && gt_sql_step(row) > 0 ? gt_sql_integer(row, 0) : 0;
 
 	sqlite3_finalize(row);
@@ -208,8 +197,8 @@ static int restore(struct gt_ledger *ledger, json_object *copy, const char *name
 		.verdict = text_of(copy, "verdict"),
 		.saw = text_of(copy, "saw"),
 		.could_not_see = text_of(copy, "could_not_see"),
-		.run = follow_link(ledger, member(copy, "run"), "run"),
-		.supersedes = follow_link(ledger, member(copy, "supersedes"), "note"),
+		.run = follow_link(ledger, member(copy, "run")),
+		.supersedes = follow_link(ledger, member(copy, "supersedes")),
 		.failure_only = json_object_get_boolean(member(copy, "failure_only")),
 	};
 	int64_t id = json_object_get_int64(member(copy, "id"));

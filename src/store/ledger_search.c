@@ -1,5 +1,6 @@
 /* Queries. Users' text reaches SQLite only as bound values. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "store/ledger_internal.h"
 
@@ -58,6 +59,22 @@ static size_t characters(const char *text)
 	return count;
 }
 
+/* The index's own table of texts is several times faster to go through than the index is. */
+static void require_short_word(struct statement *statement, const char *word)
+{
+	struct gt_text pattern = {0};
+
+	gt_text_add(&pattern, "%%");
+	for (const char *c = word; *c; c++)
+		gt_text_add(&pattern, "%s%c", strchr("%_!", *c) ? "!" : "", *c);
+	gt_text_add(&pattern, "%%");
+	require(statement,
+		"(SELECT c0 LIKE ? ESCAPE '!' FROM words_content WHERE words_content.id = "
+		"entries.id)",
+		pattern.data);
+	free(pattern.data);
+}
+
 static void require_words(struct statement *statement, const struct gt_strings *words)
 {
 	struct gt_text phrases = {0};
@@ -74,9 +91,7 @@ static void require_words(struct statement *statement, const struct gt_strings *
 	free(phrases.data);
 	GT_EACH(word, *words)
 		if (characters(*word) < TRIGRAM)
-			require(statement,
-				"(SELECT instr(lower(body), lower(?)) FROM words WHERE rowid = id)",
-				*word);
+			require_short_word(statement, *word);
 }
 
 static void require_labels(struct statement *statement, const struct gt_query *query)

@@ -1,11 +1,13 @@
 #include <unistd.h>
 
-#include "backends/backend.h"
+#include "backends/examine.h"
 #include "catalog/formula.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/request_options.h"
 #include "report/calibration.h"
+
+#define PROBE_LIMIT_NS (15 * GT_NS_PER_S)
 
 static const char *const formats[] = {"table", "json"};
 
@@ -61,12 +63,10 @@ static int probe(struct gt_machine *machine, const struct gt_request *request)
 	if (gt_machine_scan(machine, request->sysfs, NULL))
 		return -1;
 	gt_pairs_set(&machine->facts, GT_FACT_ARCH, request->arch);
-	/* In the order of a session's own probes, so that devices get the same numbers. */
-	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
-		if ((named ? *backend == named : !(*backend)->only_when_named) && (*backend)->plan)
-			gt_backend_probe(*backend, machine);
-	if (!machine->sources.count || request->devices.count)
-		gt_backends_probe_all(machine);
+	if (named && named->only_when_named)
+		gt_backend_probe(named, machine);
+	else
+		gt_examine(machine, PROBE_LIMIT_NS);
 	return 0;
 }
 
@@ -82,9 +82,10 @@ static bool is_wanted(const struct gt_machine *machine, const struct gt_request 
 }
 
 /* Every chip that has counters at all can count its waves. */
-static bool has_counters(const struct gt_source *source)
+static bool has_counters(const struct gt_machine *machine, const struct gt_source *source)
 {
-	struct gt_catalog *catalog = source->chip ? gt_catalog_open(source->chip) : NULL;
+	struct gt_catalog *catalog =
+		gt_source_can_count(machine, source) ? gt_catalog_open(source->chip) : NULL;
 	struct gt_formula waves = {0};
 	bool has =
 		catalog && gt_formula_compile(&waves, catalog, "waves") == 0 && !waves.unsupported;
@@ -102,7 +103,7 @@ static void add_sources(struct sources *sources, const struct gt_machine *machin
 
 		GT_EACH(chosen, *sources)
 			has_device |= (*chosen)->device == source->device;
-		if (!has_device && has_counters(source) == counting &&
+		if (!has_device && has_counters(machine, source) == counting &&
 		    is_wanted(machine, request, source))
 			*GT_PUSH(*sources) = source;
 	}

@@ -90,7 +90,7 @@ static int list(struct settings *settings, struct gt_ledger *ledger, int format)
 	FILE *out = gt_output_start(&settings->output);
 	struct gt_query *query = &settings->query;
 	struct gt_listing listing = {.ledger = ledger,
-				     .words = &query->words,
+				     .query = query,
 				     .json = {.out = out, .spread = 2},
 				     .style = gt_style_for(out)};
 	bool limited_by_default = !query->limit && format == AS_TABLE;

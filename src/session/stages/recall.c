@@ -19,7 +19,7 @@ struct memory {
 	/* The failures of the search in hand, newest first. */
 	GT_ARRAY(int64_t) failures;
 	char *newest;
-	bool others_ran_well;
+	bool others_ran_well, has_warned;
 };
 
 static bool has_room(const struct memory *memory)
@@ -171,6 +171,7 @@ static int before(struct gt_session *session, void **state)
 	memory->session = session;
 	memory->command = gt_shell_line(&session->run.command);
 	gt_ledger_search(session->ledger, &runs, weigh_run, memory);
+	memory->has_warned = memory->failures.count;
 	tell_failures(memory, "this recipe went wrong here before");
 	notes.about = memory->command;
 	gt_ledger_search(session->ledger, &notes, tell_note, memory);
@@ -196,7 +197,8 @@ static int after(struct gt_session *session, void **state)
 		.signature = gt_pairs_get(&session->run.settings, GT_SETTING_SIGNATURE),
 		.newest_first = true};
 
-	if (!memory || !like.signature)
+	if (!memory || !like.signature ||
+	    (memory->has_warned && !gt_run_exit_status(&session->run)))
 		return 0;
 	/* What was said before a long run has scrolled away. */
 	gt_map_free(&memory->told, NULL);

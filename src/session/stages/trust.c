@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "analysis/gauge.h"
 #include "calibrate/suite.h"
 #include "session/stage.h"
 #include "store/ledger.h"
@@ -15,7 +14,24 @@ struct standing {
 	int64_t entry; /* the newest calibration behind them */
 };
 
-static void apply_findings(struct gt_run *run, size_t source, const struct gt_calibration *findings)
+/* A reason that the run has already is nearer to the cause, and is left to speak. */
+static void doubt(struct gt_run *run, size_t source, struct gt_catalog *catalog,
+		  const struct gt_calibrated *finding)
+{
+	char *why = gt_format("it failed calibration %" PRId64
+			      ", of which `gputally log --kind calibration` tells more",
+			      finding->entry);
+	struct gt_gauge gauge;
+
+	if (gt_gauge_init(&gauge, run, source, catalog, finding->name) ||
+	    !gt_has_suspect_input(run, &gauge, GT_UNKNOWN))
+		gt_run_suspect(run, source, GT_UNKNOWN, finding->name, why);
+	gt_gauge_free(&gauge);
+	free(why);
+}
+
+static void apply_findings(struct gt_run *run, size_t source, struct gt_catalog *catalog,
+			   const struct gt_calibration *findings)
 {
 	struct gt_device *device = &run->devices.items[run->sources.items[source].device];
 
@@ -24,12 +40,8 @@ static void apply_findings(struct gt_run *run, size_t source, const struct gt_ca
 			gt_pairs_set(&device->properties, finding->name, finding->text);
 			gt_pairs_set(&device->properties, "calibration",
 				     gt_exact(finding->entry).text);
-		} else if (gt_same(finding->verdict, "fail")) {
-			char *why = gt_format("it failed calibration %" PRId64 " (%s)",
-					      finding->entry, finding->text);
-
-			gt_run_suspect(run, source, GT_UNKNOWN, finding->name, why);
-			free(why);
+		} else if (catalog && gt_same(finding->verdict, "fail")) {
+			doubt(run, source, catalog, finding);
 		}
 	}
 }
@@ -49,10 +61,8 @@ static const struct gt_calibrated *finding_on(const struct gt_gauge *gauge,
 
 /* Only metrics that were counted are in question. */
 static void sort_metrics(struct standing *standing, const struct gt_run *run, size_t source,
-			 const struct gt_calibration *findings)
+			 struct gt_catalog *catalog, const struct gt_calibration *findings)
 {
-	struct gt_catalog *catalog = gt_source_catalog(run, source);
-
 	for (size_t i = 0; catalog && i < run->metrics.count; i++) {
 		struct gt_gauge gauge;
 
@@ -70,7 +80,6 @@ static void sort_metrics(struct standing *standing, const struct gt_run *run, si
 		}
 		gt_gauge_free(&gauge);
 	}
-	gt_catalog_close(catalog);
 }
 
 static void add_names(struct gt_text *text, const struct gt_strings *names, const char *state)
@@ -112,6 +121,7 @@ static void consult(struct gt_ledger *ledger, struct gt_run *run, size_t positio
 	const struct gt_source *source = &run->sources.items[position];
 	const struct gt_device *device = &run->devices.items[source->device];
 	const struct gt_backend *backend = gt_backend_find(source->backend);
+	struct gt_catalog *catalog = source->chip ? gt_source_catalog(run, position) : NULL;
 	struct gt_calibration findings = {0};
 	struct standing standing = {0};
 	struct gt_facts facts;
@@ -121,9 +131,8 @@ static void consult(struct gt_ledger *ledger, struct gt_run *run, size_t positio
 
 	if (ledger && fingerprint)
 		gt_ledger_calibration(ledger, fingerprint, run->mode, &findings);
-	apply_findings(run, position, &findings);
-	if (source->chip)
-		sort_metrics(&standing, run, position, &findings);
+	apply_findings(run, position, catalog, &findings);
+	sort_metrics(&standing, run, position, catalog, &findings);
 	/* A model needs no calibration, so its lack is no news. */
 	if (standing.passed.count || standing.failed.count ||
 	    (standing.unjudged.count && backend && !backend->only_when_named))
@@ -132,6 +141,7 @@ static void consult(struct gt_ledger *ledger, struct gt_run *run, size_t positio
 	gt_strings_free(&standing.failed);
 	gt_strings_free(&standing.unjudged);
 	gt_calibration_free(&findings);
+	gt_catalog_close(catalog);
 	gt_facts_free(&facts);
 	free(fingerprint);
 	free(where);
@@ -151,9 +161,10 @@ static int check(struct gt_session *session, void **state)
 	struct gt_run *run = &session->run;
 
 	(void)state;
-	/* A new calibration must not be swayed by the last. */
-	if (!session->request->trial && run->sources.count)
-		consult_calibrations(session);
+	/* A calibration judges for itself, and must not be swayed by the last. */
+	if (session->request->trial || !run->sources.count)
+		return 0;
+	consult_calibrations(session);
 	if (session->write_failure || !run->counters.count)
 		return 0;
 
