@@ -7,10 +7,12 @@
 #define VARYING_POINTS 10
 /* Below this, a count is the noise of an idle device. */
 #define SMALLEST_VARYING_COUNT 65536
+#define MOST_QUICK_INPUTS 16
 
 struct sum {
 	struct gt_vector vector;
 	int64_t launches;
+	size_t position; /* of its reading in the last launch, and so most likely in the next */
 };
 
 struct gt_tally {
@@ -131,9 +133,78 @@ static void add_whole(struct gt_tally *tally, gt_number value)
 		return;
 	if (!tally->defined++)
 		tally->min = tally->max = value;
-	tally->min = fminl(tally->min, value);
-	tally->max = fmaxl(tally->max, value);
+	if (value < tally->min)
+		tally->min = value;
+	if (value > tally->max)
+		tally->max = value;
 	tally->total += value;
+}
+
+static const struct gt_reading *find_again(struct sum *sum, const struct gt_launch *launch,
+					   size_t counter)
+{
+	if (sum->position < launch->reading_count &&
+	    launch->readings[sum->position].counter == counter)
+		return &launch->readings[sum->position];
+
+	const struct gt_reading *reading = find_reading(launch, counter, GT_UNKNOWN);
+
+	sum->position = reading ? (size_t)(reading - launch->readings) : 0;
+	return reading;
+}
+
+/*
+ * An imported run counts every launch, and most are alike: one pass has all the counters, with one
+ * instance each. False, with nothing added, for any other launch.
+ */
+static bool add_quickly(struct gt_tally *tally, const struct gt_gauge *gauge,
+			const struct gt_kernel *kernel, const struct gt_launch *launch)
+{
+	gt_number inputs[MOST_QUICK_INPUTS];
+	size_t count = tally->input_count;
+	int64_t pass = GT_UNKNOWN;
+
+	if (!tally->whole || !gauge->counter_count || count > MOST_QUICK_INPUTS)
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		if (gauge->feeds[i].kind != GT_FEED_COUNTER)
+			continue;
+
+		const struct gt_reading *reading =
+			find_again(&tally->sums[i], launch, gauge->feeds[i].counter);
+
+		if (!reading || reading->instance_count > 1 ||
+		    (pass != GT_UNKNOWN && reading->pass != pass))
+			return false;
+		pass = reading->pass;
+		inputs[i] = reading->value;
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (tally->sums[i].vector.count != 1)
+			return false;
+		if (gauge->feeds[i].kind == GT_FEED_COUNTER)
+			continue;
+
+		struct gt_vector known_input =
+			read_feed(gauge, &gauge->feeds[i], kernel, launch, pass);
+
+		if (known_input.count != 1) {
+			gt_vector_free(&known_input);
+			return false;
+		}
+		inputs[i] = known_input.single;
+	}
+
+	gt_number value = gt_formula_evaluate_singles(&gauge->formula, inputs);
+
+	if (!isfinite(value))
+		return false;
+	add_whole(tally, value);
+	for (size_t i = 0; i < count; i++) {
+		tally->sums[i].vector.single += inputs[i];
+		tally->sums[i].launches++;
+	}
+	return true;
 }
 
 void gt_tally_add(struct gt_tally **tally, const struct gt_gauge *gauge,
@@ -141,7 +212,8 @@ void gt_tally_add(struct gt_tally **tally, const struct gt_gauge *gauge,
 {
 	size_t count = gauge->formula.inputs.count;
 
-	if (gauge->why_absent || gauge->formula.unsupported)
+	if (gauge->why_absent || gauge->formula.unsupported ||
+	    (*tally && add_quickly(*tally, gauge, kernel, launch)))
 		return;
 	if (gauge->counter_count
 		    ? !launch->reading_count || !counters_in_pass(gauge, launch, GT_UNKNOWN)

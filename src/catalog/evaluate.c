@@ -136,3 +136,25 @@ gt_number gt_formula_evaluate(const struct gt_formula *formula, const struct gt_
 	gt_vector_free(&result);
 	return isfinite(value) ? value : NAN;
 }
+
+static gt_number evaluate_singles(const struct gt_node *node, const gt_number *inputs)
+{
+	while (node->kind == GT_NODE_REDUCE)
+		node = node->left;
+	switch (node->kind) {
+	case GT_NODE_NUMBER:
+		return node->number;
+	case GT_NODE_INPUT:
+		return inputs[node->input];
+	case GT_NODE_OPERATOR:
+		return apply(node->symbol, evaluate_singles(node->left, inputs),
+			     evaluate_singles(node->right, inputs));
+	default:
+		return NAN;
+	}
+}
+
+gt_number gt_formula_evaluate_singles(const struct gt_formula *formula, const gt_number *inputs)
+{
+	return evaluate_singles(formula->root, inputs);
+}

@@ -43,6 +43,8 @@ bool gt_input_is_counter(const struct gt_input *input);
  * `averaged`. NAN means undefined: a division by zero, or vectors of unequal length.
  */
 gt_number gt_formula_evaluate(const struct gt_formula *formula, const struct gt_vector *inputs);
+/* The same, faster, for inputs with one instance each. If it is not finite, ask the above. */
+gt_number gt_formula_evaluate_singles(const struct gt_formula *formula, const gt_number *inputs);
 
 /* A zeroed vector, and the release of one. */
 struct gt_vector gt_vector_make(size_t count);

@@ -81,7 +81,8 @@ static struct gt_estimate informed(const struct gt_figure *figure, const struct 
 	return estimate;
 }
 
-static void judge(struct gt_change *change, struct gt_quantiles *quantiles)
+static void judge(struct gt_change *change, struct gt_quantiles *quantiles,
+		  const struct gt_change *time)
 {
 	struct gt_estimate before = informed(change->before, change->after);
 	struct gt_estimate after = informed(change->after, change->before);
@@ -90,6 +91,10 @@ static void judge(struct gt_change *change, struct gt_quantiles *quantiles)
 	bool is_equal = fabsl(step) <= 1e-15L * fabsl(before.value);
 	gt_number margin = gt_noise_margin(quantiles, &before, &after);
 
+	/* A rate is no surer than the time that it is over. */
+	if (gt_ends_with(change->before->unit, "/s") && time->verdict != GT_NOT_COMPARABLE &&
+	    !(time->noise_percent <= percent_of(margin, before.value)))
+		margin = fabsl(before.value) * time->noise_percent / 100;
 	change->percent = is_equal ? 0 : percent_of(step, before.value);
 	change->noise_percent = percent_of(margin, before.value);
 	if (!is_equal && fabsl(step) > margin)
@@ -144,7 +149,7 @@ static void compare_kernel(struct gt_diff *diff, struct gt_comparison *kernel,
 			.listed = !i || diff->metrics_chosen || before->state < GT_NOT_COLLECTED ||
 				  after->state < GT_NOT_COLLECTED};
 		if (!change->why)
-			judge(change, quantiles);
+			judge(change, quantiles, kernel->changes);
 	}
 	doubt_strays(kernel);
 }

@@ -97,7 +97,9 @@ static char *percent_cell(const char *sign, gt_number percent)
 {
 	if (!isfinite(percent))
 		return gt_strdup("");
-	return gt_format(fabsl(percent) < 1000 ? "%s%.1Lf%%" : "%s%.3Lg%%", sign, percent);
+	if (fabsl(percent) < 1000)
+		return gt_format("%s%.1Lf%%", sign, percent);
+	return gt_format("%s%sx", sign, gt_scaled(percent / 100, "count").text);
 }
 
 static char *verdict_cell(struct gt_sheet *sheet, const struct gt_change *change)

@@ -113,7 +113,7 @@ static void read_mean_times(struct gt_sink *sink, const struct gt_amd_row *row,
 
 static bool is_rounded(const char *stamp)
 {
-	const char *exponent = strpbrk(stamp, "eE");
+	const char *exponent = strchr(stamp, 'E') ? strchr(stamp, 'E') : strchr(stamp, 'e');
 
 	return exponent && isdigit((unsigned char)*stamp) &&
 	       strtol(exponent + 1, NULL, 10) > exponent - stamp - 2;

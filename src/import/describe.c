@@ -41,19 +41,18 @@ static void describe_times(struct gt_sink *sink)
 {
 	struct gt_run *run = &sink->run;
 
-	if (sink->false_times)
+	if (sink->why_false)
 		gt_run_notice(run, GT_WARNING, "false-times",
-			      "the timestamps of %s launch%s are not shown as times: %s",
-			      gt_grouped((uint64_t)sink->false_times).text,
-			      sink->false_times == 1 ? "" : "es", sink->why_false);
+			      "%s timestamps are not shown as times: %s",
+			      sink->timed ? "some" : "the file's", sink->why_false);
 	for (size_t source = 0; source < run->sources.count && sink->timed && sink->has_mean_times;
 	     source++)
 		gt_run_caveat(run, source, GT_UNKNOWN, GT_TIME_COUNTER, GT_ESTIMATED,
 			      "the file's timestamps are means over its passes");
 	for (size_t source = 0; source < run->sources.count && !sink->timed; source++)
 		gt_run_caveat(run, source, GT_UNKNOWN, GT_TIME_COUNTER, GT_NOT_COLLECTED,
-			      sink->false_times ? "the file's timestamps are false"
-						: "the file has no times");
+			      sink->why_false ? "the file's timestamps are false"
+					      : "the file has no times");
 }
 
 /* Counters of launches that do not match must not meet in one formula. */

@@ -347,7 +347,7 @@ int gt_sink_flush(struct gt_sink *sink)
 void gt_sink_false_time(struct gt_sink *sink, struct gt_sighting *sighting, const char *why)
 {
 	sighting->start_ns = sighting->duration_ns = GT_UNKNOWN;
-	if (!sink->false_times++)
+	if (!sink->why_false)
 		sink->why_false = why;
 }
 

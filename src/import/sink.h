@@ -87,7 +87,7 @@ struct gt_sink {
 	struct gt_map *quantity_names, *process_positions;
 	struct gt_quantity *last_quantity;
 	bool has_pieces, has_mean_times;
-	int64_t timed, false_times, summarised;
+	int64_t timed, summarised;
 	const char *why_false;
 };
 
@@ -103,7 +103,7 @@ bool gt_sink_value(struct gt_sink *sink, struct gt_quantity *quantity, gt_number
 /* The same for a value with instances. */
 void gt_sink_instances(struct gt_sink *sink, struct gt_quantity *quantity, const double *instances,
 		       size_t count);
-/* Counts a launch whose timestamps cannot be true. `why` must be a constant. */
+/* Takes away timestamps that cannot be true. `why` must be a constant. */
 void gt_sink_false_time(struct gt_sink *sink, struct gt_sighting *sighting, const char *why);
 /* The device of the open launch. */
 struct gt_device *gt_sink_device(struct gt_sink *sink);

@@ -19,14 +19,14 @@ static gt_number fill_in(const struct gt_digest *digest, int64_t launch, int64_t
 {
 	gt_number total = digest->mean * (gt_number)launches;
 
-	if (has_extremes(digest) && launches == 2 && digest->quantity)
-		return launch ? total - digest->min : digest->min;
 	if (has_extremes(digest) && launches > 1) {
 		if (launch < 2)
 			return launch ? digest->max : digest->min;
 		total -= digest->min + digest->max;
 		launch -= 2;
 		launches -= 2;
+		/* A mean that was cut to a whole number may be less than its extremes allow. */
+		total = fmaxl(total, digest->min * (gt_number)launches);
 	}
 	if (digest->quantity && (digest->quantity->ratio || total != floorl(total)))
 		return total / (gt_number)launches;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define MOST_LINES_IN_CELL 64
+#define LONGEST_UNQUOTED 16384
 #define TIMESTAMP_DIGITS 12
 #define PRINTF_DECIMALS 6
 
@@ -42,8 +43,9 @@ static char *end_bracketed(char *cell, char separator)
 {
 	int depth = 0;
 
-	for (char *at = cell; *at; at++) {
-		depth += strchr("(<{", *at) ? 1 : strchr(")>}", *at) ? -1 : 0;
+	for (char *at = cell; *at && at - cell < LONGEST_UNQUOTED; at++) {
+		depth += (*at == '(' || *at == '<' || *at == '{') -
+			 (*at == ')' || *at == '>' || *at == '}');
 		if (*at == separator && depth <= 0)
 			return at;
 	}
@@ -77,11 +79,10 @@ static bool split(struct gt_table *table)
 			at = closed ? at : strchr(cell, '\0');
 			while (*cell == ' ')
 				cell++;
-		} else if (count == table->name_column) {
+		} else if (count == table->name_column || *at == '{' || *at == '(') {
 			at = end_bracketed(cell, separator);
 		} else {
-			while (*at && *at != separator)
-				at++;
+			at = strchrnul(at, separator);
 		}
 		more = *at != '\0';
 		*at = '\0';

@@ -117,6 +117,7 @@ static int read_table(struct gt_sink *sink)
 
 	for (size_t field = 0; field < FIELDS; field++)
 		columns[field] = gt_table_column(table, spellings[field]);
+	table->name_column = columns[NAME];
 	/* The rows of transfers stop after their time. */
 	if (columns[TIME] != GT_NO_COLUMN)
 		table->fewest_cells = columns[TIME] + 1;

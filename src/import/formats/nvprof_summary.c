@@ -128,6 +128,7 @@ static int read_table(struct gt_sink *sink)
 		reader.columns[field] = gt_table_column(&sink->table, spellings[field]);
 		reader.units[field].factor = 1;
 	}
+	sink->table.name_column = reader.columns[NAME];
 	while (result >= 0 && (result = gt_table_next(&sink->table)) > 0)
 		result = read_row(&reader);
 	if (!result)

@@ -114,6 +114,7 @@ static int read_table(struct gt_sink *sink)
 		reader.columns[field] = gt_table_column(table, spellings[field]);
 	for (size_t i = 0; i < table->header.count; i++)
 		reader.units[i].factor = 1;
+	table->name_column = reader.columns[NAME];
 	reader.first_metric = reader.columns[NAME] + 1;
 	for (bool first = true; result >= 0 && (result = gt_table_next(table)) > 0; first = false) {
 		char *name = table->cells[reader.columns[NAME]];
