@@ -164,7 +164,7 @@ static bool add_quickly(struct gt_tally *tally, const struct gt_gauge *gauge,
 	size_t count = tally->input_count;
 	int64_t pass = GT_UNKNOWN;
 
-	if (!tally->whole || !gauge->counter_count || count > MOST_QUICK_INPUTS)
+	if (!tally->whole || !gauge->counter_count || !count || count > MOST_QUICK_INPUTS)
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		if (gauge->feeds[i].kind != GT_FEED_COUNTER)

@@ -11,6 +11,7 @@
 #define ALPHA 0.05
 /* With no change in sight, noise up to this is "the same", and more is "unsure". */
 #define WIDEST_SAME_PERCENT 5
+#define WIDEST_SAME_POINTS 2
 
 const char *const gt_change_verdict_names[GT_CHANGE_VERDICTS] = {"higher", "lower", "same",
 								 "unsure", "not_comparable"};
@@ -99,7 +100,8 @@ static void judge(struct gt_change *change, struct gt_quantiles *quantiles,
 	change->noise_percent = percent_of(margin, before.value);
 	if (!is_equal && fabsl(step) > margin)
 		change->verdict = step > 0 ? GT_HIGHER : GT_LOWER;
-	else if (is_equal || change->noise_percent <= WIDEST_SAME_PERCENT)
+	else if (is_equal || change->noise_percent <= WIDEST_SAME_PERCENT ||
+		 (gt_same(change->before->unit, "percent") && margin <= WIDEST_SAME_POINTS))
 		change->verdict = GT_SAME;
 	else
 		change->verdict = GT_UNSURE;

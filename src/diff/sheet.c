@@ -27,19 +27,21 @@ static char *describe_side(const struct gt_side *side)
 	const struct gt_run *run = &side->files.items[0]->run;
 	const struct gt_device *device =
 		side->subjects.count ? side->subjects.items[0].device : NULL;
-	char *command = gt_shell_line(&run->command), *fitted = gt_fit(command, 40);
+	char *command = gt_shell_line(&run->command), *fitted = gt_fit(command, 32);
+	char *label = gt_fit(side->label, 30);
 	struct gt_text text = {0};
 
 	if (side->files.count > 1)
-		gt_text_add(&text, "%s, %zu runs", side->label, side->files.count);
+		gt_text_add(&text, "%s, %zu runs", label, side->files.count);
 	else if (run->id != GT_UNKNOWN && !strpbrk(side->label, "./"))
 		gt_text_add(&text, "run %" PRId64, run->id);
 	else
-		gt_text_add(&text, "%s", side->label);
+		gt_text_add(&text, "%s", label);
 	if (*command && !strstr(command, side->label))
 		gt_text_add(&text, ": %s", fitted);
 	if (device && (device->name || device->arch))
 		gt_text_add(&text, " on %s", device->name ? device->name : device->arch);
+	free(label);
 	free(fitted);
 	free(command);
 	return printable(gt_text_take(&text));

@@ -65,6 +65,24 @@ int gt_lines_open(struct gt_lines *lines, const char *path, const char *name)
 	return 0;
 }
 
+/* Drops NULs, and the colour codes of a terminal's log. Gives the new end. */
+static char *clean(char *text, const char *end)
+{
+	char *out = text;
+
+	for (const char *at = text; at < end; at++) {
+		if (*at == '\x1b' && at[1] == '[') {
+			const char *last = at + 2 + strspn(at + 2, "0123456789;?");
+
+			at = last < end ? last : end - 1;
+		} else if (*at) {
+			*out++ = *at;
+		}
+	}
+	*out = '\0';
+	return out;
+}
+
 int gt_lines_next(struct gt_lines *lines)
 {
 	char *end;
@@ -87,6 +105,8 @@ int gt_lines_next(struct gt_lines *lines)
 	while (end > lines->text && (end[-1] == '\r' || end[-1] == '\x1a' || !end[-1]))
 		end--;
 	*end = '\0';
+	if (strchrnul(lines->text, '\x1b') < end)
+		end = clean(lines->text, end);
 	/* Files that were joined have a byte order mark in the middle. */
 	while (lines->text[0] == '\xef' && gt_starts_with(lines->text, "\xef\xbb\xbf"))
 		lines->text += 3;

@@ -167,8 +167,10 @@ static int read_row(struct gt_table *table)
 	struct gt_lines *lines = table->lines;
 	struct gt_text whole = {0};
 	int result = split_text(table, lines->text, lines->length);
+	bool is_in_name = table->cell_count - 1 == table->name_column &&
+			  (!table->name_column || isdigit((unsigned char)*table->cells[0]));
 
-	if (result || 2 * table->cell_count <= table->fewest_cells)
+	if (result || (2 * table->cell_count <= table->fewest_cells && !is_in_name))
 		return result;
 	gt_text_append(&whole, lines->text, lines->length);
 	for (int i = 0; !result && i < MOST_LINES_IN_CELL && whole.length < GT_LONGEST_LINE; i++) {

@@ -85,6 +85,11 @@ class Formats(Importing):
         self.assertEqual([blur["launches"], *times(blur, "sum", "min", "max", "median", "state")],
                          [7, 70003, 9000, 12000, None, "estimated"])
 
+    def test_a_mean_that_was_cut_short_gives_no_negative_count(self):
+        run = self.json("import", self.write("x", "Device,Kernel,Invocations,Metric Name,Min,Max,Avg\n"
+                                                  "P100 (0),f(int, int),100,dram_read_transactions,0,42,0\n"))
+        self.assertEqual(values(row(run, "f"), "dram_read_transactions", field="min"), [0])
+
     def test_json_and_rocpd(self):
         for name in "rocprof_json/results.json", "rocpd/results.db":
             run = self.seed(name)
@@ -203,6 +208,8 @@ class AsPeopleSaveThem(Importing):
             "no last line end": text.rstrip(),
             "title and output": f'Run 3, "fast\n\n{header}{first}step 1, loss "0.5\n,,,\n'
                                 + "".join(rest) + "Total" + "," * 24 + "7\n",
+            "colours and NULs": text.replace("Index", "\x1b[1mIndex\x1b[0m").replace(",2,0,1,", ",2\0,0,1,"),
+            "a column of notes": text.replace("\n", ',"two\nlines"\n').replace('"two\nlines"', "Notes", 1),
             "names without quotes": text.replace('"', ""),
             "two files in one": header + first + header + "".join(rest),
         }.items():
@@ -238,6 +245,7 @@ class Refusals(Importing):
         text = V1.read_text()
         for content, message in (
                 (text.replace(",1400,", ",14x0,"), r"x:3: TCC_HIT\[0\] is \"14x0\""),
+                (text.replace(",1200,", ",#REF!,"), r"x:2: TCC_HIT\[0\] is not a number"),
                 (text.replace(",1400,", ","), "x:3: the row has 25 cells and the header 26"),
                 (text.replace(",1400,", ",14,00,"), "x:3: the row has 27 cells"),
                 (text.splitlines()[0], "x holds no whole row"),

@@ -2,6 +2,7 @@
  * rocprofv3's JSON. Launches refer to agents, counters and kernels by handles, and the members of
  * an object may come in any order, so the file is read twice.
  */
+#include <math.h>
 #include <string.h>
 
 #include "import/amd.h"
@@ -53,9 +54,10 @@ static int64_t number(json_object *object, const char *key)
 	json_object *found = child(object, key), *handle = child(found, "handle");
 
 	found = handle ? handle : found;
-	if (!json_object_is_type(found, json_type_int) || json_object_get_int64(found) < 0)
-		return GT_UNKNOWN;
-	return handle ? (int64_t)json_object_get_uint64(found) : json_object_get_int64(found);
+	if (json_object_is_type(found, json_type_int) && json_object_get_int64(found) >= 0)
+		return handle ? (int64_t)json_object_get_uint64(found)
+			      : json_object_get_int64(found);
+	return found ? gt_read_whole(json_object_get_string(found)) : GT_UNKNOWN;
 }
 
 static const char *text(json_object *object, const char *key)
@@ -168,19 +170,23 @@ static int gather_instance(struct reader *reader, json_object *record)
 {
 	struct entry *counter = entry_of(reader, COUNTER, number(record, "counter_id"));
 	json_object *value = child(record, "value");
+	gt_number reading = NAN;
 
 	if (!counter->name)
 		return gt_lines_fail(&reader->sink->lines,
 				     "a value names no counter that the list of counters has");
-	if (!json_object_is_type(value, json_type_double) &&
-	    !json_object_is_type(value, json_type_int))
-		return 0;
+	/* With one instance missing, so is the total. */
+	if (json_object_is_type(value, json_type_double) ||
+	    json_object_is_type(value, json_type_int))
+		reading = json_object_get_double(value);
+	else if (value)
+		gt_sink_number(reader->sink, json_object_get_string(value), NULL, &reading);
 	if (counter->instances.count == MOST_INSTANCES)
 		return gt_lines_fail(&reader->sink->lines, "the limit is %d instances of a counter",
 				     MOST_INSTANCES);
 	if (!counter->instances.count)
 		*GT_PUSH(reader->counted) = counter;
-	*GT_PUSH(counter->instances) = json_object_get_double(value);
+	*GT_PUSH(counter->instances) = (double)reading;
 	return 0;
 }
 

@@ -1,6 +1,6 @@
 /* The statistics of rocprof and rocprofv3: a row for each kernel, with no shape and no device. */
 #include <math.h>
-#include <string.h>
+#include <strings.h>
 
 #include "import/importer.h"
 #include "import/summary.h"
@@ -28,6 +28,13 @@ static bool is_about_kernels(const char *file)
 	return true;
 }
 
+static gt_number extreme(const struct gt_table *table, size_t column)
+{
+	int64_t ns = gt_read_whole(gt_table_cell(table, column));
+
+	return ns == GT_UNKNOWN ? NAN : (gt_number)ns;
+}
+
 static int read_rows(struct gt_sink *sink)
 {
 	struct gt_table *table = &sink->table;
@@ -37,6 +44,7 @@ static int read_rows(struct gt_sink *sink)
 	size_t min = gt_table_column(table, "minns"), max = gt_table_column(table, "maxns");
 	bool wanted = is_about_kernels(sink->lines.name);
 	struct gt_digests digests = {0};
+	int64_t so_far = 0;
 	int result = 0;
 
 	if (!wanted && sink->file_count == 1)
@@ -52,9 +60,13 @@ static int read_rows(struct gt_sink *sink)
 
 		if (!wanted || !gt_table_is_record(table, name, calls))
 			continue;
+		/* A row of totals that someone added. */
+		if (launches && launches == so_far && !strncasecmp(table->cells[name], "total", 5))
+			continue;
+		so_far += launches > 0 && launches < INT32_MAX ? launches : 0;
 		sighting.name = table->cells[name];
-		gt_sink_number(sink, gt_table_cell(table, min), NULL, &time.min);
-		gt_sink_number(sink, gt_table_cell(table, max), NULL, &time.max);
+		time.min = extreme(table, min);
+		time.max = extreme(table, max);
 		time.mean = (gt_number)total_ns / (gt_number)(launches ? launches : 1);
 		*GT_PUSH(digests.list) = time;
 		result = total_ns < 0

@@ -14,7 +14,8 @@ struct column {
 	size_t position;
 	struct gt_quantity *counter;
 	int64_t pass;
-	bool has_number, has_text;
+	bool has_number;
+	int64_t text_line; /* of its first text, or 0 */
 };
 
 struct layout {
@@ -89,16 +90,20 @@ static int read_cell(struct gt_sink *sink, struct column *column)
 	gt_number value;
 	enum gt_cell_kind kind = gt_sink_number(sink, cell, NULL, &value);
 
-	if (kind == GT_CELL_NUMBER && !column->has_text) {
+	if (kind == GT_CELL_NUMBER && !column->text_line) {
 		column->has_number = true;
 		sink->pass = column->pass;
 		/* Two passes may both have counted it. The first stands. */
 		if (column->counter->launch != sink->launch_count)
 			gt_amd_value(sink, column->counter, value);
+	} else if (kind == GT_CELL_NUMBER) {
+		return gt_fail(
+			"%s:%lld: %s is not a number, as it is in later rows; mend or empty it",
+			sink->lines.name, (long long)column->text_line, column->counter->name);
 	} else if (kind == GT_CELL_TEXT && column->has_number) {
 		return gt_amd_cell(sink, column->counter, cell);
-	} else if (kind == GT_CELL_TEXT && !column->has_text) {
-		column->has_text = true;
+	} else if (kind == GT_CELL_TEXT && !column->text_line) {
+		column->text_line = sink->lines.number;
 		gt_run_notice(&sink->run, GT_WARNING, "column-left-out",
 			      "%s:%lld: the column %s holds text (\"%.40s\"), and is left out",
 			      sink->lines.name, (long long)sink->lines.number,
