@@ -148,7 +148,8 @@ int gt_trust_check(struct gt_runfile *file, struct gt_run *run)
 		.counters = gt_alloc(run->counters.count, sizeof(*trust.counters)),
 		.kernels = gt_alloc(run->kernels.count, sizeof(*trust.kernels)),
 	};
-	int failed = prepare(&trust) || gather(&trust, file);
+	/* A sampled run has estimates and no readings, and may have millions of launches. */
+	int failed = prepare(&trust) || (!gt_same(run->mode, "sample") && gather(&trust, file));
 
 	for (size_t i = 0; !failed && i < run->sources.count; i++)
 		gt_trust_check_blocks(&trust, i);

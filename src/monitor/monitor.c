@@ -143,6 +143,21 @@ static int choose_metrics(struct gt_monitor *monitor, const struct gt_monitor_re
 	return 0;
 }
 
+/* Holding the clocks would slow whoever is using the device, so only the user can ask for it. */
+static void settle_clocks(struct gt_monitor_meter *own, enum gt_clock_policy policy)
+{
+	const struct gt_backend *backend = gt_backend_find(own->meter.source.backend);
+	struct gt_machine *machine = &own->monitor->machine;
+	struct gt_clocks *clocks = &own->clocks;
+
+	if (!backend->settle_clocks || policy == GT_CLOCKS_LEAVE)
+		return;
+	*clocks = (struct gt_clocks){.policy = policy, .will_count = true};
+	backend->settle_clocks(clocks, machine, &machine->devices.items[own->meter.source.device]);
+	if (clocks->text)
+		gt_run_notice(&own->monitor->run, clocks->level, clocks->code, "%s", clocks->text);
+}
+
 static void start_meter(struct gt_monitor_meter *own, const struct gt_strings *metrics,
 			int64_t tick_ns)
 {
@@ -189,8 +204,11 @@ int gt_monitor_open(struct gt_monitor *monitor, const struct gt_monitor_request 
 	if (choose_devices(monitor, request) || choose_metrics(monitor, request))
 		return -1;
 	monitor->rotated = gt_alloc(run->sources.count, sizeof(*monitor->rotated));
-	GT_EACH(own, monitor->meters)
+	GT_EACH(own, monitor->meters) {
+		if (own->counts)
+			settle_clocks(own, request->clocks);
 		start_meter(own, &run->metrics, request->interval_ns);
+	}
 	GT_EACH(own, monitor->meters) {
 		gt_feed_await(&own->meter.feed, &(struct gt_feed_reader){take_window, own});
 		enter_counters(monitor, own);
@@ -303,6 +321,7 @@ void gt_monitor_close(struct gt_monitor *monitor)
 	GT_EACH(own, monitor->meters) {
 		gt_meter_close(&own->meter);
 		gt_catalog_close(own->meter.catalog);
+		gt_clocks_release(&own->clocks);
 	}
 	gt_tracks_close(&monitor->tracks);
 	gt_run_free(&monitor->run);

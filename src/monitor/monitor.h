@@ -3,6 +3,7 @@
 #define GT_MONITOR_MONITOR_H
 
 #include "analysis/tracks.h"
+#include "backends/clocks.h"
 #include "sampling/meter.h"
 
 struct gt_monitor;
@@ -11,6 +12,7 @@ struct gt_monitor_meter {
 	struct gt_meter meter;
 	struct gt_monitor *monitor;
 	size_t source; /* in the run */
+	struct gt_clocks clocks;
 	bool counts, failure_told;
 };
 
@@ -37,6 +39,7 @@ struct gt_monitor_request {
 	struct gt_strings metrics, devices;
 	const char *sysfs;
 	int64_t interval_ns;
+	enum gt_clock_policy clocks;
 };
 
 /* Starts the samplers. Close it also after a failure. */

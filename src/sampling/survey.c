@@ -252,12 +252,8 @@ static void conclude_pass(struct conclusion *work, size_t first_source)
 		if (!is_here(work, kernel))
 			continue;
 		guess_kernel(work, kernel);
-		if (!work->seen[kernel] && all.launches &&
-		    work->survey->meter.plan.plan.passes.count > 1)
-			gt_run_caveat(work->run, work->run->kernels.items[kernel].source,
-				      (int64_t)kernel, NULL, GT_NOT_COLLECTED,
-				      "its set of counters had no turn while this ran; ask for "
-				      "fewer metrics at once, or launch it more often");
+		if (!work->seen[kernel] && all.launches)
+			gt_survey_explain_miss(work->survey, work->run, kernel);
 		if (work->seen[kernel])
 			store(work, work->run->kernels.items[kernel].source,
 			      (struct gt_estimate){.kernel = (int64_t)kernel,

@@ -43,6 +43,8 @@ void gt_survey_close(struct gt_survey *survey);
 /* survey_notices.c. The share of the time between launches in which others used the device, or 0.
  */
 double gt_survey_other_work(const struct gt_survey *survey);
+/* Says why a kernel has no estimate from some pass. */
+void gt_survey_explain_miss(const struct gt_survey *survey, struct gt_run *run, size_t kernel);
 void gt_survey_explain(const struct gt_survey *survey, struct gt_run *run, size_t device);
 
 #endif

@@ -152,6 +152,29 @@ static void explain_source(const struct gt_survey *survey, struct gt_run *run, s
 		      failed ? meter->feed.failure : "shared out from samples of the whole device");
 }
 
+void gt_survey_explain_miss(const struct gt_survey *survey, struct gt_run *run, size_t kernel)
+{
+	const struct gt_meter *meter = &survey->meter;
+	struct gt_population all = gt_attribution_population(survey->attribution, kernel);
+	int64_t steady_ns = meter->sampler->coarse_ns;
+	struct gt_text why = {0};
+
+	gt_text_add(&why, "no sample shows it apart from other work; ");
+	if (meter->feed.failure)
+		gt_text_add(&why, "the sampler failed");
+	else if (meter->plan.plan.passes.count > 1)
+		gt_text_add(&why, "its set of counters may have had no turn, so ask for fewer "
+				  "metrics at once");
+	else if (meter->interval_ns != steady_ns && all.ns > 2 * (double)steady_ns * all.launches)
+		gt_text_add(&why, "use --interval %.0fus, which leaves no pauses",
+			    (double)steady_ns / 1000);
+	else
+		gt_text_add(&why, "launch it more often, or for CUDA and HIP use --mode exact");
+	gt_run_caveat(run, run->kernels.items[kernel].source, (int64_t)kernel, NULL,
+		      GT_NOT_COLLECTED, why.data);
+	free(why.data);
+}
+
 static void note_settings(const struct gt_survey *survey, struct gt_run *run)
 {
 	struct gt_coverage coverage = gt_attribution_coverage(survey->attribution);

@@ -6,6 +6,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
+#include "cli/request_options.h"
 #include "monitor/views.h"
 #include "session/recording.h"
 
@@ -57,6 +58,8 @@ static const struct gt_option own_options[] = {
 	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format),
 	 "table, csv, jsonl or prometheus (default: from -o, else table on a terminal and csv "
 	 "elsewhere)"},
+	{"clocks", 0, "HOW", gt_read_clocks, FIELD(request.clocks),
+	 "leave them (the default), or hold them stable, without which some chips count nothing"},
 	{"tag", 0, "KEY=VALUE", gt_read_pair, FIELD(tags), "label the run; may be repeated"},
 	{"no-ledger", 0, NULL, gt_read_flag, FIELD(no_ledger), "do not record it as a run"},
 	{"sysfs", 0, "DIR", gt_read_text, FIELD(request.sysfs), "read devices from a copy of /sys"},
@@ -223,7 +226,8 @@ static int check(const struct settings *settings, const struct gt_strings *words
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct settings settings = {.request.interval_ns = GT_NS_PER_S};
+	struct settings settings = {
+		.request = {.interval_ns = GT_NS_PER_S, .clocks = GT_CLOCKS_LEAVE}};
 	struct watch watch = {.settings = &settings};
 	struct gt_strings words = {0};
 	int failed = gt_command_parse(command, count, arguments, &settings, &words) ||
