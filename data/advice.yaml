@@ -12,14 +12,18 @@ metrics: [instructions, cycles, occupancy, dram_read_bytes, dram_write_bytes, dr
 sections:
   - quantities:
       saturated: 70 # percent of a peak
+      dram_saturated: 60 # no kernel reaches the rate of the pins
       peak_bandwidth: {first: [peak_bytes_per_second, rated_bandwidth], unit: bytes/s}
       peak_fp32: {first: [peak_flops_fp32, compute_units * fp32_per_clock * clock_hz]}
       peak_matrix: compute_units * matrix_per_clock * clock_hz
 
+      # The launches that were counted may be unlike those that were timed.
+      counted_seconds: (dram_read_bytes + dram_write_bytes) / dram_bandwidth
       dram_use: {formula: 100 * dram_bandwidth / peak_bandwidth, unit: percent}
       l2_use: {most: [l2_busy, l2_lookup_busy], unit: percent}
       issue_use: {formula: issue_busy, unit: percent}
       arithmetic_use: {most: [issue_use, matrix_busy, fp64_busy], unit: percent}
+      useful: {most: [dram_use, arithmetic_use]}
       busiest: {most: [dram_use, l2_use, l1_busy, arithmetic_use], unit: percent}
 
       groups: {formula: work_items / group_size, round: up}
@@ -33,6 +37,7 @@ sections:
       groups_at_once: groups_that_fit * compute_units
       rounds: groups / groups_at_once
       whole_rounds: {formula: rounds, round: up}
+      tail: {least: [rounds, 0.75 * whole_rounds / rounds]}
       last_round: groups - (whole_rounds - 1) * groups_at_once
       most_occupancy:
         formula: 100 * groups_that_fit * lanes_in_group / threads_per_compute_unit
@@ -55,7 +60,7 @@ sections:
       matrix_per_clock: 1024
       # The highest clock is assumed, so this errs on the low side.
       issue_use:
-        first: [issue_busy, 100e9 * instructions / (4 * compute_units * clock_hz * time)]
+        first: [issue_busy, 100 * instructions / (4 * compute_units * clock_hz * counted_seconds)]
         unit: percent
       register_granules: {formula: registers / 8, round: up}
       groups_by_registers: registers_per_compute_unit / (8 * register_granules * lanes_in_group)
@@ -99,13 +104,14 @@ rules:
     unless: [busiest > 50]
     because:
       - Its {launches} launches take {time} each, which is about what it costs to start one.
-    gain: 100 - busiest
+    gain: 100 - useful
     try: Batch the work into fewer launches, fuse the kernel with its neighbours, or use a graph.
 
   dram:
     kind: limit
     title: DRAM bandwidth
-    when: [dram_use > saturated]
+    when: [dram_use > dram_saturated]
+    unless: [busiest > dram_use + 15]
     because:
       - It moves {dram_bandwidth}, which is {dram_use} of the device's {peak_bandwidth}.
       - A launch reads {dram_read_bytes} and writes {dram_write_bytes}.
@@ -185,7 +191,9 @@ rules:
   balanced:
     kind: limit
     title: No single limit
-    when: [busiest > 50, busiest < saturated, groups > 0.6 * compute_units]
+    when: [busiest > 50, busiest < saturated, dram_use < dram_saturated,
+           groups > 0.6 * compute_units]
+    unless: [tail > 1]
     because:
       - DRAM runs at {dram_use} of its peak, the L2 at {l2_use}, the L1 at {l1_busy} and arithmetic
         at {arithmetic_use}.
@@ -231,7 +239,7 @@ rules:
   partial_wave:
     kind: cause
     title: A partial last wave of groups
-    when: [rounds > 1, rounds < 0.75 * whole_rounds, time > 10000]
+    when: [tail > 1, time > 10000]
     unless: [busiest > 80]
     because:
       - The device holds {groups_at_once} of its {groups} groups at once, which leaves {last_round}

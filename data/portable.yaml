@@ -110,7 +110,7 @@ metrics:
   l2_busy:
     unit: percent
     heading: L2 busy
-    description: Data through the L2, as a share of the most that it can pass.
+    description: The share of the time in which the L2 was sending data to the cores.
   l2_lookup_busy:
     unit: percent
     heading: L2 look-up busy
@@ -149,7 +149,7 @@ groups:
   bottlenecks: [dram_bandwidth, dram_read_bytes, dram_write_bytes, l1_hit_rate, l2_hit_rate, cycles,
                 occupancy, issue_busy, matrix_busy, fp64_busy, l1_busy, l2_busy, l2_lookup_busy,
                 l2_read_bytes, l2_write_bytes, bytes_per_load, bytes_per_store, spill_share,
-                shared_bank_conflicts]
+                shared_bank_conflicts, waves, work_items]
   full: [work_items, waves, instructions, cycles, occupancy, l1_requests, l1_hits, l1_misses,
          l1_hit_rate, l2_requests, l2_hits, l2_misses, l2_hit_rate, dram_read_bytes,
          dram_write_bytes, dram_bandwidth, shared_bank_conflicts, flops, arithmetic_intensity]

@@ -1,4 +1,5 @@
-// A slow kernel and its repair for each rule of `gputally report`'s advice.
+// A slow kernel and its repair for each rule of `gputally report`'s advice, sized for an H100.
+// A pair shows a change in how work is done, and need not compute the same thing.
 // Usage: bottlenecks_cuda [ROUNDS]
 #include <cstdio>
 #include <cstdlib>
@@ -143,18 +144,18 @@ KERNEL latency_repaired(const float4 *zeros, float *out)
 	out[INDEX] = 4 * sum;
 }
 
-// Streams that are as fast as memory allows, and a repair that looks the values up in a table.
+// A copy at the speed of memory, and the same in a type of a quarter of the size.
 KERNEL dram_slow(const float4 *in, float4 *out)
 {
 	out[INDEX] = in[INDEX];
 }
 
-KERNEL dram_repaired(const float4 *in, float4 *out)
+KERNEL dram_repaired(const uchar4 *in, uchar4 *out)
 {
-	out[INDEX % (1 << 18)] = in[INDEX % (1 << 18)];
+	out[INDEX] = in[INDEX];
 }
 
-// Every group reads the same 4 MB, from the L2 or from its own slice that stays in the L1.
+// The groups read all over 8 MB, which fits the L2, or a tile that fits the L1.
 template <unsigned SPAN> __device__ void reread(const float4 *in, float *out)
 {
 	float sum = 0;
@@ -168,17 +169,38 @@ template <unsigned SPAN> __device__ void reread(const float4 *in, float *out)
 	out[INDEX] = sum;
 }
 
-KERNEL cache_slow(const float4 *in, float *out)
+KERNEL l2_cache_slow(const float4 *in, float *out)
 {
 	reread<1 << 19>(in, out);
 }
 
-KERNEL cache_repaired(const float4 *in, float *out)
+KERNEL l2_cache_repaired(const float4 *in, float *out)
 {
 	reread<1 << 10>(in, out);
 }
 
-// x to the 2,048th power, by multiplying and by squaring.
+// Each thread weighs a few values that stay in the L1, or that it has loaded once.
+template <unsigned SPAN> __device__ void weigh(const float *in, float *out)
+{
+	float sum = 0;
+
+#pragma unroll
+	for (unsigned step = 0; step < 256; step++)
+		sum += in[threadIdx.x + step % SPAN * 33] * (step + 1);
+	out[INDEX] = sum;
+}
+
+KERNEL l1_cache_slow(const float *in, float *out)
+{
+	weigh<256>(in, out);
+}
+
+KERNEL l1_cache_repaired(const float *in, float *out)
+{
+	weigh<4>(in, out);
+}
+
+// A long iteration, and one that needs a single step.
 KERNEL arithmetic_slow(const float *in, float *out)
 {
 	out[INDEX] = churn(in[INDEX], 256);
@@ -214,10 +236,12 @@ static void launch_accesses(const float *in, float *out)
 	occupancy_repaired<<<SIZE / GROUP, GROUP>>>(in, out);
 	latency_slow<<<8192, GROUP>>>(in, out);
 	latency_repaired<<<8192, GROUP>>>((const float4 *)in, out);
-	dram_slow<<<SIZE / 4 / GROUP, GROUP>>>((const float4 *)in, (float4 *)out);
-	dram_repaired<<<SIZE / 4 / GROUP, GROUP>>>((const float4 *)in, (float4 *)out);
-	cache_slow<<<4096, GROUP>>>((const float4 *)in, out);
-	cache_repaired<<<4096, GROUP>>>((const float4 *)in, out);
+	dram_slow<<<SIZE / 8 / GROUP, GROUP>>>((const float4 *)in, (float4 *)out);
+	dram_repaired<<<SIZE / 8 / GROUP, GROUP>>>((const uchar4 *)in, (uchar4 *)out);
+	l2_cache_slow<<<4096, GROUP>>>((const float4 *)in, out);
+	l2_cache_repaired<<<4096, GROUP>>>((const float4 *)in, out);
+	l1_cache_slow<<<16384, GROUP>>>(in, out);
+	l1_cache_repaired<<<16384, GROUP>>>(in, out);
 	arithmetic_slow<<<16384, GROUP>>>(in, out);
 	arithmetic_repaired<<<16384, GROUP>>>(in, out);
 }

@@ -7,7 +7,11 @@ sections:
       matrix_busy: sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed
       fp64_busy: sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed
       l1_busy: l1tex__data_pipe_lsu_wavefronts.avg.pct_of_peak_sustained_elapsed
-      l2_busy: lts__t_sectors.avg.pct_of_peak_sustained_elapsed
+      l2_busy:
+        formula: lts__lts2xbar_cycles_active.avg.pct_of_peak_sustained_elapsed
+        otherwise:
+          - formula: lts__t_sectors.avg.pct_of_peak_sustained_elapsed
+            estimated: the run counted the L2's sectors, which read lower than its port when that is full
       l2_lookup_busy: lts__t_tag_requests.avg.pct_of_peak_sustained_elapsed
       l2_read_bytes: l1tex__m_xbar2l1tex_read_bytes.sum
       l2_write_bytes: l1tex__m_l1tex2xbar_write_bytes.sum

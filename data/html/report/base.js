@@ -75,7 +75,9 @@ function timeOf(kernel, name) {
 
 const valueText = value => (value.value == null ? "" : scaled(value.value, value.unit)) + SIGNS[value.state];
 const stateText = value => stateName(value.state) + (value.why ? ": " + value.why : "");
-const valueTip = value => [value.name, value.description, value.note, stateText(value)].filter(Boolean).join("\n");
+const rangeText = value => value.min != null && `${scaled(value.min, value.unit)} to ${scaled(value.max, value.unit)}`;
+const valueTip = value => [value.name, value.description, value.note, rangeText(value) && `over launches: ${rangeText(value)}`,
+                           stateText(value)].filter(Boolean).join("\n");
 
 let chosen = null;
 const choiceListeners = [];

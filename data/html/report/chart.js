@@ -11,9 +11,10 @@ const largest = values => values.reduce((a, b) => Math.max(a, b), -Infinity);
 const smallest = values => values.reduce((a, b) => Math.min(a, b), Infinity);
 
 // An axis gives a value's place from 0 to 1, and its ticks as [value, label].
-function linearAxis(high, unit) {
-  high = high * 1.08 || 1;
-  return {at: value => value / high, ticks: linearTicks(0, high, 5).map(tick => [tick, scaled(tick, unit)])};
+function linearAxis(low, high, unit) {
+  high += high === low;
+  return {at: value => (value - low) / (high - low),
+          ticks: linearTicks(low, high, 5).map(tick => [tick, scaled(tick, unit)])};
 }
 
 function logAxis(values, label) {
@@ -24,7 +25,7 @@ function logAxis(values, label) {
 }
 
 function plot({width, height, across, up, title, caption}) {
-  const left = 84, right = width - 14, top = 10, bottom = height - 40;
+  const left = 84, right = width - 24, top = 10, bottom = height - 40;
   const x = value => left + across.at(value) * (right - left), y = value => bottom - up.at(value) * (bottom - top);
   const root = svg("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title},
     up.ticks.map(([tick, label]) => [

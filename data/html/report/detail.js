@@ -15,7 +15,7 @@ function findingBlock(finding) {
 function adviceOf(kernel) {
   const advice = kernel.advice, findings = findingsOf(kernel);
   const open = advice?.decided_by && html("p", {class: "dim"},
-    `Undecided: ${advice.undecided.map(rule => rule.replaceAll("_", " ")).join(", ")}. A run with `,
+    `Undecided: ${advice.undecided.map(rule => rule.replaceAll("_", " ").replace(/^(l\d|dram)/, word => word.toUpperCase())).join(", ")}. A run with `,
     html("code", {}, "-e " + advice.decided_by), " would decide.");
   return html("div", {}, findings.map(findingBlock), open,
               !findings.length && !open && html("p", {class: "dim"}, "No rule applies, on what this device can count."));
@@ -29,7 +29,9 @@ function spreadOf(kernel) {
   const [, , , median, least, most] = kernel.time, colour = colourOf(kernel.row);
   const across = {at: launch => (launch - 0.5) / timed,
                   ticks: linearTicks(1, timed, Math.min(timed - 1, 6)).map(tick => [tick, scaled(tick)])};
-  const chart = plot({width: 620, height: 180, across, up: linearAxis(most, "ns"), title: "Time of each launch",
+  const margin = Math.max(0.1 * (most - least), 0.03 * median);
+  const up = linearAxis(Math.max(0, least - margin), most + margin, "ns");
+  const chart = plot({width: 620, height: 180, across, up, title: "Time of each launch",
     caption: `${plural(timed, "timed launch", "timed launches")}: least ${scaled(least, "ns")}, ` +
              `median ${scaled(median, "ns")}, most ${scaled(most, "ns")}`});
   return chart.add(buckets.map(([mean, low, high], position) => {
@@ -51,10 +53,25 @@ function instanceName(strip, position) {
   }).reverse().join(", ");
 }
 
+// Other profilers' files may have instances as metrics of their own: NAME[0], NAME[1] and so on.
+function stripsOf(kernel) {
+  const strips = [...kernel.history.strips], gravity = Object.keys(SIGNS);
+  for (const {name: first} of data.metrics.filter(metric => metric.name.endsWith("[0]"))) {
+    const name = first.slice(0, -3), parts = [];
+    while (metricAt.has(`${name}[${parts.length}]`)) parts.push(valueOf(kernel, `${name}[${parts.length}]`));
+    const {state, why} = sortedBy(parts, part => gravity.indexOf(part.state), -1)[0], values = parts.map(part => part.value);
+    if (parts.length > 1 && !values.includes(null) && values.some(Boolean) && !strips.some(strip => strip.name === name))
+      strips.push({name, state, why, values});
+  }
+  return sortedBy(strips, strip => largest(strip.values) / (meanOf(strip.values) + 100), -1).slice(0, 12);
+}
+
+const meanOf = values => values.reduce((a, b) => a + b) / values.length;
+
 function stripOf(strip) {
   const name = html("span", {class: "code", tip: strip.name}, strip.name + SIGNS[strip.state].replace(/\w+/, ""));
   if (strip.state === "suspect") return html("div", {class: "strip"}, name, html("span", {class: "suspect"}, stateText(strip)));
-  const values = strip.values, most = largest(values), mean = values.reduce((a, b) => a + b) / values.length;
+  const values = strip.values, most = largest(values), mean = meanOf(values);
   const isHot = value => value > 1.5 * mean && value > 0.75 * most;
   return html("div", {class: "strip"}, name,
     svg("svg", {viewBox: `0 0 ${values.length} 1`, preserveAspectRatio: "none", role: "img", "aria-label": strip.name},
@@ -66,8 +83,7 @@ function stripOf(strip) {
 }
 
 function metricRow(value) {
-  const range = value.raw != null ? `read ${scaled(value.raw, value.unit)}` :
-    value.min != null && `${scaled(value.min, value.unit)} to ${scaled(value.max, value.unit)}`;
+  const range = value.raw != null ? `read ${scaled(value.raw, value.unit)}` : rangeText(value);
   return html("tr", {}, html("td", {class: "left code"}, value.name), html("td", {class: value.state}, valueText(value)),
     html("td", {class: "dim"}, range), html("td", {class: "left " + value.state}, stateName(value.state)),
     html("td", {class: "left prose"}, value.description, value.note && " " + value.note,
@@ -89,7 +105,7 @@ function metricsOf(kernel) {
 }
 
 function showDetail(kernel) {
-  const strips = kernel.history.strips;
+  const strips = stripsOf(kernel);
   const facts = [kernel.shape, plural(kernel.launches, "launch", "launches"),
                  kernel.registers != null && plural(kernel.registers, "register"),
                  kernel.shared != null && `${scaled(kernel.shared, "bytes")} shared`,

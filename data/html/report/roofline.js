@@ -2,10 +2,11 @@
 
 const MOST_POINTS = 500;
 
+// The rate is that of the launches that were counted, which may be unlike those that were timed.
 function rooflinePoints(source) {
   return kernels.filter(kernel => kernel.source === source).map(kernel => ({
     kernel, intensity: valueOf(kernel, "arithmetic_intensity"),
-    rate: valueOf(kernel, "flops").value * 1e9 / timeOf(kernel, "mean").value,
+    rate: valueOf(kernel, "arithmetic_intensity").value * valueOf(kernel, "dram_bandwidth").value,
   })).filter(point => point.intensity.value > 0 && point.rate > 0 && isFinite(point.rate)).slice(0, MOST_POINTS);
 }
 

@@ -36,7 +36,7 @@ function sweepPlot(sweep, name) {
   const across = {at: step => (sweep.steps.indexOf(step) + 0.5) / sweep.steps.length,
                   ticks: sweep.steps.filter((_, position) => position % every === 0).map(step => [step, step.slice(0, 20)])};
   const chart = plot({width: pageWidth(), height: 280, across, title: `${name} by ${sweep.axis}`, caption: sweep.axis,
-                      up: linearAxis(largest(cells.map(cell => cell.value)), cells[0].unit)});
+                      up: linearAxis(0, 1.08 * largest(cells.map(cell => cell.value)), cells[0].unit)});
   const notes = new Set(cells.filter(cell => cell.state !== "measured").map(stateText));
   return [
     chart.add(lines.map((line, position) => [

@@ -1,6 +1,6 @@
 // The kernel table. Only the rows that have been scrolled to are made.
 
-const ROWS_AT_ONCE = 100;
+const ROWS_AT_ONCE = 100, MOST_METRIC_COLUMNS = 24;
 
 function valueColumn(heading, read) {
   return {heading, key: kernel => read(kernel).value, tip: read(kernels[0]).description,
@@ -33,7 +33,7 @@ function tableColumns() {
     timed && valueColumn("mean", kernel => timeOf(kernel, "mean")),
     kernels.some(kernel => findingsOf(kernel).length) &&
       plainColumn("bottleneck", kernel => findingsOf(kernel)[0]?.title, chips, "left"),
-    ...data.metrics.filter(metric => metric.asked && hasValues(metric.name))
+    ...data.metrics.filter(metric => metric.asked && hasValues(metric.name)).slice(0, MOST_METRIC_COLUMNS)
       .map(metric => valueColumn(metric.heading, kernel => valueOf(kernel, metric.name))),
   ].filter(Boolean);
 }

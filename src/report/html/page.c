@@ -11,7 +11,7 @@
 #include "report/advice.h"
 #include "report/sweep.h"
 
-#define BRIEF_NAME 64
+#define BRIEF_NAME 44
 
 struct page {
 	struct gt_json json;

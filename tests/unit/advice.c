@@ -1,0 +1,130 @@
+/* Reckoning with ranges, and the soundness of data/advice.yaml. */
+#include "unit.h"
+
+#include <math.h>
+
+#include "analysis/reckon.h"
+#include "catalog/expression.h"
+
+static const char rules[] = "metrics: [known, missing, lacking]\n"
+			    "sections:\n"
+			    "  - quantities:\n"
+			    "      top: {most: [known, missing]}\n"
+			    "      either: {first: [missing, known / 4], round: up}\n"
+			    "      circle: circle + 1\n"
+			    "      width: 32\n"
+			    "  - {chips: ['gfx9*'], quantities: {width: 64}}\n";
+
+TEST(a_condition_is_decided_only_if_no_missing_value_could_change_it)
+{
+	static const struct {
+		const char *condition;
+		enum gt_truth truth;
+		uint64_t wanted;
+	} cases[] = {
+		{"known > 9", GT_TRUE, 0},
+		{"known > 10", GT_FALSE, 0},
+		{"missing > 9", GT_UNDECIDED, 2},
+		{"missing < 9", GT_UNDECIDED, 2},
+		{"lacking < 9", GT_UNDECIDED, 0},
+		{"top > 9", GT_TRUE, 2},
+		{"top < 9", GT_FALSE, 2},
+		{"top < 11", GT_UNDECIDED, 2},
+		{"100 - top < 91", GT_TRUE, 2},
+		{"known / missing > 1", GT_UNDECIDED, 2},
+		{"known / 0 > 1", GT_UNDECIDED, 0},
+		{"either > 2.9", GT_TRUE, 0},
+		{"circle < 5", GT_UNDECIDED, 0},
+		{"width > 63", GT_TRUE, 0},
+		{"registers < 1", GT_UNDECIDED, 0},
+	};
+	const struct gt_value values[] = {{.value = 10},
+					  {.state = GT_SUSPECT, .value = NAN},
+					  {.state = GT_UNSUPPORTED, .value = NAN}};
+	struct gt_source source = {.chip = "gfx942"};
+	struct gt_run run = {.sources = {&source, 1, 1}};
+	struct gt_row row = {.device = &(struct gt_device){0}, .registers = GT_UNKNOWN};
+	struct gt_reckoner reckoner;
+	struct gt_yaml data;
+
+	assert_int_equal(gt_yaml_parse(&data, rules, strlen(rules), "test"), 0);
+	gt_reckoner_init(&reckoner, &run, &data);
+	gt_reckoner_set_row(&reckoner, &row, values);
+	for (size_t i = 0; i < GT_COUNT(cases); i++) {
+		struct gt_bounds inputs = {0};
+
+		if (gt_reckon_condition(&reckoner, cases[i].condition, &inputs) != cases[i].truth ||
+		    inputs.wanted != cases[i].wanted)
+			fail_msg("%s", cases[i].condition);
+	}
+	gt_reckoner_free(&reckoner);
+	gt_yaml_free(&data);
+}
+
+static void check_names(const struct gt_node *node, const struct gt_strings *names)
+{
+	if (!node)
+		return;
+	if (node->kind == GT_NODE_NAME && gt_strings_find(names, node->name) < 0)
+		fail_msg("nothing defines %s", node->name);
+	check_names(node->left, names);
+	check_names(node->right, names);
+}
+
+/* Each text at or below `node` is formulas between `separators`, or with "{}" prose around them. */
+static void check_formulas(const struct gt_yaml *node, const char *separators,
+			   const struct gt_strings *names)
+{
+	struct gt_strings parts = {0};
+	bool prose = gt_same(separators, "{}");
+
+	if (!node || gt_same(node->key, "unit") || gt_same(node->key, "round"))
+		return;
+	GT_EACH(child, node->children)
+		check_formulas(child, separators, names);
+	gt_strings_split(&parts, node->text ? node->text : "", separators);
+	for (size_t i = prose; i < parts.count; i += 1 + prose) {
+		struct gt_node *tree = gt_expression_parse(parts.items[i]);
+
+		assert_non_null(tree);
+		check_names(tree, names);
+		gt_expression_free(tree);
+	}
+	gt_strings_free(&parts);
+}
+
+TEST(every_name_in_the_rules_is_defined)
+{
+	struct gt_strings names = {0};
+	struct gt_yaml data;
+
+	gt_strings_split(&names,
+			 "time launches launches_in_graphs work_items group_size registers "
+			 "shared_bytes scratch_bytes peak_bytes_per_second peak_flops_fp32 clock_khz "
+			 "memory_clock_khz memory_bus_bits groups_per_compute_unit simd_count "
+			 "threads_per_compute_unit registers_per_compute_unit simd_per_cu "
+			 "shared_bytes_per_compute_unit wave_front_size max_engine_clk_fcompute",
+			 " ");
+	assert_int_equal(gt_yaml_parse_data(&data, "advice.yaml"), 0);
+	assert_true(gt_yaml_child(&data, "metrics")->children.count <= 64);
+	GT_EACH(metric, gt_yaml_child(&data, "metrics")->children)
+		gt_strings_add(&names, metric->text);
+	GT_EACH(section, gt_yaml_child(&data, "sections")->children)
+		GT_EACH(quantity, gt_yaml_child(section, "quantities")->children)
+			gt_strings_add(&names, quantity->key);
+	GT_EACH(section, gt_yaml_child(&data, "sections")->children)
+		check_formulas(gt_yaml_child(section, "quantities"), "<>", &names);
+	GT_EACH(rule, gt_yaml_child(&data, "rules")->children) {
+		assert_true(gt_yaml_text(rule, "title") && gt_yaml_text(rule, "try"));
+		assert_true(gt_yaml_child(rule, "when") && gt_yaml_child(rule, "because"));
+		check_formulas(gt_yaml_child(rule, "when"), "<>", &names);
+		check_formulas(gt_yaml_child(rule, "unless"), "<>", &names);
+		check_formulas(gt_yaml_child(rule, "gain"), "<>", &names);
+		check_formulas(gt_yaml_child(rule, "because"), "{}", &names);
+	}
+	gt_strings_free(&names);
+	gt_yaml_free(&data);
+}
+
+RUN_TESTS(CASE(a_condition_is_decided_only_if_no_missing_value_could_change_it),
+	  CASE(every_name_in_the_rules_is_defined))
