@@ -21,14 +21,14 @@ WARM_UP = 20
 
 def step_ms(*command: object) -> float:
     words: Command = [*command, TRAIN, "--steps", 120]
-    return 1e3 * statistics.mean(json.loads(after("steps", run(words).out))[WARM_UP:])
+    return 1e3 * statistics.median(json.loads(after("steps", run(words).out))[WARM_UP:])
 
 
 def step(build: Path) -> None:
     trace = [build / "bin/gputally", "trace"]
-    run([sys.executable, TRAIN, "--steps", 1])
-    alone = step_ms(sys.executable)
-    print(f"alone: {alone:.2f} ms a step")
+    # One slow run alone would flatter every ratio.
+    alone = min(step_ms(sys.executable) for _ in range(2))
+    print(f"alone: {alone:.2f} ms a step", flush=True)
     for name, command in (("trace", [*trace, "--", sys.executable]),
                           ("trace --cpu", [*trace, "--cpu", "--", sys.executable]),
                           ("torch.profiler", [sys.executable, "-c", UNDER_TORCH_PROFILER])):

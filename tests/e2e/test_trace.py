@@ -245,7 +245,7 @@ class CountedRanges(rocm.Case):
 
 
 class Stacks(TraceCase):
-    LINES = [("submit", "a"), ("compute", 200), ("submit", "b"), ("nap", 300), ("submit", "c"),
+    LINES = [("submit", "a"), ("compute", 400), ("submit", "b"), ("nap", 300), ("submit", "c"),
              ("await", 300), ("submit", "d")]
 
     def sample(self, *wrapper, lines=LINES, interval="2ms"):

@@ -8,7 +8,6 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "collect/trace.h"
@@ -114,8 +113,10 @@ static void end(char **words)
 /* These three take milliseconds. */
 static void compute(char **words)
 {
-	for (clock_t until = clock() + NUMBER(0) * (CLOCKS_PER_SEC / 1000); clock() < until;)
-		for (volatile int i = 0; i < 100000; i++)
+	/* No system call, in which a busy machine would leave it waiting. */
+	for (int64_t until = gt_collect_now_ns() + NUMBER(0) * 1000000;
+	     gt_collect_now_ns() < until;)
+		for (volatile int i = 0; i < 1000000; i++)
 			;
 }
 
