@@ -71,7 +71,7 @@ static gt_number look_up(const struct gt_facts *facts, const char *name, int dep
 	if (own)
 		return evaluate(facts, own, depth);
 	/* Drivers give 0 for a size or clock that they do not know. */
-	if (isfinite(value) && value > 0 && !*end)
+	if (end && isfinite(value) && value > 0 && !*end)
 		return value;
 
 	const struct gt_yaml *fact = find_in_sections(facts, name);

@@ -299,8 +299,12 @@ static int read_rows(struct gt_calibrator *calibrator, struct gt_runfile *file, 
 int gt_calibrator_judge(struct gt_calibrator *calibrator, struct gt_runfile *file)
 {
 	ptrdiff_t source = adopt_device(calibrator, &file->run);
+	struct gt_facts seen = calibrator->suite.facts;
 
-	calibrator->fingerprint = gt_fingerprint(&calibrator->suite.facts);
+	/* `stat` will know no more of the device than this run does. */
+	if (source >= 0)
+		seen.device = &file->run.devices.items[file->run.sources.items[source].device];
+	calibrator->fingerprint = gt_fingerprint(&seen);
 	GT_EACH(check, calibrator->checks) {
 		check->lost = open_check(calibrator, check);
 		if (check->lost)

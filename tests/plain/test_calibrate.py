@@ -17,6 +17,8 @@ class KnownKernels(Case):
                 self.assertGreater(min(device["peaks"].values()), 1e6)
                 found = self.json("log", "--kind", "calibration", "-d", device["name"])["entries"]
                 self.assertEqual([entry["id"] for entry in found], [device["id"]])
+        run = self.stat("--", OPENCL, "vadd=1")
+        self.assertIn("peak_flops_fp32", run["devices"][0]["properties"])
 
     @unittest.skipUnless(shutil.which("oclgrind") and has_backend("sim"), "no Oclgrind")
     def test_the_answers_agree_with_the_cache_model(self):
