@@ -230,6 +230,11 @@ class Counters(rocm.Case):
                 self.install(release=release, faults=fault)
                 self.assertEqual(values(row(self.profile(XTX, "times=2 run=k"), "k")), EXPECTED)
 
+    def test_replay_rotates_and_says_so(self):
+        self.install()
+        self.assertEqual(values(row(self.profile(XTX + " --passes replay", "times=2 run=k"), "k")), EXPECTED)
+        self.assertIn("cannot be replayed on gfx1100", self.last.stderr)
+
     def test_a_refused_pass_is_split(self):
         self.install(faults="narrow-l2")
         run = self.profile(XTX, "times=16 run=k")
@@ -336,3 +341,12 @@ class Timeline(rocm.Case):
         self.install()
         run = self.profile("-e waves --range step", self.STEPS)
         self.assertEqual([(kernel["name"], kernel["launches"]) for kernel in run["kernels"]], [("inside", 3)])
+
+    def test_roctx_is_preloaded_only_when_ranges_are_wanted(self):
+        machine = self.install()
+        shutil.copytree(rocm.STANDIN / "70", self.folder / "rocm")
+        shutil.copy(self.environment["LD_PRELOAD"], self.folder / "rocm/lib/librocprofiler-sdk-roctx.so.1")
+        for command, wanted in (("stat", False), ("trace", True)):
+            done = self.gputally(command, "--sysfs", machine.sysfs, "--", "printenv", "LD_PRELOAD",
+                                 env={"ROCM_PATH": str(self.folder / "rocm")})
+            self.assertEqual("sdk-roctx" in done.stdout, wanted)

@@ -326,8 +326,6 @@ static void on_tables(void *tables)
 
 static void on_exit_of_program(void)
 {
-	if (standin_has_fault("hang-at-exit"))
-		hang();
 	if (tool.finalize)
 		tool.finalize(tool.data);
 }

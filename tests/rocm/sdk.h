@@ -35,6 +35,6 @@ void sdk_deliver(uint64_t buffer, uint32_t category, uint32_t kind, const void *
 /* sdk_counting.c */
 void sdk_count_before(const struct context *context, struct dispatch *dispatch);
 void sdk_count_after(const struct context *context, const struct dispatch *dispatch);
-int sdk_start_device(uint64_t context);
+int sdk_start_device(uint64_t id);
 
 #endif

@@ -155,7 +155,7 @@ static void pass_kernel(const struct gt_hsa_packet *packet, gt_hsa_writer *write
 
 	if (kernel && kernel->agent) {
 		choice = gt_amd_choose(kernel->agent, kernel, packet->work_items, group_size);
-		wanted = choice.admitted && kernel->agent->can_count &&
+		wanted = choice.shape && choice.admitted && kernel->agent->can_count &&
 			 gt_budget_is_open(choice.shape);
 	}
 	if (!enter(wanted, choice.shape && choice.shape->never_count) && wanted)

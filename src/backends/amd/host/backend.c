@@ -37,6 +37,19 @@ static int prepare(struct gt_setup *setup)
 	return 0;
 }
 
+static int plan_passes(struct gt_plan *plan, struct gt_catalog *catalog,
+		       const struct gt_machine *machine, enum gt_passes how)
+{
+	int failed = gt_plan_by_blocks(plan, catalog, machine, how);
+
+	if (!failed && how == GT_REPLAY && plan->passes.count > 1)
+		gt_say("warning: a launch cannot be replayed on %s, so its passes rotate; for a "
+		       "kernel "
+		       "that is launched once, use --passes rerun",
+		       catalog->chip);
+	return failed;
+}
+
 const struct gt_backend gt_backend_amd = {
 	.name = "amd",
 	.api = "HIP/HSA",
@@ -53,6 +66,6 @@ const struct gt_backend gt_backend_amd = {
 	.sample_chips = (const char *const[]){"gfx950", "gfx942", "gfx90a", "gfx908", "gfx1201",
 					      "gfx1100", "gfx1030", "gfx906", NULL},
 	.extend_catalog = gt_amd_extend_catalog,
-	.plan = gt_plan_by_blocks,
+	.plan = plan_passes,
 	.sampler = &gt_amd_sampler,
 };

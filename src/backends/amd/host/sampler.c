@@ -85,11 +85,14 @@ static void take_records(uint64_t context, uint64_t buffer, struct gt_rocp_heade
 	(void)data;
 	(void)dropped;
 	for (size_t i = 0; i < count; i++)
-		if (headers[i]->category == GT_ROCP_COUNTERS && headers[i]->kind == GT_ROCP_COUNTER_VALUE)
-			memcpy(GT_PUSH(gpu.records), headers[i]->payload, sizeof(struct gt_rocp_count));
+		if (headers[i]->category == GT_ROCP_COUNTERS &&
+		    headers[i]->kind == GT_ROCP_COUNTER_VALUE)
+			memcpy(GT_PUSH(gpu.records), headers[i]->payload,
+			       sizeof(struct gt_rocp_count));
 }
 
-static void choose_config(uint64_t context, uint64_t agent, int (*choose)(uint64_t, uint64_t), void *data)
+static void choose_config(uint64_t context, uint64_t agent, int (*choose)(uint64_t, uint64_t),
+			  void *data)
 {
 	(void)agent;
 	(void)data;
@@ -105,15 +108,17 @@ static int initialize(void *finalizer, void *data)
 	(void)data;
 	status = status ? status : gt_rocp.create_context(&gpu.context);
 	status = status ? status
-			: gt_rocp.create_buffer(gpu.context, BUFFER_BYTES, BUFFER_BYTES, GT_ROCP_LOSSLESS,
-						take_records, NULL, &gpu.buffer);
+			: gt_rocp.create_buffer(gpu.context, BUFFER_BYTES, BUFFER_BYTES,
+						GT_ROCP_LOSSLESS, take_records, NULL, &gpu.buffer);
 	if (!status && gpu.agent)
-		status = gt_rocp.count_device(gpu.context, gpu.buffer, gpu.agent, choose_config, NULL);
+		status = gt_rocp.count_device(gpu.context, gpu.buffer, gpu.agent, choose_config,
+					      NULL);
 	gpu.status = status;
 	return 0;
 }
 
-static struct gt_rocp_tool *configure(uint32_t version, const char *text, uint32_t priority, void *client)
+static struct gt_rocp_tool *configure(uint32_t version, const char *text, uint32_t priority,
+				      void *client)
 {
 	static struct gt_rocp_tool tool = {sizeof(tool), initialize, NULL, NULL};
 
@@ -139,7 +144,8 @@ static int start_runtime(const struct gt_machine *machine)
 	free(beside);
 	if (!start)
 		return gt_fail("cannot load " RUNTIME "; install ROCm's hsa-rocr");
-	return status ? gt_fail("HSA did not start (%#x); `gputally doctor` may say why", status) : 0;
+	return status ? gt_fail("HSA did not start (%#x); `gputally doctor` may say why", status)
+		      : 0;
 }
 
 static int start_sdk(const struct gt_machine *machine)
@@ -159,7 +165,8 @@ static int start_sdk(const struct gt_machine *machine)
 
 	if (status || gpu.status)
 		return refused("count the device", status ? status : gpu.status);
-	return gpu.agent ? start_runtime(machine) : gt_fail("rocprofiler-sdk does not list %s", gpu.key);
+	return gpu.agent ? start_runtime(machine)
+			 : gt_fail("rocprofiler-sdk does not list %s", gpu.key);
 }
 
 static int make_set(struct gt_amd_set *set, const struct gt_amd_listing *listing,
@@ -168,7 +175,8 @@ static int make_set(struct gt_amd_set *set, const struct gt_amd_listing *listing
 	set->counters = gt_alloc(names->count, sizeof(*set->counters));
 	GT_EACH(name, *names)
 		if (!gt_amd_find(listing, *name, &set->counters[set->count++]))
-			return gt_fail("rocprofiler-sdk %s does not count %s here", gt_rocp.version, *name);
+			return gt_fail("rocprofiler-sdk %s does not count %s here", gt_rocp.version,
+				       *name);
 
 	int status = gt_amd_configure(set, gpu.agent);
 
@@ -186,7 +194,9 @@ static int check_clocks(const struct gt_machine *machine, const struct gt_device
 	char *command = gt_amd_level_command(device, "profile_standard");
 
 	if (is_gated)
-		gt_error_set("at these clocks its counters would read 0; use --clocks stable, or: %s", command);
+		gt_error_set(
+			"at these clocks its counters would read 0; use --clocks stable, or: %s",
+			command);
 	gt_clocks_release(&clocks);
 	free(command);
 	return is_gated ? -1 : 0;
@@ -242,7 +252,8 @@ static int take_reading(bool is_first)
 		double total = 0;
 
 		if (!set->counters[i].instance_count)
-			return gt_fail("rocprofiler-sdk gave no value of %s", set->counters[i].name);
+			return gt_fail("rocprofiler-sdk gave no value of %s",
+				       set->counters[i].name);
 		for (size_t instance = 0; instance < set->counters[i].instance_count; instance++)
 			total += set->counters[i].instances[instance];
 		if (!is_first)
