@@ -1,7 +1,7 @@
 -- What a run file has besides, when it was sampled.
 -- A counter's value for one launch of a kernel, or with no kernel for all launches together. The
 -- truth is within `margin`, and launches differ by about `spread`. It rests on `seen` of
--- `launches` launches, which took `ns` in all.
+-- `launches` launches, which took `ns` in all. A merged run has a row from each part.
 CREATE TABLE IF NOT EXISTS estimates (
 	kernel INTEGER, counter INTEGER NOT NULL, value REAL NOT NULL, margin REAL NOT NULL,
 	spread REAL NOT NULL, seen REAL NOT NULL, launches REAL NOT NULL, ns REAL NOT NULL);

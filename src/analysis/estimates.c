@@ -32,13 +32,37 @@ struct blend {
 	double seen;
 };
 
+/* A merged run has one from each part. Totals of counts add up, and all else is averaged. */
+static void pool(struct gt_estimate *into, const struct gt_estimate *other, bool ratio)
+{
+	double theirs = ratio && other->ns ? other->ns / (into->ns + other->ns)
+					   : other->launches / (into->launches + other->launches);
+	double ours = 1 - theirs, apart = fabs(into->value - other->value);
+
+	if (into->kernel == GT_UNKNOWN && !ratio)
+		ours = theirs = 1;
+	into->value = ours * into->value + theirs * other->value;
+	into->margin = ours * into->margin + theirs * other->margin;
+	into->ns += other->ns;
+	if (into->kernel == GT_UNKNOWN)
+		return;
+	into->spread = fmax(into->spread, other->spread) + apart;
+	into->seen += other->seen;
+	into->launches += other->launches;
+}
+
 static void take(void *context, const struct gt_estimate *estimate)
 {
 	struct gt_estimates *estimates = context;
 	const int64_t key[] = {estimate->kernel, (int64_t)estimate->counter};
+	ptrdiff_t known =
+		gt_map_claim(&estimates->positions, key, sizeof(key), estimates->all.count);
 
-	if (gt_map_claim(&estimates->positions, key, sizeof(key), estimates->all.count) < 0)
+	if (known < 0)
 		*GT_PUSH(estimates->all) = *estimate;
+	else
+		pool(&estimates->all.items[known], estimate,
+		     estimates->run->counters.items[estimate->counter].ratio);
 }
 
 int gt_estimates_open(struct gt_estimates **estimates, struct gt_runfile *file)

@@ -13,6 +13,7 @@ struct conclusion {
 	struct gt_run *run;
 	struct gt_sample_writer *writer;
 	size_t device, pass, width;
+	struct gt_map **stored; /* a counter may be in several passes, and is stored once */
 	double other_work;
 	struct gt_guess *guesses; /* `width` for each kernel */
 	double *seen;             /* for each kernel; 0 when it has no guesses */
@@ -149,7 +150,9 @@ static void store(const struct conclusion *work, size_t source, struct gt_estima
 			gt_run_caveat(work->run, source, estimate.kernel, names->items[i],
 				      GT_UNSUPPORTED,
 				      "its sampled counter sees compute shaders alone");
-		else
+		else if (gt_map_claim(work->stored,
+				      (int64_t[]){estimate.kernel, (int64_t)estimate.counter},
+				      2 * sizeof(int64_t), 0) < 0)
 			gt_sample_writer_add_estimate(work->writer, &estimate);
 	}
 }
@@ -298,7 +301,9 @@ void gt_survey_conclude(struct gt_survey *survey, struct gt_run *run, size_t dev
 
 	gt_attribution_finish(survey->attribution);
 
-	struct conclusion work = {.survey = survey,
+	struct gt_map *stored = NULL;
+	struct conclusion work = {.stored = &stored,
+				  .survey = survey,
 				  .run = run,
 				  .writer = writer,
 				  .device = device,
@@ -308,6 +313,7 @@ void gt_survey_conclude(struct gt_survey *survey, struct gt_run *run, size_t dev
 	       work.pass < survey->meter.plan.plan.passes.count;
 	     work.pass++)
 		conclude_pass(&work, first_source);
+	gt_map_free(&stored, NULL);
 	if ((int64_t)survey->meter.plan.plan.passes.count > run->pass_count)
 		run->pass_count = (int64_t)survey->meter.plan.plan.passes.count;
 	gt_survey_explain(survey, run, device);

@@ -31,7 +31,7 @@ struct gt_survey {
 };
 
 /* For a struct gt_feed_reader whose context is the survey. */
-void gt_survey_take_window(void *survey, const struct gt_window *window);
+void gt_survey_take_window(void *context, const struct gt_window *window);
 void gt_survey_take_launch(struct gt_survey *survey, const struct gt_run *run,
 			   const struct gt_launch *launch);
 /* Shares out what is left, and stores it all with its caveats and notices. `device` is the run's.

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "store/imbalance.h"
+#include "store/samples.h"
 #include "store/timeline.h"
 
 #define MOST_FAILURES_NAMED 5
@@ -204,6 +205,9 @@ int gt_merge_add(struct gt_merge *merge, struct gt_runfile *file)
 
 	int failed = copy_launches(merge, file, &to);
 
+	if (!failed)
+		failed = gt_estimates_merge(merge->writer, file, to.kernels.items,
+					    to.counters.items);
 	if (!failed)
 		failed = gt_timeline_merge(&merge->timeline, merge->writer, file,
 					   &(struct gt_timeline_move){to.sources.items,

@@ -135,3 +135,30 @@ int gt_samples_read(struct gt_runfile *file,
 	sqlite3_finalize(row);
 	return result > 0 ? gt_model_damaged(database, "samples") : result;
 }
+
+struct move {
+	struct gt_sample_writer *writer;
+	const size_t *kernels, *counters;
+};
+
+static void move_estimate(void *context, const struct gt_estimate *estimate)
+{
+	const struct move *move = context;
+	struct gt_estimate moved = *estimate;
+
+	moved.kernel = estimate->kernel < 0 ? GT_UNKNOWN : (int64_t)move->kernels[estimate->kernel];
+	moved.counter = move->counters[estimate->counter];
+	gt_sample_writer_add_estimate(move->writer, &moved);
+}
+
+int gt_estimates_merge(struct gt_runfile_writer *merged, struct gt_runfile *part,
+		       const size_t *kernels, const size_t *counters)
+{
+	if (!has_table(gt_runfile_database(part), "estimates"))
+		return 0;
+
+	struct move move = {gt_sample_writer_open(merged), kernels, counters};
+	int failed = gt_estimates_read(part, move_estimate, &move);
+
+	return gt_sample_writer_close(move.writer) ? -1 : failed;
+}

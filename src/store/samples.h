@@ -19,7 +19,7 @@ struct gt_sample {
 
 struct gt_sample_writer;
 
-struct gt_sample_writer *gt_sample_writer_open(struct gt_runfile_writer *writer);
+struct gt_sample_writer *gt_sample_writer_open(struct gt_runfile_writer *file);
 /* A failure is kept for the closing. Both accept a NULL writer. */
 void gt_sample_writer_add_estimate(struct gt_sample_writer *writer,
 				   const struct gt_estimate *estimate);
@@ -33,5 +33,8 @@ int gt_estimates_read(struct gt_runfile *file,
 		      void *context);
 int gt_samples_read(struct gt_runfile *file,
 		    void (*take)(void *context, const struct gt_sample *sample), void *context);
+/* Adds the estimates of `part`, if any. The arrays turn its positions into the merged run's. */
+int gt_estimates_merge(struct gt_runfile_writer *merged, struct gt_runfile *part,
+		       const size_t *kernels, const size_t *counters);
 
 #endif
