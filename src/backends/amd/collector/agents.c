@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "backends/amd/collector/collector.h"
@@ -46,12 +47,20 @@ static const char *why_skipped(const struct gt_amd_agent *agent)
 			      : "rocprofiler-sdk cannot open this GPU's render node";
 }
 
-int gt_amd_find_agents(bool will_count)
+/* Listing them makes the SDK read its definitions, which a run for times alone need not pay for. */
+static bool wants_counters(void)
+{
+	const char *per_kernel = gt_collect_order(GT_ORDER_PER_KERNEL);
+
+	return per_kernel && strcmp(per_kernel, "0") != 0;
+}
+
+int gt_amd_find_agents(void)
 {
 	int status = gt_rocp.list_agents(GT_ROCP_AGENT_INFO_V0, take_agents,
 					 sizeof(struct gt_rocp_agent), NULL);
 
-	for (struct gt_amd_agent *agent = agents; will_count && agent < agents + agent_count;
+	for (struct gt_amd_agent *agent = agents; wants_counters() && agent < agents + agent_count;
 	     agent++) {
 		gt_amd_list(&agent->listing, agent->info.id);
 		if (!agent->listing.count)
@@ -96,7 +105,7 @@ static void announce(struct gt_amd_agent *agent)
 	agent->device = device;
 	device->switches_freely = true;
 	gt_collect_property(device, "rocprofiler_sdk", "%s", gt_rocp.version);
-	if (device->pass_count && !agent->listing.count)
+	if (wants_counters() && !agent->listing.count)
 		gt_collect_caveat(device, NULL, NULL, GT_UNSUPPORTED, why_skipped(agent));
 	else if (device->pass_count)
 		gt_amd_prepare_passes(agent);

@@ -46,7 +46,7 @@ int gt_amd_listen(uint64_t context, enum gt_rocp_callback_kind kind, const int32
 		  size_t count, const struct gt_amd_listener *listener);
 
 /* agents.c */
-int gt_amd_find_agents(bool will_count);
+int gt_amd_find_agents(void);
 /* The GPU with this id, or NULL. */
 struct gt_amd_agent *gt_amd_agent(uint64_t id);
 /* Its device, with the passes made ready at the first call. Accepts and may give NULL. */

@@ -36,10 +36,10 @@ int gt_amd_listen(uint64_t context, enum gt_rocp_callback_kind kind, const int32
 					 (void *)listener);
 }
 
-static int start_timing(bool will_count)
+static int start_timing(void)
 {
 	uint64_t context = 0;
-	int status = gt_amd_find_agents(will_count);
+	int status = gt_amd_find_agents();
 
 	status = status ? status : gt_rocp.create_context(&context);
 	status = status ? status : gt_amd_watch_kernels(context);
@@ -63,7 +63,7 @@ static int start_counting(void)
 static int initialize(void *finalizer, void *data)
 {
 	bool will_count = gt_collect_order(GT_ORDER_PASS);
-	int status = start_timing(will_count);
+	int status = start_timing();
 
 	(void)finalizer;
 	(void)data;
