@@ -1,6 +1,7 @@
 /* In the helper: the GPUs that the driver has, and a CUPTI that fits it. */
 #include "backends/nvidia/api.h"
 #include "backends/nvidia/host/host.h"
+#include "core/files.h"
 
 static const struct {
 	const char *name;
@@ -111,5 +112,12 @@ static int list_devices(void *machine, FILE *answer)
 
 void gt_nvidia_probe(struct gt_machine *machine)
 {
+	char *version = gt_file_line(machine->sysfs, "module/nvidia/version");
+
 	gt_probe_in_helper(machine, "nvidia", list_devices);
+	GT_EACH(source, machine->sources)
+		if (gt_same(source->backend, "nvidia"))
+			gt_device_note(&machine->devices.items[source->device], "driver_version",
+				       version);
+	free(version);
 }
