@@ -120,6 +120,16 @@ sections:
           Over the time in which a compute unit had a wave. AMD's OccupancyPercent is over the
           whole launch and all compute units, and so reads lower.
 
+  - chips: [gfx908, gfx90a, "gfx9[45]?"]
+    counters:
+      SQ_ACCUM_PREV_HIRES:
+        suspect: it adds up whichever counter the SDK put before it; ask for NAME_ACCUM
+
+  - chips: [gfx908, gfx90a, "gfx9[45]?", gfx1010, "gfx103[012]", "gfx110[012]", "gfx120[01]"]
+    counters:
+      SQ_ACCUM_PREV:
+        suspect: it adds up whichever counter the SDK put before it; ask for NAME_ACCUM
+
   - chips: [gfx908]
     metrics:
       occupancy: 100 * 4 * SQ_WAVE_CYCLES_sum / (40 * SQ_BUSY_CU_CYCLES_sum)

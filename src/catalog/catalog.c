@@ -34,7 +34,7 @@ static void free_metric(void *pointer)
 			 metric->heading,    metric->description, metric->note,
 			 metric->block,      metric->unsupported, metric->origin,
 			 metric->family,     metric->without,     metric->event,
-			 metric->dimensions, metric->accumulates};
+			 metric->dimensions, metric->accumulates, metric->suspect};
 
 	gt_metric_clear_fallbacks(metric);
 	free(metric->fallbacks.items);

@@ -37,6 +37,7 @@ struct gt_metric {
 	char *origin;      /* "file:line" of the formula */
 	char *family;      /* for the catalog's `complete` function */
 	char *without;     /* why it is unsupported, should the chip lack one of its counters */
+	char *suspect;     /* why a reading that we take of it cannot be believed */
 	char *event;       /* its number in its block */
 	char *dimensions;  /* of a counter's instances, as in struct gt_counter */
 	char *accumulates; /* the counter whose level this one adds up, in a slot of its own */

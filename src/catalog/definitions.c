@@ -55,6 +55,7 @@ static void define_all(struct gt_catalog *catalog, const struct gt_yaml *entries
 		take(&metric->description, entry, "description");
 		take(&metric->note, entry, "note");
 		take(&metric->unsupported, entry, "unsupported");
+		take(&metric->suspect, entry, "suspect");
 		take(&metric->without, entry, "without");
 		take_fallbacks(metric, gt_yaml_child(entry, "otherwise"));
 	}

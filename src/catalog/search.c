@@ -28,8 +28,10 @@ static bool starts_word(const char *text, const char *stem)
 static char *stem_of(const char *word)
 {
 	char *stem = gt_strdup(word);
-	size_t length = strlen(stem);
+	/* The catalog lists lts__t_sectors, and not lts__t_sectors.sum. */
+	size_t length = strstr(stem, "__") ? strcspn(stem, ".") : strlen(stem);
 
+	stem[length] = '\0';
 	gt_lowercase(stem);
 	if (gt_ends_with(stem, "sses"))
 		stem[length - 2] = '\0';

@@ -172,9 +172,8 @@ static int add_passes(struct gt_explanation *explanation, const struct gt_shelf 
 				   &(struct gt_strings){(char **)&explanation->name, 1, 1}, &plan);
 
 	explanation->unsupported = gt_strdup(gt_pairs_get(&plan.unsupported, explanation->name));
-	explanation->passes = explanation->unsupported ? GT_UNKNOWN : 0;
+	explanation->passes = explanation->unsupported ? GT_UNKNOWN : (int64_t)gt_plan_runs(&plan);
 	GT_EACH(pass, plan.passes) {
-		explanation->passes += pass->replays;
 		GT_EACH(counter, pass->counters)
 			gt_strings_intern(&explanation->counters, *counter);
 	}

@@ -54,6 +54,14 @@ static int64_t sheet_time(const struct gt_sheet *sheet, int64_t ns)
 	return ns >= sheet->origin_ns ? ns - sheet->origin_ns : ns;
 }
 
+static bool is_left_out(const struct gt_sheet *sheet, const struct gt_span *span)
+{
+	if (!gt_span_is_call(span) || !gt_starts_with(span->name, "hsa_"))
+		return false;
+	return gt_starts_with(span->name, "hsa_amd_") ? sheet->without_hsa_amd
+						      : sheet->without_hsa_core;
+}
+
 int gt_sheet_spans(const struct gt_sheet *sheet,
 		   void (*visit)(void *context, const struct gt_span *), void *context)
 {
@@ -64,7 +72,7 @@ int gt_sheet_spans(const struct gt_sheet *sheet,
 	while (result > 0 && (result = gt_timeline_next(timeline, &span)) > 0) {
 		span.start_ns = sheet_time(sheet, span.start_ns);
 		span.call.start_ns = sheet_time(sheet, span.call.start_ns);
-		if (lists(&sheet->pids, span.pid))
+		if (lists(&sheet->pids, span.pid) && !is_left_out(sheet, &span))
 			visit(context, &span);
 	}
 	gt_timeline_close(timeline);

@@ -36,6 +36,7 @@ struct gt_sheet {
 	enum gt_naming naming;
 	int64_t first_index; /* the launches that were skipped before the run's first */
 	int64_t origin_ns;   /* times count from here */
+	bool without_hsa_core, without_hsa_amd; /* these calls are left out */
 	bool agents_by_type; /* GPUs are numbered from 0, and not after the host */
 };
 

@@ -12,8 +12,8 @@ const struct gt_refusal gt_v3_refusals[] = {
 	{"--rccl-trace", "RCCL's calls are not traced; its kernels are, with --kernel-trace"},
 	{"--kokkos-trace", "Kokkos is not traced; its kernels are, with --kernel-trace"},
 	{"--roc*-trace", "that library is not traced"},
-	{"--hip-compiler-trace", "--hip-trace has these with the other calls"},
-	{"--hsa-[aif]*-trace", "--hsa-trace has these with the other calls"},
+	{"--hip-compiler-trace", "the calls that the compiler adds are not traced"},
+	{"--hsa-[if]*-trace", "of HSA, only the core and AMD's extension are traced"},
 	{"--advanced-thread-trace", "there is no thread trace"},
 	{"--att*", "there is no thread trace"},
 	{"--pc-sampling*", "there is no sampling of program counters"},
@@ -73,7 +73,8 @@ const struct gt_option gt_v3_job_options[] = {
 	 "and calls of HIP, or of CUDA, OpenCL or Vulkan"},
 	{"hip-runtime-trace", 0, NULL, read_switch, FIELD(traces[GT_DOMAIN_HIP]), "the same"},
 	{"hsa-trace", 0, NULL, read_switch, FIELD(traces[GT_DOMAIN_HSA]), "and calls of HSA"},
-	{"hsa-core-trace", 0, NULL, read_switch, FIELD(traces[GT_DOMAIN_HSA]), "the same"},
+	{"hsa-core-trace", 0, NULL, read_switch, FIELD(hsa_core), "only those of its core"},
+	{"hsa-amd-trace", 0, NULL, read_switch, FIELD(hsa_amd), "only those of AMD's extension"},
 	{"sys-trace", 's', NULL, read_switch, FIELD(system), "all of those"},
 	{"runtime-trace", 'r', NULL, read_switch, FIELD(runtime), "all but HSA"},
 	{"stats", 0, NULL, read_switch, FIELD(stats), "statistics of what is traced"},
@@ -189,8 +190,9 @@ static int choose_formats(struct gt_v3_job *job)
 int gt_v3_job_settle(struct gt_v3_job *job, const struct gt_job *counters)
 {
 	static const char *const indexes[] = {"absolute", "relative", "type-relative"};
-	bool traces = false;
+	bool traces = false, all_hsa = job->traces[GT_DOMAIN_HSA] || job->system;
 
+	job->traces[GT_DOMAIN_HSA] |= job->hsa_core || job->hsa_amd;
 	for (size_t domain = 0; domain < GT_DOMAIN_COUNT; domain++) {
 		job->traces[domain] |= job->system || (job->runtime && domain != GT_DOMAIN_HSA);
 		traces |= job->traces[domain];
@@ -210,6 +212,8 @@ int gt_v3_job_settle(struct gt_v3_job *job, const struct gt_job *counters)
 				  .naming = job->truncated ? GT_NAMES_BARE
 					    : job->mangled ? GT_NAMES_MANGLED
 							   : GT_NAMES_DEMANGLED,
+				  .without_hsa_core = !all_hsa && !job->hsa_core,
+				  .without_hsa_amd = !all_hsa && !job->hsa_amd,
 				  .agents_by_type = gt_same(job->agent_index, "type-relative")};
 	return job->iterations ? gt_iterations_parse(&job->sheet.iterations, job->iterations) : 0;
 }

@@ -9,7 +9,7 @@
 struct gt_v3_job {
 	const char *folder, *prefix, *formats, *include, *exclude, *iterations, *agent_index;
 	bool traces[GT_DOMAIN_COUNT];
-	bool system, runtime, stats, summary, mangled, truncated;
+	bool hsa_core, hsa_amd, system, runtime, stats, summary, mangled, truncated;
 
 	/* Filled by gt_v3_job_settle(). */
 	struct gt_sheet sheet;

@@ -129,10 +129,6 @@ int gt_plan_pack(struct gt_plan *plan, const struct gt_limits *limits, enum gt_p
 		add_pass(plan, &all, runs);
 	else if (runs > 1)
 		runs = pack_needs(&packer);
-	/* A pass that is replayed stands for several of the hardware's. */
-	if (plan->lower_bound > plan->passes.count)
-		plan->lower_bound = plan->passes.count;
-	plan->unproven = plan->lower_bound < plan->passes.count;
 	gt_strings_free(&all);
 	gt_strings_free(&packer.replayed);
 	return runs < 0 ? -1 : 0;

@@ -52,6 +52,15 @@ int gt_plan_resolve(struct gt_plan *plan, struct gt_catalog *catalog,
 	return 0;
 }
 
+size_t gt_plan_runs(const struct gt_plan *plan)
+{
+	size_t runs = 0;
+
+	GT_EACH(pass, plan->passes)
+		runs += (size_t)pass->replays;
+	return runs;
+}
+
 bool gt_pass_holds(const struct gt_pass *pass, const struct gt_need *need)
 {
 	GT_EACH(counter, need->counters)

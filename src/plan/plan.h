@@ -51,6 +51,8 @@ int gt_plan_slots_taken(struct gt_catalog *catalog, const struct gt_strings *cou
 /* What calls for a pass, which the caller frees; NULL for a plain first one. Adds the blocks. */
 char *gt_plan_why_pass(const struct gt_plan *plan, struct gt_catalog *catalog, size_t position,
 		       struct gt_strings *blocks);
+/* How often a launch must run for all the passes. */
+size_t gt_plan_runs(const struct gt_plan *plan);
 bool gt_pass_holds(const struct gt_pass *pass, const struct gt_need *need);
 /* Whether no one pass holds all the counters of `need`. */
 bool gt_plan_splits(const struct gt_plan *plan, const struct gt_need *need);

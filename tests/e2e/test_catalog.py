@@ -127,6 +127,11 @@ class CounterFiles(Case):
         self.assertEqual(self.passes("--arch", "mi200", "-i", path),
                          [{"SQ_LEVEL_WAVES"}, {"accumulate(SQ_LEVEL_WAVES,HIGH_RES)"}])
 
+    def test_the_accumulator_by_itself_is_not_believed(self):
+        self.install()
+        metrics = row(self.profile("-e SQ_ACCUM_PREV,SQ_WAVES", "run=k"), "k")["metrics"]
+        self.assertEqual([metric["state"] for metric in metrics.values()], ["suspect", "measured"])
+
     def test_stat_takes_the_counters_and_the_filters(self):
         self.install()
         path = self.write("in", "pmc: SQ_WAVES\nkernel: a+ c\nrange: 1:\ngpu: 0 7\n")

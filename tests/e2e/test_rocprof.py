@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 import socket
 import subprocess
 import unittest
@@ -12,6 +13,8 @@ import rocm
 V1_COLUMNS = ("Index KernelName gpu-id queue-id queue-index pid tid grd wgr lds scr arch_vgpr accum_vgpr sgpr "
               "wave_size sig obj").split()
 V1_TIMES = ["DispatchNs", "BeginNs", "EndNs", "CompleteNs"]
+ADD = ("kernel void add(global float *a, global float *b, global float *c)"
+       "{ int i = get_global_id(0); c[i] = a[i] + b[i]; }")
 
 
 class Case(rocm.Case):
@@ -146,11 +149,12 @@ class Rocprofv3(Case):
             self.assertEqual(self.file(f"p_{name}.csv").read_text().splitlines()[0], path.read_text().splitlines()[0])
 
 
-@unittest.skipUnless(harness.has_backend("sim"), "no simulator")
+@unittest.skipUnless(shutil.which("oclgrind"), "no Oclgrind")
 class OtherChips(harness.Case):
     def test_amd_names_are_translated_and_the_user_is_told(self):
         done = self.gputally("rocprofv3", "--backend", "sim", "--arch", "h100", "-o", "p", "--pmc", "SQ_WAVES",
-                             "FETCH_SIZE", "TA_TA_BUSY", "--", test_sim.PROGRAM, "add 1024 64")
+                             "FETCH_SIZE", "TA_TA_BUSY", "--", harness.WORKLOADS / "opencl_source", ADD,
+                             "new 1048576", "add 1024 64")
         with open(self.folder / "p_counter_collection.csv") as file:
             values = {row["Counter_Name"]: row["Counter_Value"] for row in csv.DictReader(file)}
         self.assertEqual(values, {"SQ_WAVES": "32.000000", "FETCH_SIZE": "8.000000", "TA_TA_BUSY": ""})

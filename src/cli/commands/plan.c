@@ -117,7 +117,9 @@ static void put_headline(FILE *out, const struct gt_style *style, const struct g
 		gt_text_add(&text, "%s: %zu pass%s", title, count, count == 1 ? "" : "es");
 	else
 		gt_text_add(&text, "%s: nothing to count", title);
-	if (count > 1 && count == plan->lower_bound)
+	if (gt_plan_runs(plan) > count)
+		gt_text_add(&text, ", for which a launch runs %zu times", gt_plan_runs(plan));
+	else if (count > 1 && count == plan->lower_bound)
 		gt_text_add(&text, ", the fewest that the chip allows");
 	else if (count > 1)
 		gt_text_add(&text, "; its limits alone need %zu%s", plan->lower_bound,

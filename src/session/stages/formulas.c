@@ -57,7 +57,27 @@ static int store(struct gt_session *session, void **state)
 	return 0;
 }
 
+static int doubt_counters(struct gt_session *session, void **state)
+{
+	(void)state;
+	GT_EACH(counter, session->run.counters) {
+		const struct gt_source *source = &session->run.sources.items[counter->source];
+		struct gt_target *target =
+			gt_session_target(session, gt_backend_find(source->backend), source->chip);
+		const struct gt_metric *metric =
+			target && target->catalog ? gt_catalog_find(target->catalog, counter->name)
+						  : NULL;
+
+		if (metric && metric->suspect)
+			gt_run_caveat(&session->run, counter->source, GT_UNKNOWN, counter->name,
+				      GT_SUSPECT, metric->suspect);
+	}
+	return 0;
+}
+
 const struct gt_stage gt_stage_formulas = {
 	.order = 0,
-	.at = {[GT_BEFORE_PLANNING] = apply, [GT_BEFORE_PROGRAM] = store},
+	.at = {[GT_BEFORE_PLANNING] = apply,
+	       [GT_BEFORE_PROGRAM] = store,
+	       [GT_AFTER_PROGRAM] = doubt_counters},
 };

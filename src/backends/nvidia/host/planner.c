@@ -65,7 +65,10 @@ int gt_nvidia_plan(struct gt_plan *plan, struct gt_catalog *catalog,
 			gt_strings_add(&pass->counters, row[1]);
 		}
 	}
-	plan->unproven = plan->lower_bound < plan->passes.count;
+	plan->unproven = plan->lower_bound < gt_plan_runs(plan);
+	/* A pass that is replayed stands for several of the hardware's. */
+	if (gt_plan_runs(plan) > plan->passes.count)
+		plan->lower_bound = 1;
 	free(rows);
 	free(cupti);
 	return failed;
