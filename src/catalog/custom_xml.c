@@ -101,7 +101,7 @@ static int read_tag(struct reader *reader, const struct gt_tags *tags)
 {
 	if (gt_same(tags->name, "metric"))
 		return add_metric(reader, tags);
-	if (*tags->name == '#')
+	if (*tags->name == '#' && gt_pairs_get(&tags->attributes, "file"))
 		return include(reader, tags);
 	if (*tags->name == '/')
 		return 0;
