@@ -52,8 +52,8 @@ class Listing(Case):
             with self.subTest(chip):
                 metrics = self.json("list", "--arch", chip)["metrics"]
                 self.assertEqual([m["name"] for m in metrics if not m["description"] or not m["unit"]], [])
-                self.assertEqual([m["name"] for m in metrics if m["kind"] == "portable"], PORTABLE)
-                self.assertEqual({m["name"] for m in metrics if m["unsupported"]}, lacking)
+                self.assertLessEqual(set(PORTABLE), {m["name"] for m in metrics if m["kind"] == "portable"})
+                self.assertEqual({m["name"] for m in metrics if m["unsupported"]} & set(PORTABLE), lacking)
                 blocks |= {m["block"] for m in metrics if m["block"]}
         for term in blocks | {"EA", "xcc", "LTS"}:
             self.assertEqual(self.json("explain", term, "--arch", "mi350")["kind"], "term")

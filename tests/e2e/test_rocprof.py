@@ -117,9 +117,9 @@ class Rocprofv3(Case):
         self.assertEqual(list(self.folder.glob("out/*hsa*")), [])
 
     def test_a_part_of_the_hsa_trace(self):
-        self.front("rocprofv3", "--hsa-core-trace -o core", "run=k sync")
+        self.front("rocprofv3", "--hsa-core-trace -o core", "run=k copy=64 sync")
         self.assertEqual(set(self.rows("core_hsa_api_trace.csv", "Domain")), {("HSA_CORE_API",)})
-        self.front("rocprofv3", "--hsa-amd-trace -o extension", "run=k sync")
+        self.front("rocprofv3", "--hsa-amd-trace -o extension", "run=k copy=64 sync")
         self.assertEqual(list(self.folder.glob("extension_hsa*")), [])
 
     def test_each_job_has_its_folder_and_its_filters(self):
