@@ -89,6 +89,10 @@ class Launches(Case):
         self.assertEqual([(k["name"], k["launches"]) for k in run["kernels"]], [("vadd", 1)])
         self.assertIn("100 launches", notices(run)["launches-lost"])
 
+    def test_launches_that_are_never_waited_for_are_kept(self):
+        run = self.stat("--stall", "3s", "--", OPENCL, "vadd", "forget=3", "spin", status=124)
+        self.assertEqual(row(run, "vadd")["launches"], 4)
+
     def test_resources(self):
         run = self.stat("--", OPENCL, "tile", "vadd")
         self.assertEqual([row(run, name)["shared_bytes"] for name in ("tile", "vadd")], [1024, 0])

@@ -208,6 +208,18 @@ class PerformanceQuery(OnLavapipe):
         self.assertEqual(listed["vk_l0_cache_hit_ratio"]["unit"], "percent")
         self.assertEqual(sum(name.startswith("vk_") for name in listed), 17)
 
+    def test_plan_with_no_device_is_that_of_the_real_driver(self):
+        metrics = ("-e", "full,vk_valu_busy,vk_l1_cache_hit_ratio")
+        self.environment["VK_INSTANCE_LAYERS"] = ""
+        offline = self.json("plan", "--arch", "radv-rdna2", *metrics)["passes"]
+        self.assertEqual(len(offline), 2)
+        # Older Mesa can play a chip that it does not have, and then lists and packs its counters.
+        self.environment["RADV_FORCE_FAMILY"] = "navi21"
+        del self.environment["VK_ICD_FILENAMES"]
+        if "Null hardware" not in self.start("doctor").communicate()[0]:
+            self.skipTest("RADV has no null device")
+        self.assertEqual(self.json("plan", "--backend", "vulkan", *metrics)["passes"], offline)
+
     def test_launches_go_to_the_right_card(self):
         for bus, vendor in (("01", "0x10de"), ("0b", "0x1002"), ("0c", "0x1002")):
             slot = self.folder / f"sys/bus/pci/devices/0000:{bus}:00.0"

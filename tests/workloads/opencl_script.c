@@ -190,6 +190,16 @@ static void overtake(long waiting)
 	check(clWaitForEvents(1, &done));
 }
 
+/* Launches that the program never waits for. */
+static void forget(long count)
+{
+	cl_kernel kernel = make_kernel("vadd");
+
+	for (long i = 0; i < count; i++)
+		check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, items, group, 0, NULL, NULL));
+	check(clFlush(queue));
+}
+
 static void transfer(long bytes)
 {
 	char *host = calloc(1, (size_t)bytes);
@@ -275,7 +285,7 @@ static const struct {
 	{"fork", fork_and_exit},     {"hang", hang},
 	{"signal", die_of},          {"_exit", exit_at_once},
 	{"overtake", overtake},      {"clock", print_clock},
-	{"transfer", transfer},
+	{"transfer", transfer},      {"forget", forget},
 };
 
 /* WORD or WORD=NUMBER. items, rows and group set the shape, and any other word is a kernel. */

@@ -66,7 +66,7 @@ void gt_command_drop(const struct gt_command *command);
 
 /* Records the command when its event completes. */
 void gt_pending_add(const struct gt_command *command);
-/* Records what has completed, since the runtime's callbacks may come after the program's end. */
+/* Records what has completed. */
 void gt_pending_harvest(void);
 
 #endif

@@ -1,9 +1,13 @@
-/* Commands that have not been recorded yet. A callback and a harvest race to record each. */
+/*
+ * Commands that have not been recorded yet. Their events are asked after each wait and on a timer,
+ * since a callback for each would double the cost of a launch on NVIDIA's driver.
+ */
 #include <pthread.h>
 #include <stdlib.h>
 #include <utlist.h>
 
 #include "backends/opencl/collector/layer.h"
+#include "collect/tender.h"
 
 #define HARVEST_BATCH 32
 /* A harvest looks past this many running commands of a queue that is out of order. */
@@ -14,7 +18,7 @@ struct gt_pending {
 	struct gt_pending *earlier, *later; /* among the launches of all queues */
 	struct gt_command command;
 	int64_t sequence, queue_number;
-	int holders;
+	int holders; /* its queue's list, and each harvest that looks at it */
 	bool recorded;
 };
 
@@ -138,19 +142,28 @@ static void record(struct gt_pending *pending, cl_int status)
 				command->bytes, start_ns, start_ns + duration_ns, command->call});
 		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
 		DL_DELETE(command->queue->oldest, pending);
+		__atomic_sub_fetch(&pending->holders, 1, __ATOMIC_ACQ_REL);
 	}
 	pthread_mutex_unlock(&lock);
 }
 
-static void on_complete(cl_event event, cl_int status, void *pending)
+static bool tend(void *unused, bool exiting)
 {
-	(void)event;
-	record(pending, status);
-	let_go(pending);
+	(void)unused;
+	(void)exiting;
+	gt_pending_harvest();
+	pthread_mutex_lock(&lock);
+
+	bool left = oldest_launch != NULL;
+
+	pthread_mutex_unlock(&lock);
+	return left;
 }
 
 void gt_pending_add(const struct gt_command *command)
 {
+	static struct gt_tended tended = {.harvest = tend};
+	static bool is_tended;
 	struct gt_pending *pending = malloc(sizeof(*pending));
 	struct gt_queue *queue = command->queue;
 
@@ -174,8 +187,8 @@ void gt_pending_add(const struct gt_command *command)
 		LL_PREPEND2(used_queues, queue, next_used);
 	queue->is_used = true;
 	pthread_mutex_unlock(&lock);
-	/* Should this fail, a harvest still finds the command. */
-	GT_BELOW(clSetEventCallback, command->event, CL_COMPLETE, on_complete, pending);
+	if (!__atomic_exchange_n(&is_tended, true, __ATOMIC_RELAXED))
+		gt_tender_add(&tended);
 }
 
 /* Holds the queue's next commands, from the sequence number `first` on. */

@@ -269,10 +269,14 @@ VkResult gt_vk_create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo
 	VkResult result = create_below(&made, instance, physical, &request.info, allocator);
 
 	*handle = made.handle;
-	if (!result && request.counts)
-		gt_vk_counters_start(gt_vk_device_of(*handle), instance, physical, &identity);
-	if (!result && made.collected)
-		gt_vk_tender_add(gt_vk_device_of(*handle));
+	if (!result && made.collected) {
+		struct gt_vk_device *device = gt_vk_device_of(*handle);
+
+		if (request.counts)
+			gt_vk_counters_start(device, instance, physical, &identity);
+		device->tended = (struct gt_tended){.harvest = gt_vk_tend, .subject = device};
+		gt_tender_add(&device->tended);
+	}
 	for (uint32_t i = 0; i < request.switched_on.count; i++)
 		write_flag(request.switched_on.items[i], VK_FALSE);
 	free(request.switched_on.items);
@@ -287,7 +291,7 @@ static void destroy_device(VkDevice handle, const VkAllocationCallbacks *allocat
 	PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
 
 	if (device->collected) {
-		gt_vk_tender_remove(device);
+		gt_tender_remove(&device->tended);
 		gt_vk_pools_destroy(device);
 		for (size_t i = 0; i < GT_MOST_FAMILIES; i++)
 			device->next.DestroyCommandPool(handle, device->own_pools[i], NULL);

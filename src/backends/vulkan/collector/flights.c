@@ -64,16 +64,22 @@ static void record(struct gt_vk_flight *flight)
 	discard(flight);
 }
 
-bool gt_vk_flights_watch(const struct gt_vk_device *device)
+static const struct gt_vk_flight *any_flight(const struct gt_vk_device *device)
 {
 	const struct gt_vk_queue *queue = device->queues;
 
 	while (queue && !queue->flights)
 		queue = queue->next;
+	return queue ? queue->flights : NULL;
+}
+
+void gt_vk_flights_watch(const struct gt_vk_device *device)
+{
+	const struct gt_vk_flight *flight = any_flight(device);
+
 	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a flight leaves the list before it is freed.
 	 */
-	gt_collect_watch(queue && !has_landed(queue->flights) ? queue->flights->first_shape : NULL);
-	return queue != NULL;
+	gt_collect_watch(flight && !has_landed(flight) ? flight->first_shape : NULL);
 }
 
 static void harvest(struct gt_vk_device *device, enum gt_vk_harvester harvester)
@@ -103,6 +109,19 @@ void gt_vk_harvest(struct gt_vk_device *device, enum gt_vk_harvester harvester)
 	pthread_mutex_lock(&device->lock);
 	harvest(device, harvester);
 	pthread_mutex_unlock(&device->lock);
+}
+
+bool gt_vk_tend(void *device, bool exiting)
+{
+	pthread_mutex_t *lock = &((struct gt_vk_device *)device)->lock;
+
+	pthread_mutex_lock(lock);
+	harvest(device, exiting ? GT_AFTER_WAIT : GT_IN_PASSING);
+
+	bool left = any_flight(device) != NULL;
+
+	pthread_mutex_unlock(lock);
+	return left;
 }
 
 /* One that has not landed was lost with the device, and stays promised, so that it is missed. */

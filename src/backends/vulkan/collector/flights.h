@@ -54,8 +54,10 @@ enum gt_vk_harvester {
 	GT_IN_PASSING
 };
 
-/* flights.c. All but the first need the device's lock. */
+/* flights.c. All but the first two need the device's lock. */
 void gt_vk_harvest(struct gt_vk_device *device, enum gt_vk_harvester harvester);
+/* For struct gt_tended. */
+bool gt_vk_tend(void *device, bool exiting);
 /* NULL when there is nothing to record. `may_follow`: a courier can be put after the buffer. */
 struct gt_vk_flight *gt_vk_flight_start(struct gt_vk_queue *queue, struct gt_vk_buffer *buffer,
 					uint64_t call, bool may_follow);
@@ -63,8 +65,8 @@ struct gt_vk_flight *gt_vk_flight_start(struct gt_vk_queue *queue, struct gt_vk_
 void gt_vk_flights_cancel(struct gt_vk_queue *queue, uint64_t call);
 /* Reads or gives up the flights of a buffer that the program knows to have ended. */
 void gt_vk_flights_settle(struct gt_vk_buffer *buffer);
-/* Tells --stall what the device runs now, and says whether that is anything. */
-bool gt_vk_flights_watch(const struct gt_vk_device *device);
+/* Tells --stall what the device runs now. */
+void gt_vk_flights_watch(const struct gt_vk_device *device);
 
 /* launches.c. Records the launch of one mark. `page` is NULL when its row is not to be had. */
 void gt_vk_record_launch(const struct gt_vk_flight *flight, uint32_t position,
@@ -79,9 +81,5 @@ void gt_vk_calibrate(struct gt_vk_device *device, int64_t now_ns);
 VkCommandBuffer gt_vk_herald(struct gt_vk_buffer *buffer);
 struct gt_vk_courier *gt_vk_courier_take(struct gt_vk_buffer *buffer);
 void gt_vk_escorts_release(struct gt_vk_buffer *buffer);
-
-/* tender.c: harvests for a program that does not wait, and when it exits. */
-void gt_vk_tender_add(struct gt_vk_device *device);
-void gt_vk_tender_remove(struct gt_vk_device *device);
 
 #endif
