@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -40,7 +41,12 @@ def resident_megabytes(pid: int | str) -> float:
 
 
 def children(pid: int) -> list[str]:
-    return subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True).stdout.split()
+    found = []
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError, IndexError):
+            if path.read_text().rpartition(") ")[2].split()[1] == str(pid):
+                found.append(path.parent.name)
+    return found
 
 
 def sample(build: Path, program: Command) -> Sampled:
