@@ -45,11 +45,8 @@ class Sampling(Case):
         self.assertIn("cannot sample", metrics["flops"]["why"])
 
     def test_opencl_gets_counters_unasked_even_for_a_short_burst(self):
-        vendors = self.folder / "vendors"
-        vendors.mkdir()
-        (vendors / "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
         run = self.stat("-e", "cache,dram_read_bytes", "--", BUILD / "examples/strides_opencl", 
-                        env={"OCL_ICD_VENDORS": str(vendors), "OCL_ICD_FILENAMES": ""})
+                        env={"OCL_ICD_FILENAMES": "libnvidia-opencl.so.1"})
         self.assertEqual(run["run"]["mode"], "sample")
         self.assert_known(row(run, "coalesced"), "l1_requests", 3 * 131072, 0.15)
         self.assertGreater(row(run, "strided")["metrics"]["l1_requests"]["value"], 8 * 131072)

@@ -8,6 +8,7 @@
 
 struct sampling {
 	GT_ARRAY(struct gt_survey) surveys; /* complete before the first one starts */
+	size_t sources_seen;
 	bool at_once, started; /* `at_once`: before the program, not when it needs it */
 };
 
@@ -191,20 +192,26 @@ static struct gt_survey *survey_of(const struct gt_session *session,
 }
 
 /* A program that opens its GPU API itself, as Python does, shows its need only by using it. */
-static bool has_come_to_need(const struct gt_session *session, const struct sampling *sampling)
+static void start_if_needed(struct gt_session *session, struct sampling *sampling)
 {
-	for (size_t device = 0; device < session->run.devices.count; device++)
-		if (survey_of(session, sampling, device))
-			return need_samplers(&session->attached);
-	return false;
+	struct gt_strings names = {0};
+
+	if (sampling->started || sampling->sources_seen == session->run.sources.count)
+		return;
+	sampling->sources_seen = session->run.sources.count;
+	GT_EACH(source, session->run.sources)
+		if (survey_of(session, sampling, source->device))
+			gt_strings_add(&names, source->backend);
+	if (need_samplers(&names))
+		start(session, sampling);
+	gt_strings_free(&names);
 }
 
 static int while_running(struct gt_session *session, void **state)
 {
 	struct sampling *sampling = *state;
 
-	if (!sampling->started && has_come_to_need(session, sampling))
-		start(session, sampling);
+	start_if_needed(session, sampling);
 	GT_EACH(survey, sampling->surveys) {
 		const struct gt_feed_reader reader = reader_for(survey);
 
@@ -218,17 +225,14 @@ static bool take_launch(struct gt_session *session, void **state, struct gt_laun
 	const struct gt_run *run = &session->run;
 	struct sampling *sampling = *state;
 
-	if (!sampling || !sampling->surveys.count)
+	if (sampling)
+		start_if_needed(session, sampling);
+	if (!sampling || !sampling->started)
 		return true;
-	if (!sampling->started && has_come_to_need(session, sampling))
-		start(session, sampling);
 
 	struct gt_survey *survey =
-		sampling->started
-			? survey_of(session, sampling,
-				    run->sources.items[run->kernels.items[launch->kernel].source]
-					    .device)
-			: NULL;
+		survey_of(session, sampling,
+			  run->sources.items[run->kernels.items[launch->kernel].source].device);
 
 	if (survey)
 		gt_survey_take_launch(survey, run, launch);
