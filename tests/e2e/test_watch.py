@@ -8,7 +8,7 @@ import signal
 import threading
 import time
 
-from harness import Case, notices
+from harness import Case, notices, wait_until
 
 
 class Watch(Case):
@@ -58,8 +58,18 @@ class Watch(Case):
         self.assertIsNone(metrics["dram_bandwidth"]["value"])
 
     def test_prometheus_file_has_the_last_values_once(self):
-        self.watch("-o", "gpu.prom", "--no-ledger")
-        lines = (self.folder / "gpu.prom").read_text().splitlines()
+        process = self.start_watch("-o", "gpu.prom", "--no-ledger")
+        path, versions = self.folder / "gpu.prom", {}
+
+        def has_been_replaced():
+            if path.exists() and "power" in (text := path.read_text()):
+                versions[path.stat().st_mtime_ns] = text
+            return len(versions) > 2
+
+        wait_until(has_been_replaced)
+        process.terminate()
+        process.communicate(timeout=60)
+        lines = versions[max(versions)].splitlines()
         self.assertEqual(lines.count("# TYPE gputally_power_watts gauge"), 1)
         self.assertRegex("\n".join(lines), r'(?m)^gputally_memory_used_bytes\{device="0",.*\} 1500000000$')
         self.assertEqual(self.json("log")["entries"], [])
@@ -115,10 +125,7 @@ class Watch(Case):
             process.stdout.readline()
         process.kill()
         process.communicate()
-        deadline = time.monotonic() + 60
-        while (run := self.json("report"))["kernels"] == [] and time.monotonic() < deadline:
-            time.sleep(0.05)
-        self.assertGreaterEqual(run["kernels"][0]["launches"], 2)
+        self.assertGreaterEqual(self.json("report")["kernels"][0]["launches"], 2)
 
     def test_wrong_requests_are_refused(self):
         for arguments, reason in [
