@@ -52,22 +52,6 @@ static void settle(struct gt_session *session, struct state *state, const struct
 		gt_run_notice(&session->run, clocks->level, clocks->code, "%s", clocks->text);
 }
 
-static bool may_need_holding(const struct gt_session *session, const struct gt_target *target,
-			     const struct gt_source *source)
-{
-	struct gt_clocks now = {.policy = GT_CLOCKS_LEAVE};
-
-	if (session->request->clocks == GT_CLOCKS_AUTO && target && target->plan.passes.count &&
-	    target->backend->settle_clocks)
-		target->backend->settle_clocks(&now, &session->machine,
-					       &session->machine.devices.items[source->device]);
-
-	bool gated = now.gated;
-
-	gt_clocks_release(&now);
-	return gated || session->request->clocks == GT_CLOCKS_STABLE;
-}
-
 /* A sampler starts before the program, and so cannot wait to see which devices that uses. */
 static int before_program(struct gt_session *session, void **own)
 {
@@ -79,7 +63,8 @@ static int before_program(struct gt_session *session, void **own)
 
 		if (target && target->taken && gt_session_uses(session, source))
 			settle(session, *own, source);
-		else if (may_need_holding(session, target, source))
+		else if ((target && target->plan.passes.count) ||
+			 session->request->clocks == GT_CLOCKS_STABLE)
 			gt_pairs_set(&session->setup.orders, GT_ORDER_AWAIT_CLOCKS, "yes");
 	}
 	return 0;

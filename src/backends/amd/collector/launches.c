@@ -212,13 +212,11 @@ int gt_amd_count_launches(uint64_t context)
 /* A launch that ended and never got its records still has its time. */
 void gt_amd_finish_launches(void)
 {
-	struct pending *launch, *next;
-
 	pthread_mutex_lock(&lock);
-	DL_FOREACH_SAFE(counted, launch, next) {
-		if (launch->record.duration_ns != GT_UNKNOWN)
-			gt_collect_launch(&launch->record, NULL);
-		retire(launch);
+	while (counted) {
+		if (counted->record.duration_ns != GT_UNKNOWN)
+			gt_collect_launch(&counted->record, NULL);
+		retire(counted);
 	}
 	pthread_mutex_unlock(&lock);
 }
