@@ -12,7 +12,7 @@ metrics: [instructions, cycles, occupancy, dram_read_bytes, dram_write_bytes, dr
 sections:
   - quantities:
       saturated: 70 # percent of a peak
-      dram_saturated: 60 # no kernel reaches the rate of the pins
+      dram_saturated: 65 # no kernel reaches the rate of the pins
       peak_bandwidth: {first: [peak_bytes_per_second, rated_bandwidth], unit: bytes/s}
       peak_fp32: {first: [peak_flops_fp32, compute_units * fp32_per_clock * clock_hz]}
       peak_matrix: compute_units * matrix_per_clock * clock_hz
