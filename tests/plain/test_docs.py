@@ -1,0 +1,58 @@
+"""Runs the commands in the manual and in each --help, with an OpenCL program for the reader's own."""
+
+import os
+import re
+import subprocess
+
+from harness import GPUTALLY, OPENCL, SOURCE, Case
+
+PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+COMMAND = re.compile(r"^(?:\$ |  |    )?((?:mpirun -n \d+ )?gputally [a-z0-9]+(?: .*)?)$")
+# A command may stop for want of a GPU, or of the reader's own file or run, and for nothing else.
+WANTS_THE_READER = re.compile(r"No such file|has no (run|note|entry)|no (GPU|device)|there is no (device|note|run)|"
+                              r"nothing to (watch|calibrate)|CUPTI, which was not found|has no sim back end",
+                              re.IGNORECASE)
+
+
+def commands_in(text):
+    in_block = False
+    for line in re.sub(r"\\\n +", "", text).splitlines():
+        in_block ^= line.startswith("```")
+        if (in_block or line.startswith("  ")) and (found := COMMAND.match(line)):
+            yield found[1]
+
+
+class Manual(Case):
+    def set_up_reader(self):
+        def script(name, body):
+            (self.folder / name).write_text(f"#!/bin/sh\n{body}\n")
+            (self.folder / name).chmod(0o755)
+
+        for name in ("app", "program", "opencl_app", "python", "gpu-stream-hip", "sweep"):
+            script(name, f"exec {OPENCL} vadd=3 items=256 scale=2")
+        script("mpirun", 'shift 2; for rank in 0 1; do PMI_RANK=$rank "$@" || exit; done')
+        self.environment["PATH"] = f"{self.folder}:{GPUTALLY.parent}:{os.environ['PATH']}"
+        for _ in range(2):
+            self.gputally("stat", "-o", "run.gtally", "--", "./app")
+
+    def test_commands_run(self):
+        self.set_up_reader()
+        names = self.gputally("completion", "--after", "").stdout.split()
+        texts = [page.read_text() for page in PAGES] + [self.gputally(name, "--help").stdout for name in names]
+        commands = list(dict.fromkeys(command for text in texts for command in commands_in(text)))
+        self.assertGreater(len(commands), 50)
+        for command in commands:
+            # `watch` runs until it is interrupted.
+            limit = ["timeout", "--preserve-status", "-sINT", "3"] if " watch" in command else ["timeout", "100"]
+            done = subprocess.run([*limit, "bash", "-c", command.partition(" | ")[0]], cwd=self.folder,
+                                  env=self.environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+            with self.subTest(command):
+                self.assertTrue(done.returncode in (0, 1) or WANTS_THE_READER.search(done.stderr),
+                                f"{done.returncode}: {done.stderr}")
+
+    def test_links_lead_somewhere_and_the_readme_names_every_page(self):
+        for page in PAGES:
+            for target in re.findall(r"\]\(([^)#:]+)[^):]*\)", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+        for page in PAGES[1:]:
+            self.assertIn(f"docs/{page.name}", PAGES[0].read_text())
