@@ -22,4 +22,12 @@ static inline bool gt_allowance_take(struct gt_allowance *allowance)
 	return true;
 }
 
+/* For a use that turned out to cost more than others. One slow use takes an eighth at most. */
+static inline void gt_allowance_charge(struct gt_allowance *allowance, int64_t ns)
+{
+	int64_t most = allowance->burst * allowance->every_ns / 8;
+
+	__atomic_fetch_add(&allowance->spent_until_ns, ns < most ? ns : most, __ATOMIC_RELAXED);
+}
+
 #endif

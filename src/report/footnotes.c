@@ -88,9 +88,11 @@ void gt_footnotes_put(FILE *out, const struct gt_style *style, const struct gt_f
 				 "the counted launches disagree, often because the first was cold; "
 				 "--by launch shows each");
 	GT_EACH(note, notes->states) {
-		char *lead = gt_format("%s ", looks[note->state].sign);
-		char *subjects = gt_strings_join(&note->subjects, ", ");
-		char *text = gt_format("%s (%s): %s", looks[note->state].name, subjects,
+		const char *sign = looks[note->state].sign, *name = looks[note->state].name;
+		char *lead = gt_format("%s ", sign),
+		     *subjects = gt_strings_join(&note->subjects, ", ");
+		char *text = gt_format("%s%s(%s): %s", gt_same(sign, name) ? "" : name,
+				       gt_same(sign, name) ? "" : " ", subjects,
 				       note->why ? note->why : "no reason is recorded");
 
 		gt_put_paragraph(out, style, note->state == GT_SUSPECT ? GT_RED : GT_BOLD, lead,

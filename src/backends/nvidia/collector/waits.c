@@ -36,19 +36,29 @@ static const struct {
 	{CALL(cuStreamEndCapture_ptsz), CAPTURE_ENDS},
 };
 
-/* A flush takes about 30 us, and closing a window and opening the next 20 ms. */
-static struct gt_allowance flushes = {.burst = 256, .every_ns = 5 * GT_MS};
-/* The device idles while a step's records are written, and a trace would show that as a gap. */
+/*
+ * The device idles during a flush, which takes 30 us and 2 us a record. Flushes get 20 ms at first
+ * and then 1% of the time. A trace would show them as gaps, so it has fewer.
+ */
+#define FLUSH_TIME_DIVISOR 100
+static struct gt_allowance flushes = {.burst = 2000, .every_ns = GT_MS};
 static struct gt_allowance traced_flushes = {.burst = 16, .every_ns = 1000 * GT_MS};
+/* Closing a window and opening the next takes 20 ms. */
 static struct gt_allowance closings = {.burst = 16, .every_ns = 4000 * GT_MS};
 
 static void after_wait(void)
 {
+	struct gt_allowance *allowance = gt_trace_is_on() ? &traced_flushes : &flushes;
+
 	if (gt_window_is_open() && gt_allowance_take(&closings))
 		gt_window_close(0, 0);
-	if (!gt_window_is_open() &&
-	    gt_allowance_take(gt_trace_is_on() ? &traced_flushes : &flushes))
-		gt_activity_flush(false);
+	if (gt_window_is_open() || !gt_allowance_take(allowance))
+		return;
+
+	int64_t start = gt_collect_now_ns();
+
+	gt_activity_flush(false);
+	gt_allowance_charge(allowance, (gt_collect_now_ns() - start) * FLUSH_TIME_DIVISOR);
 }
 
 /* These end a capture too, one that had gone wrong. */
