@@ -179,15 +179,7 @@ static void put_json_device(struct gt_json *json, const struct gt_calibrator *ca
 	for (size_t i = 0; i < GT_COUNT(peaks); i++)
 		gt_json_number(json, peaks[i].name, peak_of(calibrator, i));
 	gt_json_close(json, '}');
-	gt_json_open(json, "notices", '[');
-	GT_EACH(notice, run->notices) {
-		gt_json_open(json, NULL, '{');
-		gt_json_text(json, "level", gt_level_names[notice->level]);
-		gt_json_text(json, "code", notice->code);
-		gt_json_text(json, "text", notice->text);
-		gt_json_close(json, '}');
-	}
-	gt_json_close(json, ']');
+	gt_json_notices(json, run);
 	gt_json_close(json, '}');
 }
 

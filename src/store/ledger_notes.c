@@ -190,6 +190,19 @@ static bool has_entry(struct gt_ledger *ledger, int64_t id, const char *file)
 	return found;
 }
 
+static void read_tags(struct gt_pairs *tags, json_object *object)
+{
+	if (!json_object_is_type(object, json_type_object))
+		return;
+
+	struct json_object_iterator end = json_object_iter_end(object);
+
+	for (struct json_object_iterator at = json_object_iter_begin(object);
+	     !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+		gt_pairs_set(tags, json_object_iter_peek_name(&at),
+			     or_empty(json_object_get_string(json_object_iter_peek_value(&at))));
+}
+
 static int restore(struct gt_ledger *ledger, json_object *copy, const char *name)
 {
 	struct gt_note note = {
@@ -206,10 +219,7 @@ static int restore(struct gt_ledger *ledger, json_object *copy, const char *name
 
 	if (id <= 0 || id > INT32_MAX || has_entry(ledger, id, NULL))
 		id = GT_UNKNOWN;
-	if (json_object_is_type(member(copy, "tags"), json_type_object)) {
-		json_object_object_foreach(member(copy, "tags"), key, value)
-			gt_pairs_set(&tags, key, or_empty(json_object_get_string(value)));
-	}
+	read_tags(&tags, member(copy, "tags"));
 
 	int failed = insert_note(ledger, &id, text_of(copy, "time"), &note, &tags) ||
 		     set_file(ledger, id, name);

@@ -112,6 +112,7 @@ static struct standin_work work_of(const char *pattern, double items, unsigned *
 		work.bytes_written = bytes;
 	} else if (strcmp(pattern, "read") == 0 || strcmp(pattern, "stream") == 0) {
 		work.bytes_read = footprint < L2_BYTES ? footprint : bytes;
+		work.multiply_adds = steps * width / 8; /* as many operations as its additions */
 		work.l2_hits = footprint > L1_BYTES ? (bytes - work.bytes_read) / 128 : 0;
 	} else if (strcmp(pattern, "chain") == 0 || strncmp(pattern, "fma", 3) == 0) {
 		work.multiply_adds = 128 * steps;
