@@ -1,5 +1,5 @@
 """--mode sample against the unprofiled run, exact mode and known answers. Needs `make test-programs`,
-an NVIDIA GPU with its OpenCL driver registered, and PyTorch. LONG_SECONDS sets the length of `long`."""
+an NVIDIA GPU that OpenCL finds, and PyTorch. LONG_SECONDS sets the length of `long`."""
 
 import json
 import math
@@ -116,7 +116,7 @@ def step_seconds(out: str) -> float:
 
 def train(build: Path) -> None:
     sampled = sample(build, [*TRAIN, "--steps", 250])
-    put_cost("training", sampled, step_seconds(sampled.out), step_seconds(run([*TRAIN, "--steps", 70]).out))
+    put_cost("training", sampled, step_seconds(sampled.out), step_seconds(run([*TRAIN, "--steps", 250]).out))
     put_accuracy(sampled.report, exact(build, *TRAIN, "--steps", 6))
 
 
@@ -124,7 +124,7 @@ def graph(build: Path) -> None:
     """Exact mode cannot see into a graph, so its kernels are set against their launches in the plain loop."""
     program = [*TRAIN, "--graph", "--steps"]
     sampled = sample(build, [*program, 250])
-    put_cost("training as a graph", sampled, step_seconds(sampled.out), step_seconds(run([*program, 70]).out))
+    put_cost("training as a graph", sampled, step_seconds(sampled.out), step_seconds(run([*program, 250]).out))
     put_accuracy(sampled.report, exact(build, *TRAIN, "--steps", 6))
     whole = next(row for row in sampled.report["kernels"] if row["kind"] == "graph")
     for name, value in exact(build, *program, 4)[shape(whole)].items():

@@ -28,9 +28,12 @@ static struct gt_outside busy_outside(const struct gt_survey *survey)
 	for (size_t pass = 0; plan->activity && pass < plan->plan.passes.count; pass++) {
 		ptrdiff_t counter =
 			gt_strings_find(&plan->plan.passes.items[pass].counters, plan->activity);
-		struct gt_outside one = counter < 0 ? (struct gt_outside){0}
-						    : gt_attribution_outside(survey->attribution,
-									     pass, (size_t)counter);
+
+		if (counter < 0)
+			continue;
+
+		struct gt_outside one =
+			gt_attribution_outside(survey->attribution, pass, (size_t)counter);
 
 		all.sum += one.sum;
 		all.ns += one.ns;
