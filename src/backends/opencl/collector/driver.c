@@ -79,7 +79,7 @@ static void hook_platform(cl_platform_id platform)
 
 	if (!gt_tables_keep(table, count))
 		return;
-	memcpy(&hooked, table, count * sizeof(void *));
+	memcpy(&hooked, table, count * sizeof(hooked.clFinish));
 	gt_tables_hook(&hooked);
 	if (!overwrite((void **)table, (void *const *)&hooked, count))
 		gt_collect_notice(

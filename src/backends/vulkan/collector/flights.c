@@ -252,6 +252,7 @@ void gt_vk_flights_cancel(struct gt_vk_queue *queue, uint64_t call)
 	struct gt_vk_flight *flight, *following;
 
 	DL_FOREACH_SAFE(queue->flights, flight, following) {
+		/* cppcheck-suppress uninitvar ; the loop's macro sets it */
 		if (flight->call != call)
 			continue;
 		gt_collect_expect(-flight->launch_count);

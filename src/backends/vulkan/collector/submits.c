@@ -71,13 +71,14 @@ static uint32_t escort(const struct submission *submission, VkCommandBuffer hand
 static uint32_t escort_batch(const struct submission *submission, const VkSubmitInfo *asked,
 			     VkSubmitInfo *batches, VkCommandBuffer *buffers)
 {
+	static const VkSubmitInfo plain = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO};
 	bool is_fixed = gt_vk_chained(asked->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
 	uint32_t count = 0;
 
 	for (uint32_t i = 0; i < asked->commandBufferCount; i++)
 		count += escort(submission, asked->pCommandBuffers[i], !is_fixed, buffers + count) -
 			 is_fixed;
-	batches[0] = is_fixed ? (VkSubmitInfo){.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO} : *asked;
+	batches[0] = is_fixed ? plain : *asked;
 	batches[0].commandBufferCount = count;
 	batches[0].pCommandBuffers = buffers;
 	if (is_fixed)
