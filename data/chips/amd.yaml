@@ -153,7 +153,7 @@ sections:
           + SQ_INSTS_VALU_TRANS_F64_sum + 2 * SQ_INSTS_VALU_FMA_F64_sum)
       flops_tensor:
         description: Floating-point operations on the matrix cores.
-        formula: MfmaFlops
+        formula: reduce(MfmaFlops,sum)
       flops:
         formula: flops_fp16 + flops_fp32 + flops_fp64 + flops_tensor
         note: >-
@@ -195,9 +195,9 @@ sections:
       SALUInsts: SQ_INSTS_SALU_sum / SQ_WAVES_sum
       SFetchInsts: SQ_INSTS_SMEM_sum / SQ_WAVES_sum
       flops_tensor:
-        formula: MfmaFlops + 512 * SQ_INSTS_VALU_MFMA_MOPS_F8_sum
+        formula: reduce(MfmaFlops,sum) + 512 * SQ_INSTS_VALU_MFMA_MOPS_F8_sum
         otherwise:
-          - formula: MfmaFlops
+          - formula: reduce(MfmaFlops,sum)
             estimated: the run did not count matrix operations on values of 8 bits
         note: AMD defines no counter for matrix operations on XF32 on this chip, so they are left out.
       dram_read_bytes:
@@ -213,13 +213,15 @@ sections:
     metrics:
       flops_tensor:
         formula: >-
-          MfmaFlops + 512 * (SQ_INSTS_VALU_MFMA_MOPS_F8_sum + SQ_INSTS_VALU_MFMA_MOPS_XF32_sum
+          reduce(MfmaFlops,sum) + 512 * (SQ_INSTS_VALU_MFMA_MOPS_F8_sum
+          + SQ_INSTS_VALU_MFMA_MOPS_XF32_sum
           + SQ_INSTS_VALU_MFMA_MOPS_F6F4_sum)
         otherwise:
           - formula: >-
-              MfmaFlops + 512 * (SQ_INSTS_VALU_MFMA_MOPS_F8_sum + SQ_INSTS_VALU_MFMA_MOPS_F6F4_sum)
+              reduce(MfmaFlops,sum) + 512 * (SQ_INSTS_VALU_MFMA_MOPS_F8_sum
+              + SQ_INSTS_VALU_MFMA_MOPS_F6F4_sum)
             estimated: the run did not count matrix operations on XF32
-          - formula: MfmaFlops
+          - formula: reduce(MfmaFlops,sum)
             estimated: the run did not count matrix operations on XF32 or on 8 bits and fewer
         note: Integer matrix operations are left out.
       FETCH_SIZE:
