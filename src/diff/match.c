@@ -93,8 +93,8 @@ static char *key_of(const struct gt_subject *subject, enum looseness looseness)
 
 static void match_by(struct gt_side *const sides[2], enum looseness looseness)
 {
-	GT_ARRAY(struct candidates) groups = {0};
-	struct gt_map *positions = NULL;
+	struct gt_map *by_key = NULL;
+	GT_ARRAY(struct candidates *) groups = {0};
 
 	for (int side = 0; side < 2; side++) {
 		GT_EACH(subject, sides[side]->subjects) {
@@ -103,24 +103,29 @@ static void match_by(struct gt_side *const sides[2], enum looseness looseness)
 				continue;
 
 			char *key = key_of(subject, looseness);
-			ptrdiff_t known = gt_map_claim(&positions, key, strlen(key), groups.count);
-			struct candidates *group =
-				known < 0 ? GT_PUSH(groups) : &groups.items[known];
+			void **slot = gt_map_slot(&by_key, key, strlen(key));
+
+			if (!*slot)
+				*GT_PUSH(groups) = *slot = gt_alloc(1, sizeof(struct candidates));
+
+			struct candidates *group = *slot;
 
 			group->subjects[side] = subject;
 			group->counts[side]++;
 			free(key);
 		}
 	}
-	GT_EACH(group, groups) {
+	GT_EACH(each, groups) {
+		const struct candidates *group = *each;
+
 		if (group->counts[0] != 1 || group->counts[1] != 1 || group->subjects[0]->partner ||
 		    group->subjects[1]->partner)
 			continue;
 		group->subjects[0]->partner = group->subjects[1];
 		group->subjects[1]->partner = group->subjects[0];
 	}
-	gt_map_free(&positions, NULL);
-	free(groups.items);
+	gt_map_free(&by_key, free);
+	free((void *)groups.items);
 }
 
 void gt_match_sides(struct gt_side *before, struct gt_side *after)

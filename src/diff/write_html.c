@@ -1,4 +1,4 @@
-/* One file with no script. Each change is drawn as a bar over the band of its noise. */
+/* One file that works offline. Each change is drawn as a bar over the band of its noise. */
 #include <math.h>
 
 #include "core/data.h"
@@ -65,10 +65,10 @@ static void put_list(FILE *out, const char *title, const char *tag, const struct
 {
 	if (!items->count)
 		return;
-	fprintf(out, "<h2>%s</h2><%s>\n", title, tag);
+	fprintf(out, "<section><h2>%s</h2><%s>\n", title, tag);
 	GT_EACH(item, *items)
 		put(out, "<li>", *item, "\n");
-	fprintf(out, "</%s>\n", tag);
+	fprintf(out, "</%s></section>\n", tag);
 }
 
 void gt_diff_write_html(FILE *out, const struct gt_sheet *sheet)
@@ -76,22 +76,25 @@ void gt_diff_write_html(FILE *out, const struct gt_sheet *sheet)
 	fprintf(out,
 		"<!doctype html>\n<html lang=en><meta charset=utf-8>"
 		"<meta name=viewport content=\"width=device-width,initial-scale=1\">"
-		"<title>gputally diff</title>\n<style>\n%s</style>\n<main><h1>gputally diff</h1>\n",
-		gt_data_find("diff.css")->text);
+		"<title>gputally diff</title>\n<style>\n%s%s</style>\n"
+		"<script>if (matchMedia('(prefers-color-scheme: dark)').matches) "
+		"document.documentElement.dataset.theme = 'dark'</script>\n"
+		"<main><h1>gputally diff</h1><section>\n",
+		gt_data_find("html/style.css")->text, gt_data_find("html/diff.css")->text);
 	put(out, "<dl><dt>Before<dd>", sheet->before, "");
 	put(out, "<dt>After<dd>", sheet->after, "</dl>\n");
 	if (sheet->outcome)
 		put(out, "<p class=outcome>", sheet->outcome, "</p>\n");
-	put(out, "<p>", sheet->totals, "</p>\n");
+	put(out, "<p>", sheet->totals, "</p></section>\n");
 	if (sheet->blocks.count) {
-		fputs("<table><thead><tr>", out);
+		fputs("<section class=scroll><table><thead><tr>", out);
 		for (int i = 0; i < GT_SHEET_CELLS; i++)
 			put(out, "<th scope=col>", gt_sheet_headings[i], "");
 		fprintf(out, "<th scope=col class=plot>change over noise, &plusmn;%d%%</thead>\n",
 			FULL_SCALE_PERCENT);
 		GT_EACH(block, sheet->blocks)
 			put_block(out, block);
-		fputs("</table>\n", out);
+		fputs("</table></section>\n", out);
 	}
 	put_list(out, "Kernels that went", "ul", &sheet->went);
 	put_list(out, "Kernels that came", "ul", &sheet->came);

@@ -28,10 +28,10 @@ static const char *const spellings[] = {
 	[GT_AMD_WAVE_SIZE] = "wavesize",
 	[GT_AMD_START] = "beginns starttimestamp begintimestamp starttime",
 	[GT_AMD_END] = "endns endtimestamp endtime",
-	[GT_AMD_OTHER] = "queueindex tid threadid accumvgpr accumulativevgpr accumvgprcount sgpr "
-			 "sgprcount fbar sig obj dispatchns completens durationns correlationid "
-			 "kernelid kind streamid xccindex node nodeid guid unnamed graphexecid "
-			 "graphnodeid",
+	[GT_AMD_OTHER] = ("queueindex tid threadid accumvgpr accumulativevgpr accumvgprcount sgpr "
+			  "sgprcount fbar sig obj dispatchns completens durationns correlationid "
+			  "kernelid kind streamid xccindex node nodeid guid unnamed graphexecid "
+			  "graphnodeid"),
 };
 
 enum gt_amd_field gt_amd_field_of(const char *name)

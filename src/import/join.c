@@ -23,7 +23,8 @@ struct join {
 	struct gt_sink *sink;
 	sqlite3 *pieces;
 	size_t *shape_of; /* by kernel */
-	GT_ARRAY(struct shape) shapes;
+	struct shape *shapes;
+	size_t shape_count;
 	struct gt_packed packed;
 	/* The launch that is being put together. */
 	struct gt_launch launch;
@@ -74,16 +75,17 @@ static int find_shapes(struct join *join)
 						 "(kernel INTEGER PRIMARY KEY, shape); BEGIN");
 
 	join->shape_of = gt_alloc(run->kernels.count, sizeof(*join->shape_of));
+	join->shapes = gt_alloc(run->kernels.count, sizeof(*join->shapes));
 	for (size_t i = 0; i < run->kernels.count && !failed; i++) {
 		const struct gt_kernel *kernel = &run->kernels.items[i];
 		char *name = gt_name_demangle(kernel->symbol);
 		char *key = gt_format("%zu %" PRIu64 " %" PRIu64 " %s", kernel->source,
 				      volume(kernel->work_items), volume(kernel->group_size), name);
-		ptrdiff_t known = gt_map_claim(&positions, key, strlen(key), join->shapes.count);
+		ptrdiff_t known = gt_map_claim(&positions, key, strlen(key), join->shape_count);
 
-		join->shape_of[i] = known < 0 ? join->shapes.count : (size_t)known;
+		join->shape_of[i] = known < 0 ? join->shape_count : (size_t)known;
 		if (known < 0)
-			GT_PUSH(join->shapes)->kernel = i;
+			join->shapes[join->shape_count++].kernel = i;
 		failed = gt_sql_run(join->pieces, "INSERT INTO shapes VALUES (?, ?)", "ii",
 				    (int64_t)i, (int64_t)join->shape_of[i]);
 		free(key);
@@ -112,7 +114,7 @@ static int count_launches(struct join *join)
 	int result;
 
 	while ((result = gt_sql_step(row)) > 0) {
-		struct shape *shape = &join->shapes.items[gt_sql_integer(row, 0)];
+		struct shape *shape = &join->shapes[gt_sql_integer(row, 0)];
 		int64_t total = gt_sql_integer(row, 1);
 
 		if (!shape->attempts++)
@@ -130,14 +132,15 @@ static void report_mismatches(struct join *join, bool *unmatched)
 	int64_t *attempts = gt_alloc(run->sources.count, sizeof(*attempts)), count = 0;
 	struct gt_text named = {0};
 
-	GT_EACH(shape, join->shapes) {
+	for (const struct shape *shape = join->shapes; shape < join->shapes + join->shape_count;
+	     shape++) {
 		int64_t *most = &attempts[run->kernels.items[shape->kernel].source];
 
 		*most = shape->attempts > *most ? shape->attempts : *most;
 	}
 	for (size_t i = 0; i < run->kernels.count; i++) {
 		const struct gt_kernel *kernel = &run->kernels.items[i];
-		const struct shape *shape = &join->shapes.items[join->shape_of[i]];
+		const struct shape *shape = &join->shapes[join->shape_of[i]];
 		int64_t fewest = shape->attempts < attempts[kernel->source] ? 0 : shape->fewest;
 
 		unmatched[i] = shape->fewest != shape->most;
@@ -237,7 +240,7 @@ static int add_piece(struct join *join, sqlite3_stmt *row, bool is_first)
 	if (is_first) {
 		*launch = piece;
 		join->passes = 0;
-		if (join->key[1] != join->shapes.items[join->key[0]].first_total)
+		if (join->key[1] != join->shapes[join->key[0]].first_total)
 			launch->flags |= GT_LAUNCH_REPEAT;
 	}
 	if (launch->duration_ns == GT_UNKNOWN) {
@@ -289,7 +292,7 @@ int gt_join_pieces(struct gt_sink *sink, const char *pieces_path, const char *pa
 	sqlite3_close(join.pieces);
 	gt_packed_free(&join.packed);
 	free(join.shape_of);
-	free(join.shapes.items);
+	free(join.shapes);
 	free(join.readings.items);
 	return failed ? -1 : 0;
 }

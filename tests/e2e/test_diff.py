@@ -128,12 +128,12 @@ class Diff(Case):
                           for change in kernel["metrics"].values()}, {"same"})
 
     def test_names_stay_text(self):
-        name = "a|b*<script>\x1b[2J"
+        name = "a|b*<iframe>\x1b[2J"
         self.trace("a", {name: self.noisy(10**5)})
         self.trace("b", {name: self.noisy(2 * 10**5), name + "2": [5]})
         self.assertNotIn("\x1b", self.gputally("diff", "a", "b").stdout)
-        self.assertIn(r"| **a\|b\*\<script\>", self.gputally("diff", "a", "b", "-f", "markdown").stdout)
+        self.assertIn(r"| **a\|b\*\<iframe\>", self.gputally("diff", "a", "b", "-f", "markdown").stdout)
         tags, parser = set(), HTMLParser()
         parser.handle_starttag = lambda tag, _: tags.add(tag)
         parser.feed(self.gputally("diff", "a", "b", "-f", "html").stdout)
-        self.assertEqual(tags & {"script", "table"}, {"table"})
+        self.assertEqual(tags & {"iframe", "table"}, {"table"})
