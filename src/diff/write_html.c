@@ -7,7 +7,7 @@
 
 #define NAME_COLUMNS 90
 /* The change at which a bar reaches the edge. */
-#define FULL_SCALE_PERCENT 50
+#define FULL_SCALE_PERCENT 25
 
 static const char *const tint_classes[] = {
 	[GT_PLAIN] = "plain",   [GT_BOLD] = "changed", [GT_DIM] = "quiet",
