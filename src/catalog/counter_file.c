@@ -120,10 +120,13 @@ static int read_line(struct gt_counter_file *file, char *line, const char *path,
 {
 	static const char *const filters[] = {"range", "gpu", "kernel", "hip", "hsa"};
 	char *colon = strchr(line, ':');
-	char *written = gt_strndup(line, colon ? (size_t)(colon - line) : 0),
-	     *key = trimmed(written);
+
+	if (!colon)
+		return gt_counter_file_add(file, line, path, number);
+
+	char *written = gt_strndup(line, (size_t)(colon - line)), *key = trimmed(written);
 	/* SQ:4 and SQ_WAVES:device=1 are names, in a plain list. */
-	bool is_name = !colon || gt_starts_with(colon, DEVICE_QUALIFIER) ||
+	bool is_name = gt_starts_with(colon, DEVICE_QUALIFIER) ||
 		       (isupper((unsigned char)*key) && isdigit((unsigned char)colon[1]));
 	int failed;
 

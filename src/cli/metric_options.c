@@ -112,8 +112,7 @@ static void take_jobs(struct gt_request *request, const struct gt_counter_file *
 	char *names = gt_strings_join(&unused, ", ");
 
 	if (unused.count)
-		gt_say("note: %s: only `gputally rocprofv3 -i` applies %s", path,
-		       names);
+		gt_say("note: %s: only `gputally rocprofv3 -i` applies %s", path, names);
 	free(names);
 	gt_strings_free(&unused);
 }

@@ -202,7 +202,8 @@ static void fill(const struct gt_dispatches *dispatches, struct gt_dispatch *dis
 
 	dispatch->row = *row;
 	dispatch->row.pid = or_zero(row->pid);
-	dispatch->correlation = call ? call->link : dispatch->index + 1;
+	/* In a trace, a number of our own could be taken for that of some call. */
+	dispatch->correlation = call ? call->link : dispatches->calls ? 0 : dispatch->index + 1;
 	dispatch->thread = call ? call->thread : dispatch->row.pid;
 	dispatch->agent = gt_sheet_agent(dispatches->sheet, row->device);
 	dispatch->queue = or_zero(row->queue);

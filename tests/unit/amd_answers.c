@@ -22,8 +22,10 @@ static char *read_shared(const char *name)
 	char *text = gt_file_read(path, SIZE_MAX / 2, NULL);
 
 	free(path);
-	if (!text)
+	if (!text) {
 		skip();
+		abort();
+	}
 	return text;
 }
 
@@ -79,8 +81,10 @@ static struct gt_vector input_of(const char *chip, const char *inputs, const str
 	char *spaced = gt_format(" %s", inputs), *key = gt_format(" %s=", input->name);
 	char *at = strstr(spaced, key);
 
-	if (!at)
+	if (!at) {
 		fail_msg("%s: the SDK did not read %s, but %s", chip, input->name, inputs);
+		abort();
+	}
 
 	struct gt_vector vector = gt_vector_make(strtoul(at + strlen(key), &at, 10));
 	gt_number first = strtold(at + 1, &at), step = strtold(at + 1, NULL);

@@ -222,6 +222,7 @@ static void record(const struct gt_gpu *gpu, const struct gt_ranged_launch *rang
 		.queue = ranged->queue,
 		.start_ns = ranged->start_ns,
 		.duration_ns = GT_UNKNOWN,
+		.call = (uint32_t)ranged->sequence,
 		.range = gt_label_id(gt_nvtx_range_of((uint32_t)ranged->sequence))};
 
 	if (readable &&
