@@ -32,8 +32,8 @@ const struct gt_option gt_presentation_options[] = {
 	 "or "
 	 "range"},
 	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format),
-	 "table, csv, json, html, perfetto, chrome or gtally; by default from the extension of -o, "
-	 "else table"},
+	 "table, csv, json, html, perfetto, chrome, rocprof, rocprofv3 or gtally; by default from "
+	 "the extension of -o, else table"},
 	{"output", 'o', "FILE", gt_read_text, FIELD(output.path),
 	 "write the report to FILE; - is standard output"},
 	{"top", 0, "N|all", gt_read_count_or_all, FIELD(top),

@@ -153,13 +153,13 @@ static char *name_of(const struct gt_row *row, enum gt_naming naming)
 static const struct known_kernel *know_kernel(struct gt_dispatches *dispatches)
 {
 	const struct gt_row *row = &dispatches->row;
-	void **slot = gt_map_slot(&dispatches->kernels, row->symbol, strlen(row->symbol));
+	size_t length = strlen(row->symbol);
+	struct known_kernel *kernel = gt_map_get(dispatches->kernels, row->symbol, length);
 
-	if (*slot)
-		return *slot;
-
-	struct known_kernel *kernel = *slot = gt_alloc(1, sizeof(*kernel));
-
+	if (kernel)
+		return kernel;
+	kernel = gt_alloc(1, sizeof(*kernel));
+	*gt_map_slot(&dispatches->kernels, row->symbol, length) = kernel;
 	kernel->name = name_of(row, dispatches->sheet->naming);
 	kernel->id = ++dispatches->kernel_count;
 	kernel->passes =
