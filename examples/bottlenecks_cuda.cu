@@ -144,13 +144,13 @@ KERNEL latency_repaired(const float4 *zeros, float *out)
 	out[INDEX] = 4 * sum;
 }
 
-// A copy at the speed of memory, and the same in a type of a quarter of the size.
+// A copy at the speed of memory, and the same with each element packed into a byte.
 KERNEL dram_slow(const float4 *in, float4 *out)
 {
 	out[INDEX] = in[INDEX];
 }
 
-KERNEL dram_repaired(const uchar4 *in, uchar4 *out)
+KERNEL dram_repaired(const char *in, char *out)
 {
 	out[INDEX] = in[INDEX];
 }
@@ -237,7 +237,7 @@ static void launch_accesses(const float *in, float *out)
 	latency_slow<<<8192, GROUP>>>(in, out);
 	latency_repaired<<<8192, GROUP>>>((const float4 *)in, out);
 	dram_slow<<<SIZE / 8 / GROUP, GROUP>>>((const float4 *)in, (float4 *)out);
-	dram_repaired<<<SIZE / 8 / GROUP, GROUP>>>((const uchar4 *)in, (uchar4 *)out);
+	dram_repaired<<<SIZE / 8 / GROUP, GROUP>>>((const char *)in, (char *)out);
 	l2_cache_slow<<<4096, GROUP>>>((const float4 *)in, out);
 	l2_cache_repaired<<<4096, GROUP>>>((const float4 *)in, out);
 	l1_cache_slow<<<16384, GROUP>>>(in, out);

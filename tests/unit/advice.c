@@ -22,20 +22,13 @@ TEST(a_condition_is_decided_only_if_no_missing_value_could_change_it)
 		enum gt_truth truth;
 		uint64_t wanted;
 	} cases[] = {
-		{"known > 9", GT_TRUE, 0},
-		{"known > 10", GT_FALSE, 0},
-		{"missing > 9", GT_UNDECIDED, 2},
-		{"missing < 9", GT_UNDECIDED, 2},
-		{"lacking < 9", GT_UNDECIDED, 0},
-		{"top > 9", GT_TRUE, 2},
-		{"top < 9", GT_FALSE, 2},
-		{"top < 11", GT_UNDECIDED, 2},
-		{"100 - top < 91", GT_TRUE, 2},
-		{"known / missing > 1", GT_UNDECIDED, 2},
-		{"known / 0 > 1", GT_UNDECIDED, 0},
-		{"either > 2.9", GT_TRUE, 0},
-		{"circle < 5", GT_UNDECIDED, 0},
-		{"width > 63", GT_TRUE, 0},
+		{"known > 9", GT_TRUE, 0},          {"known > 10", GT_FALSE, 0},
+		{"missing > 9", GT_UNDECIDED, 2},   {"missing < 9", GT_UNDECIDED, 2},
+		{"lacking < 9", GT_UNDECIDED, 0},   {"top > 9", GT_TRUE, 2},
+		{"top < 9", GT_FALSE, 2},           {"top < 11", GT_UNDECIDED, 2},
+		{"100 - top < 91", GT_TRUE, 2},     {"known / missing > 1", GT_UNDECIDED, 2},
+		{"known / 0 > 1", GT_UNDECIDED, 0}, {"either > 2.9", GT_TRUE, 0},
+		{"circle < 5", GT_UNDECIDED, 0},    {"width > 63", GT_TRUE, 0},
 		{"registers < 1", GT_UNDECIDED, 0},
 	};
 	const struct gt_value values[] = {{.value = 10},
@@ -98,13 +91,14 @@ TEST(every_name_in_the_rules_is_defined)
 	struct gt_strings names = {0};
 	struct gt_yaml data;
 
-	gt_strings_split(&names,
-			 "time launches launches_in_graphs work_items group_size registers "
-			 "shared_bytes scratch_bytes peak_bytes_per_second peak_flops_fp32 clock_khz "
-			 "memory_clock_khz memory_bus_bits groups_per_compute_unit simd_count "
-			 "threads_per_compute_unit registers_per_compute_unit simd_per_cu "
-			 "shared_bytes_per_compute_unit wave_front_size max_engine_clk_fcompute",
-			 " ");
+	gt_strings_split(
+		&names,
+		"time launches launches_in_graphs work_items group_size registers "
+		"shared_bytes scratch_bytes peak_bytes_per_second peak_flops_fp32 clock_khz "
+		"memory_clock_khz memory_bus_bits groups_per_compute_unit simd_count "
+		"threads_per_compute_unit registers_per_compute_unit simd_per_cu "
+		"shared_bytes_per_compute_unit wave_front_size max_engine_clk_fcompute",
+		" ");
 	assert_int_equal(gt_yaml_parse_data(&data, "advice.yaml"), 0);
 	assert_true(gt_yaml_child(&data, "metrics")->children.count <= 64);
 	GT_EACH(metric, gt_yaml_child(&data, "metrics")->children)

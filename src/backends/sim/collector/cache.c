@@ -41,9 +41,10 @@ struct gt_line *gt_cache_use(struct gt_cache *cache, uint64_t number, struct gt_
 		way++;
 
 	bool found = set[way].tag == number + 1;
-	struct gt_line line = found ? set[way] : (struct gt_line){.tag = number + 1};
+	const struct gt_line none = {0}, fresh = {.tag = number + 1};
+	struct gt_line line = found ? set[way] : fresh;
 
-	*evicted = found ? (struct gt_line){0} : set[way];
+	*evicted = found ? none : set[way];
 	memmove(set + 1, set, way * sizeof(*set));
 	set[0] = line;
 	cache->in_use = true;

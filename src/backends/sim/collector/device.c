@@ -58,7 +58,7 @@ void gt_sim_report(const struct gt_collect_shape *shape, const struct gt_sim_cou
 {
 	static int64_t sequence;
 	struct gt_record_launch launch = {.shape = shape->id,
-					  .sequence = sequence++,
+					  .sequence = sequence,
 					  .queue = GT_UNKNOWN,
 					  .start_ns = GT_UNKNOWN,
 					  .duration_ns = GT_UNKNOWN};
@@ -73,4 +73,5 @@ void gt_sim_report(const struct gt_collect_shape *shape, const struct gt_sim_cou
 			readings[launch.reading_count++] =
 				(struct gt_collect_reading){counter_ids[i], 1, &values[i]};
 	gt_collect_launch(&launch, readings);
+	sequence++;
 }

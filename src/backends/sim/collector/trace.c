@@ -30,6 +30,7 @@ bool gt_make_room(void *items, size_t *capacity, size_t wanted, size_t size)
 		return false;
 	memcpy(items, &grown, sizeof(grown));
 	*capacity = 2 * wanted;
+	/* cppcheck-suppress memleak ; it was stored through `items` */
 	return true;
 }
 
