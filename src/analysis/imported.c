@@ -25,7 +25,12 @@ int gt_expand_for_run(const struct gt_run *run, const struct gt_strings *words,
 		*GT_PUSH(joined) = label;
 	}
 
-	int failed = gt_groups_expand(words->count ? &joined : &run->metrics, names);
+	/* The run's own are spelt out already, and `occupancy` there is the metric, not the group.
+	 */
+	for (size_t i = 0; !words->count && i < run->metrics.count; i++)
+		gt_strings_intern(names, run->metrics.items[i]);
+
+	int failed = gt_groups_expand(&joined, names);
 
 	gt_strings_free(&joined);
 	return failed;

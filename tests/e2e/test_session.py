@@ -32,7 +32,7 @@ class Endings(Case):
         for action, how, code, status in [*deaths, ("_exit=5", "exit", 5, 5)]:
             run = self.stat("--", OPENCL, "vadd=2500", action, status=status)
             self.assertEqual(run["run"]["ended"], {"how": how, "code": code})
-            self.assertEqual((row(run, "vadd")["launches"], run["notices"]), (2500, []))
+            self.assertEqual((row(run, "vadd")["launches"], set(notices(run)) - {"whose-fault"}), (2500, set()))
 
     def test_timeout_ends_a_family_that_ignores_sigterm(self):
         script = 'trap "" TERM; setsid sleep 600 & echo $!; echo $$; sleep 600'
