@@ -8,6 +8,7 @@
 
 /* A table shows up to this many metrics in full. Of more, it shows what fits across. */
 #define MOST_SHOWN 10
+#define MOST_NAMED 8
 
 static void describe_devices(struct gt_sink *sink)
 {
@@ -26,10 +27,7 @@ static void describe_devices(struct gt_sink *sink)
 
 		if (arch)
 			gt_metric_set(&device->arch, arch);
-		/* These two stand for a chip of the vendor's whose model is not known. */
-		source->chip = gt_strdup(device->arch                     ? device->arch
-					 : gt_same(device->vendor, "amd") ? "gfx"
-									  : "nv");
+		source->chip = gt_strdup(device->arch ? device->arch : gt_any_chip(device->vendor));
 		if (!device->arch && gt_same(device->vendor, "amd") && sink->quantities.count)
 			gt_run_notice(run, GT_INFO, "chip-unknown",
 				      "the file does not name its chip, which some formulas need; "
@@ -53,6 +51,40 @@ static void describe_times(struct gt_sink *sink)
 		gt_run_caveat(run, source, GT_UNKNOWN, GT_TIME_COUNTER, GT_NOT_COLLECTED,
 			      sink->why_false ? "the file's timestamps are false"
 					      : "the file has no times");
+}
+
+/* Only a catalog with a table of events knows all of its chip's counters. */
+static void note_unknown_counters(struct gt_run *run, size_t source)
+{
+	const struct gt_source *of = &run->sources.items[source];
+	const char *arch = run->devices.items[of->device].arch;
+	struct gt_catalog *catalog = gt_catalog_open(of->chip);
+	struct gt_strings names = {0};
+	bool has_table = false;
+
+	for (size_t i = 0; catalog && i < catalog->metrics.count; i++)
+		has_table |= catalog->metrics.items[i]->block != NULL;
+	GT_EACH(counter, run->counters) {
+		char *name = gt_strndup(counter->name, strcspn(counter->name, "["));
+
+		if (has_table && counter->source == source && names.count <= MOST_NAMED &&
+		    !gt_catalog_find(catalog, name))
+			gt_strings_intern(&names, name);
+		free(name);
+	}
+	if (names.count > MOST_NAMED)
+		gt_metric_set(&names.items[MOST_NAMED], "and more");
+
+	char *list = gt_strings_join(&names, ", ");
+
+	if (names.count)
+		gt_run_notice(run, GT_INFO, "counters-unknown",
+			      "these are not known as counters of %s, so they are kept as they are "
+			      "and no portable metric uses them: %s",
+			      arch ? arch : "any of the vendor's chips", list);
+	free(list);
+	gt_strings_free(&names);
+	gt_catalog_close(catalog);
 }
 
 /* Counters of launches that do not match must not meet in one formula. */
@@ -143,6 +175,8 @@ int gt_describe_run(struct gt_sink *sink, const bool *unmatched)
 {
 	describe_devices(sink);
 	describe_times(sink);
+	for (size_t source = 0; source < sink->run.sources.count; source++)
+		note_unknown_counters(&sink->run, source);
 	if (!sink->launch_count)
 		gt_run_notice(&sink->run, GT_WARNING, "no-launches",
 			      "this describes devices and holds no launches; import it together "

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 static const struct {
 	const char *name;
@@ -35,7 +36,7 @@ static int define(struct gt_sink *sink, struct gt_ncu_metric *metric, const char
 		       : is_attribute   ? GT_NCU_IGNORED
 					: GT_NCU_PLAIN;
 	for (size_t i = 0; i < GT_COUNT(roles); i++)
-		if (gt_same(name, roles[i].name))
+		if (!strcasecmp(name, roles[i].name))
 			metric->role = roles[i].role;
 	if (metric->role == GT_NCU_DURATION && !gt_same(metric->measure.base, "ns"))
 		metric->role = GT_NCU_PLAIN;
@@ -48,7 +49,7 @@ static int define(struct gt_sink *sink, struct gt_ncu_metric *metric, const char
 	const char *twin = gt_sink_fact(sink, "labels", metric->quantity->name);
 
 	/* The label is for the share of the peak, unless its unit says that it is the rate. */
-	if (gt_same(name, "Memory Throughput") && gt_same(metric->measure.base, "bytes/s"))
+	if (!strcasecmp(name, "Memory Throughput") && gt_same(metric->measure.base, "bytes/s"))
 		twin = gt_sink_fact(sink, "labels", "Memory Throughput [bytes/s]");
 	if (twin)
 		gt_sink_twin(sink, metric->quantity, twin);
@@ -64,11 +65,17 @@ const struct gt_ncu_metric *gt_ncu_metric(struct gt_sink *sink, const char *name
 	gt_text_append(key, unit, strlen(unit));
 
 	void **slot = gt_map_slot(&sink->memos, key->data, key->length);
+	struct gt_ncu_metric *metric = *slot;
 
-	if (*slot)
-		return *slot;
-	*slot = gt_alloc(1, sizeof(struct gt_ncu_metric));
-	return define(sink, *slot, name, unit) ? NULL : *slot;
+	if (metric)
+		return metric;
+	*slot = metric = gt_alloc(1, sizeof(*metric));
+
+	char *spelling = gt_sink_spelling(sink, name);
+	int failed = define(sink, metric, spelling, unit);
+
+	free(spelling);
+	return failed ? NULL : metric;
 }
 
 /* Early versions give the sizes only as metrics, and as products. */

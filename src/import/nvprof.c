@@ -1,5 +1,6 @@
 #include "import/nvprof.h"
 
+#include <ctype.h>
 #include <string.h>
 
 int64_t gt_nvprof_device(struct gt_sink *sink, const char *text)
@@ -13,6 +14,22 @@ int64_t gt_nvprof_device(struct gt_sink *sink, const char *text)
 		gt_pairs_set(&device->properties, "wave_size", "32");
 	}
 	return number;
+}
+
+int gt_nvprof_unit(struct gt_sink *sink, size_t column, struct gt_measure *measure)
+{
+	const char *cell = gt_table_cell(&sink->table, column);
+	struct gt_measure given = gt_measure_of(cell);
+
+	if (gt_nvprof_is_blank(cell) || isdigit((unsigned char)*cell))
+		return 0;
+	if (*measure->base && (!gt_same(measure->base, given.base) ||
+			       measure->shift != given.shift || measure->factor != given.factor))
+		return gt_lines_fail(&sink->lines,
+				     "two rows give %s different units; keep only nvprof's own",
+				     sink->table.header.items[column]);
+	*measure = given;
+	return 0;
 }
 
 bool gt_nvprof_value(struct gt_sink *sink, const char *text, struct gt_measure *measure,

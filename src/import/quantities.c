@@ -111,7 +111,11 @@ struct gt_quantity *gt_sink_quantity(struct gt_sink *sink, const char *name, con
 
 	if (last && is_it(last->next, name, unit))
 		return sink->last_quantity = last->next;
-	sink->last_quantity = look_up(sink, name, unit);
+
+	char *spelling = gt_sink_spelling(sink, name);
+
+	sink->last_quantity = look_up(sink, spelling, unit);
+	free(spelling);
 	if (last)
 		last->next = sink->last_quantity;
 	return sink->last_quantity;
@@ -119,7 +123,10 @@ struct gt_quantity *gt_sink_quantity(struct gt_sink *sink, const char *name, con
 
 void gt_sink_twin(struct gt_sink *sink, struct gt_quantity *quantity, const char *name)
 {
-	quantity->twin = define(sink, name, quantity->unit);
+	char *spelling = gt_sink_spelling(sink, name);
+
+	quantity->twin = define(sink, spelling, quantity->unit);
+	free(spelling);
 }
 
 void gt_quantities_free(struct gt_sink *sink)

@@ -45,6 +45,7 @@ void gt_sink_close(struct gt_sink *sink)
 		gt_device_free(device);
 	gt_map_free(&sink->process_positions, NULL);
 	gt_map_free(&sink->memos, free);
+	gt_map_free(&sink->spellings, free);
 	free(sink->key.data);
 	free(sink->name.data);
 	free(sink->readings.items);

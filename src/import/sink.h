@@ -84,7 +84,7 @@ struct gt_sink {
 	GT_ARRAY(struct gt_part) parts;
 	GT_ARRAY(struct gt_process_facts) processes;
 	GT_ARRAY(struct gt_device) described; /* an index of GT_UNKNOWN describes every device */
-	struct gt_map *quantity_names, *process_positions;
+	struct gt_map *quantity_names, *process_positions, *spellings;
 	struct gt_quantity *last_quantity;
 	bool has_pieces, has_mean_times;
 	int64_t timed, summarised;
@@ -115,6 +115,14 @@ struct gt_quantity *gt_sink_quantity(struct gt_sink *sink, const char *name, con
 /* Has the values of `quantity` recorded under `name` too, for formulas. */
 void gt_sink_twin(struct gt_sink *sink, struct gt_quantity *quantity, const char *name);
 void gt_quantities_free(struct gt_sink *sink);
+/* `name` in the letter case that the vendor's catalog has it in. The caller frees it. */
+char *gt_sink_spelling(struct gt_sink *sink, const char *name);
+
+/* The catalog for a chip of the vendor's whose model is not known. */
+static inline const char *gt_any_chip(const char *vendor)
+{
+	return gt_same(vendor, "amd") ? "gfx" : "nv";
+}
 
 /* gt_read_number() in the file's notation. `measure` may be NULL. */
 enum gt_cell_kind gt_sink_number(struct gt_sink *sink, const char *text,

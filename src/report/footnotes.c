@@ -77,8 +77,8 @@ void gt_footnotes_put(FILE *out, const struct gt_style *style, const struct gt_f
 	if (notes->serialised)
 		gt_put_paragraph(
 			out, style, GT_BOLD, "+ ",
-			"timed while it was counted, and so ran alone; --per-kernel 0 gives "
-			"undisturbed times");
+			"timed while it was counted, and so ran alone; a run that counts nothing "
+			"gives undisturbed times");
 	if (notes->rough)
 		gt_put_paragraph(out, style, GT_BOLD, "? ",
 				 "an estimate that may be off by more than a quarter, or a rate by "

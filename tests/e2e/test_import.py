@@ -14,6 +14,7 @@ TRACE = SEEDS / "import_rocprof_wide" / "kernel_trace.csv"
 COUNTERS = SEEDS / "import_rocprof_long" / "counter_collection.csv"
 AGENTS = SEEDS / "import_rocprof_devices" / "agent_info.csv"
 DETAILS = SEEDS / "import_ncu_csv" / "details.csv"
+NVPROF = SEEDS / "import_nvprof_trace" / "trace.csv"
 
 
 def values(kernel, *names, field="value"):
@@ -67,6 +68,10 @@ class Formats(Importing):
         self.assertEqual(fill["work_items"], [4294967040, 1, 1])
         self.assertEqual(values(fill, "FETCH_SIZE", field="state"), ["not_collected"])
         self.assertEqual(self.json("report", "last")["kernels"], run["kernels"])
+
+    def test_the_footnote_on_serialised_times_names_no_option(self):
+        table = " ".join(self.gputally("report", V1).stdout.split())
+        self.assertIn("ran alone; a run that counts nothing gives undisturbed times", table)
 
     def test_some_instances_are_not_taken_for_all(self):
         copy = row(self.json("report", V1, "-e", "l2_hits"), "copy")
@@ -216,6 +221,58 @@ class AsPeopleSaveThem(Importing):
             with self.subTest(name):
                 self.assertEqual(self.json("report", self.write("x", content))["kernels"], clean)
         self.assertEqual(self.json("report", "-", input=text)["kernels"], clean)
+
+    def test_nvprof_columns_in_any_order_and_more_rows_of_units(self):
+        for path in NVPROF, NVPROF.with_name("metrics.csv"):
+            header, units, *rows = csv.reader(path.read_text().splitlines())
+            dashes = ["-"] * len(header)
+            clean = self.json("report", path)["kernels"]
+            for name, table in {
+                "reversed": [cells[::-1] for cells in (header, units, *rows)],
+                "dashes first": [header, dashes, units, *rows],
+                "dashes last": [header, units, dashes, *rows],
+                "units twice": [header, units, units, *rows],
+                "capitals": [[cell.upper() for cell in header], units, *rows],
+            }.items():
+                with self.subTest(name, file=path.name):
+                    out = io.StringIO()
+                    csv.writer(out).writerows(table)
+                    run = self.json("report", self.write("x", out.getvalue()))
+                    self.assertEqual(run["kernels"], clean)
+        text = (SEEDS / "import_nvprof_summary" / "both.csv").read_text()
+        run = self.json("report", self.write("x", text.replace("us,\n", "us,\n,-,-,-,-,-,-,-\n")))
+        self.assertEqual(times(row(run, "axpy"), "sum", "max"), [30000, 13000])
+
+    def test_nvprof_times_need_one_unit(self):
+        header, units, *rows = NVPROF.read_text().splitlines(keepends=True)
+        for lines, message in (([units, units.replace("us", "ms")], "x:3: .* Duration different units"),
+                               ([], "x:3: the times have no unit")):
+            self.assertRegex(self.refusal(self.write("x", "".join([header, *lines, *rows]))), message)
+
+    def test_counters_in_another_letter_case(self):
+        for path in V1, SEEDS / "import_ncu_csv" / "raw.csv":
+            header, rest = path.read_text().split("\n", 1)
+            clean = self.json("report", path)["kernels"]
+            for change in str.lower, str.upper:
+                with self.subTest(change.__name__, file=path.name):
+                    run = self.json("report", self.write("x", f"{change(header)}\n{rest}"))
+                    self.assertEqual(run["kernels"], clean)
+        text = "Index,KernelName,grd,tcc_hit_SUM,Tcc_Miss_Sum,sq_waves_sum,Cycles\n0,k,64,30,10,1,7\n"
+        run = self.json("report", self.write("x", text))
+        self.assertEqual(values(row(run, "k"), "l2_hit_rate", "waves", "Cycles"), [75, 1, 7])
+        text = "Index,KernelName,grd,LDSBankConflict,LdsBankConflict,ldsbankconflict\n0,k,64,1,2,3\n"
+        run = self.json("report", self.write("x", text))
+        self.assertEqual(values(row(run, "k"), "LDSBankConflict", "LdsBankConflict"), [1, 2])
+        self.assertRegex(notices(run)["counters-unknown"], ": ldsbankconflict$")
+
+    def test_a_counter_that_the_chip_lacks_is_named(self):
+        self.assertNotIn("counters-unknown", notices(self.json("import", V1, "--arch", "gfx90a")))
+        self.assertNotIn("counters-unknown", notices(self.json("import", DETAILS)))
+        path = self.write("x", "Index,KernelName,grd,SQ_WAVES,SQ_WAVS,GL2C_HIT[0]\n0,k,64,1,5,9\n")
+        run = self.json("import", path, "--arch", "gfx90a")
+        self.assertRegex(notices(run)["counters-unknown"], "of gfx90a.*: SQ_WAVS, GL2C_HIT$")
+        self.assertEqual(values(row(run, "k"), "SQ_WAVS"), [5])
+        self.assertRegex(notices(self.json("import", path))["counters-unknown"], ": SQ_WAVS$")
 
     def test_an_ambiguous_number_names_the_flag(self):
         path = self.write("x", "Index;KernelName;grd;FETCH_SIZE\n0;k;64;1,250\n")

@@ -73,9 +73,9 @@ static void find_columns(struct reader *reader)
 	for (size_t field = 0; field < FIELDS; field++)
 		reader->columns[field] = gt_table_column(table, spellings[field]);
 	for (size_t i = 0; i < table->header.count; i++) {
-		if (gt_starts_with(table->header.items[i], "Grid Size ["))
+		if (strcasestr(table->header.items[i], "Grid Size [") == table->header.items[i])
 			reader->columns[GRID] = i;
-		if (gt_starts_with(table->header.items[i], "Block Size ["))
+		if (strcasestr(table->header.items[i], "Block Size [") == table->header.items[i])
 			reader->columns[BLOCK] = i;
 	}
 }

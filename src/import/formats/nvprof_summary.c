@@ -103,8 +103,9 @@ static int read_row(struct reader *reader)
 	int64_t device = gt_nvprof_device(reader->sink, cell(reader, DEVICE));
 	const char *name = cell(reader, NAME), *type = cell(reader, TYPE);
 
-	for (int field = MIN; !*name && !reader->name && field < FIELDS; field++)
-		reader->units[field] = gt_measure_of(cell(reader, (enum field)field));
+	for (int field = MIN; gt_nvprof_is_blank(name) && !reader->name && field < FIELDS; field++)
+		if (gt_nvprof_unit(reader->sink, reader->columns[field], &reader->units[field]))
+			return -1;
 	if (!gt_nvprof_is_kernel(name) || (*type && !gt_same(type, "GPU activities")) ||
 	    reader->sink->in_api_calls)
 		return 0;

@@ -1,5 +1,6 @@
 /* nvprof --print-gpu-trace: a row for each launch, with its times or its metrics, under a row of
  * units. */
+#include <ctype.h>
 #include <string.h>
 
 #include "import/nvprof.h"
@@ -23,9 +24,17 @@ static const char *const spellings[FIELDS] = {
 	"staticsmem",  "dynamicsmem", "gridx",  "gridy", "gridz",    "blockx",
 	"blocky",      "blockz"};
 
+/* What a trace says of calls, copies and page faults. All other columns are metrics. */
+static const char *const others[] = {
+	"",           "context",       "correlationid", "size",   "throughput",
+	"srcmemtype", "dstmemtype",    "srcdev",        "srcctx", "dstdev",
+	"dstctx",     "unifiedmemory", "virtualaddress"};
+
 struct reader {
 	struct gt_sink *sink;
-	size_t columns[FIELDS], first_metric;
+	size_t columns[FIELDS];
+	GT_ARRAY(size_t) metrics; /* their columns */
+	bool past_units;
 	struct gt_measure *units; /* by column */
 };
 
@@ -66,6 +75,11 @@ static int add_launch(const struct reader *reader, char *name)
 	sighting.queue = whole(reader, STREAM);
 	sighting.start_ns = whole(reader, START);
 	sighting.duration_ns = whole(reader, DURATION);
+	if (sighting.duration_ns == GT_UNKNOWN &&
+	    isdigit((unsigned char)*gt_table_cell(&reader->sink->table, reader->columns[DURATION])))
+		return gt_lines_fail(
+			&reader->sink->lines,
+			"the times have no unit; keep the row of units under the header");
 	sighting.registers = whole(reader, REGISTERS);
 	if (whole(reader, STATIC_SHARED) >= 0 && whole(reader, DYNAMIC_SHARED) >= 0)
 		sighting.shared_bytes =
@@ -85,22 +99,50 @@ static int add_metrics(const struct reader *reader)
 	struct gt_sink *sink = reader->sink;
 	const struct gt_table *table = &sink->table;
 
-	for (size_t i = reader->first_metric; i < table->header.count; i++) {
-		struct gt_measure measure = reader->units[i];
+	GT_EACH(column, reader->metrics) {
+		struct gt_measure measure = reader->units[*column];
 		gt_number value;
 
-		if (!*table->keys.items[i] || gt_same(table->keys.items[i], "correlationid") ||
-		    !gt_nvprof_value(sink, table->cells[i], &measure, &value))
+		if (!gt_nvprof_value(sink, table->cells[*column], &measure, &value))
 			continue;
 
 		struct gt_quantity *metric =
-			gt_sink_quantity(sink, table->header.items[i], measure.base);
+			gt_sink_quantity(sink, table->header.items[*column], measure.base);
 
 		if (!metric)
 			return -1;
 		gt_sink_value(sink, metric, value);
 	}
 	return 0;
+}
+
+static void find_metrics(struct reader *reader)
+{
+	const struct gt_strings *keys = &reader->sink->table.keys;
+
+	for (size_t i = 0; i < keys->count; i++) {
+		bool is_metric = gt_word_index(others, GT_COUNT(others), keys->items[i]) < 0;
+
+		for (size_t field = 0; field < FIELDS; field++)
+			is_metric = is_metric && reader->columns[field] != i;
+		if (is_metric)
+			*GT_PUSH(reader->metrics) = i;
+	}
+}
+
+static int read_row(struct reader *reader)
+{
+	const struct gt_table *table = &reader->sink->table;
+	char *name = table->cells[reader->columns[NAME]];
+
+	reader->past_units |= !gt_nvprof_is_blank(name);
+	for (size_t i = 0; !reader->past_units && i < table->header.count; i++)
+		if (gt_nvprof_unit(reader->sink, i, &reader->units[i]))
+			return -1;
+	/* A trace with API calls has those too, on no device. */
+	if (!gt_nvprof_is_kernel(name) || !*table->cells[reader->columns[DEVICE]])
+		return 0;
+	return add_launch(reader, name) ? -1 : add_metrics(reader);
 }
 
 static int read_table(struct gt_sink *sink)
@@ -115,16 +157,10 @@ static int read_table(struct gt_sink *sink)
 	for (size_t i = 0; i < table->header.count; i++)
 		reader.units[i].factor = 1;
 	table->name_column = reader.columns[NAME];
-	reader.first_metric = reader.columns[NAME] + 1;
-	for (bool first = true; result >= 0 && (result = gt_table_next(table)) > 0; first = false) {
-		char *name = table->cells[reader.columns[NAME]];
-
-		for (size_t i = 0; first && !*name && i < table->header.count; i++)
-			reader.units[i] = gt_measure_of(table->cells[i]);
-		/* A trace with API calls has those too, on no device. */
-		if (gt_nvprof_is_kernel(name) && *table->cells[reader.columns[DEVICE]])
-			result = add_launch(&reader, name) ? -1 : add_metrics(&reader);
-	}
+	find_metrics(&reader);
+	while (result >= 0 && (result = gt_table_next(table)) > 0)
+		result = read_row(&reader);
+	free(reader.metrics.items);
 	free(reader.units);
 	return result;
 }

@@ -4,6 +4,7 @@
  */
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "import/amd.h"
 
@@ -65,7 +66,7 @@ static int find_counters(struct gt_sink *sink, struct layout *layout)
 			continue;
 		}
 
-		struct gt_quantity *counter = after_counter && gt_same(name, ACCUMULATOR)
+		struct gt_quantity *counter = after_counter && !strcasecmp(name, ACCUMULATOR)
 						      ? name_accumulator(sink, header->items[i - 1])
 						      : gt_sink_quantity(sink, name, "");
 
