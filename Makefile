@@ -7,7 +7,8 @@ CTEST_FLAGS ?=
 
 configure = cmake -S . -B $(1) $(CMAKE_FLAGS) $(2) --log-level=WARNING >/dev/null
 compile = cmake --build $(1) -j $(JOBS) $(2)
-run_tests = cd $(1) && ctest -j $(JOBS) --output-on-failure $(CTEST_FLAGS)
+# Many tests wait for much of their time.
+run_tests = cd $(1) && ctest -j $$(($(JOBS) * 2)) --output-on-failure $(CTEST_FLAGS)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all setup demo test test-plain test-sanitized test-programs install clean

@@ -53,6 +53,10 @@ class Launches(Case):
         self.assertEqual(self.last.stdout, alone.stdout)
         self.assertEqual(row(run, "vadd")["time_ns"]["timed"], 6)
 
+    def test_a_cpu_is_not_said_to_spill(self):
+        self.assertIsNone(row(self.stat("--", OPENCL, "vadd"), "vadd")["scratch_bytes"])
+        self.assertNotIn("Spills", self.gputally("report").stdout)
+
     def test_threads(self):
         self.assertEqual(row(self.stat("--", OPENCL, "threads=3000"), "nothing")["launches"], 12000)
 

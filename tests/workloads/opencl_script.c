@@ -29,13 +29,6 @@ static cl_program program;
 static cl_mem buffer;
 static size_t items[3] = {1024, 1, 1}, group[3] = {64, 1, 1};
 
-/* The OpenCL runtime's leaks and the signals that a test asks for are no findings. */
-const char *__asan_default_options(void); /* NOLINT(bugprone-reserved-identifier) */
-const char *__asan_default_options(void)  /* NOLINT(bugprone-reserved-identifier) */
-{
-	return "detect_leaks=0:handle_segv=0:use_sigaltstack=0";
-}
-
 static void check(cl_int error)
 {
 	if (error == CL_SUCCESS)

@@ -14,12 +14,6 @@
 static cl_command_queue queue;
 static cl_kernel kernel;
 
-const char *__asan_default_options(void); /* NOLINT(bugprone-reserved-identifier) */
-const char *__asan_default_options(void)  /* NOLINT(bugprone-reserved-identifier) */
-{
-	return "detect_leaks=0:use_sigaltstack=0";
-}
-
 static void launch(int count)
 {
 	static const char *source = "kernel void nothing(void) {}";

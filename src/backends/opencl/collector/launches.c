@@ -46,12 +46,13 @@ static void follow(struct gt_command *command, cl_kernel kernel, const uint64_t 
 		gt_command_drop(command);
 		return;
 	}
-	/* OpenCL has no query for registers. */
+	/* OpenCL has no query for registers. PoCL gives one private size for every kernel. */
 	if (!__atomic_load_n(&shape->has_resources, __ATOMIC_RELAXED))
-		gt_collect_resources(
-			shape, GT_UNKNOWN,
-			kernel_bytes(kernel, queue->handle, CL_KERNEL_LOCAL_MEM_SIZE),
-			kernel_bytes(kernel, queue->handle, CL_KERNEL_PRIVATE_MEM_SIZE));
+		gt_collect_resources(shape, GT_UNKNOWN,
+				     kernel_bytes(kernel, queue->handle, CL_KERNEL_LOCAL_MEM_SIZE),
+				     queue->on_cpu ? GT_UNKNOWN
+						   : kernel_bytes(kernel, queue->handle,
+								  CL_KERNEL_PRIVATE_MEM_SIZE));
 	command->shape = shape;
 	gt_pending_add(command);
 }

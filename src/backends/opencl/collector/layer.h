@@ -36,7 +36,7 @@ struct gt_queue {
 	struct gt_collect_device *device;
 	struct gt_clock *clock;
 	int64_t number;
-	bool out_of_order;
+	bool out_of_order, on_cpu;
 	/* These belong to pending.c. */
 	struct gt_pending *oldest;
 	struct gt_queue *next_used;

@@ -54,6 +54,7 @@ static void remember(cl_command_queue handle, cl_device_id device, struct queue 
 		queue->known->clock = clock;
 		queue->known->number = queue_count++;
 		queue->known->out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+		queue->known->on_cpu = strcmp(identity.vendor, "software") == 0;
 	}
 	pthread_mutex_unlock(&lock);
 }
