@@ -76,7 +76,8 @@ static void recover(struct gt_ledger *ledger, const struct gt_unfinished *entry,
 	gt_run_init(&session->run);
 	gt_ledger_take_back(ledger, entry->id, session->file);
 	session->writer = gt_runfile_reopen(session->file, &session->run);
-	if (session->writer) {
+	/* Before its first checkpoint a file has no run in it, and the program has not started. */
+	if (session->writer && session->run.id == entry->id) {
 		take_up(session);
 		gt_session_keep(session);
 		gt_say("recovered run %" PRId64

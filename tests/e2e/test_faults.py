@@ -4,8 +4,10 @@ import json
 import os
 import resource
 import signal
+import sqlite3
 import stat
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import kills
@@ -34,6 +36,16 @@ class Kills(Case):
         self.assertEqual((row(run, "vadd")["launches"], row(run, "scale")["launches"]), (25000, 3))
         self.assertEqual((run["run"]["ended"]["how"], is_alive(pid)), ("interrupted", False))
         self.assertEqual(list(self.temporary.iterdir()), [])
+
+    def test_killed_before_the_first_checkpoint(self):
+        process = self.start("stat", "--", "sh", "-c", "echo $GPUTALLY_SESSION; exec sleep 600")
+        folder = Path(process.stdout.readline().strip())
+        process.kill()
+        process.communicate()
+        with closing(sqlite3.connect(folder / "run.gtally")) as database, database:
+            database.execute("DELETE FROM run")
+        self.assertIn("interrupted", self.json("log")["entries"][0]["outcome"])
+        self.assertEqual((folder.exists(), list(self.home.glob("runs/*"))), (False, []))
 
 
 class Programs(Case):
