@@ -12,6 +12,7 @@
 #include "core/ranks.h"
 
 static char *order_text;
+static bool this_rank_counts;
 
 static size_t read_orders(const char *folder)
 {
@@ -77,6 +78,10 @@ int gt_orders_load(const char *folder)
 		gt_collector.orders[gt_collector.order_count++] = (struct gt_order){next, value};
 		next = value + strlen(value) + 1;
 	}
+
+	const char *ranks = gt_collect_order(GT_ORDER_RANKS);
+
+	this_rank_counts = !ranks || gt_ranks_hold(ranks, gt_launcher_rank()) > 0;
 	gt_collector.skip = number_order(GT_ORDER_SKIP, 0);
 	gt_collector.count = number_order(GT_ORDER_COUNT, GT_EVERY_LAUNCH);
 	gt_collector.per_kernel = number_order(GT_ORDER_PER_KERNEL, 0);
@@ -142,8 +147,6 @@ static int read_plan(struct gt_collect_device *device, size_t position)
 
 int gt_orders_apply(struct gt_collect_device *device, const char *key)
 {
-	const char *ranks = gt_collect_order(GT_ORDER_RANKS);
-	bool counts = !ranks || gt_ranks_hold(ranks, gt_launcher_rank()) > 0;
 	bool restricted = false, named = false;
 
 	for (size_t i = 0; i < gt_collector.order_count; i++) {
@@ -151,7 +154,8 @@ int gt_orders_apply(struct gt_collect_device *device, const char *key)
 			restricted = true;
 			named |= strcmp(gt_collector.orders[i].value, key) == 0;
 		}
-		if (counts && !device->passes && opens_plan(i, key) && read_plan(device, i + 1))
+		if (this_rank_counts && !device->passes && opens_plan(i, key) &&
+		    read_plan(device, i + 1))
 			return -1;
 	}
 	device->selected = named || !restricted;
