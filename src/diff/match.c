@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/size.h"
+
 enum looseness {
 	IDENTICAL,
 	SAME_SIZES, /* as products, and the name without its parameters from here on */
@@ -66,11 +68,6 @@ static size_t device_place(const struct gt_subject *subject)
 	return place;
 }
 
-static uint64_t volume(const uint64_t size[3])
-{
-	return size[0] * size[1] * size[2];
-}
-
 static char *key_of(const struct gt_subject *subject, enum looseness looseness)
 {
 	struct gt_text key = {0};
@@ -84,8 +81,8 @@ static char *key_of(const struct gt_subject *subject, enum looseness looseness)
 		return gt_text_take(&key);
 	}
 	gt_text_add(&key, "%" PRIu64 " %" PRIu64 " %zu ",
-		    looseness <= SAME_SIZES ? volume(subject->group_size) : 0,
-		    looseness <= SAME_WORK ? volume(subject->work_items) : 0,
+		    looseness <= SAME_SIZES ? gt_volume(subject->group_size) : 0,
+		    looseness <= SAME_WORK ? gt_volume(subject->work_items) : 0,
 		    looseness <= SAME_NAME ? device_place(subject) : 0);
 	add_bare_name(&key, subject->name);
 	return gt_text_take(&key);

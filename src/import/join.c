@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "core/names.h"
+#include "core/size.h"
 #include "store/packed.h"
 #include "store/sql.h"
 
@@ -56,15 +57,10 @@ bool gt_join_is_needed(struct gt_sink *sink)
 	return sink->has_pieces || count > 1;
 }
 
-static uint64_t volume(const uint64_t size[3])
-{
-	return size[0] * size[1] * size[2];
-}
-
 static bool is_flat(const struct gt_kernel *kernel)
 {
-	return volume(kernel->work_items) == kernel->work_items[0] &&
-	       volume(kernel->group_size) == kernel->group_size[0];
+	return gt_volume(kernel->work_items) == kernel->work_items[0] &&
+	       gt_volume(kernel->group_size) == kernel->group_size[0];
 }
 
 static int find_shapes(struct join *join)
@@ -80,7 +76,8 @@ static int find_shapes(struct join *join)
 		const struct gt_kernel *kernel = &run->kernels.items[i];
 		char *name = gt_name_demangle(kernel->symbol);
 		char *key = gt_format("%zu %" PRIu64 " %" PRIu64 " %s", kernel->source,
-				      volume(kernel->work_items), volume(kernel->group_size), name);
+				      gt_volume(kernel->work_items), gt_volume(kernel->group_size),
+				      name);
 		ptrdiff_t known = gt_map_claim(&positions, key, strlen(key), join->shape_count);
 
 		join->shape_of[i] = known < 0 ? join->shape_count : (size_t)known;

@@ -53,6 +53,7 @@ static int read_counter(struct gt_sink *sink, const char *name, const char *valu
 /* rocprof gives the times of submission, start, end and completion together. */
 static void split_times(char *times, struct gt_amd_row *row)
 {
+	/* cppcheck-suppress ignoredReturnValue ; it is called to skip a field */
 	strsep(&times, ",");
 	row->fields[GT_AMD_START] = strsep(&times, ",");
 	row->fields[GT_AMD_END] = strsep(&times, ",");
