@@ -5,7 +5,6 @@
 
 #include "analysis/facts.h"
 #include "catalog/expression.h"
-#include "core/size.h"
 
 static const struct gt_bounds unknown = {.high = INFINITY};
 
@@ -22,7 +21,7 @@ static void add_inputs(struct gt_bounds *to, const struct gt_bounds *from)
 
 static gt_number volume(const uint64_t size[3])
 {
-	return size[0] ? gt_volume(size) : NAN;
+	return size[0] ? (gt_number)size[0] * (gt_number)size[1] * (gt_number)size[2] : NAN;
 }
 
 static bool find_row_fact(const struct gt_row *row, const char *name, struct gt_bounds *found)

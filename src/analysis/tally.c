@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "core/size.h"
-
 /* Launches "vary" when they span more than this share of the largest, or these points of a rate. */
 #define VARYING_SHARE 0.25L
 #define VARYING_POINTS 10
@@ -68,7 +66,7 @@ static struct gt_vector known(gt_number value, bool is_known)
 
 static struct gt_vector volume(const uint64_t *size)
 {
-	return known(gt_volume(size), size[0] != 0);
+	return known((gt_number)size[0] * (gt_number)size[1] * (gt_number)size[2], size[0] != 0);
 }
 
 static struct gt_vector vector_of(const struct gt_reading *reading)

@@ -2,12 +2,12 @@
 #ifndef GT_CORE_SIZE_H
 #define GT_CORE_SIZE_H
 
-#include "core/units.h"
+#include <stdint.h>
 
 /* 0 for a size that is not known. */
-static inline gt_number gt_volume(const uint64_t size[3])
+static inline uint64_t gt_volume(const uint64_t size[3])
 {
-	return (gt_number)size[0] * (gt_number)size[1] * (gt_number)size[2];
+	return size[0] * size[1] * size[2];
 }
 
 #endif

@@ -188,7 +188,7 @@ char *gt_plain_file(const char *path, const char *spare)
 	bool standard = gt_same(path, "-");
 	int in = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC), out = -1;
 	struct stat status;
-	char head[4], *plain = NULL;
+	char head[4] = {0}, *plain = NULL;
 
 	if (in >= 0 && !standard && !fstat(in, &status) && S_ISREG(status.st_mode) &&
 	    !wide_encoding(head, pread(in, head, sizeof(head), 0)))
