@@ -34,4 +34,6 @@ if(CPACK_GENERATOR STREQUAL DEB)
 endif()
 ]] @ONLY)
 set(CPACK_PRE_BUILD_SCRIPTS ${GT_GENERATED}/debian_zsh.cmake)
+# Packing must not build: `make deb` has, and tests may be running the programs.
+set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON)
 include(CPack)

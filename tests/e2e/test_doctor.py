@@ -30,8 +30,8 @@ class Doctor(rocm.Case):
         machine.add_pci(9, 0x1002, 0x744C, None)
         machine.add_pci(10, 0x1002, 0xAB30, "snd_hda_intel", kind=0x040300)
         shutil.copytree(machine.sysfs, self.folder / "a [copy]")
-        report = self.doctor(self.folder / "a [copy]", status=1)
         nvidia = harness.has_backend("nvidia")
+        report = self.doctor(self.folder / "a [copy]", status=1 if nvidia else 0)
         self.assertEqual([(device["vendor"], device["arch"], device["usable"]) for device in report["devices"]],
                          [("intel", None, False), ("nvidia", None, nvidia), ("nvidia", None, False),
                           ("amd", "gfx1100", True), ("amd", "gfx1036", False), ("amd", None, False),

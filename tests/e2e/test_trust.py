@@ -85,8 +85,8 @@ class Calibration(Case):
 
     def test_what_cannot_be_judged_says_so(self):
         self.install("gfx942")
-        result = self.calibrate("-e SQ_INSTS_SALU,sm__inst_executed.sum")
-        self.assertEqual(verdicts(result), {"SQ_INSTS_SALU": {"blind"}, "sm__inst_executed.sum": {"unsupported"}})
+        result = self.calibrate("-e SQ_INSTS_SALU,GL2C_HIT_sum")
+        self.assertEqual(verdicts(result), {"SQ_INSTS_SALU": {"blind"}, "GL2C_HIT_sum": {"unsupported"}})
         self.assertIn("no known kernel", result["checks"][0]["why"])
         self.assertIn("l2_hits", self.gputally("calibrate", "--sysfs", self.machine.sysfs, "-e", "l2_hitz",
                                                status=2).stderr)

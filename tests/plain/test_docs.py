@@ -9,7 +9,7 @@ from harness import GPUTALLY, OPENCL, SOURCE, Case
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
 COMMAND = re.compile(r"^(?:\$ |  |    )?((?:mpirun -n \d+ )?gputally [a-z0-9]+(?: .*)?)$")
 # A command may stop for want of a GPU, or of the reader's own file or run, and for nothing else.
-WANTS_THE_READER = re.compile(r"No such file|has no (run|note|entry)|no (GPU|device)|there is no (device|note|run)|"
+WANTS_THE_READER = re.compile(r"No such file|has no (run|note|entry|tag)|no (GPU|device)|there is no (device|note|run)|"
                               r"nothing to (watch|calibrate)|CUPTI, which was not found|has no sim back end",
                               re.IGNORECASE)
 
