@@ -94,16 +94,7 @@ static gt_number value_of(const struct gt_facts *facts, const struct gt_node *no
 	gt_number left = value_of(facts, node->left, depth);
 	gt_number right = value_of(facts, node->right, depth);
 
-	switch (node->symbol) {
-	case '+':
-		return left + right;
-	case '-':
-		return left - right;
-	case '*':
-		return left * right;
-	default:
-		return right ? left / right : NAN;
-	}
+	return gt_apply_operator(node->symbol, left, right);
 }
 
 static gt_number evaluate(const struct gt_facts *facts, const char *formula, int depth)

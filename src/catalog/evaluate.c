@@ -19,7 +19,7 @@ static struct gt_vector single(gt_number value)
 	return (struct gt_vector){1, value, NULL};
 }
 
-static gt_number apply(char symbol, gt_number left, gt_number right)
+gt_number gt_apply_operator(char symbol, gt_number left, gt_number right)
 {
 	switch (symbol) {
 	case '+':
@@ -43,7 +43,7 @@ static struct gt_vector combine(char symbol, const struct gt_vector *left,
 
 	for (size_t i = 0; i < result.count; i++)
 		gt_vector_items(&result)[i] =
-			apply(symbol, gt_vector_at(left, i), gt_vector_at(right, i));
+			gt_apply_operator(symbol, gt_vector_at(left, i), gt_vector_at(right, i));
 	return result;
 }
 
@@ -147,8 +147,8 @@ static gt_number evaluate_singles(const struct gt_node *node, const gt_number *i
 	case GT_NODE_INPUT:
 		return inputs[node->input];
 	case GT_NODE_OPERATOR:
-		return apply(node->symbol, evaluate_singles(node->left, inputs),
-			     evaluate_singles(node->right, inputs));
+		return gt_apply_operator(node->symbol, evaluate_singles(node->left, inputs),
+					 evaluate_singles(node->right, inputs));
 	default:
 		return NAN;
 	}

@@ -53,5 +53,7 @@ struct gt_node {
 /* NULL on a syntax error. */
 struct gt_node *gt_expression_parse(const char *text);
 void gt_expression_free(struct gt_node *node);
+/* What an operator's symbol means. A division by zero gives NAN. */
+gt_number gt_apply_operator(char symbol, gt_number left, gt_number right);
 
 #endif

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/host.h"
 #include "core/ranks.h"
 
 const struct gt_option gt_output_options[] = {
@@ -23,17 +24,15 @@ bool gt_output_personalise(struct gt_output *output)
 {
 	struct gt_text path = {0};
 	int64_t rank = gt_launcher_rank();
-	char host[256] = "";
 	bool personal = false;
 
 	if (!output->path)
 		return false;
-	gethostname(host, sizeof(host) - 1);
 	for (const char *c = output->path; *c; c++) {
 		char code = c[0] == '%' && c[1] && strchr("rhp%", c[1]) ? *++c : '\0';
 
 		if (code == 'h')
-			gt_text_add(&path, "%s", host);
+			gt_text_add(&path, "%s", gt_host().name);
 		else if (code == 'r' || code == 'p')
 			gt_text_add(&path, "%s",
 				    gt_exact(code == 'p' ? getpid()

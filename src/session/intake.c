@@ -1,7 +1,7 @@
 /* From spool records to the run. Every number in a record is checked before it is used. */
 #include <string.h>
-#include <unistd.h>
 
+#include "core/host.h"
 #include "session/stage.h"
 
 #define MOST_TEXTS 5
@@ -25,14 +25,12 @@ static bool take_attach(const struct intake *in)
 	const int64_t key[] = {session->attempt, record->pid};
 	ptrdiff_t known = gt_map_claim(&session->process_positions, key, sizeof(key),
 				       session->run.processes.count);
-	char host[256] = "";
 
 	if (known < 0) {
-		gethostname(host, sizeof(host) - 1);
 		known = (ptrdiff_t)session->run.processes.count;
 		*GT_PUSH(session->run.processes) =
 			(struct gt_process){record->pid, record->rank, session->attempt,
-					    gt_strdup(in->texts[1]), gt_strdup(host)};
+					    gt_strdup(in->texts[1]), gt_strdup(gt_host().name)};
 	}
 	in->spool->process = (size_t)known;
 	in->spool->backend = gt_backend_find(in->texts[0]);

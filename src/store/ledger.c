@@ -111,11 +111,3 @@ int gt_ledger_settle(struct gt_ledger *ledger, int failed)
 	sqlite3_exec(ledger->database, "ROLLBACK", NULL, NULL, NULL);
 	return -1;
 }
-
-struct gt_host gt_ledger_host(void)
-{
-	struct gt_host host = {""};
-
-	gethostname(host.name, sizeof(host.name) - 1);
-	return host;
-}

@@ -50,7 +50,7 @@ int64_t gt_ledger_add_calibration(struct gt_ledger *ledger, const struct gt_devi
 				"INSERT INTO entries (kind, time, text, outcome, status, machine) "
 				"VALUES ('calibration', ?, ?, ?, ?, ?)",
 				"tttit", gt_timestamp(time(NULL)).text, entry->text, entry->outcome,
-				(int64_t)entry->negative, gt_ledger_host().name);
+				(int64_t)entry->negative, gt_host().name);
 	int64_t id = sqlite3_last_insert_rowid(database);
 
 	GT_EACH(item, *calibration)

@@ -2,6 +2,7 @@
 #ifndef GT_STORE_LEDGER_INTERNAL_H
 #define GT_STORE_LEDGER_INTERNAL_H
 
+#include "core/host.h"
 #include "store/ledger.h"
 #include "store/sql.h"
 
@@ -14,10 +15,6 @@ struct gt_ledger {
 /* A transaction. The second commits it unless `failed`, and gives -1 if either did. */
 int gt_ledger_start(struct gt_ledger *ledger);
 int gt_ledger_settle(struct gt_ledger *ledger, int failed);
-
-struct gt_host {
-	char name[256];
-} gt_ledger_host(void);
 
 /* Files the labels of an entry, and makes them and `words` what a search finds it by. */
 int gt_ledger_index(struct gt_ledger *ledger, int64_t id, const struct gt_labels *labels,

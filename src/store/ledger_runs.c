@@ -50,7 +50,7 @@ static int insert_run(struct gt_ledger *ledger, struct gt_run *run, const char *
 		      const char *work_folder)
 {
 	char *command = gt_shell_line(&run->command);
-	struct gt_host host = gt_ledger_host();
+	struct gt_host host = gt_host();
 	const char *machine = work_folder            ? host.name
 			      : run->processes.count ? run->processes.items[0].host
 						     : NULL;

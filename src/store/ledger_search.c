@@ -135,7 +135,7 @@ static sqlite3_stmt *prepare(struct gt_ledger *ledger, const struct gt_query *qu
 		query->about);
 	require(&statement, "recipe = ?", query->recipe);
 	require(&statement, "signature = ?", query->signature);
-	require(&statement, "machine = ?", query->here ? gt_ledger_host().name : NULL);
+	require(&statement, "machine = ?", query->here ? gt_host().name : NULL);
 	require(&statement, "id = ?", query->id ? gt_exact(query->id).text : NULL);
 	require(&statement, "run = ?", query->run ? gt_exact(query->run).text : NULL);
 	require_outcome(&statement, query->outcome);

@@ -13,14 +13,11 @@ void gt_ledger_each_unfinished(struct gt_ledger *ledger,
 					      const struct gt_unfinished *entry))
 {
 	GT_ARRAY(struct gt_unfinished) entries = {0};
-	char host[256] = "";
-
-	gethostname(host, sizeof(host) - 1);
-
+	const struct gt_host host = gt_host();
 	sqlite3_stmt *row = gt_sql_query(ledger->database,
 					 "SELECT id, pid, work_folder FROM entries "
 					 "WHERE work_folder IS NOT NULL AND pid > 0 AND host = ?",
-					 "t", host);
+					 "t", host.name);
 
 	while (gt_sql_step(row) > 0)
 		*GT_PUSH(entries) =
