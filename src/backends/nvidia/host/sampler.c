@@ -3,7 +3,11 @@
  * start, so every pause is itself a sample. A configuration holds until the sampler is disabled.
  */
 #include <dlfcn.h>
+#include <link.h>
 #include <math.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "backends/nvidia/host/host.h"
 #include "backends/nvidia/host/sampling.h"
@@ -51,6 +55,41 @@ static int check(CUptiResult result, const char *doing)
 		      : 0;
 }
 
+static void release_zero_pages(uintptr_t from, uintptr_t to)
+{
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	char *zeros = gt_alloc(page, 1);
+	char *run =
+		(char *)((from + page - 1) / page * page); /* NOLINT(performance-no-int-to-ptr) */
+
+	for (char *at = run; (uintptr_t)at < to; at += page) {
+		if ((uintptr_t)at + page < to && !memcmp(at, zeros, page))
+			continue;
+		if (at > run)
+			madvise(run, (size_t)(at - run), MADV_DONTNEED);
+		run = at + page;
+	}
+	free(zeros);
+}
+
+/*
+ * On loading, CUPTI's companions write zeros over 140 MB of their static data. Those pages read the
+ * same once they are given back, which is safe while no other thread is in these libraries.
+ */
+static int slim_library(struct dl_phdr_info *library, size_t size, void *unused)
+{
+	(void)size;
+	(void)unused;
+	for (int i = 0; strstr(library->dlpi_name, "libnvperf_") && i < library->dlpi_phnum; i++) {
+		const ElfW(Phdr) *part = &library->dlpi_phdr[i];
+		uintptr_t start = library->dlpi_addr + part->p_vaddr;
+
+		if (part->p_type == PT_LOAD)
+			release_zero_pages(start + part->p_filesz, start + part->p_memsz);
+	}
+	return 0;
+}
+
 static int load(const struct gt_machine *machine)
 {
 	char *cupti = gt_nvidia_choose_cupti(machine);
@@ -67,6 +106,7 @@ static int load(const struct gt_machine *machine)
 	free(cupti);
 	if (failed)
 		return -1;
+	dl_iterate_phdr(slim_library, NULL);
 	FUNCTIONS(LOAD)
 	return check(complete ? CUPTI_SUCCESS : CUPTI_ERROR_API_NOT_IMPLEMENTED, "loading");
 }
