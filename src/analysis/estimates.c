@@ -103,9 +103,9 @@ void gt_members_add(struct gt_members **members, const struct gt_launch *launch)
 						    known->all.count);
 
 	if (position < 0)
-		*GT_PUSH(known->all) = (struct member){kernel, 1};
+		*GT_PUSH(known->all) = (struct member){kernel, (double)(1 + launch->copies)};
 	else
-		known->all.items[position].launches++;
+		known->all.items[position].launches += (double)(1 + launch->copies);
 }
 
 void gt_members_free(struct gt_members *members)

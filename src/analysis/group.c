@@ -2,13 +2,14 @@
 
 #include <math.h>
 
-static void add_duration(struct gt_durations *durations, int64_t ns)
+static void add_duration(struct gt_durations *durations, int64_t ns, int64_t times)
 {
-	if (!durations->count++ || ns < durations->min)
+	if (!durations->count || ns < durations->min)
 		durations->min = ns;
 	if (ns > durations->max)
 		durations->max = ns;
-	durations->sum += (gt_number)ns;
+	durations->count += times;
+	durations->sum += (gt_number)ns * (gt_number)times;
 }
 
 /* Of the caveats on `name` for this kernel and for its whole source, the first of the kind wanted.
@@ -60,6 +61,7 @@ void gt_group_add(struct gt_group *group, const struct gt_run *run, const struct
 		  const struct gt_launch *launch)
 {
 	const struct gt_kernel *kernel = &run->kernels.items[launch->kernel];
+	int64_t times = 1 + launch->copies;
 
 	if (!group->started) {
 		group->started = true;
@@ -85,13 +87,13 @@ void gt_group_add(struct gt_group *group, const struct gt_run *run, const struct
 		return;
 	if (gauges->estimates)
 		gt_members_add(&group->members, launch);
-	group->launches++;
+	group->launches += times;
 	group->counted += launch->reading_count > 0;
-	group->in_graphs += (launch->flags & GT_LAUNCH_IN_GRAPH) != 0;
+	group->in_graphs += launch->flags & GT_LAUNCH_IN_GRAPH ? times : 0;
 	if (launch->duration_ns != GT_UNKNOWN)
 		add_duration(launch->flags & GT_LAUNCH_SERIALISED ? &group->serialised
 								  : &group->free_running,
-			     launch->duration_ns);
+			     launch->duration_ns, times);
 }
 
 struct gt_times gt_group_times(const struct gt_group *group)

@@ -21,7 +21,7 @@ struct gt_median_series {
 	int64_t next;
 };
 
-typedef void visitor(struct gt_median_series *series, int64_t value);
+typedef void visitor(struct gt_median_series *series, int64_t value, uint32_t times);
 
 static void spill(struct gt_medians *medians)
 {
@@ -35,7 +35,7 @@ static void spill(struct gt_medians *medians)
 		medians->items.count = 0;
 }
 
-void gt_medians_add(struct gt_medians *medians, size_t series, int64_t value)
+void gt_medians_add(struct gt_medians *medians, size_t series, int64_t value, int64_t times)
 {
 	while (medians->series.count <= series)
 		*GT_PUSH(medians->series) =
@@ -43,12 +43,15 @@ void gt_medians_add(struct gt_medians *medians, size_t series, int64_t value)
 
 	struct gt_median_series *to = &medians->series.items[series];
 
-	to->count++;
+	to->count += (uint64_t)times;
 	to->low = value < to->low ? value : to->low;
 	to->high = value > to->high ? value : to->high;
-	if (medians->items.count == ITEMS_IN_MEMORY && !medians->cannot_spill)
-		spill(medians);
-	*GT_PUSH(medians->items) = (struct gt_median_item){series, value};
+	for (uint32_t part; times; times -= part) {
+		part = times < UINT32_MAX ? (uint32_t)times : UINT32_MAX;
+		if (medians->items.count == ITEMS_IN_MEMORY && !medians->cannot_spill)
+			spill(medians);
+		*GT_PUSH(medians->items) = (struct gt_median_item){(uint32_t)series, part, value};
+	}
 }
 
 static int visit_all(struct gt_medians *medians, visitor *visit)
@@ -57,14 +60,15 @@ static int visit_all(struct gt_medians *medians, visitor *visit)
 	size_t got;
 
 	GT_EACH(item, medians->items)
-		visit(&medians->series.items[item->series], item->value);
+		visit(&medians->series.items[item->series], item->value, item->times);
 	if (!medians->spill)
 		return 0;
 	if (ferror(medians->spill) || fseek(medians->spill, 0, SEEK_SET))
 		return gt_fail("cannot keep launch times in /tmp: %s", strerror(errno));
 	while ((got = fread(block, sizeof(*block), GT_COUNT(block), medians->spill)))
 		for (size_t i = 0; i < got; i++)
-			visit(&medians->series.items[block[i].series], block[i].value);
+			visit(&medians->series.items[block[i].series], block[i].value,
+			      block[i].times);
 	return 0;
 }
 
@@ -76,10 +80,10 @@ static int bucket_shift(const struct gt_median_series *series)
 	return bits > __builtin_ctz(BUCKETS) ? bits - __builtin_ctz(BUCKETS) : 0;
 }
 
-static void count_in_bucket(struct gt_median_series *series, int64_t value)
+static void count_in_bucket(struct gt_median_series *series, int64_t value, uint32_t times)
 {
 	if (series->buckets && value >= series->low && value <= series->high)
-		series->buckets[(value - series->low) >> bucket_shift(series)]++;
+		series->buckets[(value - series->low) >> bucket_shift(series)] += times;
 }
 
 static void narrow(struct gt_median_series *series)
@@ -95,10 +99,10 @@ static void narrow(struct gt_median_series *series)
 		series->high = series->low + last_offset;
 }
 
-static void look_above(struct gt_median_series *series, int64_t value)
+static void look_above(struct gt_median_series *series, int64_t value, uint32_t times)
 {
 	if (value <= series->low)
-		series->at_most++;
+		series->at_most += times;
 	else if (value < series->next)
 		series->next = value;
 }

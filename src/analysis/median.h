@@ -12,7 +12,7 @@
 #include "core/units.h"
 
 struct gt_median_item {
-	uint64_t series;
+	uint32_t series, times;
 	int64_t value;
 };
 
@@ -25,7 +25,7 @@ struct gt_medians {
 };
 
 /* Series are numbered from 0. Values must not be negative. */
-void gt_medians_add(struct gt_medians *medians, size_t series, int64_t value);
+void gt_medians_add(struct gt_medians *medians, size_t series, int64_t value, int64_t times);
 int gt_medians_solve(struct gt_medians *medians);
 /* Once solved. NAN for a series with no values. */
 gt_number gt_medians_get(const struct gt_medians *medians, size_t position);

@@ -121,7 +121,7 @@ static int gather(struct gt_summary *summary)
 	struct gt_summary_state *state = summary->state;
 	bool by_launch = summary->by == GT_BY_LAUNCH;
 	struct gt_launch launch;
-	int result = gt_runfile_rewind(summary->file, GT_AS_STORED);
+	int result = gt_runfile_rewind(summary->file, GT_DIGESTED);
 
 	while (result >= 0 && (result = gt_runfile_next(summary->file, &launch)) > 0) {
 		if (!state->kernels[launch.kernel].shown)
@@ -135,7 +135,7 @@ static int gather(struct gt_summary *summary)
 		    !(launch.flags & GT_LAUNCH_REPEAT))
 			gt_medians_add(&state->medians,
 				       series_of(group, launch.flags & GT_LAUNCH_SERIALISED),
-				       launch.duration_ns);
+				       launch.duration_ns, 1 + launch.copies);
 	}
 	GT_EACH(group, state->groups) {
 		summary->row_count += by_launch ? group->launches : group->launches > 0;

@@ -106,15 +106,18 @@ static struct gt_vector read_feed(const struct gt_gauge *gauge, const struct gt_
 	}
 }
 
-static void add_to_sum(struct sum *sum, const struct gt_vector *vector)
+static void add_to_sum(struct sum *sum, const struct gt_vector *vector, int64_t times)
 {
 	if (!vector->count)
 		return;
-	if (!sum->launches++)
+	if (!sum->launches)
 		sum->vector = gt_vector_make(vector->count);
+	sum->launches += times;
 	for (size_t i = 0; i < sum->vector.count; i++)
 		gt_vector_items(&sum->vector)[i] +=
-			sum->vector.count == vector->count ? gt_vector_at(vector, i) : NAN;
+			sum->vector.count == vector->count
+				? gt_vector_at(vector, i) * (gt_number)times
+				: NAN;
 }
 
 static void clear_sums(struct gt_tally *tally)
@@ -125,19 +128,21 @@ static void clear_sums(struct gt_tally *tally)
 	}
 }
 
-static void add_whole(struct gt_tally *tally, gt_number value)
+static void add_whole(struct gt_tally *tally, gt_number value, int64_t times)
 {
-	if (!tally->whole++)
+	if (!tally->whole)
 		clear_sums(tally);
+	tally->whole += times;
 	if (isnan(value))
 		return;
-	if (!tally->defined++)
+	if (!tally->defined)
 		tally->min = tally->max = value;
+	tally->defined += times;
 	if (value < tally->min)
 		tally->min = value;
 	if (value > tally->max)
 		tally->max = value;
-	tally->total += value;
+	tally->total += value * (gt_number)times;
 }
 
 static const struct gt_reading *find_again(struct sum *sum, const struct gt_launch *launch,
@@ -199,7 +204,7 @@ static bool add_quickly(struct gt_tally *tally, const struct gt_gauge *gauge,
 
 	if (!isfinite(value))
 		return false;
-	add_whole(tally, value);
+	add_whole(tally, value, 1);
 	for (size_t i = 0; i < count; i++) {
 		tally->sums[i].vector.single += inputs[i];
 		tally->sums[i].launches++;
@@ -233,10 +238,10 @@ void gt_tally_add(struct gt_tally **tally, const struct gt_gauge *gauge,
 		whole = whole && inputs[i].count;
 	}
 	if (whole)
-		add_whole(*tally, gt_formula_evaluate(&gauge->formula, inputs));
+		add_whole(*tally, gt_formula_evaluate(&gauge->formula, inputs), 1 + launch->copies);
 	for (size_t i = 0; i < count; i++) {
 		if (whole || !(*tally)->whole)
-			add_to_sum(&(*tally)->sums[i], &inputs[i]);
+			add_to_sum(&(*tally)->sums[i], &inputs[i], 1 + launch->copies);
 		gt_vector_free(&inputs[i]);
 	}
 	free(inputs);

@@ -91,7 +91,7 @@ static int prepare(struct gt_trust *trust)
 static int gather(struct gt_trust *trust, struct gt_runfile *file)
 {
 	struct gt_launch launch;
-	int result = gt_runfile_rewind(file, GT_AS_STORED);
+	int result = gt_runfile_rewind(file, GT_DIGESTED);
 
 	while (result >= 0 && (result = gt_runfile_next(file, &launch)) > 0) {
 		if (!launch.reading_count)

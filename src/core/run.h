@@ -146,6 +146,8 @@ struct gt_launch {
 	uint32_t flags;                              /* enum gt_launch_flag */
 	size_t reading_count;
 	const struct gt_reading *readings;
+	/* From a digest: so many more launches were like this one in all but queue and start. */
+	int64_t copies;
 };
 
 void gt_run_init(struct gt_run *run);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/imported.h"
@@ -11,6 +12,8 @@
 #include "import/describe.h"
 #include "import/inputs.h"
 #include "import/join.h"
+
+#define LARGE_BYTES (32 << 20)
 
 enum outcome {
 	FAILED = -1,
@@ -156,6 +159,16 @@ static enum outcome try_import(const struct gt_strings *paths, struct gt_import_
 	return finish(sink, path) ? FAILED : DONE;
 }
 
+static bool is_large(const struct gt_import_inputs *inputs)
+{
+	struct stat file;
+	int64_t bytes = 0;
+
+	GT_EACH(input, *inputs)
+		bytes += stat(input->path, &file) ? 0 : file.st_size;
+	return bytes > LARGE_BYTES;
+}
+
 char *gt_import(const struct gt_strings *paths, const struct gt_import_options *options,
 		const char *work_folder)
 {
@@ -164,7 +177,8 @@ char *gt_import(const struct gt_strings *paths, const struct gt_import_options *
 	enum outcome outcome = gt_inputs_find(&inputs, paths, work_folder) ? FAILED : READ_AGAIN;
 
 	while (outcome == READ_AGAIN) {
-		struct gt_sink sink = {.options = options, .work_folder = work_folder};
+		struct gt_sink sink = {
+			.options = options, .work_folder = work_folder, .large = is_large(&inputs)};
 
 		outcome = try_import(paths, &inputs, &sink, path);
 		gt_sink_close(&sink);

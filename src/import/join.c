@@ -278,10 +278,9 @@ int gt_join_pieces(struct gt_sink *sink, const char *pieces_path, const char *pa
 {
 	struct join join = {.sink = sink};
 	int failed = !(join.pieces = gt_sql_open(pieces_path, SQLITE_OPEN_READONLY)) ||
-		     !(sink->writer = gt_runfile_create(path)) ||
-		     gt_runfile_pack_readings(sink->writer) || find_shapes(&join) ||
-		     gt_sql_script(join.pieces, number_pieces) || count_launches(&join) ||
-		     put_together(&join);
+		     !(sink->writer = gt_runfile_create_packed(path, sink->large)) ||
+		     find_shapes(&join) || gt_sql_script(join.pieces, number_pieces) ||
+		     count_launches(&join) || put_together(&join);
 
 	*unmatched = gt_alloc(sink->run.kernels.count, sizeof(**unmatched));
 	if (!failed)

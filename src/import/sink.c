@@ -28,8 +28,8 @@ int gt_sink_open(struct gt_sink *sink, const char *path)
 	sink->table = (struct gt_table){.lines = &sink->lines, .run = &sink->run};
 	if (gt_yaml_parse_data(&sink->facts, "import.yaml"))
 		return -1;
-	sink->writer = gt_runfile_create(path);
-	return sink->writer ? gt_runfile_pack_readings(sink->writer) : -1;
+	sink->writer = gt_runfile_create_packed(path, sink->large);
+	return sink->writer ? 0 : -1;
 }
 
 void gt_sink_close(struct gt_sink *sink)

@@ -5,29 +5,46 @@
 #include "store/model.h"
 
 #define MOST_MISMATCHES_NAMED 3
+#define ITS_SPAN "FROM spans WHERE process = launches.process AND sequence = launches.sequence"
 
 _Static_assert(GT_LAUNCH_IN_GRAPH == 2 && GT_LAUNCH_REPEAT == 4, "the statements spell these out");
+
+/* A span has no end if one of its kernels has no time. */
+int gt_gather_graph_spans(sqlite3 *database, int64_t first)
+{
+	if (gt_sql_script(
+		    database,
+		    "CREATE TEMP TABLE IF NOT EXISTS untimed_graphs (id INTEGER PRIMARY KEY);"
+		    "CREATE TEMP TABLE IF NOT EXISTS spans (process, sequence, start_ns, end_ns,"
+		    "  PRIMARY KEY (process, sequence)) WITHOUT ROWID") ||
+	    gt_sql_run(database,
+		       "INSERT INTO untimed_graphs SELECT id FROM launches"
+		       "  WHERE id >= ? AND duration_ns IS NULL"
+		       "  AND kernel IN (SELECT id FROM kernels WHERE kind = 'graph')",
+		       "i", first))
+		return -1;
+	return gt_sql_run(
+		database,
+		"INSERT INTO spans SELECT process, sequence, min(start_ns),"
+		"  CASE WHEN count(duration_ns) = count(*) THEN max(start_ns + duration_ns) END"
+		"  FROM launches WHERE id >= ? AND flags & 2 GROUP BY process, sequence"
+		"  ON CONFLICT (process, sequence) DO UPDATE SET end_ns = max(end_ns, "
+		"excluded.end_ns),"
+		"  start_ns = coalesce(min(start_ns, excluded.start_ns), start_ns, "
+		"excluded.start_ns)",
+		"i", first);
+}
 
 /* A graph lasts from its first kernel's start to its last one's end. One with none never ran. */
 int gt_join_graphs(sqlite3 *database)
 {
-	return gt_sql_script(
-		database,
-		"CREATE TEMP TABLE spans (process, sequence, start_ns, duration_ns,"
-		"  PRIMARY KEY (process, sequence)) WITHOUT ROWID;"
-		"INSERT INTO spans SELECT process, sequence, min(start_ns),"
-		"  CASE WHEN count(duration_ns) = count(*)"
-		"    THEN max(start_ns + duration_ns) - min(start_ns) END"
-		"  FROM launches WHERE flags & 2 GROUP BY process, sequence;"
-		"DELETE FROM launches WHERE kernel IN (SELECT id FROM kernels WHERE kind = 'graph')"
-		"  AND NOT counted AND duration_ns IS NULL AND NOT EXISTS (SELECT 1 FROM spans"
-		"    WHERE spans.process = launches.process AND spans.sequence = "
-		"launches.sequence);"
-		"UPDATE launches SET start_ns = spans.start_ns, duration_ns = spans.duration_ns"
-		"  FROM spans WHERE kernel IN (SELECT id FROM kernels WHERE kind = 'graph')"
-		"  AND launches.duration_ns IS NULL"
-		"  AND spans.process = launches.process AND spans.sequence = launches.sequence;"
-		"DROP TABLE spans");
+	return gt_sql_script(database,
+			     "DELETE FROM launches WHERE id IN untimed_graphs AND NOT counted"
+			     "  AND NOT EXISTS (SELECT 1 " ITS_SPAN ");"
+			     "UPDATE launches SET (start_ns, duration_ns) ="
+			     "  (SELECT start_ns, end_ns - start_ns " ITS_SPAN ")"
+			     "  WHERE id IN untimed_graphs AND EXISTS (SELECT 1 " ITS_SPAN ");"
+			     "DROP TABLE spans; DROP TABLE untimed_graphs");
 }
 
 /* Launches match when they are the n-th of as many, for one kernel, shape and rank. */

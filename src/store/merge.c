@@ -27,8 +27,8 @@ struct gt_merge *gt_merge_begin(const char *path)
 	struct gt_merge *merge = gt_alloc(1, sizeof(*merge));
 
 	gt_run_init(&merge->run);
-	merge->writer = gt_runfile_create(path);
-	if (merge->writer && gt_runfile_pack_readings(merge->writer) == 0)
+	merge->writer = gt_runfile_create_packed(path, false);
+	if (merge->writer)
 		return merge;
 	gt_merge_close(merge);
 	return NULL;

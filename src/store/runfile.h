@@ -15,10 +15,11 @@ struct gt_runfile_writer;
 /* `path` must be new. */
 struct gt_runfile_writer *gt_runfile_create(const char *path);
 /*
- * Before the first launch: keeps each launch's readings in one blob, which is several times faster.
- * They must then come in order of pass, and launches flagged GT_LAUNCH_REPEAT are left as they are.
+ * The same, but each launch's readings are kept in one blob, which is several times faster. They
+ * must come in order of pass, and launches flagged GT_LAUNCH_REPEAT are left as they are. `large`
+ * suits a file of many megabytes.
  */
-int gt_runfile_pack_readings(struct gt_runfile_writer *writer);
+struct gt_runfile_writer *gt_runfile_create_packed(const char *path, bool large);
 /* Goes on with the file of a writer that was killed, and loads its model into `run`. */
 struct gt_runfile_writer *gt_runfile_reopen(const char *path, struct gt_run *run);
 /* Marks are numbers committed with the launches, for such a successor. An unset one is 0. */
@@ -36,6 +37,8 @@ int gt_runfile_checkpoint(struct gt_runfile_writer *writer, const struct gt_run 
 int gt_runfile_finish(struct gt_runfile_writer *writer, struct gt_run *run);
 /* For a part of the store that has tables of its own. A transaction is open. */
 struct sqlite3 *gt_runfile_writer_database(struct gt_runfile_writer *writer);
+/* Call it before changing launches through that database. */
+int gt_runfile_let_change(struct gt_runfile_writer *writer);
 /* What was not committed is dropped. Accepts NULL. */
 void gt_runfile_close_writer(struct gt_runfile_writer *writer);
 
@@ -48,7 +51,8 @@ struct gt_runfile {
 
 enum gt_launch_order {
 	GT_AS_STORED,
-	GT_AS_SUBMITTED
+	GT_AS_SUBMITTED,
+	GT_DIGESTED /* as stored, but a launch may have `copies` */
 };
 
 /* Loads the model and checks it. NULL when the file is no run, is damaged or is too new. */

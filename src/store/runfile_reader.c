@@ -8,15 +8,19 @@
 #include "store/packed.h"
 #include "store/runfile.h"
 
-/* In the order of the schema. Some files have one more column, of packed readings. */
+/* In the order of the schema. One more column may follow: packed readings, or copies. */
 #define LAUNCH_COLUMNS "SELECT * FROM launches"
-#define PACKED_COLUMN 10
+#define DIGESTED_COLUMNS                                                                           \
+	"SELECT launches.*, copies FROM digest CROSS JOIN launches ON id = launch ORDER BY launch"
+#define EXTRA_COLUMN 10
+#define MOST_COPIES ((int64_t)1 << 40)
 
 struct gt_runfile_cursor {
 	sqlite3 *database;
 	sqlite3_stmt *launches, *readings_of_launch;
 	GT_ARRAY(struct gt_reading) readings;
 	struct gt_packed packed;
+	bool digested, packs;
 };
 
 static int check_format(const struct gt_runfile *file)
@@ -64,10 +68,13 @@ int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order)
 	struct gt_runfile_cursor *cursor = file->cursor;
 
 	sqlite3_finalize(cursor->launches);
+	cursor->digested = order == GT_DIGESTED && gt_sql_has_table(cursor->database, "digest");
 	cursor->launches =
-		gt_sql_prepare(cursor->database, order == GT_AS_STORED ? LAUNCH_COLUMNS
-								       : LAUNCH_COLUMNS
-							 " ORDER BY process, sequence, id");
+		gt_sql_prepare(cursor->database, cursor->digested           ? DIGESTED_COLUMNS
+						 : order == GT_AS_SUBMITTED ? LAUNCH_COLUMNS
+							 " ORDER BY process, sequence, id"
+									    : LAUNCH_COLUMNS);
+	cursor->packs = !cursor->digested && sqlite3_column_count(cursor->launches) > EXTRA_COLUMN;
 	if (!cursor->readings_of_launch)
 		cursor->readings_of_launch = gt_sql_prepare(
 			cursor->database, "SELECT pass, counter, value, instances FROM readings "
@@ -126,12 +133,12 @@ static int load_readings(struct gt_runfile *file, int64_t id, size_t source)
 static int unpack_readings(struct gt_runfile *file, struct gt_launch *launch)
 {
 	struct gt_runfile_cursor *cursor = file->cursor;
-	const void *blob = sqlite3_column_blob(cursor->launches, PACKED_COLUMN);
+	const void *blob = sqlite3_column_blob(cursor->launches, EXTRA_COLUMN);
 
 	if (!blob)
 		return 1;
 	if (!gt_unpack(&cursor->packed, blob,
-		       (size_t)sqlite3_column_bytes(cursor->launches, PACKED_COLUMN), &file->run,
+		       (size_t)sqlite3_column_bytes(cursor->launches, EXTRA_COLUMN), &file->run,
 		       file->run.kernels.items[launch->kernel].source))
 		return gt_model_damaged(cursor->database, "readings");
 	launch->readings = cursor->packed.readings.items;
@@ -149,19 +156,22 @@ int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
 	clear_readings(cursor);
 	if (result <= 0)
 		return result;
-	*launch = (struct gt_launch){.kernel = (size_t)sqlite3_column_int64(row, 1),
-				     .process = (size_t)sqlite3_column_int64(row, 2),
-				     .sequence = gt_sql_integer(row, 3),
-				     .queue = gt_sql_integer(row, 4),
-				     .start_ns = gt_sql_integer(row, 5),
-				     .duration_ns = gt_sql_integer(row, 6),
-				     .range = gt_sql_integer(row, 7),
-				     .flags = (uint32_t)sqlite3_column_int64(row, 8)};
+	*launch = (struct gt_launch){
+		.kernel = (size_t)sqlite3_column_int64(row, 1),
+		.process = (size_t)sqlite3_column_int64(row, 2),
+		.sequence = gt_sql_integer(row, 3),
+		.queue = gt_sql_integer(row, 4),
+		.start_ns = gt_sql_integer(row, 5),
+		.duration_ns = gt_sql_integer(row, 6),
+		.range = gt_sql_integer(row, 7),
+		.flags = (uint32_t)sqlite3_column_int64(row, 8),
+		.copies = cursor->digested ? sqlite3_column_int64(row, EXTRA_COLUMN) : 0};
 	if (launch->kernel >= run->kernels.count || launch->process >= run->processes.count ||
 	    launch->duration_ns < GT_UNKNOWN || launch->range < GT_UNKNOWN ||
-	    launch->range >= (int64_t)run->ranges.count)
+	    launch->range >= (int64_t)run->ranges.count || launch->copies < 0 ||
+	    launch->copies > MOST_COPIES)
 		return gt_model_damaged(cursor->database, "launches");
-	if (sqlite3_column_count(row) > PACKED_COLUMN)
+	if (cursor->packs)
 		return unpack_readings(file, launch);
 	if (sqlite3_column_int64(row, 9) &&
 	    load_readings(file, sqlite3_column_int64(row, 0),

@@ -62,17 +62,6 @@ int gt_sample_writer_close(struct gt_sample_writer *writer)
 	return failed;
 }
 
-static bool has_table(sqlite3 *database, const char *name)
-{
-	sqlite3_stmt *row = gt_sql_query(
-		database, "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", "t",
-		name);
-	bool has = gt_sql_step(row) > 0;
-
-	sqlite3_finalize(row);
-	return has;
-}
-
 static bool read_estimate(sqlite3_stmt *row, const struct gt_run *run, struct gt_estimate *estimate)
 {
 	double *numbers[] = {&estimate->value, &estimate->margin,   &estimate->spread,
@@ -95,7 +84,7 @@ int gt_estimates_read(struct gt_runfile *file,
 {
 	sqlite3 *database = gt_runfile_database(file);
 
-	if (!has_table(database, "estimates"))
+	if (!gt_sql_has_table(database, "estimates"))
 		return 0;
 
 	sqlite3_stmt *row =
@@ -115,7 +104,7 @@ int gt_samples_read(struct gt_runfile *file,
 {
 	sqlite3 *database = gt_runfile_database(file);
 
-	if (!has_table(database, "samples"))
+	if (!gt_sql_has_table(database, "samples"))
 		return 0;
 
 	sqlite3_stmt *row =
@@ -154,7 +143,7 @@ static void move_estimate(void *context, const struct gt_estimate *estimate)
 int gt_estimates_merge(struct gt_runfile_writer *merged, struct gt_runfile *part,
 		       const size_t *kernels, const size_t *counters)
 {
-	if (!has_table(gt_runfile_database(part), "estimates"))
+	if (!gt_sql_has_table(gt_runfile_database(part), "estimates"))
 		return 0;
 
 	struct move move = {gt_sample_writer_open(merged), kernels, counters};

@@ -130,6 +130,16 @@ int gt_sql_number(sqlite3 *database, const char *text, int64_t *number)
 	return result < 0 ? -1 : 0;
 }
 
+bool gt_sql_has_table(sqlite3 *database, const char *name)
+{
+	sqlite3_stmt *row =
+		gt_sql_query(database, "SELECT 1 FROM sqlite_master WHERE name = ?", "t", name);
+	bool found = gt_sql_step(row) > 0;
+
+	sqlite3_finalize(row);
+	return found;
+}
+
 const char *gt_sql_text(sqlite3_stmt *statement, int column)
 {
 	return (const char *)sqlite3_column_text(statement, column);

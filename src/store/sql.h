@@ -3,6 +3,7 @@
 #define GT_STORE_SQL_H
 
 #include <sqlite3.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* All of these set gt_error(), with the file's name, when they fail. */
@@ -24,6 +25,7 @@ sqlite3_stmt *gt_sql_query(sqlite3 *database, const char *text, const char *type
 int gt_sql_step(sqlite3_stmt *statement);
 /* The first column of the first row, or GT_UNKNOWN if that is NULL or there is none. */
 int gt_sql_number(sqlite3 *database, const char *text, int64_t *number);
+bool gt_sql_has_table(sqlite3 *database, const char *name);
 
 /* NULL and GT_UNKNOWN for an SQL NULL. The text holds until the next step. */
 const char *gt_sql_text(sqlite3_stmt *statement, int column);

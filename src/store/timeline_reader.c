@@ -52,12 +52,7 @@ enum column {
 
 bool gt_run_is_traced(const struct gt_runfile *file)
 {
-	int64_t tables = 0;
-
-	return gt_sql_number(gt_runfile_database(file),
-			     "SELECT count(*) FROM sqlite_master WHERE name = 'trace_spans'",
-			     &tables) == 0 &&
-	       tables > 0;
+	return gt_sql_has_table(gt_runfile_database(file), "trace_spans");
 }
 
 static int damaged(const struct gt_timeline *timeline)

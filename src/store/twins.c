@@ -166,15 +166,14 @@ static const char merge[] =
 int64_t gt_join_twins(struct gt_runfile_writer *writer, struct gt_run *run, gt_runs_on *runs_on)
 {
 	sqlite3 *database = gt_runfile_writer_database(writer);
-	int64_t count = list_kernels(database, run, runs_on), has_links;
+	int64_t count = list_kernels(database, run, runs_on);
 
 	if (count <= 0)
 		return count;
-	count = pair_up(database, run);
+	count = gt_runfile_let_change(writer) ? -1 : pair_up(database, run);
 	if (count < 0 ||
-	    gt_sql_number(database, "SELECT count(*) FROM sqlite_master WHERE name = 'trace_links'",
-			  &has_links) ||
-	    (has_links && gt_sql_script(database, move_links)) || gt_sql_script(database, merge))
+	    (gt_sql_has_table(database, "trace_links") && gt_sql_script(database, move_links)) ||
+	    gt_sql_script(database, merge))
 		return -1;
 	return count;
 }

@@ -26,7 +26,7 @@ class Counting(Case):
         self.assertEqual((vadd["launches"], vadd["work_items"], vadd["group_size"]),
                          (100, [1048576, 1, 1], [256, 1, 1]))
         self.assertEqual((vadd["time_ns"]["timed"], vadd["time_ns"]["serialised"]), (92, False))
-        self.assertEqual((run["run"]["passes"], run["notices"]), (1, []))
+        self.assertEqual((run["run"]["passes"], list(notices(run))), (1, ["not-calibrated"]))
 
     def test_every_launch_across_windows(self):
         run = self.stat("-e", "waves", "--per-kernel", "all", "--", CUDA, "vadd=1100")
@@ -67,7 +67,7 @@ class Counting(Case):
         self.assert_exact(row(run, "spin", work_items=[192, 1, 1]), "waves", 6, 1)
         self.assert_exact(row(run, "spin", work_items=[320, 1, 1]), "waves", 10, 1)
         self.assert_exact(row(run, "bump"), "waves", 32768, 2)
-        self.assertEqual((len(run["kernels"]), run["notices"]), (8, []))
+        self.assertEqual((len(run["kernels"]), list(notices(run))), (8, ["not-calibrated"]))
 
     def test_graph_is_counted_whole_and_its_kernels_timed(self):
         run = self.stat("--", CUDA, "driver", "graph=20", "driver")
@@ -78,7 +78,7 @@ class Counting(Case):
         self.assertEqual(vadd["time_ns"]["timed"], 24)
         self.assertIn("graph", vadd["metrics"]["waves"]["why"])
         self.assertGreater(graph["time_ns"]["min"], 2 * vadd["time_ns"]["min"])
-        self.assertEqual(run["notices"], [])
+        self.assertEqual(list(notices(run)), ["not-calibrated"])
 
     def test_uncounted_kernels_overlap(self):
         self.stat("--", CUDA, "overlap=10")

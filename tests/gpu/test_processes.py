@@ -58,7 +58,8 @@ class PyTorch(Case):
 @unittest.skipUnless(shutil.which("mpirun"), "no mpirun")
 class Mpi(Case):
     def test_only_the_chosen_rank_counts(self):
-        self.gputally("stat", "--backend", "opencl", "--", "mpirun", *["--allow-run-as-root"] * (os.geteuid() == 0),
+        self.gputally("stat", "--backend", "opencl", "--mode", "exact", "--", "mpirun",
+                      *["--allow-run-as-root"] * (os.geteuid() == 0),
                       "--oversubscribe", "-n", 2, GPUTALLY, "stat", "--ranks", 1, "-o", "%r.gtally", "--", CUDA, "vadd=20")
         merged = self.json("report", "0.gtally", "1.gtally", "--by", "process")
         self.assertEqual({each["rank"]: (each["launches"], each["metrics"]["waves"]["value"])

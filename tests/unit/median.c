@@ -17,7 +17,7 @@ static gt_number add_series(struct gt_medians *medians, size_t series, size_t co
 
 	for (size_t i = 0; i < count; i++) {
 		values[i] = i == 7 ? INT64_MAX : (int64_t)(next_random(seed) % spread);
-		gt_medians_add(medians, series, values[i]);
+		gt_medians_add(medians, series, values[i], 1);
 	}
 	qsort(values, count, sizeof(*values), ascending);
 

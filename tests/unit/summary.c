@@ -1,4 +1,5 @@
 /* From readings in a run file to values and their states. */
+#include "store/sql.h"
 #include "unit.h"
 
 #include <math.h>
@@ -94,6 +95,75 @@ static const struct gt_value *summarise(const char *metrics)
 	t.summary = gt_summary_open(t.file, &t.view);
 	assert_int_equal(gt_summary_next(t.summary, &t.row), 1);
 	return t.row.values;
+}
+
+TEST(a_digest_stands_for_every_launch)
+{
+	int64_t rows;
+
+	for (int64_t i = 0; i < 30001; i++)
+		add(i % 3 ? 100 + i % 7 : 5000, 0, NULL, 0);
+	COUNTED(9, 0, READING(SECTORS, 0, 100));
+	COUNTED(9, 0, READING(SECTORS, 0, 300));
+
+	const struct gt_value *values = summarise("l1_requests,work_items");
+	int64_t sum;
+
+	gt_sql_number(gt_runfile_database(t.file), "SELECT count(*) FROM digest", &rows);
+	gt_sql_number(gt_runfile_database(t.file), "SELECT sum(duration_ns) FROM launches", &sum);
+	assert_int_equal(rows, 8 + 2);
+	assert_int_equal(t.row.launches, 30003);
+	assert_int_equal(t.row.time.timed, 30001);
+	assert_true(t.row.time.sum == sum && t.row.time.median == 105);
+	assert_true(t.row.time.min == 100 && t.row.time.max == 5000);
+	assert_true(values[0].value == 200 && values[0].counted == 2);
+	assert_true(values[1].counted == 30003 && values[1].counted_sum == 128 * 30003);
+}
+
+TEST(a_digest_outgrows_memory_and_stays_whole)
+{
+	for (int64_t i = 0; i < 420000; i++)
+		add(i / 3, 0, NULL, 0);
+	summarise("work_items");
+	assert_true(gt_sql_has_table(gt_runfile_database(t.file), "digest"));
+	assert_int_equal(t.row.launches, 420000);
+	assert_true(t.row.time.median == 69999.5L && t.row.time.mean == 69999.5L);
+}
+
+TEST(a_recovered_run_has_no_stale_digest)
+{
+	for (int64_t i = 0; i < 30000; i++)
+		add(7, 0, NULL, 0);
+	assert_int_equal(gt_runfile_finish(t.writer, &t.run), 0);
+	gt_runfile_close_writer(t.writer);
+	gt_run_free(&t.run);
+	gt_run_init(&t.run);
+	t.writer = gt_runfile_reopen(t.path, &t.run);
+	add(9, 0, NULL, 0);
+	summarise("work_items");
+	assert_int_equal(t.row.launches, 30001);
+}
+
+TEST(a_graph_is_timed_across_checkpoints)
+{
+	size_t graph =
+		gt_run_kernel(&t.run, &(struct gt_kernel){.symbol = (char *)"g", .kind = GT_GRAPH});
+	struct gt_launch launch = {.kernel = graph,
+				   .start_ns = GT_UNKNOWN,
+				   .duration_ns = GT_UNKNOWN,
+				   .range = GT_UNKNOWN};
+
+	/* The second never runs. */
+	for (; launch.sequence < 2; launch.sequence++)
+		assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+	launch = (struct gt_launch){
+		.duration_ns = 10, .range = GT_UNKNOWN, .flags = GT_LAUNCH_IN_GRAPH};
+	for (launch.start_ns = 300; launch.start_ns; launch.start_ns -= 100) {
+		assert_int_equal(gt_runfile_checkpoint(t.writer, &t.run), 0);
+		assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+	}
+	summarise("work_items");
+	assert_true(t.row.kind == GT_GRAPH && t.row.launches == 1 && t.row.time.sum == 210);
 }
 
 TEST(a_ratio_is_that_of_the_sums)
@@ -194,7 +264,9 @@ TEST(a_rerun_with_other_launches_is_reported)
 
 #undef CASE
 #define CASE(test) cmocka_unit_test_setup_teardown(test, begin, end)
-RUN_TESTS(CASE(a_ratio_is_that_of_the_sums),
+RUN_TESTS(CASE(a_digest_stands_for_every_launch), CASE(a_digest_outgrows_memory_and_stays_whole),
+	  CASE(a_recovered_run_has_no_stale_digest), CASE(a_graph_is_timed_across_checkpoints),
+	  CASE(a_ratio_is_that_of_the_sums),
 	  CASE(times_come_from_free_launches_and_bandwidth_from_counted_ones),
 	  CASE(missing_values_have_a_state_and_no_number), CASE(a_ratio_across_passes_is_estimated),
 	  CASE(counts_keep_64_bits), CASE(a_merged_row_is_suspect_if_any_of_its_shapes_is),

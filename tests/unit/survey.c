@@ -117,16 +117,11 @@ static void add_launches(struct gt_run *run, struct gt_survey *survey,
 			 struct gt_runfile_writer *writer)
 {
 	for (int64_t period = 0; period < PERIODS; period++) {
-		struct gt_launch launch = {add_kernel(run, "graph", GT_GRAPH),
-					   0,
-					   period,
-					   0,
-					   GT_UNKNOWN,
-					   GT_UNKNOWN,
-					   GT_UNKNOWN,
-					   0,
-					   0,
-					   NULL};
+		struct gt_launch launch = {.kernel = add_kernel(run, "graph", GT_GRAPH),
+					   .sequence = period,
+					   .start_ns = GT_UNKNOWN,
+					   .duration_ns = GT_UNKNOWN,
+					   .range = GT_UNKNOWN};
 
 		for (size_t k = 0;; k++) {
 			gt_survey_take_launch(survey, run, &launch);

@@ -1,0 +1,32 @@
+/*
+ * Most launches of a long run are like an earlier one in all but their place in time. The digest
+ * lists one of each kind with their number, so that a report need not read the rest. For this room.
+ */
+#ifndef GT_STORE_DIGEST_H
+#define GT_STORE_DIGEST_H
+
+#include "core/map.h"
+#include "core/run.h"
+#include "store/sql.h"
+
+struct gt_digest_entry {
+	int64_t launch, copies;
+};
+
+/* Zeroed memory is an empty digest. */
+struct gt_digest {
+	GT_ARRAY(struct gt_digest_entry) entries; /* that are not in the file yet */
+	struct gt_map *positions;
+	int64_t launches; /* behind `entries` */
+	bool begun, abandoned;
+};
+
+int gt_digest_add(struct gt_digest *digest, sqlite3 *database, int64_t id,
+		  const struct gt_launch *launch);
+/* For a file whose launches are changed or were not all added. It will have no digest. */
+int gt_digest_abandon(struct gt_digest *digest, sqlite3 *database);
+/* A run that is short, or whose launches all differ, gets none. */
+int gt_digest_finish(struct gt_digest *digest, sqlite3 *database);
+void gt_digest_free(struct gt_digest *digest);
+
+#endif
