@@ -3,22 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/memory.h"
-#include "core/units.h"
-#include "sampling/align.h"
+#include "sampling/backlog.h"
 #include "sampling/share.h"
 
-/* A window waits this long for the launches in it to be reported, unless memory runs short. */
-#define PATIENCE_NS (2 * GT_NS_PER_S)
-#define MOST_WAITING_VALUES ((size_t)1 << 20)
-#define MOST_WAITING_STAYS ((size_t)1 << 20)
-/* How far the clocks may differ, and how far they may drift from one window to the next. */
-#define FAR_NS (2 * GT_NS_PER_MS)
-#define NEAR_NS INT64_C(30000)
-/* After this many have agreed, a far search is made only when a near one fails. */
-#define WINDOWS_TO_SETTLE 8
-/* The start and end of a launch, whose rates differ from its middle's. */
-#define RIM_NS 5000
+/* Slower than any device at work, and above what sampling itself stirs up in an idle one. */
+#define LEAST_CYCLES_PER_NS 0.15
 
 /* Fine windows alone are best for short kernels, and all windows together for long ones. */
 enum grade {
@@ -33,6 +22,7 @@ struct bodies {
 
 struct pass {
 	size_t width;
+	size_t activity; /* the position of that counter plus 1, or 0 */
 	struct gt_fit *fit;
 	GT_ARRAY(struct bodies) kernels;
 	struct gt_outside *outside;
@@ -42,10 +32,8 @@ struct pass {
 struct gt_attribution {
 	GT_ARRAY(struct pass) passes;
 	GT_ARRAY(struct gt_population) kernels;
-	GT_ARRAY(struct gt_window) waiting;
-	size_t waiting_values;
-	struct gt_stays stays, near;
-	int64_t newest_start_ns, shared_until_ns, rim_ns;
+	struct gt_backlog backlog;
+	bool has_fine_windows;
 	struct gt_coverage coverage;
 };
 
@@ -54,67 +42,53 @@ struct gt_attribution *gt_attribution_open(void)
 	return gt_alloc(1, sizeof(struct gt_attribution));
 }
 
+static struct pass *pass_at(struct gt_attribution *attribution, size_t position)
+{
+	while (attribution->passes.count <= position)
+		(void)GT_PUSH(attribution->passes);
+	return &attribution->passes.items[position];
+}
+
+void gt_attribution_set_activity(struct gt_attribution *attribution, size_t pass, size_t counter)
+{
+	pass_at(attribution, pass)->activity = counter + 1;
+}
+
 static struct pass *pass_of(struct gt_attribution *attribution, const struct gt_window *window)
 {
-	while (attribution->passes.count <= window->pass)
-		(void)GT_PUSH(attribution->passes);
+	struct pass *pass = pass_at(attribution, window->pass);
 
-	struct pass *pass = &attribution->passes.items[window->pass];
-
-	if (!pass->fit)
-		*pass = (struct pass){.width = window->width,
-				      .fit = gt_fit_open(window->width),
-				      .outside = gt_alloc(window->width, sizeof(*pass->outside)),
-				      .beside = gt_alloc(window->width, sizeof(*pass->beside))};
+	if (!pass->fit) {
+		pass->width = window->width;
+		pass->fit = gt_fit_open(window->width);
+		pass->outside = gt_alloc(window->width, sizeof(*pass->outside));
+		pass->beside = gt_alloc(window->width, sizeof(*pass->beside));
+	}
 	while (pass->kernels.count < attribution->kernels.count)
 		(void)GT_PUSH(pass->kernels);
 	return pass;
 }
 
-static int by_start(const void *left, const void *right)
+static bool lies_in_idle_time(const struct gt_stay *stay, const struct gt_window *window,
+			      size_t activity)
 {
-	const struct gt_stay *a = left, *b = right;
+	double ns = (double)gt_window_overlap(window, stay), cycles = 0;
 
-	return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+	for (size_t i = gt_window_find(window, stay->start_ns);
+	     i < window->count && window->edges[i] < stay->end_ns; i++)
+		cycles += window->values[i * window->width + activity];
+	return cycles < LEAST_CYCLES_PER_NS * ns;
 }
 
-static void forget_stays(struct gt_attribution *attribution, int64_t until_ns)
+/* Such a launch ran at another time than its clock says. Its zeros would be false. */
+static void drop_misplaced(const struct pass *pass, struct gt_scene *scene)
 {
 	size_t kept = 0;
 
-	GT_EACH(stay, attribution->stays)
-		if (stay->end_ns + 2 * FAR_NS > until_ns)
-			attribution->stays.items[kept++] = *stay;
-	attribution->stays.count = kept;
-}
-
-static void gather_near(struct gt_attribution *attribution, const struct gt_window *window)
-{
-	attribution->near.count = 0;
-	GT_EACH(stay, attribution->stays)
-		if (stay->end_ns + 2 * FAR_NS > gt_window_start(window) &&
-		    stay->start_ns - 2 * FAR_NS < gt_window_end(window))
-			*GT_PUSH(attribution->near) = *stay;
-	if (attribution->near.count)
-		qsort(attribution->near.items, attribution->near.count, sizeof(struct gt_stay),
-		      by_start);
-}
-
-static void align(struct gt_attribution *attribution, const struct gt_window *window)
-{
-	struct gt_coverage *coverage = &attribution->coverage;
-	const struct gt_stays *near = &attribution->near;
-	bool settled = coverage->aligned_windows >= WINDOWS_TO_SETTLE;
-
-	if (window->fine && near->count)
-		coverage->aligned_windows +=
-			(settled &&
-			 gt_align(window, near, NEAR_NS, NEAR_NS, &coverage->shift_ns)) ||
-			gt_align(window, near, NEAR_NS, FAR_NS, &coverage->shift_ns);
-	GT_EACH(stay, attribution->near) {
-		stay->start_ns += coverage->shift_ns;
-		stay->end_ns += coverage->shift_ns;
-	}
+	GT_EACH(stay, scene->stays)
+		if (!pass->activity || !lies_in_idle_time(stay, &scene->window, pass->activity - 1))
+			scene->stays.items[kept++] = *stay;
+	scene->stays.count = kept;
 }
 
 static void note_outside(struct pass *pass, const struct gt_window *window,
@@ -139,20 +113,17 @@ static void note_outside(struct pass *pass, const struct gt_window *window,
 	}
 }
 
-static void share_out(struct gt_attribution *attribution, const struct gt_window *window)
+static void share_out(struct gt_attribution *attribution, const struct gt_scene *scene)
 {
+	const struct gt_window *window = &scene->window;
 	struct gt_coverage *coverage = &attribution->coverage;
 	struct pass *pass = pass_of(attribution, window);
+	struct gt_shares shares =
+		gt_share(window, &scene->stays, pass->fit, attribution->has_fine_windows);
 	double kernels_ns = 0;
 
-	gather_near(attribution, window);
-	align(attribution, window);
-
-	struct gt_shares shares =
-		gt_share(window, &attribution->near, pass->fit, attribution->rim_ns);
-
-	for (size_t i = 0; i < attribution->near.count; i++) {
-		struct bodies *bodies = &pass->kernels.items[attribution->near.items[i].kernel];
+	for (size_t i = 0; i < scene->stays.count; i++) {
+		struct bodies *bodies = &pass->kernels.items[scene->stays.items[i].kernel];
 
 		if (!shares.pieces[i].ns)
 			continue;
@@ -171,71 +142,35 @@ static void share_out(struct gt_attribution *attribution, const struct gt_window
 	}
 }
 
-/* A long kernel is reported only when it ends, so a window also waits for a later launch. */
-static bool is_ripe(const struct gt_attribution *attribution, const struct gt_window *window)
-{
-	const struct gt_window *newest =
-		&attribution->waiting.items[attribution->waiting.count - 1];
-
-	return attribution->waiting_values > MOST_WAITING_VALUES ||
-	       (gt_window_end(newest) - gt_window_end(window) > PATIENCE_NS &&
-		attribution->newest_start_ns > gt_window_end(window));
-}
-
-/* A coarse window is split by rates that the fine one after it may be the first to show. */
-static size_t next_batch(const struct gt_attribution *attribution, size_t first)
-{
-	const struct gt_window *window = &attribution->waiting.items[first];
-
-	return first + 1 < attribution->waiting.count && !window->fine && window[1].fine ? 2 : 1;
-}
-
 static void share_waiting(struct gt_attribution *attribution, bool all)
 {
-	size_t done = 0;
+	struct gt_scenes scenes = gt_backlog_take(&attribution->backlog, all);
 
-	for (size_t count; done < attribution->waiting.count; done += count) {
-		struct gt_window *batch = &attribution->waiting.items[done];
+	GT_EACH(scene, scenes) {
+		const struct gt_window *window = &scene->window;
+		struct pass *pass = pass_of(attribution, window);
 
-		count = next_batch(attribution, done);
-		if (!all && !is_ripe(attribution, &batch[count - 1]))
-			break;
-
-		int64_t until = attribution->shared_until_ns,
-			end = gt_window_end(&batch[count - 1]);
-
-		for (size_t i = count; i--;) {
-			if (gt_window_start(&batch[i]) >= until)
-				share_out(attribution, &batch[i]);
-			attribution->waiting_values -= batch[i].count * (batch[i].width + 1);
-			gt_window_free(&batch[i]);
-		}
-		attribution->shared_until_ns = end > until ? end : until;
-		forget_stays(attribution, end);
+		drop_misplaced(pass, scene);
+		for (size_t i = 0; scene->stays.count && i < window->count; i++)
+			gt_fit_expect(pass->fit, &window->values[i * window->width],
+				      (double)(window->edges[i + 1] - window->edges[i]));
 	}
-	if (!done)
-		return;
-	attribution->waiting.count -= done;
-	memmove(attribution->waiting.items, attribution->waiting.items + done,
-		attribution->waiting.count * sizeof(struct gt_window));
-}
-
-/* With no samples to use them up, the oldest go, and so must any window that held them. */
-static void make_room(struct gt_attribution *attribution)
-{
-	share_waiting(attribution, true);
-	if (attribution->stays.count < MOST_WAITING_STAYS / 2)
-		return;
-	GT_EACH(stay, attribution->stays)
-		if (stay->end_ns > attribution->shared_until_ns)
-			attribution->shared_until_ns = stay->end_ns;
-	attribution->stays.count = 0;
+	GT_EACH(scene, scenes)
+		gt_share_learn(&scene->window, &scene->stays,
+			       pass_of(attribution, &scene->window)->fit,
+			       attribution->has_fine_windows);
+	GT_EACH(pass, attribution->passes)
+		if (pass->fit && scenes.count)
+			gt_fit_solve(pass->fit);
+	GT_EACH(scene, scenes)
+		share_out(attribution, scene);
+	gt_scenes_free(&scenes);
+	attribution->coverage.aligned_windows = attribution->backlog.aligned_windows;
+	attribution->coverage.shift_ns = attribution->backlog.shift_ns;
 }
 
 void gt_attribution_add_stay(struct gt_attribution *attribution, const struct gt_stay *stay)
 {
-	int64_t until = attribution->shared_until_ns;
-
 	if (stay->end_ns <= stay->start_ns)
 		return;
 	while (attribution->kernels.count <= stay->kernel)
@@ -243,22 +178,15 @@ void gt_attribution_add_stay(struct gt_attribution *attribution, const struct gt
 	attribution->kernels.items[stay->kernel].launches++;
 	attribution->kernels.items[stay->kernel].ns += (double)(stay->end_ns - stay->start_ns);
 	attribution->coverage.kernels_ns += (double)(stay->end_ns - stay->start_ns);
-	if (stay->start_ns < until)
-		attribution->coverage.late_ns +=
-			(double)((stay->end_ns < until ? stay->end_ns : until) - stay->start_ns);
-	if (stay->start_ns > attribution->newest_start_ns)
-		attribution->newest_start_ns = stay->start_ns;
-	if (attribution->stays.count == MOST_WAITING_STAYS)
-		make_room(attribution);
-	*GT_PUSH(attribution->stays) = *stay;
+	attribution->coverage.late_ns += (double)gt_backlog_add_stay(&attribution->backlog, stay);
+	if (gt_backlog_is_full(&attribution->backlog))
+		share_waiting(attribution, true);
 }
 
 void gt_attribution_add_window(struct gt_attribution *attribution, const struct gt_window *window)
 {
-	if (window->fine)
-		attribution->rim_ns = RIM_NS;
-	*GT_PUSH(attribution->waiting) = gt_window_copy(window);
-	attribution->waiting_values += window->count * (window->width + 1);
+	attribution->has_fine_windows |= window->fine;
+	gt_backlog_add_window(&attribution->backlog, window);
 	share_waiting(attribution, false);
 }
 
@@ -284,10 +212,18 @@ double gt_attribution_guess(const struct gt_attribution *attribution, size_t ker
 {
 	const struct bodies *bodies = bodies_of(attribution, kernel, pass);
 
-	return bodies ? gt_evidence_launches(gt_evidence_guess(bodies->of, GRADE_COUNT,
-							       &attribution->kernels.items[kernel],
-							       guesses))
-		      : 0;
+	if (!bodies)
+		return 0;
+
+	const struct pass *of = &attribution->passes.items[pass];
+	const struct gt_population *all = &attribution->kernels.items[kernel];
+	double seen =
+		gt_evidence_launches(gt_evidence_guess(bodies->of, GRADE_COUNT, all, guesses));
+
+	/* A part of a launch says nothing of the rest, which may have counted at any rate. */
+	for (size_t i = 0; seen < 1 && i < of->width; i++)
+		guesses[i].margin += (1 - seen) * of->outside[i].peak * all->ns / all->launches;
+	return seen;
 }
 
 bool gt_attribution_saw_finely(const struct gt_attribution *attribution, size_t kernel, size_t pass)
@@ -364,12 +300,8 @@ void gt_attribution_close(struct gt_attribution *attribution)
 		free(pass->outside);
 		free(pass->beside);
 	}
-	GT_EACH(window, attribution->waiting)
-		gt_window_free(window);
+	gt_backlog_free(&attribution->backlog);
 	free(attribution->passes.items);
 	free(attribution->kernels.items);
-	free(attribution->waiting.items);
-	free(attribution->stays.items);
-	free(attribution->near.items);
 	free(attribution);
 }

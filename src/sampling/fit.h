@@ -15,9 +15,14 @@ struct gt_term {
 struct gt_fit;
 
 struct gt_fit *gt_fit_open(size_t width);
-/* Adds: the sum of the terms, whose unknowns differ, is `values`. */
+/* Before adding equations: `sums` were counted in `size`. It sets what counts as a small value. */
+void gt_fit_expect(struct gt_fit *fit, const double *sums, double size);
+/*
+ * Adds: the sum of the terms, whose unknowns differ, is `values`, which were counted in `size`.
+ * Large values vary more, and weigh less, so that they do not drown out the small ones beside them.
+ */
 void gt_fit_add(struct gt_fit *fit, const struct gt_term *terms, size_t count, const double *values,
-		double weight);
+		double size);
 /* Improves the unknowns that were in an equation since the last call. */
 void gt_fit_solve(struct gt_fit *fit);
 /* The `width` values of an unknown that has been in an equation. */

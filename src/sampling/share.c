@@ -9,12 +9,18 @@
 #include "core/memory.h"
 
 /* A launch also gets this much of the idle time beside it, for what its timestamps miss. */
-#define PADDING_NS INT64_C(2000)
+#define PADDING_NS INT64_C(1000)
 #define GAP_NS 20000
 /* The share of a split sample's doubt that does not average out, at best and at worst. */
 #define LEAST_BIAS 0.25
 #define MOST_BIAS 4.0
 #define CHANCE 2.0
+
+/*
+ * Where a launch's rates change, in ns after its start and before its end. The device fills with
+ * waves within its first microsecond, and drains over several.
+ */
+static const int64_t head_ns[] = {600, 1200, 2000, 3500, 6000}, tail_ns[] = {6000, 3000, 1500, 600};
 
 /*
  * Each kernel has an unknown rate for each part. The gaps next to it are not its own, but have
@@ -23,11 +29,9 @@
  */
 enum part {
 	GAP_BEFORE,
-	START,
 	HEAD,
-	BODY,
-	TAIL,
-	END,
+	BODY = HEAD + GT_COUNT(head_ns),
+	LAST_OF_TAIL = BODY + GT_COUNT(tail_ns),
 	GAP_AFTER,
 	PART_COUNT
 };
@@ -87,27 +91,19 @@ static double cut(struct sharer *sharer, size_t unknown, size_t stay, int64_t fr
 	return (double)(to - from);
 }
 
-static void cut_stay(struct sharer *sharer, size_t position, int64_t from, int64_t to, int64_t rim)
+static void cut_stay(struct sharer *sharer, size_t position, int64_t from, int64_t to, bool rims)
 {
 	const struct gt_stay *stay = &sharer->stays->items[position];
-	struct gt_piece *piece = &sharer->shares.pieces[position];
-	int64_t length = stay->end_ns - stay->start_ns, inner = earlier(rim, length / 2);
-	const int64_t edges[] = {from,
-				 stay->start_ns + inner / 4,
-				 stay->start_ns + inner,
-				 stay->end_ns - inner,
-				 stay->end_ns - inner / 4,
-				 to};
+	int64_t half = (stay->end_ns - stay->start_ns) / 2;
 
-	for (enum part part = START; rim && part <= END; part++)
-		cut(sharer, unknown_of(stay, part), position, edges[part - START],
-		    edges[part - START + 1]);
-	if (!rim)
-		cut(sharer, unknown_of(stay, BODY), position, from, to);
-	piece->ns =
-		(double)later(0, earlier(stay->end_ns, gt_window_end(sharer->window)) -
-					 later(stay->start_ns, gt_window_start(sharer->window)));
-	piece->fraction = piece->ns / (double)length;
+	for (enum part part = HEAD; rims && part < LAST_OF_TAIL; part++) {
+		int64_t edge = part < BODY ? stay->start_ns + earlier(head_ns[part - HEAD], half)
+					   : stay->end_ns - earlier(tail_ns[part - BODY], half);
+
+		cut(sharer, unknown_of(stay, part), position, from, edge);
+		from = edge;
+	}
+	cut(sharer, unknown_of(stay, rims ? LAST_OF_TAIL : BODY), position, from, to);
 }
 
 static int64_t padding(int64_t gap)
@@ -130,7 +126,7 @@ static void cut_gap(struct sharer *sharer, const struct gt_stay *last, const str
 		*ns += cut(sharer, unknown_of(next, GAP_BEFORE), NO_STAY, middle_to, to);
 }
 
-static void cut_all(struct sharer *sharer, int64_t rim)
+static void cut_all(struct sharer *sharer, bool rims)
 {
 	const struct gt_stays *stays = sharer->stays;
 	const struct gt_stay *last = NULL; /* to end so far */
@@ -148,7 +144,7 @@ static void cut_all(struct sharer *sharer, int64_t rim)
 			last = stay;
 			covered = to;
 		}
-		cut_stay(sharer, i, from, to, rim);
+		cut_stay(sharer, i, from, to, rims);
 	}
 	cut_gap(sharer, last, NULL, covered, gt_window_end(sharer->window) + 2 * GAP_NS);
 }
@@ -179,7 +175,7 @@ static void learn(struct sharer *sharer, const struct slice *first, const struct
 	}
 	gt_fit_add(sharer->fit, sharer->terms.items, sharer->terms.count,
 		   &window->values[first->sample * window->width],
-		   1 / sample_ns(window, first->sample));
+		   sample_ns(window, first->sample));
 }
 
 /* Sets `sums` to what the fit expects of these slices, and gives their time. */
@@ -266,7 +262,8 @@ static void split(struct sharer *sharer, const struct slice *first, const struct
 static void each_sample(struct sharer *sharer,
 			void (*visit)(struct sharer *, const struct slice *, const struct slice *))
 {
-	const struct slice *first = sharer->slices.items, *end = first + sharer->slices.count;
+	const struct slice *first = sharer->slices.items;
+	const struct slice *end = first ? first + sharer->slices.count : NULL;
 
 	for (const struct slice *next; first < end; first = next) {
 		for (next = first; next < end && next->sample == first->sample;)
@@ -275,38 +272,56 @@ static void each_sample(struct sharer *sharer,
 	}
 }
 
-static struct gt_shares make_shares(size_t count, size_t width)
+static void slice_up(struct sharer *sharer, bool rims)
 {
-	struct gt_shares shares = {gt_alloc(count, sizeof(struct gt_piece)),
-				   gt_alloc((1 + 3 * count) * width, sizeof(double)), 0};
+	cut_all(sharer, rims);
+	if (sharer->slices.count)
+		qsort(sharer->slices.items, sharer->slices.count, sizeof(struct slice),
+		      by_sample_and_unknown);
+}
 
-	for (size_t i = 0; i < count; i++) {
-		shares.pieces[i].values = shares.outside + (1 + 3 * i) * width;
-		shares.pieces[i].chance = shares.pieces[i].values + width;
-		shares.pieces[i].bias = shares.pieces[i].chance + width;
+void gt_share_learn(const struct gt_window *window, const struct gt_stays *stays,
+		    struct gt_fit *fit, bool rims)
+{
+	struct sharer sharer = {.window = window, .stays = stays, .fit = fit};
+
+	slice_up(&sharer, rims);
+	each_sample(&sharer, learn);
+	free(sharer.slices.items);
+	free(sharer.terms.items);
+}
+
+static struct gt_shares make_shares(const struct gt_window *window, const struct gt_stays *stays)
+{
+	size_t width = window->width;
+	struct gt_shares shares = {gt_alloc(stays->count, sizeof(struct gt_piece)),
+				   gt_alloc((1 + 3 * stays->count) * width, sizeof(double)), 0};
+
+	for (size_t i = 0; i < stays->count; i++) {
+		const struct gt_stay *stay = &stays->items[i];
+		struct gt_piece *piece = &shares.pieces[i];
+
+		piece->ns = (double)gt_window_overlap(window, stay);
+		piece->fraction = piece->ns / (double)(stay->end_ns - stay->start_ns);
+		piece->values = shares.outside + (1 + 3 * i) * width;
+		piece->chance = piece->values + width;
+		piece->bias = piece->chance + width;
 	}
 	return shares;
 }
 
 struct gt_shares gt_share(const struct gt_window *window, const struct gt_stays *stays,
-			  struct gt_fit *fit, int64_t rim_ns)
+			  struct gt_fit *fit, bool rims)
 {
 	struct sharer sharer = {.window = window,
 				.stays = stays,
 				.fit = fit,
 				.predicted = gt_alloc(2 * window->width, sizeof(double)),
-				.shares = make_shares(stays->count, window->width)};
+				.shares = make_shares(window, stays)};
 
-	cut_all(&sharer, rim_ns);
-	if (sharer.slices.items) {
-		qsort(sharer.slices.items, sharer.slices.count, sizeof(struct slice),
-		      by_sample_and_unknown);
-		each_sample(&sharer, learn);
-		gt_fit_solve(fit);
-		each_sample(&sharer, split);
-	}
+	slice_up(&sharer, rims);
+	each_sample(&sharer, split);
 	free(sharer.slices.items);
-	free(sharer.terms.items);
 	free(sharer.predicted);
 	return sharer.shares;
 }

@@ -13,11 +13,14 @@ struct gt_shares {
 };
 
 /*
- * `stays` are in order of their starts, on the window's clock. `fit` holds each kernel's rates, and
- * learns from this window first. A launch's first and last `rim_ns` have rates of their own.
+ * `stays` are in order of their starts, on the window's clock. `fit` holds each kernel's rates.
+ * With `rims`, a launch's first and last microseconds have rates of their own.
  */
+void gt_share_learn(const struct gt_window *window, const struct gt_stays *stays,
+		    struct gt_fit *fit, bool rims);
+/* Once the fit has learnt from the window, and is solved. */
 struct gt_shares gt_share(const struct gt_window *window, const struct gt_stays *stays,
-			  struct gt_fit *fit, int64_t rim_ns);
+			  struct gt_fit *fit, bool rims);
 void gt_shares_free(struct gt_shares *shares);
 
 #endif

@@ -35,6 +35,8 @@ void gt_survey_take_window(void *context, const struct gt_window *window)
 	while (survey->histories.count <= window->pass)
 		(void)GT_PUSH(survey->histories);
 	gt_history_add(&survey->histories.items[window->pass], window);
+	if (position >= 0)
+		gt_attribution_set_activity(survey->attribution, window->pass, (size_t)position);
 	gt_attribution_add_window(survey->attribution, window);
 	if (survey->program_started || position < 0)
 		return;

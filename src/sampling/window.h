@@ -41,6 +41,15 @@ static inline int64_t gt_window_length(const struct gt_window *window)
 	return gt_window_end(window) - gt_window_start(window);
 }
 
+static inline int64_t gt_window_overlap(const struct gt_window *window, const struct gt_stay *stay)
+{
+	int64_t from =
+		stay->start_ns > gt_window_start(window) ? stay->start_ns : gt_window_start(window);
+	int64_t to = stay->end_ns < gt_window_end(window) ? stay->end_ns : gt_window_end(window);
+
+	return to > from ? to - from : 0;
+}
+
 /* The sample that holds `ns`, or the nearest. */
 size_t gt_window_find(const struct gt_window *window, int64_t ns);
 

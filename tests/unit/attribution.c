@@ -334,6 +334,44 @@ TEST(the_truth_is_inside_the_bound_in_random_scenes)
 	assert_in_range(100 * tight / all, 33, 100);
 }
 
+static struct gt_guess guess_of_one_launch(int64_t start_ns, double cycles, double *seen)
+{
+	struct gt_attribution *attribution = gt_attribution_open();
+	int64_t edges[101];
+	double values[100][2] = {{5e4, 8000}};
+	struct gt_guess guesses[2] = {0};
+
+	for (size_t i = 0; i < GT_COUNT(edges); i++)
+		edges[i] = EPOCH + (int64_t)i * 5 * US;
+	for (size_t i = 1; i < GT_COUNT(values); i++)
+		values[i][1] = cycles;
+	gt_attribution_set_activity(attribution, 0, 1);
+	gt_attribution_add_window(attribution,
+				  &(struct gt_window){0, 2, false, 100, edges, *values});
+	gt_attribution_add_stay(attribution,
+				&(struct gt_stay){0, EPOCH + start_ns, EPOCH + start_ns + 20 * US});
+	gt_attribution_finish(attribution);
+	*seen = gt_attribution_guess(attribution, 0, 0, guesses);
+	gt_attribution_close(attribution);
+	return guesses[0];
+}
+
+TEST(a_launch_whose_time_falls_on_an_idle_device_gets_no_zero)
+{
+	double seen;
+
+	guess_of_one_launch(200 * US, 450, &seen);
+	assert_true(seen == 0);
+	assert_true(guess_of_one_launch(200 * US, 8000, &seen).margin == 0 && seen == 1);
+}
+
+TEST(a_glimpse_of_a_launch_does_not_bound_the_rest)
+{
+	double seen;
+
+	assert_float_equal(guess_of_one_launch(498 * US, 8000, &seen).margin, 18 * 1e4, 1);
+}
+
 static double next_number(char **text)
 {
 	return strtod(*text, text);
@@ -408,6 +446,7 @@ TEST(the_fit_gives_no_negative_rate)
 	struct gt_fit *fit = gt_fit_open(2);
 
 	/* The first side is solved by 2 and 3. The second would be by 4 and -1. */
+	gt_fit_expect(fit, (double[]){1e9, 1e9}, 1);
 	gt_fit_add(fit, (struct gt_term[]){{0, 1}}, 1, (double[]){2, 4}, 1);
 	gt_fit_add(fit, (struct gt_term[]){{0, 1}, {1, 1}}, 2, (double[]){5, 3}, 1);
 	gt_fit_solve(fit);
@@ -445,4 +484,6 @@ RUN_TESTS(CASE(fine_windows_give_kernels_and_pauses_give_the_total),
 	  CASE(one_launch_that_outlasts_many_windows_is_counted_whole),
 	  CASE(the_truth_is_inside_the_bound_in_random_scenes),
 	  CASE(a_recording_from_an_h100_gives_the_known_answers),
-	  CASE(the_fit_gives_no_negative_rate), CASE(a_history_stays_small_and_keeps_its_sum))
+	  CASE(a_launch_whose_time_falls_on_an_idle_device_gets_no_zero),
+	  CASE(a_glimpse_of_a_launch_does_not_bound_the_rest), CASE(the_fit_gives_no_negative_rate),
+	  CASE(a_history_stays_small_and_keeps_its_sum))

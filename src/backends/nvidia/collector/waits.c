@@ -38,10 +38,10 @@ static const struct {
 
 /*
  * The device idles during a flush, which takes 30 us and 2 us a record. Flushes get 20 ms at first
- * and then 1% of the time. A trace would show them as gaps, so it has fewer.
+ * and then 0.25% of the time. A trace would show them as gaps, so it has fewer.
  */
-#define FLUSH_TIME_DIVISOR 100
-static struct gt_allowance flushes = {.burst = 2000, .every_ns = GT_MS};
+#define FLUSH_TIME_DIVISOR 400
+static struct gt_allowance flushes = {.burst = 8000, .every_ns = GT_MS};
 static struct gt_allowance traced_flushes = {.burst = 16, .every_ns = 1000 * GT_MS};
 /* Closing a window and opening the next takes 20 ms. */
 static struct gt_allowance closings = {.burst = 16, .every_ns = 4000 * GT_MS};

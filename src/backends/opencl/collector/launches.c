@@ -60,8 +60,24 @@ static void follow(struct gt_command *command, cl_kernel kernel, const uint64_t 
 static const uint64_t *widen(uint64_t wide[3], const size_t *sizes, cl_uint dimensions)
 {
 	for (cl_uint i = 0; i < 3; i++)
-		wide[i] = sizes && i < dimensions ? sizes[i] : 1;
+		wide[i] = sizes && i < dimensions && dimensions <= 3 ? sizes[i] : 1;
 	return sizes ? wide : NULL;
+}
+
+/* A sampler must learn of a new kernel before it runs, and needs its time to a few microseconds. */
+static cl_event *begin(struct gt_command *command, cl_command_queue handle, cl_event *event,
+		       cl_kernel kernel, const uint64_t *work_items, const uint64_t *group_size)
+{
+	cl_event *taken = gt_command_begin(command, handle, event);
+	struct gt_queue *queue = command->queue;
+
+	if (!queue)
+		return taken;
+	gt_clock_refresh(handle, queue);
+	if (queue->device && queue->device->bell && kernel)
+		find_shape(queue->device, kernel, work_items, group_size);
+	command->before_ns = gt_trace_now_ns();
+	return taken;
 }
 
 static cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
@@ -69,14 +85,15 @@ static cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint di
 			    cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
 	struct gt_command command;
-	cl_event *taken = gt_command_begin(&command, queue, event);
+	uint64_t wide[2][3];
+	const uint64_t *work_items = widen(wide[0], global, dimensions);
+	const uint64_t *group_size = widen(wide[1], local, dimensions);
+	cl_event *taken = begin(&command, queue, event, kernel, work_items, group_size);
 	cl_int error = GT_BELOW(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global,
 				local, wait_count, waits, taken);
-	uint64_t work_items[3], group_size[3];
 
 	if (gt_command_end(&command, "clEnqueueNDRangeKernel", error))
-		follow(&command, kernel, widen(work_items, global, dimensions),
-		       widen(group_size, local, dimensions));
+		follow(&command, kernel, work_items, group_size);
 	return error;
 }
 
@@ -85,7 +102,7 @@ static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wai
 {
 	static const uint64_t one[3] = {1, 1, 1};
 	struct gt_command command;
-	cl_event *taken = gt_command_begin(&command, queue, event);
+	cl_event *taken = begin(&command, queue, event, kernel, one, one);
 	cl_int error = GT_BELOW(clEnqueueTask, queue, kernel, wait_count, waits, taken);
 
 	if (gt_command_end(&command, "clEnqueueTask", error))

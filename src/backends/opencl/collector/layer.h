@@ -18,6 +18,9 @@ size_t gt_tables_count(void);
 const struct _cl_icd_dispatch *gt_tables_below(const void *object);
 void gt_tables_hook(struct _cl_icd_dispatch *table);
 
+/* waits.c. Before a transfer that blocks. */
+void gt_waits_before_blocking(cl_command_queue queue);
+
 /* Each puts its functions into a table. */
 void gt_queues_hook(struct _cl_icd_dispatch *table);
 void gt_launches_hook(struct _cl_icd_dispatch *table);
@@ -29,6 +32,7 @@ void gt_calls_hook(struct _cl_icd_dispatch *table);
 struct gt_clock {
 	bool is_set;
 	int64_t offset_ns;
+	int64_t bounded_at_ns; /* by a quick call */
 };
 
 struct gt_queue {
@@ -53,7 +57,7 @@ struct gt_command {
 	int64_t before_ns, after_ns; /* the host's clock around the call */
 	uint64_t call;
 	const struct gt_collect_shape *shape; /* of a launch */
-	const char *transfer;                 /* what else it is */
+	const char *transfer;                 /* what else it is; NULL for our own marker */
 	int64_t bytes;
 };
 
@@ -68,5 +72,17 @@ void gt_command_drop(const struct gt_command *command);
 void gt_pending_add(const struct gt_command *command);
 /* Records what has completed. */
 void gt_pending_harvest(void);
+/*
+ * Before a call that waits for the whole queue: waits for most of it, and records those commands
+ * while the device still works on the rest.
+ */
+void gt_pending_follow(cl_command_queue handle);
+
+/* clock.c */
+void gt_clock_note_call(const struct gt_command *command);
+/* Before a launch, whose call may take milliseconds: adds markers if no recent call was quick. */
+void gt_clock_refresh(cl_command_queue handle, struct gt_queue *queue);
+/* One thread at a time. GT_UNKNOWN if the command has no `queued` time. */
+int64_t gt_clock_to_host(const struct gt_command *command, cl_ulong queued, cl_ulong ns);
 
 #endif

@@ -12,6 +12,8 @@
 #define HARVEST_BATCH 32
 /* A harvest looks past this many running commands of a queue that is out of order. */
 #define MOST_PASSED_OVER 4096
+/* To harvest this many keeps the device idle no longer than one more wait would. */
+#define MOST_LEFT_FOR_THE_END 8
 
 struct gt_pending {
 	struct gt_pending *prev, *next;     /* in its queue */
@@ -80,26 +82,6 @@ static bool read_times(cl_event event, struct times *times)
 	       times->end >= times->start;
 }
 
-/*
- * A command was queued during its call, which bounds the offset between the clocks. The offset
- * moves no further than those bounds force it, so it settles, and still follows a drift.
- */
-static int64_t on_host_clock(const struct gt_command *command, const struct times *times)
-{
-	struct gt_clock *clock = command->queue->clock;
-	int64_t least = command->before_ns - (int64_t)times->queued;
-	int64_t most = command->after_ns - (int64_t)times->queued;
-
-	if (!times->queued)
-		return GT_UNKNOWN;
-	if (!clock->is_set || clock->offset_ns < least)
-		clock->offset_ns = least;
-	else if (clock->offset_ns > most)
-		clock->offset_ns = most;
-	clock->is_set = true;
-	return (int64_t)times->start + clock->offset_ns;
-}
-
 static void record_launch(struct gt_pending *pending, cl_int status, int64_t start_ns,
 			  int64_t duration_ns)
 {
@@ -130,13 +112,14 @@ static void record(struct gt_pending *pending, cl_int status)
 
 	pthread_mutex_lock(&lock);
 	if (!pending->recorded) {
-		int64_t start_ns = timed ? on_host_clock(command, &times) : GT_UNKNOWN;
+		int64_t start_ns =
+			timed ? gt_clock_to_host(command, times.queued, times.start) : GT_UNKNOWN;
 		int64_t duration_ns = timed ? (int64_t)(times.end - times.start) : GT_UNKNOWN;
 
-		pending->recorded = true;
+		__atomic_store_n(&pending->recorded, true, __ATOMIC_RELAXED);
 		if (command->shape)
 			record_launch(pending, status, start_ns, duration_ns);
-		else if (status == CL_COMPLETE && start_ns != GT_UNKNOWN)
+		else if (command->transfer && status == CL_COMPLETE && start_ns != GT_UNKNOWN)
 			gt_trace_copy(&(struct gt_trace_copy){
 				command->transfer, command->queue->device, pending->queue_number,
 				command->bytes, start_ns, start_ns + duration_ns, command->call});
@@ -168,6 +151,7 @@ void gt_pending_add(const struct gt_command *command)
 	struct gt_queue *queue = command->queue;
 
 	gt_collect_expect(command->shape != NULL);
+	gt_clock_note_call(command);
 	if (!pending) {
 		gt_command_drop(command);
 		return;
@@ -177,7 +161,7 @@ void gt_pending_add(const struct gt_command *command)
 	*pending = (struct gt_pending){
 		.command = *command, .queue_number = queue->number, .holders = 1};
 	pthread_mutex_lock(&lock);
-	pending->sequence = command_count++;
+	pending->sequence = __atomic_fetch_add(&command_count, 1, __ATOMIC_RELAXED);
 	if (command->shape && !oldest_launch)
 		gt_collect_watch(command->shape);
 	if (command->shape)
@@ -250,4 +234,40 @@ void gt_pending_harvest(void)
 		pthread_mutex_lock(&lock);
 	}
 	pthread_mutex_unlock(&lock);
+}
+
+/* Holds the middle one of the queue's commands below that sequence number, unless they are few. */
+static struct gt_pending *hold_middle(const struct gt_queue *queue, int64_t limit)
+{
+	size_t count = 0;
+
+	pthread_mutex_lock(&lock);
+
+	struct gt_pending *middle = queue->oldest;
+
+	for (const struct gt_pending *each = middle; each && each->sequence < limit;
+	     each = each->next)
+		if (count++ % 2)
+			middle = middle->next;
+	if (count > MOST_LEFT_FOR_THE_END && middle)
+		__atomic_add_fetch(&middle->holders, 1, __ATOMIC_RELAXED);
+	else
+		middle = NULL;
+	pthread_mutex_unlock(&lock);
+	return middle;
+}
+
+void gt_pending_follow(cl_command_queue handle)
+{
+	const struct gt_queue *queue = gt_collect_is_attached() ? gt_queue_of(handle) : NULL;
+	int64_t limit = __atomic_load_n(&command_count, __ATOMIC_RELAXED);
+	bool going = queue && !queue->out_of_order;
+
+	for (struct gt_pending *middle; going && (middle = hold_middle(queue, limit));) {
+		going = !GT_BELOW(clFlush, handle) &&
+			!gt_tables_below(handle)->clWaitForEvents(1, &middle->command.event);
+		harvest_queue(queue);
+		going = going && __atomic_load_n(&middle->recorded, __ATOMIC_RELAXED);
+		let_go(middle);
+	}
 }

@@ -20,8 +20,12 @@ static int64_t image_bytes(cl_mem image, const size_t *region)
 		       : (int64_t)pixel * volume(region);
 }
 
-static cl_event *begin(struct gt_command *command, cl_command_queue queue, cl_event *event)
+static cl_event *begin(struct gt_command *command, cl_command_queue queue, cl_event *event,
+		       bool blocks)
 {
+	/* A trace shows the call with its whole wait. */
+	if (blocks && !gt_trace_is_on())
+		gt_waits_before_blocking(queue);
 	return gt_command_begin(command, gt_trace_is_on() ? queue : NULL, event);
 }
 
@@ -44,7 +48,7 @@ static void follow(struct gt_command *command, const char *transfer, int64_t byt
 				    const cl_event *waits, cl_event *event)                        \
 	{                                                                                          \
 		struct gt_command command;                                                         \
-		cl_event *taken = begin(&command, queue, event);                                   \
+		cl_event *taken = begin(&command, queue, event, blocks);                           \
 		cl_int error =                                                                     \
 			GT_BELOW(function, queue, LIST arguments, wait_count, waits, taken);       \
                                                                                                    \
@@ -57,7 +61,7 @@ static void follow(struct gt_command *command, const char *transfer, int64_t byt
 				   const cl_event *waits, cl_event *event, cl_int *error)          \
 	{                                                                                          \
 		struct gt_command command;                                                         \
-		cl_event *taken = begin(&command, queue, event);                                   \
+		cl_event *taken = begin(&command, queue, event, blocks);                           \
 		void *memory = GT_BELOW(function, queue, LIST arguments, wait_count, waits, taken, \
 					error);                                                    \
                                                                                                    \

@@ -18,6 +18,7 @@ static cl_int finish(cl_command_queue queue)
 {
 	int64_t start_ns = gt_trace_now_ns();
 
+	gt_pending_follow(queue);
 	return after_wait("clFinish", start_ns, GT_BELOW(clFinish, queue));
 }
 
@@ -43,8 +44,24 @@ static cl_int get_event_info(cl_event event, cl_event_info query, size_t room, v
 					*(cl_int *)value == CL_COMPLETE);
 }
 
+static bool has_user_events;
+
+static cl_event create_user_event(cl_context context, cl_int *error)
+{
+	__atomic_store_n(&has_user_events, true, __ATOMIC_RELAXED);
+	return GT_BELOW(clCreateUserEvent, context, error);
+}
+
+/* A call that the runtime refuses would not have waited for a user event, so we must not. */
+void gt_waits_before_blocking(cl_command_queue queue)
+{
+	if (!__atomic_load_n(&has_user_events, __ATOMIC_RELAXED))
+		gt_pending_follow(queue);
+}
+
 void gt_waits_hook(struct _cl_icd_dispatch *table)
 {
+	table->clCreateUserEvent = create_user_event;
 	table->clFinish = finish;
 	table->clWaitForEvents = wait_for_events;
 	table->clReleaseCommandQueue = release_queue;

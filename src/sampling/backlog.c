@@ -1,0 +1,193 @@
+#include "sampling/backlog.h"
+
+#include <string.h>
+
+#include "core/units.h"
+#include "sampling/align.h"
+
+/* A window waits this long for the launches in it to be reported, unless memory runs short. */
+#define PATIENCE_NS (2 * GT_NS_PER_S)
+#define MOST_VALUES ((size_t)1 << 20)
+#define MOST_STAYS ((size_t)1 << 20)
+/* The more windows are fitted before any is split, the better. All that waits delays the end. */
+#define WINDOWS_IN_A_BATCH 64
+/* How far the clocks may differ, and how far they may drift from one window to the next. */
+#define FAR_NS (2 * GT_NS_PER_MS)
+#define NEAR_NS INT64_C(30000)
+/* After this many have agreed, a far search is made only when a near one fails. */
+#define WINDOWS_TO_SETTLE 8
+/* Shifts that differ by less are taken for the same one, measured with noise. */
+#define NOISE_NS 2000
+
+void gt_backlog_add_window(struct gt_backlog *backlog, const struct gt_window *window)
+{
+	*GT_PUSH(backlog->windows) = gt_window_copy(window);
+	backlog->values += window->count * (window->width + 1);
+}
+
+int64_t gt_backlog_add_stay(struct gt_backlog *backlog, const struct gt_stay *stay)
+{
+	int64_t until = backlog->gone_until_ns;
+
+	if (stay->start_ns > backlog->newest_start_ns)
+		backlog->newest_start_ns = stay->start_ns;
+	*GT_PUSH(backlog->stays) = *stay;
+	if (stay->start_ns >= until)
+		return 0;
+	return (stay->end_ns < until ? stay->end_ns : until) - stay->start_ns;
+}
+
+bool gt_backlog_is_full(const struct gt_backlog *backlog)
+{
+	return backlog->stays.count >= MOST_STAYS;
+}
+
+/* A long kernel is reported only when it ends, so a window also waits for a later launch. */
+static bool is_ripe(const struct gt_backlog *backlog, const struct gt_window *window)
+{
+	const struct gt_window *newest = &backlog->windows.items[backlog->windows.count - 1];
+
+	return gt_window_end(newest) - gt_window_end(window) > PATIENCE_NS &&
+	       backlog->newest_start_ns > gt_window_end(window);
+}
+
+static size_t batch_size(const struct gt_backlog *backlog)
+{
+	const struct gt_window *windows = backlog->windows.items;
+	size_t count = 0, values = backlog->values;
+	bool pressed = values > MOST_VALUES || backlog->stays.count > MOST_STAYS / 4;
+
+	for (; count < backlog->windows.count &&
+	       (is_ripe(backlog, &windows[count]) || values > MOST_VALUES);
+	     count++)
+		values -= windows[count].count * (windows[count].width + 1);
+	/* A coarse window is split by rates that the fine one after it may be the first to show. */
+	if (count && count < backlog->windows.count && !windows[count - 1].fine &&
+	    windows[count].fine && backlog->values <= MOST_VALUES)
+		count--;
+	return pressed || count >= WINDOWS_IN_A_BATCH ? count : 0;
+}
+
+static int by_start(const void *left, const void *right)
+{
+	const struct gt_stay *a = left, *b = right;
+
+	return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+static void gather_stays(const struct gt_backlog *backlog, struct gt_scene *scene)
+{
+	GT_EACH(stay, backlog->stays)
+		if (stay->end_ns + 2 * FAR_NS > gt_window_start(&scene->window) &&
+		    stay->start_ns - 2 * FAR_NS < gt_window_end(&scene->window))
+			*GT_PUSH(scene->stays) = *stay;
+	if (scene->stays.count)
+		qsort(scene->stays.items, scene->stays.count, sizeof(struct gt_stay), by_start);
+}
+
+static void find_shift(struct gt_backlog *backlog, struct gt_scene *scene)
+{
+	const struct gt_window *window = &scene->window;
+	bool settled = backlog->aligned_windows >= WINDOWS_TO_SETTLE;
+
+	scene->aligned = window->fine && scene->stays.count &&
+			 ((settled &&
+			   gt_align(window, &scene->stays, NEAR_NS, NEAR_NS, &backlog->shift_ns)) ||
+			  gt_align(window, &scene->stays, NEAR_NS, FAR_NS, &backlog->shift_ns));
+	scene->shift_ns = backlog->shift_ns;
+	backlog->aligned_windows += scene->aligned;
+}
+
+static int64_t mean_shift_near(const struct gt_scenes *scenes, int64_t shift_ns)
+{
+	int64_t sum = 0, count = 0;
+
+	GT_EACH(scene, *scenes) {
+		if (scene->aligned && llabs(scene->shift_ns - shift_ns) <= NOISE_NS) {
+			sum += scene->shift_ns;
+			count++;
+		}
+	}
+	return count ? sum / count : shift_ns;
+}
+
+static void shift_stays(const struct gt_scenes *scenes)
+{
+	GT_EACH(scene, *scenes) {
+		int64_t shift_ns = mean_shift_near(scenes, scene->shift_ns);
+
+		GT_EACH(stay, scene->stays) {
+			stay->start_ns += shift_ns;
+			stay->end_ns += shift_ns;
+		}
+	}
+}
+
+static void forget_stays(struct gt_backlog *backlog)
+{
+	size_t kept = 0;
+
+	GT_EACH(stay, backlog->stays)
+		if (stay->end_ns + 2 * FAR_NS > backlog->gone_until_ns)
+			backlog->stays.items[kept++] = *stay;
+	backlog->stays.count = kept;
+}
+
+/* With no samples to use them up, they all go, and so must any later window that held them. */
+static void drop_stays(struct gt_backlog *backlog)
+{
+	GT_EACH(stay, backlog->stays)
+		if (stay->end_ns > backlog->gone_until_ns)
+			backlog->gone_until_ns = stay->end_ns;
+	backlog->stays.count = 0;
+}
+
+struct gt_scenes gt_backlog_take(struct gt_backlog *backlog, bool all)
+{
+	size_t count = all ? backlog->windows.count : batch_size(backlog);
+	struct gt_scenes scenes = {0};
+
+	for (size_t i = 0; i < count; i++) {
+		struct gt_window *window = &backlog->windows.items[i];
+
+		backlog->values -= window->count * (window->width + 1);
+		if (gt_window_start(window) < backlog->gone_until_ns) {
+			gt_window_free(window);
+			continue;
+		}
+
+		struct gt_scene *scene = GT_PUSH(scenes);
+
+		scene->window = *window;
+		backlog->gone_until_ns = gt_window_end(window);
+		gather_stays(backlog, scene);
+		find_shift(backlog, scene);
+	}
+	shift_stays(&scenes);
+	if (count) {
+		backlog->windows.count -= count;
+		memmove(backlog->windows.items, backlog->windows.items + count,
+			backlog->windows.count * sizeof(struct gt_window));
+		forget_stays(backlog);
+	}
+	if (all && backlog->stays.count >= MOST_STAYS / 2)
+		drop_stays(backlog);
+	return scenes;
+}
+
+void gt_scenes_free(struct gt_scenes *scenes)
+{
+	GT_EACH(scene, *scenes) {
+		gt_window_free(&scene->window);
+		free(scene->stays.items);
+	}
+	free(scenes->items);
+}
+
+void gt_backlog_free(struct gt_backlog *backlog)
+{
+	GT_EACH(window, backlog->windows)
+		gt_window_free(window);
+	free(backlog->windows.items);
+	free(backlog->stays.items);
+}
