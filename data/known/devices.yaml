@@ -1,7 +1,6 @@
 # What the trust checks and the known answers need to know of a device. A property of the device
-# comes before these. Of the sections that match its chip, vendor or back end,
-# the later one wins. A value is
-# a formula, or a list of formulas of which the first that has a value counts.
+# comes before these. Of the sections that match its chip, vendor, back end and mode, the later one
+# wins. A value is a formula, or a list of formulas of which the first that has a value counts.
 sections:
   - facts:
       wave_size: 32
@@ -24,6 +23,8 @@ sections:
       fma_loops: 64
       rereads: 64
       rounds: 12
+      # The pause after each, in which a slow sampler can tell it from the next.
+      gap_us: 1000
       measures_peaks: 1
       # A source with no counters of its own may still get them from a sampler.
       may_count: 1
@@ -62,6 +63,12 @@ sections:
   # A kernel may be compiled for either width.
   - chips: ["gfx1*"]
     facts: {narrowest_wave: 32, widest_wave: 64, l2_request_bytes: 128, last_cache_bytes: 134217728}
+
+  - {modes: [sample], facts: {rounds: 48}}
+  - {vendors: [nvidia], backends: [opencl, vulkan], facts: {samples_unasked: 1}}
+  # Each set of counters needs several turns, and each window all the kernels. The L2's sampled
+  # counters count sectors.
+  - {vendors: [nvidia], modes: [sample], facts: {rounds: 600, gap_us: 20, l2_request_bytes: 32}}
 
   - vendors: [software]
     facts:

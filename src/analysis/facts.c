@@ -47,12 +47,14 @@ static const struct gt_yaml *find_in_sections(const struct gt_facts *facts, cons
 		const struct gt_yaml *chips = gt_yaml_child(section, "chips");
 		const struct gt_yaml *backends = gt_yaml_child(section, "backends");
 		const struct gt_yaml *vendors = gt_yaml_child(section, "vendors");
+		const struct gt_yaml *modes = gt_yaml_child(section, "modes");
 		const struct gt_yaml *fact = gt_yaml_child(gt_yaml_child(section, "facts"), name);
 
 		if (fact &&
 		    (!chips || gt_matches_any(chips, facts->chip) ||
 		     gt_matches_any(chips, facts->device->arch)) &&
 		    (!vendors || gt_matches_any(vendors, facts->device->vendor)) &&
+		    (!modes || gt_matches_any(modes, facts->mode)) &&
 		    (!backends || gt_matches_any(backends, facts->backend)))
 			found = fact;
 	}

@@ -10,6 +10,7 @@ struct gt_facts {
 	const struct gt_device *device;
 	const char *backend, *chip;
 	const struct gt_pairs *own; /* formulas that come before all others, or NULL */
+	const char *mode;           /* NULL unless it is set later */
 };
 
 /* The device and source must outlive the facts. Release them also after a failure. */

@@ -7,7 +7,6 @@
 #include "session/fault.h"
 
 #define DEFAULT_LIMIT_NS (120 * GT_NS_PER_S)
-#define SAMPLED_REPEATS 4
 #define MOST_REPEATS 64
 
 const char *const gt_verdict_names[GT_VERDICT_COUNT] = {"pass", "fail", "blind", "unsupported"};
@@ -80,15 +79,13 @@ static int start_trial(struct gt_calibrator *calibrator, struct gt_request reque
 
 	request.command = request.devices = (struct gt_strings){0};
 	request.metrics = calibrator->metrics;
+	request.mode = calibrator->suite.facts.mode;
 	request.backend = calibrator->source.backend;
 	request.timeout_ns = request.timeout_ns ? request.timeout_ns : DEFAULT_LIMIT_NS;
 	gt_strings_add(&request.devices, gt_exact(calibrator->device.index).text);
 
-	int failed =
-		gt_suite_command(&calibrator->suite,
-				 repeats * (gt_same(request.mode, "sample") ? SAMPLED_REPEATS : 1),
-				 &request.command) ||
-		gt_trial_start(&calibrator->trial, &request);
+	int failed = gt_suite_command(&calibrator->suite, repeats, &request.command) ||
+		     gt_trial_start(&calibrator->trial, &request);
 
 	gt_strings_free(&request.command);
 	gt_strings_free(&request.devices);
@@ -110,6 +107,10 @@ int gt_calibrator_start(struct gt_calibrator *calibrator, const struct gt_device
 	    gt_groups_expand(request->metrics.count ? &request->metrics : &everything,
 			     &calibrator->metrics))
 		return -1;
+	calibrator->suite.facts.mode =
+		!request->mode && gt_fact(&calibrator->suite.facts, "samples_unasked") > 0
+			? "sample"
+			: request->mode;
 	calibrator->wants_peaks =
 		gt_fact(&calibrator->suite.facts, "measures_peaks") > 0 &&
 		(!request->metrics.count || gt_strings_find(&request->metrics, "roofline") >= 0);

@@ -6,8 +6,6 @@
 #include "core/files.h"
 
 #define GROUP 256
-/* An idle device between kernels lets a sampler tell them apart. */
-#define GAP_US "1000"
 
 gt_number gt_known_number(const struct gt_suite *suite, const struct gt_known *kernel,
 			  const char *formula)
@@ -116,7 +114,7 @@ int gt_suite_command(const struct gt_suite *suite, int64_t repeats, struct gt_st
 					: "");
 	gt_strings_add(command, gt_exact(bytes).text);
 	gt_strings_add(command, gt_exact(gt_fact(facts, "rounds") * (gt_number)repeats).text);
-	gt_strings_add(command, GAP_US);
+	gt_strings_add(command, gt_exact(gt_fact(facts, "gap_us")).text);
 	GT_EACH(kernel, suite->kernels)
 		if (kernel->chosen)
 			*GT_PUSH(*command) = describe(kernel);
