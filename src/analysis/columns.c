@@ -56,7 +56,8 @@ int gt_columns_init(struct gt_columns *columns, struct gt_summary *summary,
 		if (check_name(columns, run, *name))
 			return -1;
 		*GT_PUSH(summary->columns) = (struct gt_column){
-			*name, metric && metric->heading ? metric->heading : *name, chosen};
+			*name, metric && metric->heading ? metric->heading : *name, metric != NULL,
+			chosen};
 	}
 	GT_EACH(name, view->unlisted)
 		gt_strings_add(&columns->names, *name);

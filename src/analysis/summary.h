@@ -63,7 +63,8 @@ struct gt_row {
 struct gt_column {
 	const char *name;
 	const char *heading; /* short, for a table */
-	bool chosen;         /* asked for, as opposed to being part of the default group */
+	bool portable;
+	bool chosen; /* asked for, as opposed to being part of the default group */
 };
 
 struct gt_summary {

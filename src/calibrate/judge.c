@@ -66,11 +66,14 @@ static void compare(struct gt_check *check, const struct gt_value *value)
 	gt_number error = isnan(value->error) ? 0 : value->error;
 	bool fits =
 		check->got >= check->least * (1 - error) && check->got <= check->most * (1 + error);
+	/* Near zero an estimate has a large relative error, and may still be sure to fit. */
+	bool is_sure = check->got + value->margin <= check->most &&
+		       fmaxl(check->got - value->margin, 0) >= check->least;
 	const char *unit = check->unit;
 
 	if (value->state == GT_UNDEFINED || isnan(check->got))
 		decide(check, GT_FAIL, gt_format("it has no value: %s", value->why));
-	else if (error > WIDEST_USEFUL_ERROR)
+	else if (error > WIDEST_USEFUL_ERROR && !is_sure)
 		decide(check, GT_BLIND,
 		       gt_strdup("the kernel is too short for its samples to judge"));
 	else if (!fits)

@@ -7,8 +7,6 @@
 #include "session/bisect.h"
 #include "store/ledger.h"
 
-static const char *const formats[] = {"table", "json"};
-
 struct settings {
 	struct gt_request request;
 	struct gt_output output;
@@ -18,14 +16,12 @@ struct settings {
 static const struct gt_option own_options[] = {
 	{"bisect", 0, NULL, gt_read_flag, offsetof(struct settings, bisect),
 	 "find the smallest recipe with which the program fails"},
-	{"format", 'f', "FORMAT", gt_read_text, offsetof(struct settings, output.format),
-	 "table or json"},
 	{0},
 };
 
 static const struct gt_option_set options[] = {
 	{"Options", own_options, 0},
-	{NULL, gt_output_options, offsetof(struct settings, output)},
+	{NULL, gt_table_or_json_options, offsetof(struct settings, output)},
 	{"The recipe to start from", gt_counting_options, offsetof(struct settings, request)},
 	{NULL, gt_filter_options, offsetof(struct settings, request)},
 	{NULL, gt_supervision_options, offsetof(struct settings, request)},
@@ -105,7 +101,7 @@ static void remember(const struct gt_request *request, const struct gt_bisection
 /* Gives the exit status, or -1. */
 static int bisect(struct settings *settings, struct gt_bisection *bisection)
 {
-	int as_json = gt_output_choose(&settings->output, formats, GT_COUNT(formats));
+	int as_json = gt_output_wants_json(&settings->output);
 
 	if (!settings->request.command.count)
 		return gt_fail(

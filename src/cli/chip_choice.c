@@ -17,8 +17,6 @@ const struct gt_option gt_chip_options[] = {
 	{"device", 'd', "N", gt_read_numbers, FIELD(devices), "this device of the machine"},
 	{"backend", 0, "NAME", gt_read_text, FIELD(backend), "as this back end counts"},
 	{"sysfs", 0, "DIR", gt_read_text, FIELD(sysfs), "read devices from a copy of /sys"},
-	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format), "table or json"},
-	{"output", 'o', "FILE", gt_read_text, FIELD(output.path), "write to FILE"},
 	{0},
 };
 
@@ -154,8 +152,7 @@ static int add_machine(struct gt_chip_choice *choice)
 
 int gt_chip_choice_open(struct gt_chip_choice *choice, const struct gt_definitions *definitions)
 {
-	static const char *const formats[] = {"table", "json"};
-	int format = gt_output_choose(&choice->output, formats, GT_COUNT(formats));
+	int format = gt_output_wants_json(&choice->output);
 	const struct gt_backend *named = choice->backend ? gt_backend_find(choice->backend) : NULL;
 
 	choice->json = format == 1;

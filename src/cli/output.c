@@ -9,9 +9,18 @@
 #include "core/host.h"
 #include "core/ranks.h"
 
-const struct gt_option gt_output_options[] = {
-	{"output", 'o', "FILE", gt_read_text, offsetof(struct gt_output, path),
-	 "write to FILE; - is standard output"},
+#define OUTPUT_OPTION                                                                              \
+	{                                                                                          \
+		"output", 'o', "FILE", gt_read_text, offsetof(struct gt_output, path),             \
+			"write to FILE; - is standard output"                                      \
+	}
+
+const struct gt_option gt_output_options[] = {OUTPUT_OPTION, {0}};
+
+const struct gt_option gt_table_or_json_options[] = {
+	{"format", 'f', "FORMAT", gt_read_text, offsetof(struct gt_output, format),
+	 "table or json"},
+	OUTPUT_OPTION,
 	{0},
 };
 
@@ -116,4 +125,11 @@ int gt_output_choose(const struct gt_output *output, const char *const *formats,
 		    (strcasecmp(dot, ".md") == 0 && gt_same(formats[i], "markdown")))
 			return (int)i;
 	return 0;
+}
+
+int gt_output_wants_json(const struct gt_output *output)
+{
+	static const char *const formats[] = {"table", "json"};
+
+	return gt_output_choose(output, formats, GT_COUNT(formats));
 }

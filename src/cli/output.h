@@ -26,5 +26,8 @@ int gt_output_choose(const struct gt_output *output, const char *const *formats,
 
 /* -o alone, for a struct gt_output. Commands add a -f that lists their formats. */
 extern const struct gt_option gt_output_options[];
+/* -f and -o for a command with just these two formats, and its choice: 1, 0 or -1. */
+extern const struct gt_option gt_table_or_json_options[];
+int gt_output_wants_json(const struct gt_output *output);
 
 #endif

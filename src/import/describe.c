@@ -161,7 +161,7 @@ static int choose_metrics(struct gt_sink *sink, const bool *unmatched)
 		gt_strings_add(&run->request, "default");
 		gt_run_notice(run, GT_INFO, "more-metrics",
 			      "the run has %zu portable metrics and %s of the file's own. A table "
-			      "shows the first few: choose with -e, or see all with -f csv",
+			      "shows a few: choose with -e, or see all with -f csv",
 			      derived, gt_grouped(run->metrics.count - derived).text);
 	}
 	for (size_t i = 0; run->metrics.count <= MOST_SHOWN && i < run->metrics.count; i++)

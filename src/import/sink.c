@@ -171,131 +171,6 @@ int gt_sink_launch(struct gt_sink *sink, const struct gt_sighting *sighting)
 	return 0;
 }
 
-static uint64_t hash_of(const char *text)
-{
-	uint64_t hash = UINT64_C(14695981039346656037);
-
-	for (; *text; text++)
-		hash = (hash ^ (unsigned char)*text) * UINT64_C(1099511628211);
-	return hash;
-}
-
-static size_t counter_of(struct gt_sink *sink, struct gt_quantity *quantity)
-{
-	while (quantity->counters.count <= sink->source)
-		*GT_PUSH(quantity->counters) = 0;
-
-	size_t *counter = &quantity->counters.items[sink->source];
-
-	if (!*counter)
-		*counter = 1 + gt_run_counter(&sink->run,
-					      &(struct gt_counter){.name = quantity->name,
-								   .unit = quantity->unit,
-								   .source = sink->source,
-								   .ratio = quantity->ratio});
-	return *counter - 1;
-}
-
-static struct gt_reading *add_reading(struct gt_sink *sink, struct gt_quantity *quantity,
-				      gt_number value)
-{
-	struct gt_reading *reading = sink->readings.count < sink->readings.capacity
-					     ? &sink->readings.items[sink->readings.count++]
-					     : GT_PUSH(sink->readings);
-
-	*reading = (struct gt_reading){counter_of(sink, quantity), sink->pass, value, 1, NULL};
-	quantity->launch = sink->launch_count;
-	return reading;
-}
-
-static void add_instance(struct gt_sink *sink, const struct gt_quantity *quantity, gt_number value)
-{
-	struct gt_quantity *whole = quantity->whole;
-
-	if (!whole->hidden)
-		return;
-	if (!whole->instances_seen++)
-		*GT_PUSH(sink->wholes) = whole;
-	whole->instances.items[quantity->instance] = (double)value;
-	whole->pass = sink->pass;
-}
-
-bool gt_sink_value(struct gt_sink *sink, struct gt_quantity *quantity, gt_number value)
-{
-	if (quantity->launch == sink->launch_count)
-		return false;
-	if (quantity->part != sink->part) {
-		quantity->part = sink->part;
-		sink->parts.items[sink->part].signature += hash_of(quantity->name);
-	}
-	add_reading(sink, quantity, value);
-	if (quantity->twin && quantity->twin->launch != sink->launch_count)
-		add_reading(sink, quantity->twin, value);
-	if (quantity->whole)
-		add_instance(sink, quantity, value);
-	return true;
-}
-
-/* Records the instances that `quantity` holds. */
-static void add_vector(struct gt_sink *sink, struct gt_quantity *quantity)
-{
-	size_t count = quantity->instances.count, position = sink->readings.count;
-	gt_number sum = 0;
-
-	for (size_t i = 0; i < count; i++)
-		sum += quantity->instances.items[i];
-	if (quantity->launch == sink->launch_count)
-		return;
-	if (quantity->hidden)
-		add_reading(sink, quantity, sum);
-	else
-		gt_sink_value(sink, quantity, sum);
-
-	struct gt_reading *reading = &sink->readings.items[position];
-	struct gt_counter *counter = &sink->run.counters.items[reading->counter];
-
-	if (count < 2)
-		return;
-	reading->instance_count = count;
-	reading->instances = quantity->instances.items;
-	if (!counter->dimensions)
-		counter->dimensions = gt_format("INSTANCE=%zu", count);
-}
-
-void gt_sink_instances(struct gt_sink *sink, struct gt_quantity *quantity, const double *instances,
-		       size_t count)
-{
-	if (quantity->launch == sink->launch_count)
-		return;
-	quantity->instances.count = 0;
-	for (size_t i = 0; i < count; i++)
-		*GT_PUSH(quantity->instances) = instances[i];
-	add_vector(sink, quantity);
-}
-
-/*
- * NAME[0] to NAME[n] are also the counter NAME, but only if they are known to be all its
- * instances. Else its total would be false.
- */
-static void add_whole(struct gt_sink *sink, struct gt_quantity *whole)
-{
-	const char *channels = gt_pairs_get(&gt_sink_device(sink)->properties, "l2_channels");
-
-	sink->pass = whole->pass;
-	if (whole->hidden && whole->instances_seen == whole->instances.count && channels &&
-	    gt_starts_with(whole->name, "TCC_") &&
-	    gt_read_whole(channels) == (int64_t)whole->instances.count)
-		add_vector(sink, whole);
-}
-
-static int by_pass(const void *left, const void *right)
-{
-	const struct gt_reading *a = left, *b = right;
-
-	return a->pass != b->pass ? (a->pass > b->pass) - (a->pass < b->pass)
-				  : (a->counter > b->counter) - (a->counter < b->counter);
-}
-
 static void find_kernel(struct gt_sink *sink)
 {
 	const struct gt_sighting *sighting = &sink->sighting;
@@ -318,13 +193,7 @@ int gt_sink_flush(struct gt_sink *sink)
 		return 0;
 	if (sink->pass >= sink->run.pass_count)
 		sink->run.pass_count = sink->pass + 1;
-	GT_EACH(whole, sink->wholes) {
-		add_whole(sink, *whole);
-		(*whole)->instances_seen = 0;
-	}
-	if (sink->wholes.count && sink->run.pass_count > 1)
-		qsort(sink->readings.items, sink->readings.count, sizeof(struct gt_reading),
-		      by_pass);
+	gt_sink_finish_readings(sink);
 	find_kernel(sink);
 
 	struct gt_launch launch = {.kernel = sink->kernel,

@@ -99,6 +99,8 @@ void gt_sink_close(struct gt_sink *sink);
 int gt_sink_launch(struct gt_sink *sink, const struct gt_sighting *sighting);
 /* Ends the launch that is open, if one is. */
 int gt_sink_flush(struct gt_sink *sink);
+/* For that: adds the counters whose instances have all come, and puts the readings in order. */
+void gt_sink_finish_readings(struct gt_sink *sink);
 /* A value of the open launch, in `sink->pass`. False if it has one for this quantity already. */
 bool gt_sink_value(struct gt_sink *sink, struct gt_quantity *quantity, gt_number value);
 /* The same for a value with instances. */

@@ -77,11 +77,12 @@ static void put_row(struct section *section, const struct gt_row *row,
 static void put_undecided(const struct section *section, int64_t rows)
 {
 	char *option = option_for(&section->wanted);
+	int64_t count =
+		(int64_t)(section->without_limit ? section->without_limit : section->undecided);
 	char *which = rows == 1 ? gt_strdup("the top kernel")
-				: gt_format("%d of the top %d kernels",
-					    (int)(section->without_limit ? section->without_limit
-									 : section->undecided),
-					    (int)rows);
+		      : count == rows
+			      ? gt_format("the top %d kernels", (int)rows)
+			      : gt_format("%d of the top %d kernels", (int)count, (int)rows);
 	char *text =
 		gt_format("a run with -e %s would decide %s %s", option,
 			  section->without_limit ? "what limits" : "the other rules for", which);

@@ -54,6 +54,11 @@ void gt_attribution_set_activity(struct gt_attribution *attribution, size_t pass
 	pass_at(attribution, pass)->activity = counter + 1;
 }
 
+void gt_attribution_doubt_clock(struct gt_attribution *attribution)
+{
+	attribution->backlog.foreign_clock = true;
+}
+
 static struct pass *pass_of(struct gt_attribution *attribution, const struct gt_window *window)
 {
 	struct pass *pass = pass_at(attribution, window->pass);
@@ -233,12 +238,23 @@ bool gt_attribution_saw_finely(const struct gt_attribution *attribution, size_t 
 	return bodies && bodies->of[FINE];
 }
 
-/* What was sampled needs no sharing to be summed. Launches that were not are taken as typical. */
+/* To kernels of which nothing is known. They may have counted nothing, or twice as much. */
+static void extend(struct gt_guess *total, double factor)
+{
+	total->margin += total->mean * (factor - 1);
+	total->mean *= factor;
+}
+
+/*
+ * What was sampled needs no sharing to be summed, and launches that were not are taken as typical.
+ * But where the device did much else, the sum of the kernels' own estimates is the better one.
+ */
 bool gt_attribution_total(const struct gt_attribution *attribution, size_t pass,
 			  struct gt_guess *totals)
 {
 	size_t width = pass < attribution->passes.count ? attribution->passes.items[pass].width : 0;
-	struct gt_guess *guesses = gt_alloc(width, sizeof(*guesses));
+	struct gt_guess *guesses = gt_alloc(2 * width, sizeof(*guesses)),
+			*of_kernels = guesses + width;
 	double known_ns = 0;
 
 	memset(totals, 0, width * sizeof(*totals));
@@ -254,15 +270,18 @@ bool gt_attribution_total(const struct gt_attribution *attribution, size_t pass,
 		for (size_t i = 0; i < width; i++) {
 			totals[i].mean += gt_evidence_sum(seen, i) + unseen * guesses[i].mean;
 			totals[i].margin += unseen * guesses[i].margin;
+			of_kernels[i].mean += all->launches * guesses[i].mean;
+			of_kernels[i].margin += all->launches * guesses[i].margin;
 		}
 	}
 	for (size_t i = 0; known_ns && i < width; i++) {
-		double unknown = totals[i].mean * (attribution->coverage.kernels_ns / known_ns - 1);
-
-		totals[i].mean += unknown;
-		totals[i].margin += unknown + attribution->passes.items[pass].beside[i] +
+		extend(&totals[i], attribution->coverage.kernels_ns / known_ns);
+		extend(&of_kernels[i], attribution->coverage.kernels_ns / known_ns);
+		totals[i].margin += attribution->passes.items[pass].beside[i] +
 				    GT_LEAST_MARGIN * totals[i].mean;
 	}
+	if (gt_guess_doubt(of_kernels, width) < gt_guess_doubt(totals, width))
+		memcpy(totals, of_kernels, width * sizeof(*totals));
 	free(guesses);
 	return known_ns > 0;
 }

@@ -27,6 +27,8 @@ struct gt_outside {
 struct gt_attribution *gt_attribution_open(void);
 /* Names a counter of the pass that counts cycles while the device is at work. */
 void gt_attribution_set_activity(struct gt_attribution *attribution, size_t pass, size_t counter);
+/* Says that launches are timed by another API than the sampler's, whose clock may be far off. */
+void gt_attribution_doubt_clock(struct gt_attribution *attribution);
 void gt_attribution_add_stay(struct gt_attribution *attribution, const struct gt_stay *stay);
 /* Windows come in order of time. Those of one pass have one width. It is copied. */
 void gt_attribution_add_window(struct gt_attribution *attribution, const struct gt_window *window);

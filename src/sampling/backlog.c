@@ -18,6 +18,9 @@
 #define WINDOWS_TO_SETTLE 8
 /* Shifts that differ by less are taken for the same one, measured with noise. */
 #define NOISE_NS 2000
+#define VOTERS 9
+/* A shift is averaged over this many windows each way. Rates are sharpest when all share one. */
+#define SMOOTHED 32
 
 void gt_backlog_add_window(struct gt_backlog *backlog, const struct gt_window *window)
 {
@@ -85,42 +88,76 @@ static void gather_stays(const struct gt_backlog *backlog, struct gt_scene *scen
 		qsort(scene->stays.items, scene->stays.count, sizeof(struct gt_stay), by_start);
 }
 
+static int by_value(const void *left, const void *right)
+{
+	const int64_t *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+/* Of the shifts that were found nearest to `middle` in the list. One window alone may mislead. */
+static int64_t median_shift(const struct gt_backlog *backlog, size_t middle)
+{
+	size_t count = backlog->shifts.count < VOTERS ? backlog->shifts.count : VOTERS;
+	size_t first = middle < VOTERS / 2 ? 0 : middle - VOTERS / 2;
+	int64_t sorted[VOTERS];
+
+	if (!count)
+		return 0;
+	if (first + count > backlog->shifts.count)
+		first = backlog->shifts.count - count;
+	memcpy(sorted, &backlog->shifts.items[first], count * sizeof(*sorted));
+	qsort(sorted, count, sizeof(*sorted), by_value);
+	/* Of two in the middle, the smaller move is the likelier. */
+	return llabs(sorted[count / 2]) < llabs(sorted[(count - 1) / 2]) ? sorted[count / 2]
+									 : sorted[(count - 1) / 2];
+}
+
 static void find_shift(struct gt_backlog *backlog, struct gt_scene *scene)
 {
 	const struct gt_window *window = &scene->window;
-	bool settled = backlog->aligned_windows >= WINDOWS_TO_SETTLE;
+	int64_t shift_ns = median_shift(backlog, backlog->shifts.count);
+	bool tries_near = !backlog->foreign_clock || backlog->aligned_windows >= WINDOWS_TO_SETTLE;
 
-	scene->aligned = window->fine && scene->stays.count &&
-			 ((settled &&
-			   gt_align(window, &scene->stays, NEAR_NS, NEAR_NS, &backlog->shift_ns)) ||
-			  gt_align(window, &scene->stays, NEAR_NS, FAR_NS, &backlog->shift_ns));
-	scene->shift_ns = backlog->shift_ns;
-	backlog->aligned_windows += scene->aligned;
+	scene->shifts_before = backlog->shifts.count;
+	if (!window->fine || !scene->stays.count)
+		return;
+	if ((tries_near && gt_align(window, &scene->stays, NEAR_NS, NEAR_NS, &shift_ns)) ||
+	    (backlog->foreign_clock &&
+	     gt_align(window, &scene->stays, NEAR_NS, FAR_NS, &shift_ns))) {
+		*GT_PUSH(backlog->shifts) = shift_ns;
+		backlog->aligned_windows++;
+	}
 }
 
-static int64_t mean_shift_near(const struct gt_scenes *scenes, int64_t shift_ns)
+static int64_t smooth_shift(const struct gt_backlog *backlog, size_t middle)
 {
-	int64_t sum = 0, count = 0;
+	int64_t median = median_shift(backlog, middle), sum = 0, count = 0;
 
-	GT_EACH(scene, *scenes) {
-		if (scene->aligned && llabs(scene->shift_ns - shift_ns) <= NOISE_NS) {
-			sum += scene->shift_ns;
+	for (size_t i = middle > SMOOTHED ? middle - SMOOTHED : 0;
+	     i < backlog->shifts.count && i <= middle + SMOOTHED; i++) {
+		if (llabs(backlog->shifts.items[i] - median) <= NOISE_NS) {
+			sum += backlog->shifts.items[i];
 			count++;
 		}
 	}
-	return count ? sum / count : shift_ns;
+	return count ? sum / count : median;
 }
 
-static void shift_stays(const struct gt_scenes *scenes)
+static void shift_stays(struct gt_backlog *backlog, const struct gt_scenes *scenes)
 {
 	GT_EACH(scene, *scenes) {
-		int64_t shift_ns = mean_shift_near(scenes, scene->shift_ns);
-
+		backlog->shift_ns = smooth_shift(backlog, scene->shifts_before);
 		GT_EACH(stay, scene->stays) {
-			stay->start_ns += shift_ns;
-			stay->end_ns += shift_ns;
+			stay->start_ns += backlog->shift_ns;
+			stay->end_ns += backlog->shift_ns;
 		}
 	}
+	if (backlog->shifts.count <= SMOOTHED)
+		return;
+	memmove(backlog->shifts.items, &backlog->shifts.items[backlog->shifts.count - SMOOTHED],
+		SMOOTHED * sizeof(int64_t));
+	backlog->shifts.count = SMOOTHED;
 }
 
 static void forget_stays(struct gt_backlog *backlog)
@@ -163,7 +200,7 @@ struct gt_scenes gt_backlog_take(struct gt_backlog *backlog, bool all)
 		gather_stays(backlog, scene);
 		find_shift(backlog, scene);
 	}
-	shift_stays(&scenes);
+	shift_stays(backlog, &scenes);
 	if (count) {
 		backlog->windows.count -= count;
 		memmove(backlog->windows.items, backlog->windows.items + count,
@@ -190,4 +227,5 @@ void gt_backlog_free(struct gt_backlog *backlog)
 		gt_window_free(window);
 	free(backlog->windows.items);
 	free(backlog->stays.items);
+	free(backlog->shifts.items);
 }

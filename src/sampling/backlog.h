@@ -12,8 +12,7 @@
 struct gt_scene {
 	struct gt_window window;
 	struct gt_stays stays;
-	int64_t shift_ns; /* that was added to their times */
-	bool aligned;     /* the window itself showed a shift */
+	size_t shifts_before; /* its place in the backlog's list of those */
 };
 
 struct gt_scenes {
@@ -27,6 +26,8 @@ struct gt_backlog {
 	size_t values;
 	struct gt_stays stays;
 	int64_t newest_start_ns, gone_until_ns;
+	bool foreign_clock;       /* so it may be far off */
+	GT_ARRAY(int64_t) shifts; /* between the clocks, as recent windows showed them */
 	int64_t aligned_windows, shift_ns;
 };
 

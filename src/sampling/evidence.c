@@ -99,6 +99,16 @@ static struct gt_guess guess(const struct gt_evidence *body, const struct moment
 	};
 }
 
+double gt_guess_doubt(const struct gt_guess *guesses, size_t count)
+{
+	double doubt = 0;
+
+	for (const struct gt_guess *one = guesses; one < guesses + count; one++)
+		if (one->margin > 0)
+			doubt += sqrt(one->margin / (one->mean + one->margin));
+	return doubt;
+}
+
 const struct gt_evidence *gt_evidence_guess(struct gt_evidence *const *bodies, size_t count,
 					    const struct gt_population *all,
 					    struct gt_guess *guesses)
@@ -113,16 +123,13 @@ const struct gt_evidence *gt_evidence_guess(struct gt_evidence *const *bodies, s
 			continue;
 
 		struct gt_guess *tried = gt_alloc(body->width, sizeof(*tried));
-		double doubt = 0;
 
-		for (size_t counter = 0; counter < body->width; counter++) {
-			struct gt_guess *one = &tried[counter];
+		for (size_t counter = 0; counter < body->width; counter++)
+			tried[counter] = guess(body, &body->counters[counter], all,
+					       (enum basis)(i % BASIS_COUNT));
 
-			*one = guess(body, &body->counters[counter], all,
-				     (enum basis)(i % BASIS_COUNT));
-			if (one->margin > 0)
-				doubt += sqrt(one->margin / (one->mean + one->margin));
-		}
+		double doubt = gt_guess_doubt(tried, body->width);
+
 		if (doubt < least_doubt) {
 			least_doubt = doubt;
 			best = body;

@@ -25,6 +25,9 @@ struct gt_guess {
 	double mean, margin, spread;
 };
 
+/* A measure by which to choose between sets of guesses for the same counters. */
+double gt_guess_doubt(const struct gt_guess *guesses, size_t count);
+
 struct gt_evidence;
 
 /* A NULL one is empty, and is made by its first piece. Release it with free(). */

@@ -79,6 +79,9 @@ void gt_survey_take_launch(struct gt_survey *survey, const struct gt_run *run,
 	bool is_graph = run->kernels.items[launch->kernel].kind == GT_GRAPH;
 	struct gt_stay stay = {launch->kernel, launch->start_ns, 0};
 
+	if (!gt_same(run->sources.items[run->kernels.items[launch->kernel].source].backend,
+		     survey->meter.source.backend))
+		gt_attribution_doubt_clock(survey->attribution);
 	if (is_graph || launch->flags & GT_LAUNCH_IN_GRAPH)
 		follow_graphs(survey, launch, is_graph);
 	if (!is_graph && launch->start_ns >= 0 && launch->duration_ns >= 0 &&

@@ -108,6 +108,8 @@ static struct gt_attribution *play(struct scene scene)
 	struct timeline line = lay_out(&scene);
 	size_t reported = 0;
 
+	if (scene.clock_error_ns)
+		gt_attribution_doubt_clock(attribution);
 	for (int64_t at = EPOCH; reported < line.stays.count;
 	     at += scene.window_ns + scene.pause_ns) {
 		add_window(attribution, &scene, &line, at, scene.interval_ns,
@@ -269,6 +271,19 @@ TEST(work_that_is_not_reported_goes_to_no_kernel)
 	assert_near(guess_of(attribution, 0), 8e6, 0.01, 0.04);
 	assert_near(total_of(attribution), 2000 * (8e6 + 5e4 + 1e5), 0.04, 0.3);
 	assert_true(gt_attribution_outside(attribution, 0, 0).sum > 150 * 2e6);
+	gt_attribution_close(attribution);
+}
+
+TEST(a_device_that_mostly_idles_gets_its_total_from_the_kernels)
+{
+	struct scene scene = usual_scene();
+
+	scene.kernels[3].gap_ns = 3000 * US;
+	scene.rounds = 1000;
+
+	struct gt_attribution *attribution = play(scene);
+
+	assert_near(total_of(attribution), 1000 * (8e6 + 5e4 + 1e5 + 2e6), 0.01, 0.1);
 	gt_attribution_close(attribution);
 }
 
@@ -480,6 +495,7 @@ RUN_TESTS(CASE(fine_windows_give_kernels_and_pauses_give_the_total),
 	  CASE(overlapping_kernels_are_told_apart),
 	  CASE(kernels_that_always_run_together_get_bounds_that_admit_it),
 	  CASE(a_clock_that_is_off_is_found), CASE(work_that_is_not_reported_goes_to_no_kernel),
+	  CASE(a_device_that_mostly_idles_gets_its_total_from_the_kernels),
 	  CASE(time_outside_every_sample_is_measured_and_filled_in),
 	  CASE(one_launch_that_outlasts_many_windows_is_counted_whole),
 	  CASE(the_truth_is_inside_the_bound_in_random_scenes),

@@ -88,10 +88,10 @@ static int read_device(void *device, const struct gt_sample_sink *sink)
 				values[0] += (running_pass ? kernels[k].instructions + TRACING_COST
 							   : kernels[k].bytes) *
 					     US / (double)(kernels[k].to - kernels[k].from);
-				values[1]++;
+				values[1] += US;
 			}
 		}
-		values[1] = fault == INTRUDED ? 5 : values[1];
+		values[1] = fault == INTRUDED ? 5 * US : values[1];
 		if (fault != OVERRUNS || starts != 2)
 			sink->take(sink->context, EPOCH + device_ns, EPOCH + device_ns + 5 * US,
 				   values);

@@ -9,8 +9,6 @@
 
 #define PROBE_LIMIT_NS (15 * GT_NS_PER_S)
 
-static const char *const formats[] = {"table", "json"};
-
 struct settings {
 	struct gt_request request;
 	struct gt_output output;
@@ -29,16 +27,10 @@ static const struct gt_option place_options[] = {
 	{0},
 };
 
-static const struct gt_option format_options[] = {
-	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format), "table or json"},
-	{0},
-};
-
 static const struct gt_option_set options[] = {
 	{"What to judge, and how to count it", gt_counting_options, FIELD(request)},
 	{"Where", place_options, 0},
-	{"Output", format_options, 0},
-	{NULL, gt_output_options, FIELD(output)},
+	{"Output", gt_table_or_json_options, FIELD(output)},
 	{0},
 };
 
@@ -193,7 +185,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		gt_command_parse(command, count, arguments, &settings, &request->command) ? -1
 		: request->command.count
 			? gt_fail("calibrate runs kernels of its own, and takes metrics after -e")
-			: gt_output_choose(&settings.output, formats, GT_COUNT(formats));
+			: gt_output_wants_json(&settings.output);
 	int status = format < 0 || gt_output_open(&settings.output, stdout) ||
 				     probe(&machine, request) || choose(&sources, &machine, request)
 			     ? -1

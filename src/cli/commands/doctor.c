@@ -14,21 +14,17 @@ struct settings {
 	int64_t limit_ns;
 };
 
-static const char *const formats[] = {"table", "json"};
-
 static const struct gt_option own_options[] = {
 	{"sysfs", 0, "DIR", gt_read_text, offsetof(struct settings, sysfs),
 	 "read devices from a copy of another machine's /sys"},
 	{"timeout", 0, "TIME", gt_read_duration, offsetof(struct settings, limit_ns),
 	 "how long a driver may take to answer (default 1.6s)"},
-	{"format", 'f', "FORMAT", gt_read_text, offsetof(struct settings, output.format),
-	 "table or json"},
 	{0},
 };
 
 static const struct gt_option_set options[] = {
 	{"Options", own_options, 0},
-	{NULL, gt_output_options, offsetof(struct settings, output)},
+	{NULL, gt_table_or_json_options, offsetof(struct settings, output)},
 	{0},
 };
 
@@ -215,7 +211,7 @@ static bool is_healthy(const struct gt_machine *machine)
 
 static int diagnose(struct settings *settings, struct gt_machine *machine)
 {
-	int format = gt_output_choose(&settings->output, formats, GT_COUNT(formats));
+	int format = gt_output_wants_json(&settings->output);
 
 	if (format < 0 || gt_machine_scan(machine, settings->sysfs, NULL) ||
 	    gt_output_open(&settings->output, stdout))

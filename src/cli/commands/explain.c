@@ -15,6 +15,7 @@ struct settings {
 
 static const struct gt_option_set options[] = {
 	{"Options", gt_chip_options, offsetof(struct settings, choice)},
+	{NULL, gt_table_or_json_options, offsetof(struct settings, choice.output)},
 	{NULL, gt_define_options, offsetof(struct settings, definitions)},
 	{0},
 };

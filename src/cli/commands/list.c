@@ -60,6 +60,7 @@ static const struct gt_option_set options[] = {
 	{"Options", list_options, 0},
 	{NULL, gt_define_options, offsetof(struct settings, definitions)},
 	{NULL, gt_chip_options, offsetof(struct settings, choice)},
+	{NULL, gt_table_or_json_options, offsetof(struct settings, choice.output)},
 	{0},
 };
 
@@ -200,7 +201,7 @@ static void put_entry(FILE *out, const struct gt_style *style, const struct entr
 {
 	const struct gt_metric *metric = entry->metric;
 	char *name = gt_printable(metric->name);
-	char *columns = gt_format("  %-8s  %-6s  %-8s  ", gt_metric_kind_name(metric),
+	char *columns = gt_format("  %-8s  %-6s  %-10s  ", gt_metric_kind_name(metric),
 				  metric->block ? metric->block : "",
 				  metric->unit ? metric->unit : "count");
 	char *shown = gt_printable(columns);

@@ -22,6 +22,7 @@ static const struct gt_option_set options[] = {
 	{"Options", plan_options, offsetof(struct settings, request)},
 	{NULL, gt_metric_options, offsetof(struct settings, request)},
 	{NULL, gt_chip_options, offsetof(struct settings, choice)},
+	{NULL, gt_table_or_json_options, offsetof(struct settings, choice.output)},
 	{0},
 };
 

@@ -158,10 +158,14 @@ static void lay_out(struct table *table)
 	const struct gt_summary *summary = table->summary;
 	bool chosen = summary->columns.count && summary->columns.items[0].chosen;
 	int wanted = table->name_width < NARROWEST_NAME ? table->name_width : NARROWEST_NAME;
-	bool any_shown = chosen;
+	bool any_shown = chosen, any_portable = false;
 
 	for (size_t i = FIXED_FIELDS; i < table->field_count && !chosen; i++) {
-		table->fields[i].shown = table->fields[i].has_value;
+		bool portable = summary->columns.items[i - FIXED_FIELDS].portable;
+
+		/* An imported file's own metrics come last, in no order of worth. */
+		table->fields[i].shown = table->fields[i].has_value && (portable || !any_portable);
+		any_portable |= portable && table->fields[i].shown;
 		any_shown |= table->fields[i].shown;
 	}
 	for (size_t i = table->field_count; i-- > FIXED_FIELDS + 4 && !chosen;)

@@ -15,8 +15,8 @@
 #include <cupti_pmsampling.h>
 
 /* A decoded sample takes 30 KB, and one in the device's buffer 8 KB. */
-#define CAPACITY 1400
-#define DEVICE_BUFFER_BYTES ((size_t)12 << 20)
+#define CAPACITY 2400
+#define DEVICE_BUFFER_BYTES ((size_t)20 << 20)
 #define COARSE_NS 100000
 /* The narrowest counter could wrap around in a longer sample. */
 #define LONGEST_SAMPLE_NS (1100 * GT_NS_PER_MS)
@@ -298,7 +298,7 @@ static int read_samples(void *state, const struct gt_sample_sink *sink)
 
 const struct gt_sampler gt_nvidia_sampler = {
 	.coarse_ns = COARSE_NS,
-	.fine_ns = 5000,
+	.fine_ns = 3000,
 	.shortest_ns = 2000,
 	.capacity = CAPACITY,
 	.serves_other_apis = true,
