@@ -121,11 +121,11 @@ def train(build: Path) -> None:
 
 
 def graph(build: Path) -> None:
-    """Exact mode cannot see into a graph, so its kernels are set against their launches in the plain loop."""
+    """Exact mode cannot see into a graph, so its kernels are set against their launches before the capture."""
     program = [*TRAIN, "--graph", "--steps"]
     sampled = sample(build, [*program, 250])
     put_cost("training as a graph", sampled, step_seconds(sampled.out), step_seconds(run([*program, 250]).out))
-    put_accuracy(sampled.report, exact(build, *TRAIN, "--steps", 6))
+    put_accuracy(sampled.report, exact(build, *program, 4))
     whole = next(row for row in sampled.report["kernels"] if row["kind"] == "graph")
     for name, value in exact(build, *program, 4)[shape(whole)].items():
         got = whole["metrics"][name]
@@ -150,7 +150,10 @@ def cuda(build: Path) -> None:
 
 
 def opencl(build: Path) -> None:
-    known_answers(build, "OpenCL, known answers", [build / "workloads/opencl_known", 8000], {})
+    program = [build / "workloads/opencl_known", 8000]
+    known_answers(build, "OpenCL, known answers", program, {})
+    alone, timed = (float(after("seconds", run([*program, *how]).out)) for how in ([], ["events"]))
+    print(f"  with no profiler, but a profiled event for each launch: {timed / alone:.3f} times")
 
 
 def long(build: Path) -> None:

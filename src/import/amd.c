@@ -170,6 +170,14 @@ int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row)
 		return gt_lines_fail(&sink->lines,
 				     "\"%.40s\" is not a launch's number; mend the row",
 				     row->fields[GT_AMD_ID]);
+	if (!sighting.work_items[0] && has(row, GT_AMD_GRID) &&
+	    whole(row, GT_AMD_GRID) == GT_UNKNOWN && !sink->lost_a_size) {
+		sink->lost_a_size = true;
+		gt_run_notice(&sink->run, GT_WARNING, "size-unknown",
+			      "%s:%" PRId64 ": \"%.40s\" is not a grid's size, so such launches "
+			      "have a row of their own",
+			      sink->lines.name, sink->lines.number, row->fields[GT_AMD_GRID]);
+	}
 	if (gt_sink_launch(sink, &sighting))
 		return -1;
 	/* A chip that has waves of both sizes counts as one of 32. */
@@ -207,4 +215,32 @@ int gt_amd_cell(struct gt_sink *sink, struct gt_quantity *counter, const char *t
 	return gt_lines_fail(&sink->lines,
 			     "%s is \"%.40s\", which is not a number; mend or empty it",
 			     counter->name, text);
+}
+
+int gt_amd_read_column(struct gt_sink *sink, struct gt_amd_column *column)
+{
+	const char *cell = sink->table.cells[column->position];
+	gt_number value;
+	enum gt_cell_kind kind = gt_sink_number(sink, cell, NULL, &value);
+
+	if (kind == GT_CELL_NUMBER && !column->text_line) {
+		column->has_number = true;
+		sink->pass = column->pass;
+		/* Two passes may both have counted it. The first stands. */
+		if (column->counter->launch != sink->launch_count)
+			gt_amd_value(sink, column->counter, value);
+	} else if (kind == GT_CELL_NUMBER) {
+		return gt_fail(
+			"%s:%lld: %s is not a number, as it is in later rows; mend or empty it",
+			sink->lines.name, (long long)column->text_line, column->counter->name);
+	} else if (kind == GT_CELL_TEXT && column->has_number) {
+		return gt_amd_cell(sink, column->counter, cell);
+	} else if (kind == GT_CELL_TEXT && !column->text_line) {
+		column->text_line = sink->lines.number;
+		gt_run_notice(&sink->run, GT_WARNING, "column-left-out",
+			      "%s:%lld: the column %s holds text (\"%.40s\"), and is left out",
+			      sink->lines.name, (long long)sink->lines.number,
+			      column->counter->name, cell);
+	}
+	return 0;
 }

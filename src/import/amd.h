@@ -46,6 +46,18 @@ void gt_amd_value(struct gt_sink *sink, struct gt_quantity *counter, gt_number v
 /* The same from text, which must be a number or stand for a missing one. */
 int gt_amd_cell(struct gt_sink *sink, struct gt_quantity *counter, const char *text);
 
+/* Of a table with a column for each counter. Start with the first three fields. */
+struct gt_amd_column {
+	size_t position;
+	struct gt_quantity *counter;
+	int64_t pass;
+	bool has_number;
+	int64_t text_line; /* of its first text, or 0 */
+};
+
+/* In the current row. A column of someone's notes is no counter. Text among numbers is a fault. */
+int gt_amd_read_column(struct gt_sink *sink, struct gt_amd_column *column);
+
 /* Takes what is of use from one of a device's properties, under its name in KFD or sysinfo.csv. */
 void gt_amd_property(struct gt_device *device, const char *name, const char *value);
 /* Works out the rest, once all are in. */

@@ -156,13 +156,25 @@ static void number_launch(struct gt_sink *sink, struct gt_sighting *sighting)
 		process->last_id = sighting->id;
 }
 
+/* A table that was copied from a web page has no-break spaces, which no symbol has. */
+static void take_name(struct gt_sink *sink, const char *name)
+{
+	static const char no_break[] = "\xc2\xa0";
+
+	sink->name.length = 0;
+	for (const char *space; (space = strstr(name, no_break)); name = space + strlen(no_break)) {
+		gt_text_append(&sink->name, name, (size_t)(space - name));
+		gt_text_append(&sink->name, " ", 1);
+	}
+	gt_text_append(&sink->name, name, strlen(name));
+}
+
 int gt_sink_launch(struct gt_sink *sink, const struct gt_sighting *sighting)
 {
 	if (gt_sink_flush(sink) || find_source(sink, sighting->device < 0 ? 0 : sighting->device) ||
 	    find_process(sink, sighting))
 		return -1;
-	sink->name.length = 0;
-	gt_text_append(&sink->name, sighting->name, strlen(sighting->name));
+	take_name(sink, sighting->name);
 	sink->sighting = *sighting;
 	sink->sighting.name = sink->name.data;
 	sink->open = true;

@@ -58,7 +58,7 @@ struct gt_sink {
 	struct gt_yaml facts; /* data/import.yaml */
 	const char *work_folder;
 	size_t file_count;
-	bool large;
+	bool large, lost_a_size;
 
 	/* The file that is being read. */
 	const char *path, *vendor, *tool;

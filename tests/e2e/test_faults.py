@@ -59,6 +59,9 @@ class Programs(Case):
     def test_daemonises(self):
         self.assertEqual(self.launches("daemon", "--linger", 120), 200)
 
+    def test_a_refused_read_does_not_wait_for_its_queue(self):
+        self.assertEqual(self.launches("refused", "--timeout", 60), 300)
+
     def test_execs(self):
         self.assertEqual(self.launches("exec"), 300)
 

@@ -222,6 +222,21 @@ class AsPeopleSaveThem(Importing):
                 self.assertEqual(self.json("report", self.write("x", content))["kernels"], clean)
         self.assertEqual(self.json("report", "-", input=text)["kernels"], clean)
 
+    def test_a_no_break_space_makes_no_other_kernel(self):
+        run = self.json("import", self.write("web.csv", V1.read_text().replace("float*, ", "float*,\xa0", 1)))
+        self.assertEqual(row(run, "copy")["launches"], 2)
+
+    def test_a_size_that_is_no_number_is_pointed_out(self):
+        run = self.json("import", self.write("ref.csv", V1.read_text().replace(",1048576,", ",#REF!,", 1)))
+        self.assertIn('ref.csv:2: "#REF!"', notices(run)["size-unknown"])
+
+    def test_remarks_beside_a_codexl_table_are_left_out(self):
+        lines = (SEEDS / "import_codexl" / "session.csv").read_text().splitlines()
+        text = "".join(line + {"M": ",Remarks", "b": ",checked"}.get(line[0], "") + "\n" for line in lines)
+        run = self.json("import", self.write("remarks.csv", text))
+        self.assertEqual(values(row(run, "blur"), "waves"), [16384])
+        self.assertIn("Remarks", notices(run)["column-left-out"])
+
     def test_nvprof_columns_in_any_order_and_more_rows_of_units(self):
         for path in NVPROF, NVPROF.with_name("metrics.csv"):
             header, units, *rows = csv.reader(path.read_text().splitlines())

@@ -70,6 +70,10 @@ class Ledger(Case):
         self.assertIn("2 times", self.shell(script)[0])
         self.assertEqual([line.split()[2] for line in self.shell(script)], ["note"] * 3)
 
+    def test_a_run_named_without_its_option_is_pointed_out(self):
+        self.assertIn("--run names a run", self.gputally("note", "last", "it was slow").stderr)
+        self.assertEqual(self.gputally("note", "last", "week", "it", "was").stderr, "")
+
     def test_a_note_on_a_metric_is_recalled_when_that_is_asked_for(self):
         self.gputally("note", "l2_hits counts double here, by default")
         self.assertEqual(len(self.shell("true", "-e", "l2_hits")), 1)

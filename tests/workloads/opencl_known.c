@@ -1,4 +1,7 @@
-/* Kernels whose traffic is known, over data that no cache can keep. Usage: opencl_known ROUNDS */
+/*
+ * Kernels whose traffic is known, over data that no cache can keep. Usage: opencl_known ROUNDS
+ * [events]. With "events" it asks for each launch's times, as any profiler must.
+ */
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,28 +48,45 @@ static double seconds(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+static int wants_events;
+
+static void launch(cl_command_queue queue, cl_kernel kernel, const size_t *first, size_t items)
+{
+	static const size_t group = 256;
+	cl_event event;
+
+	check(clEnqueueNDRangeKernel(queue, kernel, 1, first, &items, &group, 0, NULL,
+				     wants_events ? &event : NULL));
+	if (wants_events)
+		check(clReleaseEvent(event));
+}
+
 static void launch_round(cl_command_queue queue, cl_kernel read, cl_kernel compute)
 {
-	static const size_t megabytes[] = {256, 16, 96, 40}, group = 256, computers = 135168;
+	static const size_t megabytes[] = {256, 16, 96, 40};
 	static size_t first;
 
 	for (size_t i = 0; i < sizeof(megabytes) / sizeof(*megabytes); i++) {
 		size_t items = (megabytes[i] << 20) / ITEM_BYTES;
 
 		first = first + items > POOL_BYTES / ITEM_BYTES ? 0 : first;
-		check(clEnqueueNDRangeKernel(queue, read, 1, &first, &items, &group, 0, NULL,
-					     NULL));
+		launch(queue, read, &first, items);
 		first += items;
 	}
-	check(clEnqueueNDRangeKernel(queue, compute, 1, NULL, &computers, &group, 0, NULL, NULL));
+	launch(queue, compute, NULL, 135168);
 }
 
 int main(int count, char **arguments)
 {
+	wants_events = count > 2;
+
+	const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES,
+						  wants_events ? CL_QUEUE_PROFILING_ENABLE : 0, 0};
 	long rounds = count > 1 ? strtol(arguments[1], NULL, 10) : 1000;
 	cl_device_id device = first_gpu();
 	cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-	cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
+	cl_command_queue queue =
+		clCreateCommandQueueWithProperties(context, device, properties, NULL);
 	cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
 	cl_mem pool = clCreateBuffer(context, CL_MEM_READ_WRITE, POOL_BYTES, NULL, NULL);
 

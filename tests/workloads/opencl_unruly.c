@@ -61,6 +61,23 @@ static void scribble(void)
 	fclose(maps);
 }
 
+/* A read that would wait for the gate is refused, so the program goes on to open it. */
+static void refused_read(void)
+{
+	cl_context context;
+	const size_t one = 1;
+
+	clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(context), (void *)&context, NULL);
+
+	cl_event gate = clCreateUserEvent(context, NULL);
+
+	for (int i = 0; i < 100; i++)
+		clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 1, &gate, NULL);
+	if (!clEnqueueReadBuffer(queue, NULL, CL_TRUE, 0, 1, NULL, 0, NULL, NULL))
+		exit(3);
+	clSetUserEventStatus(gate, CL_COMPLETE);
+}
+
 int main(int count, char **arguments)
 {
 	const char *how = count > 1 ? arguments[1] : "";
@@ -74,6 +91,8 @@ int main(int count, char **arguments)
 		closefrom(0);
 	else if (!strcmp(how, "scribble"))
 		scribble();
+	else if (!strcmp(how, "refused"))
+		refused_read();
 	else if (!strcmp(how, "exec"))
 		execl(arguments[0], arguments[0], "", NULL);
 	/* Enough to need more of the spool than was mapped at first. */

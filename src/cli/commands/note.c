@@ -182,6 +182,10 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	if (!failed && !text[strspn(text, " \t\r\n")])
 		failed = gt_fail(
 			"the note is empty; try `gputally note --run last \"what I learnt\"`");
+	if (!failed && words.count == 2 && gt_ledger_is_reference(words.items[0]) &&
+	    strchr(words.items[1], ' '))
+		gt_say("warning: '%s' is taken as the note's first word; --run names a run",
+		       words.items[0]);
 	settings.note.text = text;
 
 	struct gt_ledger *ledger = failed ? NULL : gt_ledger_open(true);

@@ -49,7 +49,8 @@ static int prune(struct settings *settings, const struct gt_strings *words)
 
 	pruning->before = *settings->before.text ? settings->before.text : NULL;
 	if (words->count || (!pruning->before && pruning->most_bytes == GT_UNKNOWN))
-		return gt_fail("say what to remove with --older-than 30d or --max-size 2G alone");
+		return gt_fail("say what to remove by its age or by size, as in --older-than 30d "
+			       "or --max-size 2G");
 
 	struct gt_ledger *ledger = gt_ledger_open(false);
 	int failed = !ledger || gt_ledger_prune(ledger, pruning);

@@ -92,7 +92,8 @@ static int add_launch(struct gt_sink *sink, const size_t *columns)
 	return gt_sink_launch(sink, &sighting) ? -1 : 1;
 }
 
-static int find_counters(struct gt_sink *sink, const size_t *columns, struct gt_quantity **counters)
+static int find_counters(struct gt_sink *sink, const size_t *columns,
+			 struct gt_amd_column *counters)
 {
 	const struct gt_table *table = &sink->table;
 
@@ -102,8 +103,9 @@ static int find_counters(struct gt_sink *sink, const size_t *columns, struct gt_
 
 		for (size_t field = 0; field < FIELDS; field++)
 			is_counter = is_counter && columns[field] != i;
+		counters[i].position = i;
 		if (is_counter &&
-		    !(counters[i] = gt_sink_quantity(sink, table->header.items[i], "")))
+		    !(counters[i].counter = gt_sink_quantity(sink, table->header.items[i], "")))
 			return -1;
 	}
 	return 0;
@@ -112,7 +114,7 @@ static int find_counters(struct gt_sink *sink, const size_t *columns, struct gt_
 static int read_table(struct gt_sink *sink)
 {
 	struct gt_table *table = &sink->table;
-	struct gt_quantity **counters = gt_alloc(table->header.count, sizeof(*counters));
+	struct gt_amd_column *counters = gt_alloc(table->header.count, sizeof(*counters));
 	size_t columns[FIELDS];
 
 	for (size_t field = 0; field < FIELDS; field++)
@@ -127,10 +129,10 @@ static int read_table(struct gt_sink *sink)
 	while (result >= 0 && (result = gt_table_next(table)) > 0) {
 		result = add_launch(sink, columns);
 		for (size_t i = 0; i < table->header.count && result > 0; i++)
-			if (counters[i] && gt_amd_cell(sink, counters[i], table->cells[i]))
+			if (counters[i].counter && gt_amd_read_column(sink, &counters[i]))
 				result = -1;
 	}
-	free((void *)counters);
+	free(counters);
 	return result;
 }
 

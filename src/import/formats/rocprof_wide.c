@@ -11,17 +11,9 @@
 #define ACCUMULATOR "SQ_ACCUM_PREV_HIRES"
 #define MOST_IN_ONE_PASS 40
 
-struct column {
-	size_t position;
-	struct gt_quantity *counter;
-	int64_t pass;
-	bool has_number;
-	int64_t text_line; /* of its first text, or 0 */
-};
-
 struct layout {
 	size_t fields[GT_AMD_OTHER];
-	GT_ARRAY(struct column) counters;
+	GT_ARRAY(struct gt_amd_column) counters;
 };
 
 static bool has_header(const struct gt_table *table)
@@ -73,7 +65,7 @@ static int find_counters(struct gt_sink *sink, struct layout *layout)
 		if (!counter)
 			return -1;
 		*GT_PUSH(layout->counters) =
-			(struct column){.position = i, .counter = counter, .pass = pass};
+			(struct gt_amd_column){.position = i, .counter = counter, .pass = pass};
 		after_counter = true;
 		distinct += !counter->whole;
 	}
@@ -81,35 +73,6 @@ static int find_counters(struct gt_sink *sink, struct layout *layout)
 		gt_run_notice(&sink->run, GT_INFO, "passes-unmarked",
 			      "the file joins several passes without marking them, so the counters "
 			      "of one ratio may come from different runs of the program");
-	return 0;
-}
-
-/* A column of someone's notes is no counter. Text among numbers is a fault. */
-static int read_cell(struct gt_sink *sink, struct column *column)
-{
-	const char *cell = sink->table.cells[column->position];
-	gt_number value;
-	enum gt_cell_kind kind = gt_sink_number(sink, cell, NULL, &value);
-
-	if (kind == GT_CELL_NUMBER && !column->text_line) {
-		column->has_number = true;
-		sink->pass = column->pass;
-		/* Two passes may both have counted it. The first stands. */
-		if (column->counter->launch != sink->launch_count)
-			gt_amd_value(sink, column->counter, value);
-	} else if (kind == GT_CELL_NUMBER) {
-		return gt_fail(
-			"%s:%lld: %s is not a number, as it is in later rows; mend or empty it",
-			sink->lines.name, (long long)column->text_line, column->counter->name);
-	} else if (kind == GT_CELL_TEXT && column->has_number) {
-		return gt_amd_cell(sink, column->counter, cell);
-	} else if (kind == GT_CELL_TEXT && !column->text_line) {
-		column->text_line = sink->lines.number;
-		gt_run_notice(&sink->run, GT_WARNING, "column-left-out",
-			      "%s:%lld: the column %s holds text (\"%.40s\"), and is left out",
-			      sink->lines.name, (long long)sink->lines.number,
-			      column->counter->name, cell);
-	}
 	return 0;
 }
 
@@ -142,7 +105,7 @@ static int read_rows(struct gt_sink *sink)
 			continue;
 		result = gt_amd_launch(sink, &row);
 		for (size_t i = 0; i < layout.counters.count && !result; i++)
-			result = read_cell(sink, &layout.counters.items[i]);
+			result = gt_amd_read_column(sink, &layout.counters.items[i]);
 	}
 	free(layout.counters.items);
 	return result;

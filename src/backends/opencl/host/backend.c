@@ -74,5 +74,6 @@ const struct gt_backend gt_backend_opencl = {
 	.runs_on = (const char *const[]){"amd", "vulkan", NULL},
 	.probe = probe,
 	.prepare = prepare,
-	.why_no_counters = "OpenCL gives times, and no hardware counters",
+	.why_no_counters =
+		"OpenCL gives times, and no hardware counters; --backend sim models the caches",
 };
