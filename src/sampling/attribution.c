@@ -282,6 +282,10 @@ bool gt_attribution_total(const struct gt_attribution *attribution, size_t pass,
 	}
 	if (gt_guess_doubt(of_kernels, width) < gt_guess_doubt(totals, width))
 		memcpy(totals, of_kernels, width * sizeof(*totals));
+	/* A ratio's two sides should come the same way, so one counter parts only for much gain. */
+	for (size_t i = 0; i < width; i++)
+		if (totals[i].margin > totals[i].mean && of_kernels[i].margin < of_kernels[i].mean)
+			totals[i] = of_kernels[i];
 	free(guesses);
 	return known_ns > 0;
 }
