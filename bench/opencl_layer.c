@@ -9,6 +9,8 @@
 #include <string.h>
 #include <time.h>
 
+#define LAUNCHES_FOR_A_WAIT 100
+
 static int object;
 static long kernel_number;
 
@@ -33,14 +35,13 @@ static cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
 	return CL_SUCCESS;
 }
 
-static cl_int complete(cl_event event, cl_int status, void (*callback)(cl_event, cl_int, void *),
-		       void *context)
+static cl_int complete(cl_event event, cl_event_info query, size_t room, void *value, size_t *size)
 {
-	callback(event, status, context);
+	*(cl_int *)value = CL_COMPLETE;
 	return CL_SUCCESS;
 }
 
-static cl_int release(cl_event event)
+static cl_int accept(void *handle)
 {
 	return CL_SUCCESS;
 }
@@ -58,8 +59,9 @@ int main(int argument_count, char **arguments)
 					  .clGetCommandQueueInfo = (void *)answer,
 					  .clGetEventProfilingInfo = (void *)answer,
 					  .clEnqueueNDRangeKernel = enqueue,
-					  .clSetEventCallback = complete,
-					  .clReleaseEvent = release};
+					  .clGetEventInfo = complete,
+					  .clFinish = (void *)accept,
+					  .clReleaseEvent = (void *)accept};
 	const struct _cl_icd_dispatch *layer;
 	const size_t size = 64;
 	struct timespec start, end;
@@ -70,9 +72,12 @@ int main(int argument_count, char **arguments)
 	((pfn_clInitLayer)dlsym(dlopen(getenv("OPENCL_LAYERS"), RTLD_NOW), "clInitLayer"))(
 		sizeof(driver) / sizeof(void *), &driver, &count, &layer);
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
-	for (long i = 0; i < launches; kernel_number = ++i % kernels)
+	for (long i = 0; i < launches; kernel_number = ++i % kernels) {
 		layer->clEnqueueNDRangeKernel((cl_command_queue)&object, (cl_kernel)&object, 1,
 					      NULL, &size, &size, 0, NULL, NULL);
+		if ((i + 1) % LAUNCHES_FOR_A_WAIT == 0)
+			layer->clFinish((cl_command_queue)&object);
+	}
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
 	printf("%.0f\n",
 	       ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) /

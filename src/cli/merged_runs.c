@@ -27,7 +27,7 @@ static int add_once(struct gt_merge *merge, struct gt_map **seen, const char *wo
 
 int gt_merge_runs(const struct gt_strings *words, const char *path)
 {
-	struct gt_merge *merge = gt_merge_begin(path);
+	struct gt_merge *merge = gt_merge_begin(path, words->count);
 	struct gt_map *seen = NULL;
 	int failed = merge ? 0 : -1;
 

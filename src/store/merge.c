@@ -6,6 +6,7 @@
 #include "store/samples.h"
 #include "store/timeline.h"
 
+#define MANY_FILES 64
 #define MOST_FAILURES_NAMED 5
 
 struct gt_merge {
@@ -22,12 +23,12 @@ struct positions {
 	size_t first_process;
 };
 
-struct gt_merge *gt_merge_begin(const char *path)
+struct gt_merge *gt_merge_begin(const char *path, size_t file_count)
 {
 	struct gt_merge *merge = gt_alloc(1, sizeof(*merge));
 
 	gt_run_init(&merge->run);
-	merge->writer = gt_runfile_create_packed(path, false);
+	merge->writer = gt_runfile_create_packed(path, file_count > MANY_FILES);
 	if (merge->writer)
 		return merge;
 	gt_merge_close(merge);
