@@ -96,8 +96,8 @@ static const char number_pieces[] =
 	"CREATE TEMP TABLE numbered AS SELECT launches.id, attempt, shape, dense_rank()"
 	"  OVER (PARTITION BY attempt, shape ORDER BY process, sequence) AS place"
 	"  FROM launches JOIN processes ON processes.id = process JOIN shapes USING (kernel);"
-	"CREATE TEMP TABLE totals (shape, attempt, total, PRIMARY KEY (shape, attempt))"
-	"  WITHOUT ROWID;"
+	"CREATE TEMP TABLE totals (shape INTEGER, attempt INTEGER, total INTEGER,"
+	"  PRIMARY KEY (shape, attempt)) WITHOUT ROWID;"
 	"INSERT INTO totals SELECT shape, attempt, max(place) FROM numbered GROUP BY 1, 2";
 
 static const char pieces_in_order[] =

@@ -123,8 +123,7 @@ static void share_out(struct gt_attribution *attribution, const struct gt_scene 
 	const struct gt_window *window = &scene->window;
 	struct gt_coverage *coverage = &attribution->coverage;
 	struct pass *pass = pass_of(attribution, window);
-	struct gt_shares shares =
-		gt_share(window, &scene->stays, pass->fit, attribution->has_fine_windows);
+	struct gt_shares shares = gt_share(scene, pass->fit, attribution->has_fine_windows);
 	double kernels_ns = 0;
 
 	for (size_t i = 0; i < scene->stays.count; i++) {
@@ -161,8 +160,7 @@ static void share_waiting(struct gt_attribution *attribution, bool all)
 				      (double)(window->edges[i + 1] - window->edges[i]));
 	}
 	GT_EACH(scene, scenes)
-		gt_share_learn(&scene->window, &scene->stays,
-			       pass_of(attribution, &scene->window)->fit,
+		gt_share_learn(scene, pass_of(attribution, &scene->window)->fit,
 			       attribution->has_fine_windows);
 	GT_EACH(pass, attribution->passes)
 		if (pass->fit && scenes.count)
@@ -225,9 +223,16 @@ double gt_attribution_guess(const struct gt_attribution *attribution, size_t ker
 	double seen =
 		gt_evidence_launches(gt_evidence_guess(bodies->of, GRADE_COUNT, all, guesses));
 
-	/* A part of a launch says nothing of the rest, which may have counted at any rate. */
-	for (size_t i = 0; seen < 1 && i < of->width; i++)
-		guesses[i].margin += (1 - seen) * of->outside[i].peak * all->ns / all->launches;
+	for (size_t i = 0; i < of->width; i++) {
+		double most = of->outside[i].peak * all->ns / all->launches;
+
+		/* A part of a launch says nothing of the rest, which may have counted at any rate.
+		 */
+		guesses[i].margin += fmax(0, 1 - seen) * most;
+		/* If the clock is off, what went to no launch may be this kernel's. */
+		if (!gt_backlog_knows_clock(&attribution->backlog))
+			guesses[i].margin += fmin(most, of->outside[i].sum / seen);
+	}
 	return seen;
 }
 

@@ -18,6 +18,9 @@
 #define WINDOWS_TO_SETTLE 8
 /* Shifts that differ by less are taken for the same one, measured with noise. */
 #define NOISE_NS 2000
+/* What remains after the shift: with the sampler's own API, and with another. */
+#define OWN_SLACK_NS 1000
+#define FOREIGN_SLACK_NS 5000
 #define VOTERS 9
 /* A shift is averaged over this many windows each way. Rates are sharpest when all share one. */
 #define SMOOTHED 32
@@ -43,6 +46,11 @@ int64_t gt_backlog_add_stay(struct gt_backlog *backlog, const struct gt_stay *st
 bool gt_backlog_is_full(const struct gt_backlog *backlog)
 {
 	return backlog->stays.count >= MOST_STAYS;
+}
+
+bool gt_backlog_knows_clock(const struct gt_backlog *backlog)
+{
+	return !backlog->foreign_clock || backlog->aligned_windows >= WINDOWS_TO_SETTLE;
 }
 
 /* A long kernel is reported only when it ends, so a window also waits for a later launch. */
@@ -117,7 +125,7 @@ static void find_shift(struct gt_backlog *backlog, struct gt_scene *scene)
 {
 	const struct gt_window *window = &scene->window;
 	int64_t shift_ns = median_shift(backlog, backlog->shifts.count);
-	bool tries_near = !backlog->foreign_clock || backlog->aligned_windows >= WINDOWS_TO_SETTLE;
+	bool tries_near = gt_backlog_knows_clock(backlog);
 
 	scene->shifts_before = backlog->shifts.count;
 	if (!window->fine || !scene->stays.count)
@@ -148,6 +156,9 @@ static void shift_stays(struct gt_backlog *backlog, const struct gt_scenes *scen
 {
 	GT_EACH(scene, *scenes) {
 		backlog->shift_ns = smooth_shift(backlog, scene->shifts_before);
+		scene->slack_ns = !backlog->foreign_clock           ? OWN_SLACK_NS
+				  : gt_backlog_knows_clock(backlog) ? FOREIGN_SLACK_NS
+								    : NEAR_NS;
 		GT_EACH(stay, scene->stays) {
 			stay->start_ns += backlog->shift_ns;
 			stay->end_ns += backlog->shift_ns;

@@ -8,13 +8,6 @@
 #include "core/memory.h"
 #include "sampling/window.h"
 
-/* A window, with the stays in and around it in order of their starts. */
-struct gt_scene {
-	struct gt_window window;
-	struct gt_stays stays;
-	size_t shifts_before; /* its place in the backlog's list of those */
-};
-
 struct gt_scenes {
 	struct gt_scene *items;
 	size_t count, capacity;
@@ -36,6 +29,8 @@ void gt_backlog_add_window(struct gt_backlog *backlog, const struct gt_window *w
 int64_t gt_backlog_add_stay(struct gt_backlog *backlog, const struct gt_stay *stay);
 /* Then everything must be taken, before another stay is added. */
 bool gt_backlog_is_full(const struct gt_backlog *backlog);
+/* Whether windows have shown the shift between the clocks often enough to rely on it. */
+bool gt_backlog_knows_clock(const struct gt_backlog *backlog);
 /* The next batch, in order of time. It is empty until one is ready, unless `all` are wanted. */
 struct gt_scenes gt_backlog_take(struct gt_backlog *backlog, bool all);
 void gt_scenes_free(struct gt_scenes *scenes);

@@ -13,6 +13,8 @@
 #define CONFIDENCE 2.5
 /* One imagined piece differs by this share, so that a few that agree prove little. */
 #define PRIOR_SPREAD 0.4
+/* Launches of one shape mostly do the same work, so their time must be clearly the better basis. */
+#define TIME_HANDICAP 1.05
 
 enum basis {
 	BY_NUMBER,
@@ -128,7 +130,8 @@ const struct gt_evidence *gt_evidence_guess(struct gt_evidence *const *bodies, s
 			tried[counter] = guess(body, &body->counters[counter], all,
 					       (enum basis)(i % BASIS_COUNT));
 
-		double doubt = gt_guess_doubt(tried, body->width);
+		double doubt = gt_guess_doubt(tried, body->width) *
+			       (i % BASIS_COUNT == BY_TIME ? TIME_HANDICAP : 1);
 
 		if (doubt < least_doubt) {
 			least_doubt = doubt;

@@ -8,8 +8,6 @@
 
 #include "core/memory.h"
 
-/* A launch also gets this much of the idle time beside it, for what its timestamps miss. */
-#define PADDING_NS INT64_C(1000)
 #define GAP_NS 20000
 /* The share of a split sample's doubt that does not average out, at best and at worst. */
 #define LEAST_BIAS 0.25
@@ -47,6 +45,7 @@ struct slice {
 struct sharer {
 	const struct gt_window *window;
 	const struct gt_stays *stays;
+	int64_t slack_ns;
 	struct gt_fit *fit;
 	GT_ARRAY(struct slice) slices;
 	GT_ARRAY(struct gt_term) terms;
@@ -106,9 +105,9 @@ static void cut_stay(struct sharer *sharer, size_t position, int64_t from, int64
 	cut(sharer, unknown_of(stay, rims ? LAST_OF_TAIL : BODY), position, from, to);
 }
 
-static int64_t padding(int64_t gap)
+static int64_t padding(const struct sharer *sharer, int64_t gap)
 {
-	return later(0, earlier(PADDING_NS, gap / 2));
+	return later(0, earlier(sharer->slack_ns, gap / 2));
 }
 
 /* Either neighbour may be NULL. */
@@ -134,13 +133,15 @@ static void cut_all(struct sharer *sharer, bool rims)
 
 	for (size_t i = 0; i < stays->count; i++) {
 		const struct gt_stay *stay = &stays->items[i];
-		int64_t from = stay->start_ns -
-			       (last ? padding(stay->start_ns - last->end_ns) : PADDING_NS);
+		int64_t from =
+			stay->start_ns -
+			(last ? padding(sharer, stay->start_ns - last->end_ns) : sharer->slack_ns);
 		int64_t to = stay->end_ns;
 
 		cut_gap(sharer, last, stay, covered, from);
 		if (!last || to >= last->end_ns) {
-			to += i + 1 < stays->count ? padding(stay[1].start_ns - to) : PADDING_NS;
+			to += i + 1 < stays->count ? padding(sharer, stay[1].start_ns - to)
+						   : sharer->slack_ns;
 			last = stay;
 			covered = to;
 		}
@@ -280,10 +281,12 @@ static void slice_up(struct sharer *sharer, bool rims)
 		      by_sample_and_unknown);
 }
 
-void gt_share_learn(const struct gt_window *window, const struct gt_stays *stays,
-		    struct gt_fit *fit, bool rims)
+void gt_share_learn(const struct gt_scene *scene, struct gt_fit *fit, bool rims)
 {
-	struct sharer sharer = {.window = window, .stays = stays, .fit = fit};
+	struct sharer sharer = {.window = &scene->window,
+				.stays = &scene->stays,
+				.slack_ns = scene->slack_ns,
+				.fit = fit};
 
 	slice_up(&sharer, rims);
 	each_sample(&sharer, learn);
@@ -310,14 +313,14 @@ static struct gt_shares make_shares(const struct gt_window *window, const struct
 	return shares;
 }
 
-struct gt_shares gt_share(const struct gt_window *window, const struct gt_stays *stays,
-			  struct gt_fit *fit, bool rims)
+struct gt_shares gt_share(const struct gt_scene *scene, struct gt_fit *fit, bool rims)
 {
-	struct sharer sharer = {.window = window,
-				.stays = stays,
+	struct sharer sharer = {.window = &scene->window,
+				.stays = &scene->stays,
+				.slack_ns = scene->slack_ns,
 				.fit = fit,
-				.predicted = gt_alloc(2 * window->width, sizeof(double)),
-				.shares = make_shares(window, stays)};
+				.predicted = gt_alloc(2 * scene->window.width, sizeof(double)),
+				.shares = make_shares(&scene->window, &scene->stays)};
 
 	slice_up(&sharer, rims);
 	each_sample(&sharer, split);

@@ -13,14 +13,12 @@ struct gt_shares {
 };
 
 /*
- * `stays` are in order of their starts, on the window's clock. `fit` holds each kernel's rates.
- * With `rims`, a launch's first and last microseconds have rates of their own.
+ * `fit` holds each kernel's rates. With `rims`, a launch's first and last microseconds have rates
+ * of their own. A launch also gets the scene's slack of the idle time on each side.
  */
-void gt_share_learn(const struct gt_window *window, const struct gt_stays *stays,
-		    struct gt_fit *fit, bool rims);
-/* Once the fit has learnt from the window, and is solved. */
-struct gt_shares gt_share(const struct gt_window *window, const struct gt_stays *stays,
-			  struct gt_fit *fit, bool rims);
+void gt_share_learn(const struct gt_scene *scene, struct gt_fit *fit, bool rims);
+/* Once the fit has learnt from the scene, and is solved. */
+struct gt_shares gt_share(const struct gt_scene *scene, struct gt_fit *fit, bool rims);
 void gt_shares_free(struct gt_shares *shares);
 
 #endif

@@ -26,6 +26,14 @@ struct gt_stays {
 	size_t count, capacity;
 };
 
+/* A window, with the stays in and around it in order of their starts. */
+struct gt_scene {
+	struct gt_window window;
+	struct gt_stays stays;
+	int64_t slack_ns;     /* by which their times may still be off */
+	size_t shifts_before; /* its place in the backlog's list of clock shifts */
+};
+
 static inline int64_t gt_window_start(const struct gt_window *window)
 {
 	return window->edges[0];

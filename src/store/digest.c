@@ -49,7 +49,7 @@ int gt_digest_add(struct gt_digest *digest, sqlite3 *database, int64_t id,
 
 	const int64_t kind[] = {(int64_t)launch->kernel, (int64_t)launch->process, launch->range,
 				launch->flags, launch->duration_ns};
-	/* A graph's launch gets its time at the end. */
+	/* A graph's launch gets its time later. */
 	bool stands_alone = launch->reading_count || launch->duration_ns == GT_UNKNOWN;
 	ptrdiff_t position = stands_alone ? -1
 					  : gt_map_claim(&digest->positions, kind, sizeof(kind),

@@ -11,9 +11,11 @@ int gt_model_load(sqlite3 *database, struct gt_run *run);
 /* Fails with a message that the run file is damaged in `part`. */
 int gt_model_damaged(sqlite3 *database, const char *part);
 
-/* Takes in the launches from id `first` on. gt_join_graphs() needs it to have seen them all. */
-int gt_gather_graph_spans(sqlite3 *database, int64_t first);
-int gt_join_graphs(sqlite3 *database);
+/* A graph lasts from its first kernel's start to its last one's end. Takes in ids from `first` on.
+ */
+int gt_time_graphs(sqlite3 *database, int64_t first);
+/* Once that has seen all launches. A graph with no kernel never ran. */
+int gt_drop_empty_graphs(sqlite3 *database);
 int gt_join_attempts(sqlite3 *database, struct gt_run *run);
 
 #endif

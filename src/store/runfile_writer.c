@@ -168,21 +168,21 @@ static bool has_graphs(const struct gt_run *run)
 }
 
 /* Done bit by bit, so that little is left when the program ends. */
-static int gather_spans(struct gt_runfile_writer *writer, const struct gt_run *run)
+static int time_graphs(struct gt_runfile_writer *writer, const struct gt_run *run)
 {
 	int64_t first = writer->spanned_launches;
 
 	if (first == writer->launch_count || !has_graphs(run))
 		return 0;
 	writer->spanned_launches = writer->launch_count;
-	return gt_gather_graph_spans(writer->database, first);
+	return gt_time_graphs(writer->database, first);
 }
 
 int gt_runfile_checkpoint(struct gt_runfile_writer *writer, const struct gt_run *run)
 {
 	if (gt_launch_rows_flush(writer->rows) ||
 	    gt_model_save(writer->database, run, writer->saved_kernels) ||
-	    (!writer->packs && gather_spans(writer, run)) ||
+	    (!writer->packs && time_graphs(writer, run)) ||
 	    gt_sql_script(writer->database, "COMMIT; BEGIN"))
 		return -1;
 	writer->saved_kernels = run->kernels.count;
@@ -193,8 +193,8 @@ int gt_runfile_finish(struct gt_runfile_writer *writer, struct gt_run *run)
 {
 	/* A kernel's resources may have come after it was saved. */
 	writer->saved_kernels = 0;
-	if (gt_runfile_checkpoint(writer, run) || gather_spans(writer, run) ||
-	    (writer->spanned_launches && gt_join_graphs(writer->database)) ||
+	if (gt_runfile_checkpoint(writer, run) || time_graphs(writer, run) ||
+	    (writer->spanned_launches && gt_drop_empty_graphs(writer->database)) ||
 	    gt_digest_finish(&writer->digest, writer->database) ||
 	    (writer->has_repeats && gt_join_attempts(writer->database, run)) ||
 	    gt_sql_script(writer->database, "DELETE FROM marks"))

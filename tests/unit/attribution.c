@@ -387,6 +387,35 @@ TEST(a_glimpse_of_a_launch_does_not_bound_the_rest)
 	assert_float_equal(guess_of_one_launch(498 * US, 8000, &seen).margin, 18 * 1e4, 1);
 }
 
+/* As NVIDIA's OpenCL does: the device stirs at the start, and works after the stamped end. */
+static struct gt_guess guess_of_late_work(size_t sample)
+{
+	struct gt_attribution *attribution = gt_attribution_open();
+	int64_t edges[1001];
+	double values[1000] = {0};
+
+	for (size_t i = 0; i < GT_COUNT(edges); i++)
+		edges[i] = EPOCH + (int64_t)i * 3 * US;
+	values[sample] = 4e5;
+	gt_attribution_doubt_clock(attribution);
+	gt_attribution_add_window(attribution,
+				  &(struct gt_window){0, 1, true, 1000, edges, values});
+	gt_attribution_add_stay(attribution, &(struct gt_stay){0, edges[100], edges[108]});
+	gt_attribution_finish(attribution);
+
+	struct gt_guess guess = guess_of(attribution, 0);
+
+	assert_int_equal(gt_attribution_coverage(attribution).aligned_windows, 0);
+	gt_attribution_close(attribution);
+	return guess;
+}
+
+TEST(a_lone_launch_on_a_foreign_clock_gets_its_counts_or_admits_it)
+{
+	assert_near(guess_of_late_work(110), 4e5, 0.001, 0.05);
+	assert_true(guess_of_late_work(400).margin >= 4e5);
+}
+
 static double next_number(char **text)
 {
 	return strtod(*text, text);
@@ -501,5 +530,6 @@ RUN_TESTS(CASE(fine_windows_give_kernels_and_pauses_give_the_total),
 	  CASE(the_truth_is_inside_the_bound_in_random_scenes),
 	  CASE(a_recording_from_an_h100_gives_the_known_answers),
 	  CASE(a_launch_whose_time_falls_on_an_idle_device_gets_no_zero),
+	  CASE(a_lone_launch_on_a_foreign_clock_gets_its_counts_or_admits_it),
 	  CASE(a_glimpse_of_a_launch_does_not_bound_the_rest), CASE(the_fit_gives_no_negative_rate),
 	  CASE(a_history_stays_small_and_keeps_its_sum))

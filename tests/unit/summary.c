@@ -166,6 +166,40 @@ TEST(a_graph_is_timed_across_checkpoints)
 	assert_true(t.row.kind == GT_GRAPH && t.row.launches == 1 && t.row.time.sum == 210);
 }
 
+static int count_thousand_steps(void *thousands)
+{
+	++*(int *)thousands;
+	return 0;
+}
+
+TEST(the_work_to_time_graphs_is_linear)
+{
+	size_t graph =
+		gt_run_kernel(&t.run, &(struct gt_kernel){.symbol = (char *)"g", .kind = GT_GRAPH});
+	const int graphs = 3000;
+	int thousands = 0;
+
+	for (int64_t i = 0; i < graphs; i++) {
+		struct gt_launch launch = {.sequence = i,
+					   .duration_ns = 5,
+					   .range = GT_UNKNOWN,
+					   .flags = GT_LAUNCH_IN_GRAPH};
+
+		assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+		launch = (struct gt_launch){.kernel = graph,
+					    .sequence = i,
+					    .start_ns = GT_UNKNOWN,
+					    .duration_ns = GT_UNKNOWN,
+					    .range = GT_UNKNOWN};
+		assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+	}
+	sqlite3_progress_handler(gt_runfile_writer_database(t.writer), 1000, count_thousand_steps,
+				 &thousands);
+	summarise("work_items");
+	assert_true(t.row.time.sum == 5 * graphs);
+	assert_in_range(thousands, 1, graphs);
+}
+
 TEST(a_ratio_is_that_of_the_sums)
 {
 	COUNTED(10, 0, READING(SECTORS, 0, 100), READING(HITS, 0, 100));
@@ -266,7 +300,7 @@ TEST(a_rerun_with_other_launches_is_reported)
 #define CASE(test) cmocka_unit_test_setup_teardown(test, begin, end)
 RUN_TESTS(CASE(a_digest_stands_for_every_launch), CASE(a_digest_outgrows_memory_and_stays_whole),
 	  CASE(a_recovered_run_has_no_stale_digest), CASE(a_graph_is_timed_across_checkpoints),
-	  CASE(a_ratio_is_that_of_the_sums),
+	  CASE(the_work_to_time_graphs_is_linear), CASE(a_ratio_is_that_of_the_sums),
 	  CASE(times_come_from_free_launches_and_bandwidth_from_counted_ones),
 	  CASE(missing_values_have_a_state_and_no_number), CASE(a_ratio_across_passes_is_estimated),
 	  CASE(counts_keep_64_bits), CASE(a_merged_row_is_suspect_if_any_of_its_shapes_is),
