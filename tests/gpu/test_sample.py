@@ -44,12 +44,18 @@ class Sampling(Case):
                          {"flops", "arithmetic_intensity"})
         self.assertIn("cannot sample", metrics["flops"]["why"])
 
-    def test_opencl_gets_counters_unasked_even_for_a_short_burst(self):
-        run = self.stat("-e", "cache,dram_read_bytes", "--", BUILD / "examples/strides_opencl", 
+    def strides(self, metrics, rounds):
+        run = self.stat("-e", metrics, "--", BUILD / "examples/strides_opencl", rounds,
                         env={"OCL_ICD_FILENAMES": "libnvidia-opencl.so.1"})
         self.assertEqual(run["run"]["mode"], "sample")
         self.assert_known(row(run, "coalesced"), "l1_requests", 3 * 131072, 0.15)
-        self.assertGreater(row(run, "strided")["metrics"]["l1_requests"]["value"], 8 * 131072)
+        return run
+
+    def test_opencl_gets_counters_unasked(self):
+        self.assert_known(row(self.strides("cache,memory", 200), "strided"), "l1_requests", 10 * 131072, 0.15)
+
+    def test_opencl_gets_counters_for_its_one_first_launch(self):
+        self.strides("cache,dram_read_bytes", 1)
 
     def test_another_process_is_noticed(self):
         self.in_background(KNOWN, 100000)
