@@ -21,6 +21,7 @@ struct gt_tally {
 	 */
 	int64_t whole;
 	int64_t defined;
+	bool is_bare; /* so far the metric is its one counter, with one instance */
 	gt_number total, min, max;
 	struct sum sums[];
 };
@@ -158,6 +159,37 @@ static const struct gt_reading *find_again(struct sum *sum, const struct gt_laun
 	return reading;
 }
 
+/* Most metrics of an imported file are one counter. False, with nothing added, if this one is not.
+ */
+static bool add_bare_counter(struct gt_tally *tally, const struct gt_gauge *gauge,
+			     const struct gt_launch *launch)
+{
+	struct sum *sum = &tally->sums[0];
+	const struct gt_reading *reading = find_again(sum, launch, gauge->feeds[0].counter);
+
+	if (!reading || reading->instance_count > 1 || !isfinite(reading->value))
+		return false;
+	if (reading->value < tally->min)
+		tally->min = reading->value;
+	if (reading->value > tally->max)
+		tally->max = reading->value;
+	tally->total = sum->vector.single += reading->value;
+	tally->whole = tally->defined = ++sum->launches;
+	return true;
+}
+
+static bool holds_bare_counter(const struct gt_tally *tally, const struct gt_gauge *gauge)
+{
+	const struct gt_node *node = gauge->formula.root;
+
+	while (node && node->kind == GT_NODE_REDUCE)
+		node = node->left;
+	return node && node->kind == GT_NODE_INPUT && tally->input_count == 1 &&
+	       gauge->feeds[0].kind == GT_FEED_COUNTER && tally->sums[0].vector.count == 1 &&
+	       tally->whole && tally->defined == tally->whole &&
+	       tally->total == tally->sums[0].vector.single;
+}
+
 /*
  * An imported run counts every launch, and most are alike: one pass has all the counters, with one
  * instance each. False, with nothing added, for any other launch.
@@ -217,6 +249,8 @@ void gt_tally_add(struct gt_tally **tally, const struct gt_gauge *gauge,
 {
 	size_t count = gauge->formula.inputs.count;
 
+	if (*tally && (*tally)->is_bare && add_bare_counter(*tally, gauge, launch))
+		return;
 	if (gauge->why_absent || gauge->formula.unsupported ||
 	    (*tally && add_quickly(*tally, gauge, kernel, launch)))
 		return;
@@ -245,6 +279,7 @@ void gt_tally_add(struct gt_tally **tally, const struct gt_gauge *gauge,
 		gt_vector_free(&inputs[i]);
 	}
 	free(inputs);
+	(*tally)->is_bare = holds_bare_counter(*tally, gauge);
 }
 
 static gt_number evaluate_means(const struct gt_tally *tally, const struct gt_gauge *gauge)

@@ -180,10 +180,13 @@ int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row)
 	}
 	if (gt_sink_launch(sink, &sighting))
 		return -1;
+
+	int64_t wave_size = whole(row, GT_AMD_WAVE_SIZE);
+
 	/* A chip that has waves of both sizes counts as one of 32. */
-	if (whole(row, GT_AMD_WAVE_SIZE) == 32)
+	if (wave_size == 32)
 		gt_pairs_set(&gt_sink_device(sink)->properties, "wave_front_size", "32");
-	else if (whole(row, GT_AMD_WAVE_SIZE) == 64 &&
+	else if (wave_size == 64 &&
 		 !gt_pairs_get(&gt_sink_device(sink)->properties, "wave_front_size"))
 		gt_pairs_set(&gt_sink_device(sink)->properties, "wave_front_size", "64");
 	return 0;

@@ -154,8 +154,15 @@ char *gt_ledger_end_run(struct gt_ledger *ledger, const struct gt_run *run, int6
 
 static int count_launches(const struct gt_runfile *file, int64_t *launches)
 {
+	bool has_reruns = false;
+
+	GT_EACH(process, file->run.processes)
+		has_reruns |= process->attempt > 0;
+	/* With no condition, SQLite counts without reading the rows. */
 	return gt_sql_number(gt_runfile_database(file),
-			     "SELECT count(*) FROM launches WHERE NOT flags & 4", launches);
+			     has_reruns ? "SELECT count(*) FROM launches WHERE NOT flags & 4"
+					: "SELECT count(*) FROM launches",
+			     launches);
 }
 
 static int write_id(const char *path, int64_t id)

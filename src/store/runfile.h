@@ -52,7 +52,7 @@ struct gt_runfile {
 enum gt_launch_order {
 	GT_AS_STORED,
 	GT_AS_SUBMITTED,
-	GT_DIGESTED /* as stored, but a launch may have `copies` */
+	GT_DIGESTED /* as stored, but with no sequence, queue or start, and perhaps with `copies` */
 };
 
 /* Loads the model and checks it. NULL when the file is no run, is damaged or is too new. */

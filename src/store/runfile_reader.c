@@ -10,8 +10,7 @@
 
 /* In the order of the schema. One more column may follow: packed readings, or copies. */
 #define LAUNCH_COLUMNS "SELECT * FROM launches"
-#define DIGESTED_COLUMNS                                                                           \
-	"SELECT launches.*, copies FROM digest CROSS JOIN launches ON id = launch ORDER BY launch"
+#define TIMELESS_COLUMNS "SELECT id, kernel, process, 0, 0, 0, duration_ns, range, flags, counted"
 #define EXTRA_COLUMN 10
 #define MOST_COPIES ((int64_t)1 << 40)
 
@@ -20,7 +19,7 @@ struct gt_runfile_cursor {
 	sqlite3_stmt *launches, *readings_of_launch;
 	GT_ARRAY(struct gt_reading) readings;
 	struct gt_packed packed;
-	bool digested, packs;
+	bool timeless, digested, packs;
 };
 
 static int check_format(const struct gt_runfile *file)
@@ -63,18 +62,30 @@ struct gt_runfile *gt_runfile_open(const char *path)
 	return file;
 }
 
+static const char *query_for(const struct gt_runfile_cursor *cursor, enum gt_launch_order order)
+{
+	if (order != GT_DIGESTED)
+		return order == GT_AS_STORED ? LAUNCH_COLUMNS
+					     : LAUNCH_COLUMNS " ORDER BY process, sequence, id";
+	if (cursor->digested)
+		return TIMELESS_COLUMNS
+			", copies FROM digest CROSS JOIN launches ON id = launch ORDER BY launch";
+	return cursor->packs ? TIMELESS_COLUMNS ", packed FROM launches"
+			     : TIMELESS_COLUMNS " FROM launches";
+}
+
 int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order)
 {
 	struct gt_runfile_cursor *cursor = file->cursor;
 
 	sqlite3_finalize(cursor->launches);
-	cursor->digested = order == GT_DIGESTED && gt_sql_has_table(cursor->database, "digest");
-	cursor->launches =
-		gt_sql_prepare(cursor->database, cursor->digested           ? DIGESTED_COLUMNS
-						 : order == GT_AS_SUBMITTED ? LAUNCH_COLUMNS
-							 " ORDER BY process, sequence, id"
-									    : LAUNCH_COLUMNS);
-	cursor->packs = !cursor->digested && sqlite3_column_count(cursor->launches) > EXTRA_COLUMN;
+	cursor->launches = gt_sql_prepare(cursor->database, LAUNCH_COLUMNS);
+	cursor->packs = sqlite3_column_count(cursor->launches) > EXTRA_COLUMN;
+	cursor->timeless = order == GT_DIGESTED;
+	cursor->digested =
+		cursor->timeless && !cursor->packs && gt_sql_has_table(cursor->database, "digest");
+	sqlite3_finalize(cursor->launches);
+	cursor->launches = gt_sql_prepare(cursor->database, query_for(cursor, order));
 	if (!cursor->readings_of_launch)
 		cursor->readings_of_launch = gt_sql_prepare(
 			cursor->database, "SELECT pass, counter, value, instances FROM readings "
@@ -159,9 +170,9 @@ int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
 	*launch = (struct gt_launch){
 		.kernel = (size_t)sqlite3_column_int64(row, 1),
 		.process = (size_t)sqlite3_column_int64(row, 2),
-		.sequence = gt_sql_integer(row, 3),
-		.queue = gt_sql_integer(row, 4),
-		.start_ns = gt_sql_integer(row, 5),
+		.sequence = cursor->timeless ? GT_UNKNOWN : gt_sql_integer(row, 3),
+		.queue = cursor->timeless ? GT_UNKNOWN : gt_sql_integer(row, 4),
+		.start_ns = cursor->timeless ? GT_UNKNOWN : gt_sql_integer(row, 5),
 		.duration_ns = gt_sql_integer(row, 6),
 		.range = gt_sql_integer(row, 7),
 		.flags = (uint32_t)sqlite3_column_int64(row, 8),
