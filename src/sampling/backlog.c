@@ -16,6 +16,8 @@
 #define NEAR_NS INT64_C(30000)
 /* After this many have agreed, a far search is made only when a near one fails. */
 #define WINDOWS_TO_SETTLE 8
+/* A few launches fit many places, so they do not overrule the sampler's own API. */
+#define STAYS_TO_LEAP 64
 /* Shifts that differ by less are taken for the same one, measured with noise. */
 #define NOISE_NS 2000
 /* What remains after the shift: with the sampler's own API, and with another. */
@@ -126,13 +128,13 @@ static void find_shift(struct gt_backlog *backlog, struct gt_scene *scene)
 	const struct gt_window *window = &scene->window;
 	int64_t shift_ns = median_shift(backlog, backlog->shifts.count);
 	bool tries_near = gt_backlog_knows_clock(backlog);
+	bool tries_far = backlog->foreign_clock || scene->stays.count >= STAYS_TO_LEAP;
 
 	scene->shifts_before = backlog->shifts.count;
 	if (!window->fine || !scene->stays.count)
 		return;
 	if ((tries_near && gt_align(window, &scene->stays, NEAR_NS, NEAR_NS, &shift_ns)) ||
-	    (backlog->foreign_clock &&
-	     gt_align(window, &scene->stays, NEAR_NS, FAR_NS, &shift_ns))) {
+	    (tries_far && gt_align(window, &scene->stays, NEAR_NS, FAR_NS, &shift_ns))) {
 		*GT_PUSH(backlog->shifts) = shift_ns;
 		backlog->aligned_windows++;
 	}

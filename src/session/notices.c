@@ -166,8 +166,13 @@ static bool explain_unseen_apis(struct gt_session *session)
 		else
 			gt_run_notice(
 				&session->run, GT_WARNING, "collector-not-loaded",
-				"the program has %s's library, but never loaded our collector: %s",
-				api, backend->when_absent);
+				"the program has %s's library, but never loaded our collector: "
+				"%s%s",
+				api,
+				gt_run_exit_status(&session->run)
+					? "it failed, perhaps before its first call. Otherwise, "
+					: "",
+				backend->when_absent);
 	}
 	return explained;
 }
