@@ -184,18 +184,18 @@ void gt_ncu_hear(struct gt_sink *sink, const char *line)
 		line + sizeof(error) - 1);
 }
 
-void gt_ncu_digest(struct gt_sink *sink, struct gt_digests *digests,
-		   const struct gt_ncu_metric *metric, const char *const texts[3])
+void gt_ncu_aggregate(struct gt_sink *sink, struct gt_aggregates *aggregates,
+		      const struct gt_ncu_metric *metric, const char *const texts[3])
 {
-	struct gt_digest digest = {.quantity = metric->quantity};
+	struct gt_aggregate aggregate = {.quantity = metric->quantity};
 
-	gt_sink_number(sink, texts[0], &metric->measure, &digest.min);
-	gt_sink_number(sink, texts[1], &metric->measure, &digest.max);
-	if (gt_sink_number(sink, texts[2], &metric->measure, &digest.mean) != GT_CELL_NUMBER ||
+	gt_sink_number(sink, texts[0], &metric->measure, &aggregate.min);
+	gt_sink_number(sink, texts[1], &metric->measure, &aggregate.max);
+	if (gt_sink_number(sink, texts[2], &metric->measure, &aggregate.mean) != GT_CELL_NUMBER ||
 	    !metric->quantity)
 		return;
-	*GT_PUSH(digests->list) = digest;
-	digest.quantity = NULL;
+	*GT_PUSH(aggregates->list) = aggregate;
+	aggregate.quantity = NULL;
 	if (metric->role == GT_NCU_DURATION)
-		*GT_PUSH(digests->list) = digest;
+		*GT_PUSH(aggregates->list) = aggregate;
 }

@@ -31,8 +31,8 @@ const struct gt_ncu_metric *gt_ncu_metric(struct gt_sink *sink, const char *name
 /* Gives the open launch its value. Text is no value, and is passed over. */
 void gt_ncu_value(struct gt_sink *sink, const struct gt_ncu_metric *metric, const char *text);
 /* The same for a summary, from the texts of its minimum, maximum and mean. */
-void gt_ncu_digest(struct gt_sink *sink, struct gt_digests *digests,
-		   const struct gt_ncu_metric *metric, const char *const texts[3]);
+void gt_ncu_aggregate(struct gt_sink *sink, struct gt_aggregates *aggregates,
+		      const struct gt_ncu_metric *metric, const char *const texts[3]);
 /* From the sizes as Nsight Compute prints them, the grid in blocks. */
 void gt_ncu_shape(struct gt_sighting *sighting, const char *grid, const char *block);
 /* Names the open launch's chip by its compute capability. */

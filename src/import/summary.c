@@ -9,39 +9,39 @@
 #define WHY_ESTIMATED                                                                              \
 	"the file is a summary, so single launches are filled in to match its totals and extremes"
 
-static bool has_extremes(const struct gt_digest *digest)
+static bool has_extremes(const struct gt_aggregate *aggregate)
 {
-	return digest->min <= digest->max;
+	return aggregate->min <= aggregate->max;
 }
 
 /* The first two take the extremes. Whole numbers stay whole, and still add up. */
-static gt_number fill_in(const struct gt_digest *digest, int64_t launch, int64_t launches)
+static gt_number fill_in(const struct gt_aggregate *aggregate, int64_t launch, int64_t launches)
 {
-	gt_number total = digest->mean * (gt_number)launches;
+	gt_number total = aggregate->mean * (gt_number)launches;
 
-	if (has_extremes(digest) && launches > 1) {
+	if (has_extremes(aggregate) && launches > 1) {
 		if (launch < 2)
-			return launch ? digest->max : digest->min;
-		total -= digest->min + digest->max;
+			return launch ? aggregate->max : aggregate->min;
+		total -= aggregate->min + aggregate->max;
 		launch -= 2;
 		launches -= 2;
 		/* A mean that was cut to a whole number may be less than its extremes allow. */
-		total = fmaxl(total, digest->min * (gt_number)launches);
+		total = fmaxl(total, aggregate->min * (gt_number)launches);
 	}
-	if (digest->quantity && (digest->quantity->ratio || total != floorl(total)))
+	if (aggregate->quantity && (aggregate->quantity->ratio || total != floorl(total)))
 		return total / (gt_number)launches;
 	return roundl(total * (gt_number)(launch + 1) / (gt_number)launches) -
 	       roundl(total * (gt_number)launch / (gt_number)launches);
 }
 
-static void mark_estimates(struct gt_sink *sink, const struct gt_digests *digests)
+static void mark_estimates(struct gt_sink *sink, const struct gt_aggregates *aggregates)
 {
 	struct gt_run *run = &sink->run;
 
-	GT_EACH(digest, digests->list) {
-		const struct gt_quantity *quantity = digest->quantity;
+	GT_EACH(aggregate, aggregates->list) {
+		const struct gt_quantity *quantity = aggregate->quantity;
 
-		if (digest->min == digest->max)
+		if (aggregate->min == aggregate->max)
 			continue;
 		gt_run_caveat(run, sink->source, quantity ? (int64_t)sink->kernel : GT_UNKNOWN,
 			      quantity ? quantity->name : GT_TIME_COUNTER, GT_ESTIMATED,
@@ -49,7 +49,7 @@ static void mark_estimates(struct gt_sink *sink, const struct gt_digests *digest
 		if (quantity && quantity->twin)
 			gt_run_caveat(run, sink->source, (int64_t)sink->kernel,
 				      quantity->twin->name, GT_ESTIMATED, WHY_ESTIMATED);
-		if (!quantity && !has_extremes(digest))
+		if (!quantity && !has_extremes(aggregate))
 			gt_pairs_set(&run->settings, GT_SETTING_SUMMARY, "means");
 	}
 	if (!gt_pairs_get(&run->settings, GT_SETTING_SUMMARY))
@@ -57,10 +57,10 @@ static void mark_estimates(struct gt_sink *sink, const struct gt_digests *digest
 }
 
 int gt_add_summarised(struct gt_sink *sink, const struct gt_sighting *sighting, int64_t launches,
-		      struct gt_digests *digests)
+		      struct gt_aggregates *aggregates)
 {
 	int64_t most = sink->options->most_summarised;
-	int64_t values = (int64_t)digests->list.count / 8 + 1;
+	int64_t values = (int64_t)aggregates->list.count / 8 + 1;
 
 	most = most ? most : MOST_SUMMARISED;
 	if (gt_sink_flush(sink))
@@ -76,17 +76,17 @@ int gt_add_summarised(struct gt_sink *sink, const struct gt_sighting *sighting, 
 	for (int64_t launch = 0; launch < launches; launch++) {
 		if (gt_sink_launch(sink, sighting))
 			return -1;
-		GT_EACH(digest, digests->list) {
-			gt_number value = fill_in(digest, launch, launches);
+		GT_EACH(aggregate, aggregates->list) {
+			gt_number value = fill_in(aggregate, launch, launches);
 
-			if (digest->quantity)
-				gt_sink_value(sink, digest->quantity, value);
+			if (aggregate->quantity)
+				gt_sink_value(sink, aggregate->quantity, value);
 			else
 				sink->sighting.duration_ns = gt_whole_or_unknown(value);
 		}
 	}
 	if (launches > 1)
-		mark_estimates(sink, digests);
-	digests->list.count = 0;
+		mark_estimates(sink, aggregates);
+	aggregates->list.count = 0;
 	return 0;
 }

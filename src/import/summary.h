@@ -8,18 +8,18 @@
 #include "import/sink.h"
 
 /* The extremes may be NAN. */
-struct gt_digest {
+struct gt_aggregate {
 	struct gt_quantity *quantity; /* NULL for the duration in ns */
 	gt_number mean, min, max;
 };
 
-/* Zeroed memory is one with no digests. */
-struct gt_digests {
-	GT_ARRAY(struct gt_digest) list;
+/* Zeroed memory is one with no aggregates. */
+struct gt_aggregates {
+	GT_ARRAY(struct gt_aggregate) list;
 };
 
-/* Adds the launches, and empties `digests`. The last launch, if there is one, is left open. */
+/* Adds the launches, and empties `aggregates`. The last launch, if there is one, is left open. */
 int gt_add_summarised(struct gt_sink *sink, const struct gt_sighting *sighting, int64_t launches,
-		      struct gt_digests *digests);
+		      struct gt_aggregates *aggregates);
 
 #endif

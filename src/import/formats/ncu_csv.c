@@ -46,7 +46,7 @@ struct reader {
 	size_t columns[FIELDS];
 	struct gt_text key; /* the cells of the launch at hand, each with its NUL */
 	const char *fields[METRIC];
-	struct gt_digests digests;
+	struct gt_aggregates aggregates;
 };
 
 static bool has_header(const struct gt_table *table)
@@ -117,7 +117,7 @@ static int add_launches(struct reader *reader)
 	if (reader->columns[INVOCATIONS] == GT_NO_COLUMN
 		    ? gt_sink_launch(sink, &sighting)
 		    : gt_add_summarised(sink, &sighting, gt_read_whole(fields[INVOCATIONS]),
-					&reader->digests))
+					&reader->aggregates))
 		return -1;
 	if (!sink->open)
 		return 0;
@@ -145,9 +145,9 @@ static int read_metric_row(struct reader *reader, bool is_summary)
 		gt_ncu_metric(sink, cell(reader, METRIC), cell(reader, UNIT));
 
 	if (metric && is_summary)
-		gt_ncu_digest(sink, &reader->digests, metric,
-			      (const char *[]){cell(reader, MIN), cell(reader, MAX),
-					       cell(reader, VALUE)});
+		gt_ncu_aggregate(sink, &reader->aggregates, metric,
+				 (const char *[]){cell(reader, MIN), cell(reader, MAX),
+						  cell(reader, VALUE)});
 	else if (metric)
 		gt_ncu_value(sink, metric, cell(reader, VALUE));
 	return metric ? 0 : -1;
@@ -236,7 +236,7 @@ static int read_table(struct gt_sink *sink)
 							    : read_metric_rows(&reader);
 
 	free(reader.key.data);
-	free(reader.digests.list.items);
+	free(reader.aggregates.list.items);
 	return result;
 }
 

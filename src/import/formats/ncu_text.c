@@ -12,7 +12,7 @@ struct reader {
 	const char *capability;
 	struct gt_sighting sighting;
 	int64_t invocations; /* of a summary; else GT_UNKNOWN */
-	struct gt_digests digests;
+	struct gt_aggregates aggregates;
 	/* The table at hand, by where its columns start. */
 	size_t starts[MOST_COLUMNS], columns, rows, width;
 	bool is_advice;
@@ -86,7 +86,7 @@ static int end_summary(struct reader *reader)
 
 	if (!reader->heading || reader->invocations == GT_UNKNOWN)
 		return 0;
-	if (gt_add_summarised(sink, &reader->sighting, reader->invocations, &reader->digests))
+	if (gt_add_summarised(sink, &reader->sighting, reader->invocations, &reader->aggregates))
 		return -1;
 	if (sink->open)
 		gt_ncu_capability(sink, reader->capability);
@@ -156,7 +156,7 @@ static int read_row(struct reader *reader, char *line, size_t length)
 
 	reader->rows++;
 	if (metric && reader->invocations != GT_UNKNOWN)
-		gt_ncu_digest(reader->sink, &reader->digests, metric, cells + 2);
+		gt_ncu_aggregate(reader->sink, &reader->aggregates, metric, cells + 2);
 	else if (metric && reader->columns == 3)
 		gt_ncu_value(reader->sink, metric, cells[2]);
 	return metric ? 0 : -1;
@@ -198,7 +198,7 @@ static int read_lines(struct gt_sink *sink)
 	if (!result)
 		result = end_summary(&reader);
 	free(reader.heading);
-	free(reader.digests.list.items);
+	free(reader.aggregates.list.items);
 	return result;
 }
 

@@ -29,7 +29,7 @@ struct reader {
 	struct gt_sighting sighting;
 	char *name;
 	int64_t calls;
-	struct gt_digests digests;
+	struct gt_aggregates aggregates;
 };
 
 static bool has_header(const struct gt_table *table)
@@ -58,10 +58,11 @@ static const char *cell(const struct reader *reader, enum field field)
 
 static int end_kernel(struct reader *reader)
 {
-	if (!reader->digests.list.count)
+	if (!reader->aggregates.list.count)
 		return 0;
 	reader->sighting.name = reader->name;
-	return gt_add_summarised(reader->sink, &reader->sighting, reader->calls, &reader->digests);
+	return gt_add_summarised(reader->sink, &reader->sighting, reader->calls,
+				 &reader->aggregates);
 }
 
 static gt_number value_of(struct reader *reader, enum field field, struct gt_measure *measure)
@@ -72,29 +73,29 @@ static gt_number value_of(struct reader *reader, enum field field, struct gt_mea
 	return gt_nvprof_value(reader->sink, cell(reader, field), measure, &value) ? value : NAN;
 }
 
-static int add_digest(struct reader *reader)
+static int add_aggregate(struct reader *reader)
 {
 	struct gt_measure measure;
-	struct gt_digest digest = {.min = value_of(reader, MIN, &measure)};
+	struct gt_aggregate aggregate = {.min = value_of(reader, MIN, &measure)};
 	gt_number total = value_of(reader, TOTAL, &measure);
 
-	digest.max = value_of(reader, MAX, &measure);
-	digest.mean = value_of(reader, MEAN, &measure);
-	if (isnan(digest.mean))
+	aggregate.max = value_of(reader, MAX, &measure);
+	aggregate.mean = value_of(reader, MEAN, &measure);
+	if (isnan(aggregate.mean))
 		return 0;
 	if (!isnan(total) && reader->calls > 0)
-		digest.mean = total / (gt_number)reader->calls;
+		aggregate.mean = total / (gt_number)reader->calls;
 	if (*cell(reader, METRIC)) {
-		digest.quantity =
+		aggregate.quantity =
 			gt_sink_quantity(reader->sink, cell(reader, METRIC), measure.base);
-		if (!digest.quantity)
+		if (!aggregate.quantity)
 			return -1;
 	} else if (!gt_same(measure.base, "ns")) {
 		return gt_lines_fail(
 			&reader->sink->lines,
 			"the times have no unit; keep the row of units under the header");
 	}
-	*GT_PUSH(reader->digests.list) = digest;
+	*GT_PUSH(reader->aggregates.list) = aggregate;
 	return 0;
 }
 
@@ -117,7 +118,7 @@ static int read_row(struct reader *reader)
 		reader->sighting.device = device;
 		reader->calls = gt_read_whole(cell(reader, CALLS));
 	}
-	return add_digest(reader);
+	return add_aggregate(reader);
 }
 
 static int read_table(struct gt_sink *sink)
@@ -135,7 +136,7 @@ static int read_table(struct gt_sink *sink)
 	if (!result)
 		result = end_kernel(&reader);
 	free(reader.name);
-	free(reader.digests.list.items);
+	free(reader.aggregates.list.items);
 	return result;
 }
 

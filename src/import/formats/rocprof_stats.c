@@ -43,7 +43,7 @@ static int read_rows(struct gt_sink *sink)
 	size_t total = gt_table_column(table, "totaldurationns");
 	size_t min = gt_table_column(table, "minns"), max = gt_table_column(table, "maxns");
 	bool wanted = is_about_kernels(sink->lines.name);
-	struct gt_digests digests = {0};
+	struct gt_aggregates aggregates = {0};
 	int64_t so_far = 0;
 	int result = 0;
 
@@ -54,7 +54,7 @@ static int read_rows(struct gt_sink *sink)
 	sink->tool = min == GT_NO_COLUMN ? "rocprof" : "rocprofv3";
 	while (result >= 0 && (result = gt_table_next(table)) > 0) {
 		struct gt_sighting sighting = gt_sighting_unknown;
-		struct gt_digest time = {0};
+		struct gt_aggregate time = {0};
 		int64_t launches = gt_read_whole(table->cells[calls]);
 		int64_t total_ns = gt_read_whole(table->cells[total]);
 
@@ -68,12 +68,12 @@ static int read_rows(struct gt_sink *sink)
 		time.min = extreme(table, min);
 		time.max = extreme(table, max);
 		time.mean = (gt_number)total_ns / (gt_number)(launches ? launches : 1);
-		*GT_PUSH(digests.list) = time;
+		*GT_PUSH(aggregates.list) = time;
 		result = total_ns < 0
 				 ? gt_lines_fail(&sink->lines, "the total is not a whole number")
-				 : gt_add_summarised(sink, &sighting, launches, &digests);
+				 : gt_add_summarised(sink, &sighting, launches, &aggregates);
 	}
-	free(digests.list.items);
+	free(aggregates.list.items);
 	return result;
 }
 
