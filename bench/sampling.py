@@ -166,5 +166,13 @@ def long(build: Path) -> None:
           + ", ".join("{:.0f} + {:.0f}".format(*map(max, zip(*quarter))) for quarter in quarters))
 
 
+def wait(build: Path) -> None:
+    """Needs no GPU: a script launches 10,000 graphs of ten kernels a second."""
+    for graphs in 10**4, 10**5, 10**6:
+        program = f'yes "graphs\t100\t10\nnap\t10" | head -{graphs // 50} | "$0"; echo ended $(date +%s.%N)'
+        done = run([build / "bin/gputally", "stat", "--", "sh", "-c", program, build / "workloads/timeline_script"])
+        print(f"{graphs:,} launches of a graph: wait {time.time() - float(after('ended', done.out)):.2f} s")
+
+
 if __name__ == "__main__":
-    main(__doc__, {part.__name__: part for part in (cuda, opencl, train, graph, long)})
+    main(__doc__, {part.__name__: part for part in (cuda, opencl, train, graph, long, wait)})

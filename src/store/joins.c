@@ -1,4 +1,4 @@
-/* What launches say of each other: the times of graphs, and the passes of other runs. */
+/* Joins the passes that later runs of the program counted to the launches of the first. */
 #include <inttypes.h>
 
 #include "core/names.h"
@@ -6,51 +6,7 @@
 
 #define MOST_MISMATCHES_NAMED 3
 
-_Static_assert(GT_LAUNCH_IN_GRAPH == 2 && GT_LAUNCH_REPEAT == 4, "the statements spell these out");
-
-/* With no types, the key would not serve a comparison with an integer. */
-static const char make_spans[] =
-	"CREATE TEMP TABLE IF NOT EXISTS spans (process INTEGER, sequence INTEGER, graph INTEGER,"
-	"  kernels INTEGER DEFAULT 0, timed INTEGER DEFAULT 0, first_ns INTEGER, last_ns INTEGER,"
-	"  PRIMARY KEY (process, sequence)) WITHOUT ROWID";
-
-/* Each takes the first new launch. A graph's launch and its kernels may come in any order. */
-static const char *const span_steps[] = {
-	"INSERT INTO spans (process, sequence, graph) SELECT process, sequence, id FROM launches"
-	"  WHERE id >= ? AND (duration_ns IS NULL OR NOT counted)"
-	"  AND kernel IN (SELECT id FROM kernels WHERE kind = 'graph')"
-	"  ON CONFLICT (process, sequence) DO UPDATE SET graph = excluded.graph",
-
-	"INSERT INTO spans SELECT process, sequence, NULL, count(*), count(duration_ns),"
-	"  min(start_ns), max(start_ns + duration_ns)"
-	"  FROM launches WHERE id >= ? AND flags & 2 GROUP BY process, sequence"
-	"  ON CONFLICT (process, sequence) DO UPDATE"
-	"  SET kernels = kernels + excluded.kernels, timed = timed + excluded.timed,"
-	"  first_ns = coalesce(min(first_ns, excluded.first_ns), first_ns, excluded.first_ns),"
-	"  last_ns = coalesce(max(last_ns, excluded.last_ns), last_ns, excluded.last_ns)",
-
-	"UPDATE launches SET (start_ns, duration_ns) ="
-	"  (SELECT first_ns, CASE WHEN timed = kernels THEN last_ns - first_ns END FROM spans"
-	"    WHERE process = launches.process AND sequence = launches.sequence)"
-	"  WHERE id IN (SELECT graph FROM launches CROSS JOIN spans USING (process, sequence)"
-	"    WHERE id >= ? AND (flags & 2 OR duration_ns IS NULL) AND kernels)",
-};
-
-int gt_time_graphs(sqlite3 *database, int64_t first)
-{
-	int failed = gt_sql_script(database, make_spans);
-
-	for (size_t i = 0; i < GT_COUNT(span_steps) && !failed; i++)
-		failed = gt_sql_run(database, span_steps[i], "i", first);
-	return failed;
-}
-
-int gt_drop_empty_graphs(sqlite3 *database)
-{
-	return gt_sql_script(database,
-			     "DELETE FROM launches WHERE NOT counted AND duration_ns IS NULL"
-			     "  AND id IN (SELECT graph FROM spans WHERE NOT kernels)");
-}
+_Static_assert(GT_LAUNCH_REPEAT == 4, "the statements spell it out");
 
 /* Launches match when they are the n-th of as many, for one kernel, shape and rank. */
 static const char match_launches[] =

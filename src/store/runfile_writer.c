@@ -3,6 +3,7 @@
 
 #include "core/data.h"
 #include "store/digest.h"
+#include "store/graphs.h"
 #include "store/launch_rows.h"
 #include "store/model.h"
 #include "store/runfile.h"
@@ -183,6 +184,7 @@ int gt_runfile_checkpoint(struct gt_runfile_writer *writer, const struct gt_run 
 	if (gt_launch_rows_flush(writer->rows) ||
 	    gt_model_save(writer->database, run, writer->saved_kernels) ||
 	    (!writer->packs && time_graphs(writer, run)) ||
+	    gt_digest_checkpoint(&writer->digest, writer->database, run) ||
 	    gt_sql_script(writer->database, "COMMIT; BEGIN"))
 		return -1;
 	writer->saved_kernels = run->kernels.count;

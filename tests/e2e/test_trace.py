@@ -41,6 +41,20 @@ class TraceCase(Case):
         return json.loads(self.gputally("report", *run, "-f", "chrome").stdout)["traceEvents"]
 
 
+class Graphs(TraceCase):
+    def test_a_long_run_reads_the_same_from_its_digest(self):
+        self.gputally("stat", "-o", "long.gtally", "--", SCRIPT,
+                      input=text([("graphs", 4000, 3), ("nap", 600), ("graphs", 4000, 3)]))
+        digested = self.json("report", "long.gtally")
+        graph = next(kernel for kernel in digested["kernels"] if kernel["kind"] == "graph")
+        self.assertEqual((graph["launches"], graph["time_ns"]["sum"]), (8000, 80 * 3 * sum(range(1000, 1100))))
+        database = sqlite3.connect(self.folder / "long.gtally")
+        self.assertEqual(database.execute("SELECT count(*) FROM digest").fetchone(), (200,))
+        database.execute("DROP TABLE digest")
+        database.close()
+        self.assertEqual(self.json("report", "long.gtally"), digested)
+
+
 def random_timeline(rng):
     lines, work, calls = [], [], []
     for thread in (1, 2):

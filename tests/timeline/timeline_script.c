@@ -21,9 +21,10 @@ static struct gt_collect_device *device_of(const char *key)
 		&(struct gt_device_description){.key = key, .vendor = "none", .name = key});
 }
 
+static int64_t sequence;
+
 static void record_launch(const char *device, const char *name, struct gt_record_launch *launch)
 {
-	static int64_t sequence;
 	const struct gt_collect_shape *shape =
 		gt_collect_shape(device_of(device), GT_KERNEL, name, NULL, NULL);
 	const struct gt_trace_label *range = gt_range_current();
@@ -44,6 +45,30 @@ static void launch(char **words)
 						 .start_ns = NUMBER(3),
 						 .duration_ns = NUMBER(4) - NUMBER(3),
 						 .call = (uint64_t)NUMBER(5)});
+}
+
+/* COUNT KERNELS: as CUDA's collector tells of them. A kernel takes 1,000 to 1,099 ns. */
+static void graphs(char **words)
+{
+	struct gt_collect_device *device = device_of("script:0");
+	uint32_t graph = gt_collect_shape(device, GT_GRAPH, "graph", NULL, NULL)->id;
+	struct gt_record_launch node = {
+		.shape = gt_collect_shape(device, GT_KERNEL, "node", NULL, NULL)->id,
+		.flags = GT_LAUNCH_IN_GRAPH};
+
+	for (int64_t left = NUMBER(0); left > 0; left--) {
+		node.sequence = sequence++;
+		node.start_ns = gt_trace_now_ns();
+		node.duration_ns = 1000 + node.sequence % 100;
+		gt_collect_launch(&(struct gt_record_launch){.shape = graph,
+							     .sequence = node.sequence,
+							     .queue = GT_UNKNOWN,
+							     .start_ns = GT_UNKNOWN,
+							     .duration_ns = GT_UNKNOWN},
+				  NULL);
+		for (int64_t i = NUMBER(1); i > 0; i--, node.start_ns += node.duration_ns)
+			gt_collect_launch(&node, NULL);
+	}
 }
 
 /* NAME DEVICE QUEUE START END CALL BYTES */
@@ -140,6 +165,7 @@ static const struct {
 	{"launch", launch},   {"copy", copy}, {"span", span},         {"submit", submit},
 	{"push", push},       {"pop", pop},   {"start", start},       {"end", end},
 	{"compute", compute}, {"nap", nap},   {"await", await_event}, {"thread", submit_on_thread},
+	{"graphs", graphs},
 };
 
 int main(void)

@@ -144,26 +144,76 @@ TEST(a_recovered_run_has_no_stale_digest)
 	assert_int_equal(t.row.launches, 30001);
 }
 
+static void add_graph(int64_t sequence)
+{
+	struct gt_launch launch = {
+		.kernel = gt_run_kernel(
+			&t.run, &(struct gt_kernel){.symbol = (char *)"g", .kind = GT_GRAPH}),
+		.sequence = sequence,
+		.start_ns = GT_UNKNOWN,
+		.duration_ns = GT_UNKNOWN,
+		.range = GT_UNKNOWN};
+
+	assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+}
+
+static void add_node(int64_t sequence, int64_t start_ns, int64_t duration_ns)
+{
+	struct gt_launch launch = {.sequence = sequence,
+				   .start_ns = start_ns,
+				   .duration_ns = duration_ns,
+				   .range = GT_UNKNOWN,
+				   .flags = GT_LAUNCH_IN_GRAPH};
+
+	assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+}
+
 TEST(a_graph_is_timed_across_checkpoints)
 {
-	size_t graph =
-		gt_run_kernel(&t.run, &(struct gt_kernel){.symbol = (char *)"g", .kind = GT_GRAPH});
-	struct gt_launch launch = {.kernel = graph,
-				   .start_ns = GT_UNKNOWN,
-				   .duration_ns = GT_UNKNOWN,
-				   .range = GT_UNKNOWN};
-
-	/* The second never runs. */
-	for (; launch.sequence < 2; launch.sequence++)
-		assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
-	launch = (struct gt_launch){
-		.duration_ns = 10, .range = GT_UNKNOWN, .flags = GT_LAUNCH_IN_GRAPH};
-	for (launch.start_ns = 300; launch.start_ns; launch.start_ns -= 100) {
+	add_graph(0);
+	add_graph(1); /* never runs */
+	for (int64_t start_ns = 300; start_ns; start_ns -= 100) {
 		assert_int_equal(gt_runfile_checkpoint(t.writer, &t.run), 0);
-		assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+		add_node(0, start_ns, 10);
 	}
 	summarise("work_items");
 	assert_true(t.row.kind == GT_GRAPH && t.row.launches == 1 && t.row.time.sum == 210);
+}
+
+TEST(a_digest_has_the_final_times_of_graphs)
+{
+	int64_t rows;
+
+	for (int64_t i = 0; i < 12000; i++) {
+		add_graph(i);
+		add_node(i, 0, 10 + i % 3);
+		if (i % 1000 == 0)
+			assert_int_equal(gt_runfile_checkpoint(t.writer, &t.run), 0);
+	}
+	/* Long after, the first launch turns out longer, and the next two to have no time. */
+	add_node(0, 99990, 10);
+	add_node(1, GT_UNKNOWN, GT_UNKNOWN);
+	add_node(2, GT_UNKNOWN, GT_UNKNOWN);
+	add_graph(12000); /* never runs */
+	summarise("work_items");
+	gt_sql_number(gt_runfile_database(t.file), "SELECT count(*) FROM digest", &rows);
+	assert_int_equal(rows, (3 + 1) + (3 + 1 + 1));
+	assert_true(t.row.kind == GT_GRAPH && t.row.launches == 12000 && t.row.time.timed == 11998);
+	assert_true(t.row.time.min == 10 && t.row.time.max == 100000);
+	assert_int_equal(gt_summary_next(t.summary, &t.row), 1);
+	assert_true(t.row.launches == 12003 && t.row.time.timed == 12001);
+}
+
+TEST(graphs_that_share_a_number_are_all_reported)
+{
+	for (int64_t i = 0; i < 12000; i++) {
+		add_graph(i);
+		add_node(i, 0, 10);
+	}
+	add_graph(5);
+	add_node(5, 90, 10);
+	summarise("work_items");
+	assert_true(t.row.kind == GT_GRAPH && t.row.launches == 12001);
 }
 
 static int count_thousand_steps(void *thousands)
@@ -174,24 +224,12 @@ static int count_thousand_steps(void *thousands)
 
 TEST(the_work_to_time_graphs_is_linear)
 {
-	size_t graph =
-		gt_run_kernel(&t.run, &(struct gt_kernel){.symbol = (char *)"g", .kind = GT_GRAPH});
 	const int graphs = 3000;
 	int thousands = 0;
 
 	for (int64_t i = 0; i < graphs; i++) {
-		struct gt_launch launch = {.sequence = i,
-					   .duration_ns = 5,
-					   .range = GT_UNKNOWN,
-					   .flags = GT_LAUNCH_IN_GRAPH};
-
-		assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
-		launch = (struct gt_launch){.kernel = graph,
-					    .sequence = i,
-					    .start_ns = GT_UNKNOWN,
-					    .duration_ns = GT_UNKNOWN,
-					    .range = GT_UNKNOWN};
-		assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+		add_node(i, 0, 5);
+		add_graph(i);
 	}
 	sqlite3_progress_handler(gt_runfile_writer_database(t.writer), 1000, count_thousand_steps,
 				 &thousands);
@@ -300,6 +338,8 @@ TEST(a_rerun_with_other_launches_is_reported)
 #define CASE(test) cmocka_unit_test_setup_teardown(test, begin, end)
 RUN_TESTS(CASE(a_digest_stands_for_every_launch), CASE(a_digest_outgrows_memory_and_stays_whole),
 	  CASE(a_recovered_run_has_no_stale_digest), CASE(a_graph_is_timed_across_checkpoints),
+	  CASE(a_digest_has_the_final_times_of_graphs),
+	  CASE(graphs_that_share_a_number_are_all_reported),
 	  CASE(the_work_to_time_graphs_is_linear), CASE(a_ratio_is_that_of_the_sums),
 	  CASE(times_come_from_free_launches_and_bandwidth_from_counted_ones),
 	  CASE(missing_values_have_a_state_and_no_number), CASE(a_ratio_across_passes_is_estimated),
