@@ -1,5 +1,5 @@
 """--mode sample against the unprofiled run, exact mode and known answers. Needs `make test-programs`,
-an NVIDIA GPU that OpenCL finds, and PyTorch. LONG_SECONDS sets the length of `long`."""
+and but for `wait` an NVIDIA GPU that OpenCL finds, and PyTorch. LONG_SECONDS sets the length of `long`."""
 
 import json
 import math
