@@ -1,5 +1,5 @@
-"""--mode sample against the unprofiled run, exact mode and known answers. Needs `make test-programs`,
-and but for `wait` an NVIDIA GPU that OpenCL finds, and PyTorch. LONG_SECONDS sets the length of `long`."""
+"""--mode sample against the unprofiled run, exact mode and known answers. Needs `make test-programs`.
+All parts but `wait` need an NVIDIA GPU that OpenCL finds, and PyTorch. LONG_SECONDS sets the length of `long`."""
 
 import json
 import math
