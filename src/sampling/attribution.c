@@ -168,8 +168,6 @@ static void share_waiting(struct gt_attribution *attribution, bool all)
 	GT_EACH(scene, scenes)
 		share_out(attribution, scene);
 	gt_scenes_free(&scenes);
-	attribution->coverage.aligned_windows = attribution->backlog.aligned_windows;
-	attribution->coverage.shift_ns = attribution->backlog.shift_ns;
 }
 
 void gt_attribution_add_stay(struct gt_attribution *attribution, const struct gt_stay *stay)
@@ -304,7 +302,11 @@ struct gt_population gt_attribution_population(const struct gt_attribution *attr
 
 struct gt_coverage gt_attribution_coverage(const struct gt_attribution *attribution)
 {
-	return attribution->coverage;
+	struct gt_coverage coverage = attribution->coverage;
+
+	coverage.aligned_windows = attribution->backlog.aligned_windows;
+	coverage.shift_ns = attribution->backlog.shift_ns;
+	return coverage;
 }
 
 struct gt_outside gt_attribution_outside(const struct gt_attribution *attribution, size_t pass,

@@ -27,10 +27,16 @@
 /* A shift is averaged over this many windows each way. Rates are sharpest when all share one. */
 #define SMOOTHED 32
 
+/* In values, with a sample's edge as one. */
+static size_t size_of(const struct gt_window *window)
+{
+	return window->count * (window->width + 1);
+}
+
 void gt_backlog_add_window(struct gt_backlog *backlog, const struct gt_window *window)
 {
 	*GT_PUSH(backlog->windows) = gt_window_copy(window);
-	backlog->values += window->count * (window->width + 1);
+	backlog->values += size_of(window);
 }
 
 int64_t gt_backlog_add_stay(struct gt_backlog *backlog, const struct gt_stay *stay)
@@ -73,7 +79,7 @@ static size_t batch_size(const struct gt_backlog *backlog)
 	for (; count < backlog->windows.count &&
 	       (is_ripe(backlog, &windows[count]) || values > MOST_VALUES);
 	     count++)
-		values -= windows[count].count * (windows[count].width + 1);
+		values -= size_of(&windows[count]);
 	/* A coarse window is split by rates that the fine one after it may be the first to show. */
 	if (count && count < backlog->windows.count && !windows[count - 1].fine &&
 	    windows[count].fine && backlog->values <= MOST_VALUES)
@@ -200,7 +206,7 @@ struct gt_scenes gt_backlog_take(struct gt_backlog *backlog, bool all)
 	for (size_t i = 0; i < count; i++) {
 		struct gt_window *window = &backlog->windows.items[i];
 
-		backlog->values -= window->count * (window->width + 1);
+		backlog->values -= size_of(window);
 		if (gt_window_start(window) < backlog->gone_until_ns) {
 			gt_window_free(window);
 			continue;

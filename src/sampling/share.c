@@ -273,8 +273,11 @@ static void each_sample(struct sharer *sharer,
 	}
 }
 
-static void slice_up(struct sharer *sharer, bool rims)
+static void slice_up(struct sharer *sharer, const struct gt_scene *scene, bool rims)
 {
+	sharer->window = &scene->window;
+	sharer->stays = &scene->stays;
+	sharer->slack_ns = scene->slack_ns;
 	cut_all(sharer, rims);
 	if (sharer->slices.count)
 		qsort(sharer->slices.items, sharer->slices.count, sizeof(struct slice),
@@ -283,12 +286,9 @@ static void slice_up(struct sharer *sharer, bool rims)
 
 void gt_share_learn(const struct gt_scene *scene, struct gt_fit *fit, bool rims)
 {
-	struct sharer sharer = {.window = &scene->window,
-				.stays = &scene->stays,
-				.slack_ns = scene->slack_ns,
-				.fit = fit};
+	struct sharer sharer = {.fit = fit};
 
-	slice_up(&sharer, rims);
+	slice_up(&sharer, scene, rims);
 	each_sample(&sharer, learn);
 	free(sharer.slices.items);
 	free(sharer.terms.items);
@@ -315,14 +315,11 @@ static struct gt_shares make_shares(const struct gt_window *window, const struct
 
 struct gt_shares gt_share(const struct gt_scene *scene, struct gt_fit *fit, bool rims)
 {
-	struct sharer sharer = {.window = &scene->window,
-				.stays = &scene->stays,
-				.slack_ns = scene->slack_ns,
-				.fit = fit,
+	struct sharer sharer = {.fit = fit,
 				.predicted = gt_alloc(2 * scene->window.width, sizeof(double)),
 				.shares = make_shares(&scene->window, &scene->stays)};
 
-	slice_up(&sharer, rims);
+	slice_up(&sharer, scene, rims);
 	each_sample(&sharer, split);
 	free(sharer.slices.items);
 	free(sharer.predicted);

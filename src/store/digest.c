@@ -81,10 +81,13 @@ int gt_digest_add(struct gt_digest *digest, sqlite3 *database, int64_t id,
 {
 	const struct gt_digest_kind kind = kind_of(launch);
 
-	if (digest->abandoned || launch->reading_count || launch->duration_ns != GT_UNKNOWN)
-		return enter(digest, database, id, launch->reading_count ? NULL : &kind);
+	if (launch->reading_count)
+		return enter(digest, database, id, NULL);
+	if (launch->duration_ns != GT_UNKNOWN)
+		return enter(digest, database, id, &kind);
 	/* It may be a graph's, which gets its time later. */
-	*GT_PUSH(digest->untimed) = (struct gt_digest_untimed){id, kind};
+	if (!digest->abandoned)
+		*GT_PUSH(digest->untimed) = (struct gt_digest_untimed){id, kind};
 	return 0;
 }
 
