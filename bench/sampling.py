@@ -49,11 +49,11 @@ def children(pid: int) -> list[str]:
     return found
 
 
-def sample(build: Path, program: Command) -> Sampled:
+def sample(build: Path, program: Command, *options: str) -> Sampled:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        command = [build / "bin/gputally", "stat", "--mode", "sample", "-o", folder / "run.json", "--", "sh", "-c",
-                   f'"$@" > {folder}/out; date +%s.%N > {folder}/ended', "sh", *program]
+        command = [build / "bin/gputally", "stat", "--mode", "sample", *options, "-o", folder / "run.json", "--",
+                   "sh", "-c", f'"$@" > {folder}/out; date +%s.%N > {folder}/ended', "sh", *program]
         process = subprocess.Popen([str(word) for word in command])
         megabytes = []
         while True:
@@ -132,7 +132,7 @@ def graph(build: Path) -> None:
         print(f"  the whole graph, {name}: {got['value'] / value - 1:+.2%}, bound {got['error']:.1%}")
 
 
-def known_answers(build: Path, title: str, program: Command, counted: Truth) -> None:
+def known_answers(build: Path, title: str, program: Command, counted: Truth) -> Sampled:
     sampled = sample(build, program)
     put_cost(title, sampled, float(after("seconds", sampled.out)), float(after("seconds", run(program).out)))
     truth = {}
@@ -142,6 +142,7 @@ def known_answers(build: Path, title: str, program: Command, counted: Truth) -> 
         if shape(row) in counted:
             truth[shape(row)]["instructions"] = counted[shape(row)]["instructions"]
     put_accuracy(sampled.report, truth)
+    return sampled
 
 
 def cuda(build: Path) -> None:
@@ -150,10 +151,15 @@ def cuda(build: Path) -> None:
 
 
 def opencl(build: Path) -> None:
-    program = [build / "workloads/opencl_known", 8000]
-    known_answers(build, "OpenCL, known answers", program, {})
+    program = [build / "workloads/opencl_known", 30000]
+    rows = known_answers(build, "OpenCL, known answers", program, {}).report["kernels"]
+    in_full = sample(build, program, "--per-kernel", "all")
+    sums = {shape(row): row["time_ns"]["sum"] for row in in_full.report["kernels"]}
     alone, timed = (float(after("seconds", run([*program, *how]).out)) for how in ([], ["events"]))
-    print(f"  with no profiler, but a profiled event for each launch: {timed / alone:.3f} times")
+    print(f"  {sum(row['time_ns']['timed'] for row in rows) / sum(row['launches'] for row in rows):.0%} of launches timed; "
+          f"sums within {max(abs(row['time_ns']['sum'] / sums[shape(row)] - 1) for row in rows):.1%} of timing all")
+    print(f"  with all timed: {float(after('seconds', in_full.out)) / alone:.3f} times; "
+          f"with no profiler, but a profiled event for each launch: {timed / alone:.3f} times")
 
 
 def long(build: Path) -> None:

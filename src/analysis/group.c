@@ -94,17 +94,23 @@ void gt_group_add(struct gt_group *group, const struct gt_run *run, const struct
 		add_duration(launch->flags & GT_LAUNCH_SERIALISED ? &group->serialised
 								  : &group->free_running,
 			     launch->duration_ns, times);
+	if (launch->flags & GT_LAUNCH_SPARED)
+		add_duration(&group->spared, launch->likely_ns, times);
 }
 
 struct gt_times gt_group_times(const struct gt_group *group)
 {
 	bool serialised = !group->free_running.count;
 	const struct gt_durations *used = serialised ? &group->serialised : &group->free_running;
-	int64_t untimed = group->launches - group->free_running.count - group->serialised.count;
+	int64_t untimed = group->launches - group->free_running.count - group->serialised.count -
+			  group->spared.count;
 
 	if (!used->count)
 		return (struct gt_times){GT_NOT_COLLECTED,
-					 "no launch of it could be timed",
+					 group->spared.count
+						 ? "it was left untimed to keep the program's "
+						   "speed; --per-kernel all times every launch"
+						 : "no launch of it could be timed",
 					 NAN,
 					 NAN,
 					 NAN,
@@ -120,12 +126,16 @@ struct gt_times gt_group_times(const struct gt_group *group)
 				 .serialised = serialised};
 
 	times.median = times.mean;
-	times.sum = roundl(group->free_running.sum + group->serialised.sum +
+	times.sum = roundl(group->free_running.sum + group->serialised.sum + group->spared.sum +
 			   times.mean * (gt_number)untimed);
 	if (untimed) {
 		times.state = GT_ESTIMATED;
 		times.why = "the sum takes the mean for launches that could not be timed, such as "
 			    "those of a graph while it is counted";
+	} else if (group->spared.count) {
+		times.state = GT_ESTIMATED;
+		times.why = "some launches were left untimed, and are taken to be like those "
+			    "before them";
 	}
 	return times;
 }

@@ -17,7 +17,7 @@ struct gt_group {
 	int64_t range;
 	bool started, several_kernels, several_names;
 	int64_t launches, in_graphs, counted;
-	struct gt_durations free_running, serialised;
+	struct gt_durations free_running, serialised, spared;
 	struct gt_tally **tallies;       /* one for each gauge, or NULL until one is needed */
 	const struct gt_caveat **doubts; /* the same, on kernels other than the first */
 	struct gt_members *members;      /* in a sampled run */

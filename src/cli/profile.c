@@ -23,6 +23,7 @@ int gt_profile(struct gt_request *request, struct gt_presentation *presentation)
 		return gt_fail("there is no program to run; try `gputally %s -- ./app`",
 			       request->trace ? "trace" : "stat");
 	request->by_range = presentation->view.by == GT_BY_RANGE;
+	request->by_launch = presentation->view.by == GT_BY_LAUNCH;
 	/* Ranks that each write a file must share no lock. */
 	request->no_ledger |= gt_output_personalise(&presentation->output);
 	if (gt_presentation_open(presentation, stderr))

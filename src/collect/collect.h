@@ -35,6 +35,12 @@ struct gt_collect_device {
 	uint64_t useful_counts, free_switches;
 };
 
+/* How long a shape's launches have lately taken. It belongs to sparing.c. */
+struct gt_pace {
+	uint32_t timed;
+	double mean_ns, variance;
+};
+
 /* One kernel with one launch shape on one device. */
 struct gt_collect_shape {
 	uint32_t id;
@@ -44,6 +50,7 @@ struct gt_collect_shape {
 	bool uncounted;   /* the user wants only its times */
 	bool never_count; /* it may wait for another process, so it must not run alone */
 	bool has_resources;
+	struct gt_pace pace;
 	/* The rest belongs to the launch budget. */
 	uint64_t *counted; /* for each pass */
 	uint64_t useful_counts_seen, launches_waited;

@@ -148,7 +148,24 @@ struct gt_launch {
 	const struct gt_reading *readings;
 	/* From a digest: so many more launches were like this one in all but queue and start. */
 	int64_t copies;
+	/* With GT_LAUNCH_SPARED: the mean of those just before it. Its start, if any, is a guess.
+	 */
+	int64_t likely_ns;
 };
+
+/* Spools and files have one field for both durations, and the flag says which it holds. */
+static inline int64_t gt_launch_stored_ns(const struct gt_launch *launch)
+{
+	return launch->flags & GT_LAUNCH_SPARED ? launch->likely_ns : launch->duration_ns;
+}
+
+static inline void gt_launch_restore_ns(struct gt_launch *launch, int64_t stored_ns)
+{
+	bool spared = launch->flags & GT_LAUNCH_SPARED;
+
+	launch->duration_ns = spared ? GT_UNKNOWN : stored_ns;
+	launch->likely_ns = spared && stored_ns > 0 ? stored_ns : 0;
+}
 
 void gt_run_init(struct gt_run *run);
 void gt_run_free(struct gt_run *run);

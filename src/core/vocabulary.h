@@ -43,6 +43,8 @@ enum gt_launch_flag {
 	GT_LAUNCH_IN_GRAPH = 2,
 	/* From a later run of the program. It brings readings, and is no further launch. */
 	GT_LAUNCH_REPEAT = 4,
+	/* Left untimed to keep the program's speed. See `likely_ns` in struct gt_launch. */
+	GT_LAUNCH_SPARED = 8,
 };
 
 /* A duration, start, size or identifier that is not known. */

@@ -23,6 +23,8 @@
 /* What remains after the shift: with the sampler's own API, and with another. */
 #define OWN_SLACK_NS 1000
 #define FOREIGN_SLACK_NS 5000
+/* How far from its guessed time an untimed launch may have run. */
+#define GUESS_NS INT64_C(200000)
 #define VOTERS 9
 /* A shift is averaged over this many windows each way. Rates are sharpest when all share one. */
 #define SMOOTHED 32
@@ -102,6 +104,16 @@ static void gather_stays(const struct gt_backlog *backlog, struct gt_scene *scen
 			*GT_PUSH(scene->stays) = *stay;
 	if (scene->stays.count)
 		qsort(scene->stays.items, scene->stays.count, sizeof(struct gt_stay), by_start);
+}
+
+/* Split finely by times that were guessed, samples would go to the wrong kernels. */
+static bool holds_guesses(const struct gt_scene *scene)
+{
+	GT_EACH(stay, scene->stays)
+		if (stay->guessed && stay->end_ns + GUESS_NS > gt_window_start(&scene->window) &&
+		    stay->start_ns - GUESS_NS < gt_window_end(&scene->window))
+			return true;
+	return false;
 }
 
 static int by_value(const void *left, const void *right)
@@ -217,6 +229,8 @@ struct gt_scenes gt_backlog_take(struct gt_backlog *backlog, bool all)
 		scene->window = *window;
 		backlog->gone_until_ns = gt_window_end(window);
 		gather_stays(backlog, scene);
+		if (holds_guesses(scene))
+			gt_window_coarsen(&scene->window);
 		find_shift(backlog, scene);
 	}
 	shift_stays(backlog, &scenes);

@@ -77,15 +77,17 @@ void gt_survey_take_launch(struct gt_survey *survey, const struct gt_run *run,
 			   const struct gt_launch *launch)
 {
 	bool is_graph = run->kernels.items[launch->kernel].kind == GT_GRAPH;
-	struct gt_stay stay = {launch->kernel, launch->start_ns, 0};
+	struct gt_stay stay = {launch->kernel, launch->start_ns, 0,
+			       launch->flags & GT_LAUNCH_SPARED};
+	int64_t duration_ns = stay.guessed ? launch->likely_ns : launch->duration_ns;
 
 	if (!gt_same(run->sources.items[run->kernels.items[launch->kernel].source].backend,
 		     survey->meter.source.backend))
 		gt_attribution_doubt_clock(survey->attribution);
 	if (is_graph || launch->flags & GT_LAUNCH_IN_GRAPH)
 		follow_graphs(survey, launch, is_graph);
-	if (!is_graph && launch->start_ns >= 0 && launch->duration_ns >= 0 &&
-	    !__builtin_add_overflow(launch->start_ns, launch->duration_ns, &stay.end_ns) &&
+	if (!is_graph && launch->start_ns >= 0 && duration_ns >= 0 &&
+	    !__builtin_add_overflow(launch->start_ns, duration_ns, &stay.end_ns) &&
 	    stay.end_ns < INT64_MAX / 2)
 		gt_attribution_add_stay(survey->attribution, &stay);
 }

@@ -25,6 +25,15 @@ static void *copy(const void *items, size_t count, size_t size)
 	return memcpy(gt_alloc(count, size), items, count * size);
 }
 
+void gt_window_coarsen(struct gt_window *window)
+{
+	for (size_t i = window->width; i < window->count * window->width; i++)
+		window->values[i % window->width] += window->values[i];
+	window->edges[1] = gt_window_end(window);
+	window->count = 1;
+	window->fine = false;
+}
+
 struct gt_window gt_window_copy(const struct gt_window *window)
 {
 	struct gt_window twin = *window;

@@ -18,6 +18,7 @@ struct gt_window {
 struct gt_stay {
 	size_t kernel;
 	int64_t start_ns, end_ns;
+	bool guessed; /* it was not timed, and ran at about this time */
 };
 
 /* Zeroed memory is an empty list. */
@@ -61,6 +62,8 @@ static inline int64_t gt_window_overlap(const struct gt_window *window, const st
 /* The sample that holds `ns`, or the nearest. */
 size_t gt_window_find(const struct gt_window *window, int64_t ns);
 
+/* Adds its samples up into one. */
+void gt_window_coarsen(struct gt_window *window);
 struct gt_window gt_window_copy(const struct gt_window *window);
 void gt_window_free(struct gt_window *window);
 

@@ -202,13 +202,13 @@ static bool take_launch(const struct intake *in)
 		.sequence = record->sequence,
 		.queue = record->queue,
 		.start_ns = record->start_ns,
-		.duration_ns = record->duration_ns,
 		.range = GT_UNKNOWN,
 		.flags = record->flags | (session->attempt ? GT_LAUNCH_REPEAT : 0),
 		.reading_count = session->readings.count,
 		.readings = session->readings.items,
 	};
 
+	gt_launch_restore_ns(&launch, record->duration_ns);
 	in->spool->launch_count += !(record->flags & GT_LAUNCH_IN_GRAPH);
 
 	bool is_new = !session->attempt && kernel->kind != GT_GRAPH;
@@ -217,6 +217,8 @@ static bool take_launch(const struct intake *in)
 	if (!gt_stages_launch(session, &launch))
 		return true;
 	session->launch_count += is_new;
+	if (launch.flags & GT_LAUNCH_SPARED)
+		launch.start_ns = GT_UNKNOWN;
 	if (!session->write_failure && gt_runfile_add_launch(session->writer, &launch))
 		session->write_failure = gt_strdup(gt_error());
 	return true;

@@ -24,6 +24,7 @@ struct gt_request {
 	const char *scratch;             /* a folder for the session's files, instead of $TMPDIR */
 	const char *range;               /* only launches inside a range of this name */
 	bool by_range;                   /* count each kernel in each range */
+	bool by_launch;                  /* the report has a row for each launch */
 	bool trace;                      /* record calls, copies and ranges too */
 	int64_t cpu_interval_ns;         /* between samples of the CPU's stacks; 0 for none */
 	int64_t skip, count, per_kernel; /* the last two may be GT_EVERY_LAUNCH */

@@ -18,6 +18,7 @@
 #define GT_ORDER_RANKS "ranks"             /* only these count */
 #define GT_ORDER_ONLY_DEVICE "only-device" /* a device's key */
 #define GT_ORDER_ONLY_PASS "only-pass"     /* the pass for this run of the program */
+#define GT_ORDER_SPARE "spare"             /* launches may go untimed where timing slows them */
 
 /* A folder with a FIFO for each device's key, on which a sampler hears that a new kernel comes. */
 #define GT_ORDER_BELLS "bells"

@@ -73,7 +73,7 @@ static int enter(struct gt_digest *digest, sqlite3 *database, int64_t id,
 static struct gt_digest_kind kind_of(const struct gt_launch *launch)
 {
 	return (struct gt_digest_kind){(int64_t)launch->kernel, (int64_t)launch->process,
-				       launch->range, launch->flags, launch->duration_ns};
+				       launch->range, launch->flags, gt_launch_stored_ns(launch)};
 }
 
 int gt_digest_add(struct gt_digest *digest, sqlite3 *database, int64_t id,
@@ -83,7 +83,7 @@ int gt_digest_add(struct gt_digest *digest, sqlite3 *database, int64_t id,
 
 	if (launch->reading_count)
 		return enter(digest, database, id, NULL);
-	if (launch->duration_ns != GT_UNKNOWN)
+	if (kind.duration_ns != GT_UNKNOWN)
 		return enter(digest, database, id, &kind);
 	/* It may be a graph's, which gets its time later. */
 	if (!digest->abandoned)

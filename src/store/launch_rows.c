@@ -70,8 +70,9 @@ int gt_launch_rows_add(struct gt_launch_rows *rows, int64_t id, const struct gt_
 	struct row *row = &rows->waiting[rows->count++];
 
 	*row = (struct row){{id, (int64_t)launch->kernel, (int64_t)launch->process,
-			     launch->sequence, launch->queue, launch->start_ns, launch->duration_ns,
-			     launch->range, launch->flags, launch->reading_count > 0},
+			     launch->sequence, launch->queue, launch->start_ns,
+			     gt_launch_stored_ns(launch), launch->range, launch->flags,
+			     launch->reading_count > 0},
 			    row->packed};
 	if (rows->packs)
 		gt_pack(&row->packed, launch);

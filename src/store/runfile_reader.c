@@ -182,6 +182,7 @@ int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
 	    launch->range >= (int64_t)run->ranges.count || launch->copies < 0 ||
 	    launch->copies > MOST_COPIES)
 		return gt_model_damaged(cursor->database, "launches");
+	gt_launch_restore_ns(launch, launch->duration_ns);
 	if (cursor->packs)
 		return unpack_readings(file, launch);
 	if (sqlite3_column_int64(row, 9) &&

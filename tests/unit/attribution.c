@@ -27,7 +27,9 @@ struct scene {
 	int64_t interval_ns, window_ns, pause_ns; /* with no pause, the windows are coarse */
 	bool pauses_are_lost;
 	int64_t clock_error_ns;
-	double jitter; /* of durations */
+	int64_t guess_error_ns; /* if any, two thirds of the launches are untimed, and this far off
+				 */
+	double jitter;          /* of durations */
 	uint64_t seed;
 };
 
@@ -52,7 +54,7 @@ static struct timeline lay_out(struct scene *scene)
 			double stretch = 1 + scene->jitter * (2 * uniform(&scene->seed) - 1);
 			int64_t end = at + (int64_t)((double)scene->kernels[i].ns * stretch);
 
-			*GT_PUSH(line.stays) = (struct gt_stay){i, at, end};
+			*GT_PUSH(line.stays) = (struct gt_stay){i, at, end, false};
 			line.end_ns = end > line.end_ns ? end : line.end_ns;
 			at = end + scene->kernels[i].gap_ns +
 			     (int64_t)(300 * uniform(&scene->seed));
@@ -121,8 +123,9 @@ static struct gt_attribution *play(struct scene scene)
 		     reported++) {
 			struct gt_stay stay = line.stays.items[reported];
 
-			stay.start_ns += scene.clock_error_ns;
-			stay.end_ns += scene.clock_error_ns;
+			stay.guessed = scene.guess_error_ns && reported / 800 % 3;
+			stay.start_ns += scene.clock_error_ns + stay.guessed * scene.guess_error_ns;
+			stay.end_ns += scene.clock_error_ns + stay.guessed * scene.guess_error_ns;
 			if (!scene.kernels[stay.kernel].hidden)
 				gt_attribution_add_stay(attribution, &stay);
 		}
@@ -260,6 +263,24 @@ TEST(a_clock_that_is_off_is_found)
 	}
 }
 
+TEST(launches_with_guessed_times_count_in_totals_and_spoil_no_kernel)
+{
+	struct scene scene = usual_scene();
+
+	scene.rounds = 6000;
+	scene.guess_error_ns = 40 * US;
+
+	struct gt_attribution *attribution = play(scene);
+	struct gt_coverage coverage = gt_attribution_coverage(attribution);
+
+	assert_near(guess_of(attribution, 0), 8e6, 0.01, 0.04);
+	assert_near(guess_of(attribution, 3), 2e6, 0.02, 0.10);
+	assert_near(total_of(attribution), 6000 * (8e6 + 5e4 + 1e5 + 2e6), 0.005, 0.02);
+	assert_float_equal(coverage.sampled_ns / coverage.kernels_ns, 1, 1e-3);
+	assert_float_equal(coverage.fine_ns / coverage.kernels_ns, 0.027, 0.01);
+	gt_attribution_close(attribution);
+}
+
 TEST(work_that_is_not_reported_goes_to_no_kernel)
 {
 	struct scene scene = usual_scene();
@@ -363,8 +384,8 @@ static struct gt_guess guess_of_one_launch(int64_t start_ns, double cycles, doub
 	gt_attribution_set_activity(attribution, 0, 1);
 	gt_attribution_add_window(attribution,
 				  &(struct gt_window){0, 2, false, 100, edges, *values});
-	gt_attribution_add_stay(attribution,
-				&(struct gt_stay){0, EPOCH + start_ns, EPOCH + start_ns + 20 * US});
+	gt_attribution_add_stay(attribution, &(struct gt_stay){0, EPOCH + start_ns,
+							       EPOCH + start_ns + 20 * US, false});
 	gt_attribution_finish(attribution);
 	*seen = gt_attribution_guess(attribution, 0, 0, guesses);
 	gt_attribution_close(attribution);
@@ -400,7 +421,7 @@ static struct gt_guess guess_of_late_work(size_t sample)
 	gt_attribution_doubt_clock(attribution);
 	gt_attribution_add_window(attribution,
 				  &(struct gt_window){0, 1, true, 1000, edges, values});
-	gt_attribution_add_stay(attribution, &(struct gt_stay){0, edges[100], edges[108]});
+	gt_attribution_add_stay(attribution, &(struct gt_stay){0, edges[100], edges[108], false});
 	gt_attribution_finish(attribution);
 
 	struct gt_guess guess = guess_of(attribution, 0);
@@ -442,8 +463,9 @@ static struct gt_attribution *replay(double truths[MOST_KERNELS][3])
 			memcpy(*truths++, n, sizeof(*truths));
 		if (*line == 'l')
 			gt_attribution_add_stay(
-				attribution, &(struct gt_stay){(size_t)n[0], EPOCH + (int64_t)n[1],
-							       EPOCH + (int64_t)(n[1] + n[2])});
+				attribution,
+				&(struct gt_stay){(size_t)n[0], EPOCH + (int64_t)n[1],
+						  EPOCH + (int64_t)(n[1] + n[2]), false});
 		if (*line != 's')
 			continue;
 		if (window.fine != (n[0] < 15 * US)) {
@@ -523,7 +545,9 @@ RUN_TESTS(CASE(fine_windows_give_kernels_and_pauses_give_the_total),
 	  CASE(kernels_far_shorter_than_the_interval_are_told_apart_when_their_mix_varies),
 	  CASE(overlapping_kernels_are_told_apart),
 	  CASE(kernels_that_always_run_together_get_bounds_that_admit_it),
-	  CASE(a_clock_that_is_off_is_found), CASE(work_that_is_not_reported_goes_to_no_kernel),
+	  CASE(a_clock_that_is_off_is_found),
+	  CASE(launches_with_guessed_times_count_in_totals_and_spoil_no_kernel),
+	  CASE(work_that_is_not_reported_goes_to_no_kernel),
 	  CASE(a_device_that_mostly_idles_gets_its_total_from_the_kernels),
 	  CASE(time_outside_every_sample_is_measured_and_filled_in),
 	  CASE(one_launch_that_outlasts_many_windows_is_counted_whole),

@@ -223,6 +223,26 @@ static void print_clock(long unused)
 	printf("%lld%09ld\n", (long long)now.tv_sec, now.tv_nsec);
 }
 
+static void nap(long milliseconds)
+{
+	usleep((useconds_t)milliseconds * 1000);
+}
+
+/* Launches, and a wait that names an event alone. The queue is gone by then. */
+static void abandon(long count)
+{
+	cl_kernel kernel = make_kernel("vadd");
+	cl_command_queue own = clCreateCommandQueue(context, device, 0, NULL);
+	cl_event marker;
+
+	for (long i = 0; i < count; i++)
+		check(clEnqueueNDRangeKernel(own, kernel, 1, NULL, items, group, 0, NULL, NULL));
+	check(clEnqueueMarkerWithWaitList(own, 0, NULL, &marker));
+	check(clReleaseCommandQueue(own));
+	check(clWaitForEvents(1, &marker));
+	check(clReleaseEvent(marker));
+}
+
 static void task(long unused)
 {
 	cl_kernel kernel = make_kernel("nothing");
@@ -272,13 +292,22 @@ static const struct {
 	const char *word;
 	void (*act)(long number);
 } actions[] = {
-	{"init", initialise},        {"threads", threads},
-	{"introspect", introspect},  {"time", print_own_time},
-	{"cost", print_launch_cost}, {"task", task},
-	{"fork", fork_and_exit},     {"hang", hang},
-	{"signal", die_of},          {"_exit", exit_at_once},
-	{"overtake", overtake},      {"clock", print_clock},
-	{"transfer", transfer},      {"forget", forget},
+	{"init", initialise},
+	{"threads", threads},
+	{"introspect", introspect},
+	{"time", print_own_time},
+	{"cost", print_launch_cost},
+	{"task", task},
+	{"fork", fork_and_exit},
+	{"hang", hang},
+	{"signal", die_of},
+	{"_exit", exit_at_once},
+	{"overtake", overtake},
+	{"clock", print_clock},
+	{"transfer", transfer},
+	{"forget", forget},
+	{"nap", nap},
+	{"abandon", abandon},
 };
 
 /* WORD or WORD=NUMBER. items, rows and group set the shape, and any other word is a kernel. */

@@ -9,6 +9,7 @@
 struct sampling {
 	GT_ARRAY(struct gt_survey) surveys; /* complete before the first one starts */
 	size_t sources_seen;
+	uint64_t spared;       /* launches */
 	bool at_once, started; /* `at_once`: before the program, not when it needs it */
 };
 
@@ -113,6 +114,13 @@ static void take_targets(struct gt_session *session, const struct sampling *samp
 		}
 }
 
+/* Only when full speed is asked for by name, and nothing else needs the time of each launch. */
+static bool may_spare(const struct gt_request *request)
+{
+	return gt_same(request->mode, "sample") && request->per_kernel != GT_EVERY_LAUNCH &&
+	       !request->trace && !request->by_launch && !request->stall_ns;
+}
+
 static int choose(struct gt_session *session, void **state)
 {
 	const struct gt_request *request = session->request;
@@ -171,6 +179,8 @@ static int before_program(struct gt_session *session, void **state)
 
 	if (sampling->at_once && sampling->surveys.count) {
 		gt_pairs_set(&session->setup.orders, GT_ORDER_BELLS, session->folder);
+		if (may_spare(session->request))
+			gt_pairs_set(&session->setup.orders, GT_ORDER_SPARE, "yes");
 		start(session, sampling);
 	}
 	GT_EACH(survey, sampling->surveys) {
@@ -229,6 +239,7 @@ static bool take_launch(struct gt_session *session, void **state, struct gt_laun
 		start_if_needed(session, sampling);
 	if (!sampling || !sampling->started)
 		return true;
+	sampling->spared += (launch->flags & GT_LAUNCH_SPARED) != 0;
 
 	struct gt_survey *survey =
 		survey_of(session, sampling,
@@ -245,6 +256,13 @@ static int after_program(struct gt_session *session, void **state)
 
 	if (!sampling || !sampling->started)
 		return 0;
+	if (sampling->spared)
+		gt_run_notice(&session->run, GT_INFO, "launches-untimed",
+			      "%s launches of short, steady kernels were not timed, to keep the "
+			      "program's speed. "
+			      "Timelines leave them out, and a slow one would be missed; "
+			      "--per-kernel all times every launch",
+			      gt_grouped(sampling->spared).text);
 	GT_EACH(survey, sampling->surveys)
 		gt_feed_wind_up(&survey->meter.feed);
 	GT_EACH(survey, sampling->surveys) {

@@ -34,18 +34,36 @@ static int64_t kernel_bytes(cl_kernel kernel, cl_device_id device, cl_kernel_wor
 		       : (int64_t)bytes;
 }
 
-/* After a launch that the runtime took. */
-static void follow(struct gt_command *command, cl_kernel kernel, const uint64_t *work_items,
-		   const uint64_t *group_size)
-{
-	const struct gt_queue *queue = command->queue;
-	struct gt_collect_shape *shape = find_shape(queue->device, kernel, work_items, group_size);
+/* A launch on its way into a queue. */
+struct launch {
+	struct gt_command command;
+	cl_command_queue handle;
+	cl_kernel kernel;
+	const uint64_t *work_items, *group_size;
+	bool spared;
+};
 
-	/* OpenCL has no ranges, so --range takes none of its launches. */
-	if (!gt_range_admits(NULL) || !gt_collect_admit(shape)) {
-		gt_command_drop(command);
-		return;
-	}
+static void find_own_shape(struct launch *launch)
+{
+	if (!launch->command.shape)
+		launch->command.shape = find_shape(launch->command.queue->device, launch->kernel,
+						   launch->work_items, launch->group_size);
+}
+
+/* OpenCL has no ranges, so --range takes none of its launches. */
+static bool is_wanted(const struct gt_collect_shape *shape)
+{
+	return gt_range_admits(NULL) && gt_collect_admit(shape);
+}
+
+/* After a launch that the runtime took, with an event. */
+static void follow(struct launch *launch)
+{
+	struct gt_command *command = &launch->command;
+	const struct gt_queue *queue = command->queue;
+	struct gt_collect_shape *shape = command->shape;
+	cl_kernel kernel = launch->kernel;
+
 	/* OpenCL has no query for registers. PoCL gives one private size for every kernel. */
 	if (!__atomic_load_n(&shape->has_resources, __ATOMIC_RELAXED))
 		gt_collect_resources(shape, GT_UNKNOWN,
@@ -53,7 +71,6 @@ static void follow(struct gt_command *command, cl_kernel kernel, const uint64_t 
 				     queue->on_cpu ? GT_UNKNOWN
 						   : kernel_bytes(kernel, queue->handle,
 								  CL_KERNEL_PRIVATE_MEM_SIZE));
-	command->shape = shape;
 	gt_pending_add(command);
 }
 
@@ -65,49 +82,66 @@ static const uint64_t *widen(uint64_t wide[3], const size_t *sizes, cl_uint dime
 }
 
 /* A sampler must learn of a new kernel before it runs, and needs its time to a few microseconds. */
-static cl_event *begin(struct gt_command *command, cl_command_queue handle, cl_event *event,
-		       cl_kernel kernel, const uint64_t *work_items, const uint64_t *group_size)
+static cl_event *begin(struct launch *launch, cl_event *event)
 {
-	cl_event *taken = gt_command_begin(command, handle, event);
+	struct gt_command *command = &launch->command;
+	cl_event *taken = gt_command_begin(command, launch->handle, event);
 	struct gt_queue *queue = command->queue;
 
 	if (!queue)
 		return taken;
-	gt_clock_refresh(handle, queue);
-	if (queue->device && queue->device->bell && kernel)
-		find_shape(queue->device, kernel, work_items, group_size);
+	gt_clock_refresh(launch->handle, queue);
+	if (queue->device && (queue->device->bell || queue->sparing) && launch->kernel)
+		find_own_shape(launch);
 	command->before_ns = gt_trace_now_ns();
-	return taken;
+	/* The program's own event has paid for the stamp. */
+	launch->spared = command->shape &&
+			 (!command->shape->selected || gt_spared_choose(command)) && !event;
+	return launch->spared ? NULL : taken;
+}
+
+static cl_int end(struct launch *launch, const char *function, cl_int error)
+{
+	struct gt_command *command = &launch->command;
+
+	if (gt_command_end(command, function, error)) {
+		find_own_shape(launch);
+		if (is_wanted(command->shape))
+			follow(launch);
+		else
+			gt_command_drop(command);
+	} else if (launch->spared && !error && is_wanted(command->shape)) {
+		gt_spared_add(command, launch->handle);
+	}
+	return error;
 }
 
 static cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
 			    const size_t *offset, const size_t *global, const size_t *local,
 			    cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
-	struct gt_command command;
 	uint64_t wide[2][3];
-	const uint64_t *work_items = widen(wide[0], global, dimensions);
-	const uint64_t *group_size = widen(wide[1], local, dimensions);
-	cl_event *taken = begin(&command, queue, event, kernel, work_items, group_size);
-	cl_int error = GT_BELOW(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global,
-				local, wait_count, waits, taken);
+	struct launch launch = {.handle = queue,
+				.kernel = kernel,
+				.work_items = widen(wide[0], global, dimensions),
+				.group_size = widen(wide[1], local, dimensions)};
+	cl_event *taken = begin(&launch, event);
 
-	if (gt_command_end(&command, "clEnqueueNDRangeKernel", error))
-		follow(&command, kernel, work_items, group_size);
-	return error;
+	return end(&launch, "clEnqueueNDRangeKernel",
+		   GT_BELOW(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global,
+			    local, wait_count, waits, taken));
 }
 
 static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
 			   const cl_event *waits, cl_event *event)
 {
 	static const uint64_t one[3] = {1, 1, 1};
-	struct gt_command command;
-	cl_event *taken = begin(&command, queue, event, kernel, one, one);
-	cl_int error = GT_BELOW(clEnqueueTask, queue, kernel, wait_count, waits, taken);
+	struct launch launch = {
+		.handle = queue, .kernel = kernel, .work_items = one, .group_size = one};
+	cl_event *taken = begin(&launch, event);
 
-	if (gt_command_end(&command, "clEnqueueTask", error))
-		follow(&command, kernel, one, one);
-	return error;
+	return end(&launch, "clEnqueueTask",
+		   GT_BELOW(clEnqueueTask, queue, kernel, wait_count, waits, taken));
 }
 
 void gt_launches_hook(struct _cl_icd_dispatch *table)

@@ -4,6 +4,7 @@
 
 #include <CL/cl_layer.h>
 
+#include "collect/sparing.h"
 #include "collect/trace.h"
 
 #define GT_ENTRY_COUNT (sizeof(struct _cl_icd_dispatch) / sizeof(void *))
@@ -18,8 +19,9 @@ size_t gt_tables_count(void);
 const struct _cl_icd_dispatch *gt_tables_below(const void *object);
 void gt_tables_hook(struct _cl_icd_dispatch *table);
 
-/* waits.c. Before a transfer that blocks. */
-void gt_waits_before_blocking(cl_command_queue queue);
+/* waits.c. Around a transfer that blocks. What the first gives goes to the second. */
+struct gt_spared *gt_waits_before_blocking(cl_command_queue queue);
+void gt_waits_after_blocking(struct gt_spared *spared, cl_int error);
 
 /* Each puts its functions into a table. */
 void gt_queues_hook(struct _cl_icd_dispatch *table);
@@ -41,10 +43,14 @@ struct gt_queue {
 	struct gt_clock *clock;
 	int64_t number;
 	bool out_of_order, on_cpu;
+	/* These belong to spared.c. */
+	struct gt_sparing *sparing; /* NULL when every launch is timed */
+	struct gt_spared *spared;   /* since its last command with an event */
 	/* These belong to pending.c. */
 	struct gt_pending *oldest;
 	struct gt_queue *next_used;
 	bool is_used;
+	int64_t last_end_ns;
 };
 
 /* NULL for a queue that is not the runtime's. */
@@ -56,9 +62,10 @@ struct gt_command {
 	cl_event *programs_event, event;
 	int64_t before_ns, after_ns; /* the host's clock around the call */
 	uint64_t call;
-	const struct gt_collect_shape *shape; /* of a launch */
-	const char *transfer;                 /* what else it is; NULL for our own marker */
+	struct gt_collect_shape *shape; /* of a launch */
+	const char *transfer;           /* what else it is; NULL for our own marker */
 	int64_t bytes;
+	struct gt_spared *spared; /* the launches just before it, or NULL */
 };
 
 /* Gives the place for the event, to pass in place of the program's. A NULL queue leaves it alone.
@@ -70,6 +77,7 @@ void gt_command_drop(const struct gt_command *command);
 
 /* Records the command when its event completes. */
 void gt_pending_add(const struct gt_command *command);
+int64_t gt_pending_take_sequence(void);
 /* Records what has completed. */
 void gt_pending_harvest(void);
 /*
@@ -77,6 +85,21 @@ void gt_pending_harvest(void);
  * while the device still works on the rest.
  */
 void gt_pending_follow(cl_command_queue handle);
+
+/* spared.c. What timing costs a launch on this device, or 0 if all are to be timed. */
+int64_t gt_spared_stamp_ns(cl_device_id device);
+void gt_spared_learn(const struct gt_command *command, int64_t duration_ns);
+/* Before a launch: whether it may go with no event. If so and it is taken, add it. */
+bool gt_spared_choose(const struct gt_command *command);
+void gt_spared_add(const struct gt_command *command, cl_command_queue handle);
+/* Before a call that ends after all in the queue: its untimed launches, or NULL. Accepts NULL. */
+struct gt_spared *gt_spared_take(struct gt_queue *queue);
+void gt_spared_record(struct gt_spared *row, int64_t ended_ns);
+/* These two accept NULL, and the row is gone afterwards. */
+void gt_spared_free(struct gt_spared *row);
+void gt_spared_after_wait(struct gt_spared *row, cl_int error);
+/* Follows every queue's untimed launches with a marker. True while some are not recorded. */
+bool gt_spared_close_all(void);
 
 /* clock.c */
 void gt_clock_note_call(const struct gt_command *command);

@@ -62,6 +62,7 @@ static void let_go(struct gt_pending *pending)
 	if (__atomic_sub_fetch(&pending->holders, 1, __ATOMIC_ACQ_REL))
 		return;
 	GT_BELOW(clReleaseEvent, pending->command.event);
+	gt_spared_free(pending->command.spared);
 	free(pending);
 }
 
@@ -93,6 +94,8 @@ static void record_launch(struct gt_pending *pending, cl_int status, int64_t sta
 							     .duration_ns = duration_ns,
 							     .call = pending->command.call},
 				  NULL);
+		if (duration_ns != GT_UNKNOWN)
+			gt_spared_learn(&pending->command, duration_ns);
 	} else {
 		gt_collect_expect(-1);
 		gt_collect_notice(GT_WARNING, "launch-failed",
@@ -117,6 +120,11 @@ static void record(struct gt_pending *pending, cl_int status)
 		int64_t duration_ns = timed ? (int64_t)(times.end - times.start) : GT_UNKNOWN;
 
 		__atomic_store_n(&pending->recorded, true, __ATOMIC_RELAXED);
+		if (command->spared && status == CL_COMPLETE)
+			gt_spared_record(command->spared, start_ns);
+		if (start_ns != GT_UNKNOWN)
+			__atomic_store_n(&command->queue->last_end_ns, start_ns + duration_ns,
+					 __ATOMIC_RELAXED);
 		if (command->shape)
 			record_launch(pending, status, start_ns, duration_ns);
 		else if (command->transfer && status == CL_COMPLETE && start_ns != GT_UNKNOWN)
@@ -135,12 +143,18 @@ static bool tend(void *unused, bool exiting)
 	(void)unused;
 	(void)exiting;
 	gt_pending_harvest();
+
+	bool left = gt_spared_close_all();
+
 	pthread_mutex_lock(&lock);
-
-	bool left = oldest_launch != NULL;
-
+	left = left || oldest_launch;
 	pthread_mutex_unlock(&lock);
 	return left;
+}
+
+int64_t gt_pending_take_sequence(void)
+{
+	return __atomic_fetch_add(&command_count, 1, __ATOMIC_RELAXED);
 }
 
 void gt_pending_add(const struct gt_command *command)
@@ -153,6 +167,7 @@ void gt_pending_add(const struct gt_command *command)
 	gt_collect_expect(command->shape != NULL);
 	gt_clock_note_call(command);
 	if (!pending) {
+		gt_spared_free(command->spared);
 		gt_command_drop(command);
 		return;
 	}
@@ -160,8 +175,10 @@ void gt_pending_add(const struct gt_command *command)
 		GT_BELOW(clRetainEvent, command->event);
 	*pending = (struct gt_pending){
 		.command = *command, .queue_number = queue->number, .holders = 1};
+	if (!command->spared)
+		pending->command.spared = gt_spared_take(queue);
 	pthread_mutex_lock(&lock);
-	pending->sequence = __atomic_fetch_add(&command_count, 1, __ATOMIC_RELAXED);
+	pending->sequence = gt_pending_take_sequence();
 	if (command->shape && !oldest_launch)
 		gt_collect_watch(command->shape);
 	if (command->shape)

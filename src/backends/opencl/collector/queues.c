@@ -17,8 +17,13 @@ struct queue {
 	cl_queue_properties asked[MOST_PROPERTIES];
 };
 
+struct device {
+	struct gt_clock clock;
+	struct gt_sparing sparing;
+};
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct gt_table *queues, *clocks;
+static struct gt_table *queues, *devices;
 static int64_t queue_count;
 
 static void remember(cl_command_queue handle, cl_device_id device, struct queue *queue)
@@ -33,17 +38,18 @@ static void remember(cl_command_queue handle, cl_device_id device, struct queue 
 
 	struct gt_collect_device *collected = gt_collect_device(&(struct gt_device_description){
 		.key = identity.key, .vendor = identity.vendor, .name = identity.name});
+	int64_t stamp_ns = gt_spared_stamp_ns(device);
 
 	pthread_mutex_lock(&lock);
 
-	struct gt_clock *clock = gt_table_find(clocks, &device, sizeof(device));
+	struct device *shared = gt_table_find(devices, &device, sizeof(device));
 	struct queue *entry = gt_table_find(queues, &handle, sizeof(handle));
 
 	if (!entry)
 		entry = gt_table_add(&queues, &handle, sizeof(handle), sizeof(*entry));
-	if (!clock)
-		clock = gt_table_add(&clocks, &device, sizeof(device), sizeof(*clock));
-	if (entry && clock) {
+	if (!shared && (shared = gt_table_add(&devices, &device, sizeof(device), sizeof(*shared))))
+		shared->sparing.stamp_ns = stamp_ns;
+	if (entry && shared) {
 		/* Launches of the queue that had this address may still point at its record. */
 		queue->known = entry->known ? entry->known : calloc(1, sizeof(*queue->known));
 		*entry = *queue;
@@ -51,10 +57,12 @@ static void remember(cl_command_queue handle, cl_device_id device, struct queue 
 	if (queue->known) {
 		queue->known->handle = device;
 		queue->known->device = collected;
-		queue->known->clock = clock;
+		queue->known->clock = &shared->clock;
 		queue->known->number = queue_count++;
 		queue->known->out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 		queue->known->on_cpu = strcmp(identity.vendor, "software") == 0;
+		queue->known->sparing =
+			stamp_ns && !queue->known->out_of_order ? &shared->sparing : NULL;
 	}
 	pthread_mutex_unlock(&lock);
 }

@@ -24,9 +24,12 @@ static cl_event *begin(struct gt_command *command, cl_command_queue queue, cl_ev
 		       bool blocks)
 {
 	/* A trace shows the call with its whole wait. */
-	if (blocks && !gt_trace_is_on())
-		gt_waits_before_blocking(queue);
-	return gt_command_begin(command, gt_trace_is_on() ? queue : NULL, event);
+	struct gt_spared *spared =
+		blocks && !gt_trace_is_on() ? gt_waits_before_blocking(queue) : NULL;
+	cl_event *taken = gt_command_begin(command, gt_trace_is_on() ? queue : NULL, event);
+
+	command->spared = spared;
+	return taken;
 }
 
 static void follow(struct gt_command *command, const char *transfer, int64_t bytes)
@@ -41,7 +44,7 @@ static void follow(struct gt_command *command, const char *transfer, int64_t byt
 	if (gt_command_end(&command, #function, error))                                            \
 		follow(&command, transfer, (int64_t)(bytes));                                      \
 	if (blocks)                                                                                \
-		gt_pending_harvest();
+		gt_waits_after_blocking(command.spared, error);
 
 #define TRANSFER(function, transfer, bytes, blocks, parameters, arguments)                         \
 	static cl_int on_##function(cl_command_queue queue, LIST parameters, cl_uint wait_count,   \

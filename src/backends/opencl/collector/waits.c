@@ -14,12 +14,22 @@ static cl_int after_wait(const char *function, int64_t start_ns, cl_int result)
 	return harvested(result, true);
 }
 
+static struct gt_spared *take_spared(cl_command_queue queue)
+{
+	return gt_collect_is_attached() ? gt_spared_take(gt_queue_of(queue)) : NULL;
+}
+
 static cl_int finish(cl_command_queue queue)
 {
 	int64_t start_ns = gt_trace_now_ns();
+	struct gt_spared *spared = take_spared(queue);
 
 	gt_pending_follow(queue);
-	return after_wait("clFinish", start_ns, GT_BELOW(clFinish, queue));
+
+	cl_int error = after_wait("clFinish", start_ns, GT_BELOW(clFinish, queue));
+
+	gt_spared_after_wait(spared, error);
+	return error;
 }
 
 static cl_int wait_for_events(cl_uint count, const cl_event *events)
@@ -53,10 +63,17 @@ static cl_event create_user_event(cl_context context, cl_int *error)
 }
 
 /* A call that the runtime refuses would not have waited for a user event, so we must not. */
-void gt_waits_before_blocking(cl_command_queue queue)
+struct gt_spared *gt_waits_before_blocking(cl_command_queue queue)
 {
 	if (!__atomic_load_n(&has_user_events, __ATOMIC_RELAXED))
 		gt_pending_follow(queue);
+	return take_spared(queue);
+}
+
+void gt_waits_after_blocking(struct gt_spared *spared, cl_int error)
+{
+	gt_pending_harvest();
+	gt_spared_after_wait(spared, error);
 }
 
 void gt_waits_hook(struct _cl_icd_dispatch *table)
