@@ -5,6 +5,7 @@
 
 #include "sampling/backlog.h"
 #include "sampling/share.h"
+#include "sampling/strata.h"
 
 /* Slower than any device at work, and above what sampling itself stirs up in an idle one. */
 #define LEAST_CYCLES_PER_NS 0.15
@@ -18,6 +19,7 @@ enum grade {
 
 struct bodies {
 	struct gt_evidence *of[GRADE_COUNT];
+	struct gt_evidence *of_stratum[GT_MOST_STRATA]; /* from fine windows */
 };
 
 struct pass {
@@ -32,6 +34,8 @@ struct pass {
 struct gt_attribution {
 	GT_ARRAY(struct pass) passes;
 	GT_ARRAY(struct gt_population) kernels;
+	GT_ARRAY(struct gt_strata) strata; /* for each kernel */
+	size_t last_kernel;
 	struct gt_backlog backlog;
 	bool has_fine_windows;
 	struct gt_coverage coverage;
@@ -127,13 +131,17 @@ static void share_out(struct gt_attribution *attribution, const struct gt_scene 
 	double kernels_ns = 0;
 
 	for (size_t i = 0; i < scene->stays.count; i++) {
-		struct bodies *bodies = &pass->kernels.items[scene->stays.items[i].kernel];
+		const struct gt_stay *stay = &scene->stays.items[i];
+		struct bodies *bodies = &pass->kernels.items[stay->kernel];
 
 		if (!shares.pieces[i].ns)
 			continue;
 		kernels_ns += shares.pieces[i].ns;
 		for (int grade = window->fine ? FINE : ANY; grade < GRADE_COUNT; grade++)
 			gt_evidence_add(&bodies->of[grade], window->width, &shares.pieces[i]);
+		if (window->fine)
+			gt_evidence_add(&bodies->of_stratum[stay->stratum], window->width,
+					&shares.pieces[i]);
 	}
 	note_outside(pass, window, &shares, kernels_ns > 0);
 	gt_shares_free(&shares);
@@ -174,12 +182,22 @@ void gt_attribution_add_stay(struct gt_attribution *attribution, const struct gt
 {
 	if (stay->end_ns <= stay->start_ns)
 		return;
-	while (attribution->kernels.count <= stay->kernel)
+	while (attribution->kernels.count <= stay->kernel) {
 		(void)GT_PUSH(attribution->kernels);
+		(void)GT_PUSH(attribution->strata);
+	}
+
+	struct gt_stay sorted = *stay;
+	double ns = (double)(stay->end_ns - stay->start_ns);
+
+	sorted.stratum = gt_strata_add(&attribution->strata.items[stay->kernel],
+				       attribution->last_kernel, ns);
+	attribution->last_kernel = stay->kernel;
 	attribution->kernels.items[stay->kernel].launches++;
-	attribution->kernels.items[stay->kernel].ns += (double)(stay->end_ns - stay->start_ns);
-	attribution->coverage.kernels_ns += (double)(stay->end_ns - stay->start_ns);
-	attribution->coverage.late_ns += (double)gt_backlog_add_stay(&attribution->backlog, stay);
+	attribution->kernels.items[stay->kernel].ns += ns;
+	attribution->coverage.kernels_ns += ns;
+	attribution->coverage.late_ns +=
+		(double)gt_backlog_add_stay(&attribution->backlog, &sorted);
 	if (gt_backlog_is_full(&attribution->backlog))
 		share_waiting(attribution, true);
 }
@@ -218,9 +236,12 @@ double gt_attribution_guess(const struct gt_attribution *attribution, size_t ker
 
 	const struct pass *of = &attribution->passes.items[pass];
 	const struct gt_population *all = &attribution->kernels.items[kernel];
-	double seen =
-		gt_evidence_launches(gt_evidence_guess(bodies->of, GRADE_COUNT, all, guesses));
+	const struct gt_evidence *best = gt_evidence_guess(bodies->of, GRADE_COUNT, all, guesses);
+	double seen = gt_evidence_launches(best);
 
+	if (best == bodies->of[FINE])
+		gt_strata_refine(&attribution->strata.items[kernel], bodies->of_stratum, of->width,
+				 guesses);
 	for (size_t i = 0; i < of->width; i++) {
 		double most = of->outside[i].peak * all->ns / all->launches;
 
@@ -322,9 +343,12 @@ void gt_attribution_close(struct gt_attribution *attribution)
 	if (!attribution)
 		return;
 	GT_EACH(pass, attribution->passes) {
-		GT_EACH(bodies, pass->kernels)
+		GT_EACH(bodies, pass->kernels) {
 			for (int grade = 0; grade < GRADE_COUNT; grade++)
 				free(bodies->of[grade]);
+			for (int stratum = 0; stratum < GT_MOST_STRATA; stratum++)
+				free(bodies->of_stratum[stratum]);
+		}
 		gt_fit_close(pass->fit);
 		free(pass->kernels.items);
 		free(pass->outside);
@@ -333,5 +357,6 @@ void gt_attribution_close(struct gt_attribution *attribution)
 	gt_backlog_free(&attribution->backlog);
 	free(attribution->passes.items);
 	free(attribution->kernels.items);
+	free(attribution->strata.items);
 	free(attribution);
 }

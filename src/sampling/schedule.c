@@ -13,12 +13,12 @@
 #define SEND_EVERY_NS (20 * GT_NS_PER_MS)
 /* Short enough that no counter wraps around in a pause. */
 #define LONGEST_PAUSE_NS (150 * GT_NS_PER_MS)
-/* Windows follow each other at once until this many have found the device at work. */
+/* Windows follow each other closely until this many have found the device at work. */
 #define EAGER_WINDOWS 100
 /* A pass runs for at least this long, and for this many times the cost of changing it. */
 #define SHORTEST_TURN_NS (20 * GT_NS_PER_MS)
 #define TURN_FOR_A_CHANGE 2
-/* The share of a pause in which the device must be active for the next window to come at once. */
+/* The share of a pause in which the device must be active for the next window to come soon. */
 #define LEAST_ACTIVITY 1e-3
 
 struct schedule {
@@ -192,6 +192,13 @@ static int sample_a_window(struct schedule *schedule, int64_t ns)
 	       LEAST_ACTIVITY * schedule->peak_activity * schedule->activity_ns;
 }
 
+/* Chance in it keeps the windows from falling in step with the program. */
+static int64_t pause_ns(bool eager, int64_t last_window_took_ns)
+{
+	return eager ? random() % (last_window_took_ns / 4 + 1)
+		     : LONGEST_PAUSE_NS - random() % (LONGEST_PAUSE_NS / 4);
+}
+
 /*
  * Decoding a window takes ten times its length, and no other can start meanwhile. So while the
  * device is idle we stay free, for the bell to start a window just as a new kernel comes.
@@ -199,6 +206,7 @@ static int sample_a_window(struct schedule *schedule, int64_t ns)
 static int sample_in_windows(struct schedule *schedule)
 {
 	int busy = sample_a_window(schedule, 0);
+	int64_t took_ns = 0;
 
 	if (busy >= 0)
 		tell(schedule, GT_MESSAGE_READY, NULL);
@@ -207,17 +215,14 @@ static int sample_in_windows(struct schedule *schedule)
 		bool waits = !schedule->rung && schedule->bell >= 0;
 		int64_t began = gt_now_ns();
 
-		/* Chance in the pause keeps the windows from falling in step with the program. */
-		rest(schedule,
-		     waits   ? -1
-		     : eager ? 0
-			     : LONGEST_PAUSE_NS - random() % (LONGEST_PAUSE_NS / 4),
-		     true);
+		rest(schedule, waits ? -1 : pause_ns(eager, took_ns), true);
 		if (waits)
 			schedule->turn_ends_at += gt_now_ns() - began;
 		if (schedule->ending)
 			schedule->turn_ends_at = INT64_MAX;
+		began = gt_now_ns();
 		busy = sample_a_window(schedule, window_ns(schedule->job));
+		took_ns = gt_now_ns() - began;
 	}
 	return busy < 0 ? -1 : 0;
 }

@@ -77,8 +77,9 @@ void gt_survey_take_launch(struct gt_survey *survey, const struct gt_run *run,
 			   const struct gt_launch *launch)
 {
 	bool is_graph = run->kernels.items[launch->kernel].kind == GT_GRAPH;
-	struct gt_stay stay = {launch->kernel, launch->start_ns, 0,
-			       launch->flags & GT_LAUNCH_SPARED};
+	struct gt_stay stay = {.kernel = launch->kernel,
+			       .start_ns = launch->start_ns,
+			       .guessed = launch->flags & GT_LAUNCH_SPARED};
 	int64_t duration_ns = stay.guessed ? launch->likely_ns : launch->duration_ns;
 
 	if (!gt_same(run->sources.items[run->kernels.items[launch->kernel].source].backend,

@@ -18,7 +18,8 @@ struct gt_window {
 struct gt_stay {
 	size_t kernel;
 	int64_t start_ns, end_ns;
-	bool guessed; /* it was not timed, and ran at about this time */
+	bool guessed;    /* it was not timed, and ran at about this time */
+	uint8_t stratum; /* set by the attribution */
 };
 
 /* Zeroed memory is an empty list. */

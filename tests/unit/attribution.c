@@ -13,6 +13,11 @@
 #define US INT64_C(1000)
 #define EPOCH (INT64_C(1700000000) * GT_NS_PER_S)
 #define MOST_KERNELS 8
+#define STAY(of, from, to)                                                                         \
+	(struct gt_stay)                                                                           \
+	{                                                                                          \
+		.kernel = (of), .start_ns = (from), .end_ns = (to)                                 \
+	}
 
 struct kernel {
 	int64_t ns;
@@ -29,6 +34,7 @@ struct scene {
 	int64_t clock_error_ns;
 	int64_t guess_error_ns; /* if any, two thirds of the launches are untimed, and this far off
 				 */
+	size_t twin;            /* a kernel that is reported as kernel 0, if not 0 */
 	double jitter;          /* of durations */
 	uint64_t seed;
 };
@@ -54,7 +60,7 @@ static struct timeline lay_out(struct scene *scene)
 			double stretch = 1 + scene->jitter * (2 * uniform(&scene->seed) - 1);
 			int64_t end = at + (int64_t)((double)scene->kernels[i].ns * stretch);
 
-			*GT_PUSH(line.stays) = (struct gt_stay){i, at, end, false};
+			*GT_PUSH(line.stays) = STAY(i, at, end);
 			line.end_ns = end > line.end_ns ? end : line.end_ns;
 			at = end + scene->kernels[i].gap_ns +
 			     (int64_t)(300 * uniform(&scene->seed));
@@ -126,8 +132,10 @@ static struct gt_attribution *play(struct scene scene)
 			stay.guessed = scene.guess_error_ns && reported / 800 % 3;
 			stay.start_ns += scene.clock_error_ns + stay.guessed * scene.guess_error_ns;
 			stay.end_ns += scene.clock_error_ns + stay.guessed * scene.guess_error_ns;
-			if (!scene.kernels[stay.kernel].hidden)
-				gt_attribution_add_stay(attribution, &stay);
+			if (scene.kernels[stay.kernel].hidden)
+				continue;
+			stay.kernel = stay.kernel == scene.twin ? 0 : stay.kernel;
+			gt_attribution_add_stay(attribution, &stay);
 		}
 	}
 	gt_attribution_finish(attribution);
@@ -281,6 +289,24 @@ TEST(launches_with_guessed_times_count_in_totals_and_spoil_no_kernel)
 	gt_attribution_close(attribution);
 }
 
+/* The windows nearly keep step with the rounds, and see kernel 0 far more often than its twin. */
+TEST(a_shape_that_works_differently_in_two_places_is_weighed_by_its_launches)
+{
+	struct gt_attribution *attribution = play((struct scene){.kernels = {{100 * US, 9e6, US},
+									     {4900 * US, 1e7, US},
+									     {100 * US, 1e6, US},
+									     {4900 * US, 2e7, US}},
+								 .twin = 2,
+								 .rounds = 200,
+								 .interval_ns = 5 * US,
+								 .window_ns = 4000 * US,
+								 .pause_ns = 35900 * US,
+								 .seed = 3});
+
+	assert_near(guess_of(attribution, 0), 5e6, 0.02, 0.2);
+	gt_attribution_close(attribution);
+}
+
 TEST(work_that_is_not_reported_goes_to_no_kernel)
 {
 	struct scene scene = usual_scene();
@@ -384,8 +410,8 @@ static struct gt_guess guess_of_one_launch(int64_t start_ns, double cycles, doub
 	gt_attribution_set_activity(attribution, 0, 1);
 	gt_attribution_add_window(attribution,
 				  &(struct gt_window){0, 2, false, 100, edges, *values});
-	gt_attribution_add_stay(attribution, &(struct gt_stay){0, EPOCH + start_ns,
-							       EPOCH + start_ns + 20 * US, false});
+	gt_attribution_add_stay(attribution,
+				&STAY(0, EPOCH + start_ns, EPOCH + start_ns + 20 * US));
 	gt_attribution_finish(attribution);
 	*seen = gt_attribution_guess(attribution, 0, 0, guesses);
 	gt_attribution_close(attribution);
@@ -421,7 +447,7 @@ static struct gt_guess guess_of_late_work(size_t sample)
 	gt_attribution_doubt_clock(attribution);
 	gt_attribution_add_window(attribution,
 				  &(struct gt_window){0, 1, true, 1000, edges, values});
-	gt_attribution_add_stay(attribution, &(struct gt_stay){0, edges[100], edges[108], false});
+	gt_attribution_add_stay(attribution, &STAY(0, edges[100], edges[108]));
 	gt_attribution_finish(attribution);
 
 	struct gt_guess guess = guess_of(attribution, 0);
@@ -462,10 +488,9 @@ static struct gt_attribution *replay(double truths[MOST_KERNELS][3])
 		if (*line == 'k')
 			memcpy(*truths++, n, sizeof(*truths));
 		if (*line == 'l')
-			gt_attribution_add_stay(
-				attribution,
-				&(struct gt_stay){(size_t)n[0], EPOCH + (int64_t)n[1],
-						  EPOCH + (int64_t)(n[1] + n[2]), false});
+			gt_attribution_add_stay(attribution,
+						&STAY((size_t)n[0], EPOCH + (int64_t)n[1],
+						      EPOCH + (int64_t)(n[1] + n[2])));
 		if (*line != 's')
 			continue;
 		if (window.fine != (n[0] < 15 * US)) {
@@ -546,6 +571,7 @@ RUN_TESTS(CASE(fine_windows_give_kernels_and_pauses_give_the_total),
 	  CASE(overlapping_kernels_are_told_apart),
 	  CASE(kernels_that_always_run_together_get_bounds_that_admit_it),
 	  CASE(a_clock_that_is_off_is_found),
+	  CASE(a_shape_that_works_differently_in_two_places_is_weighed_by_its_launches),
 	  CASE(launches_with_guessed_times_count_in_totals_and_spoil_no_kernel),
 	  CASE(work_that_is_not_reported_goes_to_no_kernel),
 	  CASE(a_device_that_mostly_idles_gets_its_total_from_the_kernels),
