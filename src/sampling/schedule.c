@@ -10,6 +10,8 @@
 
 /* A window is stopped when the device's room is this full. The rest is for a late wake-up. */
 #define WINDOW_FILL 0.55
+/* A program's first launch may spend milliseconds on uploading its buffers after it has rung. */
+#define FIRST_WINDOW_FILL 0.75
 #define SEND_EVERY_NS (20 * GT_NS_PER_MS)
 /* Short enough that no counter wraps around in a pause. */
 #define LONGEST_PAUSE_NS (150 * GT_NS_PER_MS)
@@ -151,18 +153,18 @@ static int start(struct schedule *schedule)
 	return 0;
 }
 
-static int64_t window_ns(const struct gt_sampling_job *job)
+static int64_t window_ns(const struct gt_sampling_job *job, double fill)
 {
-	return (int64_t)(WINDOW_FILL * (double)job->sampler->capacity * (double)job->interval_ns);
+	return (int64_t)(fill * (double)job->sampler->capacity * (double)job->interval_ns);
 }
 
 static int sample_steadily(struct schedule *schedule)
 {
 	const struct gt_sampling_job *job = schedule->job;
-	int64_t period = job->interval_ns;
+	int64_t period = job->interval_ns, half_ns = window_ns(job, WINDOW_FILL / 2);
 
 	if (job->sampler->capacity && period < SEND_EVERY_NS)
-		period = window_ns(job) / 2 < SEND_EVERY_NS ? window_ns(job) / 2 : SEND_EVERY_NS;
+		period = half_ns < SEND_EVERY_NS ? half_ns : SEND_EVERY_NS;
 	if (start(schedule))
 		return -1;
 	tell(schedule, GT_MESSAGE_READY, NULL);
@@ -221,7 +223,8 @@ static int sample_in_windows(struct schedule *schedule)
 		if (schedule->ending)
 			schedule->turn_ends_at = INT64_MAX;
 		began = gt_now_ns();
-		busy = sample_a_window(schedule, window_ns(schedule->job));
+		busy = sample_a_window(schedule, window_ns(schedule->job, waits ? FIRST_WINDOW_FILL
+										: WINDOW_FILL));
 		took_ns = gt_now_ns() - began;
 	}
 	return busy < 0 ? -1 : 0;

@@ -57,6 +57,17 @@ class Sampling(Case):
     def test_opencl_gets_counters_for_its_one_first_launch(self):
         self.strides("cache,dram_read_bytes", 1)
 
+    def test_opencl_keeps_its_speed_by_leaving_launches_untimed(self):
+        run = self.stat("--mode", "sample", "--", WORKLOADS / "opencl_known", 12000,
+                        env={"OCL_ICD_FILENAMES": "libnvidia-opencl.so.1"})
+        self.assert_readers(run, 2)
+        for kernel in run["kernels"]:
+            self.assertEqual((kernel["launches"], kernel["time_ns"]["state"]), (12000, "estimated"))
+            self.assertLess(kernel["time_ns"]["timed"], 9000)
+        total = next(each for each in run["totals"] if each["metric"] == "dram_read_bytes")
+        self.assertAlmostEqual(total["value"] / (12000 * 408 << 20), 1, delta=0.01)
+        self.assertFalse({"other-work", "launches-lost"} & set(notices(run)))
+
     def test_another_process_is_noticed(self):
         self.in_background(KNOWN, 100000)
         self.assertIn("another process", notices(self.stat("--mode", "sample", "--", KNOWN, 500))["other-work"])
