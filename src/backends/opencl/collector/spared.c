@@ -177,15 +177,19 @@ void gt_spared_after_wait(struct gt_spared *row, cl_int error)
 
 bool gt_spared_close_all(void)
 {
-	struct gt_spared *rows, *row, *next;
-
 	pthread_mutex_lock(&lock);
-	rows = open_rows;
+
+	struct gt_spared *rows = open_rows;
+
 	open_rows = NULL;
-	DL_FOREACH(rows, row)
+	for (struct gt_spared *row = rows; row; row = row->next)
 		row->queue->spared = NULL;
 	pthread_mutex_unlock(&lock);
-	DL_FOREACH_SAFE(rows, row, next)
+	while (rows) {
+		struct gt_spared *row = rows;
+
+		rows = row->next;
 		close_row(row);
+	}
 	return __atomic_load_n(&row_count, __ATOMIC_RELAXED) > 0;
 }
