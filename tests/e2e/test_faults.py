@@ -50,8 +50,7 @@ class Kills(Case):
 
 class Programs(Case):
     def launches(self, how, *options):
-        self.run_seen = self.stat(*options, "--", UNRULY, how)
-        return row(self.run_seen, "nothing")["launches"]
+        return row(self.stat(*options, "--", UNRULY, how), "nothing")["launches"]
 
     def test_closes_all_descriptors(self):
         self.assertEqual(self.launches("close"), 30100)
@@ -66,8 +65,18 @@ class Programs(Case):
         self.assertEqual(self.launches("exec"), 300)
 
     def test_scribbles_on_its_spool(self):
-        self.assertIn(self.launches("scribble"), range(150, 200))
-        self.assertIn("spool-damaged", notices(self.run_seen))
+        process = self.start("stat", "--", "sh", "-c", 'echo; read line; "$0" scribble; echo', UNRULY,
+                             stdin=subprocess.PIPE)
+        process.stdout.readline()
+        # Records that it has read already would be safe.
+        process.send_signal(signal.SIGSTOP)
+        print(file=process.stdin, flush=True)
+        process.stdout.readline()
+        process.send_signal(signal.SIGCONT)
+        process.communicate(timeout=60)
+        run = self.json("report")
+        self.assertIn(row(run, "nothing")["launches"], range(150, 200))
+        self.assertIn("spool-damaged", notices(run))
 
     def test_ctrl_z_stops_both_and_fg_resumes(self):
         process = self.start("stat", "--", "sh", "-c", "echo $$; read line; exit 4", stdin=subprocess.PIPE,

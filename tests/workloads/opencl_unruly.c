@@ -48,7 +48,7 @@ static void keep_tally(const char *path)
 		launch(20);
 }
 
-/* Overwrites a stretch of the spool just ahead of the collector, as a wild pointer would. */
+/* Overwrites records in the spool, as a wild pointer would. */
 static void scribble(void)
 {
 	FILE *maps = fopen("/proc/self/maps", "r");
