@@ -163,8 +163,8 @@ def opencl(build: Path) -> None:
 
 
 def long(build: Path) -> None:
-    seconds = float(os.environ.get("LONG_SECONDS", 300))
-    sampled = sample(build, [*TRAIN, "--steps", int(seconds / 0.021)])
+    sampled = sample(build, [*TRAIN, "--steps", int(float(os.environ.get("LONG_SECONDS", 300)) / 0.02)])
+    seconds = sum(json.loads(after("steps", sampled.out)))
     count = len(sampled.megabytes)
     quarters = [sampled.megabytes[i * count // 4:(i + 1) * count // 4] for i in range(4)]
     print(f"{seconds:.0f} s of training, {sum(row['launches'] for row in sampled.report['kernels']):,} launches: "

@@ -43,11 +43,10 @@ const struct gt_option gt_counting_options[] = {
 	 "occupancy, roofline and full; may be repeated"},
 	{"per-kernel", 0, "N|all", gt_read_count_or_all, FIELD(per_kernel),
 	 "launches to count of each kernel and shape, for each pass (default 8; 0 gives times "
-	 "alone)"},
+	 "alone); with --mode sample, `all` leaves no launch untimed"},
 	{"passes", 0, "HOW", read_passes, FIELD(passes),
 	 "when the counters do not fit one pass: rotate them over launches (the default), replay "
-	 "each "
-	 "launch, or rerun the program"},
+	 "each launch, or rerun the program"},
 	{"ranks", 0, "LIST", read_ranks, FIELD(ranks),
 	 "count only on these ranks, such as 0,8-15; the others are timed"},
 	{"mode", 0, "MODE", read_mode, FIELD(mode),

@@ -41,8 +41,7 @@ static void begin(struct gt_sparing *sparing, bool lull, int64_t length_ns)
 	sparing->elapsed_ns = sparing->stamps = 0;
 }
 
-/* As long as brings a usual stretch within the budget. Chance keeps it out of step with all else.
- */
+/* As long as brings a usual stretch within the budget. Chance keeps it out of step. */
 static int64_t lull_ns(struct gt_sparing *sparing)
 {
 	double excess = (double)(BUDGET * sparing->stamps * sparing->stamp_ns) /
@@ -54,8 +53,7 @@ static int64_t lull_ns(struct gt_sparing *sparing)
 
 bool gt_sparing_spares(struct gt_sparing *sparing, const struct gt_pace *pace, int64_t now_ns)
 {
-	/* A program enqueues far ahead, so turns go by the device's time and not by that of calls.
-	 */
+	/* A program enqueues far ahead, so turns go by the device's time, not that of calls. */
 	int64_t step_ns =
 		(now_ns > sparing->due_ns ? now_ns - sparing->due_ns : 0) + (int64_t)pace->mean_ns;
 	bool may = is_short_and_steady(sparing, pace);

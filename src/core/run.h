@@ -148,8 +148,7 @@ struct gt_launch {
 	const struct gt_reading *readings;
 	/* From a digest: so many more launches were like this one in all but queue and start. */
 	int64_t copies;
-	/* With GT_LAUNCH_SPARED: the mean of those just before it. Its start, if any, is a guess.
-	 */
+	/* With GT_LAUNCH_SPARED: the mean of those just before it. Any start is a guess. */
 	int64_t likely_ns;
 };
 

@@ -259,9 +259,8 @@ static int after_program(struct gt_session *session, void **state)
 	if (sampling->spared)
 		gt_run_notice(&session->run, GT_INFO, "launches-untimed",
 			      "%s launches of short, steady kernels were not timed, to keep the "
-			      "program's speed. "
-			      "Timelines leave them out, and a slow one would be missed; "
-			      "--per-kernel all times every launch",
+			      "program's speed. Timelines leave them out, and a slow one would be "
+			      "missed; --per-kernel all times every launch",
 			      gt_grouped(sampling->spared).text);
 	GT_EACH(survey, sampling->surveys)
 		gt_feed_wind_up(&survey->meter.feed);
