@@ -181,17 +181,22 @@ static struct gt_guess total_of(const struct gt_attribution *attribution)
 	return total;
 }
 
-TEST(fine_windows_give_kernels_and_pauses_give_the_total)
+static void assert_usual_answers(struct scene scene, double fine_share, double within)
 {
-	struct gt_attribution *attribution = play(usual_scene());
+	struct gt_attribution *attribution = play(scene);
 	struct gt_coverage coverage = gt_attribution_coverage(attribution);
 
 	assert_near(guess_of(attribution, 0), 8e6, 0.01, 0.04);
 	assert_near(guess_of(attribution, 3), 2e6, 0.02, 0.10);
-	assert_near(total_of(attribution), 2000 * (8e6 + 5e4 + 1e5 + 2e6), 0.005, 0.02);
+	assert_near(total_of(attribution), scene.rounds * (8e6 + 5e4 + 1e5 + 2e6), 0.005, 0.02);
 	assert_float_equal(coverage.sampled_ns / coverage.kernels_ns, 1, 1e-3);
-	assert_float_equal(coverage.fine_ns / coverage.kernels_ns, 0.1, 0.015);
+	assert_float_equal(coverage.fine_ns / coverage.kernels_ns, fine_share, within);
 	gt_attribution_close(attribution);
+}
+
+TEST(fine_windows_give_kernels_and_pauses_give_the_total)
+{
+	assert_usual_answers(usual_scene(), 0.1, 0.015);
 }
 
 /* Split by time alone, the quiet kernels would get several times their due from their neighbours.
@@ -277,16 +282,7 @@ TEST(launches_with_guessed_times_count_in_totals_and_spoil_no_kernel)
 
 	scene.rounds = 6000;
 	scene.guess_error_ns = 40 * US;
-
-	struct gt_attribution *attribution = play(scene);
-	struct gt_coverage coverage = gt_attribution_coverage(attribution);
-
-	assert_near(guess_of(attribution, 0), 8e6, 0.01, 0.04);
-	assert_near(guess_of(attribution, 3), 2e6, 0.02, 0.10);
-	assert_near(total_of(attribution), 6000 * (8e6 + 5e4 + 1e5 + 2e6), 0.005, 0.02);
-	assert_float_equal(coverage.sampled_ns / coverage.kernels_ns, 1, 1e-3);
-	assert_float_equal(coverage.fine_ns / coverage.kernels_ns, 0.027, 0.01);
-	gt_attribution_close(attribution);
+	assert_usual_answers(scene, 0.027, 0.01);
 }
 
 /* The windows nearly keep step with the rounds, and see kernel 0 far more often than its twin. */
