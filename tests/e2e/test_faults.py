@@ -65,8 +65,8 @@ class Programs(Case):
         self.assertEqual(self.launches("exec"), 300)
 
     def test_scribbles_on_its_spool(self):
-        process = self.start("stat", "--", "sh", "-c", 'echo; read line; "$0" scribble; echo', UNRULY,
-                             stdin=subprocess.PIPE)
+        script = 'echo; read line; "$0" scribble; status=$?; echo; exit $status'
+        process = self.start("stat", "--", "sh", "-c", script, UNRULY, stdin=subprocess.PIPE)
         process.stdout.readline()
         # Records that it has read already would be safe.
         process.send_signal(signal.SIGSTOP)
@@ -74,6 +74,7 @@ class Programs(Case):
         process.stdout.readline()
         process.send_signal(signal.SIGCONT)
         process.communicate(timeout=60)
+        self.assertEqual(process.returncode, 0)
         run = self.json("report")
         self.assertIn(row(run, "nothing")["launches"], range(150, 200))
         self.assertIn("spool-damaged", notices(run))
