@@ -29,34 +29,14 @@ set(GT_COLLECTOR_FOLDER lib/gputally)
 include_directories(src ${GT_GENERATED})
 
 include(cmake/Dependencies.cmake)
-include(cmake/Tables.cmake)
+include(cmake/Rooms.cmake)
 include(cmake/Backends.cmake)
 include(cmake/Data.cmake)
 
-# Everything of the command but main(), so that tests can link it.
-file(GLOB_RECURSE rooms CONFIGURE_DEPENDS src/*.c)
-list(FILTER rooms EXCLUDE REGEX "/src/(collect/|backends/[^/]+/|spool/writer.c$|cli/main.c$)")
-add_library(gt STATIC ${rooms})
-gt_link_static(gt sqlite3 yaml csv iberty)
-target_link_libraries(gt PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
-gt_embed_data(gt)
-
-add_executable(gputally src/cli/main.c)
-target_link_libraries(gputally gt)
-set_target_properties(gputally PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-install(TARGETS gputally RUNTIME DESTINATION bin)
-
-# A room that needs more than its C files, and each back end, says so in its own folder.
-file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt src/backends/*/CMakeLists.txt)
-foreach(part ${parts})
-  get_filename_component(folder ${part} DIRECTORY)
-  add_subdirectory(${folder})
-endforeach()
-gt_write_backend_table()
-gt_write_folder_table(commands GT_COMMAND src/cli/commands)
-gt_write_folder_table(stages GT_STAGE src/session/stages)
-gt_write_folder_table(formats GT_FORMAT src/report/formats)
 file(CONFIGURE OUTPUT ${GT_GENERATED}/version.h CONTENT "#define GT_VERSION \"${PROJECT_VERSION}\"\n")
+foreach(room base guest metrics run analysis formats backends record doctor cli)
+  add_subdirectory(src/${room})
+endforeach()
 
 add_subdirectory(examples)
 include(cmake/Packaging.cmake)

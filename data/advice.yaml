@@ -1,16 +1,15 @@
 # What `report` says of bottlenecks. docs/bottlenecks.md describes the keys.
 #
-# A name in a formula is a fact of the row, one of `metrics`, a property of the device, or a
-# quantity, in that order. Every value is at least 0, and one that is missing or suspect may be
+# A name in a formula is a fact of the row, one of `metrics`, a property of the device, or a fact
+# of a section, in that order. Every value is at least 0, and one that is missing or suspect may be
 # anything from there up. A rule fires only if its conditions hold whatever such values are.
 metrics: [instructions, cycles, occupancy, dram_read_bytes, dram_write_bytes, dram_bandwidth,
           shared_bank_conflicts, issue_busy, matrix_busy, fp64_busy, l1_busy, l2_busy,
           l2_lookup_busy, bytes_per_load, bytes_per_store, spill_share]
 
-# A quantity is a formula, or one of `first` (that is known), `least` and `most` with a list of
-# them. `round` is up or down. Of the sections that match a chip, the later one wins.
+# `sections` are as in known/devices.yaml, and serve where that file has no value.
 sections:
-  - quantities:
+  - facts:
       saturated: 70 # percent of a peak
       dram_saturated: 65 # no kernel reaches the rate of the pins
       peak_bandwidth: {first: [peak_bytes_per_second, rated_bandwidth], unit: bytes/s}
@@ -52,12 +51,7 @@ sections:
       spilling: {first: [spill_share / 20, scratch_bytes / 128]}
 
   - chips: ["gv1*", "tu1*", "ga1*", "ad1*", "gh1*", "gb*"]
-    quantities:
-      wave_size: 32
-      clock_hz: 1000 * clock_khz
-      rated_bandwidth: 2000 * memory_clock_khz * memory_bus_bits / 8
-      fp32_per_clock: 256
-      matrix_per_clock: 1024
+    facts:
       # The highest clock is assumed, so this errs on the low side.
       issue_use:
         first: [issue_busy, 100 * instructions / (4 * compute_units * clock_hz * counted_seconds)]
@@ -65,30 +59,15 @@ sections:
       register_granules: {formula: registers / 8, round: up}
       groups_by_registers: registers_per_compute_unit / (8 * register_granules * lanes_in_group)
       groups_by_shared: shared_bytes_per_compute_unit / (shared_bytes + 1024)
-  - {chips: ["gv1*", "tu1*", ga100], quantities: {fp32_per_clock: 128}}
-  - {chips: [ga100], quantities: {matrix_per_clock: 2048}}
-  - {chips: ["gh1*"], quantities: {matrix_per_clock: 4096}}
-  - {chips: ["gb1*"], quantities: {matrix_per_clock: 8192}}
 
   - chips: ["gfx*"]
-    quantities:
-      compute_units: simd_count / simd_per_cu
-      wave_size: wave_front_size
-      clock_hz: 1e6 * max_engine_clk_fcompute
-      fp32_per_clock: 128
+    facts:
       l2_use: {formula: l2_lookup_busy, unit: percent}
       arithmetic_use: {most: [issue_use, matrix_busy], unit: percent}
-  - {chips: ["gfx9*"], quantities: {wave_size: 64}}
-  - {chips: [gfx90a, "gfx9[45]?", "gfx1[12]??"], quantities: {fp32_per_clock: 256}}
-  # As rated for the MI100, one die of the MI250, the MI300X and the MI355X.
-  - {chips: [gfx908], quantities: {rated_bandwidth: 1.229e12, matrix_per_clock: 1024}}
-  - {chips: [gfx90a], quantities: {rated_bandwidth: 1.638e12, matrix_per_clock: 1024}}
-  - {chips: [gfx942], quantities: {rated_bandwidth: 5.3e12, matrix_per_clock: 2048}}
-  - {chips: [gfx950], quantities: {rated_bandwidth: 8e12, matrix_per_clock: 4096}}
 
   # With no clock, an instruction stands for a cycle.
   - chips: [sim]
-    quantities:
+    facts:
       conflict_share:
         formula: 100 * shared_bank_conflicts / (shared_bank_conflicts + instructions)
         unit: percent

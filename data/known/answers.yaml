@@ -12,8 +12,56 @@
 #   fma32, fma64     as many, in independent chains
 #
 # A check passes from `least` to `most`. By default those are `expect`, widened by the `factor`, then
-# by `within` percent, then by `slack`. A check is blind when its `needs` is negative or unknown.
+# by `within` percent, then by `slack`. A check is blind unless its `lacks` is known to be 0.
 # One that expects 0 can fail a counter, and cannot vouch for it.
+#
+# `sections` are as in devices.yaml. They size the kernels, and guess what that file does not know.
+sections:
+  - facts:
+      wave_size: 32
+      compute_units: 16
+      l1_bytes: 16384
+      l2_bytes: 4194304
+      # All the cache that stands before the memory chips.
+      last_cache_bytes: l2_bytes
+      threads_per_compute_unit: 2048
+      # How much the known kernels may do, and how often each runs.
+      largest_bytes: 536870912
+      busy_groups: 64 * compute_units
+      fma_loops: 64
+      rereads: 64
+      rounds: 12
+      # The pause after each, in which a slow sampler can tell it from the next.
+      gap_us: 1000
+      measures_peaks: 1
+      # A source with no counters of its own may still get them from a sampler.
+      may_count: 1
+
+  - chips: [nv, "gv1*", "tu1*", "ga1*", "ad1*", "gh1*", "gb*"]
+    facts: {l1_bytes: 32768}
+  - chips: ["gfx94*", "gfx95*"]
+    facts: {l1_bytes: 32768,  last_cache_bytes: 268435456}
+  - {chips: ["gfx1*"], facts: { last_cache_bytes: 134217728}}
+
+  - {modes: [sample], facts: {rounds: 48}}
+  - {vendors: [nvidia], backends: [opencl, vulkan], facts: {samples_unasked: 1}}
+  # Each set of counters needs several turns, and each window all the kernels.
+  - {vendors: [nvidia], modes: [sample], facts: {rounds: 600, gap_us: 20}}
+
+  - vendors: [software]
+    facts:
+      {largest_bytes: 33554432, l2_bytes: 1048576, busy_groups: 16, fma_loops: 8, rereads: 4,
+       rounds: 2}
+
+  - {vendors: [software], backends: [opencl], facts: {may_count: 0}}
+  - {vendors: [software], chips: [vulkan], facts: {may_count: 0}}
+
+  # An interpreter is slow, and its times say nothing of a chip.
+  - backends: [sim]
+    facts:
+      {largest_bytes: 16777216, busy_groups: 2, fma_loops: 4, rereads: 6, rounds: 1,
+       measures_peaks: 0}
+
 kernels:
   empty:
     pattern: empty
@@ -70,13 +118,13 @@ kernels:
         factor: grain_doubt
         least: 0.85 * expected * (loops - 1) / loops / grain_doubt
         within: 5
-        needs: bytes - 8 * l1_bytes
+        lacks: 8 * l1_bytes - bytes
         blind: the L2 is too near the L1 in size for a working set to fit only one
       l2_hit_rate:
         expect: 100
         least: 75 / grain_doubt
         most: 102
-        needs: bytes - 8 * l1_bytes
+        lacks: 8 * l1_bytes - bytes
         blind: the L2 is too near the L1 in size for a working set to fit only one
     peaks: {peak_l2_bytes_per_second: 4 * items * loops}
 
@@ -84,7 +132,7 @@ kernels:
     pattern: stream
     bytes: 8 * last_cache_bytes
     loops: 32
-    needs: bytes - 2 * l2_bytes
+    lacks: 2 * l2_bytes - bytes
     blind: the device cannot walk a buffer twice as large as its L2
     checks:
       l1_hit_rate: {expect: 0, most: 5 + 27 * (grain_doubt - 1)}
@@ -101,7 +149,7 @@ kernels:
     pattern: write
     bytes: 8 * last_cache_bytes
     loops: 32
-    needs: bytes - 2 * l2_bytes
+    lacks: 2 * l2_bytes - bytes
     blind: the L2 is write-back, and could hold too much of the largest buffer that fits
     checks:
       dram_write_bytes: {expect: bytes, least: 0.98 * bytes - l2_bytes, within: 15}
@@ -162,4 +210,4 @@ kernels:
     peaks: {peak_flops_fp64: 2 * 128 * items * loops}
 
 # The kernel that is run after a crash, to see whether the same recipe fails for any program.
-witness: read_4_mib
+after_crash: read_4_mib

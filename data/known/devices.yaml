@@ -1,88 +1,64 @@
-# What the trust checks and the known answers need to know of a device. A property of the device
-# comes before these. Of the sections that match its chip, vendor, back end and mode, the later one
-# wins. A value is a formula, or a list of formulas of which the first that has a value counts.
+# What the judge, the advice and the known answers know of a chip. A property of the device comes
+# before these. Of the sections that match its chip, vendor, back end and mode, the later one wins.
+# A fact is a formula, or one of `first` (that is known), `least` and `most` with a list of them.
+# `round` is up or down.
 sections:
   - facts:
-      wave_size: 32
       narrowest_wave: 8
       widest_wave: 64
-      compute_units: 16
-      l1_bytes: 16384
-      l2_bytes: 4194304
-      # All the cache that stands before the memory chips.
-      last_cache_bytes: l2_bytes
       # The bytes of a coalesced read for which each cache counts one request.
       l1_request_bytes: 64
       l2_request_bytes: 64
       # The factor by which that may be off, where it has not been seen on hardware.
       grain_doubt: 4
-      threads_per_compute_unit: 2048
-      # How much the known kernels may do, and how often each runs.
-      largest_bytes: 536870912
-      busy_groups: 64 * compute_units
-      fma_loops: 64
-      rereads: 64
-      rounds: 12
-      # The pause after each, in which a slow sampler can tell it from the next.
-      gap_us: 1000
-      measures_peaks: 1
-      # A source with no counters of its own may still get them from a sampler.
-      may_count: 1
       # No device comes near this.
-      most_bytes_per_second: [4 * peak_bytes_per_second, 100000000000000]
+      most_bytes_per_second: {first: [4 * peak_bytes_per_second, 1e14]}
       most_flops_fp32: 2 * peak_flops_fp32
       most_flops_fp64: 2 * peak_flops_fp64
 
   - chips: [nv, "gv1*", "tu1*", "ga1*", "ad1*", "gh1*", "gb*"]
     facts:
+      wave_size: 32
       narrowest_wave: 32
       widest_wave: 32
-      l1_bytes: 32768
       l1_request_bytes: 32
       l2_request_bytes: 128
       grain_doubt: 1
-      # The pins' rate, with room for a raised memory clock.
-      most_bytes_per_second:
-        - 1.2 * 2000 * memory_clock_khz * memory_bus_bits / 8
-        - 1.5 * peak_bytes_per_second
-        - 100000000000000
+      clock_hz: 1000 * clock_khz
+      rated_bandwidth: 2000 * memory_clock_khz * memory_bus_bits / 8
+      # With room for a raised memory clock.
+      most_bytes_per_second: {first: [1.2 * rated_bandwidth, 1.5 * peak_bytes_per_second, 1e14]}
+  - chips: ["gv1*", "tu1*", "ga1*", "ad1*", "gh1*", "gb*"]
+    facts: {fp32_per_clock: 256, matrix_per_clock: 1024}
+  - {chips: ["gv1*", "tu1*", ga100], facts: {fp32_per_clock: 128}}
+  - {chips: [ga100], facts: {matrix_per_clock: 2048}}
+  - {chips: ["gh1*"], facts: {matrix_per_clock: 4096}}
+  - {chips: ["gb1*"], facts: {matrix_per_clock: 8192}}
 
-  # AMD counts traffic between the L2 and the fabric, which the Infinity Cache can serve faster
-  # than the memory can.
+  # From gfx10 on, a kernel may be compiled for either width.
   - chips: ["gfx*"]
     facts:
+      wave_size: wave_front_size
       narrowest_wave: 32
-      most_bytes_per_second: [8 * peak_bytes_per_second, 100000000000000]
+      compute_units: simd_count / simd_per_cu
+      clock_hz: 1e6 * max_engine_clk_fcompute
+      fp32_per_clock: 128
+      # AMD counts traffic between the L2 and the fabric, which the Infinity Cache can serve faster
+      # than the memory can.
+      most_bytes_per_second: {first: [8 * peak_bytes_per_second, 1e14]}
+  - {chips: ["gfx[89]*"], facts: {wave_size: 64, narrowest_wave: 64}}
+  - {chips: ["gfx1*"], facts: {wave_size: {first: [wave_front_size, 32]}}}
+  - {chips: ["gfx9[45]*", "gfx1*"], facts: {l2_request_bytes: 128}}
+  - {chips: [gfx90a, "gfx9[45]?", "gfx1[12]??"], facts: {fp32_per_clock: 256}}
+  # As rated for the MI100, one die of the MI250, the MI300X and the MI355X.
+  - {chips: [gfx908], facts: {rated_bandwidth: 1.229e12, matrix_per_clock: 1024}}
+  - {chips: [gfx90a], facts: {rated_bandwidth: 1.638e12, matrix_per_clock: 1024}}
+  - {chips: [gfx942], facts: {rated_bandwidth: 5.3e12, matrix_per_clock: 2048}}
+  - {chips: [gfx950], facts: {rated_bandwidth: 8e12, matrix_per_clock: 4096}}
 
-  - chips: ["gfx[89]*"]
-    facts: {wave_size: 64, narrowest_wave: 64, widest_wave: 64}
-
-  - chips: ["gfx94*", "gfx95*"]
-    facts: {l1_bytes: 32768, l2_request_bytes: 128, last_cache_bytes: 268435456}
-
-  # A kernel may be compiled for either width.
-  - chips: ["gfx1*"]
-    facts: {narrowest_wave: 32, widest_wave: 64, l2_request_bytes: 128, last_cache_bytes: 134217728}
-
-  - {modes: [sample], facts: {rounds: 48}}
-  - {vendors: [nvidia], backends: [opencl, vulkan], facts: {samples_unasked: 1}}
-  # Each set of counters needs several turns, and each window all the kernels. The L2's sampled
-  # counters count sectors.
-  - {vendors: [nvidia], modes: [sample], facts: {rounds: 600, gap_us: 20, l2_request_bytes: 32}}
-
-  - vendors: [software]
-    facts:
-      {largest_bytes: 33554432, l2_bytes: 1048576, busy_groups: 16, fma_loops: 8, rereads: 4,
-       rounds: 2}
-
-  - {vendors: [software], backends: [opencl], facts: {may_count: 0}}
-  - {vendors: [software], chips: [vulkan], facts: {may_count: 0}}
-
-  # An interpreter is slow, and its times say nothing of a chip.
-  - backends: [sim]
-    facts:
-      {largest_bytes: 16777216, busy_groups: 2, fma_loops: 4, rereads: 6, rounds: 1,
-       measures_peaks: 0, grain_doubt: 1}
+  # The L2's sampled counters count sectors.
+  - {vendors: [nvidia], modes: [sample], facts: {l2_request_bytes: 32}}
+  - {backends: [sim], facts: {grain_doubt: 1}}
 
 # A block's counters go dark together when its clock is gated. Most can truly be zero, so a block is
 # doubted only when it holds a `never_zero` set: counters that cannot all be zero while kernels run.
@@ -153,19 +129,9 @@ same_as:
   dram__sectors_read.sum: [dram_read_bytes, 32]
   dram__sectors_write.sum: [dram_write_bytes, 32]
 
-# The properties of a device that a calibration depends on, by back end.
-fingerprint:
-  nvidia: [driver_version, cuda_driver, cupti, clock_state]
-  amd: [driver_version, rocprofiler_sdk, clock_state]
-  opencl: ["opencl_driver*", clock_state]
-  vulkan: ["vulkan_driver*", vulkan_profiling_lock, clock_state]
-  sim: [l1_bytes, l2_bytes]
-
 # Where a stack frame is, by the name of its file. Frames in `neutral` libraries are passed over.
+# Each back end names its vendor's libraries itself.
 libraries:
   neutral: ["libc.so*", "libc-*", "ld-*", "libpthread*", "libm.so*", "libdl*", "librt.*",
             "libstdc++*", "libc++*", "libgcc_s*", "lib[almt]san*", "libubsan*", "[[]vdso*", "linux-vdso*"]
   ours: ["libgputally-*"]
-  vendor: ["libcuda.*", "libcupti*", "libnvperf*", "libnvidia-*", "libcudart*", "librocprofiler*",
-           "libhsa*", "libamd*", "libhiprtc*", "libdrm*", "libOpenCL*", "libpocl*", "liboclgrind*",
-           "libvulkan*", "libVkLayer*", "libigdrcl*", "libRusticl*", "libGLX_nvidia*"]

@@ -19,28 +19,85 @@ int gt_advice_prepare(struct gt_view *view)
 	return 0;
 }
 
+static bool find_row_fact(const struct gt_row *row, const char *name, struct gt_bounds *found)
+{
+	const struct {
+		const char *name;
+		gt_number value;
+		const char *unit;
+	} facts[] = {
+		{"time", row->time.state < GT_SUSPECT ? row->time.median : NAN, "ns"},
+		{"launches", row->launches, NULL},
+		{"launches_in_graphs", row->launches_in_graphs, NULL},
+		{"work_items", gt_volume_or_nan(row->work_items), NULL},
+		{"group_size", gt_volume_or_nan(row->group_size), NULL},
+		{"registers", row->registers, NULL},
+		{"shared_bytes", row->shared_bytes, "bytes"},
+		{"scratch_bytes", row->scratch_bytes, "bytes"},
+	};
+
+	for (size_t i = 0; i < GT_COUNT(facts); i++) {
+		if (gt_same(facts[i].name, name)) {
+			*found = gt_exactly(facts[i].value, facts[i].unit);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A ratio with nothing to divide by, such as the bytes for each of no loads, accuses nobody. */
+static struct gt_bounds of_metric(const struct gt_value *value, size_t position)
+{
+	struct gt_bounds bounds =
+		gt_exactly(value->state == GT_UNDEFINED ? 0 : value->value, value->unit);
+
+	if (value->state < GT_UNDEFINED)
+		bounds.state = value->state;
+	else if (value->state == GT_SUSPECT || value->state == GT_NOT_COLLECTED)
+		bounds = (struct gt_bounds){.high = INFINITY, .wanted = UINT64_C(1) << position};
+	return bounds;
+}
+
+static bool find_in_row(const void *context, const char *name, struct gt_bounds *found)
+{
+	const struct gt_advisor *advisor = context;
+	const struct gt_yaml *metrics = gt_yaml_child(&advisor->data, "metrics");
+
+	for (size_t i = 0; i < metrics->children.count; i++) {
+		if (gt_same(metrics->children.items[i].text, name)) {
+			*found = of_metric(
+				&advisor->row->values[advisor->summary->columns.count + i], i);
+			return true;
+		}
+	}
+	return find_row_fact(advisor->row, name, found);
+}
+
 struct gt_advisor *gt_advisor_open(const struct gt_summary *summary)
 {
 	struct gt_advisor *advisor = gt_alloc(1, sizeof(*advisor));
 
-	if (!summary->view->unlisted.count || gt_yaml_parse_data(&advisor->data, DATA_FILE)) {
-		free(advisor);
+	if (!summary->view->unlisted.count || gt_yaml_parse_data(&advisor->data, DATA_FILE) ||
+	    gt_facts_init(&advisor->facts)) {
+		gt_advisor_close(advisor);
 		return NULL;
 	}
 	advisor->summary = summary;
-	gt_reckoner_init(&advisor->reckoner, summary->run, &advisor->data);
+	advisor->facts.more = &advisor->data;
+	advisor->evaluator = (struct gt_evaluator){
+		.facts = &advisor->facts, .find = find_in_row, .context = advisor};
 	return advisor;
 }
 
 /* Of `most`, the largest that is known is worth quoting. Any other unknown drops the sentence. */
-static void add_sentence(struct gt_text *text, struct gt_reckoner *reckoner, const char *sentence)
+static void add_sentence(struct gt_text *text, struct gt_evaluator *evaluator, const char *sentence)
 {
 	struct gt_text filled = {0};
 	bool known = true;
 
 	for (const char *open; known && (open = strchr(sentence, '{'));) {
 		char *name = gt_strndup(open + 1, strcspn(open + 1, "}"));
-		struct gt_bounds value = gt_reckon(reckoner, name);
+		struct gt_bounds value = gt_evaluate(evaluator, name);
 
 		known = value.low == value.high || value.low > 0;
 		gt_text_add(&filled, "%.*s%s", (int)(open - sentence), sentence,
@@ -56,13 +113,13 @@ static void add_sentence(struct gt_text *text, struct gt_reckoner *reckoner, con
 
 static void add_verdict(struct gt_advisor *advisor, const struct gt_yaml *rule, enum gt_state state)
 {
-	gt_number gain = gt_reckon(&advisor->reckoner, gt_yaml_text(rule, "gain")).high;
+	gt_number gain = gt_evaluate(&advisor->evaluator, gt_yaml_text(rule, "gain")).high;
 	bool is_limit = gt_same(gt_yaml_text(rule, "kind"), "limit");
 	struct gt_text because = {0};
 
 	GT_EACH(sentence, gt_yaml_child(rule, "because")->children)
-		add_sentence(&because, &advisor->reckoner, sentence->text);
-	*GT_PUSH(advisor->advice.verdicts) = (struct gt_verdict){
+		add_sentence(&because, &advisor->evaluator, sentence->text);
+	*GT_PUSH(advisor->advice.verdicts) = (struct gt_advice_item){
 		.rule = rule->key,
 		.title = gt_yaml_text(rule, "title"),
 		.remedy = gt_yaml_text(rule, "try"),
@@ -75,12 +132,12 @@ static void add_verdict(struct gt_advisor *advisor, const struct gt_yaml *rule, 
 	advisor->advice.has_limit |= is_limit;
 }
 
-static bool is_excused(struct gt_reckoner *reckoner, const struct gt_yaml *excuses)
+static bool is_excused(struct gt_evaluator *evaluator, const struct gt_yaml *excuses)
 {
 	struct gt_bounds inputs = {0};
 
 	for (size_t i = 0; excuses && i < excuses->children.count; i++)
-		if (gt_reckon_condition(reckoner, excuses->children.items[i].text, &inputs) ==
+		if (gt_evaluate_condition(evaluator, excuses->children.items[i].text, &inputs) ==
 		    GT_TRUE)
 			return true;
 	return false;
@@ -92,12 +149,12 @@ static uint64_t judge(struct gt_advisor *advisor, const struct gt_yaml *rule)
 	enum gt_state state = GT_MEASURED;
 	uint64_t wanted = 0;
 
-	if (is_excused(&advisor->reckoner, gt_yaml_child(rule, "unless")))
+	if (is_excused(&advisor->evaluator, gt_yaml_child(rule, "unless")))
 		return 0;
 	GT_EACH(condition, gt_yaml_child(rule, "when")->children) {
 		struct gt_bounds inputs = {0};
 		enum gt_truth truth =
-			gt_reckon_condition(&advisor->reckoner, condition->text, &inputs);
+			gt_evaluate_condition(&advisor->evaluator, condition->text, &inputs);
 
 		/* No option brings what the device cannot give. */
 		if (truth == GT_FALSE || (truth == GT_UNDECIDED && !inputs.wanted))
@@ -124,11 +181,14 @@ static void clear(struct gt_advice *advice)
 
 const struct gt_advice *gt_advise(struct gt_advisor *advisor, const struct gt_row *row)
 {
-	const struct gt_yaml *metrics = advisor->reckoner.metrics;
+	const struct gt_yaml *metrics = gt_yaml_child(&advisor->data, "metrics");
 	uint64_t wanted = 0;
 
 	clear(&advisor->advice);
-	gt_reckoner_set_row(&advisor->reckoner, row, row->values + advisor->summary->columns.count);
+	advisor->row = row;
+	gt_facts_choose(&advisor->facts, row->device,
+			&advisor->summary->run->sources.items[row->source]);
+	gt_evaluator_forget(&advisor->evaluator);
 	GT_EACH(rule, gt_yaml_child(&advisor->data, "rules")->children)
 		if (row->kind == GT_KERNEL)
 			wanted |= judge(advisor, rule);
@@ -140,7 +200,7 @@ const struct gt_advice *gt_advise(struct gt_advisor *advisor, const struct gt_ro
 
 gt_number gt_advisor_quantity(struct gt_advisor *advisor, const char *name)
 {
-	struct gt_bounds value = gt_reckon(&advisor->reckoner, name);
+	struct gt_bounds value = gt_evaluate(&advisor->evaluator, name);
 
 	return value.low == value.high ? value.low : NAN;
 }
@@ -150,7 +210,8 @@ void gt_advisor_close(struct gt_advisor *advisor)
 	if (!advisor)
 		return;
 	clear(&advisor->advice);
-	gt_reckoner_free(&advisor->reckoner);
+	gt_evaluator_free(&advisor->evaluator);
+	gt_facts_free(&advisor->facts);
 	gt_yaml_free(&advisor->data);
 	free(advisor);
 }

@@ -2,9 +2,11 @@
 #ifndef GT_ANALYSIS_ADVICE_H
 #define GT_ANALYSIS_ADVICE_H
 
-#include "analysis/reckon.h"
+#include "analysis/summary.h"
+#include "base/yaml.h"
+#include "metrics/facts.h"
 
-struct gt_verdict {
+struct gt_advice_item {
 	const char *rule, *title, *remedy;
 	bool is_limit; /* else it names a cause */
 	char *because;
@@ -14,7 +16,7 @@ struct gt_verdict {
 };
 
 struct gt_advice {
-	GT_ARRAY(struct gt_verdict) verdicts;
+	GT_ARRAY(struct gt_advice_item) verdicts;
 	bool has_limit;
 	/* Rules that values the run lacks would decide, and the metrics that would bring those. */
 	struct gt_strings undecided, wanted;
@@ -23,7 +25,9 @@ struct gt_advice {
 struct gt_advisor {
 	const struct gt_summary *summary;
 	struct gt_yaml data;
-	struct gt_reckoner reckoner;
+	struct gt_facts facts;
+	struct gt_evaluator evaluator;
+	const struct gt_row *row; /* that was last advised on */
 	struct gt_advice advice;
 };
 

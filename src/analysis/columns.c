@@ -1,82 +1,63 @@
 #include "analysis/columns.h"
 
+#include "analysis/estimates.h"
 #include "analysis/imported.h"
+#include "metrics/definitions.h"
+#include "metrics/unknown.h"
 
-static int check_name(struct gt_columns *columns, const struct gt_run *run, const char *name)
+static int bind_all(struct gt_bound_metrics *metrics, const struct gt_run *run, size_t source,
+		    const struct gt_strings *names)
 {
-	struct gt_nearest nearest = {.wanted = name};
-
-	if (gt_catalog_find(columns->portable, name) || gt_strings_find(&run->metrics, name) >= 0)
-		return 0;
-	GT_EACH(gauges, columns->by_source)
-		if (gt_catalog_find(gauges->catalog, name))
-			return 0;
-	gt_catalog_offer_names(columns->portable, &nearest);
-	GT_EACH(gauges, columns->by_source)
-		gt_catalog_offer_names(gauges->catalog, &nearest);
-	return gt_fail_unknown_metric(&nearest);
-}
-
-static int make_gauges(struct gt_gauges *gauges, const struct gt_run *run, size_t source,
-		       const struct gt_strings *names)
-{
-	gauges->items = gt_alloc(names->count, sizeof(*gauges->items));
+	metrics->items = gt_alloc(names->count, sizeof(*metrics->items));
 	GT_EACH(name, *names) {
-		struct gt_gauge *gauge = &gauges->items[gauges->count++];
+		struct gt_bound_metric *bound = &metrics->items[metrics->count++];
 
-		if (gt_gauge_init(gauge, run, source, gauges->catalog, *name))
+		if (gt_bind_metric(bound, run, source, metrics->catalog, *name))
 			return -1;
-		gauges->any_without_counters |= !gauge->counter_count;
+		metrics->any_without_counters |= !bound->counter_count;
 	}
 	return 0;
 }
 
-int gt_columns_init(struct gt_columns *columns, struct gt_summary *summary,
-		    const struct gt_view *view)
+int gt_columns_init(struct gt_columns *columns, struct gt_runfile *file,
+		    const struct gt_strings *wanted, const struct gt_strings *unlisted)
 {
-	const struct gt_run *run = summary->run;
-	const struct gt_strings *asked = view->metrics.count ? &view->metrics : &run->request;
-	bool chosen = asked->count != 1 || !gt_same(asked->items[0], "default");
+	const struct gt_run *run = &file->run;
 
 	columns->portable = gt_catalog_open(NULL);
-	if (!columns->portable || gt_estimates_open(&columns->estimates, summary->file) ||
-	    gt_expand_for_run(run, &view->metrics, &columns->names))
+	*GT_PUSH(columns->catalogs) = columns->portable;
+	if (!columns->portable || gt_estimates_open(&columns->estimates, file) ||
+	    gt_expand_for_run(run, wanted, &columns->names))
 		return -1;
 	for (size_t source = 0; source < run->sources.count; source++) {
 		struct gt_catalog *catalog = gt_source_catalog(run, source);
 
 		if (!catalog)
 			return -1;
-		*GT_PUSH(columns->by_source) =
-			(struct gt_gauges){.catalog = catalog, .estimates = columns->estimates};
+		*GT_PUSH(columns->catalogs) = catalog;
+		*GT_PUSH(columns->by_source) = (struct gt_bound_metrics){
+			.catalog = catalog, .estimates = columns->estimates};
 	}
-	GT_EACH(name, columns->names) {
-		const struct gt_metric *metric = gt_catalog_find(columns->portable, *name);
-
-		if (check_name(columns, run, *name))
-			return -1;
-		*GT_PUSH(summary->columns) = (struct gt_column){
-			*name, metric && metric->heading ? metric->heading : *name, metric != NULL,
-			chosen};
-	}
-	GT_EACH(name, view->unlisted)
+	if (gt_check_metrics(&columns->names, &columns->catalogs, &run->metrics))
+		return -1;
+	columns->shown = columns->names.count;
+	GT_EACH(name, *unlisted)
 		gt_strings_add(&columns->names, *name);
 	for (size_t source = 0; source < run->sources.count; source++)
-		if (make_gauges(&columns->by_source.items[source], run, source, &columns->names))
+		if (bind_all(&columns->by_source.items[source], run, source, &columns->names))
 			return -1;
 	return 0;
 }
 
 void gt_columns_free(struct gt_columns *columns)
 {
-	GT_EACH(gauges, columns->by_source) {
-		for (size_t i = 0; i < gauges->count; i++)
-			gt_gauge_free(&gauges->items[i]);
-		free(gauges->items);
-		gt_catalog_close(gauges->catalog);
+	GT_EACH(metrics, columns->by_source) {
+		for (size_t i = 0; i < metrics->count; i++)
+			gt_bound_metric_free(&metrics->items[i]);
+		free(metrics->items);
 	}
 	gt_estimates_close(columns->estimates);
 	free(columns->by_source.items);
-	gt_catalog_close(columns->portable);
+	gt_catalogs_close(&columns->catalogs);
 	gt_strings_free(&columns->names);
 }

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "store/samples.h"
+#include "base/map.h"
+#include "run/samples.h"
 
 /* Standard deviations in the bound for some launches of a kernel, as against all of them. */
 #define SPREADS 2.5
@@ -15,17 +16,7 @@ struct gt_estimates {
 	struct gt_map *positions; /* by kernel and counter */
 };
 
-struct member {
-	int64_t kernel;
-	double launches;
-};
-
-struct gt_members {
-	GT_ARRAY(struct member) all;
-	struct gt_map *positions;
-};
-
-/* Weighted sums over the members, for each input of a gauge. */
+/* Weighted sums over the members, for each input of a metric. */
 struct blend {
 	struct gt_vector *inputs;
 	gt_number *margins, *weights;
@@ -88,35 +79,6 @@ void gt_estimates_close(struct gt_estimates *estimates)
 	free(estimates);
 }
 
-void gt_members_add(struct gt_members **members, const struct gt_launch *launch)
-{
-	if (!*members)
-		*members = gt_alloc(1, sizeof(**members));
-
-	struct gt_members *known = *members;
-	int64_t kernel = (int64_t)launch->kernel;
-	/* Most rows have one kernel, and need no map. */
-	ptrdiff_t position = !known->all.count ? -1
-			     : known->all.items[0].kernel == kernel
-				     ? 0
-				     : gt_map_claim(&known->positions, &kernel, sizeof(kernel),
-						    known->all.count);
-
-	if (position < 0)
-		*GT_PUSH(known->all) = (struct member){kernel, (double)(1 + launch->copies)};
-	else
-		known->all.items[position].launches += (double)(1 + launch->copies);
-}
-
-void gt_members_free(struct gt_members *members)
-{
-	if (!members)
-		return;
-	gt_map_free(&members->positions, NULL);
-	free(members->all.items);
-	free(members);
-}
-
 static const struct gt_estimate *find(const struct gt_estimates *estimates, int64_t kernel,
 				      size_t counter)
 {
@@ -126,19 +88,19 @@ static const struct gt_estimate *find(const struct gt_estimates *estimates, int6
 	return position < 0 ? NULL : &estimates->all.items[position];
 }
 
-/* Of the kernel's estimates that the gauge needs, the one that rests on least. NULL if one lacks.
+/* Of the kernel's estimates that the metric needs, the one that rests on least. NULL if one lacks.
  */
 static const struct gt_estimate *weakest(const struct gt_estimates *estimates, int64_t kernel,
-					 const struct gt_gauge *gauge)
+					 const struct gt_bound_metric *metric)
 {
 	const struct gt_estimate *found = NULL;
 
-	for (size_t i = 0; i < gauge->formula.inputs.count; i++) {
-		if (gauge->feeds[i].kind != GT_FEED_COUNTER)
+	for (size_t i = 0; i < metric->formula.inputs.count; i++) {
+		if (metric->bindings[i].kind != GT_BIND_COUNTER)
 			continue;
 
 		const struct gt_estimate *estimate =
-			find(estimates, kernel, gauge->feeds[i].counter);
+			find(estimates, kernel, metric->bindings[i].counter);
 
 		if (!estimate)
 			return NULL;
@@ -148,23 +110,11 @@ static const struct gt_estimate *weakest(const struct gt_estimates *estimates, i
 	return found;
 }
 
-static gt_number known_input(const struct gt_feed *feed, const struct gt_kernel *kernel, double ns)
-{
-	if (feed->kind == GT_FEED_TIME || feed->kind == GT_FEED_CONSTANT)
-		return feed->kind == GT_FEED_TIME ? ns : feed->constant;
-
-	const uint64_t *size = !kernel                            ? NULL
-			       : feed->kind == GT_FEED_WORK_ITEMS ? kernel->work_items
-								  : kernel->group_size;
-
-	return size && size[0] ? (gt_number)size[0] * (gt_number)size[1] * (gt_number)size[2] : NAN;
-}
-
 static void blend_in(struct blend *blend, const struct gt_estimates *estimates,
-		     const struct member *member, const struct gt_gauge *gauge)
+		     const struct gt_member *member, const struct gt_bound_metric *metric)
 {
 	const struct gt_run *run = estimates->run;
-	const struct gt_estimate *basis = weakest(estimates, member->kernel, gauge);
+	const struct gt_estimate *basis = weakest(estimates, member->kernel, metric);
 	const struct gt_kernel *kernel =
 		member->kernel < 0 ? NULL : &run->kernels.items[member->kernel];
 
@@ -174,18 +124,18 @@ static void blend_in(struct blend *blend, const struct gt_estimates *estimates,
 	double part = fmin(1, member->launches / basis->launches), ns = basis->ns / basis->launches;
 
 	blend->seen += basis->seen * part;
-	for (size_t i = 0; i < gauge->formula.inputs.count; i++) {
-		const struct gt_feed *feed = &gauge->feeds[i];
+	for (size_t i = 0; i < metric->formula.inputs.count; i++) {
+		const struct gt_binding *binding = &metric->bindings[i];
 		const struct gt_estimate *own =
-			feed->kind == GT_FEED_COUNTER
-				? find(estimates, member->kernel, feed->counter)
+			binding->kind == GT_BIND_COUNTER
+				? find(estimates, member->kernel, binding->counter)
 				: NULL;
 		double weight = member->launches *
 				(own && run->counters.items[own->counter].ratio ? ns : 1);
 
 		blend->weights[i] += weight;
 		blend->inputs[i].single +=
-			weight * (own ? own->value : known_input(feed, kernel, ns));
+			weight * (own ? own->value : gt_binding_value(binding, kernel, ns));
 		/* Launches that are picked by process or range may differ all in one way. */
 		if (own)
 			blend->margins[i] +=
@@ -194,46 +144,48 @@ static void blend_in(struct blend *blend, const struct gt_estimates *estimates,
 }
 
 /* How far the value moves when each input moves by its margin. A ratio's sides tend to cancel. */
-static gt_number propagate(const struct blend *blend, const struct gt_gauge *gauge, gt_number value)
+static gt_number propagate(const struct blend *blend, const struct gt_bound_metric *metric,
+			   gt_number value)
 {
 	gt_number margin = 0;
 
-	for (size_t i = 0; i < gauge->formula.inputs.count; i++) {
+	for (size_t i = 0; i < metric->formula.inputs.count; i++) {
 		gt_number *input = &blend->inputs[i].single, middle = *input, moved = 0;
 
 		for (int side = -1; side <= 1; side += 2) {
 			*input = fmaxl(middle + side * blend->margins[i], middle / 100);
-			moved = fmaxl(
-				moved,
-				fabsl(gt_formula_evaluate(&gauge->formula, blend->inputs) - value));
+			moved = fmaxl(moved,
+				      fabsl(gt_formula_evaluate(&metric->formula, blend->inputs) -
+					    value));
 		}
 		*input = middle;
-		margin = gauge->formula.ratio ? hypotl(margin, moved) : margin + moved;
+		margin = metric->formula.ratio ? hypotl(margin, moved) : margin + moved;
 	}
 	return margin;
 }
 
-static void conclude(struct blend *blend, const struct gt_gauge *gauge, struct gt_value *value)
+static void conclude(struct blend *blend, const struct gt_bound_metric *metric,
+		     struct gt_value *value)
 {
-	for (size_t i = 0; i < gauge->formula.inputs.count; i++) {
+	for (size_t i = 0; i < metric->formula.inputs.count; i++) {
 		blend->inputs[i] = (struct gt_vector){
 			.count = 1, .single = blend->inputs[i].single / blend->weights[i]};
 		blend->margins[i] /= blend->weights[i];
 	}
 	value->counted = (int64_t)fmin(ceil(blend->seen), 1e18);
-	value->value = gt_formula_evaluate(&gauge->formula, blend->inputs);
+	value->value = gt_formula_evaluate(&metric->formula, blend->inputs);
 	value->state = isnan(value->value) ? GT_UNDEFINED : GT_ESTIMATED;
 	value->why = isnan(value->value) ? "its denominator is zero" : "shared out from samples";
 	if (isnan(value->value))
 		return;
-	value->margin = propagate(blend, gauge, value->value);
-	if (gt_same(gauge->unit, "percent")) {
+	value->margin = propagate(blend, metric, value->value);
+	if (gt_same(metric->unit, "percent")) {
 		if (value->value > 100 && value->value - value->margin <= 100)
 			value->value = 100;
 		value->margin = fminl(fmaxl(value->margin, LEAST_MARGIN_OF_PERCENT),
 				      fmaxl(value->value, 100 - value->value));
 	}
-	if (!gauge->formula.ratio) {
+	if (!metric->formula.ratio) {
 		value->value = roundl(value->value);
 		value->margin = ceill(value->margin);
 		value->counted_sum = value->value * (gt_number)value->counted;
@@ -241,12 +193,12 @@ static void conclude(struct blend *blend, const struct gt_gauge *gauge, struct g
 	value->error = value->value ? value->margin / fabsl(value->value) : NAN;
 }
 
-static bool estimate(const struct gt_estimates *estimates, const struct member *members,
-		     size_t count, const struct gt_gauge *gauge, struct gt_value *value)
+static bool estimate(const struct gt_estimates *estimates, const struct gt_member *members,
+		     size_t count, const struct gt_bound_metric *metric, struct gt_value *value)
 {
-	size_t inputs = gauge->formula.inputs.count;
+	size_t inputs = metric->formula.inputs.count;
 
-	if (gauge->why_absent || gauge->formula.unsupported)
+	if (metric->why_absent || metric->formula.unsupported)
 		return false;
 
 	struct blend blend = {gt_alloc(inputs, sizeof(struct gt_vector)),
@@ -254,9 +206,9 @@ static bool estimate(const struct gt_estimates *estimates, const struct member *
 			      gt_alloc(inputs, sizeof(gt_number)), 0};
 
 	for (size_t i = 0; i < count; i++)
-		blend_in(&blend, estimates, &members[i], gauge);
+		blend_in(&blend, estimates, &members[i], metric);
 	if (blend.seen)
-		conclude(&blend, gauge, value);
+		conclude(&blend, metric, value);
 	free(blend.inputs);
 	free(blend.margins);
 	free(blend.weights);
@@ -264,15 +216,16 @@ static bool estimate(const struct gt_estimates *estimates, const struct member *
 }
 
 bool gt_estimate_value(const struct gt_estimates *estimates, const struct gt_members *members,
-		       const struct gt_gauge *gauge, struct gt_value *value)
+		       const struct gt_bound_metric *metric, struct gt_value *value)
 {
-	return members && estimate(estimates, members->all.items, members->all.count, gauge, value);
+	return estimates && estimate(estimates, members->items, members->count, metric, value);
 }
 
-bool gt_estimate_total(const struct gt_estimates *estimates, const struct gt_gauge *gauge,
+bool gt_estimate_total(const struct gt_estimates *estimates, const struct gt_bound_metric *metric,
 		       struct gt_value *value)
 {
-	*value = (struct gt_value){.unit = gauge->unit};
-	return estimates && estimate(estimates, &(struct member){GT_UNKNOWN, 1}, 1, gauge, value) &&
+	*value = (struct gt_value){.unit = metric->unit};
+	return estimates &&
+	       estimate(estimates, &(struct gt_member){GT_UNKNOWN, 1, false}, 1, metric, value) &&
 	       value->state == GT_ESTIMATED;
 }

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#include "base/map.h"
+
 /* Only calls made during a gap are looked up, and work follows those at once. */
 #define RECENT_CALLS 65536
 

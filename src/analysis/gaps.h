@@ -22,9 +22,4 @@ static inline size_t gt_span_device(const struct gt_run *run, const struct gt_sp
 	return run->sources.items[work->source].device;
 }
 
-static inline int64_t gt_clamp(int64_t value, int64_t low, int64_t high)
-{
-	return value < low ? low : value > high ? high : value;
-}
-
 #endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "catalog/catalog.h"
+#include "metrics/definitions.h"
 
 #define MOST_WORDS_IN_LABEL 12
 
@@ -25,8 +25,7 @@ int gt_expand_for_run(const struct gt_run *run, const struct gt_strings *words,
 		*GT_PUSH(joined) = label;
 	}
 
-	/* The run's own are spelt out already, and `occupancy` there is the metric, not the group.
-	 */
+	/* The run's own are spelt out already, and there `occupancy` is no group. */
 	for (size_t i = 0; !words->count && i < run->metrics.count; i++)
 		gt_strings_intern(names, run->metrics.items[i]);
 
@@ -39,10 +38,10 @@ int gt_expand_for_run(const struct gt_run *run, const struct gt_strings *words,
 void gt_imported_times(const struct gt_run *run, size_t source, struct gt_times *times)
 {
 	const struct gt_caveat *caveat =
-		gt_run_find_caveat(run, source, GT_UNKNOWN, GT_TIME_COUNTER);
+		gt_run_find_caveat(run, source, GT_UNKNOWN, GT_TIME_COUNTER, !times->timed);
 	const char *summary = gt_pairs_get(&run->settings, GT_SETTING_SUMMARY);
 
-	if (caveat && caveat->state == (times->timed ? GT_ESTIMATED : GT_NOT_COLLECTED)) {
+	if (caveat && (!times->timed || caveat->state == GT_ESTIMATED)) {
 		times->state = caveat->state;
 		times->why = caveat->why;
 	}

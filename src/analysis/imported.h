@@ -2,8 +2,11 @@
 #ifndef GT_ANALYSIS_IMPORTED_H
 #define GT_ANALYSIS_IMPORTED_H
 
-#include "analysis/summary.h"
+#include "analysis/value.h"
+#include "run/model.h"
 
+/* Stands for the back end in the sources of an imported run. */
+#define GT_IMPORT_BACKEND "import"
 /* A setting that every imported run has: the paths of its files. */
 #define GT_SETTING_IMPORTED "imported"
 /* A setting for a file with no single launches: "means", or "extremes" if it has those too. */

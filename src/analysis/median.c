@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 #define ITEMS_IN_MEMORY ((size_t)1 << 20)
 #define BUCKETS 16

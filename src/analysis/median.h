@@ -8,8 +8,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "core/memory.h"
-#include "core/units.h"
+#include "base/memory.h"
+#include "base/units.h"
 
 struct gt_median_item {
 	uint32_t series, times;

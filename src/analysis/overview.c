@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/gaps.h"
+#include "base/map.h"
 
 const char *const gt_idle_cause_names[GT_IDLE_CAUSE_COUNT] = {"host",   "calls",  "waits",
 							      "launch", "queued", "unknown"};

@@ -2,7 +2,7 @@
 #ifndef GT_ANALYSIS_OVERVIEW_H
 #define GT_ANALYSIS_OVERVIEW_H
 
-#include "store/timeline.h"
+#include "run/timeline.h"
 
 #define GT_LONGEST_GAPS 10
 

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/map.h"
+
 /* One row of one run. Its texts are the pivot's. */
 struct point {
 	const char *name, *device, *step;

@@ -1,6 +1,6 @@
 /* What --strict asks of a summary. */
 #include "analysis/summary.h"
-#include "core/names.h"
+#include "base/names.h"
 
 static int check_row(const struct gt_summary *summary, const struct gt_row *row)
 {

@@ -4,23 +4,33 @@
 #include <string.h>
 
 #include "analysis/columns.h"
+#include "analysis/estimates.h"
 #include "analysis/imported.h"
+#include "analysis/judge/judge.h"
 #include "analysis/median.h"
-#include "core/names.h"
+#include "base/map.h"
+#include "base/names.h"
+#include "base/shared/symbols.h"
 
 const char *const gt_grouping_names[GT_BY_COUNT] = {"shape", "kernel", "launch", "process",
 						    "range"};
 
+static const unsigned key_parts[GT_BY_COUNT] = {
+	[GT_BY_SHAPE] = GT_KEY_NAME | GT_KEY_SHAPE,
+	[GT_BY_KERNEL] = GT_KEY_NAME,
+	[GT_BY_LAUNCH] = GT_KEY_KERNEL,
+	[GT_BY_PROCESS] = GT_KEY_PROCESS,
+	[GT_BY_RANGE] = GT_KEY_RANGE,
+};
+
 struct kernel_facts {
-	const char *name;
-	size_t name_number; /* equal for the shapes of one kernel */
 	bool shown;
-	size_t last_group; /* plus 1; spares most launches a look-up */
+	size_t group; /* plus 1, where the kernel alone decides it; spares a look-up */
 };
 
 struct gt_summary_state {
 	struct gt_columns columns;
-	struct gt_strings names;
+	char **names; /* demangled, by their numbers in keys */
 	struct kernel_facts *kernels;
 	GT_ARRAY(struct gt_group) groups;
 	struct gt_map *group_positions;
@@ -29,16 +39,16 @@ struct gt_summary_state {
 	size_t next_row;
 };
 
-static const struct gt_gauges *gauges_of(const struct gt_summary *summary, size_t kernel)
+static const struct gt_bound_metrics *metrics_of(const struct gt_summary *summary, size_t kernel)
 {
-	return &summary->state->columns.by_source.items[summary->run->kernels.items[kernel].source];
+	return &summary->state->columns.by_source
+			.items[summary->run->kernels.items[kernel].key.source];
 }
 
 static bool is_on_device(const struct gt_run *run, const struct gt_kernel *kernel,
 			 const struct gt_strings *numbers)
 {
-	const struct gt_device *device =
-		&run->devices.items[run->sources.items[kernel->source].device];
+	const struct gt_device *device = gt_source_device(run, kernel->key.source);
 
 	return !numbers->count || gt_strings_find(numbers, gt_exact(device->index).text) >= 0;
 }
@@ -47,7 +57,6 @@ static int learn_kernels(struct gt_summary *summary, const struct gt_view *view)
 {
 	struct gt_summary_state *state = summary->state;
 	const struct gt_run *run = summary->run;
-	struct gt_map *numbers = NULL;
 	regex_t pattern;
 
 	if (view->kernel && gt_pattern_compile(&pattern, view->kernel))
@@ -55,47 +64,41 @@ static int learn_kernels(struct gt_summary *summary, const struct gt_view *view)
 	state->kernels = gt_alloc(run->kernels.count, sizeof(*state->kernels));
 	for (size_t i = 0; i < run->kernels.count; i++) {
 		const struct gt_kernel *kernel = &run->kernels.items[i];
-		struct kernel_facts *facts = &state->kernels[i];
-		ptrdiff_t known = gt_map_claim(&numbers, kernel->symbol, strlen(kernel->symbol),
-					       state->names.count);
 
-		facts->name_number = known < 0 ? state->names.count : (size_t)known;
-		if (known < 0)
-			*GT_PUSH(state->names) = gt_name_demangle(kernel->symbol);
-		facts->name = state->names.items[facts->name_number];
-		facts->shown = is_on_device(run, kernel, &view->devices) &&
-			       (!view->kernel || gt_name_matches(&pattern, kernel->symbol));
+		if (!state->names[kernel->key.name])
+			state->names[kernel->key.name] = gt_name_demangle(kernel->symbol);
+		state->kernels[i].shown =
+			is_on_device(run, kernel, &view->devices) &&
+			(!view->kernel || gt_name_matches(&pattern, kernel->symbol));
 	}
 	if (view->kernel)
 		regfree(&pattern);
-	gt_map_free(&numbers, NULL);
+
 	return 0;
+}
+
+unsigned gt_grouping_parts(enum gt_grouping by)
+{
+	return key_parts[by];
 }
 
 static struct gt_group *find_group(struct gt_summary *summary, const struct gt_launch *launch)
 {
 	struct gt_summary_state *state = summary->state;
 	struct kernel_facts *facts = &state->kernels[launch->kernel];
-	const struct gt_kernel *kernel = &summary->run->kernels.items[launch->kernel];
-	size_t key[] = {kernel->source, kernel->kind, launch->kernel};
 
-	if (summary->by == GT_BY_PROCESS)
-		key[2] = launch->process;
-	else if (summary->by == GT_BY_RANGE)
-		key[2] = (size_t)launch->range;
-	else if (facts->last_group)
-		return &state->groups.items[facts->last_group - 1];
-	else if (summary->by == GT_BY_KERNEL)
-		key[2] = facts->name_number;
+	if (facts->group)
+		return &state->groups.items[facts->group - 1];
 
-	ptrdiff_t position =
-		gt_map_claim(&state->group_positions, key, sizeof(key), state->groups.count);
+	const struct gt_key whole = gt_launch_key(summary->run, launch),
+			    key = gt_key_only(&whole, key_parts[summary->by]);
+	size_t position =
+		gt_map_number(&state->group_positions, &key, sizeof(key), state->groups.count);
 
-	if (position < 0) {
-		position = (ptrdiff_t)state->groups.count;
-		GT_PUSH(state->groups)->number = (size_t)position;
-	}
-	facts->last_group = (size_t)position + 1;
+	if (position == state->groups.count)
+		GT_PUSH(state->groups)->number = position;
+	if (!(key_parts[summary->by] & ~GT_KEY_KERNEL))
+		facts->group = position + 1;
 	return &state->groups.items[position];
 }
 
@@ -117,7 +120,7 @@ static int longest_first(const void *left, const void *right)
 /* By launch, this pass gives the totals alone. */
 static int gather(struct gt_summary *summary)
 {
-	static const struct gt_gauges no_gauges;
+	static const struct gt_bound_metrics no_metrics;
 	struct gt_summary_state *state = summary->state;
 	bool by_launch = summary->by == GT_BY_LAUNCH;
 	struct gt_launch launch;
@@ -130,7 +133,7 @@ static int gather(struct gt_summary *summary)
 		struct gt_group *group = find_group(summary, &launch);
 
 		gt_group_add(group, summary->run,
-			     by_launch ? &no_gauges : gauges_of(summary, launch.kernel), &launch);
+			     by_launch ? &no_metrics : metrics_of(summary, launch.kernel), &launch);
 		if (!by_launch && launch.duration_ns != GT_UNKNOWN &&
 		    !(launch.flags & GT_LAUNCH_REPEAT))
 			gt_medians_add(&state->medians,
@@ -139,7 +142,7 @@ static int gather(struct gt_summary *summary)
 	}
 	GT_EACH(group, state->groups) {
 		summary->row_count += by_launch ? group->launches : group->launches > 0;
-		if (summary->run->kernels.items[group->kernel].kind == GT_GRAPH)
+		if (summary->run->kernels.items[group->kernel].key.kind == GT_GRAPH)
 			continue;
 		summary->launches += group->launches;
 		summary->total_ns += fmaxl(gt_group_times(group).sum, 0);
@@ -148,6 +151,27 @@ static int gather(struct gt_summary *summary)
 		qsort(state->groups.items, state->groups.count, sizeof(struct gt_group),
 		      longest_first);
 	return result < 0 ? -1 : gt_medians_solve(&state->medians);
+}
+
+static int list_columns(struct gt_summary *summary)
+{
+	const struct gt_view *view = summary->view;
+	const struct gt_strings *asked =
+		view->metrics.count ? &view->metrics : &summary->run->request;
+	bool chosen = asked->count != 1 || !gt_same(asked->items[0], "default");
+	struct gt_columns *columns = &summary->state->columns;
+
+	if (gt_columns_init(columns, summary->file, &view->metrics, &view->unlisted))
+		return -1;
+	for (size_t i = 0; i < columns->shown; i++) {
+		const char *name = columns->names.items[i];
+		const struct gt_metric *metric = gt_catalog_find(columns->portable, name);
+
+		*GT_PUSH(summary->columns) =
+			(struct gt_column){name, metric && metric->heading ? metric->heading : name,
+					   metric != NULL, chosen};
+	}
+	return 0;
 }
 
 struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view *view)
@@ -159,8 +183,9 @@ struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view
 				       .view = view,
 				       .by = view->by,
 				       .state = gt_alloc(1, sizeof(*summary->state))};
-	if (gt_columns_init(&summary->state->columns, summary, view) ||
-	    learn_kernels(summary, view) || gather(summary) || gt_summary_rewind(summary)) {
+	summary->state->names = gt_alloc(file->run.names.count + 1, sizeof(char *));
+	if (gt_judge_run(file) || list_columns(summary) || learn_kernels(summary, view) ||
+	    gather(summary) || gt_summary_rewind(summary)) {
 		gt_summary_close(summary);
 		return NULL;
 	}
@@ -186,13 +211,13 @@ static void fill_row(const struct gt_summary *summary, const struct gt_group *gr
 	bool has_range = summary->by == GT_BY_RANGE || summary->by == GT_BY_LAUNCH;
 
 	*row = (struct gt_row){
-		.name = group->several_names ? NULL : summary->state->kernels[group->kernel].name,
+		.name = group->several_names ? NULL : summary->state->names[kernel->key.name],
 		.symbol = group->several_names ? NULL : kernel->symbol,
 		.range = has_range && group->range >= 0 ? run->ranges.items[group->range] : NULL,
-		.kind = kernel->kind,
-		.source = kernel->source,
+		.kind = kernel->key.kind,
+		.source = kernel->key.source,
 		.kernel = group->kernel,
-		.device = &run->devices.items[run->sources.items[kernel->source].device],
+		.device = gt_source_device(run, kernel->key.source),
 		.registers = has_shape ? kernel->registers : GT_UNKNOWN,
 		.shared_bytes = has_shape ? kernel->shared_bytes : GT_UNKNOWN,
 		.scratch_bytes = has_shape ? kernel->scratch_bytes : GT_UNKNOWN,
@@ -206,21 +231,13 @@ static void fill_row(const struct gt_summary *summary, const struct gt_group *gr
 		.time = gt_group_times(group),
 		.values = summary->state->values,
 	};
-	const struct gt_caveat *untimed =
-		row->time.timed
-			? NULL
-			: gt_run_find_caveat(run, kernel->source, GT_UNKNOWN, GT_TIME_COUNTER);
 
-	if (untimed && untimed->state >= GT_NOT_COLLECTED) {
-		row->time.state = untimed->state;
-		row->time.why = untimed->why;
-	}
 	if (has_shape) {
-		memcpy(row->work_items, kernel->work_items, sizeof(row->work_items));
-		memcpy(row->group_size, kernel->group_size, sizeof(row->group_size));
+		memcpy(row->work_items, kernel->key.work_items, sizeof(row->work_items));
+		memcpy(row->group_size, kernel->key.group_size, sizeof(row->group_size));
 	}
 	for (size_t i = 0; i < summary->state->columns.names.count; i++)
-		row->values[i] = gt_group_value(group, run, gauges_of(summary, group->kernel), i);
+		row->values[i] = gt_group_value(group, run, metrics_of(summary, group->kernel), i);
 }
 
 static int next_launch(struct gt_summary *summary, struct gt_row *row)
@@ -238,9 +255,9 @@ static int next_launch(struct gt_summary *summary, struct gt_row *row)
 
 		if (!summary->state->kernels[launch.kernel].shown)
 			continue;
-		gt_group_add(&group, summary->run, gauges_of(summary, launch.kernel), &launch);
+		gt_group_add(&group, summary->run, metrics_of(summary, launch.kernel), &launch);
 		fill_row(summary, &group, row);
-		gt_group_clear(&group, gauges_of(summary, launch.kernel));
+		gt_group_clear(&group, metrics_of(summary, launch.kernel));
 		gt_imported_times(summary->run, row->source, &row->time);
 		row->launch = (int64_t)number;
 		row->queue = launch.queue;
@@ -273,9 +290,9 @@ int gt_summary_next(struct gt_summary *summary, struct gt_row *row)
 bool gt_summary_total(const struct gt_summary *summary, size_t source, size_t column,
 		      struct gt_value *value)
 {
-	const struct gt_gauges *gauges = &summary->state->columns.by_source.items[source];
+	const struct gt_bound_metrics *metrics = &summary->state->columns.by_source.items[source];
 
-	return gt_estimate_total(gauges->estimates, &gauges->items[column], value);
+	return gt_estimate_total(metrics->estimates, &metrics->items[column], value);
 }
 
 void gt_summary_close(struct gt_summary *summary)
@@ -286,11 +303,13 @@ void gt_summary_close(struct gt_summary *summary)
 	struct gt_summary_state *state = summary->state;
 
 	GT_EACH(group, state->groups)
-		gt_group_clear(group, gauges_of(summary, group->kernel));
+		gt_group_clear(group, metrics_of(summary, group->kernel));
 	gt_columns_free(&state->columns);
 	gt_medians_free(&state->medians);
 	gt_map_free(&state->group_positions, NULL);
-	gt_strings_free(&state->names);
+	for (size_t i = 0; i <= summary->run->names.count; i++)
+		free(state->names[i]);
+	free(state->names);
 	free(state->groups.items);
 	free(state->kernels);
 	free(state->values);

@@ -2,7 +2,9 @@
 #ifndef GT_ANALYSIS_SUMMARY_H
 #define GT_ANALYSIS_SUMMARY_H
 
-#include "store/runfile.h"
+#include "analysis/value.h"
+#include "base/device.h"
+#include "run/runfile.h"
 
 enum gt_grouping {
 	GT_BY_SHAPE,
@@ -14,6 +16,8 @@ enum gt_grouping {
 };
 
 extern const char *const gt_grouping_names[GT_BY_COUNT];
+/* The parts of a key by which its rows differ. */
+unsigned gt_grouping_parts(enum gt_grouping by);
 
 /* Zeroed memory is the default view. */
 struct gt_view {
@@ -22,27 +26,6 @@ struct gt_view {
 	struct gt_strings unlisted; /* metrics whose values follow those of a row's columns */
 	const char *kernel;         /* only kernels that match this, or NULL */
 	struct gt_strings devices;  /* only these numbers, as text; none means all */
-};
-
-/* Numbers are NAN where there is none. Texts last as long as the summary. */
-struct gt_value {
-	enum gt_state state;
-	const char *why; /* NULL for a measured value */
-	const char *unit;
-	gt_number value, min, max, counted_sum;
-	gt_number raw;    /* the reading of a suspect value */
-	gt_number error;  /* the relative bound of an estimate */
-	gt_number margin; /* the same in the value's unit, which a value of 0 has too */
-	int64_t counted;
-	bool varies; /* its launches disagree enough to say so */
-};
-
-struct gt_times {
-	enum gt_state state;
-	const char *why;
-	gt_number sum, mean, median, min, max;
-	int64_t timed;   /* the launches behind all but the sum */
-	bool serialised; /* those launches ran alone */
 };
 
 /* What is unknown or merged away is NULL, GT_UNKNOWN or a size of 0. */

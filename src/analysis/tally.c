@@ -7,7 +7,6 @@
 #define VARYING_POINTS 10
 /* Below this, a count is the noise of an idle device. */
 #define SMALLEST_VARYING_COUNT 65536
-#define MOST_QUICK_INPUTS 16
 
 struct sum {
 	struct gt_vector vector;
@@ -17,8 +16,7 @@ struct sum {
 
 struct gt_tally {
 	size_t input_count;
-	/* Launches that had all the counters in one pass. While there is none, `sums` has the rest.
-	 */
+	/* Launches with all the counters in one pass. Until one comes, `sums` has the rest. */
 	int64_t whole;
 	int64_t defined;
 	bool is_bare; /* so far the metric is its one counter, with one instance */
@@ -26,85 +24,87 @@ struct gt_tally {
 	struct sum sums[];
 };
 
-static const struct gt_reading *find_reading(const struct gt_launch *launch, size_t counter,
-					     int64_t pass)
+/* In `pass`, or with GT_UNKNOWN in any. */
+static const struct gt_reading *find_reading(struct sum *sum, const struct gt_launch *launch,
+					     size_t counter, int64_t pass)
 {
-	for (size_t i = 0; i < launch->reading_count; i++)
-		if (launch->readings[i].counter == counter &&
-		    (pass == GT_UNKNOWN || launch->readings[i].pass == pass))
+	for (size_t step = 0; step <= launch->reading_count; step++) {
+		size_t i = step ? step - 1 : sum->position;
+
+		if (i < launch->reading_count && launch->readings[i].counter == counter &&
+		    (pass == GT_UNKNOWN || launch->readings[i].pass == pass)) {
+			sum->position = i;
 			return &launch->readings[i];
+		}
+	}
 	return NULL;
 }
 
-static size_t counters_in_pass(const struct gt_gauge *gauge, const struct gt_launch *launch,
-			       int64_t pass)
+/* Whether this pass has all the counters. GT_UNKNOWN becomes the pass of the first. */
+static bool has_all(struct gt_tally *tally, const struct gt_bound_metric *metric,
+		    const struct gt_launch *launch, int64_t *pass)
 {
-	size_t found = 0;
+	for (size_t i = 0; i < tally->input_count; i++) {
+		if (metric->bindings[i].kind != GT_BIND_COUNTER)
+			continue;
 
-	for (size_t i = 0; i < gauge->formula.inputs.count; i++)
-		found += gauge->feeds[i].kind == GT_FEED_COUNTER &&
-			 find_reading(launch, gauge->feeds[i].counter, pass);
-	return found;
+		const struct gt_reading *reading =
+			find_reading(&tally->sums[i], launch, metric->bindings[i].counter, *pass);
+
+		if (!reading)
+			return false;
+		*pass = reading->pass;
+	}
+	return true;
 }
 
-/* The first pass that has all the counters, or GT_UNKNOWN. */
-static int64_t whole_pass(const struct gt_gauge *gauge, const struct gt_launch *launch)
+/* A pass that has all the counters, or GT_UNKNOWN. */
+static int64_t whole_pass(struct gt_tally *tally, const struct gt_bound_metric *metric,
+			  const struct gt_launch *launch)
 {
-	for (size_t i = 0; i < launch->reading_count; i++) {
+	int64_t likely = GT_UNKNOWN;
+
+	if (has_all(tally, metric, launch, &likely))
+		return likely;
+	for (size_t i = 0; i < launch->reading_count && likely != GT_UNKNOWN; i++) {
 		int64_t pass = launch->readings[i].pass;
 
 		if ((!i || pass != launch->readings[i - 1].pass) &&
-		    counters_in_pass(gauge, launch, pass) == gauge->counter_count)
+		    has_all(tally, metric, launch, &pass))
 			return pass;
 	}
 	return GT_UNKNOWN;
 }
 
-static struct gt_vector known(gt_number value, bool is_known)
-{
-	return (struct gt_vector){.count = is_known, .single = value};
-}
-
-static struct gt_vector volume(const uint64_t *size)
-{
-	return known((gt_number)size[0] * (gt_number)size[1] * (gt_number)size[2], size[0] != 0);
-}
-
 static struct gt_vector vector_of(const struct gt_reading *reading)
 {
-	if (!reading || reading->instance_count <= 1)
-		return known(reading ? reading->value : 0, reading != NULL);
+	struct gt_vector vector = gt_vector_make(reading ? reading->instance_count : 0);
 
-	struct gt_vector vector = gt_vector_make(reading->instance_count);
-
-	for (size_t i = 0; i < vector.count; i++)
+	vector.single = reading ? reading->value : 0;
+	for (size_t i = 0; vector.count > 1 && i < vector.count; i++)
 		vector.items[i] = reading->instances[i];
 	return vector;
 }
 
-static struct gt_vector read_feed(const struct gt_gauge *gauge, const struct gt_feed *feed,
-				  const struct gt_kernel *kernel, const struct gt_launch *launch,
-				  int64_t pass)
+static struct gt_vector read_input(struct sum *sum, const struct gt_bound_metric *metric,
+				   const struct gt_binding *binding, const struct gt_kernel *kernel,
+				   const struct gt_launch *launch, int64_t pass)
 {
-	const struct gt_reading *own_time;
+	const struct gt_reading *own_time = NULL;
 
-	switch (feed->kind) {
-	case GT_FEED_COUNTER:
-		return vector_of(find_reading(launch, feed->counter, pass));
-	case GT_FEED_CONSTANT:
-		return known(feed->constant, true);
-	case GT_FEED_TIME:
-		own_time = gauge->counter_count ? find_reading(launch, gauge->time_counter, pass)
-						: NULL;
-		return own_time ? vector_of(own_time)
-				: known(launch->duration_ns, launch->duration_ns != GT_UNKNOWN);
-	case GT_FEED_WORK_ITEMS:
-		return volume(kernel->work_items);
-	case GT_FEED_GROUP_SIZE:
-		return volume(kernel->group_size);
-	default:
-		return known(0, false);
-	}
+	if (binding->kind == GT_BIND_COUNTER)
+		return vector_of(find_reading(sum, launch, binding->counter, pass));
+	if (binding->kind == GT_BIND_TIME && metric->counter_count &&
+	    metric->time_counter != SIZE_MAX)
+		own_time = find_reading(sum, launch, metric->time_counter, pass);
+	if (own_time)
+		return vector_of(own_time);
+
+	gt_number value = gt_binding_value(
+		binding, kernel,
+		launch->duration_ns == GT_UNKNOWN ? NAN : (gt_number)launch->duration_ns);
+
+	return (struct gt_vector){.count = !isnan(value), .single = value};
 }
 
 static void add_to_sum(struct sum *sum, const struct gt_vector *vector, int64_t times)
@@ -146,26 +146,13 @@ static void add_whole(struct gt_tally *tally, gt_number value, int64_t times)
 	tally->total += value * (gt_number)times;
 }
 
-static const struct gt_reading *find_again(struct sum *sum, const struct gt_launch *launch,
-					   size_t counter)
-{
-	if (sum->position < launch->reading_count &&
-	    launch->readings[sum->position].counter == counter)
-		return &launch->readings[sum->position];
-
-	const struct gt_reading *reading = find_reading(launch, counter, GT_UNKNOWN);
-
-	sum->position = reading ? (size_t)(reading - launch->readings) : 0;
-	return reading;
-}
-
-/* Most metrics of an imported file are one counter. False, with nothing added, if this one is not.
- */
-static bool add_bare_counter(struct gt_tally *tally, const struct gt_gauge *gauge,
+/* Most metrics of an imported file are one counter. False, with nothing added, for any other. */
+static bool add_bare_counter(struct gt_tally *tally, const struct gt_bound_metric *metric,
 			     const struct gt_launch *launch)
 {
 	struct sum *sum = &tally->sums[0];
-	const struct gt_reading *reading = find_again(sum, launch, gauge->feeds[0].counter);
+	const struct gt_reading *reading =
+		find_reading(sum, launch, metric->bindings[0].counter, GT_UNKNOWN);
 
 	if (!reading || reading->instance_count > 1 || !isfinite(reading->value))
 		return false;
@@ -178,113 +165,57 @@ static bool add_bare_counter(struct gt_tally *tally, const struct gt_gauge *gaug
 	return true;
 }
 
-static bool holds_bare_counter(const struct gt_tally *tally, const struct gt_gauge *gauge)
+static bool holds_bare_counter(const struct gt_tally *tally, const struct gt_bound_metric *metric)
 {
-	const struct gt_node *node = gauge->formula.root;
+	const struct gt_node *node = metric->formula.root;
 
 	while (node && node->kind == GT_NODE_REDUCE)
 		node = node->left;
 	return node && node->kind == GT_NODE_INPUT && tally->input_count == 1 &&
-	       gauge->feeds[0].kind == GT_FEED_COUNTER && tally->sums[0].vector.count == 1 &&
+	       metric->bindings[0].kind == GT_BIND_COUNTER && tally->sums[0].vector.count == 1 &&
 	       tally->whole && tally->defined == tally->whole &&
 	       tally->total == tally->sums[0].vector.single;
 }
 
-/*
- * An imported run counts every launch, and most are alike: one pass has all the counters, with one
- * instance each. False, with nothing added, for any other launch.
- */
-static bool add_quickly(struct gt_tally *tally, const struct gt_gauge *gauge,
-			const struct gt_kernel *kernel, const struct gt_launch *launch)
-{
-	gt_number inputs[MOST_QUICK_INPUTS];
-	size_t count = tally->input_count;
-	int64_t pass = GT_UNKNOWN;
-
-	if (!tally->whole || !gauge->counter_count || !count || count > MOST_QUICK_INPUTS)
-		return false;
-	for (size_t i = 0; i < count; i++) {
-		if (gauge->feeds[i].kind != GT_FEED_COUNTER)
-			continue;
-
-		const struct gt_reading *reading =
-			find_again(&tally->sums[i], launch, gauge->feeds[i].counter);
-
-		if (!reading || reading->instance_count > 1 ||
-		    (pass != GT_UNKNOWN && reading->pass != pass))
-			return false;
-		pass = reading->pass;
-		inputs[i] = reading->value;
-	}
-	for (size_t i = 0; i < count; i++) {
-		if (tally->sums[i].vector.count != 1)
-			return false;
-		if (gauge->feeds[i].kind == GT_FEED_COUNTER)
-			continue;
-
-		struct gt_vector known_input =
-			read_feed(gauge, &gauge->feeds[i], kernel, launch, pass);
-
-		if (known_input.count != 1) {
-			gt_vector_free(&known_input);
-			return false;
-		}
-		inputs[i] = known_input.single;
-	}
-
-	gt_number value = gt_formula_evaluate_singles(&gauge->formula, inputs);
-
-	if (!isfinite(value))
-		return false;
-	add_whole(tally, value, 1);
-	for (size_t i = 0; i < count; i++) {
-		tally->sums[i].vector.single += inputs[i];
-		tally->sums[i].launches++;
-	}
-	return true;
-}
-
-void gt_tally_add(struct gt_tally **tally, const struct gt_gauge *gauge,
+void gt_tally_add(struct gt_tally **own, const struct gt_bound_metric *metric,
 		  const struct gt_kernel *kernel, const struct gt_launch *launch)
 {
-	size_t count = gauge->formula.inputs.count;
+	size_t count = metric->formula.inputs.count;
+	struct gt_vector *inputs = metric->inputs;
+	struct gt_tally *tally = *own;
 
-	if (*tally && (*tally)->is_bare && add_bare_counter(*tally, gauge, launch))
+	if (tally && tally->is_bare && add_bare_counter(tally, metric, launch))
 		return;
-	if (gauge->why_absent || gauge->formula.unsupported ||
-	    (*tally && add_quickly(*tally, gauge, kernel, launch)))
+	if (metric->why_absent || metric->formula.unsupported ||
+	    (metric->counter_count ? !launch->reading_count : launch->flags & GT_LAUNCH_REPEAT))
 		return;
-	if (gauge->counter_count
-		    ? !launch->reading_count || !counters_in_pass(gauge, launch, GT_UNKNOWN)
-		    : (launch->flags & GT_LAUNCH_REPEAT) != 0)
-		return;
-	if (!*tally) {
-		*tally = gt_alloc(1, sizeof(**tally) + count * sizeof(struct sum));
-		(*tally)->input_count = count;
+	if (!tally) {
+		*own = tally = gt_alloc(1, sizeof(*tally) + count * sizeof(struct sum));
+		tally->input_count = count;
 	}
 
-	int64_t pass = whole_pass(gauge, launch);
-	struct gt_vector *inputs = gt_alloc(count, sizeof(*inputs));
-	bool whole = pass != GT_UNKNOWN || !gauge->counter_count;
+	int64_t pass = whole_pass(tally, metric, launch);
+	bool whole = pass != GT_UNKNOWN || !metric->counter_count, has_any = !metric->counter_count;
 
 	for (size_t i = 0; i < count; i++) {
-		inputs[i] = read_feed(gauge, &gauge->feeds[i], kernel, launch, pass);
+		inputs[i] = read_input(&tally->sums[i], metric, &metric->bindings[i], kernel,
+				       launch, pass);
 		whole = whole && inputs[i].count;
+		has_any |= inputs[i].count && metric->bindings[i].kind == GT_BIND_COUNTER;
 	}
 	if (whole)
-		add_whole(*tally, gt_formula_evaluate(&gauge->formula, inputs), 1 + launch->copies);
+		add_whole(tally, gt_formula_evaluate(&metric->formula, inputs), 1 + launch->copies);
 	for (size_t i = 0; i < count; i++) {
-		if (whole || !(*tally)->whole)
-			add_to_sum(&(*tally)->sums[i], &inputs[i], 1 + launch->copies);
+		if (whole || (has_any && !tally->whole))
+			add_to_sum(&tally->sums[i], &inputs[i], 1 + launch->copies);
 		gt_vector_free(&inputs[i]);
 	}
-	free(inputs);
-	(*tally)->is_bare = holds_bare_counter(*tally, gauge);
+	tally->is_bare = holds_bare_counter(tally, metric);
 }
 
-static gt_number evaluate_means(const struct gt_tally *tally, const struct gt_gauge *gauge)
+static gt_number evaluate_means(const struct gt_tally *tally, const struct gt_bound_metric *metric)
 {
-	struct gt_vector *means = gt_alloc(tally->input_count, sizeof(*means));
+	struct gt_vector *means = metric->inputs;
 
 	for (size_t i = 0; i < tally->input_count; i++) {
 		const struct sum *sum = &tally->sums[i];
@@ -295,27 +226,27 @@ static gt_number evaluate_means(const struct gt_tally *tally, const struct gt_ga
 				gt_vector_at(&sum->vector, item) / (gt_number)sum->launches;
 	}
 
-	gt_number value = gt_formula_evaluate(&gauge->formula, means);
+	gt_number value = gt_formula_evaluate(&metric->formula, means);
 
 	for (size_t i = 0; i < tally->input_count; i++)
 		gt_vector_free(&means[i]);
-	free(means);
+
 	return value;
 }
 
-static bool varies(const struct gt_tally *tally, const struct gt_gauge *gauge)
+static bool varies(const struct gt_tally *tally, const struct gt_bound_metric *metric)
 {
 	gt_number span = tally->max - tally->min;
 
-	if (!gauge->counter_count)
+	if (!metric->counter_count)
 		return false;
-	if (gt_same(gauge->unit, "percent"))
+	if (gt_same(metric->unit, "percent"))
 		return span > VARYING_POINTS;
 	return span > VARYING_SHARE * fabsl(tally->max) &&
-	       (gauge->formula.ratio || span >= SMALLEST_VARYING_COUNT);
+	       (metric->formula.ratio || span >= SMALLEST_VARYING_COUNT);
 }
 
-bool gt_tally_value(const struct gt_tally *tally, const struct gt_gauge *gauge,
+bool gt_tally_value(const struct gt_tally *tally, const struct gt_bound_metric *metric,
 		    struct gt_value *value)
 {
 	int64_t fewest = INT64_MAX;
@@ -327,15 +258,15 @@ bool gt_tally_value(const struct gt_tally *tally, const struct gt_gauge *gauge,
 	value->counted = tally->whole ? tally->whole : fewest;
 	value->state = tally->whole ? GT_MEASURED : GT_ESTIMATED;
 	value->why = tally->whole ? NULL : "its counters were read in different passes";
-	if (gauge->formula.state > value->state) {
-		value->state = gauge->formula.state;
-		value->why = gauge->formula.why_state;
+	if (metric->formula.state > value->state) {
+		value->state = metric->formula.state;
+		value->why = metric->formula.why_state;
 	}
-	if (tally->whole && !gauge->formula.ratio) {
+	if (tally->whole && !metric->formula.ratio) {
 		value->counted_sum = tally->defined == tally->whole ? tally->total : NAN;
 		value->value = value->counted_sum / (gt_number)tally->whole;
 	} else {
-		value->value = evaluate_means(tally, gauge);
+		value->value = evaluate_means(tally, metric);
 	}
 	if (isnan(value->value)) {
 		value->state = GT_UNDEFINED;
@@ -343,7 +274,7 @@ bool gt_tally_value(const struct gt_tally *tally, const struct gt_gauge *gauge,
 	} else if (tally->defined) {
 		value->min = tally->min;
 		value->max = tally->max;
-		value->varies = varies(tally, gauge);
+		value->varies = varies(tally, metric);
 	}
 	return true;
 }

@@ -2,16 +2,16 @@
 #ifndef GT_ANALYSIS_TALLY_H
 #define GT_ANALYSIS_TALLY_H
 
-#include "analysis/gauge.h"
-#include "analysis/summary.h"
+#include "analysis/bound_metric.h"
+#include "analysis/value.h"
 
 struct gt_tally;
 
 /* A NULL tally is an empty one, and is made when a launch first has something for it. */
-void gt_tally_add(struct gt_tally **tally, const struct gt_gauge *gauge,
+void gt_tally_add(struct gt_tally **own, const struct gt_bound_metric *metric,
 		  const struct gt_kernel *kernel, const struct gt_launch *launch);
 /* False when the launches gave no value. Leaves the run's caveats to the caller. */
-bool gt_tally_value(const struct gt_tally *tally, const struct gt_gauge *gauge,
+bool gt_tally_value(const struct gt_tally *tally, const struct gt_bound_metric *metric,
 		    struct gt_value *value);
 void gt_tally_free(struct gt_tally *tally);
 

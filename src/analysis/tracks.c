@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "base/shared/clock.h"
+#include "run/samples.h"
+
 struct walk {
 	struct gt_tracks tracks;
 	const struct gt_run *run;
@@ -11,11 +14,11 @@ struct walk {
 	void *context;
 };
 
-static bool needs_a_launch(const struct gt_gauge *gauge)
+static bool needs_a_launch(const struct gt_bound_metric *metric)
 {
-	for (size_t i = 0; i < gauge->formula.inputs.count; i++)
-		if (gauge->feeds[i].kind == GT_FEED_WORK_ITEMS ||
-		    gauge->feeds[i].kind == GT_FEED_GROUP_SIZE)
+	for (size_t i = 0; i < metric->formula.inputs.count; i++)
+		if (metric->bindings[i].kind == GT_BIND_WORK_ITEMS ||
+		    metric->bindings[i].kind == GT_BIND_GROUP_SIZE)
 			return true;
 	return false;
 }
@@ -24,19 +27,19 @@ static int add_track(struct gt_tracks *tracks, const struct gt_run *run, size_t 
 		     const char *name)
 {
 	struct gt_catalog *catalog = tracks->catalogs.items[source];
-	const struct gt_metric *metric = gt_catalog_find(catalog, name);
-	struct gt_gauge gauge;
-	int failed = gt_gauge_init(&gauge, run, source, catalog, name);
+	const struct gt_metric *definition = gt_catalog_find(catalog, name);
+	struct gt_bound_metric metric;
+	int failed = gt_bind_metric(&metric, run, source, catalog, name);
 
-	if (failed || gauge.why_absent || gauge.formula.unsupported || !gauge.counter_count ||
-	    needs_a_launch(&gauge)) {
-		gt_gauge_free(&gauge);
+	if (failed || metric.why_absent || metric.formula.unsupported || !metric.counter_count ||
+	    needs_a_launch(&metric)) {
+		gt_bound_metric_free(&metric);
 		return failed;
 	}
-	*GT_PUSH(tracks->all) =
-		(struct gt_track){gauge, gt_format(gauge.formula.ratio ? "%s" : "%s/s", gauge.unit),
-				  metric && metric->heading ? metric->heading : name,
-				  run->sources.items[source].device};
+	*GT_PUSH(tracks->all) = (struct gt_track){
+		metric, gt_format(metric.formula.ratio ? "%s" : "%s/s", metric.unit),
+		definition && definition->heading ? definition->heading : name,
+		run->sources.items[source].device};
 	return 0;
 }
 
@@ -59,35 +62,31 @@ int gt_tracks_open(struct gt_tracks *tracks, const struct gt_run *run)
 void gt_tracks_close(struct gt_tracks *tracks)
 {
 	GT_EACH(track, tracks->all) {
-		gt_gauge_free(&track->gauge);
+		gt_bound_metric_free(&track->metric);
 		free(track->unit);
 	}
-	GT_EACH(catalog, tracks->catalogs)
-		gt_catalog_close(*catalog);
+	gt_catalogs_close(&tracks->catalogs);
 	free(tracks->all.items);
-	free(tracks->catalogs.items);
 }
 
 gt_number gt_track_value(const struct gt_track *track, const double *values, int64_t ns)
 {
-	const struct gt_gauge *gauge = &track->gauge;
-	struct gt_vector *inputs = gt_alloc(gauge->formula.inputs.count, sizeof(*inputs));
-	bool whole = true;
+	const struct gt_bound_metric *metric = &track->metric;
 
-	for (size_t i = 0; i < gauge->formula.inputs.count; i++) {
-		const struct gt_feed *feed = &gauge->feeds[i];
+	for (size_t i = 0; i < metric->formula.inputs.count; i++) {
+		const struct gt_binding *binding = &metric->bindings[i];
+		gt_number input = binding->kind == GT_BIND_COUNTER
+					  ? values[binding->counter]
+					  : gt_binding_value(binding, NULL, ns);
 
-		inputs[i].count = 1;
-		inputs[i].single = feed->kind == GT_FEED_COUNTER    ? values[feed->counter]
-				   : feed->kind == GT_FEED_CONSTANT ? feed->constant
-								    : (gt_number)ns;
-		whole = whole && !isnan(inputs[i].single);
+		if (isnan(input))
+			return NAN;
+		metric->inputs[i] = (struct gt_vector){.count = 1, .single = input};
 	}
 
-	gt_number value = whole ? gt_formula_evaluate(&gauge->formula, inputs) : NAN;
+	gt_number value = gt_formula_evaluate(&metric->formula, metric->inputs);
 
-	free(inputs);
-	return gauge->formula.ratio ? value : value * GT_NS_PER_S / (gt_number)ns;
+	return metric->formula.ratio ? value : value * GT_NS_PER_S / (gt_number)ns;
 }
 
 static void give_points(struct walk *walk)

@@ -2,12 +2,12 @@
 #ifndef GT_ANALYSIS_TRACKS_H
 #define GT_ANALYSIS_TRACKS_H
 
-#include "analysis/gauge.h"
-#include "store/samples.h"
+#include "analysis/bound_metric.h"
+#include "run/runfile.h"
 
 /* One metric on one source. */
 struct gt_track {
-	struct gt_gauge gauge;
+	struct gt_bound_metric metric;
 	char *unit;
 	const char *heading;
 	size_t device;
@@ -16,7 +16,7 @@ struct gt_track {
 /* Zeroed memory is none. */
 struct gt_tracks {
 	GT_ARRAY(struct gt_track) all;
-	GT_ARRAY(struct gt_catalog *) catalogs;
+	struct gt_catalogs catalogs;
 };
 
 /* One for each of the run's metrics on each source that has its counters. Close it in any case. */

@@ -5,9 +5,10 @@
 #ifndef GT_BACKENDS_BACKEND_H
 #define GT_BACKENDS_BACKEND_H
 
-#include "helper/helper.h"
-#include "machine/machine.h"
-#include "plan/plan.h"
+#include "backends/machine.h"
+#include "backends/sampler.h"
+#include "base/helper.h"
+#include "metrics/plan/plan.h"
 
 /* What a back end needs in order to get into the program. */
 struct gt_setup {
@@ -15,10 +16,19 @@ struct gt_setup {
 	const char *folder;          /* the session's own, removed at its end */
 	bool wants_ranges;           /* the run is a trace, or is filtered by range */
 	struct gt_pairs environment; /* set for the program alone */
-	struct gt_pairs orders;      /* for gt_collect_order() */
+	struct gt_pairs config;      /* for gt_collect_config() */
 };
 
 struct gt_clocks;
+
+/* The library through which programs reach an API's drivers. */
+struct gt_loader {
+	const char *library, *package;
+	const char *variables[4]; /* that make it leave out drivers or layers */
+	struct {
+		const char *vendor, *package;
+	} drivers[4];
+};
 
 struct gt_backend {
 	const char *name;
@@ -28,8 +38,16 @@ struct gt_backend {
 	/* What to tell a user whose program has such a library, but never loaded the collector. */
 	const char *when_absent;
 	bool only_when_named; /* by --backend */
-	/* Back ends that see the same launches when this API runs on theirs. Ends with NULL. */
-	const char *const *runs_on;
+	const char *runs_on; /* back ends that see the same launches when this API runs on theirs */
+	/* A regular expression for kernels that wait for other processes. Optional. */
+	const char *never_count;
+	/* Shell patterns, with blanks between. The files of the API's libraries and drivers: */
+	const char *vendor_files;
+	const char *variables;   /* those that change which devices it finds */
+	const char *fingerprint; /* the properties of a device that a calibration depends on */
+	/* For `doctor`. Both are optional. */
+	const char *for_containers; /* the options that give a container its devices */
+	const struct gt_loader *loader;
 
 	/* Adds the devices that it reaches, a source for each, and its findings. */
 	void (*probe)(struct gt_machine *machine);
@@ -64,6 +82,9 @@ struct gt_backend {
 /* Those in this build. Ends with NULL. */
 extern const struct gt_backend *const gt_backends[];
 
+#define GT_EACH_BACKEND(each)                                                                      \
+	for (const struct gt_backend *const *each = gt_backends; *each; each++)
+
 /* Those that could not be built, and why. Ends with a NULL name. */
 extern const struct gt_left_out {
 	const char *name, *why;
@@ -87,6 +108,10 @@ struct gt_catalog *gt_backend_catalog(const struct gt_backend *backend, const ch
 /* The GPU API that a library belongs to, or NULL. `*backend` is NULL if none sees that API. */
 const char *gt_api_of_library(const char *library, const struct gt_backend **backend);
 
+/* Whether a name fits one of a descriptor's lists of patterns, which may be NULL. */
+bool gt_fits_patterns(const char *patterns, const char *name);
+/* What a calibration belongs to: the device, its driver, SDK and clocks. The caller frees it. */
+char *gt_fingerprint(const struct gt_device *device, const struct gt_source *source);
 /* The path of a back end's collector, which the caller frees, or NULL. */
 char *gt_collector_path(const char *name);
 /* Puts `item` at the head of a variable that is a list with colons, keeping what it had. */

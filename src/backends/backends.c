@@ -1,8 +1,10 @@
 /* The table of back ends. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "backends/backend.h"
-#include "core/files.h"
+#include "base/files.h"
+#include "metrics/definitions.h"
 
 #define GT_BACKEND(name) extern const struct gt_backend gt_backend_##name;
 #include "backends.inc"
@@ -33,7 +35,7 @@ static const struct {
 
 const struct gt_backend *gt_backend_find(const char *name)
 {
-	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+	GT_EACH_BACKEND(backend)
 		if (gt_same((*backend)->name, name))
 			return *backend;
 	return NULL;
@@ -43,7 +45,7 @@ char *gt_backend_names(void)
 {
 	struct gt_text names = {0};
 
-	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+	GT_EACH_BACKEND(backend)
 		gt_text_add(&names, "%s%s", names.length ? ", " : "", (*backend)->name);
 	return gt_text_take(&names);
 }
@@ -58,7 +60,7 @@ void gt_backend_probe(const struct gt_backend *backend, struct gt_machine *machi
 
 void gt_backends_probe_until(struct gt_machine *machine, const char *key)
 {
-	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+	GT_EACH_BACKEND(backend)
 		if (!(*backend)->only_when_named && !gt_machine_find(machine, key))
 			gt_backend_probe(*backend, machine);
 }
@@ -112,4 +114,36 @@ void gt_setup_prepend(struct gt_setup *setup, const char *variable, const char *
 
 	gt_pairs_set(&setup->environment, variable, list);
 	free(list);
+}
+
+bool gt_fits_patterns(const char *patterns, const char *name)
+{
+	struct gt_strings list = {0};
+	bool fits = false;
+
+	gt_strings_split(&list, patterns ? patterns : "", " ");
+	GT_EACH(pattern, list)
+		fits |= fnmatch(*pattern, name, 0) == 0;
+	gt_strings_free(&list);
+	return fits;
+}
+
+char *gt_fingerprint(const struct gt_device *device, const struct gt_source *source)
+{
+	const struct gt_backend *backend = gt_backend_find(source->backend);
+	const char *chip = source->chip ? source->chip : device->arch;
+	struct gt_strings parts = {0};
+	struct gt_text text = {0};
+
+	GT_EACH(property, device->properties)
+		if (backend && gt_fits_patterns(backend->fingerprint, property->key) &&
+		    property->value)
+			*GT_PUSH(parts) = gt_format("%s=%s", property->key, property->value);
+	gt_strings_sort(&parts);
+	gt_text_add(&text, "%s %s %s", source->backend, device->key ? device->key : "",
+		    chip ? chip : "-");
+	GT_EACH(part, parts)
+		gt_text_add(&text, ", %s", *part);
+	gt_strings_free(&parts);
+	return text.data;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+const char *const gt_clock_policy_names[GT_CLOCK_POLICY_COUNT] = {"auto", "stable", "leave"};
+
 void gt_clocks_release(struct gt_clocks *clocks)
 {
 	if (clocks->held)

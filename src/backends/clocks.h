@@ -7,24 +7,16 @@
 
 #include <stdbool.h>
 
-#include "core/vocabulary.h"
+#include "base/shared/vocabulary.h"
 
-#define GT_PROPERTY_CLOCK_STATE "clock_state"
 /* Set in the machine by a command that has called `settle_clocks`, and heeds `gated`. */
 #define GT_FACT_CLOCKS_SETTLED "clocks-settled"
-
-/*
- * The session holds the state, since it outlives every process of the program, and does so only on
- * devices that the program uses. So with this order, a collector that has announced a device waits
- * until the session's folder has a file named by the prefix and the device's key.
- */
-#define GT_ORDER_AWAIT_CLOCKS "await-clocks"
-#define GT_CLOCKS_READY_PREFIX "clocks-"
 
 enum gt_clock_policy {
 	GT_CLOCKS_AUTO,
 	GT_CLOCKS_STABLE,
-	GT_CLOCKS_LEAVE
+	GT_CLOCKS_LEAVE,
+	GT_CLOCK_POLICY_COUNT
 };
 
 /* Start with the first two fields. A back end's `settle_clocks` fills in the rest. */
@@ -43,5 +35,7 @@ struct gt_clocks {
 };
 
 void gt_clocks_release(struct gt_clocks *clocks);
+
+extern const char *const gt_clock_policy_names[GT_CLOCK_POLICY_COUNT];
 
 #endif

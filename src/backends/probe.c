@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "backends/backend.h"
+#include "base/shared/clock.h"
 
 #define PROBE_LIMIT_NS (20 * GT_NS_PER_S)
 /* For a probe to report that its own helper ran out of time. */
@@ -145,7 +146,7 @@ void gt_backends_probe_together(struct gt_machine *machine, int64_t limit_ns)
 
 	machine->probe_limit_ns = limit_ns;
 	fflush(NULL);
-	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+	GT_EACH_BACKEND(backend)
 		if (!(*backend)->only_when_named &&
 		    gt_strings_find(&machine->probed, (*backend)->name) < 0)
 			GT_PUSH(runners)->backend = *backend;

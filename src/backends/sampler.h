@@ -6,8 +6,9 @@
 #ifndef GT_BACKENDS_SAMPLER_H
 #define GT_BACKENDS_SAMPLER_H
 
-#include "machine/machine.h"
-#include "plan/plan.h"
+#include "backends/machine.h"
+#include "base/shared/key.h"
+#include "metrics/plan/plan.h"
 
 /*
  * Takes what happened between two times on CLOCK_REALTIME: one value for each counter of the pass
@@ -44,7 +45,7 @@ struct gt_sampler {
 	int (*plan)(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
 		    const struct gt_strings *metrics, const struct gt_machine *machine);
 	/* What this back end's own collector adds to a counter in timing one launch. Optional. */
-	double (*tracing_cost)(const char *counter, const struct gt_kernel *kernel);
+	double (*tracing_cost)(const char *counter, const struct gt_key *kernel);
 
 	/* Gives the state for the others. The child ends without closing it. */
 	void *(*open)(const struct gt_machine *machine, const struct gt_source *source,

@@ -1,11 +1,11 @@
 #include "cli/bisect.h"
 
+#include "base/json_writer.h"
+#include "base/terminal.h"
 #include "cli/output.h"
 #include "cli/request_options.h"
-#include "report/json_writer.h"
-#include "report/terminal.h"
-#include "session/bisect.h"
-#include "store/ledger.h"
+#include "doctor/bisect.h"
+#include "run/ledger/ledger.h"
 
 struct settings {
 	struct gt_request request;
@@ -91,7 +91,7 @@ static void remember(const struct gt_request *request, const struct gt_bisection
 
 	if (ledger)
 		note.run = gt_ledger_last_failure(ledger, command);
-	if (!ledger || gt_ledger_add_note(ledger, &note, &request->tags) < 0)
+	if (!ledger || gt_ledger_add_note(ledger, &note, &request->keeping.tags) < 0)
 		gt_say("warning: the result is not in the ledger: %s", gt_error());
 	gt_ledger_close(ledger);
 	free(text);
@@ -116,7 +116,7 @@ static int bisect(struct settings *settings, struct gt_bisection *bisection)
 
 	bool negative = !gt_same(bisection->code, "no-failure");
 
-	if (bisection->smallest && !settings->request.no_ledger)
+	if (bisection->smallest && !settings->request.keeping.no_ledger)
 		remember(&settings->request, bisection);
 	if (as_json) {
 		put_json(gt_output_start(&settings->output), bisection, negative);

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "catalog/chips.h"
-#include "core/files.h"
+#include "base/files.h"
+#include "metrics/chips.h"
 
 #define FIELD(name) offsetof(struct gt_chip_choice, name)
 #define LARGEST_CACHE 65536
@@ -26,18 +26,18 @@ static bool add_unlisted(struct gt_chip_choice *choice)
 	char *chip = gt_strdup(choice->arch);
 
 	gt_lowercase(chip);
-	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
-		if (!choice->shelf.chips.count && (*backend)->extend_catalog &&
+	GT_EACH_BACKEND(backend)
+		if (!choice->catalogs.chips.count && (*backend)->extend_catalog &&
 		    fnmatch("[a-z][a-z][0-9][0-9]?", chip, 0) == 0)
-			gt_shelf_add(&choice->shelf, *backend, chip);
+			gt_catalog_set_add(&choice->catalogs, *backend, chip);
 	free(chip);
-	return choice->shelf.chips.count;
+	return choice->catalogs.chips.count;
 }
 
 static int add_named(struct gt_chip_choice *choice)
 {
 	char *chip = gt_chip_lookup(choice->arch), *why = chip ? NULL : gt_strdup(gt_error());
-	int failed = chip ? gt_shelf_add(&choice->shelf, gt_backend_of_chip(chip), chip)
+	int failed = chip ? gt_catalog_set_add(&choice->catalogs, gt_backend_of_chip(chip), chip)
 		     : add_unlisted(choice) ? 0
 					    : gt_fail("%s", why);
 
@@ -55,17 +55,19 @@ static void mix(uint64_t *hash, const char *text)
 /* What a probe finds holds until the next boot, for the same libraries and visible devices. */
 static char *cache_path(void)
 {
-	static const char *const starts[] = {"GPUTALLY_", "CUDA_", "ROC", "HIP_",
-					     "HSA_",      "VK_",   "LD_"};
 	char *boot = gt_file_line("/proc/sys/kernel/random", "boot_id");
 	char *folder = gt_user_folder("XDG_CACHE_HOME", ".cache"), *path = NULL;
 	uint64_t hash = 0;
 
 	mix(&hash, boot);
-	for (char **variable = environ; *variable; variable++)
-		for (size_t i = 0; i < GT_COUNT(starts); i++)
-			if (gt_starts_with(*variable, starts[i]))
-				mix(&hash, *variable);
+	for (char **variable = environ; *variable; variable++) {
+		bool matters = gt_fits_patterns("GPUTALLY_* LD_*", *variable);
+
+		GT_EACH_BACKEND(backend)
+			matters |= gt_fits_patterns((*backend)->variables, *variable);
+		if (matters)
+			mix(&hash, *variable);
+	}
 	if (boot && folder && gt_folder_make(folder) == 0)
 		path = gt_format("%s/chips-%016" PRIx64 ".tsv", folder, hash);
 	free(folder);
@@ -82,7 +84,7 @@ static void recall(struct gt_chip_choice *choice, const char *path)
 		if (gt_same(row[0], "fact"))
 			gt_pairs_set(&choice->machine.facts, row[1], row[2]);
 		else if (gt_backend_find(row[1]))
-			gt_shelf_add(&choice->shelf, gt_backend_find(row[1]), row[2]);
+			gt_catalog_set_add(&choice->catalogs, gt_backend_find(row[1]), row[2]);
 	free(rows);
 }
 
@@ -97,8 +99,8 @@ static void remember(const struct gt_chip_choice *choice, const char *path)
 	GT_EACH(fact, choice->machine.facts)
 		if (fact->value)
 			GT_HELPER_ROW(out, "fact", fact->key, fact->value);
-	GT_EACH(shelved, choice->shelf.chips)
-		GT_HELPER_ROW(out, "chip", shelved->backend->name, shelved->catalog->chip);
+	GT_EACH(entry, choice->catalogs.chips)
+		GT_HELPER_ROW(out, "chip", entry->backend->name, entry->catalog->chip);
 	fclose(out);
 	gt_file_replace(path, rows, length);
 	free(rows);
@@ -111,7 +113,7 @@ static int add_probed(struct gt_chip_choice *choice)
 	gt_pairs_set(&machine->facts, GT_FACT_ARCH, choice->arch);
 	if (choice->devices.count)
 		gt_backends_probe_all(machine);
-	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+	GT_EACH_BACKEND(backend)
 		if (choice->backend ? gt_same((*backend)->name, choice->backend)
 				    : (*backend)->plan && !(*backend)->only_when_named)
 			gt_backend_probe(*backend, machine);
@@ -122,10 +124,11 @@ static int add_probed(struct gt_chip_choice *choice)
 			       gt_strings_find(&choice->devices, number.text) >= 0);
 
 		if (chosen && source->chip &&
-		    gt_shelf_add(&choice->shelf, gt_backend_find(source->backend), source->chip))
+		    gt_catalog_set_add(&choice->catalogs, gt_backend_find(source->backend),
+				       source->chip))
 			gt_say("warning: %s", gt_error());
 	}
-	if (!choice->shelf.chips.count && (choice->devices.count || choice->backend))
+	if (!choice->catalogs.chips.count && (choice->devices.count || choice->backend))
 		return gt_fail(
 			"no such device here has counters; `gputally doctor` lists the devices, "
 			"and --arch names a chip");
@@ -141,9 +144,9 @@ static int add_machine(struct gt_chip_choice *choice)
 
 	if (path)
 		recall(choice, path);
-	if (!choice->shelf.chips.count) {
+	if (!choice->catalogs.chips.count) {
 		failed = add_probed(choice);
-		if (path && choice->shelf.chips.count)
+		if (path && choice->catalogs.chips.count)
 			remember(choice, path);
 	}
 	free(path);
@@ -156,7 +159,8 @@ int gt_chip_choice_open(struct gt_chip_choice *choice, const struct gt_definitio
 	const struct gt_backend *named = choice->backend ? gt_backend_find(choice->backend) : NULL;
 
 	choice->json = format == 1;
-	choice->shelf = (struct gt_shelf){.machine = &choice->machine, .definitions = definitions};
+	choice->catalogs =
+		(struct gt_catalog_set){.machine = &choice->machine, .definitions = definitions};
 	if (choice->backend && !named)
 		return gt_fail("there is no back end '%s'; `gputally --version` lists them",
 			       choice->backend);
@@ -171,7 +175,7 @@ int gt_chip_choice_open(struct gt_chip_choice *choice, const struct gt_definitio
 void gt_chip_choice_free(struct gt_chip_choice *choice)
 {
 	gt_output_close(&choice->output);
-	gt_shelf_free(&choice->shelf);
+	gt_catalog_set_free(&choice->catalogs);
 	gt_machine_free(&choice->machine);
 	gt_strings_free(&choice->devices);
 }

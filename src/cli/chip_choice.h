@@ -2,7 +2,7 @@
 #ifndef GT_CLI_CHIP_CHOICE_H
 #define GT_CLI_CHIP_CHOICE_H
 
-#include "backends/shelf.h"
+#include "backends/catalog_set.h"
 #include "cli/output.h"
 
 /* Zeroed memory is this machine. */
@@ -11,14 +11,15 @@ struct gt_chip_choice {
 	struct gt_strings devices;
 	struct gt_output output;
 	struct gt_machine machine;
-	struct gt_shelf shelf;
+	struct gt_catalog_set catalogs;
 	bool json;
 };
 
 /* --arch, -d, --backend, --sysfs, -f and -o. */
 extern const struct gt_option gt_chip_options[];
 
-/* Opens the output, and fills the shelf. It stays empty on a machine with nothing to count on. */
+/* Opens the output, and fills the catalogs. It stays empty on a machine with nothing to count on.
+ */
 int gt_chip_choice_open(struct gt_chip_choice *choice, const struct gt_definitions *definitions);
 void gt_chip_choice_free(struct gt_chip_choice *choice);
 

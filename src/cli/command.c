@@ -3,8 +3,8 @@
 #include <getopt.h>
 #include <string.h>
 
-#include "core/nearest.h"
-#include "report/terminal.h"
+#include "base/nearest.h"
+#include "base/terminal.h"
 
 #define HELP_COLUMN 28
 /* getopt gives this plus the option's position for a long option. */

@@ -2,6 +2,7 @@
 #ifndef GT_CLI_COMMAND_H
 #define GT_CLI_COMMAND_H
 
+#include "base/text.h"
 #include "cli/options.h"
 
 #define GT_EXIT_NEGATIVE 1

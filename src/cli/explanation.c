@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-#include "catalog/chips.h"
-#include "catalog/formula.h"
-#include "catalog/shape.h"
 #include "cli/chip_choice.h"
+#include "metrics/chips.h"
+#include "metrics/definitions.h"
+#include "metrics/dimensions.h"
+#include "metrics/formula.h"
 
 /* Whose formulas stand for their vendors as counterparts. */
 static const char *const leading_chips[] = {"gfx942", "gh100"};
@@ -164,12 +165,12 @@ static void add_traps(struct gt_explanation *explanation, const struct gt_meanin
 		gt_meanings_traps(meanings, metric->name, explanation->chip, &explanation->traps);
 }
 
-static int add_passes(struct gt_explanation *explanation, const struct gt_shelf *shelf,
-		      const struct gt_shelved *chip)
+static int add_passes(struct gt_explanation *explanation, const struct gt_catalog_set *catalogs,
+		      const struct gt_chip_catalog *chip)
 {
 	struct gt_plan plan = {0};
-	int failed = gt_shelf_plan(shelf, chip,
-				   &(struct gt_strings){(char **)&explanation->name, 1, 1}, &plan);
+	int failed = gt_catalog_set_plan(
+		catalogs, chip, &(struct gt_strings){(char **)&explanation->name, 1, 1}, &plan);
 
 	explanation->unsupported = gt_strdup(gt_pairs_get(&plan.unsupported, explanation->name));
 	explanation->passes = explanation->unsupported ? GT_UNKNOWN : (int64_t)gt_plan_runs(&plan);
@@ -201,10 +202,10 @@ static char *describe_instances(const struct gt_metric *metric, const struct gt_
 		count, metric->dimensions, count - 1);
 }
 
-int gt_explain_metric(struct gt_explanation *explanation, struct gt_shelf *shelf, size_t position,
-		      const struct gt_meanings *meanings, const char *name)
+int gt_explain_metric(struct gt_explanation *explanation, struct gt_catalog_set *catalogs,
+		      size_t position, const struct gt_meanings *meanings, const char *name)
 {
-	const struct gt_shelved *chip = &shelf->chips.items[position];
+	const struct gt_chip_catalog *chip = &catalogs->chips.items[position];
 	struct gt_catalog *catalog = chip->catalog;
 	struct gt_metric *metric = gt_catalog_find(catalog, name);
 	struct gt_formula formula;
@@ -228,7 +229,7 @@ int gt_explain_metric(struct gt_explanation *explanation, struct gt_shelf *shelf
 	}
 
 	int failed = gt_formula_compile(&formula, catalog, name) ||
-		     (catalog->chip && add_passes(explanation, shelf, chip));
+		     (catalog->chip && add_passes(explanation, catalogs, chip));
 
 	if (!failed) {
 		add_steps(&explanation->formulas, &formula);

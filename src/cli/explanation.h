@@ -2,8 +2,8 @@
 #ifndef GT_CLI_EXPLANATION_H
 #define GT_CLI_EXPLANATION_H
 
-#include "backends/shelf.h"
-#include "catalog/meaning.h"
+#include "backends/catalog_set.h"
+#include "metrics/meaning.h"
 
 struct gt_explanation {
 	const char *name, *kind, *unit, *block, *chip, *description; /* borrowed; any may be NULL */
@@ -13,9 +13,10 @@ struct gt_explanation {
 	struct gt_strings formulas, counters, counterparts, traps, terms;
 };
 
-/* The metric is of the shelf's chip at `position`. A portable catalog gets every chip's formula. */
-int gt_explain_metric(struct gt_explanation *explanation, struct gt_shelf *shelf, size_t position,
-		      const struct gt_meanings *meanings, const char *name);
+/* The metric is of the catalogs's chip at `position`. A portable catalog gets every chip's formula.
+ */
+int gt_explain_metric(struct gt_explanation *explanation, struct gt_catalog_set *catalogs,
+		      size_t position, const struct gt_meanings *meanings, const char *name);
 /* False when the glossary has no such term. */
 bool gt_explain_term(struct gt_explanation *explanation, const struct gt_meanings *meanings,
 		     const char *name);

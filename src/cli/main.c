@@ -4,7 +4,7 @@
 
 #include "backends/backend.h"
 #include "cli/command.h"
-#include "session/session.h"
+#include "record/recovery.h"
 #include "version.h"
 
 static void put_overview(FILE *out)

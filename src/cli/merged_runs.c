@@ -2,9 +2,11 @@
 
 #include <sys/stat.h>
 
+#include "analysis/judge/judge.h"
+#include "base/map.h"
 #include "cli/runs.h"
-#include "core/files.h"
-#include "store/merge.h"
+#include "formats/in/import.h"
+#include "run/merge.h"
 
 static int add_once(struct gt_merge *merge, struct gt_map **seen, const char *word)
 {
@@ -25,19 +27,20 @@ static int add_once(struct gt_merge *merge, struct gt_map **seen, const char *wo
 	return failed;
 }
 
-int gt_merge_runs(const struct gt_strings *words, const char *path)
+struct gt_runfile *gt_merge_runs(const struct gt_strings *words, enum gt_entry_time ledger)
 {
-	struct gt_merge *merge = gt_merge_begin(path, words->count);
+	struct gt_merge merge;
 	struct gt_map *seen = NULL;
-	int failed = merge ? 0 : -1;
+	int failed = gt_merge_start(&merge, words->count, ledger);
 
 	for (size_t i = 0; i < words->count && !failed; i++)
-		failed = add_once(merge, &seen, words->items[i]);
-	if (!failed)
-		failed = gt_merge_finish(merge);
+		failed = add_once(&merge, &seen, words->items[i]);
+
+	struct gt_runfile *file = failed ? NULL : gt_merge_finish(&merge, gt_judge_run);
+
 	gt_map_free(&seen, NULL);
-	gt_merge_close(merge);
-	return failed;
+	gt_recorder_close(&merge.recorder);
+	return file;
 }
 
 struct gt_runfile *gt_open_runs(const struct gt_strings *words)
@@ -50,19 +53,6 @@ struct gt_runfile *gt_open_runs(const struct gt_strings *words)
 	/* They may be the passes of one program, which are joined and not added up. */
 	GT_EACH(word, *words)
 		all_foreign = all_foreign && gt_is_foreign(*word);
-	if (all_foreign)
-		return gt_open_foreign(words);
-
-	char *folder = gt_folder_temporary();
-
-	if (!folder)
-		return NULL;
-
-	char *path = gt_format("%s/merged" GT_RUNFILE_SUFFIX, folder);
-	struct gt_runfile *file = gt_merge_runs(words, path) ? NULL : gt_runfile_open(path);
-
-	gt_folder_remove(folder);
-	free(path);
-	free(folder);
-	return file;
+	return all_foreign ? gt_import(words, &(struct gt_import_options){0})
+			   : gt_merge_runs(words, GT_NEVER_ENTERED);
 }

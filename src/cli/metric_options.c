@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/gauge.h"
-#include "backends/shelf.h"
-#include "catalog/counter_file.h"
-#include "session/session.h"
+#include "analysis/bound_metric.h"
+#include "backends/catalog_set.h"
+#include "formats/rocprof/counter_file.h"
+#include "record/request.h"
 
 #define DEFINE_HELP                                                                                \
 	"your own metrics: a YAML file of them, or one as NAME=FORMULA; without -e they are "      \
@@ -58,10 +58,10 @@ static int read_passes_for(void *field, const char *text)
 
 static void keep_pattern(struct gt_request *request, const char *pattern)
 {
-	if (request->kernel || !pattern)
+	if (request->filter.kernel || !pattern)
 		return;
 	gt_strings_add(&request->kept, pattern);
-	request->kernel = request->kept.items[request->kept.count - 1];
+	request->filter.kernel = request->kept.items[request->kept.count - 1];
 }
 
 /* Options of the command line come before the file's filters. */
@@ -75,14 +75,14 @@ static int take_filters(struct gt_request *request, const struct gt_counter_file
 	keep_pattern(request, pattern);
 	free(pattern);
 	if (gpu)
-		gt_strings_split(&request->file_devices, gpu, " ");
-	if (!range || request->skip || request->count != GT_EVERY_LAUNCH)
+		gt_strings_split(&request->where.file_devices, gpu, " ");
+	if (!range || request->filter.skip || request->filter.count != GT_EVERY_LAUNCH)
 		return 0;
 	if (kernel)
 		gt_say("note: `range` counts the launches that match `kernel` here, and all "
 		       "launches "
 		       "in rocprof");
-	return gt_counter_file_range(range, &request->skip, &request->count);
+	return gt_counter_file_range(range, &request->filter.skip, &request->filter.count);
 }
 
 /* All passes see the same launches, so a job's filter holds only if every job has it. */
@@ -103,7 +103,7 @@ static void take_jobs(struct gt_request *request, const struct gt_counter_file *
 			     !gt_same(option->value, included)))
 				gt_strings_intern(&unused, option->key);
 		GT_EACH(counter, job->counters) {
-			gt_strings_intern(&request->metrics, counter->metric);
+			gt_strings_intern(&request->counting.metrics, counter->metric);
 			if (counter->device != GT_UNKNOWN)
 				gt_strings_intern(&unused, ":device=N");
 		}
@@ -126,7 +126,7 @@ static int read_input(void *field, const char *path)
 	if (!failed && file.jobs.count)
 		take_jobs(request, &file, path);
 	if (!failed && !file.counter_count)
-		gt_strings_intern(&request->metrics, GT_TIME_COUNTER);
+		gt_strings_intern(&request->counting.metrics, GT_TIME_COUNTER);
 	gt_counter_file_free(&file);
 	return failed ? -1 : 0;
 }
@@ -135,9 +135,10 @@ const struct gt_option gt_metric_options[] = {
 	{"input", 'i', "FILE", read_input, 0,
 	 "the counters and filters of a rocprof counter file (txt, xml, yaml, json), or a list of "
 	 "names"},
-	{"define", 0, "FILE|N=F", read_define, offsetof(struct gt_request, definitions),
+	{"define", 0, "FILE|N=F", read_define, offsetof(struct gt_request, counting.definitions),
 	 DEFINE_HELP},
-	{"passes-for", 0, "AIM", read_passes_for, offsetof(struct gt_request, fewest_passes),
+	{"passes-for", 0, "AIM", read_passes_for,
+	 offsetof(struct gt_request, counting.fewest_passes),
 	 "ratios: keep each metric's counters in one pass (the default); fewest: part them if that "
 	 "saves a pass"},
 	{0},
@@ -151,7 +152,7 @@ const struct gt_option gt_define_options[] = {
 int gt_define_in_run(struct gt_run *run, const struct gt_definitions *definitions)
 {
 	const struct gt_machine nowhere = {0};
-	struct gt_shelf shelf = {.machine = &nowhere, .definitions = definitions};
+	struct gt_catalog_set catalogs = {.machine = &nowhere, .definitions = definitions};
 
 	if (!definitions->count)
 		return 0;
@@ -163,13 +164,13 @@ int gt_define_in_run(struct gt_run *run, const struct gt_definitions *definition
 		if (!catalog)
 			continue;
 		gt_definitions_apply(definitions, catalog);
-		GT_PUSH(shelf.chips)->catalog = catalog;
+		GT_PUSH(catalogs.chips)->catalog = catalog;
 	}
 
-	int failed = gt_shelf_check_definitions(&shelf);
+	int failed = gt_catalog_set_check_definitions(&catalogs);
 
 	GT_EACH(definition, *definitions)
 		gt_definition_store(definition, &run->settings);
-	gt_shelf_free(&shelf);
+	gt_catalog_set_free(&catalogs);
 	return failed;
 }

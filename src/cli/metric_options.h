@@ -2,9 +2,9 @@
 #ifndef GT_CLI_METRIC_OPTIONS_H
 #define GT_CLI_METRIC_OPTIONS_H
 
-#include "catalog/custom.h"
 #include "cli/options.h"
-#include "store/runfile.h"
+#include "metrics/custom.h"
+#include "run/model.h"
 
 /* -i, --define and --passes-for, for a struct gt_request. */
 extern const struct gt_option gt_metric_options[];

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+#include "base/pairs.h"
+#include "base/shared/vocabulary.h"
+#include "base/text.h"
+
 int gt_read_flag(void *field, const char *text)
 {
 	(void)text;

@@ -5,8 +5,6 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#include "core/run.h"
-
 /* Stores `text`, which outlives the command, in `field`. */
 typedef int gt_option_reader(void *field, const char *text);
 

@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/host.h"
-#include "core/ranks.h"
+#include "base/host.h"
+#include "base/shared/ranks.h"
+#include "base/text.h"
+#include "base/units.h"
 
 #define OUTPUT_OPTION                                                                              \
 	{                                                                                          \

@@ -2,6 +2,8 @@
 #ifndef GT_CLI_OUTPUT_H
 #define GT_CLI_OUTPUT_H
 
+#include <stdbool.h>
+
 #include "cli/options.h"
 
 /* Zeroed memory is the default stream. */

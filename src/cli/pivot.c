@@ -1,9 +1,9 @@
 #include "cli/pivot.h"
 
+#include "base/terminal.h"
 #include "cli/runs.h"
-#include "report/html/page.h"
-#include "report/sweep.h"
-#include "report/terminal.h"
+#include "formats/out/html/page.h"
+#include "formats/out/sweep.h"
 
 static int check_options(const struct gt_presentation *presentation)
 {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/advice.h"
-#include "report/terminal.h"
+#include "base/terminal.h"
 
 #define FIELD(name) offsetof(struct gt_presentation, name)
 

@@ -2,9 +2,9 @@
 #ifndef GT_CLI_PRESENTATION_H
 #define GT_CLI_PRESENTATION_H
 
-#include "catalog/custom.h"
 #include "cli/output.h"
-#include "report/format.h"
+#include "formats/out/format.h"
+#include "metrics/custom.h"
 
 /* How a run is shown. Zeroed memory is the default. */
 struct gt_presentation {

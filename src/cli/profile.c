@@ -1,7 +1,9 @@
 #include "cli/profile.h"
 
-#include "report/overview.h"
-#include "report/terminal.h"
+#include "base/terminal.h"
+#include "cli/recall.h"
+#include "doctor/fault.h"
+#include "formats/out/overview.h"
 
 /* A timeline that went into a file for a viewer is still summed up on the terminal. */
 static int sum_up(const struct gt_presentation *presentation, struct gt_runfile *file)
@@ -17,30 +19,53 @@ static int sum_up(const struct gt_presentation *presentation, struct gt_runfile 
 	return gt_put_overview(stderr, &style, file);
 }
 
+int gt_run_program(const struct gt_request *request, bool announce, struct gt_runfile **file)
+{
+	struct gt_session session;
+	int status = -1;
+
+	*file = NULL;
+	if (gt_session_open(&session, request) == 0 && gt_session_start(&session) == 0) {
+		bool has_warned = gt_recall_before(session.recorder.ledger, &session.recorder.run);
+
+		/* The session itself announces several. */
+		if (announce && gt_session_attempts(&session) == 1)
+			gt_say("the counters need 1 pass, so the program will run once");
+		gt_session_run(&session);
+		gt_session_diagnose(&session);
+		*file = gt_session_finish(&session, &status);
+		if (*file)
+			gt_recall_after(session.recorder.ledger, &(*file)->run, has_warned);
+	}
+	if (!session.has_run) {
+		gt_runfile_close(*file);
+		*file = NULL;
+	}
+	gt_session_close(&session);
+	return status;
+}
+
 int gt_profile(struct gt_request *request, struct gt_presentation *presentation)
 {
 	if (!request->command.count)
 		return gt_fail("there is no program to run; try `gputally %s -- ./app`",
-			       request->trace ? "trace" : "stat");
-	request->by_range = presentation->view.by == GT_BY_RANGE;
-	request->by_launch = presentation->view.by == GT_BY_LAUNCH;
+			       request->tracing.on ? "trace" : "stat");
+	request->counting.by_range = presentation->view.by == GT_BY_RANGE;
+	request->counting.by_launch = presentation->view.by == GT_BY_LAUNCH;
 	/* Ranks that each write a file must share no lock. */
-	request->no_ledger |= gt_output_personalise(&presentation->output);
+	request->keeping.no_ledger |= gt_output_personalise(&presentation->output);
 	if (gt_presentation_open(presentation, stderr))
 		return -1;
 
-	struct gt_session *session = gt_session_open(request);
-	int status = session ? gt_session_run(session) : -1;
-	bool has_run = status >= 0 && gt_session_file(session);
-	struct gt_runfile *file = has_run ? gt_runfile_open(gt_session_file(session)) : NULL;
+	struct gt_runfile *file;
+	int status = gt_run_program(request, false, &file);
 
-	gt_session_close(session);
-	if (!has_run)
+	if (!file)
 		return status;
 
-	int result = file ? gt_present(presentation, file) : -1;
+	int result = gt_present(presentation, file);
 
-	if (result >= 0 && request->trace && sum_up(presentation, file))
+	if (result >= 0 && request->tracing.on && sum_up(presentation, file))
 		result = -1;
 	gt_runfile_close(file);
 	if (result < 0)

@@ -1,6 +1,9 @@
 #include "cli/request_options.h"
 
-#include "core/ranks.h"
+#include "backends/clocks.h"
+#include "base/error.h"
+#include "base/shared/ranks.h"
+#include "record/request.h"
 
 #define FIELD(name) offsetof(struct gt_request, name)
 
@@ -15,9 +18,10 @@ static int read_passes(void *field, const char *text)
 
 static int read_mode(void *field, const char *text)
 {
-	static const char *const modes[] = {"exact", "sample"};
+	int position = gt_choose_word(gt_mode_names + GT_MODE_EXACT, 2, text);
 
-	return gt_choose_word(modes, GT_COUNT(modes), text) < 0 ? -1 : gt_read_text(field, text);
+	*(enum gt_mode *)field = GT_MODE_EXACT + position;
+	return position < 0 ? -1 : 0;
 }
 
 static int read_ranks(void *field, const char *text)
@@ -29,8 +33,8 @@ static int read_ranks(void *field, const char *text)
 
 int gt_read_clocks(void *field, const char *text)
 {
-	static const char *const policies[] = {"auto", "stable", "leave"};
-	int position = gt_choose_word(policies, GT_COUNT(policies), text);
+
+	int position = gt_choose_word(gt_clock_policy_names, GT_CLOCK_POLICY_COUNT, text);
 
 	if (position >= 0)
 		*(enum gt_clock_policy *)field = (enum gt_clock_policy)position;
@@ -38,27 +42,27 @@ int gt_read_clocks(void *field, const char *text)
 }
 
 const struct gt_option gt_counting_options[] = {
-	{"metrics", 'e', "A,B", gt_read_list, FIELD(metrics),
+	{"metrics", 'e', "A,B", gt_read_list, FIELD(counting.metrics),
 	 "portable metrics, the vendor's own names, or the groups default, cache, memory, compute, "
-	 "occupancy, roofline and full; may be repeated"},
-	{"per-kernel", 0, "N|all", gt_read_count_or_all, FIELD(per_kernel),
+	 "occupancy, roofline, bottlenecks and full; may be repeated"},
+	{"per-kernel", 0, "N|all", gt_read_count_or_all, FIELD(counting.per_kernel),
 	 "launches to count of each kernel and shape, for each pass (default 8; 0 gives times "
 	 "alone); with --mode sample, `all` leaves no launch untimed"},
-	{"passes", 0, "HOW", read_passes, FIELD(passes),
+	{"passes", 0, "HOW", read_passes, FIELD(counting.passes),
 	 "when the counters do not fit one pass: rotate them over launches (the default), replay "
 	 "each launch, or rerun the program"},
-	{"ranks", 0, "LIST", read_ranks, FIELD(ranks),
+	{"ranks", 0, "LIST", read_ranks, FIELD(counting.ranks),
 	 "count only on these ranks, such as 0,8-15; the others are timed"},
-	{"mode", 0, "MODE", read_mode, FIELD(mode),
+	{"mode", 0, "MODE", read_mode, FIELD(counting.mode),
 	 "exact: count chosen launches one at a time; sample: read the counters on a timer, at "
 	 "full speed (default: exact, and sample where that alone has counters)"},
-	{"interval", 0, "TIME", gt_read_duration, FIELD(interval_ns),
+	{"interval", 0, "TIME", gt_read_duration, FIELD(counting.interval_ns),
 	 "between samples, such as 100us (default: short fine windows, and coarse samples between "
 	 "them)"},
-	{"clocks", 0, "HOW", gt_read_clocks, FIELD(clocks),
+	{"clocks", 0, "HOW", gt_read_clocks, FIELD(counting.clocks),
 	 "auto: hold the clocks stable during the run where the counters need that (the default); "
 	 "stable: on any AMD GPU; leave: never"},
-	{"never-count", 0, "REGEX", gt_read_text, FIELD(never_count),
+	{"never-count", 0, "REGEX", gt_read_text, FIELD(counting.never_count),
 	 "time these kernels but never run them alone, since they wait for others (default: those "
 	 "of "
 	 "NCCL, RCCL and the like)"},
@@ -66,35 +70,38 @@ const struct gt_option gt_counting_options[] = {
 };
 
 const struct gt_option gt_filter_options[] = {
-	{"kernel", 'k', "REGEX", gt_read_text, FIELD(kernel), "only kernels whose names match"},
-	{"range", 0, "NAME", gt_read_text, FIELD(range),
+	{"kernel", 'k', "REGEX", gt_read_text, FIELD(filter.kernel),
+	 "only kernels whose names match"},
+	{"range", 0, "NAME", gt_read_text, FIELD(filter.range),
 	 "only launches made inside the program's range (NVTX, roctx, Vulkan label) of this name; "
 	 "* and outer/inner work"},
-	{"skip", 0, "N", gt_read_count, FIELD(skip),
+	{"skip", 0, "N", gt_read_count, FIELD(filter.skip),
 	 "leave out the first N matching launches of each process"},
-	{"count", 0, "N", gt_read_count_or_all, FIELD(count), "take N launches after those"},
-	{"device", 'd', "N", gt_read_numbers, FIELD(devices), "only this device; may be repeated"},
-	{"backend", 0, "NAME", gt_read_text, FIELD(backend),
+	{"count", 0, "N", gt_read_count_or_all, FIELD(filter.count), "take N launches after those"},
+	{"device", 'd', "N", gt_read_numbers, FIELD(where.devices),
+	 "only this device; may be repeated"},
+	{"backend", 0, "NAME", gt_read_text, FIELD(where.backend),
 	 "only this back end; --version lists them"},
-	{"arch", 0, "NAME", gt_read_text, FIELD(arch), "the chip that a simulator plays"},
-	{"sysfs", 0, "DIR", gt_read_text, FIELD(sysfs), "read devices from a copy of /sys"},
+	{"arch", 0, "NAME", gt_read_text, FIELD(where.arch), "the chip that a simulator plays"},
+	{"sysfs", 0, "DIR", gt_read_text, FIELD(where.sysfs), "read devices from a copy of /sys"},
 	{0},
 };
 
 const struct gt_option gt_supervision_options[] = {
-	{"timeout", 0, "TIME", gt_read_duration, FIELD(timeout_ns),
+	{"timeout", 0, "TIME", gt_read_duration, FIELD(limits.timeout_ns),
 	 "end the run after this long: 90, 1.5s, 10m"},
-	{"stall", 0, "TIME", gt_read_duration, FIELD(stall_ns),
+	{"stall", 0, "TIME", gt_read_duration, FIELD(limits.stall_ns),
 	 "end the run after this long inside one launch"},
-	{"grace", 0, "TIME", gt_read_duration, FIELD(grace_ns),
+	{"grace", 0, "TIME", gt_read_duration, FIELD(limits.grace_ns),
 	 "between SIGTERM and SIGKILL (default 2s, and 10s for a signal sent to gputally)"},
-	{"linger", 0, "TIME", gt_read_duration, FIELD(linger_ns),
+	{"linger", 0, "TIME", gt_read_duration, FIELD(limits.linger_ns),
 	 "how long processes that outlive the program may be idle before they are ended (default "
 	 "3s)"},
-	{"locate", 0, NULL, gt_read_flag, FIELD(locate),
+	{"locate", 0, NULL, gt_read_flag, FIELD(limits.locate),
 	 "trace the program as a debugger does, to say where it is if it crashes"},
-	{"no-ledger", 0, NULL, gt_read_flag, FIELD(no_ledger),
+	{"no-ledger", 0, NULL, gt_read_flag, FIELD(keeping.no_ledger),
 	 "keep this run out of the ledger, as a -o with %r, %h or %p does"},
-	{"tag", 0, "KEY=VALUE", gt_read_pair, FIELD(tags), "label the run; may be repeated"},
+	{"tag", 0, "KEY=VALUE", gt_read_pair, FIELD(keeping.tags),
+	 "label the run; may be repeated"},
 	{0},
 };

@@ -3,7 +3,6 @@
 #define GT_CLI_REQUEST_OPTIONS_H
 
 #include "cli/options.h"
-#include "session/session.h"
 
 gt_option_reader gt_read_clocks; /* enum gt_clock_policy */
 

@@ -6,9 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/files.h"
-#include "import/import.h"
-#include "store/ledger.h"
+#include "formats/in/import.h"
+#include "run/ledger/ledger.h"
 
 #define APPLICATION_OFFSET 68
 
@@ -47,25 +46,13 @@ bool gt_is_foreign(const char *word)
 	       (gt_same(word, "-") || access(word, R_OK) == 0);
 }
 
-struct gt_runfile *gt_open_foreign(const struct gt_strings *paths)
-{
-	char *folder = gt_folder_temporary();
-	char *path = folder ? gt_import(paths, &(struct gt_import_options){0}, folder) : NULL;
-	struct gt_runfile *file = path ? gt_runfile_open(path) : NULL;
-
-	if (folder)
-		gt_folder_remove(folder);
-	free(path);
-	free(folder);
-	return file;
-}
-
 struct gt_runfile *gt_open_run(const char *word)
 {
 	if (gt_ledger_is_reference(word))
 		return open_from_ledger(word);
 	if (gt_is_foreign(word))
-		return gt_open_foreign(&(struct gt_strings){.items = (char **)&word, .count = 1});
+		return gt_import(&(struct gt_strings){(char **)&word, 1, 1},
+				 &(struct gt_import_options){0});
 	if (access(word, R_OK) == 0)
 		return gt_runfile_open(word);
 	gt_error_set(

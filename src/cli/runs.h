@@ -2,7 +2,7 @@
 #ifndef GT_CLI_RUNS_H
 #define GT_CLI_RUNS_H
 
-#include "store/runfile.h"
+#include "run/runfile.h"
 
 /* Opens a ledger id, "last", "last~N", a run file, or what `import` reads. NULL on a failure. */
 struct gt_runfile *gt_open_run(const char *word);
@@ -10,8 +10,6 @@ struct gt_runfile *gt_open_run(const char *word);
 bool gt_is_run_file(const char *path);
 /* Whether the word names a file or folder that is no run file. */
 bool gt_is_foreign(const char *word);
-/* Imports such files as one run, which is in no ledger. */
-struct gt_runfile *gt_open_foreign(const struct gt_strings *paths);
 
 /* Fails if `output`, which may be NULL, is one of the files that `words` name. */
 int gt_refuse_overwriting(const char *output, const struct gt_strings *words);

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
+#include "analysis/summary.h"
 #include "backends/backend.h"
 #include "cli/command.h"
-#include "report/format.h"
+#include "metrics/definitions.h"
 
 /* A vendor has thousands of names, which are not worth a probe before the user has begun one. */
 #define SHORTEST_VENDOR_PREFIX 2
@@ -46,7 +47,7 @@ static void offer_vendors_names(const struct typing *typing)
 	bool has_chip = false;
 
 	gt_machine_scan(&machine, NULL, NULL);
-	for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+	GT_EACH_BACKEND(backend)
 		if ((*backend)->sample_chips && machine.devices.count)
 			gt_backend_probe(*backend, &machine);
 	GT_EACH(source, machine.sources) {
@@ -102,13 +103,13 @@ static void offer_values(struct typing *typing, const struct gt_option *option)
 	else if (gt_same(option->name, "passes"))
 		offer_all(typing, gt_passes_names, GT_PASSES_COUNT);
 	else if (gt_same(option->name, "mode"))
-		offer_all(typing, (const char *const[]){"exact", "sample"}, 2);
+		offer_all(typing, gt_mode_names + GT_MODE_EXACT, 2);
 	else if (gt_same(option->name, "format"))
 		offer_listed(typing, option->help);
 	else if (gt_ends_with(option->argument, "|all"))
 		offer(typing, "", "all");
 	else if (gt_same(option->name, "backend"))
-		for (const struct gt_backend *const *backend = gt_backends; *backend; backend++)
+		GT_EACH_BACKEND(backend)
 			offer(typing, "", (*backend)->name);
 }
 
@@ -142,17 +143,11 @@ static void offer_for_command(struct typing *typing, const struct gt_command *co
 	}
 }
 
-static int by_text(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static void sort_uniquely(struct gt_strings *list)
 {
 	size_t kept = 0;
 
-	if (list->count)
-		qsort(list->items, list->count, sizeof(*list->items), by_text);
+	gt_strings_sort(list);
 	GT_EACH(text, *list) {
 		if (kept && gt_same(*text, list->items[kept - 1]))
 			free(*text);

@@ -2,7 +2,7 @@
 #ifndef GT_CLI_SUGGEST_H
 #define GT_CLI_SUGGEST_H
 
-#include "core/text.h"
+#include "base/text.h"
 
 /* `words` follow "gputally", and the last is being typed. None found means a file's name. */
 void gt_suggest(struct gt_strings *found, const struct gt_strings *words);

@@ -3,6 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/shared/clock.h"
+#include "base/text.h"
+#include "base/units.h"
+
 static const struct {
 	const char *pattern;
 	time_t length;

@@ -219,10 +219,10 @@ class Counters(rocm.Case):
         self.gputally("report", "-o", "run.gtally")
         with sqlite3.connect(self.folder / "run.gtally") as run:
             self.assertEqual(run.execute("select dimensions from counters").fetchall(), [("XCC=8 INSTANCE=16",)])
-            (instances,) = run.execute("select instances from readings").fetchone()
+            (readings,) = run.execute("select readings from launches").fetchone()
             self.assertEqual(run.execute("select registers, shared_bytes, scratch_bytes from kernels").fetchone(),
                              (32, 1024, 48))
-        self.assertEqual(struct.unpack("128d", instances), (8,) + (4,) * 127)
+        self.assertEqual(struct.unpack("128d", readings[-128 * 8:]), (8,) + (4,) * 127)
 
     def test_sums_survive_faulty_dimensions(self):
         for release, fault in (("6.2", "same-ids"), ("7.0", "few-announced")):

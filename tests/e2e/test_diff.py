@@ -97,7 +97,7 @@ class Diff(Case):
         for name, state, mode in ("auto", "auto", "exact"), ("held", "profile_standard", "exact"), ("sampled", "auto", "sample"):
             self.gputally("import", "a", "-o", f"{name}.gtally")
             with sqlite3.connect(self.folder / f"{name}.gtally") as run:
-                run.execute("INSERT INTO pairs VALUES ('device', 0, 'clock_state', ?)", [state])
+                run.execute("INSERT INTO pairs (owner, device, key, value) VALUES ('device', 0, 'clock_state', ?)", [state])
                 run.execute("UPDATE run SET mode = ?", [mode])
             run.close()
         for other, why in (("held.gtally", "clock state was auto"), ("sampled.gtally", "mode was exact"),

@@ -4,7 +4,7 @@ foreach(source ${targets})
   get_filename_component(name ${source} NAME_WE)
   if(GT_FUZZ)
     add_executable(fuzz-${name} ${source})
-    target_link_libraries(fuzz-${name} gt gt-collect -fsanitize=fuzzer)
+    target_link_libraries(fuzz-${name} gt-cli gt-guest -fsanitize=fuzzer)
     set_target_properties(fuzz-${name} PROPERTIES OUTPUT_NAME ${name}
                           RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
   else()

@@ -1,11 +1,11 @@
 /* The same bytes as a counter file, and as a file of definitions. */
-#include "catalog/counter_file.h"
+#include "formats/rocprof/counter_file.h"
 
 #include <string.h>
 
-#include "catalog/custom.h"
-#include "dropin/sheet.h"
+#include "formats/rocprof/rows.h"
 #include "fuzz.h"
+#include "metrics/custom.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

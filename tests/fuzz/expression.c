@@ -1,7 +1,8 @@
 /* A formula is parsed, compiled against a chip's catalog, and evaluated. */
-#include "catalog/formula.h"
-#include "catalog/shape.h"
 #include "fuzz.h"
+#include "metrics/definitions.h"
+#include "metrics/dimensions.h"
+#include "metrics/formula.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,9 +2,10 @@
 #ifndef GT_TESTS_FUZZ_IMPORTING_H
 #define GT_TESTS_FUZZ_IMPORTING_H
 
-#include "core/files.h"
+#include "base/files.h"
+#include "formats/in/import.h"
+#include "formats/in/inputs.h"
 #include "fuzz.h"
-#include "import/inputs.h"
 
 /* What follows the reader takes far longer than it, so only one size in this many goes that far. */
 #define WHOLE_IMPORT_EVERY 16
@@ -18,18 +19,15 @@ static void remove_work_folder(void)
 
 static void read_alone(const struct gt_import_input *input, const struct gt_import_options *options)
 {
-	struct gt_sink sink = {.options = options,
-			       .work_folder = work_folder,
-			       .path = input->path,
-			       .file_count = 1};
-	char *path = gt_format("%s/alone", work_folder);
+	struct gt_sink sink;
 
-	gt_start_part(&sink);
-	if (!gt_sink_open(&sink, path))
+	if (!gt_sink_open(&sink, options, false)) {
+		sink.file.path = input->path;
+		sink.file_count = 1;
+		gt_start_part(&sink);
 		gt_read_file(&sink, input->name);
+	}
 	gt_sink_close(&sink);
-	unlink(path);
-	free(path);
 }
 
 /* Gives -1, which keeps the input out of the corpus, when it is in another format. */
@@ -40,7 +38,8 @@ static int fuzz_importer(const struct gt_importer *importer, const uint8_t *data
 	struct gt_import_inputs inputs = {0};
 	struct gt_strings paths = {0};
 
-	if (!started && (!mkdtemp(work_folder) || atexit(remove_work_folder)))
+	if (!started && (!mkdtemp(work_folder) || atexit(remove_work_folder) ||
+			 setenv("TMPDIR", work_folder, 1)))
 		abort();
 	started = true;
 	gt_strings_add(&paths, as_file(data, size));
@@ -51,7 +50,7 @@ static int fuzz_importer(const struct gt_importer *importer, const uint8_t *data
 	if (is_ours && size % WHOLE_IMPORT_EVERY)
 		read_alone(&inputs.items[0], &options);
 	else if (is_ours)
-		free(gt_import(&paths, &options, work_folder));
+		gt_runfile_close(gt_import(&paths, &options));
 	gt_inputs_free(&inputs);
 	gt_strings_free(&paths);
 	return is_ours ? 0 : -1;

@@ -1,7 +1,7 @@
 /* The run file reader, and the reports behind it. */
 #include "fuzz.h"
 
-#include "report/format.h"
+#include "formats/out/format.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,5 +1,6 @@
 /* The reader of shaders, which sees whatever a program hands to Vulkan. */
-#include "backends/vulkan/spirv.c" /* NOLINT(bugprone-suspicious-include) */
+#include "backends/vulkan/spirv.h"
+#include <string.h>
 
 #include "fuzz.h"
 

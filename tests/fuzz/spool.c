@@ -1,53 +1,52 @@
 /* The spool reader, and the session's intake behind it. */
-#include "fuzz.h"
-
 #include <string.h>
 
-#include "core/files.h"
-#include "session/internal.h"
+#include "backends/backend.h"
+#include "fuzz.h"
+#include "record/intake.h"
+#include "record/spool_reader.h"
 
-static struct gt_request request;
+static struct gt_spool *spool;
 
-static void take(void *context, const struct gt_record *record)
+static void take(void *intake, const struct gt_record *record)
 {
-	struct gt_session *session = context;
-
-	gt_session_take(session, session->spools.items[0], record);
+	gt_intake_take(intake, spool, record);
 }
 
 /* Checksums would keep the fuzzer out, so the input is also cut into records that have none. */
-static void take_unchecked(struct gt_session *session, const uint8_t *data, size_t size)
+static void take_unchecked(struct gt_intake *intake, const uint8_t *data, size_t size)
 {
 	for (size_t length; size >= 2; data += 2 + length, size -= 2 + length) {
 		length = data[1] < size - 2 ? data[1] : size - 2;
 
 		void *body = memcpy(malloc(length ? length : 1), data + 2, length);
 
-		take(session, &(struct gt_record){.type = data[0] % GT_RECORD_TYPE_COUNT,
-						  .body = body,
-						  .size = length});
+		take(intake, &(struct gt_record){.type = data[0] % GT_RECORD_TYPE_COUNT,
+						 .body = body,
+						 .size = length});
 		free(body);
 	}
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct gt_session *session = gt_alloc(1, sizeof(*session));
-	struct gt_spool *spool = gt_alloc(1, sizeof(*spool));
+	static struct gt_runfile nothing_expected;
 	struct gt_spool_reader reader = {.path = as_file(data, size)};
+	struct gt_recorder recorder;
+	struct gt_intake intake = {.recorder = &recorder, .expected = &nothing_expected};
 
-	*session = (struct gt_session){.request = &request,
-				       .recovering = true,
-				       .folder_lock = -1,
-				       .write_failure = gt_strdup("there is no run file")};
-	gt_run_init(&session->run);
-	*GT_PUSH(session->spools) = spool;
+	/* It is never started, so it writes no file. */
+	gt_recorder_init(&recorder);
+	recorder.writer.has_timeline = true;
+	spool = *GT_PUSH(intake.spools) = gt_alloc(1, sizeof(*spool));
 	spool->backend = gt_backends[0];
-	gt_spool_read(&reader, false, take, session);
-	while (gt_spool_read(&reader, true, take, session))
+	(void)GT_PUSH(recorder.run.processes);
+	gt_spool_read(&reader, false, take, &intake);
+	while (gt_spool_read(&reader, true, take, &intake))
 		;
-	take_unchecked(session, data, size);
-	gt_spool_free(spool);
-	gt_session_close(session);
+	take_unchecked(&intake, data, size);
+	intake.expected = NULL;
+	gt_intake_close(&intake);
+	gt_recorder_close(&recorder);
 	return 0;
 }

@@ -5,7 +5,7 @@ function(gt_add_timeline_program name)
 endfunction()
 
 gt_add_timeline_program(timeline_script)
-target_link_libraries(workloads-timeline_script gt-collect)
+target_link_libraries(workloads-timeline_script gt-guest)
 gt_add_timeline_program(without_call)
 if(TARGET gputally-nvidia)
   gt_add_timeline_program(nvtx_ranges)

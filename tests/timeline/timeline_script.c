@@ -10,7 +10,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "collect/trace.h"
+#include "base/shared/clock.h"
+#include "guest/trace.h"
 
 #define MOST_WORDS 8
 #define NUMBER(i) strtoll(words[i], NULL, 10)
@@ -25,7 +26,7 @@ static int64_t sequence;
 
 static void record_launch(const char *device, const char *name, struct gt_record_launch *launch)
 {
-	const struct gt_collect_shape *shape =
+	struct gt_collect_shape *shape =
 		gt_collect_shape(device_of(device), GT_KERNEL, name, NULL, NULL);
 	const struct gt_trace_label *range = gt_range_current();
 
@@ -58,7 +59,7 @@ static void graphs(char **words)
 
 	for (int64_t left = NUMBER(0); left > 0; left--) {
 		node.sequence = sequence++;
-		node.start_ns = gt_trace_now_ns();
+		node.start_ns = gt_real_now_ns();
 		node.duration_ns = 1000 + node.sequence % 100;
 		gt_collect_launch(&(struct gt_record_launch){.shape = graph,
 							     .sequence = node.sequence,
@@ -90,10 +91,10 @@ static void submit(char **words)
 {
 	uint64_t call = gt_trace_next_call();
 
-	gt_trace_call(GT_SPAN_CALL, "submit", gt_trace_now_ns(), call);
+	gt_trace_call(GT_SPAN_CALL, "submit", gt_real_now_ns(), call);
 	record_launch("script:0", words[0],
 		      &(struct gt_record_launch){
-			      .start_ns = gt_trace_now_ns(), .duration_ns = 10, .call = call});
+			      .start_ns = gt_real_now_ns(), .duration_ns = 10, .call = call});
 }
 
 static void *submit_as(void *words)
@@ -139,8 +140,7 @@ static void end(char **words)
 static void compute(char **words)
 {
 	/* No system call, in which a busy machine would leave it waiting. */
-	for (int64_t until = gt_collect_now_ns() + NUMBER(0) * 1000000;
-	     gt_collect_now_ns() < until;)
+	for (int64_t until = gt_now_ns() + NUMBER(0) * 1000000; gt_now_ns() < until;)
 		for (volatile int i = 0; i < 1000000; i++)
 			;
 }

@@ -1,19 +1,27 @@
-/* Reckoning with ranges, and the soundness of data/advice.yaml. */
-#include "unit.h"
-
+/* Interval arithmetic, and the soundness of data/advice.yaml. */
 #include <math.h>
 
-#include "analysis/reckon.h"
-#include "catalog/expression.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "metrics/expression.h"
+#include "metrics/facts.h"
+#include "unit.h"
 
-static const char rules[] = "metrics: [known, missing, lacking]\n"
-			    "sections:\n"
-			    "  - quantities:\n"
+static const char rules[] = "sections:\n"
+			    "  - facts:\n"
 			    "      top: {most: [known, missing]}\n"
 			    "      either: {first: [missing, known / 4], round: up}\n"
 			    "      circle: circle + 1\n"
 			    "      width: 32\n"
-			    "  - {chips: ['gfx9*'], quantities: {width: 64}}\n";
+			    "  - {chips: ['gfx9*'], facts: {width: 64}}\n";
+
+static bool find(const void *context, const char *name, struct gt_bounds *found)
+{
+	(void)context;
+	*found = gt_same(name, "known") ? gt_exactly(10, NULL)
+					: (struct gt_bounds){.high = INFINITY, .wanted = 2};
+	return gt_same(name, "known") || gt_same(name, "missing");
+}
 
 TEST(a_condition_is_decided_only_if_no_missing_value_could_change_it)
 {
@@ -29,28 +37,27 @@ TEST(a_condition_is_decided_only_if_no_missing_value_could_change_it)
 		{"100 - top < 91", GT_TRUE, 2},     {"known / missing > 1", GT_UNDECIDED, 2},
 		{"known / 0 > 1", GT_UNDECIDED, 0}, {"either > 2.9", GT_TRUE, 0},
 		{"circle < 5", GT_UNDECIDED, 0},    {"width > 63", GT_TRUE, 0},
-		{"registers < 1", GT_UNDECIDED, 0},
+		{"wave_size > 63", GT_TRUE, 0},
 	};
-	const struct gt_value values[] = {{.value = 10},
-					  {.state = GT_SUSPECT, .value = NAN},
-					  {.state = GT_UNSUPPORTED, .value = NAN}};
-	struct gt_source source = {.chip = "gfx942"};
-	struct gt_run run = {.sources = {&source, 1, 1}};
-	struct gt_row row = {.device = &(struct gt_device){0}, .registers = GT_UNKNOWN};
-	struct gt_reckoner reckoner;
+	struct gt_facts facts;
+	struct gt_evaluator evaluator = {.facts = &facts, .find = find};
 	struct gt_yaml data;
+	const struct gt_device device = {0};
 
-	assert_int_equal(gt_yaml_parse(&data, rules, strlen(rules), "test"), 0);
-	gt_reckoner_init(&reckoner, &run, &data);
-	gt_reckoner_set_row(&reckoner, &row, values);
+	assert_int_equal(
+		gt_yaml_parse(&data, rules, strlen(rules), "test") || gt_facts_init(&facts), 0);
+	gt_facts_choose(&facts, &device, &(struct gt_source){.chip = "gfx942"});
+	facts.more = &data;
 	for (size_t i = 0; i < GT_COUNT(cases); i++) {
 		struct gt_bounds inputs = {0};
 
-		if (gt_reckon_condition(&reckoner, cases[i].condition, &inputs) != cases[i].truth ||
+		if (gt_evaluate_condition(&evaluator, cases[i].condition, &inputs) !=
+			    cases[i].truth ||
 		    inputs.wanted != cases[i].wanted)
 			fail_msg("%s", cases[i].condition);
 	}
-	gt_reckoner_free(&reckoner);
+	gt_evaluator_free(&evaluator);
+	gt_facts_free(&facts);
 	gt_yaml_free(&data);
 }
 
@@ -89,7 +96,7 @@ static void check_formulas(const struct gt_yaml *node, const char *separators,
 TEST(every_name_in_the_rules_is_defined)
 {
 	struct gt_strings names = {0};
-	struct gt_yaml data;
+	struct gt_yaml data, chips;
 
 	gt_strings_split(
 		&names,
@@ -104,10 +111,15 @@ TEST(every_name_in_the_rules_is_defined)
 	GT_EACH(metric, gt_yaml_child(&data, "metrics")->children)
 		gt_strings_add(&names, metric->text);
 	GT_EACH(section, gt_yaml_child(&data, "sections")->children)
-		GT_EACH(quantity, gt_yaml_child(section, "quantities")->children)
+		GT_EACH(quantity, gt_yaml_child(section, "facts")->children)
 			gt_strings_add(&names, quantity->key);
+	assert_int_equal(gt_yaml_parse_data(&chips, "known/devices.yaml"), 0);
+	GT_EACH(section, gt_yaml_child(&chips, "sections")->children)
+		GT_EACH(fact, gt_yaml_child(section, "facts")->children)
+			gt_strings_add(&names, fact->key);
+	gt_yaml_free(&chips);
 	GT_EACH(section, gt_yaml_child(&data, "sections")->children)
-		check_formulas(gt_yaml_child(section, "quantities"), "<>", &names);
+		check_formulas(gt_yaml_child(section, "facts"), "<>", &names);
 	GT_EACH(rule, gt_yaml_child(&data, "rules")->children) {
 		assert_true(gt_yaml_text(rule, "title") && gt_yaml_text(rule, "try"));
 		assert_true(gt_yaml_child(rule, "when") && gt_yaml_child(rule, "because"));

@@ -2,10 +2,11 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "catalog/formula.h"
-#include "catalog/shape.h"
-#include "core/files.h"
-#include "plan/plan.h"
+#include "base/files.h"
+#include "metrics/definitions.h"
+#include "metrics/dimensions.h"
+#include "metrics/formula.h"
+#include "metrics/plan/plan.h"
 #include "unit.h"
 
 #define MOST_FIELDS 12
@@ -149,10 +150,10 @@ TEST(expressions_agree_where_the_sdk_does_arithmetic)
 	     next_row(&table);) {
 		if (!gt_same(table.field[4], "-"))
 			continue;
-		gt_metric_set(&gt_catalog_find(table.catalog, "TA_TA_BUSY")->dimensions,
-			      "INSTANCE=14 SHADER_ENGINE=8");
-		gt_metric_set(&gt_catalog_define(table.catalog, "it", GT_METRIC_DERIVED)->formula,
-			      table.field[1]);
+		gt_set_text(&gt_catalog_find(table.catalog, "TA_TA_BUSY")->dimensions,
+			    "INSTANCE=14 SHADER_ENGINE=8");
+		gt_set_text(&gt_catalog_define(table.catalog, "it", GT_METRIC_DERIVED)->formula,
+			    table.field[1]);
 		assert_value(table.catalog, "it", table.field[2], table.field[3]);
 	}
 }

@@ -1,20 +1,19 @@
 /* The attribution, on made-up timelines whose truth is known and on a recording from an H100. */
-#include "sampling/attribution.h"
-
 #include <math.h>
 #include <stdio.h>
 
-#include "core/memory.h"
-#include "core/units.h"
-#include "sampling/fit.h"
-#include "sampling/history.h"
+#include "base/memory.h"
+#include "base/shared/clock.h"
+#include "record/sampling/attribution.h"
+#include "record/sampling/fit.h"
+#include "record/sampling/history.h"
 #include "unit.h"
 
 #define US INT64_C(1000)
 #define EPOCH (INT64_C(1700000000) * GT_NS_PER_S)
 #define MOST_KERNELS 8
 #define STAY(of, from, to)                                                                         \
-	(struct gt_stay)                                                                           \
+	(struct gt_interval)                                                                       \
 	{                                                                                          \
 		.kernel = (of), .start_ns = (from), .end_ns = (to)                                 \
 	}
@@ -40,7 +39,7 @@ struct scene {
 };
 
 struct timeline {
-	GT_ARRAY(struct gt_stay) stays;
+	GT_ARRAY(struct gt_interval) stays;
 	size_t first_live;
 	int64_t end_ns;
 };
@@ -70,7 +69,7 @@ static struct timeline lay_out(struct scene *scene)
 }
 
 /* The share of a launch's counts that is made by then. Its rate rises by half from start to end. */
-static double progress(const struct gt_stay *stay, int64_t ns)
+static double progress(const struct gt_interval *stay, int64_t ns)
 {
 	double x = fmin(1, fmax(0, (double)(ns - stay->start_ns) /
 					   (double)(stay->end_ns - stay->start_ns)));
@@ -80,7 +79,7 @@ static double progress(const struct gt_stay *stay, int64_t ns)
 
 static double counted(const struct scene *scene, struct timeline *line, int64_t from, int64_t to)
 {
-	const struct gt_stay *stays = line->stays.items;
+	const struct gt_interval *stays = line->stays.items;
 	double sum = 0;
 
 	while (line->first_live < line->stays.count && stays[line->first_live].end_ns < from)
@@ -127,7 +126,7 @@ static struct gt_attribution *play(struct scene scene)
 				   1);
 		for (; reported < line.stays.count && line.stays.items[reported].end_ns < at;
 		     reported++) {
-			struct gt_stay stay = line.stays.items[reported];
+			struct gt_interval stay = line.stays.items[reported];
 
 			stay.guessed = scene.guess_error_ns && reported / 800 % 3;
 			stay.start_ns += scene.clock_error_ns + stay.guessed * scene.guess_error_ns;
@@ -135,7 +134,7 @@ static struct gt_attribution *play(struct scene scene)
 			if (scene.kernels[stay.kernel].hidden)
 				continue;
 			stay.kernel = stay.kernel == scene.twin ? 0 : stay.kernel;
-			gt_attribution_add_stay(attribution, &stay);
+			gt_attribution_add_interval(attribution, &stay);
 		}
 	}
 	gt_attribution_finish(attribution);
@@ -406,8 +405,8 @@ static struct gt_guess guess_of_one_launch(int64_t start_ns, double cycles, doub
 	gt_attribution_set_activity(attribution, 0, 1);
 	gt_attribution_add_window(attribution,
 				  &(struct gt_window){0, 2, false, 100, edges, *values});
-	gt_attribution_add_stay(attribution,
-				&STAY(0, EPOCH + start_ns, EPOCH + start_ns + 20 * US));
+	gt_attribution_add_interval(attribution,
+				    &STAY(0, EPOCH + start_ns, EPOCH + start_ns + 20 * US));
 	gt_attribution_finish(attribution);
 	*seen = gt_attribution_guess(attribution, 0, 0, guesses);
 	gt_attribution_close(attribution);
@@ -443,7 +442,7 @@ static struct gt_guess guess_of_late_work(size_t sample)
 	gt_attribution_doubt_clock(attribution);
 	gt_attribution_add_window(attribution,
 				  &(struct gt_window){0, 1, true, 1000, edges, values});
-	gt_attribution_add_stay(attribution, &STAY(0, edges[100], edges[108]));
+	gt_attribution_add_interval(attribution, &STAY(0, edges[100], edges[108]));
 	gt_attribution_finish(attribution);
 
 	struct gt_guess guess = guess_of(attribution, 0);
@@ -484,9 +483,9 @@ static struct gt_attribution *replay(double truths[MOST_KERNELS][3])
 		if (*line == 'k')
 			memcpy(*truths++, n, sizeof(*truths));
 		if (*line == 'l')
-			gt_attribution_add_stay(attribution,
-						&STAY((size_t)n[0], EPOCH + (int64_t)n[1],
-						      EPOCH + (int64_t)(n[1] + n[2])));
+			gt_attribution_add_interval(attribution,
+						    &STAY((size_t)n[0], EPOCH + (int64_t)n[1],
+							  EPOCH + (int64_t)(n[1] + n[2])));
 		if (*line != 's')
 			continue;
 		if (window.fine != (n[0] < 15 * US)) {
@@ -534,8 +533,8 @@ TEST(the_fit_gives_no_negative_rate)
 
 	/* The first side is solved by 2 and 3. The second would be by 4 and -1. */
 	gt_fit_expect(fit, (double[]){1e9, 1e9}, 1);
-	gt_fit_add(fit, (struct gt_term[]){{0, 1}}, 1, (double[]){2, 4}, 1);
-	gt_fit_add(fit, (struct gt_term[]){{0, 1}, {1, 1}}, 2, (double[]){5, 3}, 1);
+	gt_fit_add(fit, (struct gt_fit_term[]){{0, 1}}, 1, (double[]){2, 4}, 1);
+	gt_fit_add(fit, (struct gt_fit_term[]){{0, 1}, {1, 1}}, 2, (double[]){5, 3}, 1);
 	gt_fit_solve(fit);
 	assert_float_equal(gt_fit_solution(fit, 0)[0], 2, 0.01);
 	assert_float_equal(gt_fit_solution(fit, 1)[0], 3, 0.01);

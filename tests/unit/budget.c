@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "collect/budget.h"
-#include "collect/internal.h"
+#include "guest/budget.h"
+#include "guest/internal.h"
 
 #define PASSES 3
 #define SHAPES 40

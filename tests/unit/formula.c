@@ -1,15 +1,15 @@
 /* The grammar, the arithmetic, and how formulas are fitted to what a run has. */
-#include "catalog/formula.h"
-
 #include <math.h>
 
-#include "catalog/chips.h"
-#include "catalog/shape.h"
+#include "metrics/chips.h"
+#include "metrics/definitions.h"
+#include "metrics/dimensions.h"
+#include "metrics/formula.h"
 #include "unit.h"
 
 static void define(struct gt_catalog *catalog, const char *name, const char *formula)
 {
-	gt_metric_set(&gt_catalog_define(catalog, name, GT_METRIC_DERIVED)->formula, formula);
+	gt_set_text(&gt_catalog_define(catalog, name, GT_METRIC_DERIVED)->formula, formula);
 }
 
 static void record(struct gt_catalog *catalog, const char *name, const char *dimensions)

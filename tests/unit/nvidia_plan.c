@@ -1,7 +1,7 @@
 /* Metric names and planning against CUPTI's real host API, which needs no GPU. */
-#include "unit.h"
-
 #include "backends/backend.h"
+#include "metrics/definitions.h"
+#include "unit.h"
 
 static const struct gt_backend *nvidia;
 static struct gt_machine machine;

@@ -1,6 +1,7 @@
 /* Plans for sampling, against CUPTI's real host API, which needs no GPU. */
 #include "backends/backend.h"
 #include "backends/sampler.h"
+#include "metrics/definitions.h"
 #include "unit.h"
 
 static struct gt_sampling_plan plan_for(const char *chip, const char *request)

@@ -1,5 +1,5 @@
 /* Properties of the search for passes, on random puzzles, against trying every assignment. */
-#include "plan/search.h"
+#include "metrics/plan/search.h"
 #include "unit.h"
 
 #define MOST_ITEMS 32
@@ -24,7 +24,7 @@ static bool fits(const struct gt_puzzle *puzzle, uint32_t set)
 	return true;
 }
 
-static uint32_t mask_of(const struct gt_group *group)
+static uint32_t mask_of(const struct gt_item_group *group)
 {
 	uint32_t set = 0;
 
@@ -35,7 +35,7 @@ static uint32_t mask_of(const struct gt_group *group)
 
 static void add_group(struct gt_puzzle *puzzle, uint32_t set)
 {
-	struct gt_group group = {0};
+	struct gt_item_group group = {0};
 
 	for (size_t i = 0; i < puzzle->items.count; i++)
 		if (set >> i & 1)

@@ -3,7 +3,7 @@
 
 /* As source, since the back end may be left out of the build. */
 #include "backends/vulkan/spirv.c" /* NOLINT(bugprone-suspicious-include) */
-#include "core/memory.h"
+#include "base/memory.h"
 
 #define OP(opcode, ...)                                                                            \
 	(uint32_t)(sizeof((uint32_t[]){__VA_ARGS__}) / 4 + 1) << 16 | (opcode), __VA_ARGS__

@@ -1,8 +1,8 @@
 #include "unit.h"
 
-#include "core/files.h"
-#include "spool/reader.h"
-#include "spool/writer.h"
+#include "base/files.h"
+#include "guest/spool_writer.h"
+#include "record/spool_reader.h"
 
 struct seen {
 	uint32_t count, last;
@@ -12,10 +12,10 @@ static void take(void *context, const struct gt_record *record)
 {
 	const struct gt_record_name *name = record->body;
 	struct seen *seen = context;
-	const char *text;
+	const char *texts[GT_RECORD_MOST_TEXTS];
 
-	assert_true(gt_record_unpack(record, sizeof(*name), &text, 1));
-	assert_string_equal(text, "some kernel");
+	assert_true(gt_record_unpack(record, texts));
+	assert_string_equal(texts[0], "some kernel");
 	assert_true(!seen->count++ || name->id > seen->last);
 	seen->last = name->id;
 }
@@ -23,8 +23,7 @@ static void take(void *context, const struct gt_record *record)
 static void write_names(struct gt_spool_writer *writer, uint32_t first, uint32_t end)
 {
 	for (struct gt_record_name name = {first}; name.id < end; name.id++)
-		gt_spool_write(writer, GT_RECORD_NAME, &name, sizeof(name),
-			       (const char *[]){"some kernel"}, 1);
+		gt_spool_write(writer, GT_RECORD_NAME, &name, (const char *[]){"some kernel"});
 }
 
 TEST(records_cross_chunks_and_a_torn_one_is_counted)

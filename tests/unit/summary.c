@@ -1,11 +1,9 @@
 /* From readings in a run file to values and their states. */
-#include "store/sql.h"
-#include "unit.h"
-
 #include <math.h>
 
 #include "analysis/summary.h"
-#include "core/files.h"
+#include "recording.h"
+#include "run/sql.h"
 
 enum {
 	SECTORS,
@@ -15,9 +13,7 @@ enum {
 };
 
 static struct {
-	char *folder, *path;
-	struct gt_run run;
-	struct gt_runfile_writer *writer;
+	struct gt_recorder recorder;
 	struct gt_runfile *file;
 	struct gt_view view;
 	struct gt_summary *summary;
@@ -34,21 +30,17 @@ static int begin(void **state)
 
 	(void)state;
 	memset(&t, 0, sizeof(t));
-	t.folder = gt_folder_temporary();
-	t.path = gt_format("%s/run.gtally", t.folder);
-	t.writer = gt_runfile_create(t.path);
-	gt_run_init(&t.run);
-	t.run.source = gt_strdup("gputally");
-	t.run.pass_count = 2;
-	gt_pairs_set(&t.run.settings, "passes", "rotate");
-	gt_run_source(&t.run, gt_run_device(&t.run, &(struct gt_device){.key = (char *)"0"}),
+	start_recording(&t.recorder);
+	t.recorder.run.pass_count = 2;
+	gt_pairs_set(&t.recorder.run.settings, "passes", "rotate");
+	gt_run_source(&t.recorder.run,
+		      gt_run_device(&t.recorder.run, &(struct gt_device){.key = (char *)"0"}),
 		      "nvidia", "gh100");
-	gt_run_kernel(&t.run, &(struct gt_kernel){.symbol = (char *)"k", .work_items = {64, 2, 1}});
-	for (int64_t attempt = 0; attempt < 2; attempt++)
-		*GT_PUSH(t.run.processes) =
-			(struct gt_process){.rank = GT_UNKNOWN, .attempt = attempt};
+	gt_run_kernel(&t.recorder.run,
+		      &(struct gt_kernel){.symbol = (char *)"k", .key.work_items = {64, 2, 1}});
+	GT_PUSH(t.recorder.run.processes)->rank = GT_UNKNOWN;
 	for (size_t i = 0; i < GT_COUNT(counters); i++)
-		gt_run_counter(&t.run, &(struct gt_counter){.name = (char *)counters[i]});
+		gt_run_counter(&t.recorder.run, &(struct gt_counter){.name = (char *)counters[i]});
 	return 0;
 }
 
@@ -57,15 +49,15 @@ static int end(void **state)
 	(void)state;
 	gt_summary_close(t.summary);
 	gt_runfile_close(t.file);
-	gt_run_free(&t.run);
-	gt_folder_remove(t.folder);
-	free(t.folder);
-	free(t.path);
 	return 0;
 }
 
 static void add(int64_t ns, uint32_t flags, const struct gt_reading *readings, size_t count)
 {
+	if (flags & GT_LAUNCH_REPEAT && t.recorder.run.processes.count == 1)
+		*GT_PUSH(t.recorder.run.processes) =
+			(struct gt_process){.rank = GT_UNKNOWN, .attempt = 1};
+
 	struct gt_launch launch = {.kernel = t.kernel,
 				   .process = (flags & GT_LAUNCH_REPEAT) != 0,
 				   .sequence = t.sequence++,
@@ -75,12 +67,12 @@ static void add(int64_t ns, uint32_t flags, const struct gt_reading *readings, s
 				   .reading_count = count,
 				   .readings = readings};
 
-	assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+	gt_write_launch(&t.recorder.writer, &launch);
 }
 
 #define READING(which, in_pass, number)                                                            \
 	{                                                                                          \
-		.counter = (which), .pass = (in_pass), .value = (number)                           \
+		.counter = (which), .pass = (in_pass), .value = (number), .instance_count = 1      \
 	}
 #define COUNTED(ns, flags, ...)                                                                    \
 	add(ns, flags, (struct gt_reading[]){__VA_ARGS__},                                         \
@@ -88,13 +80,19 @@ static void add(int64_t ns, uint32_t flags, const struct gt_reading *readings, s
 
 static const struct gt_value *summarise(const char *metrics)
 {
-	gt_strings_split(&t.run.metrics, metrics, ",");
-	assert_int_equal(gt_runfile_finish(t.writer, &t.run), 0);
-	gt_runfile_close_writer(t.writer);
-	t.file = gt_runfile_open(t.path);
+	gt_strings_split(&t.recorder.run.metrics, metrics, ",");
+	t.file = finish_recording(&t.recorder);
 	t.summary = gt_summary_open(t.file, &t.view);
 	assert_int_equal(gt_summary_next(t.summary, &t.row), 1);
 	return t.row.values;
+}
+
+static bool has_digest(void)
+{
+	int64_t rows;
+
+	assert_int_equal(gt_sql_number(t.file->database, "SELECT count(*) FROM digest", &rows), 0);
+	return rows;
 }
 
 TEST(a_digest_stands_for_every_launch)
@@ -109,8 +107,8 @@ TEST(a_digest_stands_for_every_launch)
 	const struct gt_value *values = summarise("l1_requests,work_items");
 	int64_t sum;
 
-	gt_sql_number(gt_runfile_database(t.file), "SELECT count(*) FROM digest", &rows);
-	gt_sql_number(gt_runfile_database(t.file), "SELECT sum(duration_ns) FROM launches", &sum);
+	gt_sql_number(t.file->database, "SELECT count(*) FROM digest", &rows);
+	gt_sql_number(t.file->database, "SELECT sum(duration_ns) FROM launches", &sum);
 	assert_int_equal(rows, 8 + 2);
 	assert_int_equal(t.row.launches, 30003);
 	assert_int_equal(t.row.time.timed, 30001);
@@ -125,36 +123,36 @@ TEST(a_digest_outgrows_memory_and_stays_whole)
 	for (int64_t i = 0; i < 420000; i++)
 		add(i / 3, 0, NULL, 0);
 	summarise("work_items");
-	assert_true(gt_sql_has_table(gt_runfile_database(t.file), "digest"));
+	assert_true(has_digest());
 	assert_int_equal(t.row.launches, 420000);
 	assert_true(t.row.time.median == 69999.5L && t.row.time.mean == 69999.5L);
 }
 
 TEST(a_recovered_run_has_no_stale_digest)
 {
-	for (int64_t i = 0; i < 30000; i++)
-		add(7, 0, NULL, 0);
-	assert_int_equal(gt_runfile_finish(t.writer, &t.run), 0);
-	gt_runfile_close_writer(t.writer);
-	gt_run_free(&t.run);
-	gt_run_init(&t.run);
-	t.writer = gt_runfile_reopen(t.path, &t.run);
+	/* So many kinds that a part of the digest is written. */
+	for (int64_t i = 0; i < 420000; i++)
+		add(i % 140000, 0, NULL, 0);
+	gt_writer_checkpoint(&t.recorder.writer);
+	gt_writer_close(&t.recorder.writer);
+	gt_run_free(&t.recorder.run);
+	assert_int_equal(gt_writer_reopen(&t.recorder.writer, &t.recorder.run, t.recorder.path), 0);
 	add(9, 0, NULL, 0);
 	summarise("work_items");
-	assert_int_equal(t.row.launches, 30001);
+	assert_int_equal(t.row.launches, 420001);
 }
 
 static void add_graph(int64_t sequence)
 {
 	struct gt_launch launch = {
-		.kernel = gt_run_kernel(
-			&t.run, &(struct gt_kernel){.symbol = (char *)"g", .kind = GT_GRAPH}),
+		.kernel = gt_run_kernel(&t.recorder.run, &(struct gt_kernel){.symbol = (char *)"g",
+									     .key.kind = GT_GRAPH}),
 		.sequence = sequence,
 		.start_ns = GT_UNKNOWN,
 		.duration_ns = GT_UNKNOWN,
 		.range = GT_UNKNOWN};
 
-	assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+	gt_write_launch(&t.recorder.writer, &launch);
 }
 
 static void add_node(int64_t sequence, int64_t start_ns, int64_t duration_ns)
@@ -165,7 +163,7 @@ static void add_node(int64_t sequence, int64_t start_ns, int64_t duration_ns)
 				   .range = GT_UNKNOWN,
 				   .flags = GT_LAUNCH_IN_GRAPH};
 
-	assert_int_equal(gt_runfile_add_launch(t.writer, &launch), 0);
+	gt_write_launch(&t.recorder.writer, &launch);
 }
 
 TEST(a_graph_is_timed_across_checkpoints)
@@ -173,7 +171,7 @@ TEST(a_graph_is_timed_across_checkpoints)
 	add_graph(0);
 	add_graph(1); /* never runs */
 	for (int64_t start_ns = 300; start_ns; start_ns -= 100) {
-		assert_int_equal(gt_runfile_checkpoint(t.writer, &t.run), 0);
+		gt_writer_checkpoint(&t.recorder.writer);
 		add_node(0, start_ns, 10);
 	}
 	summarise("work_items");
@@ -188,7 +186,7 @@ TEST(a_digest_has_the_final_times_of_graphs)
 		add_graph(i);
 		add_node(i, 0, 10 + i % 3);
 		if (i % 1000 == 0)
-			assert_int_equal(gt_runfile_checkpoint(t.writer, &t.run), 0);
+			gt_writer_checkpoint(&t.recorder.writer);
 	}
 	/* Long after, the first launch turns out longer, and the next two to have no time. */
 	add_node(0, 99990, 10);
@@ -196,7 +194,7 @@ TEST(a_digest_has_the_final_times_of_graphs)
 	add_node(2, GT_UNKNOWN, GT_UNKNOWN);
 	add_graph(12000); /* never runs */
 	summarise("work_items");
-	gt_sql_number(gt_runfile_database(t.file), "SELECT count(*) FROM digest", &rows);
+	gt_sql_number(t.file->database, "SELECT count(*) FROM digest", &rows);
 	assert_int_equal(rows, (3 + 1) + (3 + 1 + 1));
 	assert_true(t.row.kind == GT_GRAPH && t.row.launches == 12000 && t.row.time.timed == 11998);
 	assert_true(t.row.time.min == 10 && t.row.time.max == 100000);
@@ -231,7 +229,7 @@ TEST(the_work_to_time_graphs_is_linear)
 		add_node(i, 0, 5);
 		add_graph(i);
 	}
-	sqlite3_progress_handler(gt_runfile_writer_database(t.writer), 1000, count_thousand_steps,
+	sqlite3_progress_handler(t.recorder.writer.database, 1000, count_thousand_steps,
 				 &thousands);
 	summarise("work_items");
 	assert_true(t.row.time.sum == 5 * graphs);
@@ -267,8 +265,8 @@ TEST(times_come_from_free_launches_and_bandwidth_from_counted_ones)
 TEST(missing_values_have_a_state_and_no_number)
 {
 	COUNTED(10, 0, READING(SECTORS, 0, 0), READING(HITS, 0, 0), READING(READ, 0, 5));
-	gt_run_caveat(&t.run, 0, GT_UNKNOWN, "dram__bytes_read.sum", GT_SUSPECT, "gated");
-	gt_run_caveat(&t.run, 0, GT_UNKNOWN, "flops", GT_UNSUPPORTED, "none here");
+	gt_run_caveat(&t.recorder.run, 0, GT_UNKNOWN, "dram__bytes_read.sum", GT_SUSPECT, "gated");
+	gt_run_caveat(&t.recorder.run, 0, GT_UNKNOWN, "flops", GT_UNSUPPORTED, "none here");
 
 	const struct gt_value *values =
 		summarise("l1_hit_rate,dram_write_bytes,dram_read_bytes,flops,l1_hits");
@@ -297,17 +295,19 @@ TEST(a_merged_row_is_suspect_if_any_of_its_shapes_is)
 {
 	t.view.by = GT_BY_KERNEL;
 	COUNTED(10, 0, READING(SECTORS, 0, 100));
-	t.kernel = gt_run_kernel(
-		&t.run, &(struct gt_kernel){.symbol = (char *)"k", .work_items = {1, 1, 1}});
+	t.kernel = gt_run_kernel(&t.recorder.run, &(struct gt_kernel){.symbol = (char *)"k",
+								      .key.work_items = {1, 1, 1}});
 	COUNTED(10, 0, READING(SECTORS, 0, 0));
-	gt_run_caveat(&t.run, 0, (int64_t)t.kernel, "l1tex__t_sectors.sum", GT_SUSPECT, "gated");
+	gt_run_caveat(&t.recorder.run, 0, (int64_t)t.kernel, "l1tex__t_sectors.sum", GT_SUSPECT,
+		      "gated");
 	assert_int_equal(summarise("l1_requests")->state, GT_SUSPECT);
 }
 
 TEST(counts_keep_64_bits)
 {
+	/* No true count is that large, so it is shown as the raw reading. */
 	COUNTED(10, 0, READING(READ, 0, (gt_number)UINT64_MAX - 2));
-	assert_string_equal(gt_exact(summarise("dram_read_bytes")->value).text,
+	assert_string_equal(gt_exact(summarise("dram_read_bytes")->raw).text,
 			    "18446744073709551613");
 }
 
@@ -321,7 +321,7 @@ TEST(a_rerun_joins_its_launch_and_keeps_its_own_time)
 
 	assert_true(values[0].value == 7 && values[1].value == 1e9L && t.row.time.sum == 10);
 	assert_int_equal(t.summary->row_count, 1);
-	assert_int_equal(t.run.notices.count, 0);
+	assert_int_equal(t.file->run.notices.count, 0);
 }
 
 TEST(a_rerun_with_other_launches_is_reported)
@@ -331,7 +331,7 @@ TEST(a_rerun_with_other_launches_is_reported)
 	COUNTED(10, GT_LAUNCH_REPEAT, READING(READ, 1, 9));
 	summarise("dram_read_bytes");
 	assert_int_equal(t.row.launches, 2);
-	assert_string_equal(t.run.notices.items[0].code, "passes-differ");
+	assert_string_equal(t.file->run.notices.items[0].code, "passes-differ");
 }
 
 #undef CASE

@@ -1,8 +1,8 @@
+#include "base/text.h"
+#include "base/names.h"
+#include "base/shared/clock.h"
+#include "base/units.h"
 #include "unit.h"
-
-#include "core/names.h"
-#include "core/text.h"
-#include "core/units.h"
 
 TEST(numbers_are_scaled)
 {

@@ -111,12 +111,3 @@ struct gt_amd_key gt_amd_key(uint32_t domain, uint32_t location)
 		 (location >> 3) & 31, location & 7);
 	return key;
 }
-
-int64_t gt_amd_clock_offset_ns(void)
-{
-	struct timespec real, boot;
-
-	clock_gettime(CLOCK_REALTIME, &real);
-	clock_gettime(CLOCK_BOOTTIME, &boot);
-	return (real.tv_sec - boot.tv_sec) * INT64_C(1000000000) + real.tv_nsec - boot.tv_nsec;
-}

@@ -88,7 +88,4 @@ struct gt_amd_key {
 	char text[24];
 } gt_amd_key(uint32_t domain, uint32_t location);
 
-/* What turns the SDK's times into CLOCK_REALTIME. */
-int64_t gt_amd_clock_offset_ns(void);
-
 #endif

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/text.h"
+#include "base/memory.h"
 
 #define GT_KNOWN_GROUP 256
 
@@ -43,7 +43,9 @@ struct gt_known_api {
 	int (*launch)(const struct gt_known_kernel *kernel);
 };
 
-extern const struct gt_known_api gt_known_cuda, gt_known_hip, gt_known_opencl, gt_known_vulkan;
+#define GT_KNOWN_API(name) extern const struct gt_known_api gt_known_##name;
+#include "known_apis.inc"
+#undef GT_KNOWN_API
 
 struct gt_known_symbol {
 	const char *name;

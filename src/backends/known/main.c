@@ -4,22 +4,17 @@
 #include <unistd.h>
 
 #include "backends/known/known.h"
-#include "core/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 #define USAGE "BACKEND DEVICE BYTES ROUNDS GAP_US NAME,PATTERN,ITEMS,COUNT,STRIDE,STEP,LOOPS..."
 #define FIRST_KERNEL 6
 
-GT_KNOWN_EMBED(c_kernels, GT_KNOWN_SOURCES "kernels.cl");
+GT_KNOWN_EMBED(c_kernels, GT_KNOWN_SOURCES "known/kernels.cl");
 
 static const struct gt_known_api *const apis[] = {
-	&gt_known_cuda,
-	&gt_known_hip,
-#ifdef GT_KNOWN_OPENCL
-	&gt_known_opencl,
-#endif
-#ifdef GT_KNOWN_VULKAN
-	&gt_known_vulkan,
-#endif
+#define GT_KNOWN_API(name) &gt_known_##name,
+#include "known_apis.inc"
 };
 
 int gt_known_link(const char *const *libraries, const struct gt_known_symbol *symbols)

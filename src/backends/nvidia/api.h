@@ -8,9 +8,10 @@
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* The order that lists CUPTI's paths, best first, with colons between. */
-#define GT_ORDER_CUPTI "cupti"
+#define GT_CONFIG_CUPTI "cupti"
 
 /* clang-format off */
 #define GT_DRIVER_FUNCTIONS(X) \

@@ -2,6 +2,8 @@
 #ifndef GT_BACKENDS_NVIDIA_CONFIG_H
 #define GT_BACKENDS_NVIDIA_CONFIG_H
 
+#include <stdint.h>
+
 #include "backends/nvidia/api.h"
 
 /* A counted launch has no activity record, so every pass has this as its last metric. */

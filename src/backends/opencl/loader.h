@@ -8,7 +8,7 @@
 #define GT_DRIVERS_VARIABLE "OCL_ICD_FILENAMES"
 #define GT_VENDORS_VARIABLE "OCL_ICD_VENDORS"
 /* The drivers' variable as the user had it. NVIDIA's loader cuts it up in place as it reads it. */
-#define GT_ORDER_DRIVERS "opencl-drivers"
+#define GT_CONFIG_DRIVERS "opencl-drivers"
 
 /* The folder in which each driver has a file NAME.icd that names its library. */
 static inline const char *gt_opencl_vendors_folder(void)

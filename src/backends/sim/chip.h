@@ -8,7 +8,7 @@
 #define GT_SIM_WIDEST_WAVE 64
 
 /* Each number is an order too, under its name after this prefix. So are the four texts. */
-#define GT_SIM_ORDER "sim-"
+#define GT_SIM_CONFIG "sim-"
 
 #define GT_SIM_CHIP_NUMBERS(X)                                                                     \
 	X(wave_size)                                                                               \

@@ -3,6 +3,7 @@
 #define GT_BACKENDS_VULKAN_IDENTITY_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 #include <vulkan/vulkan_core.h>
 

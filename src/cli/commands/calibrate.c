@@ -1,11 +1,14 @@
 #include <unistd.h>
 
-#include "backends/examine.h"
-#include "catalog/formula.h"
+#include "backends/backend.h"
+#include "base/shared/clock.h"
+#include "cli/calibration.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/request_options.h"
-#include "report/calibration.h"
+#include "doctor/examine.h"
+#include "metrics/definitions.h"
+#include "metrics/formula.h"
 
 #define PROBE_LIMIT_NS (15 * GT_NS_PER_S)
 
@@ -17,12 +20,14 @@ struct settings {
 #define FIELD(name) offsetof(struct settings, name)
 
 static const struct gt_option place_options[] = {
-	{"device", 'd', "N", gt_read_numbers, FIELD(request.devices),
+	{"device", 'd', "N", gt_read_numbers, FIELD(request.where.devices),
 	 "only this device; may be repeated (default: each that has counters)"},
-	{"backend", 0, "NAME", gt_read_text, FIELD(request.backend), "through this back end"},
-	{"arch", 0, "NAME", gt_read_text, FIELD(request.arch), "the chip that a simulator plays"},
-	{"sysfs", 0, "DIR", gt_read_text, FIELD(request.sysfs), "read devices from a copy of /sys"},
-	{"timeout", 0, "TIME", gt_read_duration, FIELD(request.timeout_ns),
+	{"backend", 0, "NAME", gt_read_text, FIELD(request.where.backend), "through this back end"},
+	{"arch", 0, "NAME", gt_read_text, FIELD(request.where.arch),
+	 "the chip that a simulator plays"},
+	{"sysfs", 0, "DIR", gt_read_text, FIELD(request.where.sysfs),
+	 "read devices from a copy of /sys"},
+	{"timeout", 0, "TIME", gt_read_duration, FIELD(request.limits.timeout_ns),
 	 "end the kernels after this long (default 2m)"},
 	{0},
 };
@@ -42,19 +47,19 @@ struct sources {
 static int probe(struct gt_machine *machine, const struct gt_request *request)
 {
 	const struct gt_backend *named =
-		request->backend ? gt_backend_find(request->backend) : NULL;
+		request->where.backend ? gt_backend_find(request->where.backend) : NULL;
 
-	if (request->backend && !named) {
+	if (request->where.backend && !named) {
 		char *names = gt_backend_names();
 
-		gt_error_set("there is no back end '%s'; this build has: %s", request->backend,
-			     names);
+		gt_error_set("there is no back end '%s'; this build has: %s",
+			     request->where.backend, names);
 		free(names);
 		return -1;
 	}
-	if (gt_machine_scan(machine, request->sysfs, NULL))
+	if (gt_machine_scan(machine, request->where.sysfs, NULL))
 		return -1;
-	gt_pairs_set(&machine->facts, GT_FACT_ARCH, request->arch);
+	gt_pairs_set(&machine->facts, GT_FACT_ARCH, request->where.arch);
 	if (named && named->only_when_named)
 		gt_backend_probe(named, machine);
 	else
@@ -67,10 +72,11 @@ static bool is_wanted(const struct gt_machine *machine, const struct gt_request 
 {
 	struct gt_label number = gt_exact(machine->devices.items[source->device].index);
 
-	if (request->devices.count && gt_strings_find(&request->devices, number.text) < 0)
+	if (request->where.devices.count &&
+	    gt_strings_find(&request->where.devices, number.text) < 0)
 		return false;
-	return request->backend ? gt_same(source->backend, request->backend)
-				: !gt_backend_find(source->backend)->only_when_named;
+	return request->where.backend ? gt_same(source->backend, request->where.backend)
+				      : !gt_backend_find(source->backend)->only_when_named;
 }
 
 /* Every chip that has counters at all can count its waves. */
@@ -107,9 +113,9 @@ static int choose(struct sources *sources, const struct gt_machine *machine,
 		  const struct gt_request *request)
 {
 	add_sources(sources, machine, request, true);
-	if (!sources->count || request->devices.count)
+	if (!sources->count || request->where.devices.count)
 		add_sources(sources, machine, request, false);
-	GT_EACH(number, request->devices) {
+	GT_EACH(number, request->where.devices) {
 		bool found = false;
 
 		GT_EACH(chosen, *sources)
@@ -120,8 +126,8 @@ static int choose(struct sources *sources, const struct gt_machine *machine,
 			return gt_fail(
 				"no %s%sback end reaches a device %s; `gputally doctor` lists the "
 				"devices",
-				request->backend ? request->backend : "",
-				request->backend ? " " : "", *number);
+				request->where.backend ? request->where.backend : "",
+				request->where.backend ? " " : "", *number);
 	}
 	return 0;
 }
@@ -179,7 +185,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	struct gt_request *request = &settings.request;
 
 	gt_request_init(request);
-	request->per_kernel = 1;
+	request->counting.per_kernel = 1;
 
 	int format =
 		gt_command_parse(command, count, arguments, &settings, &request->command) ? -1

@@ -1,6 +1,6 @@
+#include "base/data.h"
 #include "cli/command.h"
 #include "cli/suggest.h"
-#include "core/data.h"
 
 static const struct gt_option completion_options[] = {
 	{"after", 0, NULL, gt_read_flag, 0,

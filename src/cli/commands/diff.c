@@ -1,13 +1,12 @@
-#include "diff/diff.h"
-
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/diff/diff.h"
 #include "cli/command.h"
 #include "cli/presentation.h"
 #include "cli/runs.h"
-#include "diff/sheet.h"
-#include "store/ledger.h"
+#include "formats/out/diff/layout.h"
+#include "run/ledger/ledger.h"
 
 #define MOST_TAGGED 30
 
@@ -123,7 +122,7 @@ static int open_side(struct gt_side *side, const char *word, const char *output)
 }
 
 /* A log of CI should say why it failed, wherever the report went. */
-static void repeat_outcome(const struct settings *settings, const struct gt_sheet *sheet,
+static void repeat_outcome(const struct settings *settings, const struct gt_diff_layout *layout,
 			   int format)
 {
 	const char *path = settings->output.path;
@@ -135,7 +134,7 @@ static void repeat_outcome(const struct settings *settings, const struct gt_shee
 		if (gt_same(notice->code, "gate-unsure"))
 			gt_say("warning: %s", notice->text);
 	if (diff->failures.count || diff->unjudged.count)
-		gt_say("--fail-on: %s", sheet->outcome);
+		gt_say("--fail-on: %s", layout->outcome);
 }
 
 static int write_report(struct settings *settings, int format)
@@ -143,23 +142,23 @@ static int write_report(struct settings *settings, int format)
 	FILE *out = gt_output_start(&settings->output);
 	struct gt_style style = gt_style_for(out);
 	int64_t usual_top = format == HTML ? GT_EVERY_LAUNCH : GT_DEFAULT_TOP;
-	struct gt_sheet sheet;
+	struct gt_diff_layout layout;
 
-	gt_sheet_make(&sheet, &settings->diff, settings->top ? settings->top : usual_top,
-		      settings->all || format == HTML);
+	gt_diff_layout_make(&layout, &settings->diff, settings->top ? settings->top : usual_top,
+			    settings->all || format == HTML);
 	if (format == TABLE)
-		gt_diff_write_table(out, &sheet, &style);
+		gt_diff_write_table(out, &layout, &style);
 	else if (format == JSON)
 		gt_diff_write_json(out, &settings->diff);
 	else if (format == HTML)
-		gt_diff_write_html(out, &sheet);
+		gt_diff_write_html(out, &layout);
 	else
-		gt_diff_write_markdown(out, &sheet);
+		gt_diff_write_markdown(out, &layout);
 
 	int failed = gt_output_close(&settings->output);
 
-	repeat_outcome(settings, &sheet, format);
-	gt_sheet_free(&sheet);
+	repeat_outcome(settings, &layout, format);
+	gt_diff_layout_free(&layout);
 	return failed;
 }
 

@@ -1,10 +1,12 @@
 #include <string.h>
 
-#include "backends/examine.h"
+#include "backends/backend.h"
+#include "base/json_writer.h"
+#include "base/shared/clock.h"
+#include "base/terminal.h"
 #include "cli/bisect.h"
 #include "cli/output.h"
-#include "report/json_writer.h"
-#include "report/terminal.h"
+#include "doctor/examine.h"
 
 #define DEFAULT_LIMIT_NS (1600 * GT_NS_PER_MS)
 

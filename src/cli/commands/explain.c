@@ -1,11 +1,12 @@
 #include <string.h>
 
+#include "base/json_writer.h"
+#include "base/terminal.h"
 #include "cli/chip_choice.h"
 #include "cli/command.h"
 #include "cli/explanation.h"
 #include "cli/metric_options.h"
-#include "report/json_writer.h"
-#include "report/terminal.h"
+#include "metrics/definitions.h"
 
 struct settings {
 	struct gt_chip_choice choice;
@@ -139,26 +140,26 @@ static int fail_unknown(const struct gt_meanings *meanings, const char *name)
 static int look_up(struct gt_explanation *explanation, struct settings *settings,
 		   const struct gt_meanings *meanings)
 {
-	struct gt_shelf *shelf = &settings->choice.shelf;
+	struct gt_catalog_set *catalogs = &settings->choice.catalogs;
 	const char *name = settings->words.items[0];
-	size_t at_hand = shelf->chips.count;
+	size_t at_hand = catalogs->chips.count;
 
 	for (size_t i = 0; i < at_hand; i++)
-		if (gt_catalog_find(shelf->chips.items[i].catalog, name))
-			return gt_explain_metric(explanation, shelf, i, meanings, name);
+		if (gt_catalog_find(catalogs->chips.items[i].catalog, name))
+			return gt_explain_metric(explanation, catalogs, i, meanings, name);
 	if (explain_group(explanation, &settings->words) ||
 	    gt_explain_term(explanation, meanings, name))
 		return 0;
 
-	ptrdiff_t position = gt_shelf_find(shelf, name);
+	ptrdiff_t position = gt_catalog_set_find(catalogs, name);
 
 	if (position < 0)
 		return fail_unknown(meanings, name);
-	if (gt_explain_metric(explanation, shelf, (size_t)position, meanings, name))
+	if (gt_explain_metric(explanation, catalogs, (size_t)position, meanings, name))
 		return -1;
-	if (shelf->chips.items[0].catalog->chip && !explanation->unsupported)
+	if (catalogs->chips.items[0].catalog->chip && !explanation->unsupported)
 		explanation->unsupported =
-			gt_format("%s does not have it", shelf->chips.items[0].catalog->chip);
+			gt_format("%s does not have it", catalogs->chips.items[0].catalog->chip);
 	return 0;
 }
 
@@ -167,9 +168,10 @@ static int explain(struct settings *settings)
 	struct gt_chip_choice *choice = &settings->choice;
 	struct gt_explanation explanation = {0};
 	struct gt_meanings meanings = {0};
-	bool failed = (!choice->shelf.chips.count && gt_shelf_add(&choice->shelf, NULL, NULL)) ||
-		      gt_shelf_check_definitions(&choice->shelf) || gt_meanings_open(&meanings) ||
-		      look_up(&explanation, settings, &meanings);
+	bool failed = (!choice->catalogs.chips.count &&
+		       gt_catalog_set_add(&choice->catalogs, NULL, NULL)) ||
+		      gt_catalog_set_check_definitions(&choice->catalogs) ||
+		      gt_meanings_open(&meanings) || look_up(&explanation, settings, &meanings);
 
 	if (!failed)
 		(choice->json ? put_json : put_text)(gt_output_start(&choice->output),

@@ -1,11 +1,9 @@
-#include "import/import.h"
-#include "catalog/chips.h"
+#include "formats/in/import.h"
 #include "cli/command.h"
 #include "cli/merged_runs.h"
 #include "cli/presentation.h"
 #include "cli/runs.h"
-#include "core/files.h"
-#include "store/ledger.h"
+#include "metrics/chips.h"
 
 struct settings {
 	struct gt_import_options import;
@@ -15,12 +13,11 @@ struct settings {
 static int read_decimal(void *field, const char *text)
 {
 	static const char *const words[] = {"point", "comma"};
-	int position = gt_same(text, ".")   ? 0
-		       : gt_same(text, ",") ? 1
-					    : gt_choose_word(words, GT_COUNT(words), text);
 
-	*(char *)field = position ? ',' : '.';
-	return position < 0 ? -1 : 0;
+	*(char *)field = gt_same(text, ",") || gt_same(text, "comma") ? ',' : '.';
+	if (gt_same(text, ".") || gt_same(text, ","))
+		return 0;
+	return gt_choose_word(words, GT_COUNT(words), text) < 0 ? -1 : 0;
 }
 
 static int read_arch(void *field, const char *text)
@@ -49,39 +46,15 @@ static const struct gt_option_set options[] = {
 	{0},
 };
 
-/* A ledger that cannot be written does not cost the report. */
-static struct gt_runfile *enter_in_ledger(const char *path)
-{
-	struct gt_ledger *ledger = gt_ledger_open(true);
-	char *entered = ledger ? gt_ledger_add_file(ledger, path) : NULL;
-
-	if (!entered)
-		gt_say("warning: the run is not in the ledger: %s", gt_error());
-	gt_ledger_close(ledger);
-
-	struct gt_runfile *file = gt_runfile_open(entered ? entered : path);
-
-	free(entered);
-	return file;
-}
-
 /* Run files, such as those of a job's ranks, are merged. */
-static char *make_run(const struct gt_strings *paths, const struct gt_import_options *how,
-		      const char *folder)
+static struct gt_runfile *make_run(const struct gt_strings *paths,
+				   const struct gt_import_options *how)
 {
 	if (!gt_is_run_file(paths->items[0]))
-		return gt_import(paths, how, folder);
-	if (how->arch || how->decimal || how->tags.count) {
-		gt_error_set(
-			"--arch, --decimal and --tag are for other profilers' files, not for runs");
-		return NULL;
-	}
-
-	char *path = gt_format("%s/merged" GT_RUNFILE_SUFFIX, folder);
-
-	if (!gt_merge_runs(paths, path))
-		return path;
-	free(path);
+		return gt_import(paths, how);
+	if (!how->arch && !how->decimal && !how->tags.count)
+		return gt_merge_runs(paths, how->ledger);
+	gt_error_set("--arch, --decimal and --tag are for other profilers' files, not for runs");
 	return NULL;
 }
 
@@ -95,24 +68,17 @@ static int import(struct settings *settings, const struct gt_strings *paths)
 	    gt_presentation_open(&settings->presentation, stdout))
 		return -1;
 
-	char *folder = gt_folder_temporary();
-	char *path = folder ? make_run(paths, &settings->import, folder) : NULL;
-	struct gt_runfile *file = path ? enter_in_ledger(path) : NULL;
-
-	if (folder)
-		gt_folder_remove(folder);
-
+	struct gt_runfile *file = make_run(paths, &settings->import);
 	int result = file ? gt_present(&settings->presentation, file) : -1;
 
 	gt_runfile_close(file);
-	free(path);
-	free(folder);
+
 	return result;
 }
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct settings settings = {0};
+	struct settings settings = {.import.ledger = GT_ENTERED_AT_END};
 	struct gt_strings paths = {0};
 	int result = gt_command_parse(command, count, arguments, &settings, &paths)
 			     ? -1

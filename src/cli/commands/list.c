@@ -1,15 +1,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "catalog/chips.h"
-#include "catalog/search.h"
-#include "catalog/shape.h"
+#include "base/json_writer.h"
+#include "base/map.h"
+#include "base/terminal.h"
 #include "cli/chip_choice.h"
 #include "cli/command.h"
 #include "cli/metric_options.h"
-#include "plan/plan.h"
-#include "report/json_writer.h"
-#include "report/terminal.h"
+#include "metrics/chips.h"
+#include "metrics/dimensions.h"
+#include "metrics/plan/plan.h"
+#include "metrics/search.h"
 
 #define WIDEST_NAME 40
 #define NARROWEST_DESCRIPTION 30
@@ -90,7 +91,7 @@ static char *examine(struct gt_catalog *catalog, struct gt_metric *metric)
 
 			block = counter == need->counters.items || gt_same(its, block) ? its : NULL;
 		}
-	gt_metric_set(&metric->block, block);
+	gt_set_text(&metric->block, block);
 
 	char *why = gt_strdup(gt_pairs_get(&plan.unsupported, metric->name));
 
@@ -121,7 +122,7 @@ static void consider(struct listing *listing, struct gt_catalog *catalog, struct
 					.position = position};
 	}
 	if (!why) {
-		gt_metric_set(&entry->unsupported, NULL);
+		gt_set_text(&entry->unsupported, NULL);
 		if (entry->score && catalog->chip)
 			gt_strings_add(&entry->chips, catalog->chip);
 	}
@@ -140,8 +141,8 @@ static int compare(const void *first, const void *second)
 
 static int gather(struct listing *listing)
 {
-	GT_EACH(shelved, listing->settings->choice.shelf.chips) {
-		struct gt_catalog *catalog = shelved->catalog;
+	GT_EACH(entry, listing->settings->choice.catalogs.chips) {
+		struct gt_catalog *catalog = entry->catalog;
 
 		/* By position, since examining a formula can add implied names. */
 		for (size_t i = 0; i < catalog->metrics.count; i++)
@@ -240,10 +241,10 @@ static void put_table(FILE *out, const struct listing *listing)
 	}
 	for (size_t i = 0; i < count; i++)
 		put_entry(out, &style, &listing->entries.items[i], (int)width);
-	GT_EACH(shelved, listing->settings->choice.shelf.chips)
-		if (shelved->catalog->chip)
+	GT_EACH(entry, listing->settings->choice.catalogs.chips)
+		if (entry->catalog->chip)
 			gt_text_add(&chips, "%s%s", chips.length ? ", " : " on ",
-				    shelved->catalog->chip);
+				    entry->catalog->chip);
 
 	char *summary = gt_format("%zu of %zu%s. %s", count, listing->entries.count,
 				  chips.length ? chips.data : "",
@@ -289,11 +290,11 @@ static int list(struct settings *settings)
 	struct gt_chip_choice *choice = &settings->choice;
 	struct listing listing = {.settings = settings};
 
-	if (!choice->shelf.chips.count)
-		gt_shelf_add_samples(&choice->shelf);
+	if (!choice->catalogs.chips.count)
+		gt_catalog_set_add_samples(&choice->catalogs);
 
-	int failed =
-		gt_shelf_check_definitions(&choice->shelf) || gt_meanings_open(&listing.meanings);
+	int failed = gt_catalog_set_check_definitions(&choice->catalogs) ||
+		     gt_meanings_open(&listing.meanings);
 
 	if (!failed) {
 		listing.search = gt_search_make(&listing.meanings, &settings->words);

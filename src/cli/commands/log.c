@@ -1,7 +1,7 @@
 #include "cli/command.h"
+#include "cli/entries.h"
 #include "cli/output.h"
 #include "cli/times.h"
-#include "report/entries.h"
 
 #define DEFAULT_LIMIT 50
 

@@ -3,7 +3,7 @@
 
 #include "analysis/summary.h"
 #include "cli/command.h"
-#include "report/entries.h"
+#include "cli/entries.h"
 
 struct settings {
 	struct gt_note note;

@@ -1,11 +1,12 @@
 #include <string.h>
 
+#include "base/json_writer.h"
+#include "base/terminal.h"
 #include "cli/chip_choice.h"
 #include "cli/command.h"
 #include "cli/metric_options.h"
-#include "report/json_writer.h"
-#include "report/terminal.h"
-#include "session/session.h"
+#include "metrics/definitions.h"
+#include "record/request.h"
 
 struct settings {
 	struct gt_chip_choice choice;
@@ -13,7 +14,7 @@ struct settings {
 };
 
 static const struct gt_option plan_options[] = {
-	{"metrics", 'e', "A,B", gt_read_list, offsetof(struct gt_request, metrics),
+	{"metrics", 'e', "A,B", gt_read_list, offsetof(struct gt_request, counting.metrics),
 	 "portable metrics, groups or the vendor's own names; may be repeated"},
 	{0},
 };
@@ -165,12 +166,12 @@ static void put_table(FILE *out, const struct gt_plan *plan, struct gt_catalog *
 	gt_strings_free(&split);
 }
 
-static int plan_chip(struct settings *settings, const struct gt_shelved *chip,
+static int plan_chip(struct settings *settings, const struct gt_chip_catalog *chip,
 		     const struct gt_strings *metrics, bool is_first)
 {
 	struct gt_chip_choice *choice = &settings->choice;
-	struct gt_plan plan = {.fewest = settings->request.fewest_passes};
-	int failed = gt_shelf_plan(&choice->shelf, chip, metrics, &plan);
+	struct gt_plan plan = {.fewest = settings->request.counting.fewest_passes};
+	int failed = gt_catalog_set_plan(&choice->catalogs, chip, metrics, &plan);
 
 	if (!failed) {
 		FILE *out = is_first ? gt_output_start(&choice->output) : choice->output.stream;
@@ -185,8 +186,8 @@ static int plan_chip(struct settings *settings, const struct gt_shelved *chip,
 static int plan_chips(struct settings *settings, struct gt_strings *metrics)
 {
 	struct gt_request *request = &settings->request;
-	struct gt_shelf *shelf = &settings->choice.shelf;
-	size_t chip_count = shelf->chips.count;
+	struct gt_catalog_set *catalogs = &settings->choice.catalogs;
+	size_t chip_count = catalogs->chips.count;
 
 	if (!chip_count)
 		return gt_fail(
@@ -194,17 +195,18 @@ static int plan_chips(struct settings *settings, struct gt_strings *metrics)
 	if (chip_count > 1 && settings->choice.json)
 		return gt_fail("this machine has %zu kinds of GPU; choose one with -d or --arch",
 			       chip_count);
-	if (!request->metrics.count) {
-		gt_strings_add(&request->metrics, "default");
-		gt_definitions_name(&request->definitions, &request->metrics);
+	if (!request->counting.metrics.count) {
+		gt_strings_add(&request->counting.metrics, "default");
+		gt_definitions_name(&request->counting.definitions, &request->counting.metrics);
 	}
-	if (gt_shelf_check_definitions(shelf) || gt_groups_expand(&request->metrics, metrics))
+	if (gt_catalog_set_check_definitions(catalogs) ||
+	    gt_groups_expand(&request->counting.metrics, metrics))
 		return -1;
 	GT_EACH(name, *metrics)
-		if (gt_shelf_find(shelf, *name) < 0)
+		if (gt_catalog_set_find(catalogs, *name) < 0)
 			return -1;
 	for (size_t i = 0; i < chip_count; i++)
-		if (plan_chip(settings, &shelf->chips.items[i], metrics, !i))
+		if (plan_chip(settings, &catalogs->chips.items[i], metrics, !i))
 			return -1;
 	return gt_output_close(&settings->choice.output);
 }
@@ -217,8 +219,9 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	gt_request_init(&settings.request);
 
 	bool failed =
-		gt_command_parse(command, count, arguments, &settings, &settings.request.metrics) ||
-		gt_chip_choice_open(&settings.choice, &settings.request.definitions) ||
+		gt_command_parse(command, count, arguments, &settings,
+				 &settings.request.counting.metrics) ||
+		gt_chip_choice_open(&settings.choice, &settings.request.counting.definitions) ||
 		plan_chips(&settings, &metrics);
 	int status = failed ? gt_command_fail(command) : 0;
 

@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/times.h"
-#include "store/ledger.h"
+#include "run/ledger/ledger.h"
 
 struct settings {
 	struct gt_pruning pruning;

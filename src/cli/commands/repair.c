@@ -1,8 +1,8 @@
-#include "store/repair.h"
-
 #include <inttypes.h>
 
+#include "analysis/judge/judge.h"
 #include "cli/command.h"
+#include "run/ledger/repair.h"
 
 static void tell(const struct gt_repair *repair)
 {
@@ -30,7 +30,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	if (!failed)
 		failed = words.count ? gt_fail("repair takes no argument; GPUTALLY_HOME names the "
 					       "ledger")
-				     : gt_ledger_repair(&repair);
+				     : gt_ledger_repair(&repair, gt_judge_run);
 	if (!failed)
 		tell(&repair);
 	free(repair.set_aside);

@@ -1,10 +1,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/shared/clock.h"
 #include "cli/metric_options.h"
 #include "cli/request_options.h"
-#include "dropin/front.h"
-#include "dropin/v1.h"
+#include "cli/rocprof/front.h"
+#include "formats/rocprof/v1.h"
 
 #define FIELD(name) offsetof(struct settings, name)
 
@@ -54,9 +55,9 @@ static const struct gt_option rocprof_options[] = {
 	 "default: the input's name with .csv in this folder, or results.csv"},
 	{"data-directory", 'd', "DIR", gt_read_text, FIELD(data_folder),
 	 "keep the raw data, a run file, in DIR/rpl_data_TIME_PID"},
-	{"temporary-directory", 't', "DIR", gt_read_text, FIELD(request.scratch),
+	{"temporary-directory", 't', "DIR", gt_read_text, FIELD(request.keeping.scratch),
 	 "instead of /tmp"},
-	{"metrics-file", 'm', "FILE", gt_read_definitions, FIELD(request.definitions),
+	{"metrics-file", 'm', "FILE", gt_read_definitions, FIELD(request.counting.definitions),
 	 "more definitions"},
 	{"timestamp", 0, "on|off", read_switch, FIELD(timestamps), "add the four time columns"},
 	{"basenames", 0, "on|off", read_switch, FIELD(basenames), "bare names of functions"},
@@ -115,7 +116,8 @@ static int join_jobs(struct settings *settings)
 
 	GT_EACH(job, file->jobs)
 		GT_EACH(counter, job->counters) {
-			failed = failed || widen_instance(counter, &settings->request.definitions);
+			failed = failed ||
+				 widen_instance(counter, &settings->request.counting.definitions);
 			if (gt_strings_intern(&seen, counter->metric) == columns->counters.count)
 				*GT_PUSH(columns->counters) = (struct gt_listed_counter){
 					gt_strdup(counter->name), gt_strdup(counter->metric),
@@ -145,11 +147,11 @@ static int read_input(struct settings *settings)
 				       i < 2 ? "every API call is traced; leave the line out"
 					     : "there is no thread trace; leave the element out");
 	if (gt_pairs_get(&file->filters, "kernel"))
-		request->only_count = settings->pattern =
+		request->counting.only_count = settings->pattern =
 			gt_counter_file_pattern(gt_pairs_get(&file->filters, "kernel"));
 	if (gt_pairs_get(&file->filters, "range"))
-		gt_counter_file_range(gt_pairs_get(&file->filters, "range"), &request->skip,
-				      &request->count);
+		gt_counter_file_range(gt_pairs_get(&file->filters, "range"), &request->filter.skip,
+				      &request->filter.count);
 	return join_jobs(settings);
 }
 
@@ -161,7 +163,7 @@ static int prepare(struct settings *settings)
 					     : "results";
 	const char *dot = strrchr(name, '.'), *slash = strrchr(name, '/');
 	char *folder = gt_strndup(name, slash ? (size_t)(slash - name) + 1 : 0);
-	const char *folders[] = {folder, settings->data_folder, settings->request.scratch};
+	const char *folders[] = {folder, settings->data_folder, settings->request.keeping.scratch};
 	int failed = read_input(settings);
 
 	settings->stem = gt_strndup(name, dot ? (size_t)(dot - name) : strlen(name));
@@ -174,8 +176,8 @@ static int prepare(struct settings *settings)
 	settings->wanted[GT_DOMAIN_HSA] = settings->hsa || settings->system;
 	settings->wanted[GT_DOMAIN_COPY] = settings->hip || settings->hsa || settings->system;
 	settings->wanted[GT_DOMAIN_MARKER] = settings->markers;
-	settings->request.trace = settings->wanted[GT_DOMAIN_COPY] || settings->markers;
-	settings->wanted[GT_DOMAIN_KERNEL] = settings->stats || settings->request.trace;
+	settings->request.tracing.on = settings->wanted[GT_DOMAIN_COPY] || settings->markers;
+	settings->wanted[GT_DOMAIN_KERNEL] = settings->stats || settings->request.tracing.on;
 	return failed;
 }
 
@@ -194,7 +196,7 @@ static int keep_data(const struct settings *settings, const struct gt_runfile *f
 	return gt_front_finish(&output, out ? gt_runfile_copy(file, out) : -1, true);
 }
 
-static int write_stats(const struct settings *settings, const struct gt_sheet *sheet)
+static int write_stats(const struct settings *settings, const struct gt_rocprof_rows *sheet)
 {
 	static const char *const prefixes[GT_DOMAIN_MARKER] = {"", "hip_", "hsa_", "copy_"};
 	struct gt_output output;
@@ -223,13 +225,13 @@ static int write_files(const struct settings *settings, struct gt_runfile *file)
 {
 	const char *gpus = gt_pairs_get(&settings->counters.filters, "gpu");
 	bool stats = settings->wanted[GT_DOMAIN_KERNEL];
-	struct gt_sheet sheet = {.file = file,
-				 .job = settings->counters.jobs.items,
-				 .include = settings->pattern,
-				 .naming = settings->basenames ? GT_NAMES_BARE
-							       : GT_NAMES_WITH_DESCRIPTOR,
-				 .first_index = settings->request.skip,
-				 .origin_ns = gt_front_boot_ns()};
+	struct gt_rocprof_rows sheet = {.file = file,
+					.job = settings->counters.jobs.items,
+					.include = settings->pattern,
+					.naming = settings->basenames ? GT_NAMES_BARE
+								      : GT_NAMES_WITH_DESCRIPTOR,
+					.first_index = settings->request.filter.skip,
+					.origin_ns = gt_boot_ns()};
 	enum gt_v1_times times = stats                  ? GT_V1_DURATIONS
 				 : settings->timestamps ? GT_V1_TIMESTAMPS
 							: GT_V1_NO_TIMES;

@@ -1,8 +1,9 @@
 #include <string.h>
 
+#include "base/shared/clock.h"
 #include "cli/metric_options.h"
 #include "cli/request_options.h"
-#include "dropin/v3_job.h"
+#include "cli/rocprof/v3_job.h"
 
 #define FIELD(name) offsetof(struct settings, name)
 
@@ -22,7 +23,7 @@ static const struct gt_option rocprofv3_options[] = {
 	{"pmc", 0, "NAME...", gt_read_texts, FIELD(sets),
 	 "counters, as many as you like; if it is repeated, each set gets a folder"},
 	{"input", 'i', "FILE", gt_read_text, FIELD(input), "jobs, as .txt, .yaml or .json"},
-	{"extra-counters", 'E', "FILE", gt_read_definitions, FIELD(request.definitions),
+	{"extra-counters", 'E', "FILE", gt_read_definitions, FIELD(request.counting.definitions),
 	 "more definitions"},
 	{"list-avail", 'L', NULL, gt_read_flag, FIELD(list), "list the counters"},
 	{"list-metrics", 0, NULL, gt_read_flag, FIELD(list), "the same"},
@@ -121,8 +122,8 @@ static void narrow_counting(struct settings *settings)
 				    job->include_pattern);
 	}
 	settings->only_count = wanted.data;
-	settings->request.only_count = all_include ? wanted.data : NULL;
-	settings->request.leave_uncounted = excluded;
+	settings->request.counting.only_count = all_include ? wanted.data : NULL;
+	settings->request.counting.leave_uncounted = excluded;
 }
 
 static int make_jobs(struct settings *settings)
@@ -143,7 +144,7 @@ static int make_jobs(struct settings *settings)
 		    (job->folder && !strchr(job->folder, '%') && gt_front_make_folder(job->folder)))
 			return -1;
 		for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT; domain++) {
-			settings->request.trace |=
+			settings->request.tracing.on |=
 				job->traces[domain] && domain != GT_DOMAIN_KERNEL;
 			collects |= job->traces[domain];
 		}
@@ -169,7 +170,7 @@ static int profile(struct settings *settings)
 	int status = read_counters(settings) || make_jobs(settings)
 			     ? -1
 			     : gt_front_run(&settings->request, &settings->counters, &file);
-	int64_t boot_ns = gt_front_boot_ns();
+	int64_t boot_ns = gt_boot_ns();
 
 	GT_EACH(job, settings->jobs) {
 		job->sheet.origin_ns = boot_ns;

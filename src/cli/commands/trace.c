@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/profile.h"
 #include "cli/request_options.h"
-#include "stacks/sampler.h"
+#include "record/stacks/sampler.h"
 
 #define SHORTEST_CPU_INTERVAL_NS (GT_NS_PER_MS / 10)
 
@@ -32,13 +32,14 @@ static int read_cpu_interval(void *field, const char *text)
 }
 
 static const struct gt_option trace_options[] = {
-	{"cpu", 0, NULL, read_cpu, offsetof(struct gt_request, cpu_interval_ns),
+	{"cpu", 0, NULL, read_cpu, offsetof(struct gt_request, tracing.cpu_interval_ns),
 	 "sample the CPU's call stacks too, to show what it did while the GPU was idle"},
-	{"cpu-interval", 0, "TIME", read_cpu_interval, offsetof(struct gt_request, cpu_interval_ns),
+	{"cpu-interval", 0, "TIME", read_cpu_interval,
+	 offsetof(struct gt_request, tracing.cpu_interval_ns),
 	 "--cpu, with this long between samples (default 2ms)"},
-	{"metrics", 'e', "A,B", gt_read_list, offsetof(struct gt_request, metrics),
+	{"metrics", 'e', "A,B", gt_read_list, offsetof(struct gt_request, counting.metrics),
 	 "sample these metrics or groups as counter tracks; may be repeated"},
-	{"interval", 0, "TIME", gt_read_duration, offsetof(struct gt_request, interval_ns),
+	{"interval", 0, "TIME", gt_read_duration, offsetof(struct gt_request, counting.interval_ns),
 	 "between samples of those counters; by default it is chosen for the device"},
 	{0},
 };
@@ -57,14 +58,14 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	struct gt_request *request = &settings.request;
 
 	gt_request_init(request);
-	request->trace = true;
+	request->tracing.on = true;
 	/* A counted launch would run alone, and the timeline would not be the program's. */
-	request->per_kernel = 0;
+	request->counting.per_kernel = 0;
 
 	int status = gt_command_parse(command, count, arguments, &settings, &request->command);
 
-	if (request->metrics.count)
-		request->mode = "sample";
+	if (request->counting.metrics.count)
+		request->counting.mode = GT_MODE_SAMPLE;
 	status = status ? -1 : gt_profile(request, &settings.presentation);
 	if (status < 0)
 		status = gt_command_fail(command);

@@ -4,11 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/judge/judge.h"
+#include "base/signals.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/request_options.h"
-#include "monitor/views.h"
-#include "session/recording.h"
+#include "cli/watch/views.h"
 
 #define SHORTEST_INTERVAL_NS (50 * GT_NS_PER_MS)
 #define READ_EVERY_NS (100 * GT_NS_PER_MS)
@@ -36,7 +37,7 @@ struct settings {
 struct watch {
 	struct settings *settings;
 	struct gt_monitor monitor;
-	struct gt_recording recording;
+
 	struct gt_live_view live;
 	enum view view;
 	FILE *out;
@@ -108,7 +109,7 @@ static int replace_file(const struct watch *watch)
 
 static void say_notices(struct watch *watch)
 {
-	const struct gt_run *run = &watch->monitor.run;
+	const struct gt_run *run = &watch->monitor.recorder.run;
 
 	for (; watch->notices_said < run->notices.count; watch->live.lines = 0)
 		gt_say("%s", run->notices.items[watch->notices_said++].text);
@@ -162,38 +163,30 @@ static int follow(struct watch *watch)
 		if (!gt_monitor_read(&watch->monitor))
 			return gt_fail("nothing is left to watch; `gputally doctor` may say why");
 		gt_monitor_tick(&watch->monitor);
-		watch->monitor.run.wall_ns = gt_now_ns() - began;
-		if (show(watch) || (watch->recording.writer &&
-				    gt_monitor_record(&watch->monitor, watch->recording.writer)))
+		watch->monitor.recorder.run.wall_ns = gt_now_ns() - began;
+		if (show(watch))
 			return -1;
+		if (watch->monitor.recorder.ledger)
+			gt_monitor_record(&watch->monitor);
+		if (watch->monitor.recorder.writer.failure)
+			return gt_fail("%s", watch->monitor.recorder.writer.failure);
 	}
 	return watch->any_value || !watch->monitor.ticks
 		       ? 0
 		       : gt_fail("no device gave any value; `gputally doctor` may say why");
 }
 
-/* A signal that we inherited as ignored, as under nohup, stays ignored. */
-static void hold_signals(sigset_t *held)
-{
-	static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-	struct sigaction action;
-
-	sigemptyset(held);
-	for (size_t i = 0; i < GT_COUNT(endings); i++)
-		if (!sigaction(endings[i], NULL, &action) && action.sa_handler != SIG_IGN)
-			sigaddset(held, endings[i]);
-	sigprocmask(SIG_BLOCK, held, NULL);
-}
-
 static int record_and_follow(struct watch *watch)
 {
-	struct gt_run *run = &watch->monitor.run;
+	struct gt_recorder *recorder = &watch->monitor.recorder;
 
-	gt_strings_add(&run->command, "watch");
-	GT_EACH(tag, watch->settings->tags)
-		gt_pairs_set(&run->tags, tag->key, tag->value);
-	hold_signals(&watch->endings);
-	if (!watch->settings->no_ledger && gt_recording_begin(&watch->recording, run))
+	gt_strings_add(&recorder->run.command, "watch");
+	gt_pairs_merge(&recorder->run.tags, &watch->settings->tags, false);
+	watch->endings = gt_ending_signals((const int[]){SIGPIPE, 0});
+	gt_drop_ignored_signals(&watch->endings);
+	sigprocmask(SIG_BLOCK, &watch->endings, NULL);
+	if (!watch->settings->no_ledger &&
+	    gt_recorder_start(recorder, &(struct gt_recording){.ledger = GT_ENTERED_AT_START}))
 		gt_say("warning: this is not recorded as a run: %s", gt_error());
 	say_notices(watch);
 	watch->out = gt_output_start(&watch->settings->output);
@@ -201,15 +194,22 @@ static int record_and_follow(struct watch *watch)
 	int failed = follow(watch);
 
 	say_notices(watch);
-	if (!watch->recording.writer)
+	if (!recorder->ledger)
 		return failed;
-	run->ending_code = failed ? GT_EXIT_WRONG : 0;
-	if (gt_recording_end(&watch->recording, run,
-			     watch->monitor.ticks * (int64_t)run->sources.count))
-		return -1;
-	if (!failed && watch->view == TABLE)
-		gt_say("recorded as run %" PRId64, run->id);
-	return failed;
+
+	char *why = gt_strdup(gt_error());
+
+	recorder->run.ending_code = failed ? GT_EXIT_WRONG : 0;
+
+	struct gt_runfile *file = gt_recorder_finish(recorder, gt_judge_run);
+
+	if (failed)
+		gt_error_set("%s", why);
+	else if (file && watch->view == TABLE)
+		gt_say("recorded as run %" PRId64, file->run.id);
+	free(why);
+	gt_runfile_close(file);
+	return file ? failed : -1;
 }
 
 static int check(const struct settings *settings, const struct gt_strings *words)

@@ -7,8 +7,7 @@
 #include <unistd.h>
 
 #include "backends/amd/collector/collector.h"
-#include "backends/clocks.h"
-#include "spool/orders.h"
+#include "base/shared/config.h"
 
 #define CLOCKS_PATIENCE_NS INT64_C(10000000000)
 
@@ -50,7 +49,7 @@ static const char *why_skipped(const struct gt_amd_agent *agent)
 /* Listing them makes the SDK read its definitions, which a run for times alone need not pay for. */
 static bool wants_counters(void)
 {
-	const char *per_kernel = gt_collect_order(GT_ORDER_PER_KERNEL);
+	const char *per_kernel = gt_collect_config(GT_CONFIG_PER_KERNEL);
 
 	return per_kernel && strcmp(per_kernel, "0") != 0;
 }
@@ -81,19 +80,6 @@ struct gt_amd_agent *gt_amd_agent(uint64_t id)
 	return NULL;
 }
 
-static void await_clocks(const char *key)
-{
-	const char *folder = secure_getenv(GT_SESSION_VARIABLE);
-	int64_t deadline = gt_collect_now_ns() + CLOCKS_PATIENCE_NS;
-	char path[PATH_MAX];
-
-	if (!folder || !gt_collect_order(GT_ORDER_AWAIT_CLOCKS))
-		return;
-	snprintf(path, sizeof(path), "%s/" GT_CLOCKS_READY_PREFIX "%s", folder, key);
-	while (access(path, F_OK) && !access(folder, F_OK) && gt_collect_now_ns() < deadline)
-		usleep(1000);
-}
-
 static void announce(struct gt_amd_agent *agent)
 {
 	struct gt_amd_key key = key_of(agent);
@@ -109,7 +95,8 @@ static void announce(struct gt_amd_agent *agent)
 		gt_collect_caveat(device, NULL, NULL, GT_UNSUPPORTED, why_skipped(agent));
 	else if (device->pass_count)
 		gt_amd_prepare_passes(agent);
-	await_clocks(key.text);
+	if (gt_collect_config(GT_CONFIG_AWAIT_CLOCKS))
+		gt_collect_await(GT_CONFIG_CLOCKS_READY, key.text, CLOCKS_PATIENCE_NS);
 }
 
 struct gt_collect_device *gt_amd_use(struct gt_amd_agent *agent)

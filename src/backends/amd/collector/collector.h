@@ -3,7 +3,7 @@
 #define GT_BACKENDS_AMD_COLLECTOR_COLLECTOR_H
 
 #include "backends/amd/counters.h"
-#include "collect/trace.h"
+#include "guest/trace.h"
 
 /* A pass of the plan. It has one part, unless the SDK refused to take it whole. */
 struct gt_amd_pass {

@@ -12,8 +12,8 @@
 #include <time.h>
 
 #include "backends/amd/collector/collector.h"
-#include "collect/allowance.h"
-#include "collect/budget.h"
+#include "guest/allowance.h"
+#include "guest/budget.h"
 
 /* A kernel may be waiting for the very thread that we hold, so each wait has an end. */
 #define PATIENCE_S 2

@@ -3,28 +3,28 @@
 #include <string.h>
 
 #include "backends/amd/collector/collector.h"
-#include "collect/table.h"
+#include "guest/hash.h"
 
 /* The symbol is that of the kernel's descriptor. */
 #define DESCRIPTOR_SUFFIX ".kd"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct gt_table *kernels_by_id, *kernels_by_address, *agents_by_object;
+static struct gt_hash *kernels_by_id, *kernels_by_address, *agents_by_object;
 
 /* An address may be used again after an unload. */
-static void remember(struct gt_table **table, uint64_t key, void *value)
+static void remember(struct gt_hash **table, uint64_t key, void *value)
 {
-	void **slot = gt_table_find(*table, &key, sizeof(key));
+	void **slot = gt_hash_find(*table, &key, sizeof(key));
 
 	if (!slot)
-		slot = gt_table_add(table, &key, sizeof(key), sizeof(*slot));
+		slot = gt_hash_add(table, &key, sizeof(key), sizeof(*slot));
 	if (slot)
 		*slot = value;
 }
 
-static void *recall(const struct gt_table *table, uint64_t key)
+static void *recall(const struct gt_hash *table, uint64_t key)
 {
-	void **slot = gt_table_find(table, &key, sizeof(key));
+	void **slot = gt_hash_find(table, &key, sizeof(key));
 
 	return slot ? *slot : NULL;
 }
@@ -38,8 +38,8 @@ static void add_kernel(const struct gt_rocp_symbol *symbol)
 		length -= suffix;
 
 	struct gt_amd_kernel *kernel =
-		gt_table_add(&kernels_by_id, &symbol->kernel, sizeof(symbol->kernel),
-			     sizeof(*kernel) + length + 1);
+		gt_hash_add(&kernels_by_id, &symbol->kernel, sizeof(symbol->kernel),
+			    sizeof(*kernel) + length + 1);
 
 	if (!kernel)
 		return;
@@ -75,7 +75,7 @@ const struct gt_amd_kernel *gt_amd_kernel_by_id(uint64_t id)
 {
 	pthread_mutex_lock(&lock);
 
-	const struct gt_amd_kernel *kernel = gt_table_find(kernels_by_id, &id, sizeof(id));
+	const struct gt_amd_kernel *kernel = gt_hash_find(kernels_by_id, &id, sizeof(id));
 
 	pthread_mutex_unlock(&lock);
 	return kernel;

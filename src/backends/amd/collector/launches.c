@@ -7,8 +7,8 @@
 #include <utlist.h>
 
 #include "backends/amd/collector/collector.h"
-#include "collect/budget.h"
-#include "collect/table.h"
+#include "guest/budget.h"
+#include "guest/hash.h"
 
 #define SHORT_STRIDE sizeof(struct gt_rocp_count)
 #define LONG_STRIDE (SHORT_STRIDE + sizeof(uint64_t))
@@ -21,8 +21,8 @@ struct pending {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct gt_table *in_flight; /* by dispatch id */
-static struct pending *counted;    /* oldest first */
+static struct gt_hash *in_flight; /* by dispatch id */
+static struct pending *counted;   /* oldest first */
 
 struct gt_amd_choice gt_amd_choose(struct gt_amd_agent *agent, const struct gt_amd_kernel *kernel,
 				   const uint32_t work_items[3], const uint32_t group_size[3])
@@ -57,7 +57,7 @@ static void enqueue(const struct gt_rocp_dispatch *dispatch)
 	pthread_mutex_lock(&lock);
 
 	struct pending *launch =
-		gt_table_add(&in_flight, &dispatch->id, sizeof(dispatch->id), sizeof(*launch));
+		gt_hash_add(&in_flight, &dispatch->id, sizeof(dispatch->id), sizeof(*launch));
 
 	if (launch)
 		*launch =
@@ -75,7 +75,7 @@ static void enqueue(const struct gt_rocp_dispatch *dispatch)
 
 static struct pending *find(const struct gt_rocp_dispatch *dispatch)
 {
-	return gt_table_find(in_flight, &dispatch->id, sizeof(dispatch->id));
+	return gt_hash_find(in_flight, &dispatch->id, sizeof(dispatch->id));
 }
 
 static void complete(const struct gt_rocp_timed_dispatch *timed)
@@ -90,7 +90,7 @@ static void complete(const struct gt_rocp_timed_dispatch *timed)
 	}
 	if (launch && !launch->part) {
 		gt_collect_launch(&launch->record, NULL);
-		gt_table_remove(&in_flight, launch);
+		gt_hash_remove(&in_flight, launch);
 	}
 	pthread_mutex_unlock(&lock);
 	gt_amd_gate_completed();
@@ -153,7 +153,7 @@ static uint64_t choose_config(const struct gt_rocp_dispatch *dispatch)
 static void retire(struct pending *launch)
 {
 	DL_DELETE(counted, launch);
-	gt_table_remove(&in_flight, launch);
+	gt_hash_remove(&in_flight, launch);
 	gt_collect_watch(counted ? counted->shape : NULL);
 }
 

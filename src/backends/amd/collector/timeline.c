@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "backends/amd/collector/collector.h"
-#include "collect/table.h"
+#include "base/shared/clock.h"
+#include "guest/hash.h"
 
 #define COPY_BUFFER_BYTES ((size_t)1 << 16)
 
@@ -38,7 +39,7 @@ static void enter_call(void)
 {
 	call.number = gt_trace_next_call();
 	gt_rocp.push_correlation(tracing_context, (uint64_t)gt_trace_thread(), call.number);
-	call.start_ns = gt_trace_now_ns();
+	call.start_ns = gt_real_now_ns();
 }
 
 static void leave_call(const struct gt_rocp_event *event)
@@ -112,19 +113,19 @@ static void on_copies(uint64_t context, uint64_t buffer, struct gt_rocp_header *
 static void start_or_stop(const struct gt_rocp_marker *marker, bool starts)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static struct gt_table *open;
+	static struct gt_hash *open;
 
 	pthread_mutex_lock(&lock);
 
 	uint64_t *ours =
-		starts ? gt_table_add(&open, &marker->result, sizeof(uint64_t), sizeof(*ours))
-		       : gt_table_find(open, &marker->id, sizeof(uint64_t));
+		starts ? gt_hash_add(&open, &marker->result, sizeof(uint64_t), sizeof(*ours))
+		       : gt_hash_find(open, &marker->id, sizeof(uint64_t));
 
 	if (ours && starts) {
 		*ours = gt_range_start(marker->message ? marker->message : "");
 	} else if (ours) {
 		gt_range_end(*ours);
-		gt_table_remove(&open, ours);
+		gt_hash_remove(&open, ours);
 	}
 	pthread_mutex_unlock(&lock);
 }

@@ -2,7 +2,8 @@
 #include <dlfcn.h>
 
 #include "backends/amd/collector/collector.h"
-#include "spool/orders.h"
+#include "base/shared/clock.h"
+#include "base/shared/config.h"
 
 int64_t gt_amd_offset_ns;
 
@@ -62,7 +63,7 @@ static int start_counting(void)
 
 static int initialize(void *finalizer, void *data)
 {
-	bool will_count = gt_collect_order(GT_ORDER_PASS);
+	bool will_count = gt_collect_config(GT_CONFIG_PASS);
 	int status = start_timing();
 
 	(void)finalizer;
@@ -119,6 +120,6 @@ struct gt_rocp_tool *rocprofiler_configure(uint32_t version, const char *text, u
 			gt_rocp.trouble);
 		return NULL;
 	}
-	gt_amd_offset_ns = gt_amd_clock_offset_ns();
+	gt_amd_offset_ns = gt_boot_ns();
 	return &tool;
 }

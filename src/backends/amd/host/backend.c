@@ -2,6 +2,7 @@
 
 #include "backends/amd/host/definitions.h"
 #include "backends/amd/host/host.h"
+#include "backends/backend.h"
 
 /* The SDK hears only its own roctx, which serves programs that were linked to the old one too. */
 static void preload_markers(struct gt_setup *setup)
@@ -56,6 +57,11 @@ const struct gt_backend gt_backend_amd = {
 	.libraries = (const char *const[]){"libamdhip64.so", "libhsa-runtime64.so", NULL},
 	.when_absent = "either it never started HSA, or found no GPU, or its libhsa-runtime64 was "
 		       "built without rocprofiler-register; `gputally doctor` checks these",
+	.never_count = "[Nn]ccl|rccl|mscclKernel|rocshmem|cross_device_reduce",
+	.vendor_files = "librocprofiler* libhsa* libamd* libhiprtc* libdrm*",
+	.variables = "ROC* HIP_* HSA_*",
+	.fingerprint = "driver_version rocprofiler_sdk clock_state",
+	.for_containers = "--device /dev/kfd --device /dev/dri for AMD",
 	.probe = gt_amd_probe,
 	.examine = gt_amd_examine,
 	.prepare = prepare,

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "backends/amd/host/host.h"
-#include "core/data.h"
-#include "core/files.h"
-#include "core/yaml.h"
+#include "base/data.h"
+#include "base/files.h"
+#include "base/yaml.h"
 
 #define LEVEL_FILE "class/drm/renderD%s/device/power_dpm_force_performance_level"
 #define STABLE_LEVEL "profile_standard"

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "backends/amd/host/host.h"
-#include "catalog/custom.h"
-#include "core/files.h"
+#include "base/files.h"
+#include "metrics/custom.h"
 
 /* The files of one install, newest layout first. The second of a pair may be absent. */
 static const char *const layouts[][2] = {

@@ -2,8 +2,8 @@
 #ifndef GT_BACKENDS_AMD_HOST_HOST_H
 #define GT_BACKENDS_AMD_HOST_HOST_H
 
-#include "backends/backend.h"
 #include "backends/clocks.h"
+#include "backends/sampler.h"
 
 /* The path and version of the SDK that the probe could load. */
 #define GT_FACT_SDK "rocprofiler-sdk"

@@ -4,8 +4,7 @@
 
 #include "backends/amd/host/host.h"
 #include "backends/amd/sdk.h"
-#include "core/files.h"
-#include "machine/access.h"
+#include "base/files.h"
 
 #define FILE_LIMIT 65536
 #define KIB 1024

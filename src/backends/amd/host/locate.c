@@ -6,10 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backends/access.h"
 #include "backends/amd/host/host.h"
 #include "backends/amd/sdk.h"
-#include "core/files.h"
-#include "machine/access.h"
+#include "backends/backend.h"
+#include "base/files.h"
 
 #define CHOICE_VARIABLE "GPUTALLY_ROCPROFILER"
 #define INSTALL "sudo apt install rocprofiler-sdk  # from AMD's repository, ROCm 6.2 or later"

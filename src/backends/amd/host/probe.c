@@ -1,10 +1,11 @@
 /* AMD's GPUs, and what stands between this user and their counters. */
 #include <string.h>
 
+#include "backends/access.h"
 #include "backends/amd/host/host.h"
-#include "core/files.h"
-#include "machine/access.h"
-#include "machine/libraries.h"
+#include "backends/backend.h"
+#include "backends/libraries.h"
+#include "base/files.h"
 
 static bool is_in_kfd(const struct gt_device *device)
 {

@@ -2,14 +2,14 @@
  * Samples a whole GPU through the SDK's device counting service, which holds no kernel back. Its
  * values add up from the start of the context, so a sample is the step from one read to the next.
  */
-#include "backends/sampler.h"
-
 #include <dlfcn.h>
 #include <string.h>
 #include <time.h>
 
 #include "backends/amd/counters.h"
 #include "backends/amd/host/host.h"
+#include "backends/sampler.h"
+#include "base/shared/clock.h"
 
 #define ACTIVITY "GRBM_GUI_ACTIVE"
 #define RUNTIME "libhsa-runtime64.so.1"

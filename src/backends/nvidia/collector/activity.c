@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/nvidia/collector/collector.h"
+#include "backends/nvidia/collector/trace.h"
 
 /* CUPTI holds a buffer back until all its launches have ended, so a small one loses less in a
  * crash. */
@@ -10,17 +11,17 @@
 #define VERDICT_COUNT ((size_t)1 << 22)
 
 static uint8_t verdicts[VERDICT_COUNT];
-static enum gt_tracing current_tracing;
+static enum gt_activity_kind current_tracing;
 
-void gt_activity_decide(uint32_t correlation, enum gt_verdict verdict)
+void gt_activity_decide(uint32_t correlation, enum gt_count_decision verdict)
 {
 	verdicts[correlation % VERDICT_COUNT] = (uint8_t)verdict;
 }
 
-static bool is_taken(const CUpti_ActivityKernel9 *kernel, const struct gt_collect_shape *shape)
+static bool is_taken(const CUpti_ActivityKernel9 *kernel, struct gt_collect_shape *shape)
 {
 	uint8_t *verdict = &verdicts[kernel->correlationId % VERDICT_COUNT];
-	enum gt_verdict decided = *verdict;
+	enum gt_count_decision decided = *verdict;
 
 	/* A graph's kernels share one correlation id. */
 	if (!kernel->graphId)
@@ -109,7 +110,7 @@ CUptiResult gt_activity_start(void)
 	return result ? result : gt_nv.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
 }
 
-void gt_activity_trace(enum gt_tracing tracing)
+void gt_activity_trace(enum gt_activity_kind tracing)
 {
 	static const CUpti_ActivityKind kinds[] = {
 		[GT_TRACE_CONCURRENT] = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "backends/nvidia/collector/trace.h"
+#include "base/shared/clock.h"
 
 /* Above every callback id, with room for later versions of CUPTI. */
 #define MOST_IDS 2048
@@ -108,10 +109,10 @@ void gt_calls_on_call(CUpti_CallbackDomain domain, CUpti_CallbackId id,
 	if (call->callbackSite == CUPTI_API_ENTER && !current.function && function->label) {
 		current.function = function;
 		current.correlation = call->correlationId;
-		current.start_ns = gt_trace_now_ns();
+		current.start_ns = gt_real_now_ns();
 	} else if (call->callbackSite == CUPTI_API_EXIT && function == current.function) {
 		gt_trace_span(function->kind, function->label, gt_trace_thread(), current.start_ns,
-			      gt_trace_now_ns(), current.correlation);
+			      gt_real_now_ns(), current.correlation);
 		current.function = NULL;
 	}
 }

@@ -8,9 +8,7 @@
 
 #include "backends/nvidia/collector/trace.h"
 #include "backends/nvidia/config.h"
-#include "collect/collect.h"
-
-#define GT_MS INT64_C(1000000)
+#include "guest/collect.h"
 
 /* devices.c */
 
@@ -35,20 +33,20 @@ void gt_gpus_forget_context(CUcontext context);
 /* activity.c */
 
 /* What the launch callback decided, for the activity record that follows. */
-enum gt_verdict {
+enum gt_count_decision {
 	GT_UNDECIDED,
 	GT_TAKE,
 	GT_DROP
 };
-enum gt_tracing {
+enum gt_activity_kind {
 	GT_TRACE_NOTHING,
 	GT_TRACE_CONCURRENT,
 	GT_TRACE_GRAPH_NAMES
 };
 
 CUptiResult gt_activity_start(void);
-void gt_activity_decide(uint32_t correlation, enum gt_verdict verdict);
-void gt_activity_trace(enum gt_tracing tracing);
+void gt_activity_decide(uint32_t correlation, enum gt_count_decision verdict);
+void gt_activity_trace(enum gt_activity_kind tracing);
 /* With `all`, also the buffers that hold launches which have not ended. */
 void gt_activity_flush(bool all);
 

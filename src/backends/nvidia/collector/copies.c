@@ -1,5 +1,6 @@
 /* Copies and fills, from CUPTI's activity records. Later versions of each only add fields. */
 #include "backends/nvidia/collector/collector.h"
+#include "backends/nvidia/collector/trace.h"
 
 static const char *name_of(uint8_t direction)
 {

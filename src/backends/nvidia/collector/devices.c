@@ -2,10 +2,12 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include "backends/nvidia/api.h"
 #include "backends/nvidia/collector/collector.h"
+#include "base/shared/clock.h"
 
 #define MOST_GPUS 256
-#define FIRST_RETRY_NS (2000 * GT_MS)
+#define FIRST_RETRY_NS (2000 * GT_NS_PER_MS)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gt_gpu gpus[MOST_GPUS];
@@ -54,7 +56,7 @@ struct gt_gpu *gt_gpu_of_context(CUcontext context)
 bool gt_gpu_can_count(const struct gt_gpu *gpu)
 {
 	return gpu->device->pass_count && !gpu->cannot_count &&
-	       (!gpu->retry_at_ns || gt_collect_now_ns() >= gpu->retry_at_ns);
+	       (!gpu->retry_at_ns || gt_now_ns() >= gpu->retry_at_ns);
 }
 
 void gt_gpu_fail(struct gt_gpu *gpu, CUptiResult result, const char *doing)
@@ -70,7 +72,7 @@ void gt_gpu_fail(struct gt_gpu *gpu, CUptiResult result, const char *doing)
 		return;
 	}
 	gpu->retry_wait_ns = gpu->retry_wait_ns ? 4 * gpu->retry_wait_ns : FIRST_RETRY_NS;
-	gpu->retry_at_ns = gt_collect_now_ns() + gpu->retry_wait_ns;
+	gpu->retry_at_ns = gt_now_ns() + gpu->retry_wait_ns;
 }
 
 struct gt_collect_shape *gt_gpu_shape(struct gt_gpu *gpu, const char *symbol,

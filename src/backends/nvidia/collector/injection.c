@@ -1,23 +1,20 @@
 /* The collector's start, called by the driver, and its end. */
 #include <limits.h>
 #include <link.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "backends/nvidia/collector/collector.h"
+#include "backends/nvidia/collector/trace.h"
+#include "base/shared/clock.h"
+#include "guest/flush_thread.h"
 
-#define SWEEP_EVERY_MS 100
+#define FLUSH_EVERY_NS (100 * GT_NS_PER_MS)
 
 GT_EXPORT int InitializeInjection(void);
 
 _Thread_local int gt_own_calls;
-
-static pthread_mutex_t sweep_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool ending;
 
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
 			const void *data)
@@ -35,42 +32,25 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
 }
 
 /* Writes out what a program that has gone quiet, or hangs, would otherwise keep. */
-static void *sweep(void *unused)
+static bool flush(void *unused, bool exiting)
 {
+	static int64_t next_ns;
+
+	(void)unused;
+	if (exiting || gt_now_ns() < next_ns)
+		return false;
 	gt_own_calls++;
-	for (bool stop = false; !stop;) {
-		usleep(SWEEP_EVERY_MS * 1000);
-		pthread_mutex_lock(&sweep_lock);
-		stop = ending;
-		if (!stop) {
-			gt_window_close(SWEEP_EVERY_MS * GT_MS, 0);
-			gt_activity_flush(false);
-		}
-		pthread_mutex_unlock(&sweep_lock);
-	}
-	return unused;
-}
-
-static void start_sweeper(void)
-{
-	sigset_t all, before;
-	pthread_t thread;
-
-	/* The program's signals are not for this thread. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	if (pthread_create(&thread, NULL, sweep, NULL) == 0)
-		pthread_detach(thread);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	gt_window_close(FLUSH_EVERY_NS, 0);
+	gt_activity_flush(false);
+	gt_own_calls--;
+	next_ns = gt_now_ns() + FLUSH_EVERY_NS;
+	return false;
 }
 
 static void finish(void)
 {
 	if (!gt_collect_is_attached())
 		return;
-	pthread_mutex_lock(&sweep_lock);
-	ending = true;
-	pthread_mutex_unlock(&sweep_lock);
 	gt_window_shut_down();
 	gt_activity_flush(true);
 }
@@ -101,7 +81,7 @@ static bool start_timing(const char *path)
 /* Two copies of CUPTI must not both be at work, so one that the program has loaded comes first. */
 static bool find_cupti(void)
 {
-	const char *chosen = getenv("GPUTALLY_CUPTI"), *list = gt_collect_order(GT_ORDER_CUPTI);
+	const char *chosen = getenv("GPUTALLY_CUPTI"), *list = gt_collect_config(GT_CONFIG_CUPTI);
 	char path[PATH_MAX];
 
 	if (!(chosen && *chosen) && dl_iterate_phdr(note_loaded_cupti, path) && start_timing(path))
@@ -137,6 +117,7 @@ static void subscribe(void)
 
 int InitializeInjection(void)
 {
+	static struct gt_flushable flushable = {.harvest = flush};
 	static bool started;
 
 	if (started || !gt_collect_attach("nvidia"))
@@ -153,7 +134,8 @@ int InitializeInjection(void)
 	}
 	subscribe();
 	gt_copies_start();
+	/* In this order, the thread has stopped when the last flush comes. */
 	atexit(finish);
-	start_sweeper();
+	gt_flush_thread_add(&flushable);
 	return 1;
 }

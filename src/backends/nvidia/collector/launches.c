@@ -4,7 +4,8 @@
 #include <stdio.h>
 
 #include "backends/nvidia/collector/collector.h"
-#include "collect/table.h"
+#include "backends/nvidia/collector/trace.h"
+#include "guest/hash.h"
 
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name
 
@@ -50,7 +51,7 @@ static _Thread_local struct {
 } current;
 
 static pthread_mutex_t graph_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct gt_table *graphs;
+static struct gt_hash *graphs;
 static uint32_t graph_count;
 
 /* Notes a launch of the graph, and gives what was known before. */
@@ -60,9 +61,9 @@ static struct graph note_graph(CUgraphExec handle)
 
 	pthread_mutex_lock(&graph_lock);
 
-	struct graph *graph = gt_table_find(graphs, &handle, sizeof(handle));
+	struct graph *graph = gt_hash_find(graphs, &handle, sizeof(handle));
 
-	if (!graph && (graph = gt_table_add(&graphs, &handle, sizeof(handle), sizeof(*graph))))
+	if (!graph && (graph = gt_hash_add(&graphs, &handle, sizeof(handle), sizeof(*graph))))
 		graph->number = ++graph_count;
 	if (graph) {
 		before = *graph;
@@ -76,10 +77,10 @@ static void forget_graph(CUgraphExec handle)
 {
 	pthread_mutex_lock(&graph_lock);
 
-	struct graph *graph = gt_table_find(graphs, &handle, sizeof(handle));
+	struct graph *graph = gt_hash_find(graphs, &handle, sizeof(handle));
 
 	if (graph)
-		gt_table_remove(&graphs, graph);
+		gt_hash_remove(&graphs, graph);
 	pthread_mutex_unlock(&graph_lock);
 }
 
@@ -163,7 +164,7 @@ static void enter(const struct hook *hook, const CUpti_CallbackData *call)
 	if (launch->gpu)
 		describe(hook, call);
 
-	const struct gt_collect_shape *shape = launch->shape;
+	struct gt_collect_shape *shape = launch->shape;
 
 	/* A captured launch runs later, as part of its graph. */
 	if (shape && is_captured(launch->stream)) {

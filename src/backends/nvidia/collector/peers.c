@@ -2,8 +2,9 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "backends/nvidia/api.h"
 #include "backends/nvidia/collector/collector.h"
-#include "collect/allowance.h"
+#include "guest/allowance.h"
 
 #define MOST_STREAMS 256
 #define NAP_US 1000
@@ -21,7 +22,7 @@ static struct peer peers[MOST_STREAMS];
 static size_t peer_count;
 static bool lost_track, in_graphs;
 /* Two seconds of waiting at first, and then 1% of the time. */
-static struct gt_allowance naps = {.burst = 2000, .every_ns = 100 * GT_MS};
+static struct gt_allowance naps = {.burst = 2000, .every_ns = 100 * GT_NS_PER_MS};
 
 static bool is_in_flight(struct peer *peer)
 {

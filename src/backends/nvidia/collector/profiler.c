@@ -7,7 +7,9 @@
 #include <string.h>
 
 #include "backends/nvidia/collector/collector.h"
-#include "collect/budget.h"
+#include "backends/nvidia/collector/trace.h"
+#include "backends/nvidia/config.h"
+#include "guest/budget.h"
 
 /* The image of a window is initialised each time, at about 25 us a launch that it can hold. */
 #define SMALL_WINDOW 64

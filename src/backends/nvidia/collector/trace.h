@@ -3,7 +3,7 @@
 #define GT_BACKENDS_NVIDIA_COLLECTOR_TRACE_H
 
 #include "backends/nvidia/api.h"
-#include "collect/trace.h"
+#include "guest/trace.h"
 
 /* calls.c and copies.c. These do nothing unless the command is `trace`. */
 

@@ -2,8 +2,10 @@
  * Stream capture, and the calls after which a program knows that its kernels have ended. It may
  * then crash, so we write out what we have, as often as that stays cheap.
  */
+#include "backends/nvidia/api.h"
 #include "backends/nvidia/collector/collector.h"
-#include "collect/allowance.h"
+#include "guest/allowance.h"
+#include "guest/trace.h"
 
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name
 
@@ -41,10 +43,10 @@ static const struct {
  * and then 0.25% of the time. A trace would show them as gaps, so it has fewer.
  */
 #define FLUSH_TIME_DIVISOR 400
-static struct gt_allowance flushes = {.burst = 8000, .every_ns = GT_MS};
-static struct gt_allowance traced_flushes = {.burst = 16, .every_ns = 1000 * GT_MS};
+static struct gt_allowance flushes = {.burst = 8000, .every_ns = GT_NS_PER_MS};
+static struct gt_allowance traced_flushes = {.burst = 16, .every_ns = 1000 * GT_NS_PER_MS};
 /* Closing a window and opening the next takes 20 ms. */
-static struct gt_allowance closings = {.burst = 16, .every_ns = 4000 * GT_MS};
+static struct gt_allowance closings = {.burst = 16, .every_ns = 4000 * GT_NS_PER_MS};
 
 static void after_wait(void)
 {
@@ -55,10 +57,10 @@ static void after_wait(void)
 	if (gt_window_is_open() || !gt_allowance_take(allowance))
 		return;
 
-	int64_t start = gt_collect_now_ns();
+	int64_t start = gt_now_ns();
 
 	gt_activity_flush(false);
-	gt_allowance_charge(allowance, (gt_collect_now_ns() - start) * FLUSH_TIME_DIVISOR);
+	gt_allowance_charge(allowance, (gt_now_ns() - start) * FLUSH_TIME_DIVISOR);
 }
 
 /* These end a capture too, one that had gone wrong. */

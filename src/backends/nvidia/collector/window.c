@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "backends/nvidia/api.h"
 #include "backends/nvidia/collector/collector.h"
-#include "collect/budget.h"
+#include "base/shared/clock.h"
+#include "guest/budget.h"
 
 /*
  * Opening a window costs as much as 20 counted launches. Once that has been paid a few times, this
@@ -17,7 +19,7 @@
 #define FREE_OPENINGS 12
 #define SLACK 16
 /* Another thread's launch may be blocked in the driver. Ours then runs free. */
-#define GATE_PATIENCE_NS (3000 * GT_MS)
+#define GATE_PATIENCE_NS (3000 * GT_NS_PER_MS)
 
 static pthread_rwlock_t gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 
@@ -40,8 +42,8 @@ static bool hold_alone(int64_t patience_ns)
 
 	clock_gettime(CLOCK_REALTIME, &until);
 	patience_ns += until.tv_nsec;
-	until.tv_sec += patience_ns / (1000 * GT_MS);
-	until.tv_nsec = patience_ns % (1000 * GT_MS);
+	until.tv_sec += patience_ns / (1000 * GT_NS_PER_MS);
+	until.tv_nsec = patience_ns % (1000 * GT_NS_PER_MS);
 	return pthread_rwlock_timedwrlock(&gate, &until) == 0;
 }
 
@@ -181,7 +183,7 @@ void gt_window_exit(const struct gt_cuda_launch *launch, bool launched)
 {
 	if (is_inside) {
 		window.count -= !launched;
-		window.last_launch_ns = gt_collect_now_ns();
+		window.last_launch_ns = gt_now_ns();
 		/* A graph is a window of its own. After a failure the ranges are in doubt. */
 		if (launch->shape->kind == GT_GRAPH || !launched)
 			close_window();
@@ -193,7 +195,7 @@ void gt_window_close(int64_t idle_ns, int64_t patience_ns)
 {
 	if (!gt_window_is_open() || !hold_alone(patience_ns))
 		return;
-	if (gt_collect_now_ns() - window.last_launch_ns >= idle_ns)
+	if (gt_now_ns() - window.last_launch_ns >= idle_ns)
 		close_window();
 	pthread_rwlock_unlock(&gate);
 }

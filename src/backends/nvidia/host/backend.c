@@ -1,3 +1,4 @@
+#include "backends/backend.h"
 #include "backends/nvidia/api.h"
 #include "backends/nvidia/host/host.h"
 #include "backends/nvidia/host/sampling.h"
@@ -18,7 +19,7 @@ static int prepare(struct gt_setup *setup)
 
 	char *list = gt_strings_join(&paths, ":");
 
-	gt_pairs_set(&setup->orders, GT_ORDER_CUPTI, list);
+	gt_pairs_set(&setup->config, GT_CONFIG_CUPTI, list);
 	gt_strings_free(&paths);
 	free(list);
 	free(collector);
@@ -32,6 +33,11 @@ const struct gt_backend gt_backend_nvidia = {
 	.when_absent =
 		"either it never started CUDA, or it found no driver or GPU (see nvidia-smi), or "
 		"something cleared CUDA_INJECTION64_PATH",
+	.never_count = "[Nn]ccl|nvshmem|cross_device_reduce",
+	.vendor_files = "libcuda.* libcupti* libnvperf* libnvidia-* libcudart* libGLX_nvidia*",
+	.variables = "CUDA_*",
+	.fingerprint = "driver_version cuda_driver cupti clock_state",
+	.for_containers = "--gpus all --cap-add SYS_ADMIN for NVIDIA",
 	.probe = gt_nvidia_probe,
 	.examine = gt_nvidia_examine,
 	.prepare = prepare,

@@ -6,9 +6,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "backends/machine.h"
 #include "backends/nvidia/config.h"
 #include "backends/nvidia/host/host.h"
-#include "core/files.h"
+#include "base/files.h"
+#include "base/helper.h"
+#include "base/map.h"
 
 #define CACHE_VERSION 1
 #define LARGEST_CACHE ((size_t)64 << 20)
@@ -153,8 +156,8 @@ static struct gt_metric *complete(struct gt_catalog *catalog, const char *name)
 	if (base && gt_strings_find(&suffixes, name + length) >= 0) {
 		metric = gt_catalog_define(catalog, name, GT_METRIC_COUNTER);
 		metric->implied = true;
-		gt_metric_set(&metric->description, base->description);
-		gt_metric_set(&metric->block, base->block);
+		gt_set_text(&metric->description, base->description);
+		gt_set_text(&metric->block, base->block);
 		set_unit(metric, base->unit, name + length);
 	}
 	gt_strings_free(&suffixes);
@@ -185,9 +188,9 @@ static void add_metric(struct gt_catalog *catalog, const char *const *row)
 	struct gt_metric *metric = gt_catalog_define(catalog, row[1], GT_METRIC_COUNTER);
 	int type = gt_word_index(families, GT_COUNT(families), row[2]);
 
-	gt_metric_set(&metric->family, row[2]);
-	gt_metric_set(&metric->block, row[4]);
-	gt_metric_set(&metric->description, row[5]);
+	gt_set_text(&metric->family, row[2]);
+	gt_set_text(&metric->block, row[4]);
+	gt_set_text(&metric->description, row[5]);
 	set_unit(metric, base_unit(row[3]), gt_nvidia_default_suffix((CUpti_MetricType)type));
 }
 

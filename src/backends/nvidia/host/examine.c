@@ -2,10 +2,10 @@
 #include <linux/capability.h>
 #include <string.h>
 
+#include "backends/access.h"
 #include "backends/nvidia/api.h"
 #include "backends/nvidia/host/host.h"
-#include "core/files.h"
-#include "machine/access.h"
+#include "base/files.h"
 
 #define FILE_LIMIT 65536
 #define FOR_CONTAINER "--gpus all"

@@ -2,7 +2,8 @@
 #ifndef GT_BACKENDS_NVIDIA_HOST_HOST_H
 #define GT_BACKENDS_NVIDIA_HOST_HOST_H
 
-#include "backends/backend.h"
+#include "base/shared/clock.h"
+#include "metrics/plan/plan.h"
 
 /* The fact that holds the CUPTI that the probe found to fit the driver. */
 #define GT_FACT_CUPTI "cupti"

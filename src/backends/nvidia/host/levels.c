@@ -1,5 +1,5 @@
 /* In the sampler's child: levels from NVML, which comes with the driver and needs no privilege. */
-#include "sampling/levels.h"
+#include "backends/levels.h"
 
 #include <dlfcn.h>
 

@@ -1,9 +1,10 @@
 /* Where CUPTI may be: a toolkit, the system's folders, or a Python package such as PyTorch's. */
 #include <string.h>
 
+#include "backends/machine.h"
 #include "backends/nvidia/api.h"
 #include "backends/nvidia/host/host.h"
-#include "core/files.h"
+#include "base/files.h"
 
 static const char *const toolkit_folders[] = {"lib64", "extras/CUPTI/lib64", "targets/*/lib", "lib",
 					      NULL};

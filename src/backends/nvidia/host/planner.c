@@ -1,6 +1,8 @@
 /* Passes for an NVIDIA chip. Only CUPTI knows what fits, so the packing runs in the helper. */
+#include "backends/machine.h"
 #include "backends/nvidia/config.h"
 #include "backends/nvidia/host/host.h"
+#include "base/helper.h"
 
 struct job {
 	struct gt_plan *plan;

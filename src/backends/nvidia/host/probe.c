@@ -1,7 +1,8 @@
 /* In the helper: the GPUs that the driver has, and a CUPTI that fits it. */
+#include "backends/backend.h"
 #include "backends/nvidia/api.h"
 #include "backends/nvidia/host/host.h"
-#include "core/files.h"
+#include "base/files.h"
 
 static const struct {
 	const char *name;

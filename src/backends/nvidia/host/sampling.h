@@ -26,6 +26,6 @@ void gt_nvidia_sample_set_free(struct gt_nvidia_sample_set *set);
 
 int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
 			    const struct gt_strings *metrics, const struct gt_machine *machine);
-double gt_nvidia_tracing_cost(const char *counter, const struct gt_kernel *kernel);
+double gt_nvidia_tracing_cost(const char *counter, const struct gt_key *kernel);
 
 #endif

@@ -3,8 +3,10 @@
 
 #include "backends/nvidia/host/host.h"
 #include "backends/nvidia/host/sampling.h"
-#include "core/data.h"
-#include "core/yaml.h"
+#include "base/data.h"
+#include "base/helper.h"
+#include "base/yaml.h"
+#include "metrics/formula.h"
 
 #define WARP_SIZE 32
 
@@ -216,15 +218,12 @@ int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *ca
 	return failed;
 }
 
-double gt_nvidia_tracing_cost(const char *counter, const struct gt_kernel *kernel)
+double gt_nvidia_tracing_cost(const char *counter, const struct gt_key *kernel)
 {
 	const struct gt_yaml *tracing = rule("tracing");
-	const uint64_t *items = kernel->work_items, *size = kernel->group_size;
-	uint64_t threads = size[0] * size[1] * size[2],
+	uint64_t threads = gt_volume(kernel->group_size),
 		 warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
-	double groups =
-		threads ? (double)items[0] * (double)items[1] * (double)items[2] / (double)threads
-			: 0;
+	double groups = threads ? (double)gt_volume(kernel->work_items) / (double)threads : 0;
 
 	GT_EACH(name, gt_yaml_child(tracing, "counters")->children)
 		if (gt_same(name->text, counter))

@@ -1,5 +1,7 @@
 /* Calls that only `trace` looks at: those in which a program's time on the host mostly goes. */
 #include "backends/opencl/collector/layer.h"
+#include "base/shared/clock.h"
+#include "guest/trace.h"
 
 typedef void on_built(cl_program program, void *data);
 
@@ -53,7 +55,7 @@ typedef void on_built(cl_program program, void *data);
 #define DEFINE(type, function, parameters, ...)                                                    \
 	static type on_##function parameters                                                       \
 	{                                                                                          \
-		int64_t start_ns = gt_trace_now_ns();                                              \
+		int64_t start_ns = gt_real_now_ns();                                               \
 		type result = GT_BELOW(function, __VA_ARGS__);                                     \
                                                                                                    \
 		gt_trace_call(GT_SPAN_CALL, #function, start_ns, 0);                               \

@@ -181,7 +181,7 @@ GT_EXPORT void *clGetExtensionFunctionAddress(const char *func_name)
 	if (!gt_tables_count() &&
 	    dl_iterate_phdr(look_for_layers, __builtin_return_address(0)) != 1 &&
 	    gt_collect_attach("opencl")) {
-		hook_named_drivers(gt_collect_order(GT_ORDER_DRIVERS));
+		hook_named_drivers(gt_collect_config(GT_CONFIG_DRIVERS));
 		hook_named_drivers(getenv(GT_DRIVERS_VARIABLE));
 		hook_registered_drivers();
 	}

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "backends/opencl/collector/layer.h"
+#include "base/shared/clock.h"
+#include "guest/trace.h"
 
 static struct gt_collect_shape *find_shape(struct gt_collect_device *device, cl_kernel kernel,
 					   const uint64_t *work_items, const uint64_t *group_size)
@@ -36,7 +38,7 @@ static int64_t kernel_bytes(cl_kernel kernel, cl_device_id device, cl_kernel_wor
 
 /* A launch on its way into a queue. */
 struct launch {
-	struct gt_command command;
+	struct gt_queued_command command;
 	cl_command_queue handle;
 	cl_kernel kernel;
 	const uint64_t *work_items, *group_size;
@@ -51,7 +53,7 @@ static void find_own_shape(struct launch *launch)
 }
 
 /* OpenCL has no ranges, so --range takes none of its launches. */
-static bool is_wanted(const struct gt_collect_shape *shape)
+static bool is_wanted(struct gt_collect_shape *shape)
 {
 	return gt_range_admits(NULL) && gt_collect_admit(shape);
 }
@@ -59,7 +61,7 @@ static bool is_wanted(const struct gt_collect_shape *shape)
 /* After a launch that the runtime took, with an event. */
 static void follow(struct launch *launch)
 {
-	struct gt_command *command = &launch->command;
+	struct gt_queued_command *command = &launch->command;
 	const struct gt_queue *queue = command->queue;
 	struct gt_collect_shape *shape = command->shape;
 	cl_kernel kernel = launch->kernel;
@@ -84,16 +86,16 @@ static const uint64_t *widen(uint64_t wide[3], const size_t *sizes, cl_uint dime
 /* A sampler must learn of a new kernel before it runs, and needs its time to a few microseconds. */
 static cl_event *begin(struct launch *launch, cl_event *event)
 {
-	struct gt_command *command = &launch->command;
+	struct gt_queued_command *command = &launch->command;
 	cl_event *taken = gt_command_begin(command, launch->handle, event);
 	struct gt_queue *queue = command->queue;
 
 	if (!queue)
 		return taken;
 	gt_clock_refresh(launch->handle, queue);
-	if (queue->device && (queue->device->bell || queue->sparing) && launch->kernel)
+	if (queue->device && (queue->device->wakeup || queue->sparing) && launch->kernel)
 		find_own_shape(launch);
-	command->before_ns = gt_trace_now_ns();
+	command->before_ns = gt_real_now_ns();
 	/* The program's own event has paid for the stamp. */
 	launch->spared = command->shape &&
 			 (!command->shape->selected || gt_spared_choose(command)) && !event;
@@ -102,7 +104,7 @@ static cl_event *begin(struct launch *launch, cl_event *event)
 
 static cl_int end(struct launch *launch, const char *function, cl_int error)
 {
-	struct gt_command *command = &launch->command;
+	struct gt_queued_command *command = &launch->command;
 
 	if (gt_command_end(command, function, error)) {
 		find_own_shape(launch);

@@ -4,8 +4,7 @@
 
 #include <CL/cl_layer.h>
 
-#include "collect/sparing.h"
-#include "collect/trace.h"
+#include "guest/untimed.h"
 
 #define GT_ENTRY_COUNT (sizeof(struct _cl_icd_dispatch) / sizeof(void *))
 
@@ -57,7 +56,7 @@ struct gt_queue {
 struct gt_queue *gt_queue_of(cl_command_queue handle);
 
 /* A command on its way into a queue. */
-struct gt_command {
+struct gt_queued_command {
 	struct gt_queue *queue;
 	cl_event *programs_event, event;
 	int64_t before_ns, after_ns; /* the host's clock around the call */
@@ -70,13 +69,14 @@ struct gt_command {
 
 /* Gives the place for the event, to pass in place of the program's. A NULL queue leaves it alone.
  */
-cl_event *gt_command_begin(struct gt_command *command, cl_command_queue queue, cl_event *event);
+cl_event *gt_command_begin(struct gt_queued_command *command, cl_command_queue queue,
+			   cl_event *event);
 /* True when the runtime took it. Then follow with gt_pending_add() or gt_command_drop(). */
-bool gt_command_end(struct gt_command *command, const char *function, cl_int error);
-void gt_command_drop(const struct gt_command *command);
+bool gt_command_end(struct gt_queued_command *command, const char *function, cl_int error);
+void gt_command_drop(const struct gt_queued_command *command);
 
 /* Records the command when its event completes. */
-void gt_pending_add(const struct gt_command *command);
+void gt_pending_add(const struct gt_queued_command *command);
 int64_t gt_pending_take_sequence(void);
 /* Records what has completed. */
 void gt_pending_harvest(void);
@@ -88,10 +88,10 @@ void gt_pending_follow(cl_command_queue handle);
 
 /* spared.c. What timing costs a launch on this device, or 0 if all are to be timed. */
 int64_t gt_spared_stamp_ns(cl_device_id device);
-void gt_spared_learn(const struct gt_command *command, int64_t duration_ns);
+void gt_spared_learn(const struct gt_queued_command *command, int64_t duration_ns);
 /* Before a launch: whether it may go with no event. If so and it is taken, add it. */
-bool gt_spared_choose(const struct gt_command *command);
-void gt_spared_add(const struct gt_command *command, cl_command_queue handle);
+bool gt_spared_choose(const struct gt_queued_command *command);
+void gt_spared_add(const struct gt_queued_command *command, cl_command_queue handle);
 /* Before a call that ends after all in the queue: its untimed launches, or NULL. Accepts NULL. */
 struct gt_spared *gt_spared_take(struct gt_queue *queue);
 void gt_spared_record(struct gt_spared *row, int64_t ended_ns);
@@ -102,10 +102,10 @@ void gt_spared_after_wait(struct gt_spared *row, cl_int error);
 bool gt_spared_close_all(void);
 
 /* clock.c */
-void gt_clock_note_call(const struct gt_command *command);
+void gt_clock_note_call(const struct gt_queued_command *command);
 /* Before a launch, whose call may take milliseconds: adds markers if no recent call was quick. */
 void gt_clock_refresh(cl_command_queue handle, struct gt_queue *queue);
 /* One thread at a time. GT_UNKNOWN if the command has no `queued` time. */
-int64_t gt_clock_to_host(const struct gt_command *command, cl_ulong queued, cl_ulong ns);
+int64_t gt_clock_to_host(const struct gt_queued_command *command, cl_ulong queued, cl_ulong ns);
 
 #endif

@@ -7,7 +7,9 @@
 #include <utlist.h>
 
 #include "backends/opencl/collector/layer.h"
-#include "collect/tender.h"
+#include "base/shared/clock.h"
+#include "guest/flush_thread.h"
+#include "guest/trace.h"
 
 #define HARVEST_BATCH 32
 /* A harvest looks past this many running commands of a queue that is out of order. */
@@ -18,7 +20,7 @@
 struct gt_pending {
 	struct gt_pending *prev, *next;     /* in its queue */
 	struct gt_pending *earlier, *later; /* among the launches of all queues */
-	struct gt_command command;
+	struct gt_queued_command command;
 	int64_t sequence, queue_number;
 	int holders; /* its queue's list, and each harvest that looks at it */
 	bool recorded;
@@ -29,17 +31,18 @@ static struct gt_pending *oldest_launch;
 static struct gt_queue *used_queues;
 static int64_t command_count;
 
-cl_event *gt_command_begin(struct gt_command *command, cl_command_queue queue, cl_event *event)
+cl_event *gt_command_begin(struct gt_queued_command *command, cl_command_queue queue,
+			   cl_event *event)
 {
-	*command = (struct gt_command){.programs_event = event};
+	*command = (struct gt_queued_command){.programs_event = event};
 	command->queue = queue && gt_collect_is_attached() ? gt_queue_of(queue) : NULL;
-	command->before_ns = gt_trace_now_ns();
+	command->before_ns = gt_real_now_ns();
 	return event || !command->queue ? event : &command->event;
 }
 
-bool gt_command_end(struct gt_command *command, const char *function, cl_int error)
+bool gt_command_end(struct gt_queued_command *command, const char *function, cl_int error)
 {
-	command->after_ns = gt_trace_now_ns();
+	command->after_ns = gt_real_now_ns();
 	if (gt_trace_is_on()) {
 		command->call = gt_trace_next_call();
 		gt_trace_call(GT_SPAN_CALL, function, command->before_ns, command->call);
@@ -51,7 +54,7 @@ bool gt_command_end(struct gt_command *command, const char *function, cl_int err
 	return command->event != NULL;
 }
 
-void gt_command_drop(const struct gt_command *command)
+void gt_command_drop(const struct gt_queued_command *command)
 {
 	if (!command->programs_event)
 		GT_BELOW(clReleaseEvent, command->event);
@@ -109,7 +112,7 @@ static void record_launch(struct gt_pending *pending, cl_int status, int64_t sta
 /* The caller is a holder. */
 static void record(struct gt_pending *pending, cl_int status)
 {
-	const struct gt_command *command = &pending->command;
+	const struct gt_queued_command *command = &pending->command;
 	struct times times;
 	bool timed = read_times(command->event, &times);
 
@@ -157,9 +160,9 @@ int64_t gt_pending_take_sequence(void)
 	return __atomic_fetch_add(&command_count, 1, __ATOMIC_RELAXED);
 }
 
-void gt_pending_add(const struct gt_command *command)
+void gt_pending_add(const struct gt_queued_command *command)
 {
-	static struct gt_tended tended = {.harvest = tend};
+	static struct gt_flushable flushable = {.harvest = tend};
 	static bool is_tended;
 	struct gt_pending *pending = malloc(sizeof(*pending));
 	struct gt_queue *queue = command->queue;
@@ -189,7 +192,7 @@ void gt_pending_add(const struct gt_command *command)
 	queue->is_used = true;
 	pthread_mutex_unlock(&lock);
 	if (!__atomic_exchange_n(&is_tended, true, __ATOMIC_RELAXED))
-		gt_tender_add(&tended);
+		gt_flush_thread_add(&flushable);
 }
 
 /* Holds the queue's next commands, from the sequence number `first` on. */

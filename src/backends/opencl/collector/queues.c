@@ -5,7 +5,7 @@
 
 #include "backends/opencl/collector/layer.h"
 #include "backends/opencl/identity.h"
-#include "collect/table.h"
+#include "guest/hash.h"
 
 #define MOST_PROPERTIES 32
 
@@ -23,7 +23,7 @@ struct device {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct gt_table *queues, *devices;
+static struct gt_hash *queues, *devices;
 static int64_t queue_count;
 
 static void remember(cl_command_queue handle, cl_device_id device, struct queue *queue)
@@ -42,12 +42,12 @@ static void remember(cl_command_queue handle, cl_device_id device, struct queue 
 
 	pthread_mutex_lock(&lock);
 
-	struct device *shared = gt_table_find(devices, &device, sizeof(device));
-	struct queue *entry = gt_table_find(queues, &handle, sizeof(handle));
+	struct device *shared = gt_hash_find(devices, &device, sizeof(device));
+	struct queue *entry = gt_hash_find(queues, &handle, sizeof(handle));
 
 	if (!entry)
-		entry = gt_table_add(&queues, &handle, sizeof(handle), sizeof(*entry));
-	if (!shared && (shared = gt_table_add(&devices, &device, sizeof(device), sizeof(*shared))))
+		entry = gt_hash_add(&queues, &handle, sizeof(handle), sizeof(*entry));
+	if (!shared && (shared = gt_hash_add(&devices, &device, sizeof(device), sizeof(*shared))))
 		shared->sparing.stamp_ns = stamp_ns;
 	if (entry && shared) {
 		/* Launches of the queue that had this address may still point at its record. */
@@ -73,7 +73,7 @@ static const struct queue *find(cl_command_queue handle)
 		return NULL;
 	pthread_mutex_lock(&lock);
 
-	const struct queue *queue = gt_table_find(queues, &handle, sizeof(handle));
+	const struct queue *queue = gt_hash_find(queues, &handle, sizeof(handle));
 
 	pthread_mutex_unlock(&lock);
 	return queue;

@@ -8,7 +8,8 @@
 #include <utlist.h>
 
 #include "backends/opencl/collector/layer.h"
-#include "spool/orders.h"
+#include "base/shared/clock.h"
+#include "base/shared/config.h"
 
 /* Then one is timed, which keeps the guesses of their starts close. */
 #define MOST_IN_A_ROW 31
@@ -33,14 +34,14 @@ int64_t gt_spared_stamp_ns(cl_device_id device)
 	cl_platform_id platform = NULL;
 	char name[sizeof(NVIDIA_PLATFORM)] = "";
 
-	if (gt_collect_order(GT_ORDER_SPARE) &&
+	if (gt_collect_config(GT_CONFIG_SKIP_TIMING) &&
 	    !GT_BELOW(clGetDeviceInfo, device, CL_DEVICE_PLATFORM, sizeof(platform), &platform,
 		      NULL))
 		GT_BELOW(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof(name), name, NULL);
 	return memcmp(name, NVIDIA_PLATFORM, sizeof(name)) == 0 ? NVIDIA_STAMP_NS : 0;
 }
 
-void gt_spared_learn(const struct gt_command *command, int64_t duration_ns)
+void gt_spared_learn(const struct gt_queued_command *command, int64_t duration_ns)
 {
 	if (!command->queue->sparing)
 		return;
@@ -49,7 +50,7 @@ void gt_spared_learn(const struct gt_command *command, int64_t duration_ns)
 	pthread_mutex_unlock(&lock);
 }
 
-bool gt_spared_choose(const struct gt_command *command)
+bool gt_spared_choose(const struct gt_queued_command *command)
 {
 	const struct gt_queue *queue = command->queue;
 
@@ -95,11 +96,11 @@ static struct gt_spared *detach(struct gt_queue *queue)
 static void close_row(struct gt_spared *row)
 {
 	cl_command_queue handle = row->handle;
-	struct gt_command marker = {
-		.queue = row->queue, .spared = row, .before_ns = gt_trace_now_ns()};
+	struct gt_queued_command marker = {
+		.queue = row->queue, .spared = row, .before_ns = gt_real_now_ns()};
 	cl_int error = GT_BELOW(clEnqueueMarkerWithWaitList, handle, 0, NULL, &marker.event);
 
-	marker.after_ns = gt_trace_now_ns();
+	marker.after_ns = gt_real_now_ns();
 	GT_BELOW(clFlush, handle);
 	if (error)
 		gt_spared_free(row);
@@ -107,7 +108,7 @@ static void close_row(struct gt_spared *row)
 		gt_pending_add(&marker);
 }
 
-void gt_spared_add(const struct gt_command *command, cl_command_queue handle)
+void gt_spared_add(const struct gt_queued_command *command, cl_command_queue handle)
 {
 	struct gt_queue *queue = command->queue;
 	struct gt_spared *fresh = NULL, *displaced = NULL;
@@ -126,7 +127,7 @@ void gt_spared_add(const struct gt_command *command, cl_command_queue handle)
 	}
 	queue->spared->launches[queue->spared->count++] =
 		(struct gt_record_launch){.shape = command->shape->id,
-					  .flags = GT_LAUNCH_SPARED,
+					  .flags = GT_LAUNCH_UNTIMED,
 					  .sequence = gt_pending_take_sequence(),
 					  .queue = queue->number,
 					  .start_ns = command->after_ns,
@@ -170,7 +171,7 @@ void gt_spared_after_wait(struct gt_spared *row, cl_int error)
 	if (row && error) {
 		close_row(row);
 	} else if (row) {
-		gt_spared_record(row, gt_trace_now_ns());
+		gt_spared_record(row, gt_real_now_ns());
 		gt_spared_free(row);
 	}
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "backends/opencl/collector/layer.h"
+#include "guest/trace.h"
 
 #define MOST_TABLES 16
 

@@ -3,6 +3,7 @@
  * after which the program may end.
  */
 #include "backends/opencl/collector/layer.h"
+#include "guest/trace.h"
 
 #define LIST(...) __VA_ARGS__
 
@@ -20,7 +21,7 @@ static int64_t image_bytes(cl_mem image, const size_t *region)
 		       : (int64_t)pixel * volume(region);
 }
 
-static cl_event *begin(struct gt_command *command, cl_command_queue queue, cl_event *event,
+static cl_event *begin(struct gt_queued_command *command, cl_command_queue queue, cl_event *event,
 		       bool blocks)
 {
 	/* A trace shows the call with its whole wait. */
@@ -32,7 +33,7 @@ static cl_event *begin(struct gt_command *command, cl_command_queue queue, cl_ev
 	return taken;
 }
 
-static void follow(struct gt_command *command, const char *transfer, int64_t bytes)
+static void follow(struct gt_queued_command *command, const char *transfer, int64_t bytes)
 {
 	command->transfer = transfer;
 	command->bytes = bytes;
@@ -50,7 +51,7 @@ static void follow(struct gt_command *command, const char *transfer, int64_t byt
 	static cl_int on_##function(cl_command_queue queue, LIST parameters, cl_uint wait_count,   \
 				    const cl_event *waits, cl_event *event)                        \
 	{                                                                                          \
-		struct gt_command command;                                                         \
+		struct gt_queued_command command;                                                  \
 		cl_event *taken = begin(&command, queue, event, blocks);                           \
 		cl_int error =                                                                     \
 			GT_BELOW(function, queue, LIST arguments, wait_count, waits, taken);       \
@@ -63,7 +64,7 @@ static void follow(struct gt_command *command, const char *transfer, int64_t byt
 	static void *on_##function(cl_command_queue queue, LIST parameters, cl_uint wait_count,    \
 				   const cl_event *waits, cl_event *event, cl_int *error)          \
 	{                                                                                          \
-		struct gt_command command;                                                         \
+		struct gt_queued_command command;                                                  \
 		cl_event *taken = begin(&command, queue, event, blocks);                           \
 		void *memory = GT_BELOW(function, queue, LIST arguments, wait_count, waits, taken, \
 					error);                                                    \

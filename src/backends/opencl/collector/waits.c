@@ -1,5 +1,7 @@
 /* The calls after which a program knows that its kernels have ended, and may end itself. */
 #include "backends/opencl/collector/layer.h"
+#include "base/shared/clock.h"
+#include "guest/trace.h"
 
 static cl_int harvested(cl_int result, bool waited)
 {
@@ -21,7 +23,7 @@ static struct gt_spared *take_spared(cl_command_queue queue)
 
 static cl_int finish(cl_command_queue queue)
 {
-	int64_t start_ns = gt_trace_now_ns();
+	int64_t start_ns = gt_real_now_ns();
 	struct gt_spared *spared = take_spared(queue);
 
 	gt_pending_follow(queue);
@@ -35,7 +37,7 @@ static cl_int finish(cl_command_queue queue)
 static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
 	const struct _cl_icd_dispatch *below = gt_tables_below(events && count ? *events : NULL);
-	int64_t start_ns = gt_trace_now_ns();
+	int64_t start_ns = gt_real_now_ns();
 
 	return after_wait("clWaitForEvents", start_ns, below->clWaitForEvents(count, events));
 }

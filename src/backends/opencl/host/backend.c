@@ -64,6 +64,15 @@ static int prepare(struct gt_setup *setup)
 	return failed;
 }
 
+static const struct gt_loader loader = {
+	.library = "libOpenCL.so*",
+	.package = "ocl-icd-libopencl1",
+	.variables = {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"},
+	.drivers = {{"amd", "rocm-opencl-icd"},
+		    {"intel", "intel-opencl-icd"},
+		    {"nvidia", "nvidia-opencl-icd"}},
+};
+
 const struct gt_backend gt_backend_opencl = {
 	.name = "opencl",
 	.api = "OpenCL",
@@ -71,7 +80,10 @@ const struct gt_backend gt_backend_opencl = {
 	.when_absent =
 		"either it made no OpenCL call, or it reaches its driver with no loader, or it "
 		"clears OPENCL_LAYERS and OCL_ICD_FILENAMES",
-	.runs_on = (const char *const[]){"amd", "vulkan", NULL},
+	.runs_on = "amd vulkan",
+	.vendor_files = "libOpenCL* libpocl* libigdrcl* libRusticl* libnvidia-*",
+	.fingerprint = "opencl_driver* clock_state",
+	.loader = &loader,
 	.probe = probe,
 	.prepare = prepare,
 	.why_no_counters =

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "backends/opencl/loader.h"
-#include "core/files.h"
+#include "base/files.h"
 
 #define LARGEST_LOADER ((size_t)4 << 20)
 #define SYSTEM_FOLDERS "/usr/lib/x86_64-linux-gnu:/usr/lib/aarch64-linux-gnu:/usr/lib64:/usr/lib"
@@ -97,7 +97,7 @@ static void name_last(struct gt_setup *setup, const char *collector)
 	char *list =
 		before && *before ? gt_format("%s:%s", before, collector) : gt_strdup(collector);
 
-	gt_pairs_set(&setup->orders, GT_ORDER_DRIVERS, list);
+	gt_pairs_set(&setup->config, GT_CONFIG_DRIVERS, list);
 	gt_pairs_set(&setup->environment, GT_DRIVERS_VARIABLE, list);
 	free(list);
 }

@@ -15,7 +15,7 @@ static uint32_t counter_ids[COUNTER_COUNT];
 
 static uint32_t ordered_number(const char *key)
 {
-	const char *text = gt_collect_order(key);
+	const char *text = gt_collect_config(key);
 
 	return text ? (uint32_t)strtoul(text, NULL, 10) : 0;
 }
@@ -36,14 +36,14 @@ static void state_caveats(const struct gt_collect_device *device)
 struct gt_collect_device *gt_sim_announce(struct gt_sim_chip *chip)
 {
 	struct gt_collect_device *device = gt_collect_device(&(struct gt_device_description){
-		gt_collect_order(GT_SIM_ORDER "key"), gt_collect_order(GT_SIM_ORDER "vendor"),
-		gt_collect_order(GT_SIM_ORDER "name"), gt_collect_order(GT_SIM_ORDER "arch"),
+		gt_collect_config(GT_SIM_CONFIG "key"), gt_collect_config(GT_SIM_CONFIG "vendor"),
+		gt_collect_config(GT_SIM_CONFIG "name"), gt_collect_config(GT_SIM_CONFIG "arch"),
 		"sim"});
 
 	if (!device)
 		return NULL;
 	device->switches_freely = true;
-#define X(name) chip->name = ordered_number(GT_SIM_ORDER #name);
+#define X(name) chip->name = ordered_number(GT_SIM_CONFIG #name);
 	GT_SIM_CHIP_NUMBERS(X)
 #undef X
 #define X(name) counter_ids[COUNTER_##name] = gt_collect_counter(device, "sim_" #name, NULL);

@@ -3,7 +3,7 @@
 #define GT_BACKENDS_SIM_COLLECTOR_DEVICE_H
 
 #include "backends/sim/chip.h"
-#include "collect/collect.h"
+#include "guest/collect.h"
 
 /* Reads the chip from the orders and announces it. NULL when memory has run out. */
 struct gt_collect_device *gt_sim_announce(struct gt_sim_chip *chip);

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum gt_address_space {
+enum gt_oclgrind_space {
 	GT_SPACE_PRIVATE,
 	GT_SPACE_GLOBAL,
 	GT_SPACE_CONSTANT,

@@ -5,7 +5,7 @@
 #include "backends/sim/collector/device.h"
 #include "backends/sim/collector/recorder.h"
 #include "backends/sim/collector/scheduler.h"
-#include "collect/budget.h"
+#include "guest/budget.h"
 
 #define MAP_WRITES 6 /* CL_MAP_WRITE and CL_MAP_WRITE_INVALIDATE_REGION */
 
@@ -33,18 +33,18 @@ static struct {
 } launch;
 
 static pthread_key_t recorder_key;
-static _Thread_local struct gt_recorder *recorder;
+static _Thread_local struct gt_sim_recorder *recorder;
 
 /* A thread that ends inside a group met a fatal error, and the others must not wait for it. */
 static void end_thread(void *own)
 {
-	struct gt_trace *trace = gt_recorder_end_group(own);
+	struct gt_trace *trace = gt_sim_recorder_end_group(own);
 
 	if (trace) {
 		trace->incomplete = true;
 		gt_scheduler_take(trace);
 	}
-	gt_recorder_close(own);
+	gt_sim_recorder_close(own);
 	recorder = NULL;
 }
 
@@ -103,10 +103,11 @@ static void begin_group(struct plugin *plugin, const void *group)
 
 	(void)plugin;
 	if (!recorder) {
-		recorder = gt_recorder_open(&chip);
+		recorder = gt_sim_recorder_open(&chip);
 		pthread_setspecific(recorder_key, recorder);
 	}
-	if (!recorder || !gt_recorder_begin_group(recorder, number, gt_oclgrind.group_size(group)))
+	if (!recorder ||
+	    !gt_sim_recorder_begin_group(recorder, number, gt_oclgrind.group_size(group)))
 		gt_scheduler_take(NULL);
 	gt_scheduler_await(number);
 }
@@ -114,12 +115,12 @@ static void begin_group(struct plugin *plugin, const void *group)
 static void pass_barrier(void)
 {
 	if (recorder)
-		gt_recorder_barrier(recorder);
+		gt_sim_recorder_barrier(recorder);
 }
 
 static void end_group(void)
 {
-	gt_scheduler_take(recorder ? gt_recorder_end_group(recorder) : NULL);
+	gt_scheduler_take(recorder ? gt_sim_recorder_end_group(recorder) : NULL);
 }
 
 static void execute(struct plugin *plugin, const void *item, const void *instruction,
@@ -127,7 +128,7 @@ static void execute(struct plugin *plugin, const void *item, const void *instruc
 {
 	(void)plugin;
 	if (recorder)
-		gt_recorder_instruction(recorder, item, instruction, result);
+		gt_sim_recorder_instruction(recorder, item, instruction, result);
 }
 
 static void record(const void *memory, const void *item, enum gt_access access, size_t address,
@@ -136,7 +137,8 @@ static void record(const void *memory, const void *item, enum gt_access access, 
 	unsigned space = gt_oclgrind.address_space(memory);
 
 	if (recorder && space != GT_SPACE_PRIVATE)
-		gt_recorder_access(recorder, item, access, space == GT_SPACE_LOCAL, address, size);
+		gt_sim_recorder_access(recorder, item, access, space == GT_SPACE_LOCAL, address,
+				       size);
 }
 
 #define ACCESS(name, item, access)                                                                 \
@@ -222,10 +224,10 @@ static method *const table[] = {
 
 static void start(void)
 {
-	if (!gt_collect_attach("sim") || !gt_collect_order(GT_SIM_ORDER "key"))
+	if (!gt_collect_attach("sim") || !gt_collect_config(GT_SIM_CONFIG "key"))
 		return;
 
-	const char *missing = gt_oclgrind_bind(gt_collect_order(GT_SIM_ORDER "driver"));
+	const char *missing = gt_oclgrind_bind(gt_collect_config(GT_SIM_CONFIG "driver"));
 
 	if (missing)
 		gt_collect_notice(GT_ERROR, "oclgrind-unknown",

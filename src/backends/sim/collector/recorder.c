@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "collect/table.h"
+#include "guest/hash.h"
 
 /* An instruction's loads and stores, to global and to shared memory, and the instruction itself. */
 enum {
@@ -29,9 +29,9 @@ struct site {
 	struct use uses[USE_COUNT];
 };
 
-struct gt_recorder {
+struct gt_sim_recorder {
 	const struct gt_sim_chip *chip;
-	struct gt_table *sites;
+	struct gt_hash *sites;
 	struct site *newest, *last_run;
 	struct gt_trace *trace;
 	struct gt_size3 group_size;
@@ -39,34 +39,35 @@ struct gt_recorder {
 	size_t wave_in_group;
 	uint64_t wave, lane; /* serial numbers, which rise at each change */
 	uint32_t phase;
-	struct gt_request *requests; /* of the current wave */
+	struct gt_memory_request *requests; /* of the current wave */
 	size_t request_count, request_capacity;
 	size_t copied[USE_EXECUTION]; /* 1 + the request that a group's copy is filling */
 };
 
-struct gt_recorder *gt_recorder_open(const struct gt_sim_chip *chip)
+struct gt_sim_recorder *gt_sim_recorder_open(const struct gt_sim_chip *chip)
 {
-	struct gt_recorder *recorder = calloc(1, sizeof(*recorder));
+	struct gt_sim_recorder *recorder = calloc(1, sizeof(*recorder));
 
 	if (recorder)
-		*recorder = (struct gt_recorder){.chip = chip, .wave = 1};
+		*recorder = (struct gt_sim_recorder){.chip = chip, .wave = 1};
 	return recorder;
 }
 
-void gt_recorder_close(struct gt_recorder *recorder)
+void gt_sim_recorder_close(struct gt_sim_recorder *recorder)
 {
 	for (struct site *site = recorder->newest, *older; site; site = older) {
 		older = site->older;
 		for (int use = 0; use < USE_COUNT; use++)
 			free(site->uses[use].requests);
-		gt_table_remove(&recorder->sites, site);
+		gt_hash_remove(&recorder->sites, site);
 	}
 	gt_trace_free(recorder->trace);
 	free(recorder->requests);
 	free(recorder);
 }
 
-bool gt_recorder_begin_group(struct gt_recorder *recorder, uint64_t number, struct gt_size3 size)
+bool gt_sim_recorder_begin_group(struct gt_sim_recorder *recorder, uint64_t number,
+				 struct gt_size3 size)
 {
 	uint32_t wave_size = recorder->chip->wave_size;
 
@@ -80,7 +81,7 @@ bool gt_recorder_begin_group(struct gt_recorder *recorder, uint64_t number, stru
 	return true;
 }
 
-static void end_wave(struct gt_recorder *recorder)
+static void end_wave(struct gt_sim_recorder *recorder)
 {
 	gt_requests_rejoin(recorder->requests, recorder->request_count);
 	for (size_t i = 0; i < recorder->request_count; i++)
@@ -93,7 +94,7 @@ static void end_wave(struct gt_recorder *recorder)
 	recorder->wave++;
 }
 
-static void change_item(struct gt_recorder *recorder, const void *item)
+static void change_item(struct gt_sim_recorder *recorder, const void *item)
 {
 	struct gt_size3 id = gt_oclgrind.local_id(item), size = recorder->group_size;
 	size_t wave = (id.x + size.x * (id.y + size.y * id.z)) / recorder->chip->wave_size;
@@ -106,16 +107,16 @@ static void change_item(struct gt_recorder *recorder, const void *item)
 }
 
 /* Most instructions follow the one that they followed last time, which spares the look-up. */
-static struct site *find_site(struct gt_recorder *recorder, const void *instruction)
+static struct site *find_site(struct gt_sim_recorder *recorder, const void *instruction)
 {
 	struct site *last = recorder->last_run, *site = last ? last->successor : NULL;
 
 	if (site && site->instruction == instruction)
 		return site;
-	site = gt_table_find(recorder->sites, &instruction, sizeof(instruction));
+	site = gt_hash_find(recorder->sites, &instruction, sizeof(instruction));
 	if (!site) {
-		site = gt_table_add(&recorder->sites, &instruction, sizeof(instruction),
-				    sizeof(*site));
+		site = gt_hash_add(&recorder->sites, &instruction, sizeof(instruction),
+				   sizeof(*site));
 		if (!site) {
 			recorder->trace->incomplete = true;
 			return NULL;
@@ -131,7 +132,7 @@ static struct site *find_site(struct gt_recorder *recorder, const void *instruct
 }
 
 /* Gives how often this lane has been here before. */
-static size_t visit(const struct gt_recorder *recorder, struct use *use)
+static size_t visit(const struct gt_sim_recorder *recorder, struct use *use)
 {
 	if (use->lane != recorder->lane) {
 		use->by_wave = use->wave == recorder->wave ? use->by_wave : 0;
@@ -142,8 +143,8 @@ static size_t visit(const struct gt_recorder *recorder, struct use *use)
 	return use->by_lane++;
 }
 
-void gt_recorder_instruction(struct gt_recorder *recorder, const void *item,
-			     const void *instruction, const struct gt_typed_value *result)
+void gt_sim_recorder_instruction(struct gt_sim_recorder *recorder, const void *item,
+				 const void *instruction, const struct gt_typed_value *result)
 {
 	struct site *site = recorder->trace ? find_site(recorder, instruction) : NULL;
 
@@ -165,20 +166,21 @@ void gt_recorder_instruction(struct gt_recorder *recorder, const void *item,
 	}
 }
 
-static struct gt_request *add_request(struct gt_recorder *recorder, bool of_vector)
+static struct gt_memory_request *add_request(struct gt_sim_recorder *recorder, bool of_vector)
 {
 	if (!gt_make_room(&recorder->requests, &recorder->request_capacity,
 			  recorder->request_count + 1, sizeof(*recorder->requests)))
 		return NULL;
 
-	struct gt_request *request = &recorder->requests[recorder->request_count++];
+	struct gt_memory_request *request = &recorder->requests[recorder->request_count++];
 
 	request->lane_count = request->size = 0;
 	request->of_vector = of_vector;
 	return request;
 }
 
-static struct gt_request *request_of_item(struct gt_recorder *recorder, const void *item, int kind)
+static struct gt_memory_request *request_of_item(struct gt_sim_recorder *recorder, const void *item,
+						 int kind)
 {
 	if (item != recorder->item)
 		change_item(recorder, item);
@@ -196,7 +198,7 @@ static struct gt_request *request_of_item(struct gt_recorder *recorder, const vo
 	if (!gt_make_room(&use->requests, &use->capacity, use->by_wave + 1, sizeof(size_t)))
 		return NULL;
 
-	struct gt_request *request = add_request(recorder, site->of_vector);
+	struct gt_memory_request *request = add_request(recorder, site->of_vector);
 
 	if (request)
 		use->requests[use->by_wave++] = recorder->request_count - 1;
@@ -204,10 +206,11 @@ static struct gt_request *request_of_item(struct gt_recorder *recorder, const vo
 }
 
 /* The elements of a group's copy are dealt to lanes in turn. */
-static struct gt_request *request_of_group(struct gt_recorder *recorder, int kind, size_t size)
+static struct gt_memory_request *request_of_group(struct gt_sim_recorder *recorder, int kind,
+						  size_t size)
 {
 	size_t open = recorder->copied[kind];
-	struct gt_request *request = open ? &recorder->requests[open - 1] : NULL;
+	struct gt_memory_request *request = open ? &recorder->requests[open - 1] : NULL;
 
 	if (request && request->lane_count < recorder->chip->wave_size && request->size == size)
 		return request;
@@ -216,15 +219,15 @@ static struct gt_request *request_of_group(struct gt_recorder *recorder, int kin
 	return request;
 }
 
-void gt_recorder_access(struct gt_recorder *recorder, const void *item, enum gt_access access,
-			bool shared, uint64_t address, size_t size)
+void gt_sim_recorder_access(struct gt_sim_recorder *recorder, const void *item,
+			    enum gt_access access, bool shared, uint64_t address, size_t size)
 {
 	if (!recorder->trace || recorder->trace->incomplete || !size)
 		return;
 
 	int kind = (shared ? USE_SHARED_LOAD : USE_GLOBAL_LOAD) + (access != GT_LOAD);
-	struct gt_request *request = item ? request_of_item(recorder, item, kind)
-					  : request_of_group(recorder, kind, size);
+	struct gt_memory_request *request = item ? request_of_item(recorder, item, kind)
+						 : request_of_group(recorder, kind, size);
 
 	if (!request || request->lane_count == GT_SIM_WIDEST_WAVE || size > INT32_MAX) {
 		recorder->trace->incomplete = true;
@@ -236,14 +239,14 @@ void gt_recorder_access(struct gt_recorder *recorder, const void *item, enum gt_
 	request->shared = shared;
 }
 
-void gt_recorder_barrier(struct gt_recorder *recorder)
+void gt_sim_recorder_barrier(struct gt_sim_recorder *recorder)
 {
 	if (recorder->trace)
 		end_wave(recorder);
 	recorder->phase++;
 }
 
-struct gt_trace *gt_recorder_end_group(struct gt_recorder *recorder)
+struct gt_trace *gt_sim_recorder_end_group(struct gt_sim_recorder *recorder)
 {
 	struct gt_trace *trace = recorder->trace;
 

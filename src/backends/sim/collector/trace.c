@@ -34,7 +34,7 @@ bool gt_make_room(void *items, size_t *capacity, size_t wanted, size_t size)
 	return true;
 }
 
-static bool absorb(struct gt_request *whole, const struct gt_request *part)
+static bool absorb(struct gt_memory_request *whole, const struct gt_memory_request *part)
 {
 	uint64_t offset = part->addresses[0] - whole->addresses[0], end = offset + part->size;
 
@@ -49,10 +49,10 @@ static bool absorb(struct gt_request *whole, const struct gt_request *part)
 	return true;
 }
 
-void gt_requests_rejoin(struct gt_request *requests, size_t count)
+void gt_requests_rejoin(struct gt_memory_request *requests, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		struct gt_request *part = &requests[i];
+		struct gt_memory_request *part = &requests[i];
 
 		for (size_t back = 1;
 		     part->of_vector && part->size && back <= i && back <= LONGEST_VECTOR; back++)
@@ -79,7 +79,7 @@ static void add_piece(struct gt_trace *trace, size_t first, uint32_t line_bytes,
 }
 
 static void add_global(struct gt_trace *trace, const struct gt_sim_chip *chip,
-		       const struct gt_request *request, uint32_t offset, uint32_t size)
+		       const struct gt_memory_request *request, uint32_t offset, uint32_t size)
 {
 	size_t first = trace->touch_count;
 	bool loads = request->access == GT_LOAD;
@@ -121,8 +121,8 @@ static uint32_t turns_for(const uint64_t *addresses, uint32_t count, uint32_t of
 }
 
 /* The banks serve 128 bytes at a time, so wide accesses meet only those of their neighbours. */
-static void add_shared(struct gt_trace *trace, const struct gt_request *request, uint32_t offset,
-		       uint32_t size)
+static void add_shared(struct gt_trace *trace, const struct gt_memory_request *request,
+		       uint32_t offset, uint32_t size)
 {
 	uint32_t together = BANKS * BANK_BYTES / (size > BANK_BYTES ? size : BANK_BYTES);
 
@@ -137,7 +137,7 @@ static void add_shared(struct gt_trace *trace, const struct gt_request *request,
 }
 
 void gt_trace_add(struct gt_trace *trace, const struct gt_sim_chip *chip,
-		  const struct gt_request *request)
+		  const struct gt_memory_request *request)
 {
 	for (uint32_t offset = 0; offset < request->size; offset += WIDEST_ACCESS) {
 		uint32_t left = request->size - offset;

@@ -32,7 +32,7 @@ void gt_trace_free(struct gt_trace *trace);
 bool gt_make_room(void *items, size_t *capacity, size_t wanted, size_t size);
 
 /* The lanes of one wave that ran one memory instruction together. */
-struct gt_request {
+struct gt_memory_request {
 	uint64_t addresses[GT_SIM_WIDEST_WAVE];
 	uint32_t lane_count, size;
 	uint8_t access;
@@ -41,11 +41,11 @@ struct gt_request {
 
 /* Oclgrind splits some accesses to vectors into elements. This joins them again, as a GPU has them.
  */
-void gt_requests_rejoin(struct gt_request *requests, size_t count);
+void gt_requests_rejoin(struct gt_memory_request *requests, size_t count);
 
 /* Adds a request's touches to the trace, or for shared memory its bank conflicts. */
 void gt_trace_add(struct gt_trace *trace, const struct gt_sim_chip *chip,
-		  const struct gt_request *request);
+		  const struct gt_memory_request *request);
 /* Makes a stretch of the touches that are in none. */
 void gt_trace_end_stretch(struct gt_trace *trace, uint32_t phase);
 

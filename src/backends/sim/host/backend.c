@@ -6,7 +6,7 @@
 
 #include "backends/sim/chip.h"
 #include "backends/sim/host/chips.h"
-#include "core/files.h"
+#include "base/files.h"
 
 #define DRIVER "liboclgrind-rt-icd.so"
 
@@ -107,7 +107,7 @@ static int register_driver(struct gt_setup *setup, const char *driver)
 	gt_pairs_set(&setup->environment, "OPENCL_VENDOR_PATH", folder);
 	if (getenv("OCL_ICD_FILENAMES"))
 		gt_pairs_set(&setup->environment, "OCL_ICD_FILENAMES", "");
-	gt_pairs_set(&setup->orders, GT_SIM_ORDER "driver", driver);
+	gt_pairs_set(&setup->config, GT_SIM_CONFIG "driver", driver);
 	free(line);
 	free(file);
 	free(folder);
@@ -121,9 +121,9 @@ static int order_chip(struct gt_setup *setup)
 	if (describe(&facts, setup->machine))
 		return -1;
 	GT_EACH(fact, facts) {
-		char *key = gt_format(GT_SIM_ORDER "%s", fact->key);
+		char *key = gt_format(GT_SIM_CONFIG "%s", fact->key);
 
-		gt_pairs_set(&setup->orders, key, fact->value);
+		gt_pairs_set(&setup->config, key, fact->value);
 		free(key);
 	}
 	gt_pairs_free(&facts);
@@ -170,6 +170,8 @@ const struct gt_backend gt_backend_sim = {
 	.when_absent = "either it made no OpenCL context, or it does not reach Oclgrind through an "
 		       "OpenCL loader",
 	.only_when_named = true,
+	.vendor_files = "liboclgrind*",
+	.fingerprint = "l1_bytes l2_bytes",
 	.probe = probe,
 	.prepare = prepare,
 	.vendor = "sim",

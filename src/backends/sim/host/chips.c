@@ -1,8 +1,8 @@
 #include "backends/sim/host/chips.h"
 
-#include "catalog/chips.h"
-#include "core/data.h"
-#include "core/yaml.h"
+#include "base/data.h"
+#include "base/yaml.h"
+#include "metrics/chips.h"
 
 static void take_facts(struct gt_pairs *facts, const struct gt_yaml *chips,
 		       const struct gt_yaml *chip)

@@ -2,7 +2,7 @@
 #ifndef GT_BACKENDS_SIM_HOST_CHIPS_H
 #define GT_BACKENDS_SIM_HOST_CHIPS_H
 
-#include "core/run.h"
+#include "base/pairs.h"
 
 /*
  * Sets "arch", "name", "vendor" and the chip's numbers in `facts`. `wanted` is a name as users give

@@ -4,7 +4,7 @@
 #include <utlist.h>
 
 #include "backends/vulkan/collector/flights.h"
-#include "collect/budget.h"
+#include "guest/budget.h"
 
 /* With the device's lock. The program knows that the buffer is not running. */
 static void clear(struct gt_vk_buffer *buffer)

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "backends/vulkan/collector/recording.h"
-#include "collect/budget.h"
-#include "spool/orders.h"
+#include "base/shared/config.h"
+#include "guest/budget.h"
 
 #define POOL_QUERIES 4096
 #define LOCK_PATIENCE_NS 1000000000
@@ -90,7 +90,7 @@ void gt_vk_counters_start(struct gt_vk_device *device, const struct gt_vk_instan
 	const VkAcquireProfilingLockInfoKHR lock = {
 		VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR, NULL, 0, LOCK_PATIENCE_NS};
 	struct gt_collect_device *collected = device->collected;
-	const char *only_pass = gt_collect_order(GT_ORDER_ONLY_PASS);
+	const char *only_pass = gt_collect_config(GT_CONFIG_ONLY_PASS);
 	struct gt_vk_counters *counters =
 		calloc(1, sizeof(*counters) + collected->pass_count * sizeof(struct pass));
 

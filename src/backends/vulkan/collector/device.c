@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "backends/vulkan/collector/flights.h"
-#include "spool/orders.h"
+#include "base/shared/config.h"
 
 /* The program's request with our additions. */
 struct request {
@@ -126,7 +126,7 @@ static void add_needs(struct request *request, struct gt_vk_device *device,
 		      const struct gt_vulkan_api *api, VkPhysicalDevice physical,
 		      const struct gt_vulkan_identity *identity)
 {
-	const char *per_kernel = gt_collect_order(GT_ORDER_PER_KERNEL), *why;
+	const char *per_kernel = gt_collect_config(GT_CONFIG_PER_KERNEL), *why;
 	VkPhysicalDeviceFeatures offered;
 
 	api->GetPhysicalDeviceFeatures(physical, &offered);
@@ -274,8 +274,8 @@ VkResult gt_vk_create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo
 
 		if (request.counts)
 			gt_vk_counters_start(device, instance, physical, &identity);
-		device->tended = (struct gt_tended){.harvest = gt_vk_tend, .subject = device};
-		gt_tender_add(&device->tended);
+		device->flushable = (struct gt_flushable){.harvest = gt_vk_tend, .subject = device};
+		gt_flush_thread_add(&device->flushable);
 	}
 	for (uint32_t i = 0; i < request.switched_on.count; i++)
 		write_flag(request.switched_on.items[i], VK_FALSE);
@@ -291,7 +291,7 @@ static void destroy_device(VkDevice handle, const VkAllocationCallbacks *allocat
 	PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
 
 	if (device->collected) {
-		gt_tender_remove(&device->tended);
+		gt_flush_thread_remove(&device->flushable);
 		gt_vk_pools_destroy(device);
 		for (size_t i = 0; i < GT_MOST_FAMILIES; i++)
 			device->next.DestroyCommandPool(handle, device->own_pools[i], NULL);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "backends/vulkan/collector/flights.h"
-#include "collect/budget.h"
+#include "guest/budget.h"
 
 static void release(const struct gt_vk_buffer *buffer, VkCommandBuffer commands)
 {

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "collect/budget.h"
+#include "base/shared/clock.h"
+#include "guest/budget.h"
 
 /* The validation layer takes a query for unfinished until the program has waited for it. */
 #define COUNTERS_PATIENCE_NS 1000000000
@@ -93,7 +94,7 @@ static void harvest(struct gt_vk_device *device, enum gt_vk_harvester harvester)
 				break;
 			any = true;
 			if (flight->has_counters && harvester == GT_IN_PASSING &&
-			    gt_trace_now_ns() - flight->submitted_ns < COUNTERS_PATIENCE_NS)
+			    gt_real_now_ns() - flight->submitted_ns < COUNTERS_PATIENCE_NS)
 				break;
 			record(flight);
 		}
@@ -194,7 +195,7 @@ static void issue_tickets(struct gt_vk_queue *queue, const struct gt_vk_buffer *
 	uint32_t step = 0;
 
 	for (uint32_t row = 0; flight && row < buffer->marks.count; row++) {
-		const struct gt_collect_shape *shape = buffer->marks.items[row].shape;
+		struct gt_collect_shape *shape = buffer->marks.items[row].shape;
 		uint32_t first_step = step;
 
 		while (step < buffer->steps.count && buffer->steps.items[step].row <= row)
@@ -232,7 +233,7 @@ struct gt_vk_flight *gt_vk_flight_start(struct gt_vk_queue *queue, struct gt_vk_
 	flight->queue = queue;
 	flight->buffer = buffer;
 	flight->call = call;
-	flight->submitted_ns = gt_trace_now_ns();
+	flight->submitted_ns = gt_real_now_ns();
 	gt_vk_calibrate(buffer->device, flight->submitted_ns);
 	flight->calibration = buffer->device->calibration;
 	flight->has_counters = buffer->herald != NULL;

@@ -56,7 +56,7 @@ enum gt_vk_harvester {
 
 /* flights.c. All but the first two need the device's lock. */
 void gt_vk_harvest(struct gt_vk_device *device, enum gt_vk_harvester harvester);
-/* For struct gt_tended. */
+/* For struct gt_flushable. */
 bool gt_vk_tend(void *device, bool exiting);
 /* NULL when there is nothing to record. `may_follow`: a courier can be put after the buffer. */
 struct gt_vk_flight *gt_vk_flight_start(struct gt_vk_queue *queue, struct gt_vk_buffer *buffer,

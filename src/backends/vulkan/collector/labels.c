@@ -3,6 +3,7 @@
  * they are kept as steps and played at each submission.
  */
 #include "backends/vulkan/collector/flights.h"
+#include "base/shared/clock.h"
 
 const struct gt_trace_label *gt_vk_innermost(const struct gt_vk_labels *labels)
 {
@@ -18,7 +19,7 @@ static const char *push(struct gt_vk_labels *labels, const char *name)
 
 	if (labels->depth < GT_DEEPEST_LABEL) {
 		labels->open[labels->depth] = label;
-		labels->start_ns[labels->depth] = gt_trace_is_on() ? gt_trace_now_ns() : 0;
+		labels->start_ns[labels->depth] = gt_trace_is_on() ? gt_real_now_ns() : 0;
 	}
 	labels->depth++;
 	return label ? label->name : "";
@@ -29,7 +30,7 @@ static void pop(struct gt_vk_labels *labels)
 {
 	if (labels->depth && --labels->depth < GT_DEEPEST_LABEL && gt_trace_is_on())
 		gt_trace_span(GT_SPAN_TASK, labels->open[labels->depth], gt_trace_thread(),
-			      labels->start_ns[labels->depth], gt_trace_now_ns(), 0);
+			      labels->start_ns[labels->depth], gt_real_now_ns(), 0);
 }
 
 void gt_vk_add_step(struct gt_vk_buffer *buffer, uint32_t row, const char *name)

@@ -1,6 +1,7 @@
 /* From a row to a launch record: its shape, its times on the host's clock, and its readings. */
 #include "backends/vulkan/collector/flights.h"
-#include "collect/budget.h"
+#include "base/shared/clock.h"
+#include "guest/budget.h"
 
 #define CALIBRATION_LASTS_NS 200000000
 
@@ -17,7 +18,7 @@ void gt_vk_calibrate(struct gt_vk_device *device, int64_t now_ns)
 	    device->next.GetCalibratedTimestampsEXT(device->handle, 2, domains, times, &deviation))
 		return;
 	device->calibration = (struct gt_vk_instant){
-		times[0], (int64_t)times[1] + gt_trace_now_ns() - gt_collect_now_ns()};
+		times[0], (int64_t)times[1] + gt_real_now_ns() - gt_now_ns()};
 }
 
 /* A counter of few bits wraps, so the shorter way round is taken. */
@@ -43,7 +44,7 @@ static int64_t start_ns(const struct gt_vk_flight *flight, uint64_t tick)
 
 	int64_t ns = known->host_ns ? known->host_ns + elapsed_ns(buffer, known->tick, tick) : 0;
 
-	if (ns < flight->submitted_ns || ns > gt_trace_now_ns())
+	if (ns < flight->submitted_ns || ns > gt_real_now_ns())
 		ns = flight->submitted_ns;
 	if (!buffer->device->has_calibration)
 		*known = (struct gt_vk_instant){tick, ns};

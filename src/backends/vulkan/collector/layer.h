@@ -9,8 +9,8 @@
 #include <vulkan/vk_layer.h>
 
 #include "backends/vulkan/identity.h"
-#include "collect/tender.h"
-#include "collect/trace.h"
+#include "guest/collect.h"
+#include "guest/flush_thread.h"
 
 #define GT_MOST_FAMILIES 16
 
@@ -85,7 +85,7 @@ struct gt_vk_device {
 	struct gt_vk_pool *pools;
 	struct gt_vk_queue *queues;
 	uint32_t statistic_ids[5]; /* plus 1 */
-	struct gt_tended tended;
+	struct gt_flushable flushable;
 };
 
 /* One of our functions, under the name that it has without "vk" and any KHR. A NULL name ends. */

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "backends/vulkan/collector/recording.h"
-#include "collect/budget.h"
+#include "guest/budget.h"
 
 /*
  * Both timestamps wait for all earlier work. One at the top of the pipe would charge a launch for

@@ -4,6 +4,8 @@
 
 #include "backends/vulkan/collector/layer.h"
 #include "backends/vulkan/spirv.h"
+#include "base/shared/clock.h"
+#include "guest/trace.h"
 
 /* VkBufferUsageFlags2CreateInfo, which overrides a buffer's usage and which old headers lack. */
 #define USAGE_FLAGS_2 ((VkStructureType)1000470006)
@@ -103,7 +105,7 @@ static VkResult create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_
 				 const VkAllocationCallbacks *allocator, VkPipeline *made)
 {
 	const struct gt_vk_device *device = gt_vk_device_of(handle);
-	int64_t start_ns = gt_trace_now_ns();
+	int64_t start_ns = gt_real_now_ns();
 	VkResult result =
 		device->next.CreateComputePipelines(handle, cache, count, infos, allocator, made);
 

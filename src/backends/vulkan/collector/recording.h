@@ -8,6 +8,7 @@
 #define GT_BACKENDS_VULKAN_COLLECTOR_RECORDING_H
 
 #include "backends/vulkan/collector/layer.h"
+#include "guest/trace.h"
 
 #define GT_BLOCK_ROWS 32
 #define GT_DEEPEST_LABEL 32

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "backends/vulkan/collector/layer.h"
-#include "collect/table.h"
+#include "guest/hash.h"
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
-static struct gt_table *records, *names;
+static struct gt_hash *records, *names;
 
 void *gt_vk_find(VkObjectType type, const void *owner, uint64_t handle)
 {
@@ -13,7 +13,7 @@ void *gt_vk_find(VkObjectType type, const void *owner, uint64_t handle)
 
 	pthread_rwlock_rdlock(&lock);
 
-	void *record = gt_table_find(records, key, sizeof(key));
+	void *record = gt_hash_find(records, key, sizeof(key));
 
 	pthread_rwlock_unlock(&lock);
 	return record;
@@ -25,10 +25,10 @@ void *gt_vk_add(VkObjectType type, const void *owner, uint64_t handle, size_t si
 
 	pthread_rwlock_wrlock(&lock);
 
-	void *record = gt_table_find(records, key, sizeof(key));
+	void *record = gt_hash_find(records, key, sizeof(key));
 
 	if (!record)
-		record = gt_table_add(&records, key, sizeof(key), size);
+		record = gt_hash_add(&records, key, sizeof(key), size);
 	pthread_rwlock_unlock(&lock);
 	return record;
 }
@@ -37,7 +37,7 @@ void gt_vk_remove(void *record)
 {
 	pthread_rwlock_wrlock(&lock);
 	if (record)
-		gt_table_remove(&records, record);
+		gt_hash_remove(&records, record);
 	pthread_rwlock_unlock(&lock);
 }
 
@@ -47,9 +47,9 @@ const char *gt_vk_keep_name(const char *name)
 
 	pthread_rwlock_wrlock(&lock);
 
-	char *kept = gt_table_find(names, name, size);
+	char *kept = gt_hash_find(names, name, size);
 
-	if (!kept && (kept = gt_table_add(&names, name, size, size)))
+	if (!kept && (kept = gt_hash_add(&names, name, size, size)))
 		memcpy(kept, name, size);
 	pthread_rwlock_unlock(&lock);
 	return kept;

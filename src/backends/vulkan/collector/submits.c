@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/vulkan/collector/flights.h"
+#include "base/shared/clock.h"
 
 /* With a herald before it and a courier after it. */
 #define MOST_ESCORTED 3
@@ -19,7 +20,7 @@ static bool begin(struct submission *submission, VkQueue handle, size_t room)
 {
 	*submission = (struct submission){.device = gt_vk_device_of(handle),
 					  .call = gt_trace_next_call(),
-					  .start_ns = gt_trace_now_ns()};
+					  .start_ns = gt_real_now_ns()};
 	if (!gt_collect_is_attached())
 		return false;
 	submission->queue = gt_vk_queue_of(submission->device, handle);

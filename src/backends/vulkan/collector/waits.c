@@ -1,5 +1,6 @@
 /* The calls after which a program knows that its work has ended, and may end itself. */
 #include "backends/vulkan/collector/flights.h"
+#include "base/shared/clock.h"
 
 struct wait {
 	struct gt_vk_device *device;
@@ -9,7 +10,7 @@ struct wait {
 static struct wait begin(const void *dispatchable)
 {
 	return (struct wait){gt_vk_device_of(dispatchable),
-			     gt_trace_is_on() ? gt_trace_now_ns() : 0};
+			     gt_trace_is_on() ? gt_real_now_ns() : 0};
 }
 
 /* A poll has no name, and stays off the timeline. */

@@ -2,8 +2,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backends/backend.h"
 #include "backends/vulkan/host/host.h"
-#include "core/files.h"
+#include "base/files.h"
 
 /* The manifest names the collector by a link beside it, so that no path needs quoting in JSON. */
 #define LINK_NAME "libgputally-vulkan.so"
@@ -58,12 +59,25 @@ static int prepare(struct gt_setup *setup)
 	return failed;
 }
 
+static const struct gt_loader loader = {
+	.library = "libvulkan.so*",
+	.package = "libvulkan1",
+	.variables = {"VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_LAYERS_DISABLE"},
+	.drivers = {{"amd", "mesa-vulkan-drivers"},
+		    {"intel", "mesa-vulkan-drivers"},
+		    {"nvidia", "nvidia-vulkan-icd"}},
+};
+
 const struct gt_backend gt_backend_vulkan = {
 	.name = "vulkan",
 	.api = "Vulkan",
 	.libraries = (const char *const[]){"libvulkan.so", NULL},
 	.when_absent = "either it made no Vulkan instance, or it sets VK_INSTANCE_LAYERS or "
 		       "VK_LAYER_PATH itself",
+	.vendor_files = "libvulkan* libVkLayer* libnvidia-* libGLX_nvidia*",
+	.variables = "VK_*",
+	.fingerprint = "vulkan_driver* vulkan_profiling_lock clock_state",
+	.loader = &loader,
 	.probe = gt_vulkan_probe,
 	.may_count = gt_vulkan_may_count,
 	.prepare = prepare,

@@ -1,6 +1,8 @@
 /* The counters that a driver lists, and passes for them. */
+#include "backends/machine.h"
 #include "backends/vulkan/host/host.h"
-#include "core/yaml.h"
+#include "base/helper.h"
+#include "base/yaml.h"
 
 #define DATA_FILE "chips/vulkan.yaml"
 
@@ -42,9 +44,9 @@ static int add_drivers_counters(struct gt_catalog *catalog)
 
 		if (metric->unit)
 			continue;
-		gt_metric_set(&metric->unit, row[1]);
-		gt_metric_set(&metric->block, row[2]);
-		gt_metric_set(&metric->description, row[3]);
+		gt_set_text(&metric->unit, row[1]);
+		gt_set_text(&metric->block, row[2]);
+		gt_set_text(&metric->description, row[3]);
 	}
 	free(rows);
 	return failed;

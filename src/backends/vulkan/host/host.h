@@ -2,8 +2,9 @@
 #ifndef GT_BACKENDS_VULKAN_HOST_HOST_H
 #define GT_BACKENDS_VULKAN_HOST_HOST_H
 
-#include "backends/backend.h"
 #include "backends/vulkan/identity.h"
+#include "base/shared/clock.h"
+#include "metrics/plan/plan.h"
 
 #define GT_VULKAN_MOST_DEVICES 64
 #define GT_VULKAN_HELPER_LIMIT_NS (20 * GT_NS_PER_S)

@@ -2,8 +2,9 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include "backends/backend.h"
+#include "backends/libraries.h"
 #include "backends/vulkan/host/host.h"
-#include "machine/libraries.h"
 
 void gt_vulkan_open(struct gt_vulkan_system *system)
 {

@@ -1,0 +1,1 @@
+gt_add_room(analysis USES metrics run)

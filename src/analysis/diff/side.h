@@ -1,0 +1,55 @@
+/* One side of a comparison: a run, or several repeats of it, by kernel. */
+#ifndef GT_ANALYSIS_DIFF_SIDE_H
+#define GT_ANALYSIS_DIFF_SIDE_H
+
+#include "analysis/diff/noise.h"
+#include "analysis/summary.h"
+#include "run/model.h"
+
+/* The first of a comparison's metrics. */
+#define GT_DIFF_TIME "time"
+
+/* One metric of one kernel. The estimate's value is NAN when no run has one. */
+struct gt_figure {
+	GT_ARRAY(struct gt_uncertain) runs;
+	struct gt_uncertain estimate;
+	enum gt_state state;
+	const char *why, *unit;
+};
+
+struct gt_subject {
+	const char *name, *chip;
+	struct gt_key key;        /* with the side's own numbers for the source and the name */
+	const struct gt_run *run; /* the first that has it */
+	size_t source;
+	const struct gt_device *device;
+
+	int64_t runs, launches;  /* over all runs */
+	gt_number total_ns;      /* the same */
+	gt_number plain_mean_ns; /* the sum of each run's, with the stray launches in it */
+	int64_t strays;
+	bool in_graphs;
+	/* How it was timed. NULL when that is unknown; `mixed` when the runs differ. */
+	const char *clock_state;
+	enum gt_mode mode;
+	bool serialised, mixed;
+	struct gt_figure *figures; /* one for each metric */
+	const struct gt_subject *partner;
+};
+
+/* Start with its label and files, which it then owns. */
+struct gt_side {
+	const char *label;
+	GT_ARRAY(struct gt_runfile *) files;
+	GT_ARRAY(struct gt_subject) subjects;
+	size_t metric_count;
+	struct gt_map *positions;
+	struct gt_interner texts;
+};
+
+/* `metrics` starts with the time. One that a run has never heard of is missing there. */
+int gt_side_measure(struct gt_side *side, const struct gt_view *view,
+		    const struct gt_strings *metrics);
+void gt_side_free(struct gt_side *side);
+
+#endif

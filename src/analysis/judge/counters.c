@@ -1,0 +1,265 @@
+/* Checks on raw readings: wrapped counters, parts above their wholes, blocks that never moved. */
+#include <fnmatch.h>
+#include <math.h>
+#include <string.h>
+
+#include "analysis/judge/internal.h"
+#include "base/shared/clock.h"
+
+/* A kernel with fewer threads may find all that it needs in a cache. */
+#define LARGE_LAUNCH 16384
+/* A difference that went below zero lands this near the top of its register. */
+#define UNDERFLOW_REACH 255
+#define SHORT_LAUNCH_NS GT_NS_PER_MS
+#define BEYOND_ANY_COUNT 0x1p62L
+#define STRAY_EVENTS 64
+
+static ptrdiff_t whole_of(const struct gt_judge *judge, const struct gt_counter *part)
+{
+	GT_EACH(pair, gt_yaml_child(&judge->sources[part->source].facts.data, "parts")->children) {
+		const char *piece = pair->children.items[0].text, *at = strstr(part->name, piece);
+
+		if (!at)
+			continue;
+
+		char *name = gt_format("%.*s%s%s", (int)(at - part->name), part->name,
+				       pair->children.items[1].text, at + strlen(piece));
+		ptrdiff_t whole = gt_run_find_counter(judge->run, part->source, name);
+
+		free(name);
+		return whole;
+	}
+	return -1;
+}
+
+void gt_judge_learn_counters(struct gt_judge *judge)
+{
+	for (size_t i = 0; i < judge->run->counters.count; i++) {
+		const struct gt_counter *counter = &judge->run->counters.items[i];
+		const struct gt_source_evidence *source = &judge->sources[counter->source];
+		const struct gt_metric *metric = gt_catalog_find(source->catalog, counter->name);
+		struct gt_counter_traits *traits = &judge->counters[i];
+
+		traits->whole = whole_of(judge, counter);
+		traits->pass = GT_UNKNOWN;
+		traits->is_count =
+			metric && !metric->ratio && !gt_same(counter->name, GT_TIME_COUNTER) &&
+			(!metric->unit || gt_same(metric->unit, "count") ||
+			 gt_same(metric->unit, "bytes") || gt_same(metric->unit, "cycles"));
+		GT_EACH(rule, gt_yaml_child(&source->facts.data, "narrow")->children) {
+			if (!gt_matches_any(gt_yaml_child(rule, "chips"), source->facts.chip) ||
+			    !gt_matches_any(gt_yaml_child(rule, "counters"), counter->name))
+				continue;
+			traits->narrow_bits =
+				(int)gt_fact(&source->facts, gt_yaml_text(rule, "bits"));
+			traits->is_clock =
+				gt_matches_any(gt_yaml_child(rule, "clocks"), counter->name);
+		}
+	}
+}
+
+static bool has_underflowed(gt_number value, int64_t duration_ns)
+{
+	static const gt_number tops[] = {0x1p32L, 0x1p40L, 0x1p48L};
+
+	if (value < 0 || value >= BEYOND_ANY_COUNT)
+		return true;
+	for (size_t i = 0; i < GT_COUNT(tops) && value >= tops[0] - UNDERFLOW_REACH; i++)
+		if (value < tops[i] && value >= tops[i] - UNDERFLOW_REACH &&
+		    duration_ns < SHORT_LAUNCH_NS)
+			return true;
+	return false;
+}
+
+/* Why the reading looks wrapped, or NULL. */
+static const char *wrapping(const struct gt_counter_traits *traits,
+			    const struct gt_reading *reading, int64_t duration_ns)
+{
+	gt_number least = reading->value, most = reading->value;
+
+	if (reading->instances) {
+		least = most = reading->instances[0];
+		for (size_t i = 1; i < reading->instance_count; i++) {
+			least = reading->instances[i] < least ? reading->instances[i] : least;
+			most = reading->instances[i] > most ? reading->instances[i] : most;
+		}
+	}
+	if (least < 0 || has_underflowed(most, duration_ns))
+		return "is negative or at the very top of its register";
+	if (!traits->narrow_bits)
+		return NULL;
+
+	gt_number top = ldexpl(1, traits->narrow_bits);
+
+	if (traits->is_clock && (gt_number)duration_ns >= top && most < top)
+		return "ran for more cycles than its register holds";
+	if (most < top && most >= top / 2 && least < most / 4)
+		return "nearly fills its register in one instance and starts over in another";
+	return NULL;
+}
+
+static bool is_doubted(const struct gt_judge *judge, int64_t kernel, size_t position)
+{
+	const struct gt_counter *counter = &judge->run->counters.items[position];
+	const struct gt_caveat *caveat =
+		gt_run_find_caveat(judge->run, counter->source, kernel, counter->name, false);
+
+	return caveat && caveat->state == GT_SUSPECT;
+}
+
+static void doubt_wrapped(struct gt_judge *judge, int64_t kernel, size_t position, const char *how)
+{
+	const struct gt_counter *counter = &judge->run->counters.items[position];
+	char *why = gt_format("%s has wrapped: it %s", counter->name, how);
+
+	gt_suspect(judge->run, counter->source, kernel, counter->name, why);
+	gt_judge_doubt(judge, GT_WRAPPED, kernel, why);
+	free(why);
+}
+
+/* A whole that never moved is dead. Otherwise either of the two may be wrong. */
+static void doubt_whole(struct gt_judge *judge, int64_t kernel, size_t position)
+{
+	const struct gt_counter *part = &judge->run->counters.items[position];
+	const struct gt_counter *whole =
+		&judge->run->counters.items[judge->counters[position].whole];
+	char *why = gt_format("%s is below %s, which counts a part of it", whole->name, part->name);
+
+	gt_suspect(judge->run, whole->source, kernel, whole->name, why);
+	if (kernel != GT_UNKNOWN)
+		gt_suspect(judge->run, part->source, kernel, part->name, why);
+	gt_judge_doubt(judge, GT_PART_TOO_LARGE, kernel, why);
+	free(why);
+}
+
+static bool exceeds_whole(const struct gt_launch *launch, const struct gt_reading *part,
+			  size_t whole)
+{
+	for (size_t i = 0; i < launch->reading_count; i++) {
+		const struct gt_reading *reading = &launch->readings[i];
+
+		if (reading->counter == whole && reading->pass == part->pass)
+			return reading->value > 0 &&
+			       part->value > reading->value * GT_MOST_PERCENT / 100 + STRAY_EVENTS;
+	}
+	return false;
+}
+
+static void check_wholes(struct gt_judge *judge, const uint8_t *evidence)
+{
+	for (size_t i = 0; i < judge->run->counters.count; i++) {
+		ptrdiff_t whole = judge->counters[i].whole;
+
+		if (whole >= 0 && evidence[i] & GT_MOVED &&
+		    (evidence[whole] & (GT_WAS_READ | GT_MOVED)) == GT_WAS_READ &&
+		    !is_doubted(judge, GT_UNKNOWN, (size_t)whole))
+			doubt_whole(judge, GT_UNKNOWN, i);
+	}
+}
+
+void gt_judge_read(struct gt_judge *judge, const struct gt_launch *launch)
+{
+	bool large = gt_volume_or_nan(judge->run->kernels.items[launch->kernel].key.work_items) >=
+		     LARGE_LAUNCH;
+	uint8_t seen = GT_WAS_READ | (large ? GT_SAW_LARGE_LAUNCH : 0);
+	int64_t kernel = (int64_t)launch->kernel;
+
+	for (size_t i = 0; i < launch->reading_count; i++) {
+		const struct gt_reading *reading = &launch->readings[i];
+		struct gt_counter_traits *traits = &judge->counters[reading->counter];
+		const char *how =
+			traits->is_count ? wrapping(traits, reading, launch->duration_ns) : NULL;
+
+		if (traits->pass == GT_UNKNOWN)
+			traits->pass = reading->pass;
+		judge->process.counters[reading->counter] |=
+			seen | (reading->value != 0 ? GT_MOVED : 0);
+		if (how && !is_doubted(judge, kernel, reading->counter))
+			doubt_wrapped(judge, kernel, reading->counter, how);
+		if (traits->whole >= 0 && reading->value > STRAY_EVENTS &&
+		    exceeds_whole(launch, reading, (size_t)traits->whole) &&
+		    !is_doubted(judge, kernel, reading->counter))
+			doubt_whole(judge, kernel, reading->counter);
+	}
+}
+
+/* The counters of a block that were read on one source. */
+struct members {
+	size_t *items;
+	size_t count, capacity;
+	const uint8_t *evidence;
+};
+
+static bool holds_set(const struct gt_judge *judge, const struct members *members,
+		      const struct gt_yaml *set, bool needs_large_launch)
+{
+	GT_EACH(pattern, set->children) {
+		bool found = false;
+
+		GT_EACH(member, *members)
+			found |= !fnmatch(pattern->text, judge->run->counters.items[*member].name,
+					  0) &&
+				 (!needs_large_launch ||
+				  members->evidence[*member] & GT_SAW_LARGE_LAUNCH);
+		if (!found)
+			return false;
+	}
+	return true;
+}
+
+static bool must_have_moved(const struct gt_judge *judge, const struct members *members,
+			    const struct gt_yaml *block)
+{
+	const struct gt_yaml *at_first = gt_yaml_child(block, "never_zero_at_first");
+	const struct gt_pairs *settings = &judge->run->settings;
+
+	GT_EACH(set, gt_yaml_child(block, "never_zero")->children)
+		if (holds_set(judge, members, set, false))
+			return true;
+	if (at_first && !gt_pairs_get(settings, "skip") && !gt_pairs_get(settings, "kernel"))
+		GT_EACH(set, at_first->children)
+			if (holds_set(judge, members, set, true))
+				return true;
+	return false;
+}
+
+static void doubt_block(struct gt_judge *judge, size_t source, const struct members *members,
+			const char *block)
+{
+	char *why = gt_format("every counter of the %s block read 0 while kernels ran", block);
+
+	GT_EACH(member, *members)
+		gt_suspect(judge->run, source, GT_UNKNOWN, judge->run->counters.items[*member].name,
+			   why);
+	gt_judge_doubt(judge, GT_BLOCK_AT_ZERO, GT_UNKNOWN, why);
+	free(why);
+}
+
+static void check_blocks(struct gt_judge *judge, const uint8_t *evidence, size_t source)
+{
+	const struct gt_run *run = judge->run;
+
+	GT_EACH(block, gt_yaml_child(&judge->sources[source].facts.data, "blocks")->children) {
+		const struct gt_yaml *patterns = gt_yaml_child(block, "members");
+		struct members members = {.evidence = evidence};
+		bool moved = false;
+
+		for (size_t i = 0; i < run->counters.count && !moved; i++) {
+			if (run->counters.items[i].source != source || !evidence[i] ||
+			    !gt_matches_any(patterns, run->counters.items[i].name))
+				continue;
+			*GT_PUSH(members) = i;
+			moved = evidence[i] & GT_MOVED;
+		}
+		if (!moved && must_have_moved(judge, &members, block))
+			doubt_block(judge, source, &members, block->key);
+		free(members.items);
+	}
+}
+
+void gt_judge_counters(struct gt_judge *judge, const struct gt_scope *scope)
+{
+	for (size_t source = 0; source < judge->run->sources.count; source++)
+		check_blocks(judge, scope->counters, source);
+	check_wholes(judge, scope->counters);
+}

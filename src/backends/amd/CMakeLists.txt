@@ -1,1 +1,0 @@
-gt_add_backend(amd ORDER 20)

@@ -1,5 +1,0 @@
-if(GT_OPENCL_INCLUDE)
-  gt_add_backend(opencl ORDER 40 DEFINITIONS CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_1_APIS)
-else()
-  gt_leave_out_backend(opencl "the OpenCL headers were missing")
-endif()

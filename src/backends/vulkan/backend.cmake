@@ -1,0 +1,21 @@
+include(CheckCSourceCompiles)
+check_c_source_compiles("#include <vulkan/vk_layer.h>
+  int main(void) { return VK_API_VERSION_1_3 == 0; }" GT_HAS_VULKAN)
+if(GT_HAS_VULKAN)
+  gt_add_backend(vulkan ORDER 30 DEFINITIONS VK_NO_PROTOTYPES)
+else()
+  gt_leave_out_backend(vulkan "the headers of Vulkan 1.3 were missing")
+endif()
+
+find_program(GT_GLSLANG glslangValidator)
+if(GT_HAS_VULKAN AND GT_GLSLANG)
+  set(shader ${CMAKE_CURRENT_LIST_DIR}/known/kernels.comp)
+  set(modules "")
+  foreach(pattern empty read stream write banks chain fma32 fma64)
+    set(module ${CMAKE_CURRENT_BINARY_DIR}/${pattern}.spv)
+    add_custom_command(OUTPUT ${module} DEPENDS ${shader}
+                       COMMAND ${GT_GLSLANG} --quiet -V -g0 -DPATTERN_${pattern} -o ${module} ${shader})
+    list(APPEND modules ${module})
+  endforeach()
+  gt_add_known_api(vulkan EMBEDS ${modules} DEFINITIONS VK_NO_PROTOTYPES)
+endif()

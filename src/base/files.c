@@ -1,0 +1,239 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/units.h"
+
+#define BLOCK_SIZE 65536
+
+char *gt_file_read(const char *path, size_t limit, size_t *length)
+{
+	struct gt_text text = {0};
+	char block[BLOCK_SIZE];
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t got = -1;
+
+	while (descriptor >= 0 && text.length <= limit &&
+	       (got = read(descriptor, block, sizeof(block))) > 0)
+		gt_text_append(&text, block, (size_t)got);
+	if (got < 0)
+		gt_error_set("cannot read %s: %s", path, strerror(errno));
+	else if (got > 0)
+		gt_error_set("%s is too large; the limit is %s", path,
+			     gt_scaled(limit, "bytes").text);
+	if (descriptor >= 0)
+		close(descriptor);
+	if (got) {
+		free(text.data);
+		return NULL;
+	}
+	if (length)
+		*length = text.length;
+	return gt_text_take(&text);
+}
+
+char *gt_file_line(const char *folder, const char *name)
+{
+	char *path = gt_format("%s/%s", folder, name);
+	char *text = gt_file_read(path, BLOCK_SIZE, NULL);
+
+	free(path);
+	if (text)
+		text[strcspn(text, "\r\n")] = '\0';
+	return text;
+}
+
+int gt_write_all(int descriptor, const void *data, size_t length)
+{
+	for (const char *next = data; length;) {
+		ssize_t written = write(descriptor, next, length);
+
+		if (written < 0 && errno != EINTR)
+			return -1;
+		if (written > 0) {
+			next += written;
+			length -= (size_t)written;
+		}
+	}
+	return 0;
+}
+
+static int append_file(const char *path, int descriptor)
+{
+	char block[BLOCK_SIZE];
+	int source = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t got = -1;
+
+	while (source >= 0 && (got = read(source, block, sizeof(block))) > 0)
+		if (gt_write_all(descriptor, block, (size_t)got))
+			break;
+	if (got)
+		gt_error_set("cannot copy %s: %s", path, strerror(errno));
+	if (source >= 0)
+		close(source);
+	return got ? -1 : 0;
+}
+
+/* Fills a file beside `path`, from the file `source` or else from `data`, and renames it. */
+static int replace(const char *path, const char *source, const void *data, size_t length)
+{
+	char *draft = gt_format("%s.XXXXXX", path);
+	int descriptor = mkostemp(draft, O_CLOEXEC);
+	int failed = descriptor < 0;
+
+	if (!failed) {
+		failed = source ? append_file(source, descriptor)
+				: gt_write_all(descriptor, data, length);
+		failed |= close(descriptor);
+	}
+	if (failed || rename(draft, path)) {
+		failed = gt_fail("cannot write %s: %s", path, strerror(errno));
+		if (descriptor >= 0)
+			unlink(draft);
+	}
+	free(draft);
+	return failed;
+}
+
+int gt_file_replace(const char *path, const void *data, size_t length)
+{
+	return replace(path, NULL, data, length);
+}
+
+int gt_file_move(const char *from, const char *to)
+{
+	if (rename(from, to) == 0)
+		return 0;
+	if (replace(to, from, NULL, 0))
+		return -1;
+	unlink(from);
+	return 0;
+}
+
+int gt_folder_make(const char *path)
+{
+	char *partial = gt_format("%s/", path);
+	int failed = 0;
+
+	for (char *slash = strchr(partial + 1, '/'); slash && !failed;
+	     slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		if (mkdir(partial, 0700) && errno != EEXIST)
+			failed = gt_fail("cannot make the folder %s: %s", partial, strerror(errno));
+		*slash = '/';
+	}
+	free(partial);
+	return failed;
+}
+
+char *gt_folder_temporary(void)
+{
+	return gt_folder_temporary_in(NULL);
+}
+
+char *gt_folder_temporary_in(const char *first)
+{
+	const char *parents[] = {first, getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
+
+	for (size_t i = 0; i < GT_COUNT(parents); i++) {
+		/* Absolute, because the program may change its folder. */
+		char *parent = parents[i] ? realpath(parents[i], NULL) : NULL;
+		char *path = parent ? gt_format("%s/gputally-XXXXXX", parent) : NULL;
+
+		free(parent);
+		if (path && mkdtemp(path))
+			return path;
+		free(path);
+	}
+	gt_error_set("cannot make a temporary folder: %s; set TMPDIR to a writable one",
+		     strerror(errno));
+	return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+	(void)status, (void)type, (void)walk;
+	remove(path);
+	return 0;
+}
+
+void gt_folder_remove(const char *path)
+{
+	nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+void gt_glob(struct gt_strings *paths, const char *pattern)
+{
+	glob_t found;
+
+	if (glob(pattern, 0, NULL, &found))
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		gt_strings_intern(paths, found.gl_pathv[i]);
+	globfree(&found);
+}
+
+void gt_glob_under(struct gt_strings *paths, const char *folder, const char *pattern)
+{
+	struct gt_text whole = {0};
+
+	for (const char *c = folder; *c; c++)
+		gt_text_add(&whole, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
+	gt_text_add(&whole, "/%s", pattern);
+	gt_glob(paths, whole.data);
+	free(whole.data);
+}
+
+char *gt_program_path(const char *program)
+{
+	const char *search = getenv("PATH");
+	struct gt_strings folders = {0};
+	char *path = NULL;
+
+	if (strchr(program, '/'))
+		return gt_strdup(program);
+	gt_strings_split(&folders, search ? search : "/usr/bin:/bin", ":");
+	GT_EACH(folder, folders) {
+		path = gt_format("%s/%s", *folder, program);
+		if (access(path, X_OK) == 0)
+			break;
+		free(path);
+		path = NULL;
+	}
+	gt_strings_free(&folders);
+	return path;
+}
+
+char *gt_installed_file(const char *name)
+{
+	char *command = realpath("/proc/self/exe", NULL);
+	char *slash = command ? strrchr(command, '/') : NULL;
+
+	if (slash)
+		*slash = '\0';
+
+	char *guess = gt_format("%s/../lib/gputally/%s", slash ? command : ".", name);
+	char *path = realpath(guess, NULL);
+
+	if (!path)
+		gt_error_set("%s is missing; install gputally again", guess);
+	free(guess);
+	free(command);
+	return path;
+}
+
+char *gt_user_folder(const char *variable, const char *under_home)
+{
+	const char *base = getenv(variable), *home = getenv("HOME");
+
+	if (base && *base == '/')
+		return gt_format("%s/gputally", base);
+	return home && *home ? gt_format("%s/%s/gputally", home, under_home) : NULL;
+}

@@ -1,0 +1,37 @@
+/* Allocation for the command, which ends when memory runs out. Collectors must not use it. */
+#ifndef GT_BASE_MEMORY_H
+#define GT_BASE_MEMORY_H
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define GT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define GT_NONNULL __attribute__((returns_nonnull))
+
+/* Zeroed memory. */
+void *gt_alloc(size_t count, size_t size) GT_NONNULL;
+void *gt_realloc(void *memory, size_t count, size_t size) GT_NONNULL;
+/* NULL gives NULL. */
+char *gt_strdup(const char *text);
+char *gt_strndup(const char *text, size_t length) GT_NONNULL;
+
+/* A growing array. Zeroed memory is an empty one; free `items` to release it. */
+#define GT_ARRAY(type)                                                                             \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count, capacity;                                                            \
+	}
+
+/* Appends a zeroed item and gives its address, which holds until the next push. */
+#define GT_PUSH(array)                                                                             \
+	((array).items = gt_array_grow((array).items, (array).count, &(array).capacity,            \
+				       sizeof(*(array).items)),                                    \
+	 &(array).items[(array).count++])
+
+#define GT_EACH(item, array)                                                                       \
+	for (__typeof__(&*(array).items) item = (array).items;                                     \
+	     item && item < (array).items + (array).count; item++)
+
+void *gt_array_grow(void *items, size_t count, size_t *capacity, size_t size) GT_NONNULL;
+
+#endif

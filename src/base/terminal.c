@@ -1,0 +1,78 @@
+#include "base/terminal.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define NARROWEST 60
+
+struct gt_style gt_style_for(FILE *out)
+{
+	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+	struct gt_style style = {.top = GT_DEFAULT_TOP, .width = GT_DEFAULT_WIDTH};
+	struct winsize size;
+
+	if (!isatty(fileno(out)))
+		return style;
+	style.colour = !(no_colour && *no_colour) && terminal && !gt_same(terminal, "dumb");
+	if (ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col >= NARROWEST)
+		style.width = size.ws_col;
+	return style;
+}
+
+void gt_put(FILE *out, const struct gt_style *style, enum gt_tint tint, const char *text, int width)
+{
+	static const char *const codes[] = {"", "1", "2", "33", "31", "32"};
+	int padding = abs(width) - (int)gt_columns(text);
+
+	if (width > 0 && padding > 0)
+		fprintf(out, "%*s", padding, "");
+	if (style->colour && tint != GT_PLAIN)
+		fprintf(out, "\033[%sm%s\033[0m", codes[tint], text);
+	else
+		fputs(text, out);
+	if (width < 0 && padding > 0)
+		fprintf(out, "%*s", padding, "");
+}
+
+void gt_put_paragraph(FILE *out, const struct gt_style *style, enum gt_tint tint, const char *lead,
+		      const char *text)
+{
+	char *printable = gt_printable(text), *rest = printable;
+	size_t indent = gt_columns(lead), column = indent;
+
+	gt_put(out, style, tint, lead, 0);
+	for (const char *word; (word = strsep(&rest, " "));) {
+		size_t length = gt_columns(word);
+
+		if (column > indent && column + 1 + length > style->width) {
+			fprintf(out, "\n%*s", (int)indent, "");
+			column = indent;
+		}
+		fprintf(out, "%s%s", column > indent ? " " : "", word);
+		column += length + (column > indent);
+	}
+	fputc('\n', out);
+	free(printable);
+}
+
+void gt_put_notices(FILE *out, const struct gt_style *style, const struct gt_run *run)
+{
+	static const char *const leads[GT_LEVEL_COUNT] = {"note: ", "warning: ", "error: "};
+	static const enum gt_tint tints[GT_LEVEL_COUNT] = {GT_BOLD, GT_YELLOW, GT_RED};
+
+	GT_EACH(notice, run->notices)
+		gt_put_paragraph(out, style, tints[notice->level], leads[notice->level],
+				 notice->text);
+}
+
+struct gt_size_label gt_size_label(const uint64_t size[3])
+{
+	struct gt_size_label label = {""};
+	int dimensions = !size[0] ? 0 : size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1;
+
+	for (int i = 0; i < dimensions; i++)
+		sprintf(label.text + strlen(label.text), "%s%" PRIu64, i ? "x" : "", size[i]);
+	return label;
+}

@@ -1,0 +1,1 @@
+gt_add_room(doctor USES record)

@@ -1,0 +1,65 @@
+/* A row for each launch and counter: rocprofv3, and pmc_perf.csv of rocprofiler-compute from 2025.
+ */
+#include <string.h>
+
+#include "formats/in/importer.h"
+#include "formats/rocprof/amd.h"
+
+static bool has_header(const struct gt_table *table)
+{
+	return gt_table_has(table, "kernelname") && gt_table_has(table, "countername") &&
+	       gt_table_has(table, "countervalue") && gt_table_has(table, "dispatchid");
+}
+
+/* Whether the row goes on with the launch, and the pass, that `key` stands for. Updates it. */
+static bool goes_on(struct gt_text *key, const struct gt_amd_row *row)
+{
+	static const enum gt_amd_field fields[] = {GT_AMD_ID, GT_AMD_PID, GT_AMD_DEVICE,
+						   GT_AMD_START, GT_AMD_NAME};
+	size_t same = 0;
+
+	for (const char *at = key->data; at && same < GT_COUNT(fields);
+	     at += strlen(at) + 1, same++)
+		if (strcmp(at, row->fields[fields[same]]) != 0)
+			break;
+	if (same == GT_COUNT(fields))
+		return true;
+	key->length = 0;
+	for (size_t i = 0; i < GT_COUNT(fields); i++)
+		gt_text_append(key, row->fields[fields[i]], strlen(row->fields[fields[i]]) + 1);
+	return false;
+}
+
+static int read_rows(struct gt_sink *sink)
+{
+	struct gt_table *table = &sink->file.table;
+	size_t fields[GT_AMD_OTHER], name = gt_table_column(table, "countername");
+	size_t value = gt_table_column(table, "countervalue");
+	struct gt_amd_row row = {.in_pieces = true};
+	struct gt_text key = {0};
+	int result = 0;
+
+	sink->file.tool = gt_table_has(table, "agentid") ? "rocprofv3" : "rocprofiler-compute";
+	gt_amd_find_columns(table, fields);
+	while (result >= 0 && (result = gt_table_next(table)) > 0) {
+		if (!gt_amd_table_row(sink, fields, &row))
+			continue;
+		result = goes_on(&key, &row) ? 0 : gt_amd_launch(sink, &row);
+		if (result || !*table->cells[name])
+			continue;
+
+		struct gt_quantity *counter = gt_sink_quantity(sink, table->cells[name], "");
+
+		result = counter ? gt_amd_cell(sink, counter, table->cells[value]) : -1;
+	}
+	free(key.data);
+	return result;
+}
+
+const struct gt_importer gt_importer_rocprof_long = {
+	.tool = "rocprofv3",
+	.vendor = "amd",
+	.content = GT_HOLDS_LAUNCHES,
+	.has_header = has_header,
+	.read = read_rows,
+};

@@ -1,0 +1,300 @@
+#include "formats/out/diff/layout.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/names.h"
+
+#define MOST_LINES 8
+#define MOST_SENTENCES 5
+#define NAME_COLUMNS 56
+
+const char *const gt_sheet_headings[GT_SHEET_CELLS] = {"metric", "before", "after",
+						       "change", "noise",  "verdict"};
+
+/* Consumes the text. */
+static char *printable(char *text)
+{
+	char *safe = gt_printable(text);
+
+	free(text);
+	return safe;
+}
+
+static char *describe_side(const struct gt_side *side)
+{
+	const struct gt_run *run = &side->files.items[0]->run;
+	const struct gt_device *device =
+		side->subjects.count ? side->subjects.items[0].device : NULL;
+	char *command = gt_shell_line(&run->command), *fitted = gt_fit(command, 32);
+	char *label = gt_fit(side->label, 30);
+	struct gt_text text = {0};
+
+	if (side->files.count > 1)
+		gt_text_add(&text, "%s, %zu runs", label, side->files.count);
+	else if (run->id != GT_UNKNOWN && !strpbrk(side->label, "./"))
+		gt_text_add(&text, "run %" PRId64, run->id);
+	else
+		gt_text_add(&text, "%s", label);
+	if (*command && !strstr(command, side->label))
+		gt_text_add(&text, ": %s", fitted);
+	if (device && (device->name || device->arch))
+		gt_text_add(&text, " on %s", device->name ? device->name : device->arch);
+	free(label);
+	free(fitted);
+	free(command);
+	return printable(gt_text_take(&text));
+}
+
+static char *shape_of(const struct gt_subject *subject)
+{
+	return gt_format("%s%s%s", gt_size_label(subject->key.work_items).text,
+			 subject->key.group_size[0] ? "/" : "",
+			 gt_size_label(subject->key.group_size).text);
+}
+
+static gt_number launches_of(const struct gt_subject *subject)
+{
+	return roundl((gt_number)subject->launches / (gt_number)subject->runs);
+}
+
+static char *detail_of(const struct gt_subject *before, const struct gt_subject *after)
+{
+	char *first = shape_of(before), *second = shape_of(after);
+	struct gt_text text = {0};
+
+	if (after->run->devices.count > 1)
+		gt_text_add(&text, "device %" PRId64 ", ", after->device->index);
+	if (*first && *second && !gt_same(first, second))
+		gt_text_add(&text, "%s to %s, ", first, second);
+	else if (*first || *second)
+		gt_text_add(&text, "%s, ", *first ? first : second);
+	if (launches_of(before) != launches_of(after))
+		gt_text_add(&text, "%s to ", gt_scaled(launches_of(before), "count").text);
+	gt_text_add(&text, "%s launch%s", gt_scaled(launches_of(after), "count").text,
+		    launches_of(after) == 1 ? "" : "es");
+	free(first);
+	free(second);
+	return gt_text_take(&text);
+}
+
+static char *figure_cell(struct gt_diff_layout *layout, const struct gt_figure *figure)
+{
+	if (isnan(figure->estimate.value))
+		return gt_strdup(figure->state == GT_SUSPECT ? "suspect" : "-");
+	if (figure->state != GT_MEASURED) {
+		char *remark = gt_format("~ %s: %s", gt_state_names[figure->state],
+					 figure->why ? figure->why : "");
+
+		remark = printable(remark);
+		gt_strings_intern(&layout->remarks, remark);
+		free(remark);
+	}
+	return gt_format("%s%s", figure->state == GT_MEASURED ? "" : "~",
+			 gt_scaled(figure->estimate.value, figure->unit).text);
+}
+
+static char *percent_cell(const char *sign, gt_number percent)
+{
+	if (!isfinite(percent))
+		return gt_strdup("");
+	if (fabsl(percent) < 1000)
+		return gt_format("%s%.1Lf%%", sign, percent);
+	return gt_format("%s%sx", sign, gt_scaled(percent / 100, "count").text);
+}
+
+static char *verdict_cell(struct gt_diff_layout *layout, const struct gt_change *change)
+{
+	const char *word = change->verdict == GT_NOT_COMPARABLE
+				   ? "not comparable"
+				   : gt_change_verdict_names[change->verdict];
+
+	if (!change->why)
+		return gt_format("%s%s", word, change->fails ? ", FAILS" : "");
+
+	char *why = gt_printable(change->why);
+	char *cell = gt_format("%s [%zu]", word, gt_strings_intern(&layout->reasons, why) + 1);
+
+	free(why);
+	return cell;
+}
+
+/* Only for a time does everyone agree on which way is better. */
+static enum gt_tint tint_of(const struct gt_change *change, bool is_time)
+{
+	if (change->fails || (is_time && change->verdict == GT_HIGHER))
+		return GT_RED;
+	if (change->verdict <= GT_LOWER)
+		return is_time ? GT_GREEN : GT_BOLD;
+	return change->verdict == GT_UNSURE ? GT_YELLOW : GT_DIM;
+}
+
+static void add_line(struct gt_diff_layout *layout, struct gt_sheet_block *block,
+		     const char *metric, const struct gt_change *change)
+{
+	struct gt_sheet_line *line = GT_PUSH(block->lines);
+
+	line->change = change;
+	line->tint = tint_of(change, block->lines.count == 1);
+	line->cells[GT_SHEET_METRIC] = gt_printable(metric);
+	line->cells[GT_SHEET_BEFORE] = figure_cell(layout, change->before);
+	line->cells[GT_SHEET_AFTER] = figure_cell(layout, change->after);
+	line->cells[GT_SHEET_CHANGE] =
+		isinf(change->percent)
+			? gt_strdup("from 0")
+			: percent_cell(change->percent > 0 ? "+" : "", change->percent);
+	line->cells[GT_SHEET_NOISE] = percent_cell("", change->noise_percent);
+	line->cells[GT_SHEET_VERDICT] = verdict_cell(layout, change);
+}
+
+static void add_block(struct gt_diff_layout *layout, const struct gt_diff *diff,
+		      const struct gt_comparison *kernel, bool every_metric)
+{
+	static const char *const words[] = {"higher", "lower", "the same", "unsure",
+					    "not comparable"};
+	struct gt_sheet_block *block = GT_PUSH(layout->blocks);
+	size_t left[GT_CHANGE_VERDICTS] = {0};
+	struct gt_text rest = {0};
+
+	block->name = kernel->after->name;
+	block->detail = detail_of(kernel->before, kernel->after);
+	for (size_t i = 0; i < diff->metrics.count; i++) {
+		const struct gt_change *change = &kernel->changes[i];
+		bool is_news = change->verdict <= GT_LOWER && block->lines.count < MOST_LINES;
+
+		if (change->listed &&
+		    (!i || every_metric || diff->metrics_chosen || change->gated || is_news))
+			add_line(layout, block, diff->metrics.items[i], change);
+		else
+			left[change->verdict] += change->listed;
+	}
+	for (size_t i = 0; i < GT_CHANGE_VERDICTS; i++)
+		if (left[i])
+			gt_text_add(&rest, "%s%zu %s",
+				    rest.length ? ", " : "other metrics: ", left[i], words[i]);
+	block->rest = rest.data;
+}
+
+static void list_lone(struct gt_strings *list, const struct gt_side *side, int64_t top)
+{
+	size_t count = 0;
+
+	GT_EACH(subject, side->subjects) {
+		if (subject->partner || (top != GT_EVERY_LAUNCH && count++ >= (size_t)top))
+			continue;
+
+		char *name = gt_name_shorten(subject->name, NAME_COLUMNS),
+		     *detail = detail_of(subject, subject);
+
+		*GT_PUSH(*list) = gt_format(
+			"%s (%s%s%s)", name, detail, subject->total_ns ? ", " : "",
+			subject->total_ns
+				? gt_scaled(subject->total_ns / (gt_number)subject->runs, "ns").text
+				: "");
+		free(detail);
+		free(name);
+	}
+	if (top != GT_EVERY_LAUNCH && count > (size_t)top)
+		*GT_PUSH(*list) = gt_format("and %zu more", count - (size_t)top);
+}
+
+static gt_number total_of(const struct gt_side *side)
+{
+	gt_number total = 0;
+
+	GT_EACH(subject, side->subjects)
+		total += subject->key.kind == GT_GRAPH ? 0 : subject->total_ns;
+	return total / (gt_number)side->files.count;
+}
+
+static char *totals_of(const struct gt_diff *diff, size_t shown)
+{
+	static const char *const words[] = {"slower", "faster", "the same", "unsure",
+					    "not comparable"};
+	gt_number before = total_of(&diff->before), after = total_of(&diff->after);
+	size_t counts[GT_CHANGE_VERDICTS] = {0}, matched = diff->kernels.count, said = 0;
+	struct gt_text text = {0};
+
+	GT_EACH(kernel, diff->kernels)
+		counts[kernel->changes->verdict]++;
+	gt_text_add(&text, "%zu kernel%s on both sides", matched, matched == 1 ? "" : "s");
+	for (size_t i = 0; i < GT_CHANGE_VERDICTS; i++)
+		if (counts[i])
+			gt_text_add(&text, "%s %zu %s", said++ ? "," : "; in time", counts[i],
+				    words[i]);
+	gt_text_add(&text, ".");
+	if (before && after && !counts[GT_NOT_COMPARABLE])
+		gt_text_add(&text, " All kernels took %s before and %s after.",
+			    gt_scaled(before, "ns").text, gt_scaled(after, "ns").text);
+	if (matched)
+		gt_text_add(
+			&text,
+			" Values are for one launch, and a change within the noise is no change.");
+	if (shown < matched)
+		gt_text_add(&text, " --top all shows the other %zu.", matched - shown);
+	return gt_text_take(&text);
+}
+
+static char *outcome_of(const struct gt_diff *diff)
+{
+	const struct gt_strings *lists[] = {&diff->unjudged, &diff->failures};
+	struct gt_text text = {0};
+
+	if (!diff->unjudged.count && !diff->failures.count)
+		return gt_strdup("Every gate is passed.");
+	for (size_t list = 0; list < GT_COUNT(lists); list++) {
+		for (size_t i = 0; i < lists[list]->count && i < MOST_SENTENCES; i++)
+			gt_text_add(&text, "%s%s.", text.length ? " " : "", lists[list]->items[i]);
+		if (lists[list]->count > MOST_SENTENCES)
+			gt_text_add(&text, " And %zu more.", lists[list]->count - MOST_SENTENCES);
+	}
+	return printable(gt_text_take(&text));
+}
+
+void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *diff, int64_t top,
+			 bool every_metric)
+{
+	int64_t strays = 0;
+
+	*layout = (struct gt_diff_layout){.before = describe_side(&diff->before),
+					  .after = describe_side(&diff->after),
+					  .outcome = diff->gates.count ? outcome_of(diff) : NULL};
+	GT_EACH(kernel, diff->kernels) {
+		if (top == GT_EVERY_LAUNCH || kernel - diff->kernels.items < top || kernel->fails)
+			add_block(layout, diff, kernel, every_metric);
+		strays += kernel->before->strays + kernel->after->strays;
+	}
+	layout->totals = totals_of(diff, layout->blocks.count);
+	list_lone(&layout->went, &diff->before, top);
+	list_lone(&layout->came, &diff->after, top);
+	if (strays)
+		*GT_PUSH(layout->remarks) =
+			gt_format("note: times leave out %" PRId64
+				  " rare slow launch%s, such as a cold first one",
+				  strays, strays == 1 ? "" : "es");
+	GT_EACH(notice, diff->remarks.notices)
+		*GT_PUSH(layout->remarks) =
+			printable(gt_format("%s: %s", gt_level_names[notice->level], notice->text));
+}
+
+void gt_diff_layout_free(struct gt_diff_layout *layout)
+{
+	GT_EACH(block, layout->blocks) {
+		GT_EACH(line, block->lines)
+			for (size_t i = 0; i < GT_SHEET_CELLS; i++)
+				free(line->cells[i]);
+		free(block->lines.items);
+		free(block->detail);
+		free(block->rest);
+	}
+	free(layout->blocks.items);
+	free(layout->before);
+	free(layout->after);
+	free(layout->totals);
+	free(layout->outcome);
+	gt_strings_free(&layout->came);
+	gt_strings_free(&layout->went);
+	gt_strings_free(&layout->reasons);
+	gt_strings_free(&layout->remarks);
+}

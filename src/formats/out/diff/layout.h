@@ -1,0 +1,54 @@
+/* A comparison in words and cells, for the formats that people read. */
+#ifndef GT_FORMATS_OUT_DIFF_LAYOUT_H
+#define GT_FORMATS_OUT_DIFF_LAYOUT_H
+
+#include "analysis/diff/diff.h"
+#include "base/terminal.h"
+
+enum gt_sheet_cell {
+	GT_SHEET_METRIC,
+	GT_SHEET_BEFORE,
+	GT_SHEET_AFTER,
+	GT_SHEET_CHANGE,
+	GT_SHEET_NOISE,
+	GT_SHEET_VERDICT,
+	GT_SHEET_CELLS
+};
+
+extern const char *const gt_sheet_headings[GT_SHEET_CELLS];
+
+/* Every text is printable, and is not yet escaped for any markup. */
+struct gt_sheet_line {
+	char *cells[GT_SHEET_CELLS];
+	const struct gt_change *change;
+	enum gt_tint tint;
+};
+
+struct gt_sheet_block {
+	const char *name; /* in full, as the run has it */
+	char *detail;     /* its shape and launches */
+	GT_ARRAY(struct gt_sheet_line) lines;
+	char *rest; /* on the metrics that have no line, or NULL */
+};
+
+struct gt_diff_layout {
+	char *before, *after, *totals;
+	char *outcome; /* of the gates, or NULL with none */
+	GT_ARRAY(struct gt_sheet_block) blocks;
+	struct gt_strings came, went;
+	struct gt_strings reasons; /* the cells' marks [1], [2] and so on refer to these */
+	struct gt_strings remarks;
+};
+
+/* A kernel that fails a gate is shown whatever `top` says. `every_metric` lists the unchanged. */
+void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *diff, int64_t top,
+			 bool every_metric);
+void gt_diff_layout_free(struct gt_diff_layout *layout);
+
+void gt_diff_write_table(FILE *out, const struct gt_diff_layout *layout,
+			 const struct gt_style *style);
+void gt_diff_write_markdown(FILE *out, const struct gt_diff_layout *layout);
+void gt_diff_write_html(FILE *out, const struct gt_diff_layout *layout);
+void gt_diff_write_json(FILE *out, const struct gt_diff *diff);
+
+#endif

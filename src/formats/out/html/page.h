@@ -1,0 +1,27 @@
+/* The HTML report: one file, with the style and scripts of data/html and the run as JSON. */
+#ifndef GT_FORMATS_OUT_HTML_PAGE_H
+#define GT_FORMATS_OUT_HTML_PAGE_H
+
+#include "analysis/pivot.h"
+#include "base/json_writer.h"
+
+/* `pivot` may be NULL. The caller checks `out` for write errors. */
+int gt_html_write(FILE *out, struct gt_runfile *file, const struct gt_view *view,
+		  const struct gt_pivot *pivot);
+
+/* The parts that go through the launches. Each writes one member of the page's object. */
+
+/* What they need to know of a kernel's row. */
+struct gt_html_place {
+	int64_t row; /* GT_UNKNOWN for a kernel that is not shown */
+	int64_t timed;
+	bool serialised;
+};
+
+/* `places` has one for each kernel of the run. */
+int gt_html_launches(struct gt_json *json, struct gt_runfile *file,
+		     const struct gt_html_place *places, size_t row_count);
+int gt_html_timeline(struct gt_json *json, struct gt_runfile *file,
+		     const struct gt_html_place *places);
+
+#endif

@@ -1,0 +1,217 @@
+/* The page's timeline. In a long run, neighbours that are too brief to see are joined. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "formats/out/html/page.h"
+#include "run/timeline.h"
+
+#define MOST_LANES 24
+#define MOST_SPANS 60000
+
+enum lane_kind {
+	LANE_DEVICE,
+	LANE_RANGES,
+	LANE_CALLS
+};
+
+struct block {
+	int64_t start, end, busy, count;
+	int64_t longest, subject; /* of its longest span: a row, or -1 less a name's position */
+};
+
+struct lane {
+	enum lane_kind kind;
+	char *label;
+	struct block open;
+};
+
+struct chart {
+	struct gt_json *json;
+	struct gt_timeline *timeline;
+	const struct gt_html_place *places;
+	GT_ARRAY(struct lane) lanes;
+	struct gt_map *lane_positions, *name_positions;
+	struct gt_strings names;
+	int64_t first, last, count, left_out;
+	int64_t grain; /* the longest that a block of several spans may be */
+};
+
+static bool is_drawn(const struct chart *chart, const struct gt_span *span)
+{
+	if (span->start_ns < 0 || span->duration_ns < 0 ||
+	    span->duration_ns > INT64_MAX - span->start_ns)
+		return false;
+	if (span->kind == GT_SPAN_LAUNCH)
+		return chart->places[span->kernel].row != GT_UNKNOWN;
+	return span->kind == GT_SPAN_COPY || span->kind == GT_SPAN_RANGE || gt_span_is_call(span);
+}
+
+static char *label_of(const struct chart *chart, const struct gt_span *span, enum lane_kind kind)
+{
+	const struct gt_run *run = chart->timeline->run;
+	struct gt_text label = {0};
+
+	if (kind != LANE_DEVICE)
+		gt_text_add(&label, "%s, thread %" PRId64, kind == LANE_RANGES ? "ranges" : "calls",
+			    span->thread);
+	else if (span->source >= 0)
+		gt_text_add(&label, "device %" PRId64,
+			    run->devices.items[run->sources.items[span->source].device].index);
+	if (kind == LANE_DEVICE && span->queue != GT_UNKNOWN)
+		gt_text_add(&label, "%squeue %" PRId64, label.length ? ", " : "", span->queue);
+	if (run->processes.count > 1)
+		gt_text_add(&label, ", pid %" PRId64, span->pid);
+	return gt_text_take(&label);
+}
+
+/* NULL when there are too many lanes. */
+static struct lane *find_lane(struct chart *chart, const struct gt_span *span)
+{
+	enum lane_kind kind = gt_span_is_work(span)   ? LANE_DEVICE
+			      : gt_span_is_call(span) ? LANE_CALLS
+						      : LANE_RANGES;
+	const int64_t key[] = {kind, span->process, kind == LANE_DEVICE ? span->source : 0,
+			       kind == LANE_DEVICE ? span->queue : span->thread};
+	ptrdiff_t known = gt_map_position(chart->lane_positions, key, sizeof(key));
+
+	if (known >= 0 || chart->lanes.count == MOST_LANES)
+		return known < 0 ? NULL : &chart->lanes.items[known];
+	gt_map_claim(&chart->lane_positions, key, sizeof(key), chart->lanes.count);
+
+	struct lane *lane = GT_PUSH(chart->lanes);
+
+	*lane = (struct lane){.kind = kind, .label = label_of(chart, span, kind)};
+	return lane;
+}
+
+static void measure(struct chart *chart, const struct gt_span *span)
+{
+	if (!find_lane(chart, span)) {
+		chart->left_out++;
+		return;
+	}
+	if (!chart->count++ || span->start_ns < chart->first)
+		chart->first = span->start_ns;
+	if (gt_span_end(span) > chart->last)
+		chart->last = gt_span_end(span);
+}
+
+static void write_block(struct chart *chart, struct lane *lane)
+{
+	const struct block *block = &lane->open;
+
+	if (!block->count)
+		return;
+	gt_json_open(chart->json, NULL, '[');
+	gt_json_number(chart->json, NULL, lane - chart->lanes.items);
+	gt_json_number(chart->json, NULL, block->start - chart->first);
+	gt_json_number(chart->json, NULL, block->end - block->start);
+	gt_json_number(chart->json, NULL, block->subject);
+	if (block->count > 1) {
+		gt_json_number(chart->json, NULL, block->count);
+		gt_json_number(chart->json, NULL, block->busy);
+	}
+	gt_json_close(chart->json, ']');
+	lane->open.count = 0;
+}
+
+static int64_t subject_of(struct chart *chart, const struct gt_span *span)
+{
+	if (span->kind == GT_SPAN_LAUNCH)
+		return chart->places[span->kernel].row;
+
+	const char *name = span->name ? span->name : "";
+	ptrdiff_t known =
+		gt_map_claim(&chart->name_positions, name, strlen(name), chart->names.count);
+
+	if (known < 0) {
+		known = (ptrdiff_t)chart->names.count;
+		gt_strings_add(&chart->names, name);
+	}
+	return -1 - known;
+}
+
+static void draw(struct chart *chart, const struct gt_span *span)
+{
+	struct lane *lane = find_lane(chart, span);
+
+	if (!lane)
+		return;
+
+	struct block *block = &lane->open;
+	int64_t end = gt_span_end(span) > block->end ? gt_span_end(span) : block->end;
+
+	if (end - block->start >= chart->grain)
+		write_block(chart, lane);
+	if (!block->count)
+		*block = (struct block){.start = span->start_ns, .longest = -1};
+	block->end = block->count++ ? end : gt_span_end(span);
+	block->busy += span->duration_ns;
+	if (span->duration_ns > block->longest) {
+		block->longest = span->duration_ns;
+		block->subject = subject_of(chart, span);
+	}
+}
+
+static int each_span(struct chart *chart, enum gt_span_order order,
+		     void (*visit)(struct chart *chart, const struct gt_span *span))
+{
+	int result = gt_timeline_rewind(chart->timeline, order);
+	struct gt_span span;
+
+	while (result >= 0 && (result = gt_timeline_next(chart->timeline, &span)) > 0)
+		if (is_drawn(chart, &span))
+			visit(chart, &span);
+	return result;
+}
+
+static int write_chart(struct chart *chart)
+{
+	static const char *const kind_names[] = {"device", "ranges", "calls"};
+	struct gt_json *json = chart->json;
+
+	if (chart->count > MOST_SPANS)
+		chart->grain =
+			(chart->last - chart->first) / MOST_SPANS * (int64_t)chart->lanes.count + 1;
+	gt_json_open(json, "timeline", '{');
+	gt_json_number(json, "length", chart->last - chart->first);
+	gt_json_number(json, "grain", chart->grain);
+	gt_json_number(json, "left_out", chart->left_out);
+	gt_json_open(json, "spans", '[');
+
+	int result = each_span(chart, GT_BY_START, draw);
+
+	GT_EACH(lane, chart->lanes)
+		write_block(chart, lane);
+	gt_json_close(json, ']');
+	gt_json_open(json, "lanes", '[');
+	GT_EACH(lane, chart->lanes) {
+		gt_json_open(json, NULL, '{');
+		gt_json_text(json, "kind", kind_names[lane->kind]);
+		gt_json_text(json, "label", lane->label);
+		gt_json_close(json, '}');
+	}
+	gt_json_close(json, ']');
+	gt_json_strings(json, "names", &chart->names);
+	gt_json_close(json, '}');
+	return result;
+}
+
+int gt_html_timeline(struct gt_json *json, struct gt_runfile *file,
+		     const struct gt_html_place *places)
+{
+	struct chart chart = {.json = json, .timeline = gt_timeline_open(file), .places = places};
+	int result = chart.timeline ? each_span(&chart, GT_ANY_ORDER, measure) : -1;
+
+	if (result >= 0 && chart.count)
+		result = write_chart(&chart);
+	GT_EACH(lane, chart.lanes)
+		free(lane->label);
+	free(chart.lanes.items);
+	gt_map_free(&chart.lane_positions, NULL);
+	gt_map_free(&chart.name_positions, NULL);
+	gt_strings_free(&chart.names);
+	gt_timeline_close(chart.timeline);
+	return result < 0 ? -1 : 0;
+}

@@ -1,0 +1,13 @@
+/* The part of a report that only a traced run has. For any other run these write nothing. */
+#ifndef GT_FORMATS_OUT_OVERVIEW_H
+#define GT_FORMATS_OUT_OVERVIEW_H
+
+#include "base/json_writer.h"
+#include "base/terminal.h"
+#include "run/runfile.h"
+
+int gt_put_overview(FILE *out, const struct gt_style *style, struct gt_runfile *file);
+/* The member "trace". */
+int gt_json_overview(struct gt_json *json, struct gt_runfile *file);
+
+#endif

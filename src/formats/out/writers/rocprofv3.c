@@ -1,0 +1,30 @@
+/* rocprofv3's counter_collection.csv, or for a run with no counters its kernel_trace.csv. */
+#include "formats/out/format.h"
+#include "formats/rocprof/v3.h"
+
+static bool has_counters(const struct gt_summary *summary, const struct gt_job *job)
+{
+	bool asked = summary->view->metrics.count;
+
+	GT_EACH(counter, summary->run->counters)
+		asked |= !gt_same(counter->name, GT_TIME_COUNTER);
+	return asked && job->counters.count;
+}
+
+static int write_rocprofv3(FILE *out, struct gt_summary *summary, const struct gt_style *style)
+{
+	struct gt_counter_file columns;
+	struct gt_rocprof_rows sheet = gt_sheet_of_summary(summary, &columns);
+
+	(void)style;
+	if (!has_counters(summary, sheet.job))
+		sheet.job = NULL;
+
+	int64_t rows = sheet.job ? gt_v3_write_counters(out, &sheet)
+				 : gt_v3_write_trace(out, &sheet, GT_DOMAIN_KERNEL);
+
+	gt_counter_file_free(&columns);
+	return rows < 0 ? -1 : 0;
+}
+
+const struct gt_format gt_format_rocprofv3 = {.name = "rocprofv3", .write = write_rocprofv3};

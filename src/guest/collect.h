@@ -1,0 +1,114 @@
+/*
+ * What every collector shares. A collector is a guest in the program: it links libc alone, installs
+ * no signal handler, never exits, and prints nothing. When something fails it says so in the spool
+ * and lets the program run on. Every function here may be called from any thread.
+ */
+#ifndef GT_GUEST_COLLECT_H
+#define GT_GUEST_COLLECT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/shared/vocabulary.h"
+#include "guest/record.h"
+
+#define GT_EXPORT __attribute__((visibility("default")))
+
+struct gt_collect_pass {
+	const char **counters;
+	size_t counter_count;
+	uint32_t replays; /* above 1, the launch itself must be repeated */
+};
+
+struct gt_collect_device {
+	uint32_t id;
+	bool selected; /* by -d */
+	char *wakeup;  /* the path of its sampler's FIFO, or NULL */
+	struct gt_collect_pass *passes;
+	size_t pass_count;
+	/* Set by the back end when changing to another pass costs nothing. */
+	bool switches_freely;
+	/* The rest belongs to the launch budget. */
+	size_t current_pass;
+	enum gt_kind current_kind;
+	uint64_t useful_counts, free_switches;
+};
+
+/* How long a shape's launches have lately taken. It belongs to untimed.c. */
+struct gt_pace {
+	uint32_t timed;
+	double mean_ns, variance;
+};
+
+/* One kernel with one launch shape on one device. */
+struct gt_collect_shape {
+	uint32_t id;
+	enum gt_kind kind;
+	struct gt_collect_device *device;
+	struct gt_collect_name *name;
+	uint64_t generation; /* of the control page that the next three follow */
+	bool selected;       /* by -k and -d */
+	bool uncounted;      /* the user wants only its times */
+	bool never_count;    /* it may wait for another process, so it must not run alone */
+	bool has_resources;
+	struct gt_pace pace;
+	/* The rest belongs to the launch budget. */
+	uint64_t *counted; /* for each pass */
+	uint64_t useful_counts_seen, launches_waited;
+};
+
+/* What is unknown is NULL. `chip` names the catalog of its counters. */
+struct gt_device_description {
+	const char *key, *vendor, *name, *arch, *chip;
+};
+
+struct gt_collect_reading {
+	uint32_t counter; /* from gt_collect_counter() */
+	uint32_t instance_count;
+	const double *instances;
+};
+
+/* Maps the control page and says that `backend` is here. False: no session, so do nothing. */
+bool gt_collect_attach(const char *backend);
+/* False in a forked child, which does not inherit the parent's GPU state or its spool. */
+bool gt_collect_is_attached(void);
+/* A value of the control page as it was on attaching, or NULL. */
+const char *gt_collect_config(const char *key);
+/* Waits, for at most this long, until the control page has this key with this value. */
+void gt_collect_await(const char *key, const char *value, int64_t limit_ns);
+
+/* These find or announce their subject, and give NULL when memory has run out. */
+struct gt_collect_device *gt_collect_device(const struct gt_device_description *description);
+/* NULL sizes are unknown. */
+struct gt_collect_shape *gt_collect_shape(struct gt_collect_device *device, enum gt_kind kind,
+					  const char *symbol, const uint64_t *work_items,
+					  const uint64_t *group_size);
+
+void gt_collect_property(const struct gt_collect_device *device, const char *key,
+			 const char *format, ...) __attribute__((format(printf, 3, 4)));
+/* Only the first call for a shape is recorded. */
+void gt_collect_resources(struct gt_collect_shape *shape, int64_t registers, int64_t shared_bytes,
+			  int64_t scratch_bytes);
+/* Announces a counter and gives its number. `dimensions` is as in struct gt_counter. */
+uint32_t gt_collect_counter(const struct gt_collect_device *device, const char *name,
+			    const char *dimensions);
+
+/* Call once for each launch, in order: whether the filters, --skip and --count take it. */
+bool gt_collect_admit(struct gt_collect_shape *shape);
+/* Whether --skip or --count is in force, so that a shape does not decide alone. */
+bool gt_collect_has_launch_range(void);
+/* Promises a launch record, so that one lost in a crash is missed. -1 takes it back. */
+void gt_collect_expect(int launches);
+void gt_collect_launch(const struct gt_record_launch *launch,
+		       const struct gt_collect_reading *readings);
+/* Tells --stall that the last watched launch has ended, and which one, if any, runs now. */
+void gt_collect_watch(const struct gt_collect_shape *shape);
+
+/* See struct gt_caveat. `shape` and `name` may be NULL. */
+void gt_collect_caveat(const struct gt_collect_device *device, const struct gt_collect_shape *shape,
+		       const char *name, enum gt_state state, const char *why);
+void gt_collect_notice(enum gt_level level, const char *code, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+#endif

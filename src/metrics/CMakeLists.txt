@@ -1,0 +1,1 @@
+gt_add_room(metrics USES base)

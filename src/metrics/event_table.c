@@ -1,0 +1,65 @@
+#include "metrics/event_table.h"
+
+#include <string.h>
+
+#include "metrics/instances.h"
+
+enum column {
+	NAME,
+	CHIPS,
+	UNIT,
+	BLOCK,
+	MEANING,
+	COLUMN_COUNT
+};
+
+static bool lists(const char *words, const char *word)
+{
+	size_t length = strlen(word);
+
+	for (const char *at = words; (at = strstr(at, word)); at++)
+		if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+			return true;
+	return false;
+}
+
+static void add_row(struct gt_catalog *catalog, const char *const *row)
+{
+	bool has_block = !gt_same(row[BLOCK], "-"), has_meaning = !gt_same(row[MEANING], "-");
+	struct gt_metric *metric = gt_catalog_define(
+		catalog, row[NAME], has_block ? GT_METRIC_COUNTER : GT_METRIC_DERIVED);
+
+	gt_set_text(&metric->unit, row[UNIT]);
+	metric->ratio = !has_meaning && gt_same(row[UNIT], "percent");
+	if (has_block)
+		gt_set_text(&metric->block, row[BLOCK]);
+	if (has_meaning)
+		gt_set_text(has_block ? &metric->event : &metric->formula, row[MEANING]);
+}
+
+void gt_table_load(struct gt_catalog *catalog, const struct gt_data_file *file)
+{
+	char *text = gt_strdup(file->text), *rest = text;
+
+	for (char *line; (line = strsep(&rest, "\n"));) {
+		const char *row[COLUMN_COUNT];
+
+		for (size_t i = 0; i < COLUMN_COUNT; i++)
+			row[i] = strsep(&line, "\t");
+		if (row[MEANING] && *row[NAME] != '#' && lists(row[CHIPS], catalog->chip))
+			add_row(catalog, row);
+	}
+	free(text);
+	catalog->complete = gt_instances_complete;
+	catalog->offer = gt_instances_offer;
+}
+
+void gt_table_settle(struct gt_catalog *catalog)
+{
+	GT_EACH(metric, catalog->metrics) {
+		const struct gt_block *block = gt_catalog_block(catalog, (*metric)->block);
+
+		if (block && !(*metric)->dimensions)
+			gt_set_text(&(*metric)->dimensions, block->dimensions);
+	}
+}

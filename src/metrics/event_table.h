@@ -1,0 +1,13 @@
+/* Counters that are events of hardware blocks: the tables of data/, and what follows from them. */
+#ifndef GT_METRICS_EVENT_TABLE_H
+#define GT_METRICS_EVENT_TABLE_H
+
+#include "base/data.h"
+#include "metrics/catalog.h"
+
+/* Adds the rows for the catalog's chip, and lets it take names such as NAME_sum and NAME[3]. */
+void gt_table_load(struct gt_catalog *catalog, const struct gt_data_file *file);
+/* Call after adding counters. Gives each the dimensions of its block. */
+void gt_table_settle(struct gt_catalog *catalog);
+
+#endif

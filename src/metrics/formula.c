@@ -1,0 +1,339 @@
+#include "metrics/formula.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "base/text.h"
+#include "metrics/dimensions.h"
+
+#define DEEPEST_CHAIN 32
+#define MOST_NODES 100000
+/* Of all the regroupings in a formula together, since each has a table of them. */
+#define MOST_REGROUPED (16 * GT_MOST_INSTANCES)
+
+struct compiler {
+	struct gt_catalog *catalog;
+	struct gt_formula *formula;
+	const struct gt_metric *chain[DEEPEST_CHAIN];
+	size_t chain_length, nodes_seen, regrouped;
+	size_t gaps; /* what the run lacks, of all that was compiled so far */
+};
+
+/* What is known of a compiled part of a formula. */
+struct part {
+	struct gt_shape shape;
+	const char *summed; /* an input in it whose instances the run has summed */
+	bool varies;        /* from one launch to the next */
+};
+
+bool gt_input_is_counter(const struct gt_input *input)
+{
+	return !input->metric || (input->metric->kind != GT_METRIC_CONSTANT &&
+				  input->metric->kind != GT_METRIC_LAUNCH);
+}
+
+static void set_unsupported(struct gt_formula *formula, const char *why)
+{
+	formula->unsupported = true;
+	if (!formula->why_unsupported)
+		formula->why_unsupported = gt_strdup(why);
+}
+
+static void note_unknown(const struct compiler *compiler)
+{
+	for (size_t i = compiler->chain_length; i--;)
+		if (compiler->chain[i]->without)
+			set_unsupported(compiler->formula, compiler->chain[i]->without);
+}
+
+static void make_input(struct compiler *compiler, struct gt_node *node,
+		       const struct gt_metric *metric, struct part *part)
+{
+	struct gt_formula *formula = compiler->formula;
+	size_t position = 0;
+
+	while (position < formula->inputs.count &&
+	       strcmp(formula->inputs.items[position].name, node->name) != 0)
+		position++;
+	if (position == formula->inputs.count)
+		*GT_PUSH(formula->inputs) = (struct gt_input){gt_strdup(node->name), metric};
+	node->kind = GT_NODE_INPUT;
+	node->input = position;
+	part->varies = !metric || metric->kind != GT_METRIC_CONSTANT;
+	compiler->gaps += gt_input_is_counter(&formula->inputs.items[position]) &&
+			  !(metric && metric->recorded);
+	if (!metric) {
+		note_unknown(compiler);
+		return;
+	}
+	part->shape = gt_shape_parse(metric->dimensions);
+	part->summed = metric->summed ? metric->name : NULL;
+	formula->ratio |= metric->ratio;
+	if (metric->unsupported || metric->kind == GT_METRIC_PORTABLE)
+		set_unsupported(formula, metric->unsupported);
+}
+
+static int resolve(struct compiler *compiler, struct gt_node **place, struct part *part);
+
+static const char *origin_of(const struct gt_metric *metric)
+{
+	return metric->origin ? metric->origin : "the catalog";
+}
+
+static bool is_in_chain(const struct compiler *compiler, const struct gt_metric *metric)
+{
+	for (size_t i = 0; i < compiler->chain_length; i++)
+		if (compiler->chain[i] == metric)
+			return true;
+	return false;
+}
+
+static int fail_too_involved(const struct gt_metric *metric)
+{
+	return gt_fail("%s: %s is too involved; the limits are %d levels and %d terms",
+		       origin_of(metric), metric->name, DEEPEST_CHAIN, MOST_NODES);
+}
+
+static void add_part(struct gt_formula *formula, const struct gt_metric *metric)
+{
+	GT_EACH(part, formula->parts)
+		if (*part == metric)
+			return;
+	*GT_PUSH(formula->parts) = metric;
+}
+
+/* Puts `text`, a formula for `metric`, in the place of its name. */
+static int expand(struct compiler *compiler, struct gt_node **place, const struct gt_metric *metric,
+		  const char *text, struct part *part)
+{
+	if (is_in_chain(compiler, metric))
+		return gt_fail("%s: %s is defined in terms of itself", origin_of(metric),
+			       metric->name);
+	if (compiler->chain_length == DEEPEST_CHAIN)
+		return fail_too_involved(metric);
+
+	struct gt_node *tree = gt_expression_parse(text);
+
+	if (!tree)
+		return gt_fail("%s: %s: %s", origin_of(metric), metric->name, gt_error());
+	gt_expression_free(*place);
+	*place = tree;
+	compiler->chain[compiler->chain_length++] = metric;
+	add_part(compiler->formula, metric);
+
+	int failed = resolve(compiler, place, part);
+
+	compiler->chain_length--;
+	return failed;
+}
+
+/* Whether the run has all that this formula for `metric` needs. */
+static bool is_in_run(struct compiler *compiler, const struct gt_metric *metric, const char *text)
+{
+	struct gt_formula formula = {0};
+	struct compiler trial = *compiler;
+	struct part part;
+
+	trial.formula = &formula;
+
+	bool whole = expand(&trial, &formula.root, metric, text, &part) == 0 &&
+		     trial.gaps == compiler->gaps && !formula.unsupported;
+
+	compiler->nodes_seen = trial.nodes_seen;
+	gt_formula_free(&formula);
+	return whole;
+}
+
+static const struct gt_fallback *choose_fallback(struct compiler *compiler,
+						 const struct gt_metric *metric)
+{
+	if (!compiler->catalog->of_run || !metric->fallbacks.count ||
+	    is_in_run(compiler, metric, metric->formula))
+		return NULL;
+	GT_EACH(fallback, metric->fallbacks)
+		if (is_in_run(compiler, metric, fallback->formula))
+			return fallback;
+	return NULL;
+}
+
+static int resolve_name(struct compiler *compiler, struct gt_node **place, struct part *part)
+{
+	const struct gt_metric *metric = gt_catalog_find(compiler->catalog, (*place)->name);
+
+	if (!metric || !metric->formula || metric->unsupported) {
+		make_input(compiler, *place, metric, part);
+		return 0;
+	}
+
+	const struct gt_fallback *fallback = choose_fallback(compiler, metric);
+
+	if (fallback && fallback->state > compiler->formula->state) {
+		compiler->formula->state = fallback->state;
+		compiler->formula->why_state = fallback->why;
+	}
+	return expand(compiler, place, metric, fallback ? fallback->formula : metric->formula,
+		      part);
+}
+
+/* A run may have X_max, or a way to it, and not the instances of X. Then reduce(X,max) is that. */
+static void use_reduced_name(const struct compiler *compiler, struct gt_node *node)
+{
+	struct gt_catalog *catalog = compiler->catalog;
+
+	if (!catalog->of_run || node->kind != GT_NODE_REDUCE || node->left->kind != GT_NODE_NAME)
+		return;
+
+	const struct gt_metric *base = gt_catalog_find(catalog, node->left->name);
+	char *name = gt_format("%s_%s", node->left->name, gt_reduction_names[node->reduction]);
+	const struct gt_metric *reduced = gt_map_get(catalog->by_name, name, strlen(name));
+
+	if ((base && base->recorded && !base->summed) || !reduced ||
+	    !(reduced->recorded || reduced->fallbacks.count) || is_in_chain(compiler, reduced)) {
+		free(name);
+		return;
+	}
+	gt_expression_free(node->left);
+	*node = (struct gt_node){.kind = GT_NODE_NAME, .name = name};
+}
+
+static void need_instances(struct compiler *compiler, struct part *part)
+{
+	if (part->summed) {
+		compiler->formula->lacks_instances = part->summed;
+		compiler->gaps++;
+	}
+	part->summed = NULL;
+}
+
+static void apply_slice(struct compiler *compiler, const struct gt_node *node, struct part *part)
+{
+	size_t count = gt_shape_count(&part->shape);
+
+	if (!part->summed && part->shape.count && node->last >= count) {
+		char *why = gt_format("there is no instance %zu; they go from 0 to %zu", node->last,
+				      count - 1);
+
+		set_unsupported(compiler->formula, why);
+		free(why);
+	}
+	need_instances(compiler, part);
+	part->shape = (struct gt_shape){1, {{"INSTANCE", node->last - node->first + 1}}};
+}
+
+static int apply_regrouping(struct compiler *compiler, struct gt_node *node, struct part *part)
+{
+	/* sum(X,16) names all of a block's instances, so a sum that the run has will do for it. */
+	if (node->picks.count)
+		need_instances(compiler, part);
+	compiler->regrouped += gt_shape_count(&part->shape);
+	if (compiler->regrouped > MOST_REGROUPED)
+		return fail_too_involved(compiler->chain[0]);
+	if (gt_shape_regroup(&part->shape, node) && !compiler->formula->lacks_instances)
+		set_unsupported(compiler->formula, gt_error());
+	return 0;
+}
+
+static int resolve_operator(struct compiler *compiler, struct gt_node *node, struct part *part)
+{
+	struct part right;
+
+	if (resolve(compiler, &node->right, &right))
+		return -1;
+
+	size_t left_count = gt_shape_count(&part->shape),
+	       right_count = gt_shape_count(&right.shape);
+
+	if (left_count != right_count && left_count > 1 && right_count > 1) {
+		char *why = gt_format("its formula joins %zu instances with %zu; reduce one side",
+				      left_count, right_count);
+
+		set_unsupported(compiler->formula, why);
+		free(why);
+	}
+	compiler->formula->ratio |= node->symbol == '/' && right.varies;
+	compiler->formula->averaged |= node->symbol == '/' && right_count > 1;
+	part->varies |= right.varies;
+	part->summed = part->summed ? part->summed : right.summed;
+	if (right_count > left_count)
+		part->shape = right.shape;
+	return 0;
+}
+
+static int resolve(struct compiler *compiler, struct gt_node **place, struct part *part)
+{
+	struct gt_node *node = *place;
+
+	*part = (struct part){0};
+	if (++compiler->nodes_seen > MOST_NODES)
+		return fail_too_involved(compiler->chain[0]);
+	use_reduced_name(compiler, node);
+	if (node->kind == GT_NODE_NUMBER)
+		return 0;
+	if (node->kind == GT_NODE_NAME)
+		return resolve_name(compiler, place, part);
+	if (resolve(compiler, &node->left, part))
+		return -1;
+	if (node->kind == GT_NODE_OPERATOR)
+		return resolve_operator(compiler, node, part);
+	if (node->kind == GT_NODE_REGROUP)
+		return apply_regrouping(compiler, node, part);
+	if (node->kind == GT_NODE_SLICE) {
+		apply_slice(compiler, node, part);
+		return 0;
+	}
+	if (node->reduction != GT_REDUCE_SUM)
+		need_instances(compiler, part);
+	*part = (struct part){.varies = part->varies};
+	return 0;
+}
+
+int gt_formula_compile(struct gt_formula *formula, struct gt_catalog *catalog, const char *name)
+{
+	struct compiler compiler = {.catalog = catalog, .formula = formula};
+	struct part part;
+
+	*formula = (struct gt_formula){.root = gt_alloc(1, sizeof(*formula->root))};
+	formula->root->kind = GT_NODE_NAME;
+	formula->root->name = gt_strdup(name);
+	return resolve(&compiler, &formula->root, &part);
+}
+
+void gt_formula_free(struct gt_formula *formula)
+{
+	GT_EACH(input, formula->inputs)
+		free(input->name);
+	free(formula->inputs.items);
+	free(formula->parts.items);
+	free(formula->why_unsupported);
+	gt_expression_free(formula->root);
+	*formula = (struct gt_formula){0};
+}
+
+static bool is_ratio(struct gt_catalog *catalog, const char *name)
+{
+	struct gt_formula formula;
+
+	catalog->of_run = false;
+
+	bool ratio = gt_formula_compile(&formula, catalog, name) == 0 && formula.ratio;
+
+	gt_formula_free(&formula);
+	return ratio;
+}
+
+void gt_catalog_record(struct gt_catalog *catalog, const struct gt_counter *counter)
+{
+	struct gt_metric *metric = gt_catalog_find(catalog, counter->name);
+
+	if (!metric)
+		metric = gt_catalog_define(catalog, counter->name, GT_METRIC_COUNTER);
+	metric->ratio |= counter->ratio || (metric->formula && is_ratio(catalog, metric->name));
+	metric->kind = GT_METRIC_COUNTER;
+	metric->recorded = catalog->of_run = true;
+	metric->summed = !counter->dimensions && gt_shape_size(metric->dimensions) > 1;
+	gt_set_text(&metric->dimensions, counter->dimensions);
+	gt_set_text(&metric->formula, NULL);
+	gt_set_text(&metric->unsupported, NULL);
+	if (!metric->unit)
+		gt_set_text(&metric->unit, counter->unit);
+}

@@ -1,0 +1,26 @@
+/* The session's side of the control page. */
+#ifndef GT_RECORD_CONTROL_H
+#define GT_RECORD_CONTROL_H
+
+#include "base/shared/config.h"
+#include "base/text.h"
+#include "record/request.h"
+#include "record/targets.h"
+
+/* Zeroed memory is one that is not open. */
+struct gt_control {
+	struct gt_control_page *page;
+	size_t size;
+	struct gt_text text; /* what the next gt_control_publish() will put there */
+};
+
+/* Each adds to the text. A NULL value adds nothing. */
+void gt_control_add(struct gt_control *control, const char *key, const char *value);
+/* All that collectors need for one run of the program. `only_pass` is GT_UNKNOWN for all. */
+void gt_control_add_request(struct gt_control *control, const struct gt_request *request,
+			    const struct gt_targets *targets, int64_t only_pass);
+/* The first call makes the page, with room for later changes. */
+int gt_control_publish(struct gt_control *control, const char *folder);
+void gt_control_close(struct gt_control *control);
+
+#endif

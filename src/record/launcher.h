@@ -1,0 +1,39 @@
+/* Starts a program, passes signals on to it, and sees it to its end. It knows of no recording. */
+#ifndef GT_RECORD_LAUNCHER_H
+#define GT_RECORD_LAUNCHER_H
+
+#include "record/keeper.h"
+#include "run/model.h"
+
+struct gt_supervision {
+	int64_t timeout_ns, stall_ns; /* 0 for none */
+	int64_t grace_ns;             /* between SIGTERM and SIGKILL; GT_UNKNOWN for the default */
+	int64_t linger_ns;            /* how long idle children may outlive the program */
+	bool locate;                  /* trace the program, to see where it crashes */
+};
+
+struct gt_launcher {
+	const struct gt_supervision *limits;
+	struct gt_keeper keeper;
+	sigset_t signals;
+	/* Times on the monotonic clock, 0 until they happen. */
+	int64_t started_at, signalled_at, program_ended_at, kill_at;
+	enum gt_ending ending;
+	int ending_code; /* GT_UNKNOWN until there is an ending */
+	bool unkillable; /* a process outlasted SIGKILL */
+};
+
+/* On a failure the ending is what a shell would exit with, and there is nothing to close. */
+int gt_launcher_start(struct gt_launcher *launcher, const struct gt_program *program,
+		      const struct gt_supervision *limits);
+/* Waits for a signal, for at most this long. False once all of the program's processes have ended.
+ */
+bool gt_launcher_wait(struct gt_launcher *launcher, int64_t ns);
+/* SIGTERM for them all, and SIGKILL after the grace. Gives their number. */
+size_t gt_launcher_end_family(struct gt_launcher *launcher);
+/* The same for --timeout or --stall, which becomes the ending. */
+void gt_launcher_cut_short(struct gt_launcher *launcher, enum gt_ending ending);
+/* Gives the program's wall time. */
+int64_t gt_launcher_close(struct gt_launcher *launcher);
+
+#endif

@@ -1,0 +1,264 @@
+#include "record/sampling/backlog.h"
+
+#include <string.h>
+
+#include "base/shared/clock.h"
+#include "record/sampling/align.h"
+
+/* A window waits this long for the launches in it to be reported, unless memory runs short. */
+#define PATIENCE_NS (2 * GT_NS_PER_S)
+#define MOST_VALUES ((size_t)1 << 20)
+#define MOST_STAYS ((size_t)1 << 20)
+/* The more windows are fitted before any is split, the better. All that waits delays the end. */
+#define WINDOWS_IN_A_BATCH 64
+/* How far the clocks may differ, and how far they may drift from one window to the next. */
+#define FAR_NS (2 * GT_NS_PER_MS)
+#define NEAR_NS INT64_C(30000)
+/* After this many have agreed, a far search is made only when a near one fails. */
+#define WINDOWS_TO_SETTLE 8
+/* A few launches fit many places, so they do not overrule the sampler's own API. */
+#define STAYS_TO_LEAP 64
+/* Shifts that differ by less are taken for the same one, measured with noise. */
+#define NOISE_NS 2000
+/* What remains after the shift: with the sampler's own API, and with another. */
+#define OWN_SLACK_NS 1000
+#define FOREIGN_SLACK_NS 5000
+/* How far from its guessed time an untimed launch may have run. */
+#define GUESS_NS INT64_C(200000)
+#define VOTERS 9
+/* A shift is averaged over this many windows each way. Rates are sharpest when all share one. */
+#define SMOOTHED 32
+
+/* In values, with a sample's edge as one. */
+static size_t size_of(const struct gt_window *window)
+{
+	return window->count * (window->width + 1);
+}
+
+void gt_backlog_add_window(struct gt_backlog *backlog, const struct gt_window *window)
+{
+	*GT_PUSH(backlog->windows) = gt_window_copy(window);
+	backlog->values += size_of(window);
+}
+
+int64_t gt_backlog_add_stay(struct gt_backlog *backlog, const struct gt_interval *stay)
+{
+	int64_t until = backlog->gone_until_ns;
+
+	if (stay->start_ns > backlog->newest_start_ns)
+		backlog->newest_start_ns = stay->start_ns;
+	*GT_PUSH(backlog->stays) = *stay;
+	if (stay->start_ns >= until)
+		return 0;
+	return (stay->end_ns < until ? stay->end_ns : until) - stay->start_ns;
+}
+
+bool gt_backlog_is_full(const struct gt_backlog *backlog)
+{
+	return backlog->stays.count >= MOST_STAYS;
+}
+
+bool gt_backlog_knows_clock(const struct gt_backlog *backlog)
+{
+	return !backlog->foreign_clock || backlog->aligned_windows >= WINDOWS_TO_SETTLE;
+}
+
+/* A long kernel is reported only when it ends, so a window also waits for a later launch. */
+static bool is_ripe(const struct gt_backlog *backlog, const struct gt_window *window)
+{
+	const struct gt_window *newest = &backlog->windows.items[backlog->windows.count - 1];
+
+	return gt_window_end(newest) - gt_window_end(window) > PATIENCE_NS &&
+	       backlog->newest_start_ns > gt_window_end(window);
+}
+
+static size_t batch_size(const struct gt_backlog *backlog)
+{
+	const struct gt_window *windows = backlog->windows.items;
+	size_t count = 0, values = backlog->values;
+	bool pressed = values > MOST_VALUES || backlog->stays.count > MOST_STAYS / 4;
+
+	for (; count < backlog->windows.count &&
+	       (is_ripe(backlog, &windows[count]) || values > MOST_VALUES);
+	     count++)
+		values -= size_of(&windows[count]);
+	/* A coarse window is split by rates that the fine one after it may be the first to show. */
+	if (count && count < backlog->windows.count && !windows[count - 1].fine &&
+	    windows[count].fine && backlog->values <= MOST_VALUES)
+		count--;
+	return pressed || count >= WINDOWS_IN_A_BATCH ? count : 0;
+}
+
+static int by_start(const void *left, const void *right)
+{
+	const struct gt_interval *a = left, *b = right;
+
+	return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+static void gather_stays(const struct gt_backlog *backlog, struct gt_scene *scene)
+{
+	GT_EACH(stay, backlog->stays)
+		if (stay->end_ns + 2 * FAR_NS > gt_window_start(&scene->window) &&
+		    stay->start_ns - 2 * FAR_NS < gt_window_end(&scene->window))
+			*GT_PUSH(scene->stays) = *stay;
+	if (scene->stays.count)
+		qsort(scene->stays.items, scene->stays.count, sizeof(struct gt_interval), by_start);
+}
+
+/* Split finely by times that were guessed, samples would go to the wrong kernels. */
+static bool holds_guesses(const struct gt_scene *scene)
+{
+	GT_EACH(stay, scene->stays)
+		if (stay->guessed && stay->end_ns + GUESS_NS > gt_window_start(&scene->window) &&
+		    stay->start_ns - GUESS_NS < gt_window_end(&scene->window))
+			return true;
+	return false;
+}
+
+static int by_value(const void *left, const void *right)
+{
+	const int64_t *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+/* Of the shifts that were found nearest to `middle` in the list. One window alone may mislead. */
+static int64_t median_shift(const struct gt_backlog *backlog, size_t middle)
+{
+	size_t count = backlog->shifts.count < VOTERS ? backlog->shifts.count : VOTERS;
+	size_t first = middle < VOTERS / 2 ? 0 : middle - VOTERS / 2;
+	int64_t sorted[VOTERS];
+
+	if (!count)
+		return 0;
+	if (first + count > backlog->shifts.count)
+		first = backlog->shifts.count - count;
+	memcpy(sorted, &backlog->shifts.items[first], count * sizeof(*sorted));
+	qsort(sorted, count, sizeof(*sorted), by_value);
+	/* Of two in the middle, the smaller move is the likelier. */
+	return llabs(sorted[count / 2]) < llabs(sorted[(count - 1) / 2]) ? sorted[count / 2]
+									 : sorted[(count - 1) / 2];
+}
+
+static void find_shift(struct gt_backlog *backlog, struct gt_scene *scene)
+{
+	const struct gt_window *window = &scene->window;
+	int64_t shift_ns = median_shift(backlog, backlog->shifts.count);
+	bool tries_near = gt_backlog_knows_clock(backlog);
+	bool tries_far = backlog->foreign_clock || scene->stays.count >= STAYS_TO_LEAP;
+
+	scene->shifts_before = backlog->shifts.count;
+	if (!window->fine || !scene->stays.count)
+		return;
+	if ((tries_near && gt_align(window, &scene->stays, NEAR_NS, NEAR_NS, &shift_ns)) ||
+	    (tries_far && gt_align(window, &scene->stays, NEAR_NS, FAR_NS, &shift_ns))) {
+		*GT_PUSH(backlog->shifts) = shift_ns;
+		backlog->aligned_windows++;
+	}
+}
+
+static int64_t smooth_shift(const struct gt_backlog *backlog, size_t middle)
+{
+	int64_t median = median_shift(backlog, middle), sum = 0, count = 0;
+
+	for (size_t i = middle > SMOOTHED ? middle - SMOOTHED : 0;
+	     i < backlog->shifts.count && i <= middle + SMOOTHED; i++) {
+		if (llabs(backlog->shifts.items[i] - median) <= NOISE_NS) {
+			sum += backlog->shifts.items[i];
+			count++;
+		}
+	}
+	return count ? sum / count : median;
+}
+
+static void shift_stays(struct gt_backlog *backlog, const struct gt_scenes *scenes)
+{
+	GT_EACH(scene, *scenes) {
+		backlog->shift_ns = smooth_shift(backlog, scene->shifts_before);
+		scene->slack_ns = !backlog->foreign_clock           ? OWN_SLACK_NS
+				  : gt_backlog_knows_clock(backlog) ? FOREIGN_SLACK_NS
+								    : NEAR_NS;
+		GT_EACH(stay, scene->stays) {
+			stay->start_ns += backlog->shift_ns;
+			stay->end_ns += backlog->shift_ns;
+		}
+	}
+	if (backlog->shifts.count <= SMOOTHED)
+		return;
+	memmove(backlog->shifts.items, &backlog->shifts.items[backlog->shifts.count - SMOOTHED],
+		SMOOTHED * sizeof(int64_t));
+	backlog->shifts.count = SMOOTHED;
+}
+
+static void forget_stays(struct gt_backlog *backlog)
+{
+	size_t kept = 0;
+
+	GT_EACH(stay, backlog->stays)
+		if (stay->end_ns + 2 * FAR_NS > backlog->gone_until_ns)
+			backlog->stays.items[kept++] = *stay;
+	backlog->stays.count = kept;
+}
+
+/* With no samples to use them up, they all go, and so must any later window that held them. */
+static void drop_stays(struct gt_backlog *backlog)
+{
+	GT_EACH(stay, backlog->stays)
+		if (stay->end_ns > backlog->gone_until_ns)
+			backlog->gone_until_ns = stay->end_ns;
+	backlog->stays.count = 0;
+}
+
+struct gt_scenes gt_backlog_take(struct gt_backlog *backlog, bool all)
+{
+	size_t count = all ? backlog->windows.count : batch_size(backlog);
+	struct gt_scenes scenes = {0};
+
+	for (size_t i = 0; i < count; i++) {
+		struct gt_window *window = &backlog->windows.items[i];
+
+		backlog->values -= size_of(window);
+		if (gt_window_start(window) < backlog->gone_until_ns) {
+			gt_window_free(window);
+			continue;
+		}
+
+		struct gt_scene *scene = GT_PUSH(scenes);
+
+		scene->window = *window;
+		backlog->gone_until_ns = gt_window_end(window);
+		gather_stays(backlog, scene);
+		if (holds_guesses(scene))
+			gt_window_coarsen(&scene->window);
+		find_shift(backlog, scene);
+	}
+	shift_stays(backlog, &scenes);
+	if (count) {
+		backlog->windows.count -= count;
+		memmove(backlog->windows.items, backlog->windows.items + count,
+			backlog->windows.count * sizeof(struct gt_window));
+		forget_stays(backlog);
+	}
+	if (all && backlog->stays.count >= MOST_STAYS / 2)
+		drop_stays(backlog);
+	return scenes;
+}
+
+void gt_scenes_free(struct gt_scenes *scenes)
+{
+	GT_EACH(scene, *scenes) {
+		gt_window_free(&scene->window);
+		free(scene->stays.items);
+	}
+	free(scenes->items);
+}
+
+void gt_backlog_free(struct gt_backlog *backlog)
+{
+	GT_EACH(window, backlog->windows)
+		gt_window_free(window);
+	free(backlog->windows.items);
+	free(backlog->stays.items);
+	free(backlog->shifts.items);
+}

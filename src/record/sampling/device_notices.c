@@ -1,0 +1,219 @@
+/* How far a survey can be believed: what it covered, what it lost, and who else was there. */
+#include <math.h>
+
+#include "record/sampling/attribution.h"
+#include "record/sampling/sampled_device.h"
+
+/* Shares of the kernels' time, below which something is not worth a warning. */
+#define LEAST_LOSS 0.02
+#define LEAST_OTHER_WORK 0.15
+/* Starting an API keeps the device busy for about this long. */
+#define START_UP_NS 30e6
+/* Of the time before the program started. Setting the sampler up is itself a little work. */
+#define LEAST_ACTIVITY_BEFORE 0.5
+/* Of all time outside the launches, for work that was there before to count as still there. */
+#define LEAST_ACTIVITY_SINCE 0.1
+#define LEAST_GRAVE_LOSS 0.2
+
+static struct gt_label percent(double part, double whole)
+{
+	return gt_scaled(whole > 0 ? 100 * part / whole : 0, "percent");
+}
+
+/* With `sum` as the time for which the device was busy. */
+static struct gt_outside busy_outside(const struct gt_sampled_device *survey)
+{
+	const struct gt_sampling_plan *plan = &survey->meter.plan;
+	struct gt_outside all = {0};
+
+	for (size_t pass = 0; plan->activity && pass < plan->plan.passes.count; pass++) {
+		ptrdiff_t counter =
+			gt_strings_find(&plan->plan.passes.items[pass].counters, plan->activity);
+
+		if (counter < 0)
+			continue;
+
+		struct gt_outside one =
+			gt_attribution_outside(survey->attribution, pass, (size_t)counter);
+
+		all.sum += one.sum;
+		all.ns += one.ns;
+		all.peak = fmax(all.peak, one.peak);
+	}
+	all.sum = all.peak ? all.sum / all.peak : 0;
+	return all;
+}
+
+static bool was_busy_before(const struct gt_sampled_device *survey)
+{
+	struct gt_outside outside = busy_outside(survey);
+
+	return survey->activity_before > LEAST_ACTIVITY_BEFORE * outside.peak * survey->ns_before &&
+	       outside.sum > LEAST_ACTIVITY_SINCE * outside.ns;
+}
+
+double gt_sampled_device_other_work(const struct gt_sampled_device *survey)
+{
+	struct gt_coverage coverage = gt_attribution_coverage(survey->attribution);
+	struct gt_outside outside = busy_outside(survey);
+	double unexplained = outside.sum - coverage.late_ns - START_UP_NS;
+	/* Where there are fine windows, only they can tell what lay between launches. */
+	double compared = coverage.fine_windows ? coverage.fine_ns : coverage.sampled_ns;
+
+	if (was_busy_before(survey) ||
+	    (!survey->filtered && unexplained > LEAST_OTHER_WORK * compared))
+		return outside.ns ? outside.sum / outside.ns : 0;
+	return 0;
+}
+
+static void explain_coverage(const struct gt_sampled_device *survey, struct gt_run *run,
+			     const char *name)
+{
+	struct gt_coverage coverage = gt_attribution_coverage(survey->attribution);
+	size_t passes = survey->meter.plan.plan.passes.count;
+	struct gt_text text = {0};
+
+	gt_text_add(&text, "samples of %s cover %s of the kernel time", name,
+		    percent(coverage.sampled_ns, coverage.kernels_ns).text);
+	if (coverage.fine_windows)
+		gt_text_add(&text, ", and %s fine windows cover %s",
+			    gt_grouped((uint64_t)coverage.fine_windows).text,
+			    percent(coverage.fine_ns, coverage.kernels_ns).text);
+	gt_text_add(&text, " at an interval of %s",
+		    gt_scaled(survey->meter.interval_ns, "ns").text);
+	if (passes > 1)
+		gt_text_add(&text, "; %zu sets of counters took turns", passes);
+	gt_run_notice(run, GT_INFO, "sample-coverage", "%s", text.data);
+	free(text.data);
+}
+
+static void explain_losses(const struct gt_sampled_device *survey, struct gt_run *run,
+			   const char *name)
+{
+	struct gt_coverage coverage = gt_attribution_coverage(survey->attribution);
+	const struct gt_sampler_process *feed = &survey->meter.feed;
+	double missed = coverage.kernels_ns - coverage.sampled_ns - coverage.late_ns;
+
+	if (feed->overruns)
+		gt_run_notice(
+			run, missed > LEAST_GRAVE_LOSS * coverage.kernels_ns ? GT_WARNING : GT_INFO,
+			"samples-lost",
+			"%s made more samples than were read in time, %s time%s, and lost some. "
+			"The bounds allow for it; a longer --interval or a less busy CPU avoids it",
+			name, gt_grouped((uint64_t)feed->overruns).text,
+			feed->overruns == 1 ? "" : "s");
+	if (coverage.late_ns > LEAST_LOSS * coverage.kernels_ns)
+		gt_run_notice(run, GT_WARNING, "launches-late",
+			      "%s of the kernel time on %s was reported too late to get its "
+			      "samples. The bounds allow for it",
+			      percent(coverage.late_ns, coverage.kernels_ns).text, name);
+	if (missed > LEAST_LOSS * coverage.kernels_ns && coverage.windows_ns)
+		gt_run_notice(
+			run,
+			survey->joined_late || missed > coverage.sampled_ns ? GT_WARNING : GT_INFO,
+			"time-not-sampled",
+			"%s of the kernel time on %s lies outside every sample, and is taken to be "
+			"like the rest%s",
+			percent(missed, coverage.kernels_ns).text, name,
+			survey->joined_late ? ". Sampling began when the program loaded its GPU "
+					      "API; --mode sample begins before"
+			: survey->meter.plan.plan.passes.count > 1
+				? ". Fewer metrics would spare the changes between sets of counters"
+				: "");
+}
+
+static void explain_other_work(const struct gt_sampled_device *survey, struct gt_run *run,
+			       const char *name)
+{
+	double share = gt_sampled_device_other_work(survey);
+
+	if (share)
+		gt_run_notice(run, GT_WARNING, "other-work",
+			      "%s was busy for %s of the time between the program's launches, %s. "
+			      "Samples see the whole device, so the bounds are widened; run alone "
+			      "for tighter ones",
+			      name, percent(share, 1).text,
+			      was_busy_before(survey)
+				      ? "and before it started, so another process is using it"
+				      : "with another process or with the program's own copies");
+}
+
+static void explain_source(const struct gt_sampled_device *survey, struct gt_run *run,
+			   size_t source)
+{
+	const struct gt_device_sampler *meter = &survey->meter;
+	bool failed = meter->feed.failure && !survey->histories.count;
+
+	GT_EACH(metric, meter->plan.plan.unsupported)
+		gt_run_caveat(run, source, GT_UNKNOWN, metric->key, GT_UNSUPPORTED, metric->value);
+	GT_EACH(remark, meter->plan.remarks)
+		gt_run_caveat(run, source, GT_UNKNOWN, remark->key, GT_ESTIMATED, remark->value);
+	/* A collector may have said that its API has no counters. */
+	gt_run_withdraw_caveats(run, source);
+	if (failed)
+		gt_run_caveat(run, source, GT_UNKNOWN, NULL, GT_NOT_COLLECTED, meter->feed.failure);
+	else
+		gt_run_caveat(run, source, GT_UNKNOWN, NULL, GT_ESTIMATED,
+			      "shared out from samples of the whole device");
+}
+
+void gt_sampled_device_explain_miss(const struct gt_sampled_device *survey, struct gt_run *run,
+				    size_t kernel)
+{
+	const struct gt_device_sampler *meter = &survey->meter;
+	struct gt_population all = gt_attribution_population(survey->attribution, kernel);
+	int64_t steady_ns = meter->sampler->coarse_ns;
+	struct gt_text why = {0};
+
+	gt_text_add(&why, "no sample shows it apart from other work; ");
+	if (meter->feed.failure)
+		gt_text_add(&why, "the sampler failed");
+	else if (meter->plan.plan.passes.count > 1)
+		gt_text_add(&why, "its set of counters may have had no turn, so ask for fewer "
+				  "metrics at once");
+	else if (meter->interval_ns != steady_ns && all.ns > 2 * (double)steady_ns * all.launches)
+		gt_text_add(&why, "use --interval %.0fus, which leaves no pauses",
+			    (double)steady_ns / 1000);
+	else
+		gt_text_add(&why,
+			    "launch it more often, or use --mode exact where its API has counters");
+	gt_run_caveat(run, run->kernels.items[kernel].key.source, (int64_t)kernel, NULL,
+		      GT_NOT_COLLECTED, why.data);
+	free(why.data);
+}
+
+static void note_settings(const struct gt_sampled_device *survey, struct gt_run *run)
+{
+	struct gt_coverage coverage = gt_attribution_coverage(survey->attribution);
+
+	gt_pairs_set(&run->settings, "interval_ns", gt_exact(survey->meter.interval_ns).text);
+	gt_pairs_set(&run->settings, "sampled_share",
+		     gt_exact(roundl(1e4 * coverage.sampled_ns / coverage.kernels_ns) / 1e4).text);
+	gt_pairs_set(&run->settings, "fine_share",
+		     gt_exact(roundl(1e4 * coverage.fine_ns / coverage.kernels_ns) / 1e4).text);
+	if (coverage.aligned_windows)
+		gt_pairs_set(&run->settings, "clock_shift_ns", gt_exact(coverage.shift_ns).text);
+}
+
+void gt_sampled_device_explain(const struct gt_sampled_device *survey, struct gt_run *run,
+			       size_t device)
+{
+	const struct gt_sampler_process *feed = &survey->meter.feed;
+	char *name = gt_format("device %d", (int)survey->meter.source.device);
+
+	for (size_t source = 0; source < run->sources.count; source++)
+		if (run->sources.items[source].device == device)
+			explain_source(survey, run, source);
+	if (feed->failure)
+		gt_run_notice(run, GT_WARNING, "sampler-failed", "%s %s: %s", name,
+			      survey->histories.count ? "was sampled for a part of the run"
+						      : "is timed but not sampled",
+			      feed->failure);
+	if (survey->histories.count && gt_attribution_coverage(survey->attribution).kernels_ns) {
+		note_settings(survey, run);
+		explain_coverage(survey, run, name);
+		explain_losses(survey, run, name);
+		explain_other_work(survey, run, name);
+	}
+	free(name);
+}

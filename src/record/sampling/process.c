@@ -1,0 +1,199 @@
+#include "record/sampling/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/helper.h"
+#include "base/shared/clock.h"
+
+#define START_LIMIT_NS (20 * GT_NS_PER_S)
+#define FINISH_LIMIT_NS (3 * GT_NS_PER_S / 2)
+/* Holds several windows, so that the child does not wait for us. */
+#define PIPE_BYTES (1 << 20)
+
+_Noreturn static void serve(const struct gt_sampling_job *job, int samples, int control)
+{
+	sigset_t terminal;
+
+	/* Ctrl-C is for the program, and its last samples are still wanted. */
+	sigemptyset(&terminal);
+	sigaddset(&terminal, SIGINT);
+	sigaddset(&terminal, SIGQUIT);
+	sigaddset(&terminal, SIGTERM);
+	sigaddset(&terminal, SIGHUP);
+	sigaddset(&terminal, SIGUSR1);
+	sigaddset(&terminal, SIGUSR2);
+	sigprocmask(SIG_BLOCK, &terminal, NULL);
+	gt_helper_detach();
+	gt_schedule_run(job, samples, control);
+	_exit(0);
+}
+
+void gt_sampler_process_start(struct gt_sampler_process *feed, const struct gt_sampling_job *job)
+{
+	int samples[2] = {-1, -1}, control[2] = {-1, -1};
+	bool made = !pipe2(samples, O_CLOEXEC) &&
+		    !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control);
+
+	fflush(NULL);
+
+	pid_t child = made ? fork() : -1;
+
+	if (!child)
+		serve(job, samples[1], control[1]);
+	*feed = (struct gt_sampler_process){
+		.plan = &job->plan->plan, .samples = samples[0], .control = control[0]};
+	if (child < 0) {
+		feed->failure = gt_format("the sampler could not be started: %s", strerror(errno));
+		close(samples[0]);
+		close(control[0]);
+	} else {
+		feed->child = child;
+		fcntl(samples[0], F_SETFL, O_NONBLOCK);
+		fcntl(samples[0], F_SETPIPE_SZ, PIPE_BYTES);
+	}
+	close(samples[1]);
+	close(control[1]);
+}
+
+/* Gives the child's wait status. */
+static int end(struct gt_sampler_process *feed)
+{
+	int status = gt_helper_reap(feed->child);
+
+	close(feed->samples);
+	close(feed->control);
+	feed->child = 0;
+	return status;
+}
+
+static void fail(struct gt_sampler_process *feed, char *why)
+{
+	end(feed);
+	feed->failure = why;
+}
+
+/* A vendor library may have written over the child's memory, so nothing is taken on trust. */
+static bool take_window(const struct gt_sampler_process *feed, const struct gt_message *head,
+			char *body, const struct gt_window_reader *reader)
+{
+	if (head->pass >= feed->plan->passes.count || !head->count)
+		return false;
+
+	struct gt_window window = {.pass = head->pass,
+				   .width = feed->plan->passes.items[head->pass].counters.count,
+				   .fine = head->fine,
+				   .count = head->count,
+				   .edges = (int64_t *)(void *)body};
+
+	if (head->size != (1 + window.count * (1 + window.width)) * sizeof(double))
+		return false;
+	window.values = (double *)(void *)(window.edges + window.count + 1);
+	for (size_t i = 0; i < window.count; i++)
+		if (window.edges[i] < 0 || window.edges[i] >= window.edges[i + 1])
+			return false;
+	reader->take(reader->context, &window);
+	return true;
+}
+
+static void take_message(struct gt_sampler_process *feed, const struct gt_message *head, char *body,
+			 const struct gt_window_reader *reader)
+{
+	if (head->kind == GT_MESSAGE_READY)
+		feed->ready = true;
+	else if (head->kind == GT_MESSAGE_OVERRUN)
+		feed->overruns++;
+	else if (head->kind == GT_MESSAGE_END)
+		fail(feed, head->size ? gt_strndup(body, strnlen(body, head->size)) : NULL);
+	else if (head->kind != GT_MESSAGE_WINDOW || !take_window(feed, head, body, reader))
+		fail(feed, gt_strdup("the sampler sent nonsense"));
+}
+
+static void take_messages(struct gt_sampler_process *feed, const struct gt_window_reader *reader)
+{
+	struct gt_text *unread = &feed->unread;
+	struct gt_message head;
+	size_t used = 0;
+
+	while (feed->child && unread->length - used >= sizeof(head)) {
+		memcpy(&head, unread->data + used, sizeof(head));
+		if (unread->length - used - sizeof(head) < head.size)
+			break;
+		take_message(feed, &head, unread->data + used + sizeof(head), reader);
+		used += sizeof(head) + head.size;
+	}
+	unread->length -= used;
+	memmove(unread->data, unread->data + used, unread->length);
+}
+
+void gt_sampler_process_read(struct gt_sampler_process *feed, const struct gt_window_reader *reader)
+{
+	char block[65536];
+
+	for (size_t taken = 0; feed->child && taken < PIPE_BYTES; taken += sizeof(block)) {
+		ssize_t got = read(feed->samples, block, sizeof(block));
+
+		if (got < 0)
+			return;
+		if (got) {
+			gt_text_append(&feed->unread, block, (size_t)got);
+			take_messages(feed, reader);
+			continue;
+		}
+
+		int status = end(feed);
+
+		feed->failure =
+			gt_format("the sampler crashed (%s)",
+				  WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited");
+	}
+}
+
+static void read_until(struct gt_sampler_process *feed, const struct gt_window_reader *reader,
+		       bool ready_is_enough, int64_t limit_ns)
+{
+	int64_t deadline = gt_now_ns() + limit_ns;
+
+	while (feed->child && !(ready_is_enough && feed->ready)) {
+		bool silent = poll(&(struct pollfd){feed->samples, POLLIN, 0}, 1, 50) <= 0;
+
+		if (silent && gt_now_ns() > deadline)
+			fail(feed, gt_format("the sampler gave no answer in %s",
+					     gt_scaled(limit_ns, "ns").text));
+		gt_sampler_process_read(feed, reader);
+	}
+}
+
+void gt_sampler_process_await(struct gt_sampler_process *feed,
+			      const struct gt_window_reader *reader)
+{
+	read_until(feed, reader, true, START_LIMIT_NS);
+}
+
+void gt_sampler_process_wind_up(struct gt_sampler_process *feed)
+{
+	if (feed->child)
+		send(feed->control, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+void gt_sampler_process_finish(struct gt_sampler_process *feed,
+			       const struct gt_window_reader *reader)
+{
+	gt_sampler_process_wind_up(feed);
+	read_until(feed, reader, false, FINISH_LIMIT_NS);
+}
+
+void gt_sampler_process_close(struct gt_sampler_process *feed)
+{
+	if (feed->child)
+		end(feed);
+	free(feed->unread.data);
+	free(feed->failure);
+	*feed = (struct gt_sampler_process){0};
+}

@@ -1,0 +1,40 @@
+/* One device's sampler, run in a child so that its crashes and hangs are not ours. */
+#ifndef GT_RECORD_SAMPLING_PROCESS_H
+#define GT_RECORD_SAMPLING_PROCESS_H
+
+#include "record/sampling/schedule.h"
+#include "record/sampling/window.h"
+
+struct gt_window_reader {
+	/* The window holds until this returns. */
+	void (*take)(void *context, const struct gt_window *window);
+	void *context;
+};
+
+/* Zeroed memory is one that was never started. */
+struct gt_sampler_process {
+	pid_t child; /* 0 once it is over */
+	int samples, control;
+	const struct gt_plan *plan;
+	struct gt_text unread;
+	bool ready;
+	int64_t overruns; /* how often the device made more samples than it could keep */
+	char *failure;    /* why it ended before its time, or NULL */
+};
+
+/* The job's plan must outlive the feed. Like all that follows, a failure sets `failure`. */
+void gt_sampler_process_start(struct gt_sampler_process *feed, const struct gt_sampling_job *job);
+/* Takes what has come, without waiting. */
+void gt_sampler_process_read(struct gt_sampler_process *feed,
+			     const struct gt_window_reader *reader);
+/* Reads until the counters are running. */
+void gt_sampler_process_await(struct gt_sampler_process *feed,
+			      const struct gt_window_reader *reader);
+/* Asks for the last samples. gt_sampler_process_finish() does so too, but then feeds end one by
+ * one. */
+void gt_sampler_process_wind_up(struct gt_sampler_process *feed);
+void gt_sampler_process_finish(struct gt_sampler_process *feed,
+			       const struct gt_window_reader *reader);
+void gt_sampler_process_close(struct gt_sampler_process *feed);
+
+#endif

@@ -1,0 +1,249 @@
+#include "record/sampling/schedule.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/shared/clock.h"
+
+/* A window is stopped when the device's room is this full. The rest is for a late wake-up. */
+#define WINDOW_FILL 0.55
+/* A program's first launch may spend milliseconds on uploading its buffers after it has rung. */
+#define FIRST_WINDOW_FILL 0.75
+#define SEND_EVERY_NS (20 * GT_NS_PER_MS)
+/* Short enough that no counter wraps around in a pause. */
+#define LONGEST_PAUSE_NS (150 * GT_NS_PER_MS)
+/* Windows follow each other closely until this many have found the device at work. */
+#define EAGER_WINDOWS 100
+/* A pass runs for at least this long, and for this many times the cost of changing it. */
+#define SHORTEST_TURN_NS (20 * GT_NS_PER_MS)
+#define TURN_FOR_A_CHANGE 2
+/* The share of a pause in which the device must be active for the next window to come soon. */
+#define LEAST_ACTIVITY 1e-3
+
+struct schedule {
+	const struct gt_sampling_job *job;
+	const struct gt_strings *counters; /* of the current pass */
+	void *state;
+	int samples, control, wakeup;
+	size_t pass;
+	bool ending, rung, windowed, fine;
+	int64_t turn_ends_at, sent_at, busy_windows;
+	double activity, activity_ns, peak_activity;
+	GT_ARRAY(int64_t) edges;
+	GT_ARRAY(double) values;
+};
+
+/* With nobody left to read, there is nothing left to do. */
+static void put(const struct schedule *schedule, const void *data, size_t size)
+{
+	if (gt_write_all(schedule->samples, data, size))
+		_exit(1);
+}
+
+static void tell(const struct schedule *schedule, enum gt_message_kind kind, const char *text)
+{
+	char padded[1024] = "";
+
+	snprintf(padded, sizeof(padded), "%s", text ? text : "");
+	put(schedule, &(struct gt_message){.kind = kind, .size = text ? sizeof(padded) : 0},
+	    sizeof(struct gt_message));
+	put(schedule, padded, text ? sizeof(padded) : 0);
+}
+
+static void send_window(struct schedule *schedule)
+{
+	size_t edges = schedule->edges.count * sizeof(int64_t);
+	size_t values = schedule->values.count * sizeof(double);
+	const struct gt_message head = {GT_MESSAGE_WINDOW, (uint32_t)schedule->pass, schedule->fine,
+					(uint32_t)schedule->edges.count - 1, edges + values};
+
+	if (!schedule->edges.count)
+		return;
+	put(schedule, &head, sizeof(head));
+	put(schedule, schedule->edges.items, edges);
+	put(schedule, schedule->values.items, values);
+	schedule->edges.count = schedule->values.count = 0;
+	schedule->sent_at = gt_now_ns();
+}
+
+static void note_activity(struct schedule *schedule, double ns, const double *values)
+{
+	const char *name = schedule->job->plan->activity;
+	ptrdiff_t position = name ? gt_strings_find(schedule->counters, name) : -1;
+	double count = position < 0 ? ns : values[position];
+
+	schedule->activity += count;
+	schedule->activity_ns += ns;
+	schedule->peak_activity = fmax(schedule->peak_activity, count / ns);
+}
+
+static void take(void *context, int64_t start_ns, int64_t end_ns, const double *values)
+{
+	struct schedule *schedule = context;
+	bool fine = schedule->windowed && end_ns - start_ns < 3 * schedule->job->interval_ns;
+
+	if (end_ns <= start_ns)
+		return;
+	for (size_t i = 0; i < schedule->counters->count && !schedule->job->sampler->has_blanks;
+	     i++)
+		if (!isfinite(values[i]) || values[i] < 0)
+			return;
+	if (schedule->edges.count && (fine != schedule->fine ||
+				      schedule->edges.items[schedule->edges.count - 1] != start_ns))
+		send_window(schedule);
+	if (!schedule->edges.count)
+		*GT_PUSH(schedule->edges) = start_ns;
+	*GT_PUSH(schedule->edges) = end_ns;
+	for (size_t i = 0; i < schedule->counters->count; i++)
+		*GT_PUSH(schedule->values) = values[i];
+	schedule->fine = fine;
+	note_activity(schedule, (double)(end_ns - start_ns), values);
+}
+
+static int collect(struct schedule *schedule, bool stop)
+{
+	const struct gt_sampler *sampler = schedule->job->sampler;
+	int result =
+		stop && sampler->stop && sampler->stop(schedule->state)
+			? -1
+			: sampler->read(schedule->state, &(struct gt_sample_sink){take, schedule});
+
+	if (stop || result || gt_now_ns() - schedule->sent_at >= SEND_EVERY_NS)
+		send_window(schedule);
+	if (result > 0)
+		tell(schedule, GT_MESSAGE_OVERRUN, NULL);
+	return result;
+}
+
+/* Waits that long, or for ever when it is negative, unless the run ends or the wakeup is rung. */
+static void rest(struct schedule *schedule, int64_t ns, bool for_bell)
+{
+	struct pollfd waited[] = {{schedule->control, POLLIN, 0},
+				  {for_bell ? schedule->wakeup : -1, POLLIN, 0}};
+	const struct timespec time = {ns / GT_NS_PER_S, ns % GT_NS_PER_S};
+	char rings[512];
+
+	ppoll(waited, GT_COUNT(waited), ns < 0 ? NULL : &time, NULL);
+	schedule->ending |= waited[0].revents != 0;
+	if (waited[1].revents && read(schedule->wakeup, rings, sizeof(rings)) > 0)
+		schedule->rung = true;
+}
+
+static bool turn_is_over(const struct schedule *schedule)
+{
+	return schedule->job->plan->plan.passes.count > 1 && gt_now_ns() >= schedule->turn_ends_at;
+}
+
+static int start(struct schedule *schedule)
+{
+	const struct gt_sampling_job *job = schedule->job;
+	bool first = !schedule->counters, changes = !first && turn_is_over(schedule);
+	int64_t began = gt_now_ns();
+
+	schedule->pass = (schedule->pass + changes) % job->plan->plan.passes.count;
+	schedule->counters = &job->plan->plan.passes.items[schedule->pass].counters;
+	if (job->sampler->start(schedule->state, schedule->pass, job->interval_ns))
+		return -1;
+	if (first || changes)
+		schedule->turn_ends_at =
+			gt_now_ns() + SHORTEST_TURN_NS + TURN_FOR_A_CHANGE * (gt_now_ns() - began);
+	return 0;
+}
+
+static int64_t window_ns(const struct gt_sampling_job *job, double fill)
+{
+	return (int64_t)(fill * (double)job->sampler->capacity * (double)job->interval_ns);
+}
+
+static int sample_steadily(struct schedule *schedule)
+{
+	const struct gt_sampling_job *job = schedule->job;
+	int64_t period = job->interval_ns, half_ns = window_ns(job, WINDOW_FILL / 2);
+
+	if (job->sampler->capacity && period < SEND_EVERY_NS)
+		period = half_ns < SEND_EVERY_NS ? half_ns : SEND_EVERY_NS;
+	if (start(schedule))
+		return -1;
+	tell(schedule, GT_MESSAGE_READY, NULL);
+	for (;;) {
+		rest(schedule, period, false);
+
+		bool stop = schedule->ending || turn_is_over(schedule);
+		int result = collect(schedule, stop);
+
+		if (result < 0 || schedule->ending)
+			return result < 0 ? -1 : 0;
+		if ((stop || result) && start(schedule))
+			return -1;
+	}
+}
+
+/* Says whether the device was at work in it or in the pause before, or -1. */
+static int sample_a_window(struct schedule *schedule, int64_t ns)
+{
+	schedule->activity = schedule->activity_ns = 0;
+	if (start(schedule))
+		return -1;
+	rest(schedule, ns, false);
+	if (collect(schedule, true) < 0)
+		return -1;
+	return schedule->activity >
+	       LEAST_ACTIVITY * schedule->peak_activity * schedule->activity_ns;
+}
+
+/* Chance in it keeps the windows from falling in step with the program. */
+static int64_t pause_ns(bool eager, int64_t last_window_took_ns)
+{
+	return eager ? random() % (last_window_took_ns / 4 + 1)
+		     : LONGEST_PAUSE_NS - random() % (LONGEST_PAUSE_NS / 4);
+}
+
+/*
+ * Decoding a window takes ten times its length, and no other can start meanwhile. So while the
+ * device is idle we stay free, for the wakeup to start a window just as a new kernel comes.
+ */
+static int sample_in_windows(struct schedule *schedule)
+{
+	int busy = sample_a_window(schedule, 0);
+	int64_t took_ns = 0;
+
+	if (busy >= 0)
+		tell(schedule, GT_MESSAGE_READY, NULL);
+	while (busy >= 0 && !schedule->ending) {
+		bool eager = busy && schedule->busy_windows++ < EAGER_WINDOWS;
+		bool waits = !schedule->rung && schedule->wakeup >= 0;
+		int64_t began = gt_now_ns();
+
+		rest(schedule, waits ? -1 : pause_ns(eager, took_ns), true);
+		if (waits)
+			schedule->turn_ends_at += gt_now_ns() - began;
+		if (schedule->ending)
+			schedule->turn_ends_at = INT64_MAX;
+		began = gt_now_ns();
+		busy = sample_a_window(schedule, window_ns(schedule->job, waits ? FIRST_WINDOW_FILL
+										: WINDOW_FILL));
+		took_ns = gt_now_ns() - began;
+	}
+	return busy < 0 ? -1 : 0;
+}
+
+void gt_schedule_run(const struct gt_sampling_job *job, int samples, int control)
+{
+	struct schedule schedule = {
+		.job = job,
+		.samples = samples,
+		.control = control,
+		.wakeup = job->wakeup ? open(job->wakeup, O_RDWR | O_NONBLOCK) : -1,
+		.windowed = job->sampler->fine_ns && job->interval_ns < job->sampler->coarse_ns,
+		.state = job->sampler->open(job->machine, job->source, &job->plan->plan),
+	};
+	int failed = !schedule.state     ? -1
+		     : schedule.windowed ? sample_in_windows(&schedule)
+					 : sample_steadily(&schedule);
+
+	tell(&schedule, GT_MESSAGE_END, failed ? gt_error() : NULL);
+}

@@ -1,0 +1,1 @@
+gt_add_room(run USES base LIBRARIES sqlite3)

@@ -1,0 +1,188 @@
+#include "run/duplicates.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "base/names.h"
+#include "run/sql.h"
+
+/* What the two collectors' clocks may differ by. */
+#define SLACK_NS 2000000
+
+enum role {
+	NO_ROLE,
+	UPPER,
+	LOWER
+};
+
+static bool runs_on(const struct gt_source *upper, const struct gt_source *lower)
+{
+	const char *list = gt_pairs_get(&upper->facts, GT_SOURCE_RUNS_ON);
+	struct gt_strings backends = {0};
+
+	gt_strings_split(&backends, list ? list : "", " ");
+
+	bool found = gt_strings_find(&backends, lower->backend) >= 0;
+
+	gt_strings_free(&backends);
+	return found;
+}
+
+static enum role role_of(const struct gt_run *run, size_t source)
+{
+	GT_EACH(other, run->sources) {
+		if (runs_on(&run->sources.items[source], other))
+			return UPPER;
+		if (runs_on(other, &run->sources.items[source]))
+			return LOWER;
+	}
+	return NO_ROLE;
+}
+
+/* A software device has another key under each API, and a name another spelling. */
+static struct gt_key key_across_apis(struct gt_interner *texts, const struct gt_run *run,
+				     const struct gt_kernel *kernel)
+{
+	const struct gt_device *device = gt_source_device(run, kernel->key.source);
+	bool is_real = device->key && !gt_same(device->vendor, "software");
+	char *name = gt_name_demangle(kernel->symbol);
+	struct gt_key key = {.source = gt_intern(texts, is_real ? device->key : "")};
+
+	key.name = (uint32_t)gt_intern(texts, name);
+	memcpy(key.work_items, kernel->key.work_items, sizeof(key.work_items));
+	free(name);
+	return key;
+}
+
+static int list_kernels(sqlite3 *database, const struct gt_run *run)
+{
+	struct gt_interner texts = {0};
+	struct gt_map *families = NULL;
+	int failed = gt_sql_script(
+		database, "CREATE TEMP TABLE candidates (kernel INTEGER PRIMARY KEY, family, role);"
+			  "CREATE TEMP TABLE duplicates (lower INTEGER PRIMARY KEY, upper)");
+
+	for (size_t i = 0; i < run->kernels.count && !failed; i++) {
+		struct gt_key key = key_across_apis(&texts, run, &run->kernels.items[i]);
+
+		failed = gt_sql_run(database, "INSERT INTO candidates VALUES (?, ?, ?)", "iii",
+				    (int64_t)i,
+				    (int64_t)gt_map_number(&families, &key, sizeof(key), i),
+				    (int64_t)role_of(run, run->kernels.items[i].key.source));
+	}
+	gt_interner_free(&texts);
+	gt_map_free(&families, NULL);
+	return failed;
+}
+
+/* The launches of one role, in an order in which duplicates come side by side. */
+struct cursor {
+	sqlite3_stmt *rows;
+	int state; /* as gt_sql_step() gives it */
+	int64_t process, family, start_ns, end_ns, id, kernel;
+};
+
+static void advance(struct cursor *cursor)
+{
+	int64_t *fields[] = {&cursor->process, &cursor->family, &cursor->start_ns,
+			     &cursor->end_ns,  &cursor->id,     &cursor->kernel};
+
+	cursor->state = gt_sql_step(cursor->rows);
+	for (size_t i = 0; cursor->state > 0 && i < GT_COUNT(fields); i++)
+		*fields[i] = gt_sql_integer(cursor->rows, (int)i);
+}
+
+static struct cursor open_cursor(sqlite3 *database, enum role role)
+{
+	struct cursor cursor = {
+		.rows = gt_sql_query(database,
+				     "SELECT process, family, start_ns, start_ns + "
+				     "ifnull(duration_ns, 0), id, kernel"
+				     "  FROM launches JOIN candidates USING (kernel) "
+				     "WHERE role = ? AND start_ns IS NOT NULL"
+				     "  ORDER BY 1, 2, 3",
+				     "i", (int64_t)role)};
+
+	advance(&cursor);
+	return cursor;
+}
+
+/* Below 0 when `lower` comes too early to be a duplicate of `upper`, and above when too late. */
+static int compare(const struct cursor *lower, const struct cursor *upper)
+{
+	if (lower->process != upper->process)
+		return lower->process < upper->process ? -1 : 1;
+	if (lower->family != upper->family)
+		return lower->family < upper->family ? -1 : 1;
+	return lower->start_ns < upper->start_ns - SLACK_NS
+		       ? -1
+		       : lower->start_ns - SLACK_NS > upper->end_ns;
+}
+
+static void take_resources(struct gt_kernel *lower, const struct gt_kernel *upper)
+{
+	if (lower->registers == GT_UNKNOWN)
+		lower->registers = upper->registers;
+	if (lower->shared_bytes == GT_UNKNOWN)
+		lower->shared_bytes = upper->shared_bytes;
+	if (lower->scratch_bytes == GT_UNKNOWN)
+		lower->scratch_bytes = upper->scratch_bytes;
+}
+
+static int pair_up(sqlite3 *database, struct gt_run *run)
+{
+	struct cursor upper = open_cursor(database, UPPER), lower = open_cursor(database, LOWER);
+	sqlite3_stmt *insert = gt_sql_prepare(database, "INSERT INTO duplicates VALUES (?, ?)");
+	bool failed = !insert;
+
+	while (!failed && upper.state > 0 && lower.state > 0) {
+		int order = compare(&lower, &upper);
+
+		if (!order) {
+			failed = gt_sql_rerun(insert, "ii", lower.id, upper.id);
+			take_resources(&run->kernels.items[lower.kernel],
+				       &run->kernels.items[upper.kernel]);
+		}
+		if (order <= 0)
+			advance(&lower);
+		if (order >= 0)
+			advance(&upper);
+	}
+	sqlite3_finalize(insert);
+	sqlite3_finalize(upper.rows);
+	sqlite3_finalize(lower.rows);
+	return failed || upper.state < 0 || lower.state < 0 ? -1 : 0;
+}
+
+/* The call that the program made is the upper API's. */
+static const char move_links[] =
+	"REPLACE INTO trace_links SELECT kept.process, kept.sequence, kept.kernel, link FROM "
+	"duplicates"
+	"  JOIN launches AS kept ON kept.id = lower JOIN launches AS gone ON gone.id = upper"
+	"  JOIN trace_links AS links ON links.process = gone.process"
+	"    AND links.sequence = gone.sequence AND links.kernel = gone.kernel";
+
+static const char merge[] =
+	"UPDATE launches SET duration_ns = ifnull(launches.duration_ns, gone.duration_ns),"
+	"  range = ifnull(launches.range, gone.range)"
+	"  FROM duplicates JOIN launches AS gone ON gone.id = upper WHERE launches.id = lower;"
+
+	"DELETE FROM launches WHERE id IN (SELECT upper FROM duplicates);"
+	"DROP TABLE duplicates; DROP TABLE candidates";
+
+int gt_remove_duplicates(struct gt_writer *writer)
+{
+	sqlite3 *database = writer->database;
+	bool may_have_some = false;
+
+	for (size_t source = 0; source < writer->run->sources.count; source++)
+		may_have_some |= role_of(writer->run, source) != NO_ROLE;
+	if (!may_have_some)
+		return 0;
+	gt_writer_let_change(writer);
+	gt_writer_touch_kernel(writer, 0);
+	if (list_kernels(database, writer->run) || pair_up(database, writer->run) ||
+	    (writer->has_timeline && gt_sql_script(database, move_links)))
+		return -1;
+	return gt_sql_script(database, merge);
+}

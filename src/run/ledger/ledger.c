@@ -1,0 +1,114 @@
+#include "run/ledger/ledger.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/data.h"
+#include "base/files.h"
+#include "run/ledger/internal.h"
+#include "run/sql.h"
+
+char *gt_ledger_folder(void)
+{
+	const char *chosen = getenv("GPUTALLY_HOME");
+
+	return chosen && *chosen ? gt_strdup(chosen)
+				 : gt_user_folder("XDG_DATA_HOME", ".local/share");
+}
+
+static int create_tables(sqlite3 *database)
+{
+	int64_t version;
+
+	/* Several commands may find the ledger empty at once. */
+	if (gt_sql_script(database, "BEGIN IMMEDIATE") ||
+	    gt_sql_number(database, "PRAGMA user_version", &version))
+		return -1;
+
+	char *script = gt_format("PRAGMA application_id = %d; PRAGMA user_version = %d; %s; COMMIT",
+				 GT_LEDGER_APPLICATION, GT_LEDGER_VERSION,
+				 gt_data_find("schema/ledger.sql")->text);
+	int failed = gt_sql_script(database, version ? "COMMIT" : script);
+
+	free(script);
+	return failed;
+}
+
+static int check_format(sqlite3 *database, const char *path)
+{
+	int64_t version;
+
+	if (gt_sql_number(database, "PRAGMA user_version", &version))
+		return gt_fail("%s; `gputally repair` rebuilds the ledger", gt_error());
+	if (version > GT_LEDGER_VERSION)
+		return gt_fail("%s has format %" PRId64
+			       ", and this gputally knows up to %d; install "
+			       "a newer one, or set GPUTALLY_HOME to another folder",
+			       path, version, GT_LEDGER_VERSION);
+	return version ? 0 : create_tables(database);
+}
+
+/* SQLite would make the file readable to all. */
+static int create_privately(const char *folder, const char *path)
+{
+	if (gt_folder_make(folder))
+		return -1;
+
+	int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+	if (descriptor < 0)
+		return gt_fail("cannot write %s: %s", path, strerror(errno));
+	close(descriptor);
+	return 0;
+}
+
+struct gt_ledger *gt_ledger_open(bool create)
+{
+	struct gt_ledger *ledger = gt_alloc(1, sizeof(*ledger));
+
+	ledger->folder = gt_ledger_folder();
+	if (!ledger->folder) {
+		gt_error_set("there is no place for the ledger; set HOME or GPUTALLY_HOME");
+		gt_ledger_close(ledger);
+		return NULL;
+	}
+
+	char *path = gt_format("%s/ledger.db", ledger->folder);
+
+	if (!create && access(path, F_OK) && errno == ENOENT)
+		sqlite3_open(":memory:", &ledger->database);
+	else if (!create || create_privately(ledger->folder, path) == 0)
+		ledger->database = gt_sql_open(path, SQLITE_OPEN_READWRITE);
+	if (!ledger->database || check_format(ledger->database, path)) {
+		gt_ledger_close(ledger);
+		ledger = NULL;
+	}
+	free(path);
+	return ledger;
+}
+
+void gt_ledger_close(struct gt_ledger *ledger)
+{
+	if (!ledger)
+		return;
+	sqlite3_finalize(ledger->labels_of_entry);
+	sqlite3_close(ledger->database);
+	free(ledger->folder);
+	free(ledger);
+}
+
+int gt_ledger_start(struct gt_ledger *ledger)
+{
+	return gt_sql_script(ledger->database, "BEGIN IMMEDIATE");
+}
+
+int gt_ledger_settle(struct gt_ledger *ledger, int failed)
+{
+	if (!failed && gt_sql_script(ledger->database, "COMMIT") == 0)
+		return 0;
+	sqlite3_exec(ledger->database, "ROLLBACK", NULL, NULL, NULL);
+	return -1;
+}

@@ -1,0 +1,268 @@
+/* Notes, and the copies from which they come back when the database is lost. */
+#include <inttypes.h>
+#include <json-c/json.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "run/ledger/internal.h"
+#include "run/sql.h"
+
+static const char *or_empty(const char *text)
+{
+	return text ? text : "";
+}
+
+/* A note is also found by its run's command, and by that run's devices and tags. */
+static int index_note(struct gt_ledger *ledger, int64_t id, const struct gt_note *note,
+		      const struct gt_pairs *tags)
+{
+	sqlite3_stmt *run = gt_sql_query(ledger->database, "SELECT text FROM entries WHERE id = ?",
+					 "i", note->run);
+	char *words = gt_format("%s\n%s\n%s\n%s\n%s", note->text, or_empty(note->verdict),
+				or_empty(note->saw), or_empty(note->could_not_see),
+				gt_sql_step(run) > 0 ? gt_sql_text(run, 0) : "");
+	struct gt_labels labels = {0};
+	int failed = gt_ledger_labels(ledger, note->run, &labels);
+
+	sqlite3_finalize(run);
+	gt_pairs_free(&labels.notices);
+	gt_strings_free(&labels.metrics);
+	GT_EACH(tag, *tags)
+		gt_pairs_set(&labels.tags, tag->key, tag->value);
+	failed = failed || gt_ledger_index(ledger, id, &labels, words);
+	gt_labels_free(&labels);
+	free(words);
+	return failed;
+}
+
+/* Under `*id`, or a new id when that is GT_UNKNOWN. */
+static int insert_note(struct gt_ledger *ledger, int64_t *id, const char *when,
+		       const struct gt_note *note, const struct gt_pairs *tags)
+{
+	if (gt_sql_run(
+		    ledger->database,
+		    "INSERT INTO entries (id, kind, time, text, run, verdict, saw, could_not_see,"
+		    " supersedes, failure_only)"
+		    " VALUES (?, 'note', ?, ?, nullif(?, 0), ?, ?, ?, nullif(?, 0), ?)",
+		    "nttitttii", *id, when, note->text, note->run, note->verdict, note->saw,
+		    note->could_not_see, note->supersedes, (int64_t)note->failure_only))
+		return -1;
+	*id = sqlite3_last_insert_rowid(ledger->database);
+	return index_note(ledger, *id, note, tags);
+}
+
+static int set_file(struct gt_ledger *ledger, int64_t id, const char *name)
+{
+	return gt_sql_run(ledger->database, "UPDATE entries SET file = ? WHERE id = ?", "ti", name,
+			  id);
+}
+
+static void put_text(json_object *object, const char *key, const char *text)
+{
+	if (text)
+		json_object_object_add(object, key, json_object_new_string(text));
+}
+
+/* An id may mean another entry in a rebuilt ledger, and the name of a file does not. */
+static void put_link(json_object *copy, const char *key, struct gt_ledger *ledger, int64_t id)
+{
+	sqlite3_stmt *row = gt_sql_query(ledger->database,
+					 "SELECT time, file FROM entries WHERE id = ?", "i", id);
+
+	if (gt_sql_step(row) > 0) {
+		json_object *link = json_object_new_object();
+
+		json_object_object_add(link, "id", json_object_new_int64(id));
+		put_text(link, "time", gt_sql_text(row, 0));
+		put_text(link, "file", gt_sql_text(row, 1));
+		json_object_object_add(copy, key, link);
+	}
+	sqlite3_finalize(row);
+}
+
+static json_object *copy_of(struct gt_ledger *ledger, int64_t id, const char *when,
+			    const struct gt_note *note, const struct gt_pairs *tags)
+{
+	json_object *copy = json_object_new_object(), *labels = json_object_new_object();
+
+	json_object_object_add(copy, "id", json_object_new_int64(id));
+	put_text(copy, "time", when);
+	put_text(copy, "text", note->text);
+	put_text(copy, "verdict", note->verdict);
+	put_text(copy, "saw", note->saw);
+	put_text(copy, "could_not_see", note->could_not_see);
+	json_object_object_add(copy, "failure_only", json_object_new_boolean(note->failure_only));
+	put_link(copy, "run", ledger, note->run);
+	put_link(copy, "supersedes", ledger, note->supersedes);
+	GT_EACH(tag, *tags)
+		put_text(labels, tag->key, tag->value);
+	json_object_object_add(copy, "tags", labels);
+	return copy;
+}
+
+static int keep_copy(struct gt_ledger *ledger, int64_t id, json_object *copy)
+{
+	/* Names sort as the notes were made, so a note is restored after one that it supersedes. */
+	char *name = gt_format("notes/%012" PRId64 "-%08" PRId64 ".json", (int64_t)time(NULL), id);
+	char *folder = gt_format("%s/notes", ledger->folder);
+	char *path = gt_format("%s/%s", ledger->folder, name);
+	const char *text = json_object_to_json_string_ext(
+		copy, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_NOSLASHESCAPE);
+	int failed = set_file(ledger, id, name) || gt_folder_make(folder) ||
+		     gt_file_replace(path, text, strlen(text));
+
+	json_object_put(copy);
+	free(path);
+	free(folder);
+	free(name);
+	return failed;
+}
+
+static int check_superseded(struct gt_ledger *ledger, int64_t id)
+{
+	sqlite3_stmt *row = gt_sql_query(ledger->database,
+					 "SELECT (SELECT id FROM entries WHERE supersedes = ?1) "
+					 "FROM entries WHERE id = ?1 AND kind = 'note'",
+					 "i", id);
+	int found = gt_sql_step(row);
+	int64_t later = found > 0 ? gt_sql_integer(row, 0) : GT_UNKNOWN;
+
+	sqlite3_finalize(row);
+	if (!found)
+		return gt_fail(
+			"there is no note %" PRId64 "; `gputally log --kind note` lists them", id);
+	if (later != GT_UNKNOWN)
+		return gt_fail("note %" PRId64 " is superseded already, by note %" PRId64
+			       "; supersede that one",
+			       id, later);
+	return found < 0 ? -1 : 0;
+}
+
+int64_t gt_ledger_add_note(struct gt_ledger *ledger, const struct gt_note *note,
+			   const struct gt_pairs *tags)
+{
+	struct gt_label now = gt_timestamp(time(NULL));
+	int64_t id = GT_UNKNOWN;
+	int failed = gt_ledger_start(ledger) ||
+		     (note->supersedes && check_superseded(ledger, note->supersedes)) ||
+		     insert_note(ledger, &id, now.text, note, tags) ||
+		     keep_copy(ledger, id, copy_of(ledger, id, now.text, note, tags));
+
+	return gt_ledger_settle(ledger, failed) ? -1 : id;
+}
+
+static json_object *member(json_object *object, const char *key)
+{
+	json_object *value = NULL;
+
+	json_object_object_get_ex(object, key, &value);
+	return value;
+}
+
+static const char *text_of(json_object *object, const char *key)
+{
+	return json_object_get_string(member(object, key));
+}
+
+/* The entry that a link means, or 0. A run that had not ended had no file yet. */
+static int64_t follow_link(struct gt_ledger *ledger, json_object *link)
+{
+	sqlite3_stmt *row = gt_sql_query(
+		ledger->database,
+		"SELECT id FROM entries WHERE file = ?1 OR (?1 IS NULL AND id = ?2 AND kind = 'run'"
+		" AND abs(julianday(time) - julianday(?3)) * 86400 < 30)",
+		"tit", text_of(link, "file"), json_object_get_int64(member(link, "id")),
+		text_of(link, "time"));
+	int64_t id = link && gt_sql_step(row) > 0 ? gt_sql_integer(row, 0) : 0;
+
+	sqlite3_finalize(row);
+	return id;
+}
+
+static bool has_entry(struct gt_ledger *ledger, int64_t id, const char *file)
+{
+	sqlite3_stmt *row =
+		gt_sql_query(ledger->database,
+			     "SELECT 1 FROM entries WHERE id = ? OR (kind = 'note' AND file = ?)",
+			     "it", id, file);
+	bool found = gt_sql_step(row) > 0;
+
+	sqlite3_finalize(row);
+	return found;
+}
+
+static void read_tags(struct gt_pairs *tags, json_object *object)
+{
+	if (!json_object_is_type(object, json_type_object))
+		return;
+
+	struct json_object_iterator end = json_object_iter_end(object);
+
+	for (struct json_object_iterator at = json_object_iter_begin(object);
+	     !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+		gt_pairs_set(tags, json_object_iter_peek_name(&at),
+			     or_empty(json_object_get_string(json_object_iter_peek_value(&at))));
+}
+
+static int restore(struct gt_ledger *ledger, json_object *copy, const char *name)
+{
+	struct gt_note note = {
+		.text = text_of(copy, "text"),
+		.verdict = text_of(copy, "verdict"),
+		.saw = text_of(copy, "saw"),
+		.could_not_see = text_of(copy, "could_not_see"),
+		.run = follow_link(ledger, member(copy, "run")),
+		.supersedes = follow_link(ledger, member(copy, "supersedes")),
+		.failure_only = json_object_get_boolean(member(copy, "failure_only")),
+	};
+	int64_t id = json_object_get_int64(member(copy, "id"));
+	struct gt_pairs tags = {0};
+
+	if (id <= 0 || id > INT32_MAX || has_entry(ledger, id, NULL))
+		id = GT_UNKNOWN;
+	read_tags(&tags, member(copy, "tags"));
+
+	int failed = insert_note(ledger, &id, text_of(copy, "time"), &note, &tags) ||
+		     set_file(ledger, id, name);
+
+	gt_pairs_free(&tags);
+	return failed;
+}
+
+/* 1 when the note came back, 0 when it was there or its copy is unreadable, or -1. */
+static int restore_file(struct gt_ledger *ledger, const char *path)
+{
+	char *name = gt_format("notes%s", strrchr(path, '/'));
+	int result = 0;
+
+	if (!has_entry(ledger, GT_UNKNOWN, name)) {
+		json_object *copy = json_object_from_file(path);
+
+		if (text_of(copy, "text") && text_of(copy, "time"))
+			result = restore(ledger, copy, name) ? -1 : 1;
+		else
+			gt_say("warning: %s is not a note as gputally wrote it, and is left out",
+			       path);
+		json_object_put(copy);
+	}
+	free(name);
+	return result;
+}
+
+int gt_ledger_restore_notes(struct gt_ledger *ledger)
+{
+	struct gt_strings paths = {0};
+	struct gt_text pattern = {0};
+	int count = 0, result = gt_ledger_start(ledger);
+
+	for (const char *c = ledger->folder; *c; c++)
+		gt_text_add(&pattern, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
+	gt_text_add(&pattern, "/notes/*.json");
+	gt_glob(&paths, pattern.data);
+	GT_EACH(path, paths)
+		if (result >= 0 && (result = restore_file(ledger, *path)) > 0)
+			count++;
+	gt_strings_free(&paths);
+	free(pattern.data);
+	return gt_ledger_settle(ledger, result < 0) ? -1 : count;
+}

@@ -1,0 +1,281 @@
+/* Runs into the ledger, and back to their files. */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/host.h"
+#include "run/ledger/internal.h"
+#include "run/runfile.h"
+#include "run/sql.h"
+
+static void label_run(struct gt_labels *labels, const struct gt_run *run)
+{
+	GT_EACH(tag, run->tags)
+		gt_pairs_set(&labels->tags, tag->key, tag->value);
+	GT_EACH(device, run->devices)
+		gt_labels_add_device(labels, device);
+	GT_EACH(metric, run->metrics)
+		gt_strings_add(&labels->metrics, *metric);
+	GT_EACH(notice, run->notices) {
+		const char *earlier = gt_pairs_get(&labels->notices, notice->code);
+		char *text = gt_format("%s%s%s", earlier ? earlier : "", earlier ? "\n" : "",
+				       notice->text);
+
+		gt_pairs_set(&labels->notices, notice->code, text);
+		free(text);
+	}
+}
+
+static int index_run(struct gt_ledger *ledger, const struct gt_run *run, const char *outcome)
+{
+	const char *recipe = gt_pairs_get(&run->settings, GT_SETTING_RECIPE);
+	char *command = gt_shell_line(&run->command),
+	     *request = gt_strings_join(&run->request, ",");
+	char *words = gt_format("%s\n%s\n%s", command, outcome, recipe ? recipe : request);
+	struct gt_labels labels = {0};
+
+	label_run(&labels, run);
+
+	int failed = gt_ledger_index(ledger, run->id, &labels, words);
+
+	gt_labels_free(&labels);
+	free(words);
+	free(request);
+	free(command);
+	return failed;
+}
+
+/* Under `run->id`, or a new id when that is GT_UNKNOWN. */
+static int insert_run(struct gt_ledger *ledger, struct gt_run *run, const char *when,
+		      const char *work_folder)
+{
+	char *command = gt_shell_line(&run->command);
+	struct gt_host host = gt_host();
+	const char *machine = work_folder ? host.name : NULL;
+
+	if (run->processes.count)
+		machine = run->processes.items[0].host;
+
+	int failed = gt_sql_run(
+		ledger->database,
+		"INSERT INTO entries (id, kind, time, text, host, pid, work_folder, machine) "
+		"VALUES (?, 'run', ?, ?, ?, ?, ?, ?)",
+		"ntttntt", run->id, when ? when : gt_timestamp(time(NULL)).text,
+		*command || !run->source ? command : run->source, work_folder ? host.name : NULL,
+		work_folder ? (int64_t)getpid() : GT_UNKNOWN, work_folder, machine);
+
+	free(command);
+	if (!failed)
+		run->id = sqlite3_last_insert_rowid(ledger->database);
+	return failed;
+}
+
+int gt_ledger_begin_run(struct gt_ledger *ledger, struct gt_run *run, const char *work_folder)
+{
+	run->id = GT_UNKNOWN;
+	if (gt_ledger_settle(ledger, gt_ledger_start(ledger) ||
+					     insert_run(ledger, run, NULL, work_folder) ||
+					     index_run(ledger, run, "")) == 0)
+		return 0;
+	run->id = GT_UNKNOWN;
+	return -1;
+}
+
+static const char *gravest_notice(const struct gt_run *run)
+{
+	const struct gt_notice *gravest = NULL;
+
+	GT_EACH(notice, run->notices)
+		if (notice->level > (gravest ? gravest->level : GT_INFO))
+			gravest = notice;
+	return gravest ? gravest->text : NULL;
+}
+
+static const struct gt_caveat *first_suspicion(const struct gt_run *run)
+{
+	GT_EACH(caveat, run->caveats)
+		if (caveat->state == GT_SUSPECT)
+			return caveat;
+	return NULL;
+}
+
+static bool is_general_failure(const struct gt_run *run)
+{
+	return gt_same(gt_pairs_get(&run->settings, GT_SETTING_KNOWN_KERNEL), "fails");
+}
+
+static char *signature_of_trouble(const struct gt_run *run)
+{
+	const struct gt_caveat *suspicion = first_suspicion(run);
+	const char *chip = suspicion ? run->sources.items[suspicion->source].chip : NULL;
+
+	GT_EACH(notice, run->notices)
+		if (notice->level == GT_ERROR && !gt_same(notice->code, "whose-fault"))
+			return gt_strdup(notice->code);
+	return suspicion ? gt_format("suspect values %s", chip ? chip : "") : NULL;
+}
+
+/* An ending means something only for one program, unless the known kernel ended so too. */
+char *gt_run_signature(const struct gt_run *run)
+{
+	if (run->ending == GT_ENDED_INTERRUPTED || !gt_pairs_get(&run->settings, GT_SETTING_RECIPE))
+		return NULL;
+	if (gt_run_exit_status(run) <= 0)
+		return signature_of_trouble(run);
+
+	const char *program = run->command.count ? basename(run->command.items[0]) : "";
+	char *ending = gt_run_ending_text(run);
+	char *signature =
+		gt_format("%s %s", is_general_failure(run) ? "any program" : program, ending);
+
+	free(ending);
+	return signature;
+}
+
+/* `name` is that of its file in the ledger's folder, or NULL. A transaction is open. */
+static int complete_run(struct gt_ledger *ledger, const struct gt_runfile *file, const char *name)
+{
+	const struct gt_run *run = &file->run;
+	char *outcome = gt_run_ending_text(run), *signature = gt_run_signature(run);
+	char *path = gt_format("%s/%s", ledger->folder, name ? name : "");
+	const struct gt_caveat *suspicion = first_suspicion(run);
+
+	bool ended = run->ending_code != GT_UNKNOWN;
+	int64_t status = ended ? gt_run_exit_status(run) : GT_UNKNOWN;
+	struct stat kept;
+	int failed = gt_sql_run(
+		ledger->database,
+		"UPDATE entries SET outcome = ?, status = ?, launches = ?, file = ?, ending = ?,"
+		" bytes = ?, recipe = ?, signature = ?, general = ?, suspect = ?, trouble = ?,"
+		" host = NULL, pid = NULL, work_folder = NULL WHERE id = ?",
+		"tnittittiiti", outcome, status, gt_runfile_count_launches(file), name,
+		ended ? gt_ending_names[run->ending] : NULL,
+		(int64_t)(name && stat(path, &kept) == 0 ? kept.st_size : 0),
+		gt_pairs_get(&run->settings, GT_SETTING_RECIPE), signature,
+		(int64_t)is_general_failure(run), (int64_t)(suspicion != NULL),
+		suspicion && status <= 0 ? suspicion->why : gravest_notice(run), run->id);
+
+	failed = failed || index_run(ledger, run, outcome);
+	free(path);
+	free(signature);
+	free(outcome);
+	return failed;
+}
+
+void gt_ledger_end_run(struct gt_ledger *ledger, struct gt_runfile *file)
+{
+	/* The time in the name keeps the files of a lost ledger from being overwritten. */
+	char *name = gt_format("runs/%" PRId64 "-%" PRId64 GT_RUNFILE_SUFFIX, file->run.id,
+			       (int64_t)time(NULL));
+	char *runs = gt_format("%s/runs", ledger->folder);
+	char *kept = gt_format("%s/%s", ledger->folder, name);
+	bool moved = gt_folder_make(runs) == 0 && gt_file_move(file->path, kept) == 0;
+
+	if (moved)
+		gt_set_text(&file->path, kept);
+	else
+		gt_say("warning: the run's file could not be kept: %s", gt_error());
+	if (gt_ledger_settle(ledger, gt_ledger_start(ledger) ||
+					     complete_run(ledger, file, moved ? name : NULL)) &&
+	    moved)
+		gt_say("warning: the run is kept as %s, but is not in the ledger: %s", kept,
+		       gt_error());
+	free(kept);
+	free(runs);
+	free(name);
+}
+
+static int write_id(const char *path, int64_t id)
+{
+	sqlite3 *database = gt_sql_open(path, SQLITE_OPEN_READWRITE);
+	int failed = !database || gt_sql_run(database, "UPDATE run SET id = ?", "i", id);
+
+	sqlite3_close(database);
+	return failed;
+}
+
+static int reenter(struct gt_ledger *ledger, struct gt_runfile *file, const char *name)
+{
+	struct gt_run *run = &file->run;
+	int64_t old_id = run->id;
+	sqlite3_stmt *row = gt_sql_query(ledger->database, "SELECT file FROM entries WHERE id = ?",
+					 "i", old_id);
+	int taken = gt_sql_step(row);
+	bool is_there = taken > 0 && gt_same(gt_sql_text(row, 0), name);
+
+	sqlite3_finalize(row);
+	if (taken < 0 || is_there)
+		return taken < 0;
+	if (taken)
+		run->id = GT_UNKNOWN;
+	return insert_run(ledger, run, run->started, NULL) ||
+	       (run->id != old_id && write_id(file->path, run->id)) ||
+	       complete_run(ledger, file, name);
+}
+
+int gt_ledger_reenter_file(struct gt_ledger *ledger, struct gt_runfile *file)
+{
+	char *name = gt_format("runs/%s", basename(file->path));
+	int failed =
+		gt_ledger_settle(ledger, gt_ledger_start(ledger) || reenter(ledger, file, name));
+
+	free(name);
+	return failed;
+}
+
+bool gt_ledger_is_reference(const char *word)
+{
+	if (strcmp(word, "last") == 0)
+		return true;
+	if (gt_starts_with(word, "last~"))
+		word += strlen("last~");
+	return *word && !word[strspn(word, "0123456789")];
+}
+
+/* Stands on the run's id, file and outcome. NULL on a failure. */
+static sqlite3_stmt *find_row(struct gt_ledger *ledger, const char *reference)
+{
+	int64_t number = strtoll(reference + strcspn(reference, "0123456789"), NULL, 10);
+	sqlite3_stmt *row = gt_sql_query(
+		ledger->database,
+		gt_starts_with(reference, "last")
+			? "SELECT id, file, outcome FROM entries WHERE kind = 'run' "
+			  "AND outcome IS NOT NULL ORDER BY id DESC LIMIT 1 OFFSET ?"
+			: "SELECT id, file, outcome FROM entries WHERE kind = 'run' AND id = ?",
+		"i", number);
+	int result = gt_ledger_is_reference(reference) ? gt_sql_step(row) : 0;
+
+	if (result > 0)
+		return row;
+	if (result == 0)
+		gt_error_set("the ledger in %s has no run '%s'; `gputally log` lists its runs",
+			     ledger->folder, reference);
+	sqlite3_finalize(row);
+	return NULL;
+}
+
+int64_t gt_ledger_run_id(struct gt_ledger *ledger, const char *reference)
+{
+	sqlite3_stmt *row = find_row(ledger, reference);
+	int64_t id = row ? gt_sql_integer(row, 0) : -1;
+
+	sqlite3_finalize(row);
+	return id;
+}
+
+char *gt_ledger_find_run(struct gt_ledger *ledger, const char *reference)
+{
+	sqlite3_stmt *row = find_row(ledger, reference);
+	char *path = NULL;
+
+	if (row && gt_sql_text(row, 1))
+		path = gt_format("%s/%s", ledger->folder, gt_sql_text(row, 1));
+	else if (row)
+		gt_error_set("run %s has no file: %s", reference,
+			     gt_sql_text(row, 2) ? "it was pruned, or could not be kept"
+						 : "it has not ended");
+	sqlite3_finalize(row);
+	return path;
+}

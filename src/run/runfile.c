@@ -1,0 +1,168 @@
+#include "run/runfile.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "run/launch_rows.h"
+#include "run/migration.h"
+#include "run/model_tables.h"
+#include "run/sql.h"
+
+#define TIMELESS_COLUMNS                                                                           \
+	"id, kernel, process, NULL, NULL, NULL, duration_ns, range, flags, readings"
+#define MOST_COPIES ((int64_t)1 << 40)
+
+struct gt_runfile_cursor {
+	sqlite3_stmt *launches;
+	struct gt_packed packed;
+	bool has_digest, has_copies;
+};
+
+static int check_format(const struct gt_runfile *file, int64_t *version)
+{
+	int64_t application;
+
+	if (gt_sql_number(file->database, "PRAGMA application_id", &application) &&
+	    sqlite3_errcode(file->database) != SQLITE_NOTADB)
+		return gt_fail("%s; use another copy of the run", gt_error());
+	if (application != GT_RUNFILE_APPLICATION)
+		return gt_fail("%s is not a run file; `gputally stat -o NAME" GT_RUNFILE_SUFFIX
+			       "` writes one",
+			       file->path);
+	if (gt_sql_number(file->database, "PRAGMA user_version", version))
+		return -1;
+	if (*version > GT_RUNFILE_VERSION)
+		return gt_fail("%s has format %" PRId64
+			       ", and this gputally reads up to %d; install a newer one",
+			       file->path, *version, GT_RUNFILE_VERSION);
+	return 0;
+}
+
+static int load(struct gt_runfile *file)
+{
+	int64_t version, has_digest = 0, marks;
+
+	if (check_format(file, &version))
+		return -1;
+	/* A view in place of a table could run without end. Our own temporary ones still work. */
+	sqlite3_db_config(file->database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+	if (gt_migrate(file->database, version) || gt_model_load(file->database, &file->run) ||
+	    gt_check_integrity(file->database, file->descriptor) ||
+	    gt_sql_number(file->database, "SELECT count(*) FROM marks", &marks) ||
+	    (!marks && gt_sql_has_table(file->database, "digest") &&
+	     gt_sql_number(file->database, "SELECT EXISTS (SELECT 1 FROM digest)", &has_digest)))
+		return gt_fail("%s; use another copy of the run", gt_error());
+	file->cursor->has_digest = has_digest;
+	file->stored_notices = file->run.notices.count;
+	return 0;
+}
+
+struct gt_runfile *gt_runfile_open(const char *path)
+{
+	struct gt_runfile *file = gt_alloc(1, sizeof(*file));
+
+	gt_run_init(&file->run);
+	file->path = gt_strdup(path);
+	file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	file->cursor = gt_alloc(1, sizeof(*file->cursor));
+	file->database = gt_sql_open(path, SQLITE_OPEN_READONLY);
+	if (file->database && load(file) == 0)
+		return file;
+	gt_runfile_close(file);
+	return NULL;
+}
+
+static const char *query_for(const struct gt_runfile *file, enum gt_launch_order order)
+{
+	if (order == GT_AS_STORED)
+		return "SELECT " GT_LAUNCH_COLUMNS " FROM launches";
+	if (order == GT_AS_SUBMITTED)
+		return "SELECT " GT_LAUNCH_COLUMNS " FROM launches ORDER BY process, sequence, id";
+	if (order == GT_DIGESTED && file->cursor->has_digest)
+		return "SELECT " TIMELESS_COLUMNS
+		       ", copies FROM digest LEFT JOIN launches ON id = launch ORDER BY launch";
+	if (order == GT_DIGESTED)
+		return "SELECT " TIMELESS_COLUMNS " FROM launches";
+	/* A large file of one process has no index, and needs no sorting. */
+	if (file->run.processes.count > 1)
+		return "SELECT " TIMELESS_COLUMNS
+		       " FROM launches WHERE readings NOT NULL ORDER BY process, id";
+	return "SELECT " TIMELESS_COLUMNS " FROM launches WHERE readings NOT NULL";
+}
+
+int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order)
+{
+	struct gt_runfile_cursor *cursor = file->cursor;
+
+	sqlite3_finalize(cursor->launches);
+	cursor->launches = gt_sql_prepare(file->database, query_for(file, order));
+	cursor->has_copies = order == GT_DIGESTED && cursor->has_digest;
+	return cursor->launches ? 0 : -1;
+}
+
+int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
+{
+	struct gt_runfile_cursor *cursor = file->cursor;
+	int result = gt_sql_step(cursor->launches);
+
+	if (result <= 0)
+		return result;
+	if (!gt_launch_from_row(launch, cursor->launches, &file->run, &cursor->packed))
+		return gt_model_damaged(file->database, "launches");
+	if (cursor->has_copies)
+		launch->copies = sqlite3_column_int64(cursor->launches, GT_LAUNCH_COLUMN_COUNT);
+	return launch->copies >= 0 && launch->copies <= MOST_COPIES
+		       ? 1
+		       : gt_model_damaged(file->database, "digest");
+}
+
+#define IS_A_LAUNCH                                                                                \
+	"NOT " GT_SQL_REPEAT " AND kernel NOT IN (SELECT id FROM kernels WHERE kind = 'graph')"
+
+int64_t gt_runfile_count_launches(const struct gt_runfile *file)
+{
+	/* With no condition, SQLite counts without reading the rows. */
+	const char *query = "SELECT count(*) FROM launches";
+	bool all_count = true;
+	int64_t count;
+
+	GT_EACH(process, file->run.processes)
+		all_count &= !process->attempt;
+	GT_EACH(kernel, file->run.kernels)
+		all_count &= kernel->key.kind != GT_GRAPH;
+	if (file->cursor->has_digest)
+		query = "SELECT total(copies + 1) FROM digest CROSS JOIN launches ON id = launch "
+			"WHERE " IS_A_LAUNCH;
+	else if (!all_count)
+		query = "SELECT count(*) FROM launches WHERE " IS_A_LAUNCH;
+	gt_sql_number(file->database, query, &count);
+	return count;
+}
+
+int gt_runfile_copy(const struct gt_runfile *file, FILE *out)
+{
+	char block[65536];
+	ssize_t got;
+
+	for (off_t offset = 0; (got = pread(file->descriptor, block, sizeof(block), offset)) > 0;
+	     offset += got)
+		fwrite(block, 1, (size_t)got, out);
+	return got < 0 ? gt_fail("cannot read %s: %s", file->path, strerror(errno)) : 0;
+}
+
+void gt_runfile_close(struct gt_runfile *file)
+{
+	if (!file)
+		return;
+	gt_packed_free(&file->cursor->packed);
+	sqlite3_finalize(file->cursor->launches);
+	sqlite3_close(file->database);
+	if (file->descriptor >= 0)
+		close(file->descriptor);
+	gt_run_free(&file->run);
+	free(file->cursor);
+	free(file->path);
+	free(file);
+}

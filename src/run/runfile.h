@@ -1,0 +1,47 @@
+/* Reading run files: one SQLite file for each run. schema/run.sql has the tables. */
+#ifndef GT_RUN_RUNFILE_H
+#define GT_RUN_RUNFILE_H
+
+#include <sqlite3.h>
+#include <stdio.h>
+
+#include "run/model.h"
+
+#define GT_RUNFILE_SUFFIX ".gtally"
+#define GT_RUNFILE_APPLICATION 0x47544c59 /* "GTLY" */
+#define GT_RUNFILE_VERSION 2
+
+struct gt_runfile {
+	char *path;
+	int descriptor; /* keeps the content at hand when the path is removed */
+	struct sqlite3 *database;
+	struct gt_run run;
+	bool judged; /* the judge has added its caveats and notices to `run` */
+	size_t stored_notices;
+	struct gt_runfile_cursor *cursor;
+};
+
+/* The judge, which the rooms above hand in. */
+typedef int gt_run_judge(struct gt_runfile *file);
+
+enum gt_launch_order {
+	GT_AS_STORED,
+	GT_AS_SUBMITTED,
+	GT_COUNTED_BY_PROCESS, /* only those with readings */
+	GT_DIGESTED /* as stored, but with no sequence, queue or start, and perhaps with `copies` */
+};
+
+/* Loads the model and checks it. NULL when the file is no run, is damaged or is too new. */
+struct gt_runfile *gt_runfile_open(const char *path);
+/* Starts, or starts again, to go through the launches. */
+int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order);
+/* 1 for a launch, whose readings are in order of pass and hold until the next; 0; or -1. */
+int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch);
+/* Those of the program's first run, without graphs. */
+int64_t gt_runfile_count_launches(const struct gt_runfile *file);
+/* Writes the file's bytes. The caller checks `out` for write errors. */
+int gt_runfile_copy(const struct gt_runfile *file, FILE *out);
+/* Accepts NULL. */
+void gt_runfile_close(struct gt_runfile *file);
+
+#endif

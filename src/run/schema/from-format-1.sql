@@ -1,0 +1,15 @@
+-- Shows a run file of format 1 as one of format 2. Temporary views come before the file's tables of
+-- the same name, so the file is neither changed nor copied. pack_readings() is in migration.c, which
+-- also makes the view `packed`: format 1 had that column only in imported and merged runs.
+CREATE TEMP VIEW pairs AS SELECT rowid, owner, device, key, value, NULL AS source FROM main.pairs;
+CREATE TEMP VIEW kernels AS SELECT *, NULL AS variant, NULL AS caller FROM main.kernels;
+CREATE TEMP VIEW launches AS
+	SELECT id, kernel, process, sequence, queue, start_ns, duration_ns, range, flags,
+		CASE WHEN length(packed) THEN packed WHEN counted THEN
+			(SELECT pack_readings(counter, pass, value, instances) FROM
+				(SELECT * FROM main.readings WHERE launch = old.id ORDER BY pass, counter))
+		END AS readings
+	FROM packed AS old;
+-- The judge now works these out on reading.
+CREATE TEMP VIEW notices AS SELECT rowid, level, code, text FROM main.notices
+	WHERE code NOT IN ('rank-imbalance', 'device-shared');

@@ -1,1 +1,0 @@
-gt_link_static(gt json-c)
