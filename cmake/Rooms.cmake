@@ -13,13 +13,17 @@ function(gt_add_room name)
 endfunction()
 
 # Writes generated/NAME.inc with a line MACRO(stem) for each C file of a folder, so that a new file
-# there is a new row of the table.
+# there is a new row of the table. Sets MACRO_NAMES to the stems as prose.
 function(gt_write_folder_table name macro folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   set(rows "")
+  set(stems "")
   foreach(source ${sources})
     get_filename_component(stem ${source} NAME_WE)
     string(APPEND rows "${macro}(${stem})\n")
+    list(APPEND stems ${stem})
   endforeach()
   file(CONFIGURE OUTPUT ${GT_GENERATED}/${name}.inc CONTENT "${rows}")
+  list(JOIN stems ", " ${macro}_NAMES)
+  set(${macro}_NAMES ${${macro}_NAMES} PARENT_SCOPE)
 endfunction()

@@ -2,6 +2,9 @@
 # and words such as "Radeon" do not matter. The first product stands for the chip in listings.
 ignored: [amd, ati, radeon, instinct, nvidia, geforce, tesla, quadro, graphics, oam, pcie, sxm, sxm2,
           sxm4, sxm5, nvl, hbm2, hbm2e, hbm3, hbm3e, 16gb, 32gb, 40gb, 80gb, generation]
+# The older elements of rocprof's XML are named for a family of chips.
+xml_families: {global: "gfx*", gfx8: "gfx8??", gfx9: "gfx90[024]", gfx940: "gfx94?", gfx10: "gfx10??",
+               gfx11: "gfx11??", gfx12: "gfx12??"}
 vendors:
   amd:
     gfx900: [MI25, RX Vega 64, RX Vega 56, Vega 10]

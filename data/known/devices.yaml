@@ -133,5 +133,5 @@ same_as:
 # Each back end names its vendor's libraries itself.
 libraries:
   neutral: ["libc.so*", "libc-*", "ld-*", "libpthread*", "libm.so*", "libdl*", "librt.*",
-            "libstdc++*", "libc++*", "libgcc_s*", "lib[almt]san*", "libubsan*", "[[]vdso*", "linux-vdso*"]
+            "libstdc++*", "libc++*", "libgcc_s*", "lib[almt]san*", "libubsan*", vdso]
   ours: ["libgputally-*"]

@@ -79,16 +79,15 @@ static void choose_frame(const struct evidence *evidence, size_t frame_count)
 	}
 }
 
-int gt_gaps_explain(struct gt_overview *overview)
+int gt_gaps_explain(struct gt_timeline *timeline, struct gt_idle_time *idle)
 {
-	struct gt_timeline *timeline = overview->timeline;
 	struct evidence evidence[GT_LONGEST_GAPS] = {0};
-	size_t count = overview->gaps.count;
+	size_t count = idle->gaps.count;
 	int result = count ? gt_timeline_rewind(timeline, GT_ANY_ORDER) : 0;
 	struct gt_span span;
 
 	for (size_t i = 0; i < count; i++)
-		evidence[i].gap = &overview->gaps.items[i];
+		evidence[i].gap = &idle->gaps.items[i];
 	while (count && result >= 0 && (result = gt_timeline_next(timeline, &span)) > 0)
 		for (size_t i = 0; i < count && !gt_span_is_work(&span); i++)
 			weigh(&evidence[i], timeline, &span);

@@ -33,22 +33,22 @@ struct recent_call {
 };
 
 struct gt_gap_finder {
-	struct gt_overview *overview;
+	struct gt_idle_time *idle;
 	const struct gt_run *run;
 	int64_t *busy_until; /* for each device */
 	struct gt_map *threads;
 	struct recent_call recent[RECENT_CALLS];
 };
 
-struct gt_gap_finder *gt_gap_finder_open(struct gt_overview *overview)
+struct gt_gap_finder *gt_gap_finder_open(const struct gt_run *run, struct gt_idle_time *idle)
 {
 	struct gt_gap_finder *finder = gt_alloc(1, sizeof(*finder));
 
-	finder->overview = overview;
-	finder->run = overview->timeline->run;
+	finder->idle = idle;
+	finder->run = run;
 	finder->busy_until = gt_alloc(finder->run->devices.count, sizeof(int64_t));
 	for (size_t i = 0; i < finder->run->devices.count; i++)
-		finder->busy_until[i] = overview->devices[i].first_ns;
+		finder->busy_until[i] = idle->devices[i].first_ns;
 	return finder;
 }
 
@@ -142,25 +142,25 @@ static void share_out(struct gt_gap_finder *finder, struct gt_gap *gap)
 	causes[GT_IDLE_HOST] = before;
 }
 
-static void keep_if_long(struct gt_overview *overview, const struct gt_gap *gap)
+static void keep_if_long(struct gt_idle_time *idle, const struct gt_gap *gap)
 {
-	size_t place = overview->gaps.count;
+	size_t place = idle->gaps.count;
 
-	while (place && overview->gaps.items[place - 1].duration_ns < gap->duration_ns)
+	while (place && idle->gaps.items[place - 1].duration_ns < gap->duration_ns)
 		place--;
 	if (place == GT_LONGEST_GAPS)
 		return;
-	if (overview->gaps.count < GT_LONGEST_GAPS)
-		(void)GT_PUSH(overview->gaps);
-	memmove(overview->gaps.items + place + 1, overview->gaps.items + place,
-		(overview->gaps.count - place - 1) * sizeof(*gap));
-	overview->gaps.items[place] = *gap;
+	if (idle->gaps.count < GT_LONGEST_GAPS)
+		(void)GT_PUSH(idle->gaps);
+	memmove(idle->gaps.items + place + 1, idle->gaps.items + place,
+		(idle->gaps.count - place - 1) * sizeof(*gap));
+	idle->gaps.items[place] = *gap;
 }
 
 static int64_t add_work(struct gt_gap_finder *finder, const struct gt_span *work)
 {
 	size_t device = gt_span_device(finder->run, work);
-	struct gt_device_use *use = &finder->overview->devices[device];
+	struct gt_device_use *use = &finder->idle->devices[device];
 	int64_t *until = &finder->busy_until[device];
 	int64_t start = gt_clamp(work->start_ns, *until, use->last_ns);
 	int64_t end = gt_clamp(gt_span_end(work), *until, use->last_ns);
@@ -174,7 +174,7 @@ static int64_t add_work(struct gt_gap_finder *finder, const struct gt_span *work
 				     .frame = GT_UNKNOWN};
 
 		share_out(finder, &gap);
-		keep_if_long(finder->overview, &gap);
+		keep_if_long(finder->idle, &gap);
 		use->gap_count++;
 		use->idle_ns += gap.duration_ns;
 		for (size_t i = 0; i < GT_IDLE_CAUSE_COUNT; i++)
@@ -195,7 +195,7 @@ int64_t gt_gap_finder_add(struct gt_gap_finder *finder, const struct gt_span *sp
 bool gt_gap_finder_is_idle(const struct gt_gap_finder *finder, int64_t at_ns)
 {
 	for (size_t i = 0; i < finder->run->devices.count; i++)
-		if (at_ns >= finder->busy_until[i] && at_ns < finder->overview->devices[i].last_ns)
+		if (at_ns >= finder->busy_until[i] && at_ns < finder->idle->devices[i].last_ns)
 			return true;
 	return false;
 }
@@ -205,4 +205,17 @@ void gt_gap_finder_close(struct gt_gap_finder *finder)
 	gt_map_free(&finder->threads, free);
 	free(finder->busy_until);
 	free(finder);
+}
+
+const char *const gt_idle_cause_names[GT_IDLE_CAUSE_COUNT] = {"host",   "calls",  "waits",
+							      "launch", "queued", "unknown"};
+
+enum gt_idle_cause gt_main_cause(const int64_t causes[GT_IDLE_CAUSE_COUNT])
+{
+	int largest = 0;
+
+	for (int i = 1; i < GT_IDLE_CAUSE_COUNT; i++)
+		if (causes[i] > causes[largest])
+			largest = i;
+	return (enum gt_idle_cause)largest;
 }

@@ -1,9 +1,4 @@
 /* Runs back ends' probes, and files their answers with the machine. */
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "backends/backend.h"
 #include "base/shared/clock.h"
@@ -11,7 +6,6 @@
 #define PROBE_LIMIT_NS (20 * GT_NS_PER_S)
 /* For a probe to report that its own helper ran out of time. */
 #define REPORTING_NS (150 * GT_NS_PER_MS)
-#define LAST_ROW "done"
 
 static void file_finding(struct gt_machine *machine, const char *backend, const char *const *row)
 {
@@ -51,23 +45,34 @@ static void file_rows(struct gt_machine *machine, const char *backend, char *ans
 	}
 }
 
-static void report_failure(struct gt_machine *machine, const char *backend)
+static void finish(const struct gt_helper *helper, int64_t limit_ns, struct gt_machine *machine,
+		   const char *backend)
 {
-	gt_machine_add_finding(machine, GT_WARNING, backend, "probe-failed", gt_error(),
-			       "check that the vendor's own tools can list the device, and give a "
-			       "slow driver longer: gputally doctor --timeout 30s");
+	char *answer;
+
+	if (gt_helper_finish(helper, limit_ns, &answer))
+		gt_machine_add_finding(
+			machine, GT_WARNING, backend, "probe-failed", gt_error(),
+			"check that the vendor's own tools can list the device, and give a "
+			"slow driver longer: gputally doctor --timeout 30s");
+	file_rows(machine, backend, answer);
+	free(answer);
+}
+
+static struct gt_helper start(const char *backend, gt_helper_job *job, void *context)
+{
+	char what[64];
+
+	snprintf(what, sizeof(what), "the %s probe", backend);
+	return gt_helper_start(what, job, context);
 }
 
 void gt_probe_in_helper(struct gt_machine *machine, const char *backend, gt_helper_job *job)
 {
-	char *what = gt_format("the %s probe", backend), *answer;
-	int64_t limit_ns = machine->probe_limit_ns ? machine->probe_limit_ns : PROBE_LIMIT_NS;
+	struct gt_helper helper = start(backend, job, machine);
 
-	if (gt_helper_run(what, job, machine, limit_ns, &answer))
-		report_failure(machine, backend);
-	file_rows(machine, backend, answer);
-	free(answer);
-	free(what);
+	finish(&helper, machine->probe_limit_ns ? machine->probe_limit_ns : PROBE_LIMIT_NS, machine,
+	       backend);
 }
 
 static void write_rows(FILE *answer, const struct gt_machine *machine)
@@ -87,72 +92,39 @@ static void write_rows(FILE *answer, const struct gt_machine *machine)
 	GT_EACH(finding, machine->findings)
 		GT_HELPER_ROW(answer, "finding", gt_level_names[finding->level], finding->code,
 			      finding->text, finding->remedy, finding->device);
-	GT_HELPER_ROW(answer, LAST_ROW);
 }
 
-/* A probe in a process of its own, which leaves its rows in a file. */
-struct runner {
+/* A back end's whole probe, which may read files that hang as well as start a helper. */
+struct probe {
 	const struct gt_backend *backend;
-	FILE *answer;
-	pid_t pid;
+	struct gt_machine *machine;
+	struct gt_helper helper;
 };
 
-static void start_runner(struct runner *runner, struct gt_machine *machine)
+static int run_probe(void *context, FILE *answer)
 {
-	runner->answer = fdopen(memfd_create("probe", MFD_CLOEXEC), "w+");
-	runner->pid = runner->answer ? fork() : -1;
-	if (runner->pid)
-		return;
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	/* One that is stuck in a driver must not keep our caller's pipes open. */
-	for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
-		dup2(STDIN_FILENO, stream);
-	machine->sources.count = machine->findings.count = 0;
-	runner->backend->probe(machine);
-	write_rows(runner->answer, machine);
-	_exit(fflush(runner->answer) != 0);
-}
+	const struct probe *probe = context;
 
-static void finish_runner(struct runner *runner, struct gt_machine *machine, int64_t deadline)
-{
-	const char *name = runner->backend->name;
-	char *rows = NULL;
-	size_t capacity = 0;
-	bool runs = runner->pid > 0;
-
-	while (runs && (runs = !waitpid(runner->pid, NULL, WNOHANG)) && gt_now_ns() < deadline)
-		usleep(2000);
-	if (runs)
-		kill(runner->pid, SIGKILL);
-	if (runner->answer && !fseek(runner->answer, 0, SEEK_SET) &&
-	    getdelim(&rows, &capacity, '\0', runner->answer) > 0 &&
-	    gt_ends_with(rows, LAST_ROW "\n")) {
-		file_rows(machine, name, rows);
-	} else {
-		gt_error_set("the %s probe gave no answer in %s", name,
-			     gt_scaled(machine->probe_limit_ns, "ns").text);
-		report_failure(machine, name);
-	}
-	gt_strings_add(&machine->probed, name);
-	if (runner->answer)
-		fclose(runner->answer);
-	free(rows);
+	probe->machine->sources.count = probe->machine->findings.count = 0;
+	probe->backend->probe(probe->machine);
+	write_rows(answer, probe->machine);
+	return 0;
 }
 
 void gt_backends_probe_together(struct gt_machine *machine, int64_t limit_ns)
 {
-	int64_t deadline = gt_now_ns() + limit_ns + REPORTING_NS;
-	GT_ARRAY(struct runner) runners = {0};
+	GT_ARRAY(struct probe) probes = {0};
 
 	machine->probe_limit_ns = limit_ns;
-	fflush(NULL);
 	GT_EACH_BACKEND(backend)
 		if (!(*backend)->only_when_named &&
 		    gt_strings_find(&machine->probed, (*backend)->name) < 0)
-			GT_PUSH(runners)->backend = *backend;
-	GT_EACH(runner, runners)
-		start_runner(runner, machine);
-	GT_EACH(runner, runners)
-		finish_runner(runner, machine, deadline);
-	free(runners.items);
+			*GT_PUSH(probes) = (struct probe){.backend = *backend, .machine = machine};
+	GT_EACH(probe, probes)
+		probe->helper = start(probe->backend->name, run_probe, probe);
+	GT_EACH(probe, probes) {
+		finish(&probe->helper, limit_ns + REPORTING_NS, machine, probe->backend->name);
+		gt_strings_add(&machine->probed, probe->backend->name);
+	}
+	free(probes.items);
 }

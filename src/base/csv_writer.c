@@ -1,11 +1,9 @@
 #include "base/csv_writer.h"
 
-#include <csv.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/shared/vocabulary.h"
-#include "base/text.h"
 
 static void begin_cell(struct gt_csv *csv)
 {
@@ -14,20 +12,34 @@ static void begin_cell(struct gt_csv *csv)
 	csv->has_cell = true;
 }
 
+static bool is_formula(const char *text)
+{
+	return *text && strchr("=+-@\t\r", *text);
+}
+
+void gt_put_quoted(FILE *out, const char *text)
+{
+	fputs(is_formula(text) ? "\"'" : "\"", out);
+	for (; *text; text++) {
+		if (*text == '"')
+			putc_unlocked('"', out);
+		putc_unlocked(*text, out);
+	}
+	putc_unlocked('"', out);
+}
+
 void gt_csv_text(struct gt_csv *csv, const char *text)
 {
 	begin_cell(csv);
-	if (!text || !*text)
+	if (!text)
 		return;
-
-	char *guarded = strchr("=+-@\t\r", *text) ? gt_format("'%s", text) : NULL;
-	const char *cell = guarded ? guarded : text;
-
-	if (strpbrk(cell, ",;\"\r\n\t"))
-		csv_fwrite(csv->out, cell, strlen(cell));
-	else
-		fputs_unlocked(cell, csv->out);
-	free(guarded);
+	if (strpbrk(text, ",;\"\r\n\t")) {
+		gt_put_quoted(csv->out, text);
+		return;
+	}
+	if (is_formula(text))
+		putc_unlocked('\'', csv->out);
+	fputs_unlocked(text, csv->out);
 }
 
 void gt_csv_number(struct gt_csv *csv, gt_number number)

@@ -20,4 +20,7 @@ void gt_csv_number(struct gt_csv *csv, gt_number number);
 void gt_csv_integer(struct gt_csv *csv, int64_t number);
 void gt_csv_end_line(struct gt_csv *csv);
 
+/* A cell that is always in quotes, and guarded as above, with no comma before it. */
+void gt_put_quoted(FILE *out, const char *text);
+
 #endif

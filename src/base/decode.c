@@ -1,5 +1,6 @@
 #include "base/decode.h"
 
+#include <errno.h>
 #include <iconv.h>
 #include <string.h>
 
@@ -8,20 +9,36 @@
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
 
-/* Takes `bytes`. What cannot be converted comes back as it was, and is refused for its NULs. */
-static char *from_utf16(char *bytes, size_t *length)
+bool gt_is_utf16(const char *start)
 {
+	return gt_starts_with(start, "\xFF\xFE") || gt_starts_with(start, "\xFE\xFF");
+}
+
+char *gt_decoded_read(const char *path, size_t limit, size_t *length)
+{
+	char *bytes = gt_file_read(path, limit, length);
+
+	if (!bytes || !gt_is_utf16(bytes))
+		return bytes;
+
 	iconv_t converter = iconv_open("UTF-8", "UTF-16");
 	size_t left = *length, room = 2 * *length;
 	char *text = gt_alloc(room + 1, 1), *in = bytes, *out = text;
+	bool opened = (intptr_t)converter != -1;
 
-	if ((intptr_t)converter != -1) {
-		iconv(converter, &in, &left, &out, &room);
-		iconv_close(converter);
+	/* EINVAL is a file cut short inside a character, which its reader will find cut short. */
+	if (!opened ||
+	    (iconv(converter, &in, &left, &out, &room) == (size_t)-1 && errno != EINVAL)) {
+		gt_error_set("%s starts as UTF-16 but cannot be read as that; save it as UTF-8",
+			     path);
+		free(text);
+		out = text = NULL;
 	}
-	free(left ? text : bytes);
-	*length = left ? *length : (size_t)(out - text);
-	return left ? bytes : text;
+	if (opened)
+		iconv_close(converter);
+	free(bytes);
+	*length = (size_t)(out - text);
+	return text;
 }
 
 static void tidy(char *text)
@@ -47,10 +64,8 @@ static void tidy(char *text)
 char *gt_typed_read(const char *path)
 {
 	size_t length;
-	char *text = gt_file_read(path, GT_LARGEST_TYPED_FILE, &length);
+	char *text = gt_decoded_read(path, GT_LARGEST_TYPED_FILE, &length);
 
-	if (text && (gt_starts_with(text, "\xFF\xFE") || gt_starts_with(text, "\xFE\xFF")))
-		text = from_utf16(text, &length);
 	if (text && strlen(text) != length) {
 		gt_error_set("%s is not text; save it as UTF-8", path);
 		free(text);

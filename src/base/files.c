@@ -68,7 +68,7 @@ int gt_write_all(int descriptor, const void *data, size_t length)
 static int append_file(const char *path, int descriptor)
 {
 	char block[BLOCK_SIZE];
-	int source = open(path, O_RDONLY | O_CLOEXEC);
+	int source = gt_same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	ssize_t got = -1;
 
 	while (source >= 0 && (got = read(source, block, sizeof(block))) > 0)
@@ -107,17 +107,22 @@ int gt_file_replace(const char *path, const void *data, size_t length)
 	return replace(path, NULL, data, length);
 }
 
+int gt_file_copy(const char *from, const char *to)
+{
+	return replace(to, from, NULL, 0);
+}
+
 int gt_file_move(const char *from, const char *to)
 {
 	if (rename(from, to) == 0)
 		return 0;
-	if (replace(to, from, NULL, 0))
+	if (gt_file_copy(from, to))
 		return -1;
 	unlink(from);
 	return 0;
 }
 
-int gt_folder_make(const char *path)
+int gt_folder_make(const char *path, mode_t mode)
 {
 	char *partial = gt_format("%s/", path);
 	int failed = 0;
@@ -125,7 +130,7 @@ int gt_folder_make(const char *path)
 	for (char *slash = strchr(partial + 1, '/'); slash && !failed;
 	     slash = strchr(slash + 1, '/')) {
 		*slash = '\0';
-		if (mkdir(partial, 0700) && errno != EEXIST)
+		if (mkdir(partial, mode) && errno != EEXIST)
 			failed = gt_fail("cannot make the folder %s: %s", partial, strerror(errno));
 		*slash = '/';
 	}

@@ -5,18 +5,16 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/shared/clock.h"
 #include "base/text.h"
 #include "base/units.h"
 
 /* The last row tells how the job went, so that its exit status need not be waited for. */
 #define VERDICT "\x01"
-#define REAP_LIMIT_MS 500
+#define LARGEST_LATE_ANSWER (1 << 20)
 
 #ifdef __SANITIZE_ADDRESS__
 #include <dlfcn.h>
@@ -51,23 +49,11 @@ int gt_helper_next_row(char **cursor, const char *fields[GT_ROW_FIELDS])
 	return 1;
 }
 
-void gt_helper_detach(void)
-{
-	const struct rlimit no_core = {0, 0};
-	int nothing = open("/dev/null", O_RDWR);
-
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	setrlimit(RLIMIT_CORE, &no_core);
-	for (int stream = 0; stream <= STDERR_FILENO && nothing >= 0; stream++)
-		dup2(nothing, stream);
-}
-
 _Noreturn static void serve(gt_helper_job *job, void *context, int descriptor)
 {
 	FILE *answer = fdopen(descriptor, "w");
 
-	gt_helper_detach();
-	if (!answer)
+	if (!answer || !freopen("/dev/null", "r", stdin))
 		_exit(1);
 	setvbuf(answer, NULL, _IOLBF, 0);
 
@@ -79,18 +65,19 @@ _Noreturn static void serve(gt_helper_job *job, void *context, int descriptor)
 }
 
 /* False when the time ran out. */
-static bool gather(int descriptor, int64_t limit_ns, struct gt_text *text)
+static bool gather(int descriptor, int64_t deadline, struct gt_text *text)
 {
-	int64_t deadline = gt_now_ns() + limit_ns;
 	char block[65536];
 
 	for (bool has_verdict = false; !has_verdict || text->data[text->length - 1] != '\n';) {
 		struct pollfd waited = {descriptor, POLLIN, 0};
 		int64_t left_ms = (deadline - gt_now_ns()) / GT_NS_PER_MS;
+		bool ready = poll(&waited, 1, (int)gt_clamp((double)left_ms, 0, 1000)) > 0;
 
-		if (left_ms <= 0)
+		/* Another helper may have used up the time while this one's answer lay waiting. */
+		if (left_ms <= 0 && (!ready || text->length > LARGEST_LATE_ANSWER))
 			return false;
-		if (poll(&waited, 1, left_ms < 1000 ? (int)left_ms : 1000) <= 0)
+		if (!ready)
 			continue;
 
 		ssize_t got = read(descriptor, block, sizeof(block));
@@ -103,44 +90,36 @@ static bool gather(int descriptor, int64_t limit_ns, struct gt_text *text)
 	return true;
 }
 
-/* A process stuck in a driver may outlast SIGKILL, and is then left to the system. */
-int gt_helper_reap(pid_t child)
+struct gt_helper gt_helper_start(const char *what, gt_helper_job *job, void *context)
 {
-	int status = 0;
-
-	kill(child, SIGKILL);
-	for (int waited = 0; waited < REAP_LIMIT_MS && !waitpid(child, &status, WNOHANG); waited++)
-		usleep(1000);
-	return status;
-}
-
-int gt_helper_run(const char *what, gt_helper_job *job, void *context, int64_t limit_ns,
-		  char **answer)
-{
-	struct gt_text text = {0};
+	struct gt_helper helper = {.pid = -1, .started_ns = gt_now_ns()};
 	int ends[2];
 
-	*answer = NULL;
+	snprintf(helper.what, sizeof(helper.what), "%s", what);
 	if (pipe2(ends, O_CLOEXEC))
-		return gt_fail("cannot start %s: %s", what, strerror(errno));
-	fflush(NULL);
-
-	pid_t child = fork();
-
-	if (child == 0)
+		return helper;
+	helper.pid = gt_child_fork(what, SIGKILL);
+	if (helper.pid == 0)
 		serve(job, context, ends[1]);
-	if (child < 0)
-		gt_error_set("cannot start %s: %s", what, strerror(errno));
+	helper.answer = ends[0];
 	close(ends[1]);
+	if (helper.pid < 0)
+		close(ends[0]);
+	return helper;
+}
 
-	bool in_time = child > 0 && gather(ends[0], limit_ns, &text);
+int gt_helper_finish(const struct gt_helper *helper, int64_t limit_ns, char **answer)
+{
+	struct gt_text text = {0};
+	bool in_time =
+		helper->pid > 0 && gather(helper->answer, helper->started_ns + limit_ns, &text);
 
-	close(ends[0]);
 	*answer = gt_text_take(&text);
-	if (child < 0)
-		return -1;
+	if (helper->pid < 0)
+		return gt_fail("cannot start %s: out of processes or open files", helper->what);
+	close(helper->answer);
 
-	int status = gt_helper_reap(child);
+	int status = gt_child_reap(helper->pid);
 	char *last_end = strrchr(*answer, '\n');
 
 	*(last_end ? last_end + 1 : *answer) = '\0';
@@ -152,8 +131,15 @@ int gt_helper_run(const char *what, gt_helper_job *job, void *context, int64_t l
 		return *verdict == '\n' ? 0 : gt_fail("%.*s", (int)strcspn(verdict, "\n"), verdict);
 	}
 	if (!in_time)
-		return gt_fail("%s gave no answer in %s", what, gt_scaled(limit_ns, "ns").text);
-	if (WIFSIGNALED(status))
-		return gt_fail("%s crashed (%s)", what, strsignal(WTERMSIG(status)));
-	return gt_fail("%s ended early, with status %d", what, WEXITSTATUS(status));
+		return gt_fail("%s gave no answer in %s", helper->what,
+			       gt_scaled(limit_ns, "ns").text);
+	return gt_child_fail(helper->what, status);
+}
+
+int gt_helper_run(const char *what, gt_helper_job *job, void *context, int64_t limit_ns,
+		  char **answer)
+{
+	struct gt_helper helper = gt_helper_start(what, job, context);
+
+	return gt_helper_finish(&helper, limit_ns, answer);
 }

@@ -21,10 +21,14 @@ typedef int gt_helper_job(void *context, FILE *answer);
 int gt_helper_run(const char *what, gt_helper_job *job, void *context, int64_t limit_ns,
 		  char **answer);
 
-/* For a child that outlives one answer: ends it with us, and takes away its standard streams. */
-void gt_helper_detach(void);
-/* Kills a child and gives its wait status, or 0 if it outlasts that. */
-int gt_helper_reap(pid_t child);
+/* The same in two steps, for helpers that work side by side. The limit counts from the start. */
+struct gt_helper {
+	char what[96];
+	pid_t pid;
+	int answer;
+	int64_t started_ns;
+} gt_helper_start(const char *what, gt_helper_job *job, void *context);
+int gt_helper_finish(const struct gt_helper *helper, int64_t limit_ns, char **answer);
 
 /* Writes a row of up to GT_ROW_FIELDS texts. Tabs and line ends in them become spaces. */
 #define GT_HELPER_ROW(answer, ...)                                                                 \

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/shared/vocabulary.h"
+
 static void write_string(FILE *out, const char *text)
 {
 	putc_unlocked('"', out);
@@ -109,18 +111,5 @@ void gt_json_size(struct gt_json *json, const char *key, const uint64_t size[3])
 	gt_json_open(json, key, '[');
 	for (int i = 0; i < 3; i++)
 		gt_json_number(json, NULL, (gt_number)size[i]);
-	gt_json_close(json, ']');
-}
-
-void gt_json_notices(struct gt_json *json, const struct gt_run *run)
-{
-	gt_json_open(json, "notices", '[');
-	GT_EACH(notice, run->notices) {
-		gt_json_open(json, NULL, '{');
-		gt_json_text(json, "level", gt_level_names[notice->level]);
-		gt_json_text(json, "code", notice->code);
-		gt_json_text(json, "text", notice->text);
-		gt_json_close(json, '}');
-	}
 	gt_json_close(json, ']');
 }

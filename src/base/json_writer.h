@@ -5,7 +5,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "run/model.h"
+#include "base/pairs.h"
+#include "base/text.h"
+#include "base/units.h"
 
 /* Start with {.out = ...}. Levels down to `spread` have one member a line. */
 struct gt_json {
@@ -26,7 +28,7 @@ void gt_json_integer(struct gt_json *json, const char *key, int64_t number);
 void gt_json_boolean(struct gt_json *json, const char *key, bool truth);
 void gt_json_strings(struct gt_json *json, const char *key, const struct gt_strings *list);
 void gt_json_pairs(struct gt_json *json, const char *key, const struct gt_pairs *pairs);
-void gt_json_notices(struct gt_json *json, const struct gt_run *run);
+
 /* Three sizes, or null when the first is 0. */
 void gt_json_size(struct gt_json *json, const char *key, const uint64_t size[3]);
 

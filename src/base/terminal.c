@@ -5,12 +5,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 #define NARROWEST 60
 
 struct gt_style gt_style_for(FILE *out)
 {
 	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-	struct gt_style style = {.top = GT_DEFAULT_TOP, .width = GT_DEFAULT_WIDTH};
+	struct gt_style style = {.width = GT_DEFAULT_WIDTH};
 	struct winsize size;
 
 	if (!isatty(fileno(out)))
@@ -21,28 +23,21 @@ struct gt_style gt_style_for(FILE *out)
 	return style;
 }
 
-void gt_put(FILE *out, const struct gt_style *style, enum gt_tint tint, const char *text, int width)
+void gt_put(FILE *out, const struct gt_style *style, enum gt_tint tint, const char *text)
 {
 	static const char *const codes[] = {"", "1", "2", "33", "31", "32"};
-	int padding = abs(width) - (int)gt_columns(text);
 
-	if (width > 0 && padding > 0)
-		fprintf(out, "%*s", padding, "");
 	if (style->colour && tint != GT_PLAIN)
 		fprintf(out, "\033[%sm%s\033[0m", codes[tint], text);
 	else
 		fputs(text, out);
-	if (width < 0 && padding > 0)
-		fprintf(out, "%*s", padding, "");
 }
 
-void gt_put_paragraph(FILE *out, const struct gt_style *style, enum gt_tint tint, const char *lead,
-		      const char *text)
+void gt_put_wrapped(FILE *out, const struct gt_style *style, size_t indent, const char *text)
 {
 	char *printable = gt_printable(text), *rest = printable;
-	size_t indent = gt_columns(lead), column = indent;
+	size_t column = indent;
 
-	gt_put(out, style, tint, lead, 0);
 	for (const char *word; (word = strsep(&rest, " "));) {
 		size_t length = gt_columns(word);
 
@@ -57,14 +52,11 @@ void gt_put_paragraph(FILE *out, const struct gt_style *style, enum gt_tint tint
 	free(printable);
 }
 
-void gt_put_notices(FILE *out, const struct gt_style *style, const struct gt_run *run)
+void gt_put_paragraph(FILE *out, const struct gt_style *style, enum gt_tint tint, const char *lead,
+		      const char *text)
 {
-	static const char *const leads[GT_LEVEL_COUNT] = {"note: ", "warning: ", "error: "};
-	static const enum gt_tint tints[GT_LEVEL_COUNT] = {GT_BOLD, GT_YELLOW, GT_RED};
-
-	GT_EACH(notice, run->notices)
-		gt_put_paragraph(out, style, tints[notice->level], leads[notice->level],
-				 notice->text);
+	gt_put(out, style, tint, lead);
+	gt_put_wrapped(out, style, gt_columns(lead), text);
 }
 
 struct gt_size_label gt_size_label(const uint64_t size[3])

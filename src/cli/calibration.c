@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "base/json_writer.h"
+#include "base/table.h"
 #include "base/terminal.h"
+#include "formats/out/notices.h"
 
 static const struct {
 	const char *name, *label, *unit;
@@ -32,23 +34,20 @@ static struct gt_label shown(gt_number value, const char *unit)
 	return gt_scaled(value, unit ? unit : "count");
 }
 
-static void put_check(FILE *out, const struct gt_style *style, const struct gt_check *check,
-		      int width)
+static void put_check(struct gt_table *table, const struct gt_check *check)
 {
 	static const enum gt_tint tints[GT_VERDICT_COUNT] = {GT_GREEN, GT_RED, GT_YELLOW, GT_DIM};
-	char *metric = gt_printable(check->metric);
+
 	char *range = isnan(check->least + check->most)
 			      ? gt_strdup("-")
 			      : gt_format("%s to %s", shown(check->least, check->unit).text,
 					  shown(check->most, check->unit).text);
 
-	gt_put(out, style, tints[check->verdict], gt_verdict_names[check->verdict], -9);
-	gt_put(out, style, GT_PLAIN, metric, -width);
-	fprintf(out, "%-12s%12s%12s  %s\n", check->kernel ? check->kernel->data->key : "-",
-		shown(check->expected, check->unit).text, shown(check->got, check->unit).text,
-		range);
+	gt_table_cell(table, tints[check->verdict], gt_verdict_names[check->verdict]);
+	GT_TABLE_ROW(table, GT_PLAIN, check->metric, check->kernel ? check->kernel->data->key : "-",
+		     shown(check->expected, check->unit).text, shown(check->got, check->unit).text,
+		     range, "");
 	free(range);
-	free(metric);
 }
 
 /* Each reason once, after the metrics that it holds for. */
@@ -113,18 +112,17 @@ static void put_table(FILE *out, const struct gt_calibrator *calibrator)
 	char *entry = calibrator->entry < 0
 			      ? gt_strdup("result: ")
 			      : gt_format("calibration %" PRId64 ": ", calibrator->entry);
-	int width = 8;
 
 	gt_put_paragraph(out, &style, GT_BOLD, lead, title);
 	gt_put_paragraph(out, &style, GT_BOLD, "fingerprint: ", calibrator->fingerprint);
-	GT_EACH(check, calibrator->checks)
-		if (check->verdict != GT_CANNOT && (int)gt_columns(check->metric) + 2 > width)
-			width = (int)gt_columns(check->metric) + 2;
-	fprintf(out, "\nverdict  %-*s%-12s%12s%12s  accepted\n", width, "metric", "kernel",
-		"expected", "got");
-	GT_EACH(check, calibrator->checks)
-		if (check->verdict != GT_CANNOT)
-			put_check(out, &style, check, width);
+	fputc('\n', out);
+	for (struct gt_table table = gt_table_make(out, &style, "<<<>><"); gt_table_pass(&table);) {
+		GT_TABLE_ROW(&table, GT_PLAIN, "verdict", "metric", "kernel", "expected", "got",
+			     "accepted");
+		GT_EACH(check, calibrator->checks)
+			if (check->verdict != GT_CANNOT)
+				put_check(&table, check);
+	}
 	fputc('\n', out);
 	for (enum gt_verdict verdict = GT_FAIL; verdict < GT_VERDICT_COUNT; verdict++)
 		put_reasons(out, &style, calibrator, verdict);

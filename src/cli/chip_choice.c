@@ -68,7 +68,7 @@ static char *cache_path(void)
 		if (matters)
 			mix(&hash, *variable);
 	}
-	if (boot && folder && gt_folder_make(folder) == 0)
+	if (boot && folder && gt_folder_make(folder, 0700) == 0)
 		path = gt_format("%s/chips-%016" PRIx64 ".tsv", folder, hash);
 	free(folder);
 	free(boot);

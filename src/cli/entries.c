@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/table.h"
+
 #define TEXT_COLUMN 50
 #define DETAIL_INDENT "       "
 
@@ -175,25 +177,29 @@ bool gt_put_entry_line(void *context, const struct gt_entry *entry)
 {
 	struct gt_listing *listing = context;
 	FILE *out = listing->json.out;
+	static const size_t widths[] = {5, 20, 9, 8};
 	size_t room = listing->style.width - TEXT_COLUMN;
-	char *fitted = gt_fit(entry->text, room), *whole = gt_printable(entry->text);
+	char *whole = gt_printable(entry->text);
 	bool below = is_note(entry) && gt_columns(whole) > room;
 	struct gt_pairs details = {0};
 
+	struct gt_table table = gt_table_make(out, &listing->style, "");
+	enum gt_tint tint = entry->suspect ? GT_YELLOW : GT_PLAIN;
+	struct gt_label launches = {""};
+
+	for (size_t i = 0; i < GT_COUNT(widths); i++)
+		gt_table_add_column(&table, "><>>"[i], widths[i]);
 	if (!listing->count++)
-		gt_put(out, &listing->style, GT_BOLD,
-		       "   id  time                    outcome  launches  command or note\n", 0);
-	fprintf(out, "%5" PRId64 "  %s", entry->id, time_of(entry).text);
-	gt_put(out, &listing->style,
-	       entry->status > 0 ? GT_RED
-	       : entry->suspect  ? GT_YELLOW
-				 : GT_PLAIN,
-	       status_of(entry).text, 11);
-	fprintf(out, "%10s%s%s\n",
-		is_note(entry)        ? "(note)"
-		: entry->launches < 0 ? ""
-				      : gt_grouped((uint64_t)entry->launches).text,
-		below ? "" : "  ", below ? "" : fitted);
+		GT_TABLE_ROW(&table, GT_BOLD, "id", "time", "outcome", "launches",
+			     "command or note");
+	if (entry->launches >= 0)
+		launches = gt_grouped((uint64_t)entry->launches);
+	gt_table_cell(&table, GT_PLAIN, gt_exact(entry->id).text);
+	gt_table_cell(&table, GT_PLAIN, time_of(entry).text);
+	gt_table_cell(&table, entry->status > 0 ? GT_RED : tint, status_of(entry).text);
+	GT_TABLE_ROW(&table, GT_PLAIN, is_note(entry) ? "(note)" : launches.text,
+		     below ? "" : entry->text);
+	gt_table_free(&table);
 	if (below)
 		gt_put_paragraph(out, &listing->style, GT_PLAIN, DETAIL_INDENT, entry->text);
 	if (is_note(entry))
@@ -205,7 +211,7 @@ bool gt_put_entry_line(void *context, const struct gt_entry *entry)
 	put_details(listing, &details);
 	gt_pairs_free(&details);
 	free(whole);
-	free(fitted);
+
 	return !ferror(out);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/pairs.h"
 #include "base/shared/vocabulary.h"
+#include "base/terminal.h"
 #include "base/text.h"
 
 int gt_read_flag(void *field, const char *text)
@@ -102,4 +103,15 @@ int gt_choose_word(const char *const *words, size_t count, const char *text)
 	gt_error_set("'%s' is not one of: %s", text, choices);
 	free(choices);
 	return -1;
+}
+
+int gt_read_limit(void *field, const char *text)
+{
+	int64_t count;
+
+	if (gt_read_count_or_all(&count, text))
+		return -1;
+	*(struct gt_limit *)field =
+		(struct gt_limit){true, count == GT_EVERY_LAUNCH ? GT_ALL_ROWS : (size_t)count};
+	return 0;
 }

@@ -31,6 +31,7 @@ gt_option_reader gt_read_list;         /* the same, split at commas outside brac
 gt_option_reader gt_read_numbers;      /* the same, of whole numbers */
 gt_option_reader gt_read_count;        /* int64_t */
 gt_option_reader gt_read_count_or_all; /* int64_t, where "all" is GT_EVERY_LAUNCH */
+gt_option_reader gt_read_limit;        /* the same, as a struct gt_limit */
 gt_option_reader gt_read_duration;     /* int64_t, in ns */
 gt_option_reader gt_read_pair;         /* struct gt_pairs, from KEY=VALUE */
 

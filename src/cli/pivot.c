@@ -41,7 +41,7 @@ static int write_pivot(struct gt_presentation *presentation, const struct gt_piv
 	struct gt_style style = gt_style_for(out);
 	struct gt_json json = {.out = out, .spread = 3};
 
-	style.top = presentation->top ? presentation->top : GT_EVERY_LAUNCH;
+	style.top = presentation->top;
 	if (gt_same(presentation->format->name, "table")) {
 		gt_sweep_table(out, pivot, &style);
 	} else if (gt_same(presentation->format->name, "csv")) {

@@ -17,28 +17,18 @@ static int read_grouping(void *field, const char *text)
 	return position < 0 ? -1 : 0;
 }
 
-static int read_advice(void *field, const char *text)
-{
-	struct gt_presentation *presentation = field;
-	int failed = gt_read_count_or_all(&presentation->advice, text);
-
-	presentation->no_advice = !presentation->advice;
-	return failed;
-}
-
 const struct gt_option gt_presentation_options[] = {
 	{"by", 0, "WHAT", read_grouping, FIELD(view.by),
 	 "one row for each shape (kernel and launch shape; the default), kernel, launch, process "
 	 "or "
 	 "range"},
 	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format),
-	 "table, csv, json, html, perfetto, chrome, rocprof, rocprofv3 or gtally; by default from "
-	 "the extension of -o, else table"},
+	 GT_FORMAT_NAMES "; by default from the extension of -o, else table"},
 	{"output", 'o', "FILE", gt_read_text, FIELD(output.path),
 	 "write the report to FILE; - is standard output"},
-	{"top", 0, "N|all", gt_read_count_or_all, FIELD(top),
+	{"top", 0, "N|all", gt_read_limit, FIELD(top),
 	 "rows in a table (default 20, and all with --by launch)"},
-	{"advice", 0, "N|all", read_advice, 0,
+	{"advice", 0, "N|all", gt_read_limit, FIELD(advice),
 	 "say what limits the top N kernels in a table (default 3); 0 leaves advice out of JSON "
 	 "too"},
 	{"strict", 0, NULL, gt_read_flag, FIELD(strict),
@@ -92,9 +82,8 @@ static int write_report(struct gt_presentation *presentation, struct gt_summary 
 	FILE *out = gt_output_start(output);
 	struct gt_style style = gt_style_for(out);
 
-	style.advice = presentation->advice ? presentation->advice : GT_DEFAULT_ADVICE;
-	if (presentation->top || summary->by == GT_BY_LAUNCH)
-		style.top = presentation->top ? presentation->top : GT_EVERY_LAUNCH;
+	style.top = presentation->top;
+	style.advice = presentation->advice;
 	return presentation->format->write(out, summary, &style) ? -1 : gt_output_close(output);
 }
 
@@ -113,7 +102,8 @@ static void repeat_warnings(const struct gt_presentation *presentation, const st
 
 int gt_present(struct gt_presentation *presentation, struct gt_runfile *file)
 {
-	if (!presentation->no_advice && gt_advice_prepare(&presentation->view))
+	if (gt_limit_or(presentation->advice, GT_ALL_ROWS) &&
+	    gt_advice_prepare(&presentation->view))
 		return -1;
 
 	struct gt_summary *summary = gt_summary_open(file, &presentation->view);

@@ -12,9 +12,7 @@ struct gt_presentation {
 	struct gt_view view;
 	struct gt_definitions definitions; /* to add to those of the run */
 	const char *pivot;                 /* the axis of `report --pivot` */
-	int64_t top;
-	int64_t advice; /* 0 for the default, so --advice 0 sets the next */
-	bool no_advice;
+	struct gt_limit top, advice;
 	bool strict;
 	const struct gt_format *format;
 };

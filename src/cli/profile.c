@@ -14,7 +14,7 @@ static int sum_up(const struct gt_presentation *presentation, struct gt_runfile 
 	if (!path || gt_same(path, "-") ||
 	    !(gt_same(format, "perfetto") || gt_same(format, "chrome")))
 		return 0;
-	style.top = presentation->top ? presentation->top : style.top;
+	style.top = presentation->top;
 	gt_say("wrote %s, which ui.perfetto.dev opens", path);
 	return gt_put_overview(stderr, &style, file);
 }

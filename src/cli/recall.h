@@ -3,6 +3,7 @@
 #define GT_CLI_RECALL_H
 
 #include "run/ledger/internal.h"
+#include "run/model.h"
 
 /* Says whether it warned of the recipe. */
 bool gt_recall_before(struct gt_ledger *ledger, const struct gt_run *run);

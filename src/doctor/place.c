@@ -34,11 +34,11 @@ static enum owner owner_of(const struct gt_yaml *libraries, const char *file)
 
 static char *frame_text(const char *file, const char *symbol)
 {
-	char *name = gt_name_demangle(symbol), *brief = gt_name_shorten(name, 60);
+	char *brief = gt_name_shorten(symbol, 60);
 	char *text = gt_format("%s%s%s", brief, *symbol ? " in " : "", file);
 
 	free(brief);
-	free(name);
+
 	return text;
 }
 

@@ -1,14 +1,12 @@
 #include "doctor/trial.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/files.h"
 #include "base/shared/clock.h"
 #include "base/signals.h"
@@ -28,20 +26,16 @@ static void redirect(const struct gt_trial *trial)
 	char *log = path_in(trial, "log"), *input = realpath("/proc/self/fd/0", NULL);
 	struct stat file;
 	bool is_file = input && fstat(STDIN_FILENO, &file) == 0 && S_ISREG(file.st_mode);
-	const int streams[] = {open(is_file ? input : "/dev/null", O_RDONLY | O_CLOEXEC),
-			       open("/dev/null", O_WRONLY | O_CLOEXEC),
-			       open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)};
 
-	for (int stream = 0; stream <= STDERR_FILENO; stream++)
-		dup2(streams[stream], stream);
+	dup2(open(is_file ? input : "/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+	dup2(open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), STDERR_FILENO);
 	free(input);
 	free(log);
 }
 
 _Noreturn static void perform(const struct gt_trial *trial, struct gt_request request)
 {
-	prctl(PR_SET_PDEATHSIG, SIGTERM);
-	setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+
 	if (trial->mask)
 		sigprocmask(SIG_SETMASK, trial->mask, NULL);
 	redirect(trial);
@@ -69,11 +63,10 @@ int gt_trial_start(struct gt_trial *trial, const struct gt_request *request)
 	trial->folder = gt_folder_temporary();
 	if (!trial->folder)
 		return -1;
-	fflush(NULL);
-	trial->child = fork();
+	trial->child = gt_child_fork("a trial run", SIGTERM);
 	if (trial->child == 0)
 		perform(trial, *request);
-	return trial->child < 0 ? gt_fail("cannot start a process: %s", strerror(errno)) : 0;
+	return trial->child < 0 ? -1 : 0;
 }
 
 /* False when we were told to end, which the child is then told too. */

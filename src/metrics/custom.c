@@ -129,7 +129,7 @@ void gt_definitions_apply(const struct gt_definitions *list, struct gt_catalog *
 			gt_catalog_define(catalog, definition->name, GT_METRIC_DERIVED)
 				->unsupported =
 				gt_format("it is defined only for %s", definition->chips);
-	gt_table_settle(catalog);
+	gt_event_table_complete(catalog);
 }
 
 void gt_definitions_supplement(const struct gt_definitions *list, struct gt_catalog *catalog)
@@ -143,7 +143,7 @@ void gt_definitions_supplement(const struct gt_definitions *list, struct gt_cata
 		    gt_definition_holds_on(definition, catalog->chip))
 			define(catalog, definition);
 	}
-	gt_table_settle(catalog);
+	gt_event_table_complete(catalog);
 }
 
 static char *key_of(const char *start, const struct gt_definition *definition)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/decode.h"
+#include "base/yaml.h"
 #include "metrics/custom.h"
 #include "metrics/tags.h"
 
@@ -20,18 +21,18 @@ struct reader {
 	int includes;
 };
 
-/* The older elements are named for a family. */
 static char *chips_of(const char *element)
 {
-	static const char *const families[][2] = {{"global", "gfx*"},     {"gfx8", "gfx8??"},
-						  {"gfx9", "gfx90[024]"}, {"gfx940", "gfx94?"},
-						  {"gfx10", "gfx10??"},   {"gfx11", "gfx11??"},
-						  {"gfx12", "gfx12??"}};
 	char *chip = gt_strndup(element, strcspn(element, "_"));
+	struct gt_yaml names;
 
-	for (size_t i = 0; i < GT_COUNT(families); i++)
-		if (gt_same(chip, families[i][0]))
-			gt_set_text(&chip, families[i][1]);
+	gt_yaml_parse_data(&names, "chip-names.yaml");
+
+	const char *family = gt_yaml_text(gt_yaml_child(&names, "xml_families"), chip);
+
+	if (family)
+		gt_set_text(&chip, family);
+	gt_yaml_free(&names);
 	return chip;
 }
 

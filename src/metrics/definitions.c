@@ -95,7 +95,7 @@ static void load_section(struct gt_catalog *catalog, const struct gt_yaml *secti
 	const struct gt_yaml *spellings = gt_yaml_child(section, "spellings");
 
 	if (gt_yaml_text(section, "table"))
-		gt_table_load(catalog, gt_data_find(gt_yaml_text(section, "table")));
+		gt_event_table_load(catalog, gt_data_find(gt_yaml_text(section, "table")));
 	for (size_t i = 0; spellings && i < spellings->children.count; i++)
 		gt_pairs_set(&catalog->facts, spellings->children.items[i].key,
 			     spellings->children.items[i].text);
@@ -142,7 +142,7 @@ static int load(struct gt_catalog *catalog)
 	for (const struct gt_data_file *file = gt_data_files; catalog->chip && file->path; file++)
 		if (fnmatch("chips/*.yaml", file->path, 0) == 0 && load_chip_file(catalog, file))
 			return -1;
-	gt_table_settle(catalog);
+	gt_event_table_complete(catalog);
 	return 0;
 }
 

@@ -5,7 +5,6 @@
 #include "metrics/expression.h"
 
 #define GT_MOST_DIMENSIONS 8
-#define GT_MOST_INSTANCES 65536
 
 /* Slowest first. Zeroed memory is a single value. */
 struct gt_shape {

@@ -37,7 +37,7 @@ static void add_row(struct gt_catalog *catalog, const char *const *row)
 		gt_set_text(has_block ? &metric->event : &metric->formula, row[MEANING]);
 }
 
-void gt_table_load(struct gt_catalog *catalog, const struct gt_data_file *file)
+void gt_event_table_load(struct gt_catalog *catalog, const struct gt_data_file *file)
 {
 	char *text = gt_strdup(file->text), *rest = text;
 
@@ -54,7 +54,7 @@ void gt_table_load(struct gt_catalog *catalog, const struct gt_data_file *file)
 	catalog->offer = gt_instances_offer;
 }
 
-void gt_table_settle(struct gt_catalog *catalog)
+void gt_event_table_complete(struct gt_catalog *catalog)
 {
 	GT_EACH(metric, catalog->metrics) {
 		const struct gt_block *block = gt_catalog_block(catalog, (*metric)->block);

@@ -6,8 +6,8 @@
 #include "metrics/catalog.h"
 
 /* Adds the rows for the catalog's chip, and lets it take names such as NAME_sum and NAME[3]. */
-void gt_table_load(struct gt_catalog *catalog, const struct gt_data_file *file);
+void gt_event_table_load(struct gt_catalog *catalog, const struct gt_data_file *file);
 /* Call after adding counters. Gives each the dimensions of its block. */
-void gt_table_settle(struct gt_catalog *catalog);
+void gt_event_table_complete(struct gt_catalog *catalog);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "metrics/dimensions.h"
 
 #define OPERAND_LEVEL 2
 #define MOST_POSITIONS 1024

@@ -8,6 +8,7 @@
 #include "base/units.h"
 
 #define GT_EXPRESSION_DEEPEST 256
+#define GT_MOST_INSTANCES 65536
 #define GT_DROPPED SIZE_MAX
 
 enum gt_node_kind {

@@ -10,6 +10,7 @@
 #include "analysis/judge/judge.h"
 #include "backends/machine.h"
 #include "record/conclusion.h"
+#include "run/ledger/ledger.h"
 #include "run/ledger/unfinished.h"
 
 /* The keeper holds the lock until it has ended the program. */

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "run/duplicates.h"
 #include "run/graphs.h"
+#include "run/ledger/ledger.h"
 #include "run/ledger/unfinished.h"
 #include "run/passes.h"
 

@@ -182,7 +182,7 @@ class Formats(TraceCase):
         said = self.gputally("trace", "-o", "t.pftrace", "--", SCRIPT, input=text([*KNOWN, hostile])).stderr
         self.assertIn("busy for 2.10 us", said)
         self.assertNotIn("\x1b", said)
-        done = subprocess.run(["protoc", "--decode=pf.Trace", "-I", SOURCE / "src/viewer", "perfetto.proto"],
+        done = subprocess.run(["protoc", "--decode=pf.Trace", "-I", SOURCE / "src/formats/out/viewer", "perfetto.proto"],
                               input=(self.folder / "t.pftrace").read_bytes(), capture_output=True, check=True)
         lines = Counter(line.strip() for line in done.stdout.decode().splitlines())
         self.assertEqual(done.stderr, b"")
@@ -194,7 +194,7 @@ class Formats(TraceCase):
     def test_counter_tracks_show_what_was_not_sampled(self):
         self.gputally("trace", "-o", "run.gtally", "--", SCRIPT, input=text(KNOWN))
         database = sqlite3.connect(self.folder / "run.gtally")
-        database.executescript((SOURCE / "data/schema/samples.sql").read_text() + """
+        database.executescript((SOURCE / "src/run/schema/samples.sql").read_text() + """
             INSERT INTO lists VALUES ('metrics', 0, 'HITS');
             INSERT INTO counters (id, source, name, unit, ratio) VALUES (0, 0, 'HITS', 'count', 0);
             INSERT INTO samples VALUES (0, 0, 40, 9), (0, 1050, 2050, 1), (0, 2050, 3050, 2), (0, 8050, 9050, 3)""")

@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static FILE *nowhere;
 	struct gt_runfile *file = gt_runfile_open(as_file(data, size));
-	const struct gt_style style = {.top = GT_DEFAULT_TOP, .width = GT_DEFAULT_WIDTH};
+	const struct gt_style style = {.width = GT_DEFAULT_WIDTH};
 
 	if (!nowhere)
 		nowhere = fopen("/dev/null", "w");

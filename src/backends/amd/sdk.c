@@ -1,9 +1,10 @@
 #include "backends/amd/sdk.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+
+#include "base/shared/symbols.h"
 
 #define FIELD(name) offsetof(struct gt_amd_sdk, name)
 
@@ -49,13 +50,12 @@ static bool find(void *library, const char *name, void *field)
 
 	snprintf(symbol, sizeof(symbol), "rocprofiler_%s", name);
 
-	void *address = dlsym(library, symbol);
+	bool found = !gt_load_symbols(library, (const struct gt_symbol[]){{symbol, field}, {0}});
 
-	memcpy(field, &address, sizeof(address));
-	if (!address)
+	if (!found)
 		snprintf(gt_rocp.trouble, sizeof(gt_rocp.trouble), "rocprofiler-sdk %s has no %s",
 			 gt_rocp.version, symbol);
-	return address;
+	return found;
 }
 
 /* 0.7 is left out: those are snapshots from while the layouts of 1.0 were changing. */

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "base/shared/symbols.h"
 
 #define GT_KNOWN_GROUP 256
 
@@ -47,14 +48,9 @@ struct gt_known_api {
 #include "known_apis.inc"
 #undef GT_KNOWN_API
 
-struct gt_known_symbol {
-	const char *name;
-	void *place; /* of a pointer to a function */
-};
-
 /* Opens the first of the libraries that is there, and finds the symbols. Both lists end with NULL.
  */
-int gt_known_link(const char *const *libraries, const struct gt_known_symbol *symbols);
+int gt_known_link(const char *const *libraries, const struct gt_symbol *symbols);
 /* kernels.cl after `prelude`, with each kernel of the job made from its pattern. Caller frees. */
 char *gt_known_c_source(const struct gt_known_job *job, const char *prelude);
 

@@ -17,7 +17,7 @@ static const struct gt_known_api *const apis[] = {
 #include "known_apis.inc"
 };
 
-int gt_known_link(const char *const *libraries, const struct gt_known_symbol *symbols)
+int gt_known_link(const char *const *libraries, const struct gt_symbol *symbols)
 {
 	void *library = NULL;
 
@@ -25,15 +25,11 @@ int gt_known_link(const char *const *libraries, const struct gt_known_symbol *sy
 		library = dlopen(*name, RTLD_NOW | RTLD_GLOBAL);
 	if (!library)
 		return gt_fail("%s cannot be loaded", libraries[0]);
-	for (; symbols->name; symbols++) {
-		/* A preloaded library comes first, as it would for a linked program. */
-		void *address = dlsym(RTLD_DEFAULT, symbols->name);
 
-		if (!address)
-			return gt_fail("%s has no %s", libraries[0], symbols->name);
-		memcpy(symbols->place, &address, sizeof(address));
-	}
-	return 0;
+	/* A preloaded library comes first, as it would for a linked program. */
+	const char *missing = gt_load_symbols(RTLD_DEFAULT, symbols);
+
+	return missing ? gt_fail("%s has no %s", libraries[0], missing) : 0;
 }
 
 char *gt_known_c_source(const struct gt_known_job *job, const char *prelude)

@@ -6,19 +6,20 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/shared/symbols.h"
+
 struct gt_nvidia_api gt_nv;
 
-#define LOAD(name) complete &= (gt_nv.name = (__typeof__(gt_nv.name))dlsym(library, #name)) != NULL;
+#define ROW(name) GT_SYMBOL(gt_nv, name),
+
+static const struct gt_symbol driver_symbols[] = {GT_DRIVER_FUNCTIONS(ROW){0}};
+static const struct gt_symbol timing_symbols[] = {GT_TIMING_FUNCTIONS(ROW){0}};
+static const struct gt_symbol counting_symbols[] = {GT_COUNTING_FUNCTIONS(ROW){0}};
 
 bool gt_nvidia_load_driver(void)
 {
-	void *library = gt_nv.driver = dlopen("libcuda.so.1", RTLD_NOW);
-	bool complete = true;
-
-	if (!library)
-		return false;
-	GT_DRIVER_FUNCTIONS(LOAD)
-	return complete;
+	gt_nv.driver = dlopen("libcuda.so.1", RTLD_NOW);
+	return gt_nv.driver && !gt_load_symbols(gt_nv.driver, driver_symbols);
 }
 
 /* CUPTI opens these through its run path, which is lost when a sanitizer wraps dlopen(). */
@@ -36,20 +37,14 @@ static void load_companions(const char *path)
 
 bool gt_nvidia_load_cupti(const char *path)
 {
-	void *library = gt_nv.cupti = dlopen(path, RTLD_NOW);
-	bool complete = true;
+	gt_nv.cupti = dlopen(path, RTLD_NOW);
 
-	gt_nv.can_count = false;
-	if (!library)
-		return false;
-	GT_TIMING_FUNCTIONS(LOAD)
-	if (!complete)
-		return false;
-	GT_COUNTING_FUNCTIONS(LOAD)
-	gt_nv.can_count = complete;
-	if (complete)
+	bool can_time = gt_nv.cupti && !gt_load_symbols(gt_nv.cupti, timing_symbols);
+
+	gt_nv.can_count = can_time && !gt_load_symbols(gt_nv.cupti, counting_symbols);
+	if (gt_nv.can_count)
 		load_companions(path);
-	return true;
+	return can_time;
 }
 
 const char *gt_cupti_result_name(CUptiResult result)

@@ -15,6 +15,12 @@ struct gt_symbol {
 	void *place;      /* of a pointer to a function */
 };
 
+/* A row of such a list, for a field of `table` that is named as its function is. */
+#define GT_SYMBOL(table, function)                                                                 \
+	{                                                                                          \
+#function, (void *)&(table).function                                               \
+	}
+
 /* Finds each in a library from dlopen(). Gives the name of one that is missing, or NULL. */
 const char *gt_load_symbols(void *library, const struct gt_symbol *symbols);
 

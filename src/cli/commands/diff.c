@@ -23,7 +23,7 @@ struct settings {
 	struct gt_diff diff;
 	struct gt_view view;
 	struct gt_output output;
-	int64_t top;
+	struct gt_limit top;
 	bool all;
 };
 
@@ -50,7 +50,7 @@ static const struct gt_option diff_options[] = {
 	 "more "
 	 "than that share of its value and by more than noise, and with 2 if that cannot be "
 	 "judged"},
-	{"top", 0, "N|all", gt_read_count_or_all, FIELD(top),
+	{"top", 0, "N|all", gt_read_limit, FIELD(top),
 	 "kernels in a table or in Markdown (default 20)"},
 	{"all", 0, NULL, gt_read_flag, FIELD(all), "list the metrics that did not change too"},
 	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format),
@@ -141,11 +141,10 @@ static int write_report(struct settings *settings, int format)
 {
 	FILE *out = gt_output_start(&settings->output);
 	struct gt_style style = gt_style_for(out);
-	int64_t usual_top = format == HTML ? GT_EVERY_LAUNCH : GT_DEFAULT_TOP;
+	size_t top = gt_limit_or(settings->top, format == HTML ? GT_ALL_ROWS : GT_DEFAULT_TOP);
 	struct gt_diff_layout layout;
 
-	gt_diff_layout_make(&layout, &settings->diff, settings->top ? settings->top : usual_top,
-			    settings->all || format == HTML);
+	gt_diff_layout_make(&layout, &settings->diff, top, settings->all || format == HTML);
 	if (format == TABLE)
 		gt_diff_write_table(out, &layout, &style);
 	else if (format == JSON)

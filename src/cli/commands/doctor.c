@@ -9,6 +9,7 @@
 #include "doctor/examine.h"
 
 #define DEFAULT_LIMIT_NS (1600 * GT_NS_PER_MS)
+#define NO_LIMIT_NS (INT64_MAX / 4) /* --timeout 0, as for stat */
 
 struct settings {
 	struct gt_output output;
@@ -132,7 +133,7 @@ static void put_findings(FILE *out, const struct gt_style *style, const struct g
 
 			gt_put_paragraph(out, style, tints[level], leads[level], finding->text);
 			fputs("       ", out);
-			gt_put(out, style, GT_BOLD, remedy, 0);
+			gt_put(out, style, GT_BOLD, remedy);
 			fputc('\n', out);
 			free(remedy);
 		}
@@ -218,7 +219,7 @@ static int diagnose(struct settings *settings, struct gt_machine *machine)
 	if (format < 0 || gt_machine_scan(machine, settings->sysfs, NULL) ||
 	    gt_output_open(&settings->output, stdout))
 		return -1;
-	gt_examine(machine, settings->limit_ns ? settings->limit_ns : DEFAULT_LIMIT_NS);
+	gt_examine(machine, settings->limit_ns ? settings->limit_ns : NO_LIMIT_NS);
 	(format ? put_json : put_table)(gt_output_start(&settings->output), machine);
 	if (gt_output_close(&settings->output))
 		return -1;
@@ -230,7 +231,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	if (gt_asks_to_bisect(count, arguments))
 		return gt_bisect_command.run(&gt_bisect_command, count, arguments);
 
-	struct settings settings = {0};
+	struct settings settings = {.limit_ns = DEFAULT_LIMIT_NS};
 	struct gt_strings words = {0};
 	struct gt_machine machine = {0};
 	int status = gt_command_parse(command, count, arguments, &settings, &words);

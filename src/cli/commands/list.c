@@ -3,6 +3,7 @@
 
 #include "base/json_writer.h"
 #include "base/map.h"
+#include "base/table.h"
 #include "base/terminal.h"
 #include "cli/chip_choice.h"
 #include "cli/command.h"
@@ -13,7 +14,6 @@
 #include "metrics/search.h"
 
 #define WIDEST_NAME 40
-#define NARROWEST_DESCRIPTION 30
 
 struct settings {
 	struct gt_chip_choice choice;
@@ -198,39 +198,25 @@ static void put_json(FILE *out, const struct listing *listing)
 	gt_json_close(&json, '}');
 }
 
-static void put_entry(FILE *out, const struct gt_style *style, const struct entry *entry, int width)
+static void put_entry(struct gt_table *table, const struct entry *entry)
 {
 	const struct gt_metric *metric = entry->metric;
-	char *name = gt_printable(metric->name);
-	char *columns = gt_format("  %-8s  %-6s  %-10s  ", gt_metric_kind_name(metric),
-				  metric->block ? metric->block : "",
-				  metric->unit ? metric->unit : "count");
-	char *shown = gt_printable(columns);
 	char *text = entry->unsupported ? gt_format("Unsupported: %s.", entry->unsupported)
 					: gt_strdup(metric->description ? metric->description : "");
-	size_t used = (strlen(name) > (size_t)width ? strlen(name) : (size_t)width) + strlen(shown);
-	char *description = gt_printable(text);
 
-	/* A file or a pipe gets whole lines, for grep. */
-	if (isatty(fileno(out))) {
-		free(description);
-		description = gt_fit(text, used + NARROWEST_DESCRIPTION > style->width
-						   ? NARROWEST_DESCRIPTION
-						   : style->width - used);
-	}
-	gt_put(out, style, entry->unsupported ? GT_DIM : GT_BOLD, name, -width);
-	gt_put(out, style, GT_DIM, shown, 0);
-	fprintf(out, "%s\n", description);
-	free(description);
+	gt_table_cell(table, entry->unsupported ? GT_DIM : GT_BOLD, metric->name);
+	gt_table_cell(table, GT_DIM, gt_metric_kind_name(metric));
+	gt_table_cell(table, GT_DIM, metric->block ? metric->block : "");
+	gt_table_cell(table, GT_DIM, metric->unit ? metric->unit : "count");
+	gt_table_end_row(table, GT_PLAIN, text);
 	free(text);
-	free(shown);
-	free(columns);
-	free(name);
 }
 
 static void put_table(FILE *out, const struct listing *listing)
 {
 	struct gt_style style = gt_style_for(out);
+	struct gt_style rows = style;
+	struct gt_table table = gt_table_make(out, &rows, "");
 	struct gt_text chips = {0};
 	size_t count = 0, width = 0;
 
@@ -239,8 +225,14 @@ static void put_table(FILE *out, const struct listing *listing)
 
 		width = length > width ? length : width;
 	}
+	/* A file or a pipe gets whole lines, for grep. */
+	if (!isatty(fileno(out)))
+		rows.width = SIZE_MAX;
+	for (size_t i = 0; i < 4; i++)
+		gt_table_add_column(&table, '<', (size_t[]){width, 8, 6, 10}[i]);
 	for (size_t i = 0; i < count; i++)
-		put_entry(out, &style, &listing->entries.items[i], (int)width);
+		put_entry(&table, &listing->entries.items[i]);
+	gt_table_free(&table);
 	GT_EACH(entry, listing->settings->choice.catalogs.chips)
 		if (entry->catalog->chip)
 			gt_text_add(&chips, "%s%s", chips.length ? ", " : " on ",

@@ -19,6 +19,7 @@ struct settings {
 	struct gt_output output;
 	struct gt_query query;
 	struct gt_label since, until;
+	struct gt_limit limit;
 };
 
 static int read_kind(void *field, const char *text)
@@ -49,7 +50,7 @@ static const struct gt_option filter_options[] = {
 	 "ok, failed, suspect, signal, timeout, stall, interrupted or unfinished; for notes "
 	 "confirmed, refuted or open"},
 	{"kind", 0, "KIND", read_kind, FIELD(query.kind), "run, note or calibration"},
-	{"limit", 'n', "N|all", gt_read_count_or_all, FIELD(query.limit),
+	{"limit", 'n', "N|all", gt_read_limit, FIELD(limit),
 	 "the newest N entries (default 50 in a table, and all in an export)"},
 	{0},
 };
@@ -75,7 +76,7 @@ static void put_table_end(const struct gt_listing *listing, const struct gt_quer
 
 	if (limited_by_default && listing->count == DEFAULT_LIMIT)
 		fprintf(out, "These are the newest %d; -n all shows every one.\n", DEFAULT_LIMIT);
-	if (listing->count)
+	if (listing->count || !query->limit)
 		return;
 	if (filtered)
 		fputs("No entry fits all of that.\n", out);
@@ -93,9 +94,10 @@ static int list(struct settings *settings, struct gt_ledger *ledger, int format)
 				     .query = query,
 				     .json = {.out = out, .spread = 2},
 				     .style = gt_style_for(out)};
-	bool limited_by_default = !query->limit && format == AS_TABLE;
+	bool limited_by_default = !settings->limit.given && format == AS_TABLE;
 
-	query->limit = limited_by_default ? DEFAULT_LIMIT : query->limit;
+	query->limit = (int64_t)gt_limit_or(settings->limit,
+					    limited_by_default ? DEFAULT_LIMIT : GT_ALL_ROWS);
 	query->since = *settings->since.text ? settings->since.text : NULL;
 	query->until = *settings->until.text ? settings->until.text : NULL;
 	if (format == AS_JSON) {
@@ -104,7 +106,7 @@ static int list(struct settings *settings, struct gt_ledger *ledger, int format)
 	} else if (format == AS_MARKDOWN) {
 		fputs("# gputally ledger\n", out);
 	}
-	if (gt_ledger_search(ledger, query, writers[format], &listing))
+	if (query->limit && gt_ledger_search(ledger, query, writers[format], &listing))
 		return -1;
 	if (format == AS_JSON) {
 		gt_json_close(&listing.json, ']');

@@ -196,7 +196,7 @@ static int keep_data(const struct settings *settings, const struct gt_runfile *f
 	return gt_front_finish(&output, out ? gt_runfile_copy(file, out) : -1, true);
 }
 
-static int write_stats(const struct settings *settings, const struct gt_rocprof_rows *sheet)
+static int write_stats(const struct settings *settings, const struct gt_rocprof_rows *source)
 {
 	static const char *const prefixes[GT_DOMAIN_MARKER] = {"", "hip_", "hsa_", "copy_"};
 	struct gt_output output;
@@ -208,46 +208,46 @@ static int write_stats(const struct settings *settings, const struct gt_rocprof_
 			continue;
 		out = gt_front_create(
 			&output, gt_format("%s.%sstats.csv", settings->stem, prefixes[domain]));
-		failed = gt_front_finish(&output, out ? gt_v1_write_stats(out, sheet, domain) : -1,
+		failed = gt_front_finish(&output, out ? gt_v1_write_stats(out, source, domain) : -1,
 					 true);
 	}
 	if (failed)
 		return -1;
 	out = gt_front_create(&output, gt_format("%s.json", settings->stem));
-	if (gt_front_finish(&output, out ? gt_v1_write_trace(out, sheet, settings->wanted) : -1,
+	if (gt_front_finish(&output, out ? gt_v1_write_trace(out, source, settings->wanted) : -1,
 			    true))
 		return -1;
 	out = gt_front_create(&output, gt_format("%s.sysinfo.txt", settings->stem));
-	return gt_front_finish(&output, out ? gt_v1_write_machine(out, sheet) : -1, true);
+	return gt_front_finish(&output, out ? gt_v1_write_machine(out, source) : -1, true);
 }
 
 static int write_files(const struct settings *settings, struct gt_runfile *file)
 {
 	const char *gpus = gt_pairs_get(&settings->counters.filters, "gpu");
 	bool stats = settings->wanted[GT_DOMAIN_KERNEL];
-	struct gt_rocprof_rows sheet = {.file = file,
-					.job = settings->counters.jobs.items,
-					.include = settings->pattern,
-					.naming = settings->basenames ? GT_NAMES_BARE
-								      : GT_NAMES_WITH_DESCRIPTOR,
-					.first_index = settings->request.filter.skip,
-					.origin_ns = gt_boot_ns()};
+	struct gt_rocprof_rows source = {.file = file,
+					 .job = settings->counters.jobs.items,
+					 .include = settings->pattern,
+					 .naming = settings->basenames ? GT_NAMES_BARE
+								       : GT_NAMES_WITH_DESCRIPTOR,
+					 .first_index = settings->request.filter.skip,
+					 .origin_ns = gt_boot_ns()};
 	enum gt_v1_times times = stats                  ? GT_V1_DURATIONS
 				 : settings->timestamps ? GT_V1_TIMESTAMPS
 							: GT_V1_NO_TIMES;
 	struct gt_output output;
 	FILE *out = gt_front_create(&output, gt_format("%s.csv", settings->stem));
 
-	gt_strings_split(&sheet.devices, gpus ? gpus : "", " ");
+	gt_strings_split(&source.devices, gpus ? gpus : "", " ");
 
-	int64_t rows = out ? gt_v1_write_results(out, &sheet, times) : -1;
+	int64_t rows = out ? gt_v1_write_results(out, &source, times) : -1;
 	int failed = gt_front_finish(&output, rows, true) ||
-		     (stats && write_stats(settings, &sheet)) ||
+		     (stats && write_stats(settings, &source)) ||
 		     (settings->data_folder && keep_data(settings, file));
 
 	if (!rows && file->run.kernels.count)
 		gt_say("warning: no launch passed the filters of %s", settings->input);
-	gt_strings_free(&sheet.devices);
+	gt_strings_free(&source.devices);
 	return failed ? -1 : 0;
 }
 

@@ -173,7 +173,7 @@ static int profile(struct settings *settings)
 	int64_t boot_ns = gt_boot_ns();
 
 	GT_EACH(job, settings->jobs) {
-		job->sheet.origin_ns = boot_ns;
+		job->source.origin_ns = boot_ns;
 		if (file && status >= 0 && gt_v3_job_write(job, file))
 			status = -1;
 	}

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/yaml.h"
 #include "cli/profile.h"
 #include "version.h"
@@ -134,17 +135,11 @@ int gt_front_run(struct gt_request *request, const struct gt_counter_file *count
 
 int gt_front_make_folder(const char *path)
 {
-	char *part = gt_format("%s/", *path ? path : ".");
-	int failed = 0;
+	const char *folder = *path ? path : ".";
 
-	for (char *slash = part; !failed && (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
-		failed = mkdir(part, 0777) && errno != EEXIST;
-	}
-	if (failed || access(part, W_OK))
-		failed = gt_fail("cannot write in the folder %s: %s", path, strerror(errno));
-	free(part);
-	return failed;
+	if (gt_folder_make(folder, 0777) || access(folder, W_OK))
+		return gt_fail("cannot write in the folder %s: %s", path, strerror(errno));
+	return 0;
 }
 
 FILE *gt_front_create(struct gt_output *output, char *path)

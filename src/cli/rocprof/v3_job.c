@@ -205,22 +205,22 @@ int gt_v3_job_settle(struct gt_v3_job *job, const struct gt_job *counters)
 	if ((job->stats || job->summary) && !traces)
 		return gt_fail("--%s needs something to be traced; add --kernel-trace",
 			       job->stats ? "stats" : "summary");
-	job->sheet = (struct gt_rocprof_rows){.job = counters,
-					      .include = job->include_pattern,
-					      .exclude = job->exclude_pattern,
-					      .naming = job->truncated ? GT_NAMES_BARE
-							: job->mangled ? GT_NAMES_MANGLED
-								       : GT_NAMES_DEMANGLED,
-					      .without_hsa_core = !all_hsa && !job->hsa_core,
-					      .without_hsa_amd = !all_hsa && !job->hsa_amd,
-					      .agents_by_type =
-						      gt_same(job->agent_index, "type-relative")};
-	return job->iterations ? gt_iterations_parse(&job->sheet.iterations, job->iterations) : 0;
+	job->source = (struct gt_rocprof_rows){.job = counters,
+					       .include = job->include_pattern,
+					       .exclude = job->exclude_pattern,
+					       .naming = job->truncated ? GT_NAMES_BARE
+							 : job->mangled ? GT_NAMES_MANGLED
+									: GT_NAMES_DEMANGLED,
+					       .without_hsa_core = !all_hsa && !job->hsa_core,
+					       .without_hsa_amd = !all_hsa && !job->hsa_amd,
+					       .agents_by_type =
+						       gt_same(job->agent_index, "type-relative")};
+	return job->iterations ? gt_iterations_parse(&job->source.iterations, job->iterations) : 0;
 }
 
 void gt_v3_job_free(struct gt_v3_job *job)
 {
-	free(job->sheet.iterations.spans.items);
+	free(job->source.iterations.spans.items);
 	free(job->subfolder);
 	free(job->include_pattern);
 	free(job->exclude_pattern);

@@ -3,7 +3,7 @@
 #define GT_CLI_ROCPROF_V3_JOB_H
 
 #include "cli/rocprof/front.h"
-#include "formats/rocprof/totals.h"
+#include "formats/rocprof/domains.h"
 
 /* Zeroed memory is the defaults. Texts are borrowed. */
 struct gt_v3_job {
@@ -12,7 +12,7 @@ struct gt_v3_job {
 	bool hsa_core, hsa_amd, system, runtime, stats, summary, mangled, truncated;
 
 	/* Filled by gt_v3_job_settle(). */
-	struct gt_rocprof_rows sheet;
+	struct gt_rocprof_rows source;
 	char *subfolder, *include_pattern, *exclude_pattern;
 	bool as_csv, as_json, as_perfetto;
 };

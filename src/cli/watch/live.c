@@ -48,7 +48,7 @@ static void put_fitted(struct drawing *drawing, enum gt_tint tint, char *text)
 	char *fitted = gt_fit(text, drawing->style.width - 1);
 
 	if (begin_line(drawing)) {
-		gt_put(drawing->out, &drawing->style, tint, fitted, 0);
+		gt_put(drawing->out, &drawing->style, tint, fitted);
 		fputc('\n', drawing->out);
 	}
 	free(fitted);
@@ -85,7 +85,7 @@ static void put_sparkline(const struct drawing *drawing, const double *past, int
 			    : drawing->unicode ? bars[height]
 					       : marks[height]);
 	}
-	gt_put(drawing->out, &drawing->style, GT_GREEN, line.data ? line.data : "", 0);
+	gt_put(drawing->out, &drawing->style, GT_GREEN, line.data ? line.data : "");
 	free(line.data);
 }
 
@@ -102,18 +102,19 @@ static void put_track(struct drawing *drawing, const struct gt_monitor *monitor,
 		return;
 
 	char *name = gt_fit(track->heading, NAME_WIDTH);
+	char value[sizeof(struct gt_label)];
 
-	fputs("  ", drawing->out);
-	gt_put(drawing->out, &drawing->style, GT_PLAIN, name, -NAME_WIDTH);
-	gt_put(drawing->out, &drawing->style, GT_BOLD,
-	       label_of(track, past[(ticks - 1) % GT_LIVE_TICKS]).text, VALUE_WIDTH);
+	snprintf(value, sizeof(value), "%*.40s", VALUE_WIDTH,
+		 label_of(track, past[(ticks - 1) % GT_LIVE_TICKS]).text);
+	fprintf(drawing->out, "  %s%*s", name, NAME_WIDTH - (int)gt_columns(name), "");
+	gt_put(drawing->out, &drawing->style, GT_BOLD, value);
 	if (width > 0) {
 		fputs(monitor->rotated[track->metric.source] ? "~ " : "  ", drawing->out);
 		put_sparkline(drawing, past, ticks, width,
 			      gt_same(track->unit, "percent") ? 100 : peak);
-		gt_put(drawing->out, &drawing->style, GT_DIM, "  peak", 0);
-		gt_put(drawing->out, &drawing->style, GT_DIM, label_of(track, peak).text,
-		       VALUE_WIDTH + 2);
+		snprintf(value, sizeof(value), "  peak%*.30s", VALUE_WIDTH + 2,
+			 label_of(track, peak).text);
+		gt_put(drawing->out, &drawing->style, GT_DIM, value);
 	}
 	fputc('\n', drawing->out);
 	free(name);

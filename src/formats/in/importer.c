@@ -11,12 +11,12 @@ const struct gt_importer *const gt_importers[] = {
 #include "importers.inc"
 	NULL};
 
-static const struct gt_importer *by_header(struct gt_table *table, const char *line)
+static const struct gt_importer *by_header(struct gt_csv_reader *table, const char *line)
 {
 	/* Every header has one of these, which spares most other lines being split. */
 	if (!strcasestr(line, "name") && !strcasestr(line, "kernel") && !strcasestr(line, "method"))
 		return NULL;
-	if (!gt_table_start(table, line))
+	if (!gt_csv_start(table, line))
 		return NULL;
 	for (const struct gt_importer *const *each = gt_importers; *each; each++)
 		if ((*each)->has_header && (*each)->has_header(table))
@@ -26,10 +26,10 @@ static const struct gt_importer *by_header(struct gt_table *table, const char *l
 
 static bool is_header(const char *line)
 {
-	struct gt_table table = {0};
+	struct gt_csv_reader table = {0};
 	bool found = by_header(&table, line);
 
-	gt_table_free(&table);
+	gt_csv_reader_free(&table);
 	return found;
 }
 

@@ -19,7 +19,7 @@ struct gt_importer {
 	/* Its tool always groups digits by the locale, and never prints three decimals. */
 	bool groups_digits;
 	bool (*has_magic)(const char *start, size_t length);
-	bool (*has_header)(const struct gt_table *table);
+	bool (*has_header)(const struct gt_csv_reader *table);
 	bool (*has_line)(const char *line);
 	/* Sees the lines before and between the rows of any table. Optional. */
 	void (*hear)(struct gt_sink *sink, const char *line);

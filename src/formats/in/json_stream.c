@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "formats/rocprof/amd.h"
-
 #define LONGEST_KEY 40
 /* The file, its array of processes, and one process. */
 #define MEMBER_DEPTH 3
@@ -136,17 +134,4 @@ int gt_json_stream(struct gt_sink *sink, const struct gt_json_wish *wishes, void
 	fclose(scanner.file);
 	free(scanner.object.data);
 	return failed;
-}
-
-void gt_json_describe_agent(struct gt_device *device, json_object *agent)
-{
-	if (json_object_is_type(agent, json_type_object)) {
-		json_object_object_foreach(agent, key, value)
-		{
-			if (json_object_is_type(value, json_type_string) ||
-			    json_object_is_type(value, json_type_int))
-				gt_amd_property(device, key, json_object_get_string(value));
-		}
-	}
-	gt_amd_complete(device);
 }

@@ -1,4 +1,7 @@
-/* The objects deep inside a JSON file of any size, one at a time. json-c parses each. */
+/*
+ * The objects deep inside a JSON file of any size, one at a time. json-c parses each. It cannot
+ * stream, and the parsers that can refuse the NaN and Infinity that profilers write.
+ */
 #ifndef GT_FORMATS_IN_JSON_STREAM_H
 #define GT_FORMATS_IN_JSON_STREAM_H
 
@@ -20,8 +23,5 @@ struct gt_json_wish {
  */
 int gt_json_stream(struct gt_sink *sink, const struct gt_json_wish *wishes, void *context,
 		   int64_t *member);
-
-/* Hands each of an agent's properties to gt_amd_property(). */
-void gt_json_describe_agent(struct gt_device *device, json_object *agent);
 
 #endif

@@ -2,16 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/decode.h"
 #include "base/files.h"
 
 #define FIRST_CAPACITY (128 << 10)
-#define BLOCK 32768
+#define LARGEST_UTF16_FILE ((size_t)1 << 30)
 
 static ssize_t read_some(int descriptor, void *into, size_t room)
 {
@@ -129,82 +129,28 @@ int gt_lines_locate(const struct gt_lines *lines)
 			     : gt_fail("%s: %s", lines->name, gt_error());
 }
 
-static const char *wide_encoding(const char *head, ssize_t length)
-{
-	if (length < 4)
-		return NULL;
-	if (!memcmp(head, "\xff\xfe\0\0", 4))
-		return "UTF-32LE";
-	if (!memcmp(head, "\xff\xfe", 2) || (head[0] && !head[1] && head[2] && !head[3]))
-		return "UTF-16LE";
-	if (!memcmp(head, "\xfe\xff", 2) || (!head[0] && head[1] && !head[2] && head[3]))
-		return "UTF-16BE";
-	return NULL;
-}
-
-/* Leaves in `block` the bytes of a character that is not whole yet. Sets errno alone. */
-static int convert(iconv_t converter, char *block, size_t *length, int out)
-{
-	char converted[2 * BLOCK], *from = block, *to = converted;
-	size_t room = sizeof(converted);
-
-	if (iconv(converter, &from, length, &to, &room) == (size_t)-1 && errno != EINVAL)
-		return -1;
-	memmove(block, from, *length);
-	return gt_write_all(out, converted, (size_t)(to - converted));
-}
-
-static int copy_as_utf8(int in, int out)
-{
-	char block[BLOCK];
-	size_t length = 0;
-	ssize_t got = 0;
-
-	while (length < 4 && (got = read_some(in, block + length, BLOCK - length)) > 0)
-		length += (size_t)got;
-
-	const char *encoding = wide_encoding(block, (ssize_t)length);
-	iconv_t converter = encoding ? iconv_open("UTF-8", encoding) : NULL;
-
-	if ((intptr_t)converter == -1)
-		return -1;
-	while (got >= 0 && length) {
-		if (encoding ? convert(converter, block, &length, out)
-			     : gt_write_all(out, block, length)) {
-			got = -1;
-			break;
-		}
-		length = encoding ? length : 0;
-		got = read_some(in, block + length, BLOCK - length);
-		length = got > 0 ? length + (size_t)got : 0;
-	}
-	if (encoding)
-		iconv_close(converter);
-	return got < 0 ? -1 : 0;
-}
-
 char *gt_plain_file(const char *path, const char *spare)
 {
-	bool standard = gt_same(path, "-");
-	int in = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC), out = -1;
 	struct stat status;
-	char head[4] = {0}, *plain = NULL;
+	bool is_stream = gt_same(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode));
 
-	if (in >= 0 && !standard && !fstat(in, &status) && S_ISREG(status.st_mode) &&
-	    !wide_encoding(head, pread(in, head, sizeof(head), 0)))
-		plain = gt_strdup(path);
-	else if (in >= 0 &&
-		 (out = open(spare, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)) >= 0 &&
-		 !copy_as_utf8(in, out))
-		plain = gt_strdup(spare);
-	else
-		gt_error_set("cannot %s %s: %s", out < 0 ? "read" : "make a plain copy of", path,
-			     strerror(errno));
-	if (in >= 0)
-		close(in);
-	if (out >= 0)
-		close(out);
-	return plain;
+	if (is_stream && gt_file_copy(path, spare))
+		return NULL;
+
+	const char *plain = is_stream ? spare : path;
+	struct gt_lines lines;
+	int failed = gt_lines_open(&lines, plain, path);
+
+	if (!failed && gt_is_utf16(lines.buffer)) {
+		size_t length;
+		char *text = gt_decoded_read(plain, LARGEST_UTF16_FILE, &length);
+
+		failed = !text || gt_file_replace(spare, text, length);
+		plain = spare;
+		free(text);
+	}
+	gt_lines_close(&lines);
+	return failed ? NULL : gt_strdup(plain);
 }
 
 char *gt_trim(char *text)

@@ -18,7 +18,7 @@ int64_t gt_nvprof_device(struct gt_sink *sink, const char *text)
 
 int gt_nvprof_unit(struct gt_sink *sink, size_t column, struct gt_measure *measure)
 {
-	const char *cell = gt_table_cell(&sink->file.table, column);
+	const char *cell = gt_csv_cell(&sink->file.table, column);
 	struct gt_measure given = gt_measure_of(cell);
 
 	if (gt_nvprof_is_blank(cell) || isdigit((unsigned char)*cell))

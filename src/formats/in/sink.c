@@ -41,7 +41,7 @@ void gt_sink_close(struct gt_sink *sink)
 {
 	gt_recorder_close(&sink->recorder);
 	gt_yaml_free(&sink->facts);
-	gt_table_free(&sink->file.table);
+	gt_csv_reader_free(&sink->file.table);
 	gt_quantities_free(sink);
 	GT_EACH(process, sink->processes)
 		free(process->ids.items);

@@ -3,10 +3,10 @@
 #define GT_FORMATS_IN_SINK_H
 
 #include "base/yaml.h"
+#include "formats/in/csv_reader.h"
 #include "formats/in/measure.h"
 #include "formats/in/numbers.h"
 #include "formats/in/options.h"
-#include "formats/in/table.h"
 
 #define GT_MOST_IMPORTED_METRICS 32768
 
@@ -55,7 +55,7 @@ struct gt_process_facts {
 struct gt_import_file {
 	const char *path, *vendor, *tool;
 	struct gt_lines lines;
-	struct gt_table table;
+	struct gt_csv_reader table;
 	struct gt_notation notation;
 	/* What importers remember from one line to the next. */
 	int64_t heard_pid;

@@ -5,6 +5,8 @@
 #include "base/names.h"
 #include "base/terminal.h"
 
+#define DEFAULT_ROWS 3
+
 /* Beyond this many metrics, the group that has them all is named. */
 #define MOST_NAMED 3
 #define GROUP "bottlenecks"
@@ -36,8 +38,8 @@ static void put_kernel(struct section *section, const struct gt_row *row)
 			    gt_scaled(100 * row->time.sum / section->summary->total_ns, "percent")
 				    .text);
 	fputc('\n', section->out);
-	gt_put(section->out, section->style, GT_BOLD, name, 0);
-	gt_put(section->out, section->style, GT_DIM, detail.length ? detail.data : "", 0);
+	gt_put(section->out, section->style, GT_BOLD, name);
+	gt_put(section->out, section->style, GT_DIM, detail.length ? detail.data : "");
 	fputc('\n', section->out);
 	free(detail.data);
 	free(name);
@@ -102,7 +104,7 @@ int gt_put_advice(FILE *out, const struct gt_style *style, struct gt_summary *su
 	int64_t rows = 0;
 	struct gt_row row;
 
-	while (advisor && result >= 0 && rows != style->advice &&
+	while (advisor && result >= 0 && (size_t)rows < gt_limit_or(style->advice, DEFAULT_ROWS) &&
 	       (result = gt_summary_next(summary, &row)) > 0) {
 		rows += row.kind == GT_KERNEL;
 		put_row(&section, &row, gt_advise(advisor, &row));

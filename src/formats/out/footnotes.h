@@ -4,6 +4,7 @@
 
 #include "analysis/value.h"
 #include "base/terminal.h"
+#include "base/text.h"
 
 struct gt_cell {
 	char text[64];

@@ -11,7 +11,7 @@ static void write_causes(struct gt_json *json, const int64_t causes[GT_IDLE_CAUS
 
 static void write_devices(struct gt_json *json, const struct gt_overview *overview)
 {
-	const struct gt_device_use *use = overview->devices;
+	const struct gt_device_use *use = overview->idle.devices;
 
 	gt_json_open(json, "devices", '[');
 	GT_EACH(device, overview->timeline->run->devices) {
@@ -100,7 +100,7 @@ int gt_json_overview(struct gt_json *json, struct gt_runfile *file)
 	gt_json_boolean(json, "filtered", overview->filtered);
 	write_devices(json, overview);
 	gt_json_open(json, "gaps", '[');
-	GT_EACH(gap, overview->gaps)
+	GT_EACH(gap, overview->idle.gaps)
 		write_gap(json, overview, gap);
 	gt_json_close(json, ']');
 	write_totals(json, "calls", &overview->calls, false);

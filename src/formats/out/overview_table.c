@@ -4,6 +4,7 @@
 
 #include "analysis/overview.h"
 #include "base/names.h"
+#include "base/table.h"
 #include "base/terminal.h"
 #include "formats/out/overview.h"
 
@@ -11,6 +12,7 @@
 #define DEFAULT_GAPS 5
 #define FRAMES_SHOWN 4
 #define CELL 9
+#define MOST_CELLS 4
 #define NAME_COLUMNS 40
 
 static const char *const cause_texts[GT_IDLE_CAUSE_COUNT] = {
@@ -26,6 +28,7 @@ struct page {
 	FILE *out;
 	const struct gt_style *style;
 	const struct gt_overview *overview;
+	struct gt_table *table;
 };
 
 static struct gt_label time_label(gt_number ns)
@@ -40,29 +43,10 @@ static struct gt_label share(gt_number part, gt_number whole)
 
 static size_t rows_of(const struct page *page, size_t count, size_t by_default)
 {
-	size_t most = page->style->top == GT_DEFAULT_TOP ? by_default : (size_t)page->style->top;
+	size_t most = gt_limit_or(page->style->top, by_default);
 
 	return count < most ? count : most;
 }
-
-/* The last cell is a name, and takes the rest of the line. The list ends with NULL. */
-static void put_line(const struct page *page, enum gt_tint tint, const char *const *cells)
-{
-	size_t left = page->style->width;
-
-	for (; cells[1]; cells++, left -= CELL + 2) {
-		gt_put(page->out, page->style, tint, *cells, CELL);
-		fputs("  ", page->out);
-	}
-
-	char *name = gt_fit(*cells, left);
-
-	gt_put(page->out, page->style, tint, name, 0);
-	fputc('\n', page->out);
-	free(name);
-}
-
-#define PUT_LINE(page, tint, ...) put_line(page, tint, (const char *const[]){__VA_ARGS__, NULL})
 
 static void put_device(const struct page *page, const struct gt_device *device,
 		       const struct gt_device_use *use)
@@ -81,10 +65,10 @@ static void put_device(const struct page *page, const struct gt_device *device,
 	free(lead);
 	memcpy(causes, use->causes, sizeof(causes));
 	if (use->idle_ns)
-		PUT_LINE(page, GT_BOLD, "idle", "share", "while");
+		GT_TABLE_ROW(page->table, GT_BOLD, "idle", "share", "while");
 	for (enum gt_idle_cause cause; causes[cause = gt_main_cause(causes)]; causes[cause] = 0)
-		PUT_LINE(page, GT_PLAIN, time_label(causes[cause]).text,
-			 share(causes[cause], use->idle_ns).text, cause_texts[cause]);
+		GT_TABLE_ROW(page->table, GT_PLAIN, time_label(causes[cause]).text,
+			     share(causes[cause], use->idle_ns).text, cause_texts[cause]);
 }
 
 static void add_name(struct gt_text *text, const char *before, const char *name)
@@ -134,54 +118,57 @@ static void describe_stack(struct gt_text *text, const struct gt_timeline *timel
 static void put_gap(const struct page *page, const struct gt_gap *gap)
 {
 	const struct gt_timeline *timeline = page->overview->timeline;
-	char *lead = gt_format("%*s  %*s  ", CELL, time_label(gap->duration_ns).text, CELL,
-			       time_label(gap->start_ns - page->overview->origin_ns).text);
 	struct gt_text text = {0};
 
 	if (timeline->run->devices.count > 1)
 		gt_text_add(&text, "device %" PRId64 ": ",
 			    timeline->run->devices.items[gap->device].index);
 	describe_cause(&text, gap);
-	gt_put_paragraph(page->out, page->style, GT_PLAIN, lead, text.data);
+	gt_table_cell(page->table, GT_PLAIN, time_label(gap->duration_ns).text);
+	gt_table_cell(page->table, GT_PLAIN,
+		      time_label(gap->start_ns - page->overview->origin_ns).text);
+	gt_table_end_paragraph(page->table, text.data);
 	if (gap->frame != GT_UNKNOWN) {
 		text.length = 0;
 		describe_stack(&text, timeline, gap);
-		memset(lead, ' ', strlen(lead));
-		gt_put_paragraph(page->out, page->style, GT_PLAIN, lead, text.data);
+		gt_table_cell(page->table, GT_PLAIN, "");
+		gt_table_cell(page->table, GT_PLAIN, "");
+		gt_table_end_paragraph(page->table, text.data);
 	}
 	free(text.data);
-	free(lead);
 }
 
 static void put_gaps(const struct page *page)
 {
-	size_t count = rows_of(page, page->overview->gaps.count, DEFAULT_GAPS);
+	size_t count = rows_of(page, page->overview->idle.gaps.count, DEFAULT_GAPS);
 
 	if (!count)
 		return;
 	fputc('\n', page->out);
-	PUT_LINE(page, GT_BOLD, "gap", "at", "the longest gaps");
+	GT_TABLE_ROW(page->table, GT_BOLD, "gap", "at", "the longest gaps");
 	for (size_t i = 0; i < count; i++)
-		put_gap(page, &page->overview->gaps.items[i]);
+		put_gap(page, &page->overview->idle.gaps.items[i]);
 }
 
 static void put_timed(const struct page *page, const struct gt_total *total)
 {
-	PUT_LINE(page, GT_PLAIN, time_label(total->ns).text,
-		 gt_grouped((uint64_t)total->count).text, time_label(total->ns / total->count).text,
-		 time_label(total->longest_ns).text, total->name);
+	GT_TABLE_ROW(page->table, GT_PLAIN, time_label(total->ns).text,
+		     gt_grouped((uint64_t)total->count).text,
+		     time_label(total->ns / total->count).text, time_label(total->longest_ns).text,
+		     total->name);
 }
 
 static void put_copy(const struct page *page, const struct gt_total *total)
 {
 	bool sized = !isnan(total->bytes);
 
-	PUT_LINE(page, GT_PLAIN, time_label(total->ns).text,
-		 gt_grouped((uint64_t)total->count).text,
-		 sized ? gt_scaled(total->bytes, "bytes").text : "-",
-		 sized && total->ns > 0 ? gt_scaled(total->bytes / total->ns * 1e9, "bytes/s").text
-					: "-",
-		 total->name);
+	GT_TABLE_ROW(page->table, GT_PLAIN, time_label(total->ns).text,
+		     gt_grouped((uint64_t)total->count).text,
+		     sized ? gt_scaled(total->bytes, "bytes").text : "-",
+		     sized && total->ns > 0
+			     ? gt_scaled(total->bytes / total->ns * 1e9, "bytes/s").text
+			     : "-",
+		     total->name);
 }
 
 static void put_function(const struct page *page, const struct gt_total *total)
@@ -191,8 +178,9 @@ static void put_function(const struct page *page, const struct gt_total *total)
 	add_name(&name, total->asleep ? "asleep in " : "", total->name);
 	if (*total->name != '[')
 		gt_text_add(&name, " (%s)", total->module);
-	PUT_LINE(page, GT_PLAIN, time_label(total->idle_ns).text, time_label(total->ns).text,
-		 gt_grouped((uint64_t)total->count).text, name.data);
+	GT_TABLE_ROW(page->table, GT_PLAIN, time_label(total->idle_ns).text,
+		     time_label(total->ns).text, gt_grouped((uint64_t)total->count).text,
+		     name.data);
 	free(name.data);
 }
 
@@ -205,7 +193,7 @@ static void put_totals(const struct page *page, const struct gt_totals *totals,
 	if (!count)
 		return;
 	fputc('\n', page->out);
-	put_line(page, GT_BOLD, headings);
+	gt_table_row(page->table, GT_BOLD, headings);
 	for (size_t i = 0; i < count; i++)
 		put(page, &totals->items[i]);
 	if (count < totals->count)
@@ -220,14 +208,18 @@ int gt_put_overview(FILE *out, const struct gt_style *style, struct gt_runfile *
 		return 0;
 
 	struct gt_overview *overview = gt_overview_open(file);
-	const struct page page = {out, style, overview};
+	struct gt_table table = gt_table_make(out, style, "");
+	const struct page page = {out, style, overview, &table};
 
 	if (!overview)
 		return -1;
+	/* All of the page's tables line up. */
+	for (int i = 0; i < MOST_CELLS; i++)
+		gt_table_add_column(&table, '>', CELL);
 	for (size_t i = 0; i < file->run.devices.count; i++)
-		if (overview->devices[i].first_ns != GT_UNKNOWN)
-			put_device(&page, &file->run.devices.items[i], &overview->devices[i]);
-	if (overview->filtered && overview->gaps.count)
+		if (overview->idle.devices[i].first_ns != GT_UNKNOWN)
+			put_device(&page, &file->run.devices.items[i], &overview->idle.devices[i]);
+	if (overview->filtered && overview->idle.gaps.count)
 		gt_put_paragraph(out, style, GT_BOLD,
 				 "note: ", "launches that the filters left out count as idle time");
 	put_gaps(&page);
@@ -240,6 +232,7 @@ int gt_put_overview(FILE *out, const struct gt_style *style, struct gt_runfile *
 	put_totals(
 		&page, &overview->functions, put_function,
 		HEADINGS("in gaps", "in all", "samples", "CPU function, estimated from samples"));
+	gt_table_free(&table);
 	gt_overview_close(overview);
 	return 0;
 }

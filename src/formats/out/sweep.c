@@ -5,20 +5,11 @@
 
 #include "base/csv_writer.h"
 #include "base/names.h"
+#include "base/table.h"
 #include "formats/out/footnotes.h"
 
 #define WIDEST_LABEL 40
 #define WIDEST_STEP 20
-
-/* One metric's table. */
-struct sheet {
-	FILE *out;
-	const struct gt_style *style;
-	const struct gt_pivot *pivot;
-	struct gt_footnotes *notes;
-	size_t metric, line_count;
-	int label_width, cell_width;
-};
 
 static char *label_of(const struct gt_pivot *pivot, const struct gt_pivot_line *line)
 {
@@ -38,100 +29,95 @@ static char *label_of(const struct gt_pivot *pivot, const struct gt_pivot_line *
 	return gt_text_take(&label);
 }
 
-static struct gt_cell cell_of(const struct sheet *sheet, const struct gt_pivot_cell *cell)
+static void put_cell(struct gt_table *table, struct gt_footnotes *notes, struct gt_value value,
+		     const char *metric, bool is_best)
 {
-	struct gt_value value = cell->values[sheet->metric];
-
 	value.varies = false;
-	return gt_value_cell(sheet->notes, &value, sheet->pivot->metrics.items[sheet->metric].name);
+
+	struct gt_cell cell = gt_value_cell(notes, &value, metric);
+	char *best = gt_format("[%s%.*s", cell.text, cell.mark != ' ', &cell.mark);
+
+	if (is_best)
+		gt_table_marked_cell(table, GT_GREEN, best, ']');
+	else
+		gt_table_marked_cell(table, cell.tint, cell.text, cell.mark);
+	free(best);
 }
 
-static int wider(int width, size_t needed)
+/* One metric's table, for the steps from `first` up to `end`. */
+struct block {
+	const struct gt_pivot *pivot;
+	size_t metric, line_count, first, end;
+};
+
+static void put_rows(struct gt_table *table, struct gt_footnotes *notes, const struct block *block)
 {
-	return (int)needed > width ? (int)needed : width;
-}
+	const struct gt_pivot *pivot = block->pivot;
 
-/* False when no cell has a value. */
-static bool measure(struct sheet *sheet)
-{
-	bool has_value = false;
+	gt_table_cell(table, GT_BOLD, "kernel");
+	for (size_t step = block->first; step < block->end; step++) {
+		char *fitted = gt_fit(pivot->steps.items[step], WIDEST_STEP);
 
-	for (size_t i = 0; i < sheet->line_count; i++) {
-		const struct gt_pivot_line *line = &sheet->pivot->lines.items[i];
-		char *label = label_of(sheet->pivot, line);
-
-		sheet->label_width = wider(sheet->label_width, gt_columns(label));
-		GT_EACH(cell, line->cells) {
-			sheet->cell_width =
-				wider(sheet->cell_width, strlen(cell_of(sheet, cell).text));
-			has_value |= !isnan(cell->values[sheet->metric].value);
-		}
-		free(label);
-	}
-	GT_EACH(step, sheet->pivot->steps) {
-		char *fitted = gt_fit(*step, WIDEST_STEP);
-
-		sheet->cell_width = wider(sheet->cell_width, gt_columns(fitted));
+		gt_table_cell(table, GT_BOLD, fitted);
 		free(fitted);
 	}
-	return has_value;
+	gt_table_end_row(table, GT_PLAIN, "");
+	for (size_t i = 0; i < block->line_count; i++) {
+		const struct gt_pivot_line *line = &pivot->lines.items[i];
+		gt_number best = gt_pivot_best(pivot, line, block->metric);
+		char *label = label_of(pivot, line);
+
+		gt_table_cell(table, GT_PLAIN, label);
+		GT_EACH(cell, line->cells) {
+			const struct gt_value *value = &cell->values[block->metric];
+
+			if (cell->step < block->first || cell->step >= block->end)
+				continue;
+			while (table->column <= cell->step - block->first)
+				gt_table_cell(table, GT_PLAIN, "");
+			put_cell(table, notes, *value, pivot->metrics.items[block->metric].name,
+				 value->value == best);
+		}
+		gt_table_end_row(table, GT_PLAIN, "");
+		free(label);
+	}
 }
 
-static void put_line(const struct sheet *sheet, const struct gt_pivot_line *line, size_t first,
-		     size_t end)
+static bool has_value(const struct block *block)
 {
-	gt_number best = gt_pivot_best(sheet->pivot, line, sheet->metric);
-	char *label = label_of(sheet->pivot, line);
-	int pitch = sheet->cell_width + 4;
-
-	gt_put(sheet->out, sheet->style, GT_PLAIN, label, -sheet->label_width);
-	GT_EACH(cell, line->cells) {
-		if (cell->step < first || cell->step >= end)
-			continue;
-
-		struct gt_cell shown = cell_of(sheet, cell);
-		bool is_best = cell->values[sheet->metric].value == best;
-		char *text = gt_format("%s%s%c%c", is_best ? "[" : "", shown.text,
-				       shown.mark == ' ' && is_best ? ']' : shown.mark,
-				       shown.mark != ' ' && is_best ? ']' : ' ');
-
-		gt_put(sheet->out, sheet->style, is_best ? GT_GREEN : shown.tint, text,
-		       pitch * (int)(cell->step + 1 - first));
-		first = cell->step + 1;
-		free(text);
-	}
-	fputc('\n', sheet->out);
-	free(label);
+	for (size_t i = 0; i < block->line_count; i++)
+		GT_EACH(cell, block->pivot->lines.items[i].cells)
+			if (!isnan(cell->values[block->metric].value))
+				return true;
+	return false;
 }
 
 /* Steps that do not fit across go into further blocks. */
-static void put_sheet(const struct sheet *sheet)
+static void put_metric(FILE *out, const struct gt_style *style, struct gt_footnotes *notes,
+		       struct block block)
 {
-	const struct gt_pivot *pivot = sheet->pivot;
-	const struct gt_pivot_metric *metric = &pivot->metrics.items[sheet->metric];
-	int room = ((int)sheet->style->width - sheet->label_width) / (sheet->cell_width + 4);
-	size_t across = room > 1 ? (size_t)room : 1;
+	const struct gt_pivot *pivot = block.pivot;
+	const struct gt_pivot_metric *metric = &pivot->metrics.items[block.metric];
 	char *title = gt_format("%s by %s; [the %s] is marked",
 				gt_same(metric->name, GT_PIVOT_TIME) ? "median time" : metric->name,
 				pivot->axis, metric->highest_is_best ? "highest" : "lowest");
+	bool shown = has_value(&block);
 
-	gt_put_paragraph(sheet->out, sheet->style, GT_BOLD, "", title);
-	for (size_t first = 0; first < pivot->steps.count; first += across) {
-		size_t end =
-			first + across < pivot->steps.count ? first + across : pivot->steps.count;
+	if (shown)
+		gt_put_paragraph(out, style, GT_BOLD, "", title);
+	for (; block.first < pivot->steps.count; block.first = block.end) {
+		struct gt_table table = gt_table_make(out, style, "<");
 
-		gt_put(sheet->out, sheet->style, GT_BOLD, "kernel", -sheet->label_width);
-		for (size_t step = first; step < end; step++) {
-			char *fitted = gt_fit(pivot->steps.items[step], WIDEST_STEP);
-
-			gt_put(sheet->out, sheet->style, GT_BOLD, fitted,
-			       sheet->cell_width + (step == first ? 2 : 4));
-			free(fitted);
+		/* Measuring gathers the footnotes, which a metric with no value gets too. */
+		block.end = pivot->steps.count;
+		gt_table_pass(&table);
+		put_rows(&table, notes, &block);
+		block.end = block.first + gt_table_fitting(&table, 2) - 1;
+		if (shown && gt_table_pass(&table)) {
+			put_rows(&table, notes, &block);
+			fputc('\n', out);
 		}
-		fputc('\n', sheet->out);
-		for (size_t i = 0; i < sheet->line_count; i++)
-			put_line(sheet, &pivot->lines.items[i], first, end);
-		fputc('\n', sheet->out);
+		gt_table_free(&table);
 	}
 	free(title);
 }
@@ -139,16 +125,12 @@ static void put_sheet(const struct sheet *sheet)
 void gt_sweep_table(FILE *out, const struct gt_pivot *pivot, const struct gt_style *style)
 {
 	struct gt_footnotes notes = {0};
-	bool shows_all = style->top == GT_EVERY_LAUNCH || (size_t)style->top >= pivot->lines.count;
-	size_t shown = shows_all ? pivot->lines.count : (size_t)style->top;
+	size_t most = gt_limit_or(style->top, GT_ALL_ROWS);
+	size_t shown = most < pivot->lines.count ? most : pivot->lines.count;
 
-	for (size_t metric = 0; metric < pivot->metrics.count; metric++) {
-		struct sheet sheet = {out, style, pivot, &notes, metric, shown, .label_width = 6};
-
-		if (measure(&sheet))
-			put_sheet(&sheet);
-	}
-	if (!shows_all)
+	for (size_t metric = 0; metric < pivot->metrics.count; metric++)
+		put_metric(out, style, &notes, (struct block){pivot, metric, .line_count = shown});
+	if (shown < pivot->lines.count)
 		fprintf(out, "... and %zu more; --top all shows every row\n",
 			pivot->lines.count - shown);
 	gt_footnotes_put(out, style, &notes);

@@ -56,18 +56,18 @@ enum gt_amd_field gt_amd_field_of(const char *name)
 	return length ? GT_AMD_COUNTER : GT_AMD_OTHER;
 }
 
-void gt_amd_find_columns(struct gt_table *table, size_t columns[GT_AMD_OTHER])
+void gt_amd_find_columns(struct gt_csv_reader *table, size_t columns[GT_AMD_OTHER])
 {
 	for (size_t field = 0; field < GT_AMD_OTHER; field++)
-		columns[field] = gt_table_column(table, spellings[field]);
+		columns[field] = gt_csv_column(table, spellings[field]);
 	table->name_column = columns[GT_AMD_NAME];
 }
 
 bool gt_amd_table_row(struct gt_sink *sink, const size_t *columns, struct gt_amd_row *row)
 {
 	for (size_t field = 0; field < GT_AMD_OTHER; field++)
-		row->fields[field] = gt_table_cell(&sink->file.table, columns[field]);
-	return gt_table_is_record(&sink->file.table, columns[GT_AMD_NAME], columns[GT_AMD_DEVICE]);
+		row->fields[field] = gt_csv_cell(&sink->file.table, columns[field]);
+	return gt_csv_is_record(&sink->file.table, columns[GT_AMD_NAME], columns[GT_AMD_DEVICE]);
 }
 
 static bool has(const struct gt_amd_row *row, enum gt_amd_field field)

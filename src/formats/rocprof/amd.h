@@ -2,6 +2,8 @@
 #ifndef GT_FORMATS_ROCPROF_AMD_H
 #define GT_FORMATS_ROCPROF_AMD_H
 
+#include <json-c/json.h>
+
 #include "formats/in/sink.h"
 
 enum gt_amd_field {
@@ -35,7 +37,7 @@ struct gt_amd_row {
 /* What a column of this name holds, in any of the tools' spellings. */
 enum gt_amd_field gt_amd_field_of(const char *name);
 /* The column of each field, or GT_NO_COLUMN. */
-void gt_amd_find_columns(struct gt_table *table, size_t columns[GT_AMD_OTHER]);
+void gt_amd_find_columns(struct gt_csv_reader *table, size_t columns[GT_AMD_OTHER]);
 /* False for a row that is no launch, such as a line of totals that someone added. */
 bool gt_amd_table_row(struct gt_sink *sink, const size_t *columns, struct gt_amd_row *row);
 int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row);
@@ -63,5 +65,8 @@ int gt_amd_read_column(struct gt_sink *sink, struct gt_amd_column *column);
 void gt_amd_property(struct gt_device *device, const char *name, const char *value);
 /* Works out the rest, once all are in. */
 void gt_amd_complete(struct gt_device *device);
+
+/* Both, for an agent as rocprofv3 writes it in JSON. */
+void gt_amd_describe_agent(struct gt_device *device, json_object *agent);
 
 #endif

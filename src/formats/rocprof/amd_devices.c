@@ -84,3 +84,16 @@ void gt_amd_complete(struct gt_device *device)
 		set_number(device, "simd_arrays_per_engine", 1);
 	}
 }
+
+void gt_amd_describe_agent(struct gt_device *device, json_object *agent)
+{
+	if (json_object_is_type(agent, json_type_object)) {
+		json_object_object_foreach(agent, key, value)
+		{
+			if (json_object_is_type(value, json_type_string) ||
+			    json_object_is_type(value, json_type_int))
+				gt_amd_property(device, key, json_object_get_string(value));
+		}
+	}
+	gt_amd_complete(device);
+}

@@ -5,18 +5,18 @@
 
 #include "formats/rocprof/rows.h"
 
-int64_t gt_sheet_agent(const struct gt_rocprof_rows *sheet, const struct gt_device *device)
+int64_t gt_rocprof_agent(const struct gt_rocprof_rows *source, const struct gt_device *device)
 {
 	const char *node = gt_pairs_get(&device->properties, "kfd_node");
 	int64_t number;
 
-	if (sheet->agents_by_type)
+	if (source->agents_by_type)
 		return device->index;
 	return node && gt_parse_count(node, &number) == 0 ? number : device->index + 1;
 }
 
-struct gt_rocprof_rows gt_sheet_of_summary(const struct gt_summary *summary,
-					   struct gt_counter_file *columns)
+struct gt_rocprof_rows gt_rocprof_of_summary(const struct gt_summary *summary,
+					     struct gt_counter_file *columns)
 {
 	*columns = (struct gt_counter_file){0};
 
@@ -50,17 +50,6 @@ int gt_iterations_parse(struct gt_iterations *iterations, const char *text)
 		at = end;
 	}
 	return 0;
-}
-
-void gt_put_quoted(FILE *out, const char *text)
-{
-	fputs(*text && strchr("=+-@\t\r", *text) ? "\"'" : "\"", out);
-	for (; *text; text++) {
-		if (*text == '"')
-			fputc('"', out);
-		fputc(*text, out);
-	}
-	fputc('"', out);
 }
 
 void gt_put_cell(FILE *out, int64_t number)

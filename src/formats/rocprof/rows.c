@@ -29,7 +29,7 @@ struct call {
 };
 
 struct gt_dispatches {
-	const struct gt_rocprof_rows *sheet;
+	const struct gt_rocprof_rows *source;
 	bool filtered, has_include, has_exclude;
 	regex_t include, exclude;
 	struct gt_view view;
@@ -41,9 +41,9 @@ struct gt_dispatches {
 	struct doubts *doubts;
 };
 
-static size_t column_count(const struct gt_rocprof_rows *sheet)
+static size_t column_count(const struct gt_rocprof_rows *source)
 {
-	return sheet->job ? sheet->job->counters.count : 0;
+	return source->job ? source->job->counters.count : 0;
 }
 
 static bool lists(const struct gt_strings *numbers, int64_t number)
@@ -51,30 +51,30 @@ static bool lists(const struct gt_strings *numbers, int64_t number)
 	return !numbers->count || gt_strings_find(numbers, gt_exact((gt_number)number).text) >= 0;
 }
 
-static int64_t sheet_time(const struct gt_rocprof_rows *sheet, int64_t ns)
+static int64_t sheet_time(const struct gt_rocprof_rows *source, int64_t ns)
 {
-	return ns >= sheet->origin_ns ? ns - sheet->origin_ns : ns;
+	return ns >= source->origin_ns ? ns - source->origin_ns : ns;
 }
 
-static bool is_left_out(const struct gt_rocprof_rows *sheet, const struct gt_span *span)
+static bool is_left_out(const struct gt_rocprof_rows *source, const struct gt_span *span)
 {
 	if (!gt_span_is_call(span) || !gt_starts_with(span->name, "hsa_"))
 		return false;
-	return gt_starts_with(span->name, "hsa_amd_") ? sheet->without_hsa_amd
-						      : sheet->without_hsa_core;
+	return gt_starts_with(span->name, "hsa_amd_") ? source->without_hsa_amd
+						      : source->without_hsa_core;
 }
 
-int gt_sheet_spans(const struct gt_rocprof_rows *sheet,
-		   void (*visit)(void *context, const struct gt_span *), void *context)
+int gt_rocprof_spans(const struct gt_rocprof_rows *source,
+		     void (*visit)(void *context, const struct gt_span *), void *context)
 {
-	struct gt_timeline *timeline = gt_timeline_open(sheet->file);
+	struct gt_timeline *timeline = gt_timeline_open(source->file);
 	int result = timeline && !gt_timeline_rewind(timeline, GT_BY_START) ? 1 : -1;
 	struct gt_span span;
 
 	while (result > 0 && (result = gt_timeline_next(timeline, &span)) > 0) {
-		span.start_ns = sheet_time(sheet, span.start_ns);
-		span.call.start_ns = sheet_time(sheet, span.call.start_ns);
-		if (lists(&sheet->pids, span.pid) && !is_left_out(sheet, &span))
+		span.start_ns = sheet_time(source, span.start_ns);
+		span.call.start_ns = sheet_time(source, span.call.start_ns);
+		if (lists(&source->pids, span.pid) && !is_left_out(source, &span))
 			visit(context, &span);
 	}
 	gt_timeline_close(timeline);
@@ -102,25 +102,25 @@ static int compile(regex_t *pattern, bool *compiled, const char *text)
 	return text && !*compiled ? -1 : 0;
 }
 
-struct gt_dispatches *gt_dispatches_open(const struct gt_rocprof_rows *sheet, bool filtered)
+struct gt_dispatches *gt_dispatches_open(const struct gt_rocprof_rows *source, bool filtered)
 {
 	struct gt_dispatches *dispatches = gt_alloc(1, sizeof(*dispatches));
 	struct gt_view *view = &dispatches->view;
-	size_t count = column_count(sheet);
+	size_t count = column_count(source);
 
-	*dispatches = (struct gt_dispatches){.sheet = sheet,
+	*dispatches = (struct gt_dispatches){.source = source,
 					     .filtered = filtered,
 					     .view = {.by = GT_BY_LAUNCH},
 					     .values = gt_alloc(count, sizeof(size_t)),
 					     .doubts = gt_alloc(count, sizeof(struct doubts))};
 	for (size_t i = 0; i < count; i++)
 		dispatches->values[i] =
-			gt_strings_intern(&view->metrics, sheet->job->counters.items[i].metric);
+			gt_strings_intern(&view->metrics, source->job->counters.items[i].metric);
 	gt_strings_intern(&view->metrics, GT_TIME_COUNTER);
-	if (compile(&dispatches->include, &dispatches->has_include, sheet->include) ||
-	    compile(&dispatches->exclude, &dispatches->has_exclude, sheet->exclude) ||
-	    (gt_run_is_traced(sheet->file) && gt_sheet_spans(sheet, note_call, dispatches)) ||
-	    !(dispatches->summary = gt_summary_open(sheet->file, view))) {
+	if (compile(&dispatches->include, &dispatches->has_include, source->include) ||
+	    compile(&dispatches->exclude, &dispatches->has_exclude, source->exclude) ||
+	    (gt_run_is_traced(source->file) && gt_rocprof_spans(source, note_call, dispatches)) ||
+	    !(dispatches->summary = gt_summary_open(source->file, view))) {
 		gt_dispatches_close(dispatches);
 		return NULL;
 	}
@@ -162,7 +162,7 @@ static const struct known_kernel *know_kernel(struct gt_dispatches *dispatches)
 		return kernel;
 	kernel = gt_alloc(1, sizeof(*kernel));
 	*gt_map_slot(&dispatches->kernels, row->symbol, length) = kernel;
-	kernel->name = name_of(row, dispatches->sheet->naming);
+	kernel->name = name_of(row, dispatches->source->naming);
 	kernel->id = ++dispatches->kernel_count;
 	kernel->passes =
 		(!dispatches->has_include || gt_name_matches(&dispatches->include, row->symbol)) &&
@@ -198,7 +198,7 @@ static void fill(const struct gt_dispatches *dispatches, struct gt_dispatch *dis
 {
 	const struct gt_row *row = &dispatches->row;
 	bool timed = row->time.timed && row->start_ns != GT_UNKNOWN && isfinite(row->time.mean);
-	int64_t start_ns = timed ? sheet_time(dispatches->sheet, row->start_ns) : GT_UNKNOWN;
+	int64_t start_ns = timed ? sheet_time(dispatches->source, row->start_ns) : GT_UNKNOWN;
 	const int64_t key[] = {row->pid, row->queue, start_ns};
 	const struct call *call = gt_map_get(dispatches->calls, key, sizeof(key));
 
@@ -207,7 +207,7 @@ static void fill(const struct gt_dispatches *dispatches, struct gt_dispatch *dis
 	/* In a trace, a number of our own could be taken for that of some call. */
 	dispatch->correlation = call ? call->link : dispatches->calls ? 0 : dispatch->index + 1;
 	dispatch->thread = call ? call->thread : dispatch->row.pid;
-	dispatch->agent = gt_sheet_agent(dispatches->sheet, row->device);
+	dispatch->agent = gt_rocprof_agent(dispatches->source, row->device);
 	dispatch->queue = or_zero(row->queue);
 	dispatch->call_ns = call ? call->start_ns : start_ns;
 	dispatch->start_ns = start_ns;
@@ -223,21 +223,21 @@ static void fill(const struct gt_dispatches *dispatches, struct gt_dispatch *dis
 
 int gt_dispatches_next(struct gt_dispatches *dispatches, struct gt_dispatch *dispatch)
 {
-	const struct gt_rocprof_rows *sheet = dispatches->sheet;
+	const struct gt_rocprof_rows *source = dispatches->source;
 	const struct gt_row *row = &dispatches->row;
 	int result;
 
 	while ((result = gt_summary_next(dispatches->summary, &dispatches->row)) > 0) {
-		if (row->kind == GT_GRAPH || !lists(&sheet->pids, row->pid))
+		if (row->kind == GT_GRAPH || !lists(&source->pids, row->pid))
 			continue;
 
 		const struct known_kernel *kernel = know_kernel(dispatches);
-		bool chosen = admits(&sheet->iterations, tally(dispatches, kernel->id)) &&
-			      kernel->passes && lists(&sheet->devices, row->device->index);
+		bool chosen = admits(&source->iterations, tally(dispatches, kernel->id)) &&
+			      kernel->passes && lists(&source->devices, row->device->index);
 
 		*dispatch = (struct gt_dispatch){.name = kernel->name,
 						 .kernel_id = kernel->id,
-						 .index = sheet->first_index +
+						 .index = source->first_index +
 							  tally(dispatches, 0) - 1};
 		if (chosen || !dispatches->filtered) {
 			fill(dispatches, dispatch);
@@ -262,7 +262,7 @@ static void warn(const struct gt_dispatches *dispatches)
 {
 	struct gt_pairs names_by_complaint = {0};
 
-	for (size_t i = 0; i < column_count(dispatches->sheet); i++)
+	for (size_t i = 0; i < column_count(dispatches->source); i++)
 		for (enum gt_state state = GT_ESTIMATED; state < GT_STATE_COUNT; state++) {
 			const struct doubts *doubts = &dispatches->doubts[i];
 			int64_t count = doubts->counts[state];
@@ -277,7 +277,7 @@ static void warn(const struct gt_dispatches *dispatches)
 				doubts->whys[state] ? doubts->whys[state] : "no reason is known");
 			const char *before = gt_pairs_get(&names_by_complaint, complaint);
 			char *names = gt_format("%s%s%s", before ? before : "", before ? ", " : "",
-						dispatches->sheet->job->counters.items[i].name);
+						dispatches->source->job->counters.items[i].name);
 
 			gt_pairs_set(&names_by_complaint, complaint, names);
 			free(names);
@@ -299,7 +299,7 @@ void gt_dispatches_close(struct gt_dispatches *dispatches)
 	if (!dispatches)
 		return;
 	warn(dispatches);
-	for (size_t i = 0; i < column_count(dispatches->sheet); i++)
+	for (size_t i = 0; i < column_count(dispatches->source); i++)
 		for (size_t state = 0; state < GT_STATE_COUNT; state++)
 			free(dispatches->doubts[i].whys[state]);
 	if (dispatches->has_include)

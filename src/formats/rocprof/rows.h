@@ -53,8 +53,8 @@ struct gt_dispatch {
 
 struct gt_dispatches;
 
-/* With `filtered`, only the launches that pass the sheet's filters on kernels and devices. */
-struct gt_dispatches *gt_dispatches_open(const struct gt_rocprof_rows *sheet, bool filtered);
+/* With `filtered`, only the launches that pass the source's filters on kernels and devices. */
+struct gt_dispatches *gt_dispatches_open(const struct gt_rocprof_rows *source, bool filtered);
 /* 1 for a launch, which holds until the next; 0 at the end; or -1. */
 int gt_dispatches_next(struct gt_dispatches *dispatches, struct gt_dispatch *dispatch);
 /* Of the last launch. NAN for a value that is missing or not believed. */
@@ -62,19 +62,17 @@ gt_number gt_dispatches_value(struct gt_dispatches *dispatches, size_t column);
 /* Warns of each column that had values that were not plain measurements. Accepts NULL. */
 void gt_dispatches_close(struct gt_dispatches *dispatches);
 
-/* Calls `visit` for each span of the sheet's processes, by start. Times are the sheet's. */
-int gt_sheet_spans(const struct gt_rocprof_rows *sheet,
-		   void (*visit)(void *context, const struct gt_span *), void *context);
+/* Calls `visit` for each span of the source's processes, by start. Times are the source's. */
+int gt_rocprof_spans(const struct gt_rocprof_rows *source,
+		     void (*visit)(void *context, const struct gt_span *), void *context);
 /* The device's number among the agents, of which the host is 0. */
-int64_t gt_sheet_agent(const struct gt_rocprof_rows *sheet, const struct gt_device *device);
+int64_t gt_rocprof_agent(const struct gt_rocprof_rows *source, const struct gt_device *device);
 /* The launches and metrics of a summary's view. The caller releases `columns`. */
-struct gt_rocprof_rows gt_sheet_of_summary(const struct gt_summary *summary,
-					   struct gt_counter_file *columns);
+struct gt_rocprof_rows gt_rocprof_of_summary(const struct gt_summary *summary,
+					     struct gt_counter_file *columns);
 
 /* Reads "[1, 3, [8-12]]". */
 int gt_iterations_parse(struct gt_iterations *iterations, const char *text);
-/* Text in double quotes, which a spreadsheet will not run as a formula. */
-void gt_put_quoted(FILE *out, const char *text);
 /* ",123", or "," for GT_UNKNOWN. */
 void gt_put_cell(FILE *out, int64_t number);
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/csv_writer.h"
 #include "base/json_writer.h"
 #include "base/map.h"
 #include "metrics/catalog.h"
@@ -11,7 +12,7 @@
 
 #define FIRST_GPU_LANE 6
 
-static void put_header(FILE *out, const struct gt_rocprof_rows *sheet, enum gt_v1_times times)
+static void put_header(FILE *out, const struct gt_rocprof_rows *source, enum gt_v1_times times)
 {
 	struct gt_strings names = {0};
 
@@ -19,7 +20,7 @@ static void put_header(FILE *out, const struct gt_rocprof_rows *sheet, enum gt_v
 			 "Index KernelName gpu-id queue-id queue-index pid tid grd wgr lds scr "
 			 "arch_vgpr accum_vgpr sgpr wave_size sig obj",
 			 " ");
-	GT_EACH(counter, sheet->job->counters)
+	GT_EACH(counter, source->job->counters)
 		gt_strings_add(&names, counter->name);
 	if (times)
 		gt_strings_split(&names, "DispatchNs BeginNs EndNs CompleteNs", " ");
@@ -99,19 +100,19 @@ static void put_times(FILE *out, const struct gt_dispatch *dispatch, enum gt_v1_
 	fputc('\n', out);
 }
 
-int64_t gt_v1_write_results(FILE *out, const struct gt_rocprof_rows *sheet, enum gt_v1_times times)
+int64_t gt_v1_write_results(FILE *out, const struct gt_rocprof_rows *source, enum gt_v1_times times)
 {
-	struct gt_dispatches *dispatches = gt_dispatches_open(sheet, true);
+	struct gt_dispatches *dispatches = gt_dispatches_open(source, true);
 	struct gt_dispatch dispatch;
 	struct gt_map *queues = NULL;
-	bool *raw = find_raw(sheet->job);
+	bool *raw = find_raw(source->job);
 	int result = dispatches ? 1 : -1;
 	int64_t rows = 0;
 
-	put_header(out, sheet, times);
+	put_header(out, source, times);
 	for (; result > 0 && (result = gt_dispatches_next(dispatches, &dispatch)) > 0; rows++) {
 		put_launch(out, &dispatch, queue_index(&queues, &dispatch));
-		for (size_t i = 0; i < sheet->job->counters.count; i++) {
+		for (size_t i = 0; i < source->job->counters.count; i++) {
 			gt_number value = gt_dispatches_value(dispatches, i);
 
 			if (isnan(value))
@@ -149,25 +150,25 @@ static void add_span(void *context, const struct gt_span *span)
 	struct summing *summing = context;
 
 	if (gt_span_domain(span) == summing->domain && span->duration_ns != GT_UNKNOWN)
-		gt_totals_add(&summing->totals, span_name(span), span->duration_ns);
+		gt_totals_add_time(&summing->totals, span_name(span), span->duration_ns);
 }
 
-int64_t gt_v1_write_stats(FILE *out, const struct gt_rocprof_rows *sheet, enum gt_domain domain)
+int64_t gt_v1_write_stats(FILE *out, const struct gt_rocprof_rows *source, enum gt_domain domain)
 {
 	struct summing summing = {.domain = domain};
 	struct gt_totals *totals = &summing.totals;
-	int failed = domain == GT_DOMAIN_KERNEL ? gt_totals_add_kernels(totals, sheet, true, NULL)
-						: gt_sheet_spans(sheet, add_span, &summing);
-	int64_t rows = (int64_t)totals->items.count;
+	int failed = domain == GT_DOMAIN_KERNEL ? gt_totals_add_kernels(totals, source, true, NULL)
+						: gt_rocprof_spans(source, add_span, &summing);
+	int64_t rows = (int64_t)totals->count;
 
 	gt_totals_sort(totals);
 	fputs("\"Name\",\"Calls\",\"TotalDurationNs\",\"AverageNs\",\"Percentage\"\n", out);
-	GT_EACH(total, totals->items) {
-		struct gt_label share = gt_exact(totals->sum ? 100 * total->sum / totals->sum : 0);
+	GT_EACH(total, *totals) {
+		struct gt_label share = gt_exact(totals->ns ? 100 * total->ns / totals->ns : 0);
 
 		gt_put_quoted(out, total->name);
-		fprintf(out, ",%" PRId64 ",%.0Lf,%.0Lf,%s%s\n", total->calls, total->sum,
-			floorl(total->sum / (gt_number)total->calls), share.text,
+		fprintf(out, ",%" PRId64 ",%.0Lf,%.0Lf,%s%s\n", total->count, total->ns,
+			floorl(total->ns / (gt_number)total->count), share.text,
 			strpbrk(share.text, ".e") ? "" : ".0");
 	}
 	gt_totals_free(totals);
@@ -233,7 +234,7 @@ static void put_span(void *context, const struct gt_span *span)
 			  span->start_ns, span->duration_ns < 0 ? 0 : span->duration_ns);
 }
 
-int64_t gt_v1_write_trace(FILE *out, const struct gt_rocprof_rows *sheet, const bool *wanted)
+int64_t gt_v1_write_trace(FILE *out, const struct gt_rocprof_rows *source, const bool *wanted)
 {
 	struct tracing tracing = {.json = {.out = out, .spread = 2}, .wanted = wanted};
 	struct gt_json *json = &tracing.json;
@@ -246,15 +247,16 @@ int64_t gt_v1_write_trace(FILE *out, const struct gt_rocprof_rows *sheet, const 
 	for (size_t domain = 0; domain < GT_DOMAIN_COUNT; domain++)
 		if (wanted[domain] && lanes[domain].name)
 			put_lane(json, lanes[domain].number, lanes[domain].name);
-	GT_EACH(device, sheet->file->run.devices) {
-		char *name = gt_format("GPU%" PRId64, gt_sheet_agent(sheet, device));
+	GT_EACH(device, source->file->run.devices) {
+		char *name = gt_format("GPU%" PRId64, gt_rocprof_agent(source, device));
 
-		put_lane(json, FIRST_GPU_LANE + gt_sheet_agent(sheet, device), name);
+		put_lane(json, FIRST_GPU_LANE + gt_rocprof_agent(source, device), name);
 		free(name);
 	}
 
-	struct gt_dispatches *dispatches =
-		gt_sheet_spans(sheet, put_span, &tracing) ? NULL : gt_dispatches_open(sheet, true);
+	struct gt_dispatches *dispatches = gt_rocprof_spans(source, put_span, &tracing)
+						   ? NULL
+						   : gt_dispatches_open(source, true);
 	int result = dispatches ? 1 : -1;
 
 	while (result > 0 && (result = gt_dispatches_next(dispatches, &dispatch)) > 0)
@@ -271,15 +273,15 @@ int64_t gt_v1_write_trace(FILE *out, const struct gt_rocprof_rows *sheet, const 
 	return result < 0 ? -1 : tracing.events;
 }
 
-int64_t gt_v1_write_machine(FILE *out, const struct gt_rocprof_rows *sheet)
+int64_t gt_v1_write_machine(FILE *out, const struct gt_rocprof_rows *source)
 {
-	GT_EACH(device, sheet->file->run.devices) {
+	GT_EACH(device, source->file->run.devices) {
 		fprintf(out, "Agent %" PRId64 "\n  Name: %s\n  Marketing Name: %s\n",
-			gt_sheet_agent(sheet, device), device->arch ? device->arch : "",
+			gt_rocprof_agent(source, device), device->arch ? device->arch : "",
 			device->name ? device->name : "");
 		GT_EACH(property, device->properties)
 			fprintf(out, "  %s: %s\n", property->key,
 				property->value ? property->value : "");
 	}
-	return (int64_t)sheet->file->run.devices.count;
+	return (int64_t)source->file->run.devices.count;
 }

@@ -4,6 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/csv_writer.h"
+#include "base/table.h"
+
 #define SUMMARY_NAME_COLUMNS 48
 
 const char *const gt_v3_domain_names[GT_DOMAIN_COUNT] = {"kernel", "hip_api", "hsa_api",
@@ -62,9 +65,9 @@ static void put_counter(FILE *out, const struct gt_dispatch *dispatch, const cha
 	fputc('\n', out);
 }
 
-int64_t gt_v3_write_counters(FILE *out, const struct gt_rocprof_rows *sheet)
+int64_t gt_v3_write_counters(FILE *out, const struct gt_rocprof_rows *source)
 {
-	struct gt_dispatches *dispatches = gt_dispatches_open(sheet, true);
+	struct gt_dispatches *dispatches = gt_dispatches_open(source, true);
 	struct gt_dispatch dispatch;
 	int result = dispatches ? 1 : -1;
 	int64_t rows = 0;
@@ -75,8 +78,8 @@ int64_t gt_v3_write_counters(FILE *out, const struct gt_rocprof_rows *sheet)
 		   "Accum_VGPR_Count SGPR_Count Counter_Name Counter_Value Start_Timestamp "
 		   "End_Timestamp");
 	while (result > 0 && (result = gt_dispatches_next(dispatches, &dispatch)) > 0)
-		for (size_t i = 0; i < sheet->job->counters.count; i++) {
-			const struct gt_listed_counter *counter = &sheet->job->counters.items[i];
+		for (size_t i = 0; i < source->job->counters.count; i++) {
+			const struct gt_listed_counter *counter = &source->job->counters.items[i];
 
 			if (counter->device != GT_UNKNOWN &&
 			    counter->device != dispatch.row.device->index)
@@ -109,11 +112,11 @@ static void put_kernel(FILE *out, const struct gt_dispatch *dispatch)
 	fputc('\n', out);
 }
 
-static int64_t write_kernels(FILE *out, const struct gt_rocprof_rows *sheet)
+static int64_t write_kernels(FILE *out, const struct gt_rocprof_rows *source)
 {
 	/* Filters limit counting and not tracing, so they hold here only where nothing is counted.
 	 */
-	struct gt_dispatches *dispatches = gt_dispatches_open(sheet, !sheet->job);
+	struct gt_dispatches *dispatches = gt_dispatches_open(source, !source->job);
 	struct gt_dispatch dispatch;
 	int result = dispatches ? 1 : -1;
 	int64_t rows = 0;
@@ -131,7 +134,7 @@ static int64_t write_kernels(FILE *out, const struct gt_rocprof_rows *sheet)
 
 /* For both rows and statistics: those go to `out`, or these to `totals`. */
 struct visit {
-	const struct gt_rocprof_rows *sheet;
+	const struct gt_rocprof_rows *source;
 	enum gt_domain domain;
 	FILE *out;
 	int64_t rows;
@@ -141,13 +144,13 @@ struct visit {
 
 static void put_copy(const struct visit *visit, const struct gt_span *span)
 {
-	const struct gt_run *run = &visit->sheet->file->run;
+	const struct gt_run *run = &visit->source->file->run;
 	const char *direction = gt_copy_direction(span);
 	int64_t agent =
 		span->source < 0
 			? 0
-			: gt_sheet_agent(
-				  visit->sheet,
+			: gt_rocprof_agent(
+				  visit->source,
 				  &run->devices.items[run->sources.items[span->source].device]);
 
 	fprintf(visit->out,
@@ -157,15 +160,18 @@ static void put_copy(const struct visit *visit, const struct gt_span *span)
 		gt_ends_with(direction, "HOST") ? 0 : agent);
 }
 
+static const char *call_domain(enum gt_domain domain, const char *name)
+{
+	if (domain == GT_DOMAIN_MARKER)
+		return "MARKER_CORE_API";
+	if (domain == GT_DOMAIN_HSA)
+		return gt_starts_with(name, "hsa_amd_") ? "HSA_AMD_EXT_API" : "HSA_CORE_API";
+	return gt_starts_with(name, "__hip") ? "HIP_COMPILER_API_EXT" : "HIP_RUNTIME_API_EXT";
+}
+
 static void put_call(const struct visit *visit, const struct gt_span *span)
 {
-	const char *domain = visit->domain == GT_DOMAIN_MARKER        ? "MARKER_CORE_API"
-			     : gt_starts_with(span->name, "hsa_amd_") ? "HSA_AMD_EXT_API"
-			     : visit->domain == GT_DOMAIN_HSA         ? "HSA_CORE_API"
-			     : gt_starts_with(span->name, "__hip")    ? "HIP_COMPILER_API_EXT"
-								      : "HIP_RUNTIME_API_EXT";
-
-	fprintf(visit->out, "\"%s\",", domain);
+	fprintf(visit->out, "\"%s\",", call_domain(visit->domain, span->name));
 	gt_put_quoted(visit->out, span->name);
 	gt_put_cell(visit->out, span->pid);
 	gt_put_cell(visit->out, span->thread);
@@ -185,19 +191,19 @@ static void put_span(void *context, const struct gt_span *span)
 	visit->rows++;
 }
 
-int64_t gt_v3_write_trace(FILE *out, const struct gt_rocprof_rows *sheet, enum gt_domain domain)
+int64_t gt_v3_write_trace(FILE *out, const struct gt_rocprof_rows *source, enum gt_domain domain)
 {
-	struct visit visit = {.sheet = sheet, .domain = domain, .out = out};
+	struct visit visit = {.source = source, .domain = domain, .out = out};
 
 	if (domain == GT_DOMAIN_KERNEL)
-		return write_kernels(out, sheet);
+		return write_kernels(out, source);
 	put_header(out,
 		   domain == GT_DOMAIN_COPY
 			   ? "Kind Direction Stream_Id Source_Agent_Id Destination_Agent_Id "
 			     "Correlation_Id Start_Timestamp End_Timestamp"
 			   : "Domain Function Process_Id Thread_Id Correlation_Id Start_Timestamp "
 			     "End_Timestamp");
-	return gt_sheet_spans(sheet, put_span, &visit) ? -1 : visit.rows;
+	return gt_rocprof_spans(source, put_span, &visit) ? -1 : visit.rows;
 }
 
 /* A column is the property of its name in lower case, or ours of the same meaning, or 0. */
@@ -234,7 +240,7 @@ static void put_agent(FILE *out, const struct gt_device *device, int64_t node, c
 	fputc('\n', out);
 }
 
-int64_t gt_v3_write_agents(FILE *out, const struct gt_rocprof_rows *sheet)
+int64_t gt_v3_write_agents(FILE *out, const struct gt_rocprof_rows *source)
 {
 	const struct gt_rocprof_rows by_node = {0};
 	char *header =
@@ -246,11 +252,11 @@ int64_t gt_v3_write_agents(FILE *out, const struct gt_rocprof_rows *sheet)
 	gt_strings_split(&columns, agent_columns, " ");
 	put_header(out, header);
 	put_agent(out, &(struct gt_device){.vendor = "CPU"}, 0, "CPU", &columns);
-	GT_EACH(device, sheet->file->run.devices)
-		put_agent(out, device, gt_sheet_agent(&by_node, device), "GPU", &columns);
+	GT_EACH(device, source->file->run.devices)
+		put_agent(out, device, gt_rocprof_agent(&by_node, device), "GPU", &columns);
 	gt_strings_free(&columns);
 	free(header);
-	return 1 + (int64_t)sheet->file->run.devices.count;
+	return 1 + (int64_t)source->file->run.devices.count;
 }
 
 static void add_span(void *context, const struct gt_span *span)
@@ -264,35 +270,36 @@ static void add_span(void *context, const struct gt_span *span)
 			     ? gt_format("MEMORY_COPY_%s", gt_copy_direction(span))
 			     : gt_strdup(span->name);
 
-	gt_totals_add(visit->totals, visit->as_name ? visit->as_name : name, span->duration_ns);
+	gt_totals_add_time(visit->totals, visit->as_name ? visit->as_name : name,
+			   span->duration_ns);
 	free(name);
 }
 
-static int add_domain(struct gt_totals *totals, const struct gt_rocprof_rows *sheet,
+static int add_domain(struct gt_totals *totals, const struct gt_rocprof_rows *source,
 		      enum gt_domain domain, const char *as_name)
 {
 	struct visit visit = {.domain = domain, .totals = totals, .as_name = as_name};
 
-	return domain == GT_DOMAIN_KERNEL ? gt_totals_add_kernels(totals, sheet, false, as_name)
-					  : gt_sheet_spans(sheet, add_span, &visit);
+	return domain == GT_DOMAIN_KERNEL ? gt_totals_add_kernels(totals, source, false, as_name)
+					  : gt_rocprof_spans(source, add_span, &visit);
 }
 
 /* Releases the totals. */
 static int64_t put_totals(FILE *out, struct gt_totals *totals, int failed)
 {
-	int64_t rows = (int64_t)totals->items.count;
+	int64_t rows = (int64_t)totals->count;
 
 	gt_totals_sort(totals);
 	put_header(out, "Name Calls TotalDurationNs AverageNs Percentage MinNs MaxNs StdDev");
-	GT_EACH(total, totals->items) {
-		gt_number share = totals->sum ? 100 * total->sum / totals->sum : 0;
-		gt_number calls = (gt_number)total->calls;
+	GT_EACH(total, *totals) {
+		gt_number share = totals->ns ? 100 * total->ns / totals->ns : 0;
+		gt_number calls = (gt_number)total->count;
 
 		gt_put_quoted(out, total->name);
-		fprintf(out, ",%" PRId64 ",%.0Lf", total->calls, total->sum);
-		put_double(out, total->sum / calls, 0.01L);
+		fprintf(out, ",%" PRId64 ",%.0Lf", total->count, total->ns);
+		put_double(out, total->ns / calls, 0.01L);
 		fprintf(out, share >= 1 ? ",%.2Lf" : share > 0.01L ? ",%.4Lf" : ",%.3Le", share);
-		fprintf(out, ",%" PRId64 ",%" PRId64, total->min, total->max);
+		fprintf(out, ",%" PRId64 ",%" PRId64, total->shortest_ns, total->longest_ns);
 		put_double(out, calls > 1 ? sqrtl(fmaxl(total->squares, 0) / (calls - 1)) : 0,
 			   0.01L);
 		fputc('\n', out);
@@ -301,45 +308,50 @@ static int64_t put_totals(FILE *out, struct gt_totals *totals, int failed)
 	return failed ? -1 : rows;
 }
 
-int64_t gt_v3_write_stats(FILE *out, const struct gt_rocprof_rows *sheet, enum gt_domain domain)
+int64_t gt_v3_write_stats(FILE *out, const struct gt_rocprof_rows *source, enum gt_domain domain)
 {
 	struct gt_totals totals = {0};
-	int failed = add_domain(&totals, sheet, domain, NULL);
+	int failed = add_domain(&totals, source, domain, NULL);
 
 	return put_totals(out, &totals, failed);
 }
 
-int64_t gt_v3_write_domain_stats(FILE *out, const struct gt_rocprof_rows *sheet, const bool *wanted)
+int64_t gt_v3_write_domain_stats(FILE *out, const struct gt_rocprof_rows *source,
+				 const bool *wanted)
 {
 	struct gt_totals totals = {0};
 	int failed = 0;
 
 	for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT && !failed; domain++)
-		failed =
-			wanted[domain] && add_domain(&totals, sheet, domain, domain_titles[domain]);
+		failed = wanted[domain] &&
+			 add_domain(&totals, source, domain, domain_titles[domain]);
 	return put_totals(out, &totals, failed);
 }
 
-int gt_v3_put_summary(FILE *out, const struct gt_rocprof_rows *sheet, const bool *wanted)
+int gt_v3_put_summary(FILE *out, const struct gt_rocprof_rows *source, const bool *wanted)
 {
+	const struct gt_style style = gt_style_for(out);
+	struct gt_totals totals[GT_DOMAIN_COUNT] = {0};
 	int failed = 0;
 
-	fprintf(out, "%-*s  %-15s  %8s  %15s  %14s\n", SUMMARY_NAME_COLUMNS, "NAME", "DOMAIN",
-		"CALLS", "DURATION (nsec)", "AVERAGE (nsec)");
 	for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT && !failed; domain++) {
-		struct gt_totals totals = {0};
-
-		failed = wanted[domain] && add_domain(&totals, sheet, domain, NULL);
-		gt_totals_sort(&totals);
-		GT_EACH(total, totals.items) {
-			char *name = gt_fit(total->name, SUMMARY_NAME_COLUMNS);
-
-			fprintf(out, "%-*s  %-15s  %8" PRId64 "  %15.0Lf  %14.0Lf\n",
-				SUMMARY_NAME_COLUMNS, name, domain_titles[domain], total->calls,
-				total->sum, total->sum / (gt_number)total->calls);
-			free(name);
-		}
-		gt_totals_free(&totals);
+		failed = wanted[domain] && add_domain(&totals[domain], source, domain, NULL);
+		gt_totals_sort(&totals[domain]);
 	}
+	for (struct gt_table table = gt_table_make(out, &style, "<<"); gt_table_pass(&table);) {
+		GT_TABLE_ROW(&table, GT_PLAIN, "NAME", "DOMAIN", "CALLS", "DURATION (nsec)",
+			     "AVERAGE (nsec)", "");
+		for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT; domain++)
+			GT_EACH(total, totals[domain]) {
+				char *name = gt_fit(total->name, SUMMARY_NAME_COLUMNS);
+
+				GT_TABLE_ROW(&table, GT_PLAIN, name, domain_titles[domain],
+					     gt_exact(total->count).text, gt_exact(total->ns).text,
+					     gt_exact(rintl(total->ns / total->count)).text, "");
+				free(name);
+			}
+	}
+	for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT; domain++)
+		gt_totals_free(&totals[domain]);
 	return failed ? -1 : 0;
 }

@@ -8,7 +8,7 @@
 
 struct writer {
 	struct gt_json json;
-	const struct gt_rocprof_rows *sheet;
+	const struct gt_rocprof_rows *source;
 	struct gt_dispatches *dispatches;
 	int64_t kernels_seen;
 };
@@ -78,7 +78,7 @@ static void put_launch(struct writer *writer, const struct gt_dispatch *dispatch
 
 static void put_counters(struct writer *writer, const struct gt_dispatch *dispatch)
 {
-	const struct gt_job *job = writer->sheet->job;
+	const struct gt_job *job = writer->source->job;
 	struct gt_json *json = &writer->json;
 
 	if (!job->counters.count)
@@ -107,7 +107,7 @@ static int put_list(struct writer *writer, const char *key, put_function *put)
 {
 	struct gt_dispatch dispatch;
 
-	writer->dispatches = put ? gt_dispatches_open(writer->sheet, put == put_counters) : NULL;
+	writer->dispatches = put ? gt_dispatches_open(writer->source, put == put_counters) : NULL;
 
 	int result = !put ? 0 : writer->dispatches ? 1 : -1;
 
@@ -119,15 +119,15 @@ static int put_list(struct writer *writer, const char *key, put_function *put)
 	return result;
 }
 
-static void put_agents(struct gt_json *json, const struct gt_rocprof_rows *sheet)
+static void put_agents(struct gt_json *json, const struct gt_rocprof_rows *source)
 {
 	gt_json_open(json, "agents", '[');
-	GT_EACH(device, sheet->file->run.devices) {
+	GT_EACH(device, source->file->run.devices) {
 		gt_json_open(json, NULL, '{');
-		put_handle(json, "id", gt_sheet_agent(sheet, device));
+		put_handle(json, "id", gt_rocprof_agent(source, device));
 		gt_json_integer(json, "type", AGENT_TYPE_GPU);
-		gt_json_integer(json, "node_id", gt_sheet_agent(sheet, device));
-		gt_json_integer(json, "logical_node_id", gt_sheet_agent(sheet, device));
+		gt_json_integer(json, "node_id", gt_rocprof_agent(source, device));
+		gt_json_integer(json, "logical_node_id", gt_rocprof_agent(source, device));
 		gt_json_text(json, "name", device->arch);
 		gt_json_text(json, "product_name", device->name);
 		GT_EACH(property, device->properties) {
@@ -153,9 +153,9 @@ static void put_names(struct gt_json *json, const struct gt_job *job)
 	gt_json_close(json, ']');
 }
 
-int64_t gt_v3_write_json(FILE *out, const struct gt_rocprof_rows *sheet, bool with_launches)
+int64_t gt_v3_write_json(FILE *out, const struct gt_rocprof_rows *source, bool with_launches)
 {
-	struct writer writer = {.json = {.out = out, .spread = 5}, .sheet = sheet};
+	struct writer writer = {.json = {.out = out, .spread = 5}, .source = source};
 	struct gt_json *json = &writer.json;
 
 	gt_json_open(json, NULL, '{');
@@ -163,11 +163,11 @@ int64_t gt_v3_write_json(FILE *out, const struct gt_rocprof_rows *sheet, bool wi
 	gt_json_open(json, NULL, '{');
 	gt_json_open(json, "metadata", '{');
 	gt_json_integer(json, "pid",
-			sheet->pids.count ? strtoll(sheet->pids.items[0], NULL, 10) : 0);
-	gt_json_strings(json, "command", &sheet->file->run.command);
+			source->pids.count ? strtoll(source->pids.items[0], NULL, 10) : 0);
+	gt_json_strings(json, "command", &source->file->run.command);
 	gt_json_close(json, '}');
-	put_agents(json, sheet);
-	put_names(json, sheet->job);
+	put_agents(json, source);
+	put_names(json, source->job);
 
 	int failed = put_list(&writer, "kernel_symbols", put_symbol);
 

@@ -6,11 +6,11 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/helper.h"
+#include "base/child.h"
 #include "base/shared/clock.h"
+#include "base/signals.h"
 
 #define START_LIMIT_NS (20 * GT_NS_PER_S)
 #define FINISH_LIMIT_NS (3 * GT_NS_PER_S / 2)
@@ -19,42 +19,34 @@
 
 _Noreturn static void serve(const struct gt_sampling_job *job, int samples, int control)
 {
-	sigset_t terminal;
-
 	/* Ctrl-C is for the program, and its last samples are still wanted. */
-	sigemptyset(&terminal);
-	sigaddset(&terminal, SIGINT);
-	sigaddset(&terminal, SIGQUIT);
-	sigaddset(&terminal, SIGTERM);
-	sigaddset(&terminal, SIGHUP);
-	sigaddset(&terminal, SIGUSR1);
-	sigaddset(&terminal, SIGUSR2);
+	sigset_t terminal = gt_ending_signals((const int[]){SIGUSR1, SIGUSR2, 0});
+
 	sigprocmask(SIG_BLOCK, &terminal, NULL);
-	gt_helper_detach();
+	close(STDIN_FILENO);
+	open("/dev/null", O_RDONLY);
 	gt_schedule_run(job, samples, control);
 	_exit(0);
 }
 
-void gt_sampler_process_start(struct gt_sampler_process *feed, const struct gt_sampling_job *job)
+void gt_sampler_process_start(struct gt_sampler_process *process, const struct gt_sampling_job *job)
 {
 	int samples[2] = {-1, -1}, control[2] = {-1, -1};
 	bool made = !pipe2(samples, O_CLOEXEC) &&
 		    !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control);
-
-	fflush(NULL);
-
-	pid_t child = made ? fork() : -1;
+	pid_t child = made ? gt_child_fork("the sampler", SIGKILL) : -1;
 
 	if (!child)
 		serve(job, samples[1], control[1]);
-	*feed = (struct gt_sampler_process){
+	*process = (struct gt_sampler_process){
 		.plan = &job->plan->plan, .samples = samples[0], .control = control[0]};
 	if (child < 0) {
-		feed->failure = gt_format("the sampler could not be started: %s", strerror(errno));
+		process->failure =
+			gt_format("the sampler could not be started: %s", strerror(errno));
 		close(samples[0]);
 		close(control[0]);
 	} else {
-		feed->child = child;
+		process->child = child;
 		fcntl(samples[0], F_SETFL, O_NONBLOCK);
 		fcntl(samples[0], F_SETPIPE_SZ, PIPE_BYTES);
 	}
@@ -63,31 +55,31 @@ void gt_sampler_process_start(struct gt_sampler_process *feed, const struct gt_s
 }
 
 /* Gives the child's wait status. */
-static int end(struct gt_sampler_process *feed)
+static int end(struct gt_sampler_process *process)
 {
-	int status = gt_helper_reap(feed->child);
+	int status = gt_child_reap(process->child);
 
-	close(feed->samples);
-	close(feed->control);
-	feed->child = 0;
+	close(process->samples);
+	close(process->control);
+	process->child = 0;
 	return status;
 }
 
-static void fail(struct gt_sampler_process *feed, char *why)
+static void fail(struct gt_sampler_process *process, char *why)
 {
-	end(feed);
-	feed->failure = why;
+	end(process);
+	process->failure = why;
 }
 
 /* A vendor library may have written over the child's memory, so nothing is taken on trust. */
-static bool take_window(const struct gt_sampler_process *feed, const struct gt_message *head,
+static bool take_window(const struct gt_sampler_process *process, const struct gt_message *head,
 			char *body, const struct gt_window_reader *reader)
 {
-	if (head->pass >= feed->plan->passes.count || !head->count)
+	if (head->pass >= process->plan->passes.count || !head->count)
 		return false;
 
 	struct gt_window window = {.pass = head->pass,
-				   .width = feed->plan->passes.items[head->pass].counters.count,
+				   .width = process->plan->passes.items[head->pass].counters.count,
 				   .fine = head->fine,
 				   .count = head->count,
 				   .edges = (int64_t *)(void *)body};
@@ -102,98 +94,96 @@ static bool take_window(const struct gt_sampler_process *feed, const struct gt_m
 	return true;
 }
 
-static void take_message(struct gt_sampler_process *feed, const struct gt_message *head, char *body,
-			 const struct gt_window_reader *reader)
+static void take_message(struct gt_sampler_process *process, const struct gt_message *head,
+			 char *body, const struct gt_window_reader *reader)
 {
 	if (head->kind == GT_MESSAGE_READY)
-		feed->ready = true;
+		process->ready = true;
 	else if (head->kind == GT_MESSAGE_OVERRUN)
-		feed->overruns++;
+		process->overruns++;
 	else if (head->kind == GT_MESSAGE_END)
-		fail(feed, head->size ? gt_strndup(body, strnlen(body, head->size)) : NULL);
-	else if (head->kind != GT_MESSAGE_WINDOW || !take_window(feed, head, body, reader))
-		fail(feed, gt_strdup("the sampler sent nonsense"));
+		fail(process, head->size ? gt_strndup(body, strnlen(body, head->size)) : NULL);
+	else if (head->kind != GT_MESSAGE_WINDOW || !take_window(process, head, body, reader))
+		fail(process, gt_strdup("the sampler sent nonsense"));
 }
 
-static void take_messages(struct gt_sampler_process *feed, const struct gt_window_reader *reader)
+static void take_messages(struct gt_sampler_process *process, const struct gt_window_reader *reader)
 {
-	struct gt_text *unread = &feed->unread;
+	struct gt_text *unread = &process->unread;
 	struct gt_message head;
 	size_t used = 0;
 
-	while (feed->child && unread->length - used >= sizeof(head)) {
+	while (process->child && unread->length - used >= sizeof(head)) {
 		memcpy(&head, unread->data + used, sizeof(head));
 		if (unread->length - used - sizeof(head) < head.size)
 			break;
-		take_message(feed, &head, unread->data + used + sizeof(head), reader);
+		take_message(process, &head, unread->data + used + sizeof(head), reader);
 		used += sizeof(head) + head.size;
 	}
 	unread->length -= used;
 	memmove(unread->data, unread->data + used, unread->length);
 }
 
-void gt_sampler_process_read(struct gt_sampler_process *feed, const struct gt_window_reader *reader)
+void gt_sampler_process_read(struct gt_sampler_process *process,
+			     const struct gt_window_reader *reader)
 {
 	char block[65536];
 
-	for (size_t taken = 0; feed->child && taken < PIPE_BYTES; taken += sizeof(block)) {
-		ssize_t got = read(feed->samples, block, sizeof(block));
+	for (size_t taken = 0; process->child && taken < PIPE_BYTES; taken += sizeof(block)) {
+		ssize_t got = read(process->samples, block, sizeof(block));
 
 		if (got < 0)
 			return;
 		if (got) {
-			gt_text_append(&feed->unread, block, (size_t)got);
-			take_messages(feed, reader);
+			gt_text_append(&process->unread, block, (size_t)got);
+			take_messages(process, reader);
 			continue;
 		}
 
-		int status = end(feed);
-
-		feed->failure =
-			gt_format("the sampler crashed (%s)",
-				  WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited");
+		gt_child_fail("the sampler", end(process));
+		process->failure = gt_strdup(gt_error());
 	}
 }
 
-static void read_until(struct gt_sampler_process *feed, const struct gt_window_reader *reader,
+static void read_until(struct gt_sampler_process *process, const struct gt_window_reader *reader,
 		       bool ready_is_enough, int64_t limit_ns)
 {
 	int64_t deadline = gt_now_ns() + limit_ns;
 
-	while (feed->child && !(ready_is_enough && feed->ready)) {
-		bool silent = poll(&(struct pollfd){feed->samples, POLLIN, 0}, 1, 50) <= 0;
+	while (process->child && !(ready_is_enough && process->ready)) {
+		bool silent = poll(&(struct pollfd){process->samples, POLLIN, 0}, 1, 50) <= 0;
 
 		if (silent && gt_now_ns() > deadline)
-			fail(feed, gt_format("the sampler gave no answer in %s",
-					     gt_scaled(limit_ns, "ns").text));
-		gt_sampler_process_read(feed, reader);
+			fail(process, gt_format("the sampler gave no answer in %s",
+						gt_scaled(limit_ns, "ns").text));
+		gt_sampler_process_read(process, reader);
 	}
 }
 
-void gt_sampler_process_await(struct gt_sampler_process *feed,
+void gt_sampler_process_await(struct gt_sampler_process *process,
 			      const struct gt_window_reader *reader)
 {
-	read_until(feed, reader, true, START_LIMIT_NS);
+	read_until(process, reader, true, START_LIMIT_NS);
 }
 
-void gt_sampler_process_wind_up(struct gt_sampler_process *feed)
+void gt_sampler_process_wind_up(struct gt_sampler_process *process)
 {
-	if (feed->child)
-		send(feed->control, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+	if (process->child)
+		send(process->control, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-void gt_sampler_process_finish(struct gt_sampler_process *feed,
+void gt_sampler_process_finish(struct gt_sampler_process *process,
 			       const struct gt_window_reader *reader)
 {
-	gt_sampler_process_wind_up(feed);
-	read_until(feed, reader, false, FINISH_LIMIT_NS);
+	gt_sampler_process_wind_up(process);
+	read_until(process, reader, false, FINISH_LIMIT_NS);
 }
 
-void gt_sampler_process_close(struct gt_sampler_process *feed)
+void gt_sampler_process_close(struct gt_sampler_process *process)
 {
-	if (feed->child)
-		end(feed);
-	free(feed->unread.data);
-	free(feed->failure);
-	*feed = (struct gt_sampler_process){0};
+	if (process->child)
+		end(process);
+	free(process->unread.data);
+	free(process->failure);
+	*process = (struct gt_sampler_process){0};
 }

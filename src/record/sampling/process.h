@@ -22,19 +22,20 @@ struct gt_sampler_process {
 	char *failure;    /* why it ended before its time, or NULL */
 };
 
-/* The job's plan must outlive the feed. Like all that follows, a failure sets `failure`. */
-void gt_sampler_process_start(struct gt_sampler_process *feed, const struct gt_sampling_job *job);
+/* The job's plan must outlive the process. Like all that follows, a failure sets `failure`. */
+void gt_sampler_process_start(struct gt_sampler_process *process,
+			      const struct gt_sampling_job *job);
 /* Takes what has come, without waiting. */
-void gt_sampler_process_read(struct gt_sampler_process *feed,
+void gt_sampler_process_read(struct gt_sampler_process *process,
 			     const struct gt_window_reader *reader);
 /* Reads until the counters are running. */
-void gt_sampler_process_await(struct gt_sampler_process *feed,
+void gt_sampler_process_await(struct gt_sampler_process *process,
 			      const struct gt_window_reader *reader);
-/* Asks for the last samples. gt_sampler_process_finish() does so too, but then feeds end one by
+/* Asks for the last samples. gt_sampler_process_finish() does so too, but then processes end one by
  * one. */
-void gt_sampler_process_wind_up(struct gt_sampler_process *feed);
-void gt_sampler_process_finish(struct gt_sampler_process *feed,
+void gt_sampler_process_wind_up(struct gt_sampler_process *process);
+void gt_sampler_process_finish(struct gt_sampler_process *process,
 			       const struct gt_window_reader *reader);
-void gt_sampler_process_close(struct gt_sampler_process *feed);
+void gt_sampler_process_close(struct gt_sampler_process *process);
 
 #endif

@@ -1,4 +1,4 @@
-/* Shared by the files of this room alone. */
+/* Shared by the files of this folder alone. */
 #ifndef GT_RECORD_STACKS_INTERNAL_H
 #define GT_RECORD_STACKS_INTERNAL_H
 
@@ -45,7 +45,7 @@ struct gt_snapshot {
 	bool fragile; /* a stop has been seen to interrupt a call of this thread's */
 	bool only_stack_register;
 	uint64_t pc, registers[GT_REGISTER_COUNT];
-	const char *stack; /* from the stack pointer up */
+	const char *stack; /* from the stack pointer up; NULL for a thread that stays stopped */
 	size_t stack_size;
 };
 
@@ -73,6 +73,11 @@ enum gt_peek_result {
 enum gt_peek_result gt_peek(struct gt_snapshot *snapshot, bool if_running,
 			    char buffer[GT_STACK_BYTES]);
 
+/* The registers of a thread that we trace, at a stop. */
+bool gt_peek_traced(struct gt_snapshot *snapshot);
+/* Two registers of a thread that has been sent SIGSTOP, which needs no tracing. */
+bool gt_peek_stopped(struct gt_snapshot *snapshot, int64_t deadline_ns);
+
 /* symbols.c: the functions of the files that processes have mapped, shared between them. */
 
 struct gt_symbols {
@@ -85,6 +90,8 @@ void gt_symbols_find(struct gt_symbols *symbols, Dwfl_Module *module, uint64_t a
 void gt_symbols_free(struct gt_symbols *symbols);
 
 /* unwind.c */
+
+#define GT_UNKNOWN_MODULE "unknown"
 
 struct gt_unwinder {
 	GT_ARRAY(struct gt_address_space *) spaces;

@@ -135,18 +135,26 @@ static enum gt_peek_result stop_and_copy(struct gt_snapshot *snapshot, char buff
 }
 
 /* The line is the call's number, its arguments, the stack pointer and the program counter. */
-static enum gt_peek_result copy_in_sleep(struct gt_snapshot *snapshot, const char *line,
-					 char buffer[GT_STACK_BYTES])
+static bool read_two_registers(struct gt_snapshot *snapshot, const char *line)
 {
 	const char *last = strrchr(line, ' ');
 	const char *before = last ? memrchr(line, ' ', (size_t)(last - line)) : NULL;
-	char again[256];
 
 	if (!before)
-		return GT_PEEK_SKIPPED;
+		return false;
 	snapshot->only_stack_register = true;
 	snapshot->registers[GT_STACK_REGISTER] = strtoull(before, NULL, 16);
 	snapshot->pc = strtoull(last, NULL, 16);
+	return true;
+}
+
+static enum gt_peek_result copy_in_sleep(struct gt_snapshot *snapshot, const char *line,
+					 char buffer[GT_STACK_BYTES])
+{
+	char again[256];
+
+	if (!read_two_registers(snapshot, line))
+		return GT_PEEK_SKIPPED;
 	copy_stack(snapshot, buffer);
 	/* Had it woken meanwhile, the copy would be of another stack. */
 	return read_proc(snapshot, "syscall", again, sizeof(again)) && gt_same(line, again)
@@ -180,4 +188,19 @@ enum gt_peek_result gt_peek(struct gt_snapshot *snapshot, bool if_running,
 	return state == 'S' && survives_stop(strtol(line, NULL, 10))
 		       ? stop_and_copy(snapshot, buffer)
 		       : copy_in_sleep(snapshot, line, buffer);
+}
+
+bool gt_peek_traced(struct gt_snapshot *snapshot)
+{
+	return copy_registers(snapshot, false);
+}
+
+bool gt_peek_stopped(struct gt_snapshot *snapshot, int64_t deadline_ns)
+{
+	char line[256];
+
+	while (read_proc(snapshot, "syscall", line, sizeof(line)) &&
+	       gt_starts_with(line, "running") && gt_now_ns() < deadline_ns)
+		usleep(1000);
+	return read_two_registers(snapshot, line);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/shared/clock.h"
@@ -68,6 +69,14 @@ static bool read_memory(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *
 	uint64_t offset = address - snapshot->registers[GT_STACK_REGISTER];
 
 	(void)dwfl;
+	if (!snapshot->stack) {
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
+		struct iovec local = {word, sizeof(*word)},
+			     remote = {(void *)address, sizeof(*word)};
+
+		return process_vm_readv(snapshot->thread, &local, 1, &remote, 1, 0) ==
+		       sizeof(*word);
+	}
 	if (offset >= snapshot->stack_size || snapshot->stack_size - offset < sizeof(*word))
 		return false;
 	memcpy(word, snapshot->stack + offset, sizeof(*word));
@@ -140,10 +149,8 @@ static struct gt_address_space *space_of(struct gt_unwinder *unwinder, pid_t pid
 	else
 		free_space(*place);
 	*place = gt_alloc(1, sizeof(**place));
-	**place = (struct gt_address_space){.pid = pid,
-					    .dwfl = dwfl_begin(&file_callbacks),
-
-					    .symbols = &unwinder->symbols};
+	**place = (struct gt_address_space){
+		.pid = pid, .dwfl = dwfl_begin(&file_callbacks), .symbols = &unwinder->symbols};
 	(*place)->attached = (*place)->dwfl && attach(*place);
 	return *place;
 }
@@ -167,15 +174,17 @@ static int take_frame(Dwfl_Frame *state, void *context)
 	if (pc >= start && pc < end) {
 		gt_symbols_find(space->symbols, module, pc, frame);
 	} else {
-		*frame = (struct gt_frame){.function = "[unknown]", .module = "unknown"};
+		*frame = (struct gt_frame){.function = "[unknown]", .module = GT_UNKNOWN_MODULE};
 		space->met_unknown = true;
 	}
 	/* A run of nameless frames in one file says no more than one of them. */
 	if (!space->depth || *frame->function != '[' || frame->function != frame[-1].function)
 		space->depth++;
-	return space->met_unknown || space->depth == GT_DEEPEST_STACK || !--space->steps_left
-		       ? DWARF_CB_ABORT
-		       : DWARF_CB_OK;
+	/* Past unknown code the frames are guesses, which only a crash or a hang is worth. */
+	if (space->met_unknown && space->snapshot->stack)
+		return DWARF_CB_ABORT;
+	return space->depth == GT_DEEPEST_STACK || !--space->steps_left ? DWARF_CB_ABORT
+									: DWARF_CB_OK;
 }
 
 static void walk(struct gt_address_space *space)

@@ -1,6 +1,7 @@
 /* What calibrations found, by the fingerprint of the device that they ran on. */
 #include "base/host.h"
 #include "run/ledger/internal.h"
+#include "run/ledger/ledger.h"
 #include "run/sql.h"
 
 const struct gt_calibrated *gt_calibration_get(const struct gt_calibration *calibration,

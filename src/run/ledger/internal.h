@@ -3,8 +3,10 @@
 #define GT_RUN_LEDGER_INTERNAL_H
 
 #include <sqlite3.h>
+#include <stdint.h>
 
-#include "run/ledger/ledger.h"
+struct gt_device;
+struct gt_labels;
 
 struct gt_ledger {
 	char *folder;

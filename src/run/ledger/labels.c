@@ -1,5 +1,6 @@
 /* What an entry is filtered and found by. */
 #include "run/ledger/internal.h"
+#include "run/ledger/ledger.h"
 #include "run/sql.h"
 
 void gt_labels_add_device(struct gt_labels *labels, const struct gt_device *device)

@@ -54,7 +54,7 @@ static int check_format(sqlite3 *database, const char *path)
 /* SQLite would make the file readable to all. */
 static int create_privately(const char *folder, const char *path)
 {
-	if (gt_folder_make(folder))
+	if (gt_folder_make(folder, 0700))
 		return -1;
 
 	int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "run/ledger/internal.h"
+#include "run/ledger/ledger.h"
 #include "run/sql.h"
 
 static const char *or_empty(const char *text)
@@ -108,7 +109,7 @@ static int keep_copy(struct gt_ledger *ledger, int64_t id, json_object *copy)
 	char *path = gt_format("%s/%s", ledger->folder, name);
 	const char *text = json_object_to_json_string_ext(
 		copy, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_NOSLASHESCAPE);
-	int failed = set_file(ledger, id, name) || gt_folder_make(folder) ||
+	int failed = set_file(ledger, id, name) || gt_folder_make(folder, 0700) ||
 		     gt_file_replace(path, text, strlen(text));
 
 	json_object_put(copy);
@@ -151,17 +152,9 @@ int64_t gt_ledger_add_note(struct gt_ledger *ledger, const struct gt_note *note,
 	return gt_ledger_settle(ledger, failed) ? -1 : id;
 }
 
-static json_object *member(json_object *object, const char *key)
-{
-	json_object *value = NULL;
-
-	json_object_object_get_ex(object, key, &value);
-	return value;
-}
-
 static const char *text_of(json_object *object, const char *key)
 {
-	return json_object_get_string(member(object, key));
+	return json_object_get_string(json_object_object_get(object, key));
 }
 
 /* The entry that a link means, or 0. A run that had not ended had no file yet. */
@@ -171,8 +164,8 @@ static int64_t follow_link(struct gt_ledger *ledger, json_object *link)
 		ledger->database,
 		"SELECT id FROM entries WHERE file = ?1 OR (?1 IS NULL AND id = ?2 AND kind = 'run'"
 		" AND abs(julianday(time) - julianday(?3)) * 86400 < 30)",
-		"tit", text_of(link, "file"), json_object_get_int64(member(link, "id")),
-		text_of(link, "time"));
+		"tit", text_of(link, "file"),
+		json_object_get_int64(json_object_object_get(link, "id")), text_of(link, "time"));
 	int64_t id = link && gt_sql_step(row) > 0 ? gt_sql_integer(row, 0) : 0;
 
 	sqlite3_finalize(row);
@@ -195,13 +188,8 @@ static void read_tags(struct gt_pairs *tags, json_object *object)
 {
 	if (!json_object_is_type(object, json_type_object))
 		return;
-
-	struct json_object_iterator end = json_object_iter_end(object);
-
-	for (struct json_object_iterator at = json_object_iter_begin(object);
-	     !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
-		gt_pairs_set(tags, json_object_iter_peek_name(&at),
-			     or_empty(json_object_get_string(json_object_iter_peek_value(&at))));
+	json_object_object_foreach(object, key, value)
+		gt_pairs_set(tags, key, or_empty(json_object_get_string(value)));
 }
 
 static int restore(struct gt_ledger *ledger, json_object *copy, const char *name)
@@ -211,16 +199,17 @@ static int restore(struct gt_ledger *ledger, json_object *copy, const char *name
 		.verdict = text_of(copy, "verdict"),
 		.saw = text_of(copy, "saw"),
 		.could_not_see = text_of(copy, "could_not_see"),
-		.run = follow_link(ledger, member(copy, "run")),
-		.supersedes = follow_link(ledger, member(copy, "supersedes")),
-		.failure_only = json_object_get_boolean(member(copy, "failure_only")),
+		.run = follow_link(ledger, json_object_object_get(copy, "run")),
+		.supersedes = follow_link(ledger, json_object_object_get(copy, "supersedes")),
+		.failure_only =
+			json_object_get_boolean(json_object_object_get(copy, "failure_only")),
 	};
-	int64_t id = json_object_get_int64(member(copy, "id"));
+	int64_t id = json_object_get_int64(json_object_object_get(copy, "id"));
 	struct gt_pairs tags = {0};
 
 	if (id <= 0 || id > INT32_MAX || has_entry(ledger, id, NULL))
 		id = GT_UNKNOWN;
-	read_tags(&tags, member(copy, "tags"));
+	read_tags(&tags, json_object_object_get(copy, "tags"));
 
 	int failed = insert_note(ledger, &id, text_of(copy, "time"), &note, &tags) ||
 		     set_file(ledger, id, name);
@@ -252,17 +241,14 @@ static int restore_file(struct gt_ledger *ledger, const char *path)
 int gt_ledger_restore_notes(struct gt_ledger *ledger)
 {
 	struct gt_strings paths = {0};
-	struct gt_text pattern = {0};
+
 	int count = 0, result = gt_ledger_start(ledger);
 
-	for (const char *c = ledger->folder; *c; c++)
-		gt_text_add(&pattern, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
-	gt_text_add(&pattern, "/notes/*.json");
-	gt_glob(&paths, pattern.data);
+	gt_glob_under(&paths, ledger->folder, "notes/*.json");
 	GT_EACH(path, paths)
 		if (result >= 0 && (result = restore_file(ledger, *path)) > 0)
 			count++;
 	gt_strings_free(&paths);
-	free(pattern.data);
+
 	return gt_ledger_settle(ledger, result < 0) ? -1 : count;
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "run/ledger/internal.h"
+#include "run/ledger/ledger.h"
 #include "run/sql.h"
 
 /* A run is too much when it and all the later ones are. */

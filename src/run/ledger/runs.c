@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/host.h"
 #include "run/ledger/internal.h"
+#include "run/ledger/ledger.h"
 #include "run/runfile.h"
 #include "run/sql.h"
 
@@ -171,7 +172,7 @@ void gt_ledger_end_run(struct gt_ledger *ledger, struct gt_runfile *file)
 			       (int64_t)time(NULL));
 	char *runs = gt_format("%s/runs", ledger->folder);
 	char *kept = gt_format("%s/%s", ledger->folder, name);
-	bool moved = gt_folder_make(runs) == 0 && gt_file_move(file->path, kept) == 0;
+	bool moved = gt_folder_make(runs, 0700) == 0 && gt_file_move(file->path, kept) == 0;
 
 	if (moved)
 		gt_set_text(&file->path, kept);

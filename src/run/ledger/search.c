@@ -4,6 +4,7 @@
 
 #include "base/host.h"
 #include "run/ledger/internal.h"
+#include "run/ledger/ledger.h"
 #include "run/sql.h"
 
 /* The index holds groups of this many characters, and cannot find a shorter word. */

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/host.h"
 #include "run/ledger/internal.h"
+#include "run/ledger/ledger.h"
 #include "run/runfile.h"
 #include "run/sql.h"
 

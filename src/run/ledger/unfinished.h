@@ -2,6 +2,8 @@
 #ifndef GT_RUN_LEDGER_UNFINISHED_H
 #define GT_RUN_LEDGER_UNFINISHED_H
 
+#include <stdbool.h>
+
 #include "run/ledger/internal.h"
 
 struct gt_unfinished {

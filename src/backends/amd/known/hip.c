@@ -36,7 +36,7 @@ static int check(int error, const char *doing)
 }
 
 /* A library of ROCm's, which is often not in the loader's path. */
-static int link_rocm(const char *stem, const struct gt_known_symbol *symbols)
+static int link_rocm(const char *stem, const struct gt_symbol *symbols)
 {
 	static const char *const versions[] = {"", ".7", ".6"};
 	const char *root = getenv("ROCM_PATH");
@@ -57,7 +57,7 @@ static int link_rocm(const char *stem, const struct gt_known_symbol *symbols)
 
 static int open_device(const struct gt_known_job *job)
 {
-	static const struct gt_known_symbol runtime_symbols[] = {
+	static const struct gt_symbol runtime_symbols[] = {
 		{"hipDeviceGetByPCIBusId", &hip.device_at},
 		{"hipSetDevice", &hip.use_device},
 		{"hipModuleLoadData", &hip.load},
@@ -69,7 +69,7 @@ static int open_device(const struct gt_known_job *job)
 		{"hipGetErrorString", &hip.error_text},
 		{0},
 	};
-	static const struct gt_known_symbol compiler_symbols[] = {
+	static const struct gt_symbol compiler_symbols[] = {
 		{"hiprtcCreateProgram", &compiler.create},
 		{"hiprtcCompileProgram", &compiler.compile},
 		{"hiprtcGetCodeSize", &compiler.code_size},

@@ -93,7 +93,7 @@ static char *fetch_rows(struct query *query)
 				  GT_NVIDIA_HELPER_LIMIT_NS, &rows)) {
 			free(rows);
 			rows = NULL;
-		} else if (path && gt_folder_make(folder) == 0) {
+		} else if (path && gt_folder_make(folder, 0700) == 0) {
 			gt_file_replace(path, rows, strlen(rows));
 		}
 	}

@@ -1,9 +1,9 @@
 /* In the sampler's child: levels from NVML, which comes with the driver and needs no privilege. */
-#include "backends/levels.h"
-
 #include <dlfcn.h>
 
+#include "backends/levels.h"
 #include "backends/nvidia/host/sampling.h"
+#include "base/shared/symbols.h"
 
 /* As in nvml.h, which the toolkit's usual packages lack. Every function gives 0 for success. */
 #define NVML_TEMPERATURE_GPU 0
@@ -64,14 +64,13 @@ static void *open_reader(const struct gt_machine *machine, const struct gt_sourc
 	(void)plan;
 	reader.library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
 
-	int (*start)(void) =
-		reader.library ? (int (*)(void))dlsym(reader.library, "nvmlInit_v2") : NULL;
-	int (*find)(const char *, void **) =
-		start ? (int (*)(const char *, void **))dlsym(reader.library,
-							      "nvmlDeviceGetHandleByPciBusId_v2")
-		      : NULL;
+	int (*start)(void), (*find)(const char *, void **);
+	const struct gt_symbol symbols[] = {{"nvmlInit_v2", (void *)&start},
+					    {"nvmlDeviceGetHandleByPciBusId_v2", (void *)&find},
+					    {0}};
 
-	if (find && !start() && !find(key, &reader.device))
+	if (reader.library && !gt_load_symbols(reader.library, symbols) && !start() &&
+	    !find(key, &reader.device))
 		return &reader;
 	gt_error_set("NVML (libnvidia-ml.so.1) is missing, or does not have %s; see nvidia-smi",
 		     key);

@@ -2,6 +2,7 @@
  * In the sampler's child: CUPTI's PM sampling. The counters run on between a stop and the next
  * start, so every pause is itself a sample. A configuration holds until the sampler is disabled.
  */
+#include <cupti_pmsampling.h>
 #include <dlfcn.h>
 #include <link.h>
 #include <math.h>
@@ -11,8 +12,7 @@
 
 #include "backends/nvidia/host/host.h"
 #include "backends/nvidia/host/sampling.h"
-
-#include <cupti_pmsampling.h>
+#include "base/shared/symbols.h"
 
 /* A decoded sample takes 30 KB, and one in the device's buffer 8 KB. */
 #define CAPACITY 2400
@@ -29,11 +29,12 @@
 	X(cuptiPmSamplingGetCounterDataInfo) X(cuptiPmSamplingCounterDataGetSampleInfo)
 /* clang-format on */
 
-#define LOAD(name) complete &= (pm.name = (__typeof__(pm.name))dlsym(gt_nv.cupti, #name)) != NULL;
-
 static struct {
 	FUNCTIONS(GT_FUNCTION_FIELD)
 } pm;
+
+#define ROW(name) GT_SYMBOL(pm, name),
+static const struct gt_symbol symbols[] = {FUNCTIONS(ROW){0}};
 
 struct sampler {
 	int ordinal;
@@ -93,7 +94,6 @@ static int slim_library(struct dl_phdr_info *library, size_t size, void *unused)
 static int load(const struct gt_machine *machine)
 {
 	char *cupti = gt_nvidia_choose_cupti(machine);
-	bool complete = true;
 
 	unsetenv("CUDA_VISIBLE_DEVICES");
 	unsetenv("CUDA_INJECTION64_PATH");
@@ -107,8 +107,9 @@ static int load(const struct gt_machine *machine)
 	if (failed)
 		return -1;
 	dl_iterate_phdr(slim_library, NULL);
-	FUNCTIONS(LOAD)
-	return check(complete ? CUPTI_SUCCESS : CUPTI_ERROR_API_NOT_IMPLEMENTED, "loading");
+	return check(gt_load_symbols(gt_nv.cupti, symbols) ? CUPTI_ERROR_API_NOT_IMPLEMENTED
+							   : CUPTI_SUCCESS,
+		     "loading");
 }
 
 static int find_ordinal(const char *key)

@@ -37,7 +37,7 @@ static int check(int error, const char *doing)
 static int open_device(const struct gt_known_job *job)
 {
 	static const char *const libraries[] = {"libcuda.so.1", NULL};
-	static const struct gt_known_symbol symbols[] = {
+	static const struct gt_symbol symbols[] = {
 		{"cuInit", &cuda.init},
 		{"cuDeviceGet", &cuda.first_device},
 		{"cuDeviceGetByPCIBusId", &cuda.device_at},

@@ -1,10 +1,10 @@
-#include "backends/backend.h"
-
 #include <dlfcn.h>
 
+#include "backends/backend.h"
 #include "backends/opencl/host/loaders.h"
 #include "backends/opencl/identity.h"
 #include "backends/opencl/loader.h"
+#include "base/shared/symbols.h"
 
 #define MOST_PLATFORMS 16
 #define MOST_DEVICES 64
@@ -17,14 +17,17 @@ static int list_devices(void *context, FILE *answer)
 	if (!loader)
 		return 0;
 
-	cl_api_clGetPlatformIDs get_platforms =
-		(cl_api_clGetPlatformIDs)dlsym(loader, "clGetPlatformIDs");
-	cl_api_clGetDeviceIDs get_devices = (cl_api_clGetDeviceIDs)dlsym(loader, "clGetDeviceIDs");
-	cl_api_clGetDeviceInfo get_info = (cl_api_clGetDeviceInfo)dlsym(loader, "clGetDeviceInfo");
+	cl_api_clGetPlatformIDs get_platforms;
+	cl_api_clGetDeviceIDs get_devices;
+	cl_api_clGetDeviceInfo get_info;
+	const struct gt_symbol symbols[] = {{"clGetPlatformIDs", (void *)&get_platforms},
+					    {"clGetDeviceIDs", (void *)&get_devices},
+					    {"clGetDeviceInfo", (void *)&get_info},
+					    {0}};
 	cl_platform_id platforms[MOST_PLATFORMS];
 	cl_uint platform_count = 0;
 
-	if (!get_platforms || !get_devices || !get_info)
+	if (gt_load_symbols(loader, symbols))
 		return gt_fail("libOpenCL.so.1 is no OpenCL loader");
 	get_platforms(MOST_PLATFORMS, platforms, &platform_count);
 	for (cl_uint platform = 0; platform < platform_count && platform < MOST_PLATFORMS;

@@ -69,7 +69,7 @@ static int write_line(const char *folder, const char *name, const char *line)
 static int copy_vendors(const char *from, const struct gt_strings *drivers, const char *to,
 			const char *collector)
 {
-	int failed = gt_folder_make(to);
+	int failed = gt_folder_make(to, 0700);
 
 	for (size_t i = 0; i <= drivers->count && !failed; i++) {
 		char *name = gt_format("%zu.icd", i);

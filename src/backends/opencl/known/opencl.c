@@ -57,7 +57,7 @@ static int open_device(const struct gt_known_job *job)
 {
 	static const char *const libraries[] = {"libOpenCL.so.1", "libOpenCL.so", NULL};
 #define SYMBOL(name) {#name, &cl.name},
-	static const struct gt_known_symbol symbols[] = {FUNCTIONS(SYMBOL){0}};
+	static const struct gt_symbol symbols[] = {FUNCTIONS(SYMBOL){0}};
 	cl_platform_id platforms[MOST_FOUND];
 	cl_uint count = 0;
 

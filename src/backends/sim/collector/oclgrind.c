@@ -4,6 +4,8 @@
 #include <link.h>
 #include <string.h>
 
+#include "base/shared/symbols.h"
+
 #define DEEPEST_CALL 16
 
 /* From llvm-c/Core.h, whose numbers do not change. */
@@ -41,60 +43,43 @@ static struct {
 	const void *(*indexed_type)(const void *address); /* NULL before LLVM 14 */
 } llvm;
 
-struct symbol {
-	void *place;
-	const char *name;
-};
-
-static const struct symbol oclgrind_symbols[] = {
-	{&gt_oclgrind.register_plugin, "_ZN8oclgrind7Context14registerPluginEPNS_6PluginE"},
-	{&gt_oclgrind.unregister_plugin, "_ZN8oclgrind7Context16unregisterPluginEPNS_6PluginE"},
-	{&gt_oclgrind.kernel, "_ZNK8oclgrind16KernelInvocation9getKernelEv"},
-	{&gt_oclgrind.global_size, "_ZNK8oclgrind16KernelInvocation13getGlobalSizeEv"},
-	{&gt_oclgrind.local_size, "_ZNK8oclgrind16KernelInvocation12getLocalSizeEv"},
-	{&gt_oclgrind.group_counts, "_ZNK8oclgrind16KernelInvocation12getNumGroupsEv"},
-	{&gt_oclgrind.kernel_name, "_ZNK8oclgrind6Kernel7getNameB5cxx11Ev"},
-	{&gt_oclgrind.function, "_ZNK8oclgrind6Kernel11getFunctionEv"},
-	{&gt_oclgrind.local_bytes, "_ZNK8oclgrind6Kernel18getLocalMemorySizeEv"},
-	{&gt_oclgrind.group_id, "_ZNK8oclgrind9WorkGroup10getGroupIDEv"},
-	{&gt_oclgrind.group_size, "_ZNK8oclgrind9WorkGroup12getGroupSizeEv"},
-	{&gt_oclgrind.local_id, "_ZNK8oclgrind8WorkItem10getLocalIDEv"},
-	{&gt_oclgrind.instruction, "_ZNK8oclgrind8WorkItem21getCurrentInstructionEv"},
-	{&gt_oclgrind.address_space, "_ZNK8oclgrind6Memory15getAddressSpaceEv"},
+static const struct gt_symbol oclgrind_symbols[] = {
+	{"_ZN8oclgrind7Context14registerPluginEPNS_6PluginE", &gt_oclgrind.register_plugin},
+	{"_ZN8oclgrind7Context16unregisterPluginEPNS_6PluginE", &gt_oclgrind.unregister_plugin},
+	{"_ZNK8oclgrind16KernelInvocation9getKernelEv", &gt_oclgrind.kernel},
+	{"_ZNK8oclgrind16KernelInvocation13getGlobalSizeEv", &gt_oclgrind.global_size},
+	{"_ZNK8oclgrind16KernelInvocation12getLocalSizeEv", &gt_oclgrind.local_size},
+	{"_ZNK8oclgrind16KernelInvocation12getNumGroupsEv", &gt_oclgrind.group_counts},
+	{"_ZNK8oclgrind6Kernel7getNameB5cxx11Ev", &gt_oclgrind.kernel_name},
+	{"_ZNK8oclgrind6Kernel11getFunctionEv", &gt_oclgrind.function},
+	{"_ZNK8oclgrind6Kernel18getLocalMemorySizeEv", &gt_oclgrind.local_bytes},
+	{"_ZNK8oclgrind9WorkGroup10getGroupIDEv", &gt_oclgrind.group_id},
+	{"_ZNK8oclgrind9WorkGroup12getGroupSizeEv", &gt_oclgrind.group_size},
+	{"_ZNK8oclgrind8WorkItem10getLocalIDEv", &gt_oclgrind.local_id},
+	{"_ZNK8oclgrind8WorkItem21getCurrentInstructionEv", &gt_oclgrind.instruction},
+	{"_ZNK8oclgrind6Memory15getAddressSpaceEv", &gt_oclgrind.address_space},
 	{0},
 };
 
-static const struct symbol llvm_symbols[] = {
-	{&llvm.opcode, "LLVMGetInstructionOpcode"},
-	{&llvm.callee, "LLVMGetCalledValue"},
-	{&llvm.as_function, "LLVMIsAFunction"},
-	{&llvm.name, "LLVMGetValueName2"},
-	{&llvm.first_block, "LLVMGetFirstBasicBlock"},
-	{&llvm.next_block, "LLVMGetNextBasicBlock"},
-	{&llvm.first_instruction, "LLVMGetFirstInstruction"},
-	{&llvm.next_instruction, "LLVMGetNextInstruction"},
-	{&llvm.operand, "LLVMGetOperand"},
-	{&llvm.as_address, "LLVMIsAGetElementPtrInst"},
-	{&llvm.type_kind, "LLVMGetTypeKind"},
+static const struct gt_symbol llvm_symbols[] = {
+	{"LLVMGetInstructionOpcode", &llvm.opcode},
+	{"LLVMGetCalledValue", &llvm.callee},
+	{"LLVMIsAFunction", &llvm.as_function},
+	{"LLVMGetValueName2", &llvm.name},
+	{"LLVMGetFirstBasicBlock", &llvm.first_block},
+	{"LLVMGetNextBasicBlock", &llvm.next_block},
+	{"LLVMGetFirstInstruction", &llvm.first_instruction},
+	{"LLVMGetNextInstruction", &llvm.next_instruction},
+	{"LLVMGetOperand", &llvm.operand},
+	{"LLVMIsAGetElementPtrInst", &llvm.as_address},
+	{"LLVMGetTypeKind", &llvm.type_kind},
 	{0},
 };
 
-static const struct symbol newer_llvm_symbols[] = {
-	{&llvm.indexed_type, "LLVMGetGEPSourceElementType"},
+static const struct gt_symbol newer_llvm_symbols[] = {
+	{"LLVMGetGEPSourceElementType", &llvm.indexed_type},
 	{0},
 };
-
-static const char *bind_all(void *library, const struct symbol *symbol)
-{
-	for (; symbol->name; symbol++) {
-		void *address = dlsym(library, symbol->name);
-
-		if (!address)
-			return symbol->name;
-		memcpy(symbol->place, &address, sizeof(address));
-	}
-	return NULL;
-}
 
 /*
  * Oclgrind exports its OpenCL 2 functions under their public names, so its dispatch table gets
@@ -127,9 +112,9 @@ const char *gt_oclgrind_bind(const char *driver)
 		repair_dispatch_table(library);
 	else
 		library = RTLD_DEFAULT;
-	gt_oclgrind.has_llvm = !bind_all(library, llvm_symbols);
-	bind_all(library, newer_llvm_symbols);
-	return bind_all(library, oclgrind_symbols);
+	gt_oclgrind.has_llvm = !gt_load_symbols(library, llvm_symbols);
+	gt_load_symbols(library, newer_llvm_symbols);
+	return gt_load_symbols(library, oclgrind_symbols);
 }
 
 static bool starts_with(const char *text, const char *start)

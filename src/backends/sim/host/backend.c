@@ -101,7 +101,7 @@ static int register_driver(struct gt_setup *setup, const char *driver)
 {
 	char *folder = gt_format("%s/sim-vendors/", setup->folder);
 	char *file = gt_format("%soclgrind.icd", folder), *line = gt_format("%s\n", driver);
-	int failed = gt_folder_make(folder) || gt_file_replace(file, line, strlen(line));
+	int failed = gt_folder_make(folder, 0700) || gt_file_replace(file, line, strlen(line));
 
 	gt_pairs_set(&setup->environment, "OCL_ICD_VENDORS", folder);
 	gt_pairs_set(&setup->environment, "OPENCL_VENDOR_PATH", folder);

@@ -17,9 +17,10 @@ static const char manifest[] =
 static int write_layer(const char *folder, const char *collector)
 {
 	char *link = gt_format("%s/" LINK_NAME, folder), *path = gt_format("%s/layer.json", folder);
-	int failed = gt_folder_make(folder) || gt_file_replace(path, manifest, strlen(manifest))
-			     ? -1
-			     : 0;
+	int failed =
+		gt_folder_make(folder, 0700) || gt_file_replace(path, manifest, strlen(manifest))
+			? -1
+			: 0;
 
 	if (!failed && symlink(collector, link))
 		failed = gt_fail("cannot make %s: %s; set TMPDIR to another folder", link,

@@ -59,7 +59,7 @@ static int open_device(const struct gt_known_job *job)
 	static const char *const libraries[] = {"libvulkan.so.1", NULL};
 	static const char *const extension = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
 #define SYMBOL(name) {"vk" #name, &vk.name},
-	static const struct gt_known_symbol symbols[] = {FUNCTIONS(SYMBOL){0}};
+	static const struct gt_symbol symbols[] = {FUNCTIONS(SYMBOL){0}};
 	VkPhysicalDevice devices[MOST_FOUND];
 	uint32_t count = MOST_FOUND;
 	VkInstance instance;

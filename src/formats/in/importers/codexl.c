@@ -31,9 +31,9 @@ static const char *const no_counters[] = {
 	"",           "threadid", "callindex",        "sgprs",           "scratchregs",
 	"scratchreg", "fcstacks", "datatransfersize", "memtransfersize", "stacksize"};
 
-static bool has_header(const struct gt_table *table)
+static bool has_header(const struct gt_csv_reader *table)
 {
-	return gt_table_has(table, spellings[NAME]) && gt_table_has(table, spellings[ORDER]);
+	return gt_csv_has(table, spellings[NAME]) && gt_csv_has(table, spellings[ORDER]);
 }
 
 static void hear(struct gt_sink *sink, const char *line)
@@ -71,22 +71,22 @@ static int64_t cut_device(struct gt_sink *sink, char *name)
 /* 1 for a launch, and 0 for a transfer, which has no work size. */
 static int add_launch(struct gt_sink *sink, const size_t *columns)
 {
-	const struct gt_table *table = &sink->file.table;
+	const struct gt_csv_reader *table = &sink->file.table;
 	const struct gt_measure milliseconds = gt_measure_of("ms");
 	struct gt_imported_launch sighting = gt_unknown_launch;
 	char *name = table->cells[columns[NAME]];
 	gt_number ns;
 
-	gt_read_size(gt_table_cell(table, columns[GRID]), sighting.work_items);
-	gt_read_size(gt_table_cell(table, columns[GROUP]), sighting.group_size);
+	gt_read_size(gt_csv_cell(table, columns[GRID]), sighting.work_items);
+	gt_read_size(gt_csv_cell(table, columns[GROUP]), sighting.group_size);
 	if (!*name || (columns[GRID] != GT_NO_COLUMN && !sighting.work_items[0]))
 		return 0;
 	sighting.device = cut_device(sink, name);
 	sighting.name = name;
 	sighting.id = gt_read_whole(table->cells[columns[ORDER]]);
-	sighting.shared_bytes = gt_read_whole(gt_table_cell(table, columns[LDS]));
-	sighting.registers = gt_read_whole(gt_table_cell(table, columns[REGISTERS]));
-	if (gt_sink_number(sink, gt_table_cell(table, columns[TIME]), &milliseconds, &ns) ==
+	sighting.shared_bytes = gt_read_whole(gt_csv_cell(table, columns[LDS]));
+	sighting.registers = gt_read_whole(gt_csv_cell(table, columns[REGISTERS]));
+	if (gt_sink_number(sink, gt_csv_cell(table, columns[TIME]), &milliseconds, &ns) ==
 		    GT_CELL_NUMBER &&
 	    ns > 0)
 		sighting.duration_ns = gt_whole_or_unknown(ns);
@@ -96,7 +96,7 @@ static int add_launch(struct gt_sink *sink, const size_t *columns)
 static int find_counters(struct gt_sink *sink, const size_t *columns,
 			 struct gt_amd_column *counters)
 {
-	const struct gt_table *table = &sink->file.table;
+	const struct gt_csv_reader *table = &sink->file.table;
 
 	for (size_t i = 0; i < table->header.count; i++) {
 		bool is_counter =
@@ -114,12 +114,12 @@ static int find_counters(struct gt_sink *sink, const size_t *columns,
 
 static int read_table(struct gt_sink *sink)
 {
-	struct gt_table *table = &sink->file.table;
+	struct gt_csv_reader *table = &sink->file.table;
 	struct gt_amd_column *counters = gt_alloc(table->header.count, sizeof(*counters));
 	size_t columns[FIELDS];
 
 	for (size_t field = 0; field < FIELDS; field++)
-		columns[field] = gt_table_column(table, spellings[field]);
+		columns[field] = gt_csv_column(table, spellings[field]);
 	table->name_column = columns[NAME];
 	/* The rows of transfers stop after their time. */
 	if (columns[TIME] != GT_NO_COLUMN)
@@ -127,7 +127,7 @@ static int read_table(struct gt_sink *sink)
 
 	int result = find_counters(sink, columns, counters);
 
-	while (result >= 0 && (result = gt_table_next(table)) > 0) {
+	while (result >= 0 && (result = gt_csv_next(table)) > 0) {
 		result = add_launch(sink, columns);
 		for (size_t i = 0; i < table->header.count && result > 0; i++)
 			if (counters[i].counter && gt_amd_read_column(sink, &counters[i]))

@@ -50,29 +50,28 @@ struct reader {
 	struct gt_aggregates aggregates;
 };
 
-static bool has_header(const struct gt_table *table)
+static bool has_header(const struct gt_csv_reader *table)
 {
-	if (!gt_table_has(table, NAME_COLUMNS))
+	if (!gt_csv_has(table, NAME_COLUMNS))
 		return false;
-	if (gt_table_has(table, "metricname"))
-		return gt_table_has(table, spellings[UNIT]) &&
-		       gt_table_has(table, spellings[VALUE]);
-	return gt_table_has(table, "id") &&
-	       gt_table_has(table, "processid functionname demangledname stream");
+	if (gt_csv_has(table, "metricname"))
+		return gt_csv_has(table, spellings[UNIT]) && gt_csv_has(table, spellings[VALUE]);
+	return gt_csv_has(table, "id") &&
+	       gt_csv_has(table, "processid functionname demangledname stream");
 }
 
 static const char *cell(const struct reader *reader, enum field field)
 {
-	return gt_table_cell(&reader->sink->file.table, reader->columns[field]);
+	return gt_csv_cell(&reader->sink->file.table, reader->columns[field]);
 }
 
 /* The GUI has units in these headings too: "Grid Size [block]". */
 static void find_columns(struct reader *reader)
 {
-	struct gt_table *table = &reader->sink->file.table;
+	struct gt_csv_reader *table = &reader->sink->file.table;
 
 	for (size_t field = 0; field < FIELDS; field++)
-		reader->columns[field] = gt_table_column(table, spellings[field]);
+		reader->columns[field] = gt_csv_column(table, spellings[field]);
 	for (size_t i = 0; i < table->header.count; i++) {
 		if (strcasestr(table->header.items[i], "Grid Size [") == table->header.items[i])
 			reader->columns[GRID] = i;
@@ -156,14 +155,14 @@ static int read_metric_row(struct reader *reader, bool is_summary)
 
 static int read_metric_rows(struct reader *reader)
 {
-	struct gt_table *table = &reader->sink->file.table;
+	struct gt_csv_reader *table = &reader->sink->file.table;
 	bool is_summary = reader->columns[INVOCATIONS] != GT_NO_COLUMN;
 	int result = 0;
 
 	/* The columns of the rules' advice come last, and other rows stop short of them. */
 	table->fewest_cells = reader->columns[VALUE] + 1;
-	while (result >= 0 && (result = gt_table_next(table)) > 0)
-		if (gt_table_is_record(table, reader->columns[NAME], reader->columns[NAME]))
+	while (result >= 0 && (result = gt_csv_next(table)) > 0)
+		if (gt_csv_is_record(table, reader->columns[NAME], reader->columns[NAME]))
 			result = read_metric_row(reader, is_summary);
 	return !result && is_summary && reader->key.length ? add_launches(reader) : result;
 }
@@ -181,7 +180,7 @@ static bool is_metric(const struct reader *reader, size_t column)
 static int define_columns(struct reader *reader, const struct gt_ncu_metric **metrics,
 			  bool has_unit_row)
 {
-	struct gt_table *table = &reader->sink->file.table;
+	struct gt_csv_reader *table = &reader->sink->file.table;
 
 	for (size_t i = 0; i < table->header.count; i++) {
 		if (!is_metric(reader, i))
@@ -205,17 +204,17 @@ static int define_columns(struct reader *reader, const struct gt_ncu_metric **me
 
 static int read_launch_rows(struct reader *reader)
 {
-	struct gt_table *table = &reader->sink->file.table;
+	struct gt_csv_reader *table = &reader->sink->file.table;
 	const struct gt_ncu_metric **metrics = gt_alloc(table->header.count, sizeof(*metrics));
 	int result = 0;
 
-	for (bool first = true; result >= 0 && (result = gt_table_next(table)) > 0; first = false) {
+	for (bool first = true; result >= 0 && (result = gt_csv_next(table)) > 0; first = false) {
 		bool is_units = first && !*cell(reader, ID) && !*cell(reader, NAME);
 
 		if (first && define_columns(reader, metrics, is_units))
 			result = -1;
 		if (result < 0 || is_units ||
-		    !gt_table_is_record(table, reader->columns[NAME], reader->columns[ID]))
+		    !gt_csv_is_record(table, reader->columns[NAME], reader->columns[ID]))
 			continue;
 		keep_fields(reader);
 		result = add_launches(reader);

@@ -1,18 +1,15 @@
 /* Nsight Compute's own report file, whose format only it reads: `ncu -i` prints it as a table. */
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/files.h"
 #include "base/shared/clock.h"
 #include "formats/in/importer.h"
 
 #define DEADLINE_S 900
-#define POLL_US 20000
 
 static bool has_magic(const char *start, size_t length)
 {
@@ -26,50 +23,35 @@ static char *find_ncu(void)
 	return path ? path : gt_program_path("/usr/local/cuda/bin/ncu");
 }
 
-/* Gives its status, or -1 once it has been stopped. */
-static int wait_for(pid_t child)
-{
-	int64_t deadline = gt_now_ns() + DEADLINE_S * GT_NS_PER_S;
-	int status = 0;
-
-	while (waitpid(child, &status, WNOHANG) == 0) {
-		if (gt_now_ns() > deadline) {
-			kill(child, SIGKILL);
-			waitpid(child, NULL, 0);
-			return -1;
-		}
-		usleep(POLL_US);
-	}
-	return status;
-}
-
 static int print_table(const struct gt_sink *sink, char *ncu, char *report, const char *table)
 {
 	char *arguments[] = {ncu,    "-i", report, "--csv", "--page", "raw", "--print-units",
 			     "base", NULL};
-	posix_spawn_file_actions_t actions;
-	pid_t child;
+	int errors = dup(STDERR_FILENO); /* what ncu says there is for the user */
+	pid_t child = gt_child_fork(ncu, SIGKILL);
+	int status;
 
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, table,
-					 O_WRONLY | O_CREAT | O_TRUNC, 0600);
+	if (child == 0) {
+		if (freopen("/dev/null", "r", stdin) && freopen(table, "w", stdout) &&
+		    dup2(errors, STDERR_FILENO) >= 0)
+			execv(ncu, arguments);
+		_exit(127);
+	}
+	close(errors);
+	if (child < 0)
+		return -1;
 
-	int error = posix_spawn(&child, ncu, &actions, NULL, arguments, environ);
+	bool ended = gt_child_wait(child, gt_now_ns() + DEADLINE_S * GT_NS_PER_S, &status);
 
-	posix_spawn_file_actions_destroy(&actions);
-	if (error)
-		return gt_fail("cannot start %s: %s", ncu, strerror(error));
-
-	int status = wait_for(child);
-
-	if (!status)
+	if (!ended)
+		gt_child_reap(child);
+	else if (!status)
 		return 0;
 
 	char *said = gt_file_line(sink->recorder.folder, "ncu.csv");
 
 	gt_error_set("%s: `ncu -i` %s (%.200s); the report may need a newer Nsight Compute",
-		     sink->file.lines.name, status < 0 ? "did not end" : "failed",
+		     sink->file.lines.name, ended ? "failed" : "did not end",
 		     said ? said : "it said nothing");
 	free(said);
 	return -1;

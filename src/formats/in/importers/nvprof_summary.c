@@ -33,10 +33,10 @@ struct reader {
 	struct gt_aggregates aggregates;
 };
 
-static bool has_header(const struct gt_table *table)
+static bool has_header(const struct gt_csv_reader *table)
 {
-	return gt_table_has(table, "avg") && gt_table_has(table, "min") &&
-	       gt_table_has(table, spellings[NAME]) && gt_table_has(table, spellings[CALLS]);
+	return gt_csv_has(table, "avg") && gt_csv_has(table, "min") &&
+	       gt_csv_has(table, spellings[NAME]) && gt_csv_has(table, spellings[CALLS]);
 }
 
 static void hear(struct gt_sink *sink, const char *line)
@@ -54,7 +54,7 @@ static void hear(struct gt_sink *sink, const char *line)
 
 static const char *cell(const struct reader *reader, enum field field)
 {
-	return gt_table_cell(&reader->sink->file.table, reader->columns[field]);
+	return gt_csv_cell(&reader->sink->file.table, reader->columns[field]);
 }
 
 static int end_kernel(struct reader *reader)
@@ -128,11 +128,11 @@ static int read_table(struct gt_sink *sink)
 	int result = 0;
 
 	for (size_t field = 0; field < FIELDS; field++) {
-		reader.columns[field] = gt_table_column(&sink->file.table, spellings[field]);
+		reader.columns[field] = gt_csv_column(&sink->file.table, spellings[field]);
 		reader.units[field].factor = 1;
 	}
 	sink->file.table.name_column = reader.columns[NAME];
-	while (result >= 0 && (result = gt_table_next(&sink->file.table)) > 0)
+	while (result >= 0 && (result = gt_csv_next(&sink->file.table)) > 0)
 		result = read_row(&reader);
 	if (!result)
 		result = end_kernel(&reader);

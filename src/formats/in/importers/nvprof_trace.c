@@ -39,10 +39,10 @@ struct reader {
 	struct gt_measure *units; /* by column */
 };
 
-static bool has_header(const struct gt_table *table)
+static bool has_header(const struct gt_csv_reader *table)
 {
-	return gt_table_has(table, "device") && gt_table_has(table, "context") &&
-	       gt_table_has(table, "stream") && gt_table_has(table, spellings[NAME]);
+	return gt_csv_has(table, "device") && gt_csv_has(table, "context") &&
+	       gt_csv_has(table, "stream") && gt_csv_has(table, spellings[NAME]);
 }
 
 static int64_t whole(const struct reader *reader, int field)
@@ -78,8 +78,8 @@ static int add_launch(const struct reader *reader, char *name)
 	sighting.start_ns = whole(reader, START);
 	sighting.duration_ns = whole(reader, DURATION);
 	if (sighting.duration_ns == GT_UNKNOWN &&
-	    isdigit((unsigned char)*gt_table_cell(&reader->sink->file.table,
-						  reader->columns[DURATION])))
+	    isdigit((unsigned char)*gt_csv_cell(&reader->sink->file.table,
+						reader->columns[DURATION])))
 		return gt_lines_fail(
 			&reader->sink->file.lines,
 			"the times have no unit; keep the row of units under the header");
@@ -100,7 +100,7 @@ static int add_launch(const struct reader *reader, char *name)
 static int add_metrics(const struct reader *reader)
 {
 	struct gt_sink *sink = reader->sink;
-	const struct gt_table *table = &sink->file.table;
+	const struct gt_csv_reader *table = &sink->file.table;
 
 	GT_EACH(column, reader->metrics) {
 		struct gt_measure measure = reader->units[*column];
@@ -135,7 +135,7 @@ static void find_metrics(struct reader *reader)
 
 static int read_row(struct reader *reader)
 {
-	const struct gt_table *table = &reader->sink->file.table;
+	const struct gt_csv_reader *table = &reader->sink->file.table;
 	char *name = table->cells[reader->columns[NAME]];
 
 	reader->past_units |= !gt_nvprof_is_blank(name);
@@ -150,18 +150,18 @@ static int read_row(struct reader *reader)
 
 static int read_table(struct gt_sink *sink)
 {
-	struct gt_table *table = &sink->file.table;
+	struct gt_csv_reader *table = &sink->file.table;
 	struct reader reader = {.sink = sink,
 				.units = gt_alloc(table->header.count, sizeof(*reader.units))};
 	int result = 0;
 
 	for (size_t field = 0; field < FIELDS; field++)
-		reader.columns[field] = gt_table_column(table, spellings[field]);
+		reader.columns[field] = gt_csv_column(table, spellings[field]);
 	for (size_t i = 0; i < table->header.count; i++)
 		reader.units[i].factor = 1;
 	table->name_column = reader.columns[NAME];
 	find_metrics(&reader);
-	while (result >= 0 && (result = gt_table_next(table)) > 0)
+	while (result >= 0 && (result = gt_csv_next(table)) > 0)
 		result = read_row(&reader);
 	free(reader.metrics.items);
 	free(reader.units);

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "formats/in/importer.h"
-#include "formats/in/json_stream.h"
+
 #include "formats/rocprof/amd.h"
 #include "run/sql.h"
 
@@ -51,7 +51,7 @@ static int read_agents(struct gt_sink *sink, sqlite3 *database)
 			if (gt_sql_text(row, column))
 				gt_amd_property(device, sqlite3_column_name(row, column),
 						gt_sql_text(row, column));
-		gt_json_describe_agent(device, agent);
+		gt_amd_describe_agent(device, agent);
 		json_object_put(agent);
 	}
 	sqlite3_finalize(row);

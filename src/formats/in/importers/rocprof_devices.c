@@ -4,33 +4,33 @@
 #include "formats/in/importer.h"
 #include "formats/rocprof/amd.h"
 
-static bool has_header(const struct gt_table *table)
+static bool has_header(const struct gt_csv_reader *table)
 {
-	return (gt_table_has(table, "agenttype") && gt_table_has(table, "nodeid")) ||
-	       (gt_table_has(table, "workloadname") && gt_table_has(table, "gpuarch gpusoc"));
+	return (gt_csv_has(table, "agenttype") && gt_csv_has(table, "nodeid")) ||
+	       (gt_csv_has(table, "workloadname") && gt_csv_has(table, "gpuarch gpusoc"));
 }
 
 static int read_rows(struct gt_sink *sink)
 {
-	struct gt_table *table = &sink->file.table;
-	size_t number = gt_table_column(table, "logicalnodeid nodeid");
-	size_t type = gt_table_column(table, "agenttype");
-	size_t command = gt_table_column(table, "command");
+	struct gt_csv_reader *table = &sink->file.table;
+	size_t number = gt_csv_column(table, "logicalnodeid nodeid");
+	size_t type = gt_csv_column(table, "agenttype");
+	size_t command = gt_csv_column(table, "command");
 	int result;
 
 	sink->file.tool = type == GT_NO_COLUMN ? "rocprofiler-compute" : "rocprofv3";
-	while ((result = gt_table_next(table)) > 0) {
+	while ((result = gt_csv_next(table)) > 0) {
 		if (type != GT_NO_COLUMN && strcasecmp(table->cells[type], "GPU") != 0)
 			continue;
 
 		struct gt_device *device =
-			gt_sink_describe(sink, gt_read_whole(gt_table_cell(table, number)));
+			gt_sink_describe(sink, gt_read_whole(gt_csv_cell(table, number)));
 
 		for (size_t i = 0; i < table->header.count; i++)
 			gt_amd_property(device, table->header.items[i], table->cells[i]);
 		gt_amd_complete(device);
 		if (!sink->recorder.run.command.count)
-			gt_strings_split(&sink->recorder.run.command, gt_table_cell(table, command),
+			gt_strings_split(&sink->recorder.run.command, gt_csv_cell(table, command),
 					 " ");
 	}
 	if (type == GT_NO_COLUMN && !sink->recorder.run.source)

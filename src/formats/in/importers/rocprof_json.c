@@ -44,10 +44,7 @@ static bool has_magic(const char *start, size_t length)
 
 static json_object *child(json_object *object, const char *key)
 {
-	json_object *found = NULL;
-
-	json_object_object_get_ex(object, key, &found);
-	return found;
+	return json_object_object_get(object, key);
 }
 
 /* A number, or a handle's. */
@@ -112,7 +109,7 @@ static int take_agent(void *context, json_object *agent)
 
 	entry_of(reader, AGENT, number(agent, "id"))->number = node;
 	if (number(agent, "simd_count") > 0)
-		gt_json_describe_agent(gt_sink_describe(reader->sink, node), agent);
+		gt_amd_describe_agent(gt_sink_describe(reader->sink, node), agent);
 	return 0;
 }
 

@@ -5,10 +5,10 @@
 #include "formats/in/importer.h"
 #include "formats/rocprof/amd.h"
 
-static bool has_header(const struct gt_table *table)
+static bool has_header(const struct gt_csv_reader *table)
 {
-	return gt_table_has(table, "kernelname") && gt_table_has(table, "countername") &&
-	       gt_table_has(table, "countervalue") && gt_table_has(table, "dispatchid");
+	return gt_csv_has(table, "kernelname") && gt_csv_has(table, "countername") &&
+	       gt_csv_has(table, "countervalue") && gt_csv_has(table, "dispatchid");
 }
 
 /* Whether the row goes on with the launch, and the pass, that `key` stands for. Updates it. */
@@ -32,16 +32,16 @@ static bool goes_on(struct gt_text *key, const struct gt_amd_row *row)
 
 static int read_rows(struct gt_sink *sink)
 {
-	struct gt_table *table = &sink->file.table;
-	size_t fields[GT_AMD_OTHER], name = gt_table_column(table, "countername");
-	size_t value = gt_table_column(table, "countervalue");
+	struct gt_csv_reader *table = &sink->file.table;
+	size_t fields[GT_AMD_OTHER], name = gt_csv_column(table, "countername");
+	size_t value = gt_csv_column(table, "countervalue");
 	struct gt_amd_row row = {.in_pieces = true};
 	struct gt_text key = {0};
 	int result = 0;
 
-	sink->file.tool = gt_table_has(table, "agentid") ? "rocprofv3" : "rocprofiler-compute";
+	sink->file.tool = gt_csv_has(table, "agentid") ? "rocprofv3" : "rocprofiler-compute";
 	gt_amd_find_columns(table, fields);
-	while (result >= 0 && (result = gt_table_next(table)) > 0) {
+	while (result >= 0 && (result = gt_csv_next(table)) > 0) {
 		if (!gt_amd_table_row(sink, fields, &row))
 			continue;
 		result = goes_on(&key, &row) ? 0 : gt_amd_launch(sink, &row);

@@ -5,10 +5,10 @@
 #include "formats/in/importer.h"
 #include "formats/in/summary.h"
 
-static bool has_header(const struct gt_table *table)
+static bool has_header(const struct gt_csv_reader *table)
 {
-	return gt_table_has(table, "name") && gt_table_has(table, "calls") &&
-	       gt_table_has(table, "totaldurationns");
+	return gt_csv_has(table, "name") && gt_csv_has(table, "calls") &&
+	       gt_csv_has(table, "totaldurationns");
 }
 
 /* The statistics of API calls and copies have the same columns. Only their file's name differs. */
@@ -28,20 +28,20 @@ static bool is_about_kernels(const char *file)
 	return true;
 }
 
-static gt_number extreme(const struct gt_table *table, size_t column)
+static gt_number extreme(const struct gt_csv_reader *table, size_t column)
 {
-	int64_t ns = gt_read_whole(gt_table_cell(table, column));
+	int64_t ns = gt_read_whole(gt_csv_cell(table, column));
 
 	return ns == GT_UNKNOWN ? NAN : (gt_number)ns;
 }
 
 static int read_rows(struct gt_sink *sink)
 {
-	struct gt_table *table = &sink->file.table;
-	size_t name = table->name_column = gt_table_column(table, "name");
-	size_t calls = gt_table_column(table, "calls");
-	size_t total = gt_table_column(table, "totaldurationns");
-	size_t min = gt_table_column(table, "minns"), max = gt_table_column(table, "maxns");
+	struct gt_csv_reader *table = &sink->file.table;
+	size_t name = table->name_column = gt_csv_column(table, "name");
+	size_t calls = gt_csv_column(table, "calls");
+	size_t total = gt_csv_column(table, "totaldurationns");
+	size_t min = gt_csv_column(table, "minns"), max = gt_csv_column(table, "maxns");
 	bool wanted = is_about_kernels(sink->file.lines.name);
 	struct gt_aggregates aggregates = {0};
 	int64_t so_far = 0;
@@ -52,13 +52,13 @@ static int read_rows(struct gt_sink *sink)
 			       "ends in .stats.csv or kernel_stats.csv",
 			       sink->file.lines.name);
 	sink->file.tool = min == GT_NO_COLUMN ? "rocprof" : "rocprofv3";
-	while (result >= 0 && (result = gt_table_next(table)) > 0) {
+	while (result >= 0 && (result = gt_csv_next(table)) > 0) {
 		struct gt_imported_launch sighting = gt_unknown_launch;
 		struct gt_aggregate time = {0};
 		int64_t launches = gt_read_whole(table->cells[calls]);
 		int64_t total_ns = gt_read_whole(table->cells[total]);
 
-		if (!wanted || !gt_table_is_record(table, name, calls))
+		if (!wanted || !gt_csv_is_record(table, name, calls))
 			continue;
 		/* A row of totals that someone added. */
 		if (launches && launches == so_far && !strncasecmp(table->cells[name], "total", 5))

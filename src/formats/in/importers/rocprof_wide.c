@@ -17,10 +17,10 @@ struct layout {
 	GT_ARRAY(struct gt_amd_column) counters;
 };
 
-static bool has_header(const struct gt_table *table)
+static bool has_header(const struct gt_csv_reader *table)
 {
-	return gt_table_has(table, "kernelname") && !gt_table_has(table, "countername") &&
-	       gt_table_has(table, "gpuid agentid grd dispatchid index");
+	return gt_csv_has(table, "kernelname") && !gt_csv_has(table, "countername") &&
+	       gt_csv_has(table, "gpuid agentid grd dispatchid index");
 }
 
 /* It adds up the counter before it, so its name means something else in each pass. */
@@ -77,31 +77,31 @@ static int find_counters(struct gt_sink *sink, struct layout *layout)
 	return 0;
 }
 
-static const char *tool_of(const struct gt_table *table)
+static const char *tool_of(const struct gt_csv_reader *table)
 {
-	if (gt_table_has(table, "agentid"))
+	if (gt_csv_has(table, "agentid"))
 		return "rocprofv3";
-	if (!gt_table_has(table, "pid"))
+	if (!gt_csv_has(table, "pid"))
 		return "rocprofiler-compute";
-	return gt_table_has(table, "index") ? "rocprof" : "rocprofv2";
+	return gt_csv_has(table, "index") ? "rocprof" : "rocprofv2";
 }
 
 static int read_rows(struct gt_sink *sink)
 {
-	struct gt_table *table = &sink->file.table;
+	struct gt_csv_reader *table = &sink->file.table;
 	struct layout layout = {0};
-	struct gt_amd_row row = {.in_pieces = gt_table_has(table, "kind")};
+	struct gt_amd_row row = {.in_pieces = gt_csv_has(table, "kind")};
 	int result = find_counters(sink, &layout);
 
 	sink->file.tool = tool_of(table);
 	gt_amd_find_columns(table, layout.fields);
 	/* The first kernel traces share no id with the counter file, and are joined by order. */
 	if (row.in_pieces && layout.fields[GT_AMD_ID] == GT_NO_COLUMN) {
-		layout.fields[GT_AMD_ID] = gt_table_column(table, "correlationid");
+		layout.fields[GT_AMD_ID] = gt_csv_column(table, "correlationid");
 		row.in_pieces = false;
 		gt_start_part(sink);
 	}
-	while (result >= 0 && (result = gt_table_next(table)) > 0) {
+	while (result >= 0 && (result = gt_csv_next(table)) > 0) {
 		if (!gt_amd_table_row(sink, layout.fields, &row))
 			continue;
 		result = gt_amd_launch(sink, &row);

@@ -41,7 +41,7 @@ static void put_bar(FILE *out, const struct gt_change *change)
 			50 - noise, 2 * noise, change->percent < 0 ? 50 - length : 50, length);
 }
 
-static void put_block(FILE *out, const struct gt_sheet_block *block)
+static void put_block(FILE *out, const struct gt_diff_block *block)
 {
 	char *name = gt_name_shorten(block->name, NAME_COLUMNS), *whole = gt_printable(block->name);
 
@@ -50,7 +50,7 @@ static void put_block(FILE *out, const struct gt_sheet_block *block)
 	put(out, "<small>", block->detail, "</small>\n");
 	GT_EACH(line, block->lines) {
 		fprintf(out, "<tr class=%s>", tint_classes[line->tint]);
-		for (int i = 0; i < GT_SHEET_CELLS; i++)
+		for (int i = 0; i < GT_DIFF_CELLS; i++)
 			put(out, "<td>", line->cells[i], "");
 		put_bar(out, line->change);
 		fputc('\n', out);
@@ -88,8 +88,8 @@ void gt_diff_write_html(FILE *out, const struct gt_diff_layout *layout)
 	put(out, "<p>", layout->totals, "</p></section>\n");
 	if (layout->blocks.count) {
 		fputs("<section class=scroll><table><thead><tr>", out);
-		for (int i = 0; i < GT_SHEET_CELLS; i++)
-			put(out, "<th scope=col>", gt_sheet_headings[i], "");
+		for (int i = 0; i < GT_DIFF_CELLS; i++)
+			put(out, "<th scope=col>", gt_diff_headings[i], "");
 		fprintf(out, "<th scope=col class=plot>change over noise, &plusmn;%d%%</thead>\n",
 			FULL_SCALE_PERCENT);
 		GT_EACH(block, layout->blocks)

@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "formats/out/diff/layout.h"
+#include "formats/out/notices.h"
 
 static gt_number finite_or_nan(gt_number number)
 {

@@ -10,8 +10,8 @@
 #define MOST_SENTENCES 5
 #define NAME_COLUMNS 56
 
-const char *const gt_sheet_headings[GT_SHEET_CELLS] = {"metric", "before", "after",
-						       "change", "noise",  "verdict"};
+const char *const gt_diff_headings[GT_DIFF_CELLS] = {"metric", "before", "after",
+						     "change", "noise",  "verdict"};
 
 /* Consumes the text. */
 static char *printable(char *text)
@@ -130,22 +130,22 @@ static enum gt_tint tint_of(const struct gt_change *change, bool is_time)
 	return change->verdict == GT_UNSURE ? GT_YELLOW : GT_DIM;
 }
 
-static void add_line(struct gt_diff_layout *layout, struct gt_sheet_block *block,
-		     const char *metric, const struct gt_change *change)
+static void add_line(struct gt_diff_layout *layout, struct gt_diff_block *block, const char *metric,
+		     const struct gt_change *change)
 {
-	struct gt_sheet_line *line = GT_PUSH(block->lines);
+	struct gt_diff_line *line = GT_PUSH(block->lines);
 
 	line->change = change;
 	line->tint = tint_of(change, block->lines.count == 1);
-	line->cells[GT_SHEET_METRIC] = gt_printable(metric);
-	line->cells[GT_SHEET_BEFORE] = figure_cell(layout, change->before);
-	line->cells[GT_SHEET_AFTER] = figure_cell(layout, change->after);
-	line->cells[GT_SHEET_CHANGE] =
+	line->cells[GT_DIFF_METRIC] = gt_printable(metric);
+	line->cells[GT_DIFF_BEFORE] = figure_cell(layout, change->before);
+	line->cells[GT_DIFF_AFTER] = figure_cell(layout, change->after);
+	line->cells[GT_DIFF_CHANGE] =
 		isinf(change->percent)
 			? gt_strdup("from 0")
 			: percent_cell(change->percent > 0 ? "+" : "", change->percent);
-	line->cells[GT_SHEET_NOISE] = percent_cell("", change->noise_percent);
-	line->cells[GT_SHEET_VERDICT] = verdict_cell(layout, change);
+	line->cells[GT_DIFF_NOISE] = percent_cell("", change->noise_percent);
+	line->cells[GT_DIFF_VERDICT] = verdict_cell(layout, change);
 }
 
 static void add_block(struct gt_diff_layout *layout, const struct gt_diff *diff,
@@ -153,7 +153,7 @@ static void add_block(struct gt_diff_layout *layout, const struct gt_diff *diff,
 {
 	static const char *const words[] = {"higher", "lower", "the same", "unsure",
 					    "not comparable"};
-	struct gt_sheet_block *block = GT_PUSH(layout->blocks);
+	struct gt_diff_block *block = GT_PUSH(layout->blocks);
 	size_t left[GT_CHANGE_VERDICTS] = {0};
 	struct gt_text rest = {0};
 
@@ -176,12 +176,12 @@ static void add_block(struct gt_diff_layout *layout, const struct gt_diff *diff,
 	block->rest = rest.data;
 }
 
-static void list_lone(struct gt_strings *list, const struct gt_side *side, int64_t top)
+static void list_lone(struct gt_strings *list, const struct gt_side *side, size_t top)
 {
 	size_t count = 0;
 
 	GT_EACH(subject, side->subjects) {
-		if (subject->partner || (top != GT_EVERY_LAUNCH && count++ >= (size_t)top))
+		if (subject->partner || count++ >= top)
 			continue;
 
 		char *name = gt_name_shorten(subject->name, NAME_COLUMNS),
@@ -195,8 +195,8 @@ static void list_lone(struct gt_strings *list, const struct gt_side *side, int64
 		free(detail);
 		free(name);
 	}
-	if (top != GT_EVERY_LAUNCH && count > (size_t)top)
-		*GT_PUSH(*list) = gt_format("and %zu more", count - (size_t)top);
+	if (count > top)
+		*GT_PUSH(*list) = gt_format("and %zu more", count - top);
 }
 
 static gt_number total_of(const struct gt_side *side)
@@ -252,7 +252,7 @@ static char *outcome_of(const struct gt_diff *diff)
 	return printable(gt_text_take(&text));
 }
 
-void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *diff, int64_t top,
+void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *diff, size_t top,
 			 bool every_metric)
 {
 	int64_t strays = 0;
@@ -261,7 +261,7 @@ void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *di
 					  .after = describe_side(&diff->after),
 					  .outcome = diff->gates.count ? outcome_of(diff) : NULL};
 	GT_EACH(kernel, diff->kernels) {
-		if (top == GT_EVERY_LAUNCH || kernel - diff->kernels.items < top || kernel->fails)
+		if ((size_t)(kernel - diff->kernels.items) < top || kernel->fails)
 			add_block(layout, diff, kernel, every_metric);
 		strays += kernel->before->strays + kernel->after->strays;
 	}
@@ -282,7 +282,7 @@ void gt_diff_layout_free(struct gt_diff_layout *layout)
 {
 	GT_EACH(block, layout->blocks) {
 		GT_EACH(line, block->lines)
-			for (size_t i = 0; i < GT_SHEET_CELLS; i++)
+			for (size_t i = 0; i < GT_DIFF_CELLS; i++)
 				free(line->cells[i]);
 		free(block->lines.items);
 		free(block->detail);

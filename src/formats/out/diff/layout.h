@@ -5,43 +5,43 @@
 #include "analysis/diff/diff.h"
 #include "base/terminal.h"
 
-enum gt_sheet_cell {
-	GT_SHEET_METRIC,
-	GT_SHEET_BEFORE,
-	GT_SHEET_AFTER,
-	GT_SHEET_CHANGE,
-	GT_SHEET_NOISE,
-	GT_SHEET_VERDICT,
-	GT_SHEET_CELLS
+enum gt_diff_cell {
+	GT_DIFF_METRIC,
+	GT_DIFF_BEFORE,
+	GT_DIFF_AFTER,
+	GT_DIFF_CHANGE,
+	GT_DIFF_NOISE,
+	GT_DIFF_VERDICT,
+	GT_DIFF_CELLS
 };
 
-extern const char *const gt_sheet_headings[GT_SHEET_CELLS];
+extern const char *const gt_diff_headings[GT_DIFF_CELLS];
 
 /* Every text is printable, and is not yet escaped for any markup. */
-struct gt_sheet_line {
-	char *cells[GT_SHEET_CELLS];
+struct gt_diff_line {
+	char *cells[GT_DIFF_CELLS];
 	const struct gt_change *change;
 	enum gt_tint tint;
 };
 
-struct gt_sheet_block {
+struct gt_diff_block {
 	const char *name; /* in full, as the run has it */
 	char *detail;     /* its shape and launches */
-	GT_ARRAY(struct gt_sheet_line) lines;
+	GT_ARRAY(struct gt_diff_line) lines;
 	char *rest; /* on the metrics that have no line, or NULL */
 };
 
 struct gt_diff_layout {
 	char *before, *after, *totals;
 	char *outcome; /* of the gates, or NULL with none */
-	GT_ARRAY(struct gt_sheet_block) blocks;
+	GT_ARRAY(struct gt_diff_block) blocks;
 	struct gt_strings came, went;
 	struct gt_strings reasons; /* the cells' marks [1], [2] and so on refer to these */
 	struct gt_strings remarks;
 };
 
 /* A kernel that fails a gate is shown whatever `top` says. `every_metric` lists the unchanged. */
-void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *diff, int64_t top,
+void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *diff, size_t top,
 			 bool every_metric);
 void gt_diff_layout_free(struct gt_diff_layout *layout);
 

@@ -17,7 +17,7 @@ static void put(FILE *out, const char *before, const char *text, const char *aft
 	fputs(after, out);
 }
 
-static void put_block(FILE *out, const struct gt_sheet_block *block)
+static void put_block(FILE *out, const struct gt_diff_block *block)
 {
 	char *name = gt_name_shorten(block->name, NAME_COLUMNS);
 
@@ -30,8 +30,8 @@ static void put_block(FILE *out, const struct gt_sheet_block *block)
 		} else {
 			fputs("| |", out);
 		}
-		for (int i = 0; i < GT_SHEET_CELLS; i++) {
-			bool is_bold = is_news && i == GT_SHEET_VERDICT;
+		for (int i = 0; i < GT_DIFF_CELLS; i++) {
+			bool is_bold = is_news && i == GT_DIFF_VERDICT;
 
 			put(out, is_bold ? " **" : " ", line->cells[i], is_bold ? "** |" : " |");
 		}
@@ -49,8 +49,8 @@ void gt_diff_write_markdown(FILE *out, const struct gt_diff_layout *layout)
 	put(out, "", layout->totals, "\n\n");
 	if (layout->blocks.count) {
 		fputs("| kernel |", out);
-		for (int i = 0; i < GT_SHEET_CELLS; i++)
-			put(out, " ", gt_sheet_headings[i], " |");
+		for (int i = 0; i < GT_DIFF_CELLS; i++)
+			put(out, " ", gt_diff_headings[i], " |");
 		fputs("\n| --- | --- | ---: | ---: | ---: | ---: | --- |\n", out);
 		GT_EACH(block, layout->blocks)
 			put_block(out, block);

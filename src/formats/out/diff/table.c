@@ -1,59 +1,48 @@
+#include "base/table.h"
 #include "base/names.h"
 #include "formats/out/diff/layout.h"
 
 #define NARROWEST_NAME 24
 
-static void put_cells(FILE *out, const struct gt_style *style, const char *const *cells,
-		      const int *widths, enum gt_tint tint, bool is_heading)
+static void put_cells(struct gt_table *table, const char *const *cells, enum gt_tint tint,
+		      bool is_heading)
 {
-	for (int i = 0; i < GT_SHEET_CELLS; i++) {
-		bool is_tinted = is_heading || i == GT_SHEET_CHANGE || i == GT_SHEET_VERDICT;
+	gt_table_cell(table, GT_PLAIN, "");
+	for (int i = 0; i < GT_DIFF_CELLS; i++) {
+		bool is_tinted = is_heading || i == GT_DIFF_CHANGE || i == GT_DIFF_VERDICT;
 
-		fputs("  ", out);
-		gt_put(out, style, is_tinted ? tint : GT_PLAIN, cells[i],
-		       i == GT_SHEET_VERDICT  ? 0
-		       : i == GT_SHEET_METRIC ? -widths[i]
-					      : widths[i]);
+		gt_table_cell(table, is_tinted ? tint : GT_PLAIN, cells[i]);
 	}
-	fputc('\n', out);
+	gt_table_end_row(table, GT_PLAIN, "");
 }
 
-static void put_block(FILE *out, const struct gt_style *style, const struct gt_sheet_block *block,
-		      const int *widths)
+static void put_title(FILE *out, const struct gt_style *style, const struct gt_diff_block *block)
 {
-	size_t taken = gt_columns(block->detail) + 2;
-	char *name = gt_name_shorten(block->name, style->width > taken + NARROWEST_NAME
-							  ? style->width - taken
-							  : NARROWEST_NAME);
+	size_t taken = gt_columns(block->detail) + GT_TABLE_GAP;
+	size_t room = style->width > taken + NARROWEST_NAME ? style->width - taken : NARROWEST_NAME;
+	char *name = gt_name_shorten(block->name, room);
 
-	gt_put(out, style, GT_BOLD, name, 0);
+	gt_put(out, style, GT_BOLD, name);
 	fputs("  ", out);
-	gt_put(out, style, GT_DIM, block->detail, 0);
+	gt_put(out, style, GT_DIM, block->detail);
 	fputc('\n', out);
-	GT_EACH(line, block->lines)
-		put_cells(out, style, (const char *const *)line->cells, widths, line->tint, false);
-	if (block->rest) {
-		fputs("  ", out);
-		gt_put(out, style, GT_DIM, block->rest, 0);
-		fputc('\n', out);
-	}
 	free(name);
 }
 
 static void put_blocks(FILE *out, const struct gt_style *style, const struct gt_diff_layout *layout)
 {
-	int widths[GT_SHEET_CELLS];
-
-	for (int i = 0; i < GT_SHEET_CELLS; i++) {
-		widths[i] = (int)gt_columns(gt_sheet_headings[i]);
-		GT_EACH(block, layout->blocks)
+	for (struct gt_table table = gt_table_make(out, style, "<<>>>><"); gt_table_pass(&table);) {
+		put_cells(&table, gt_diff_headings, GT_BOLD, true);
+		GT_EACH(block, layout->blocks) {
+			if (gt_table_is_printing(&table))
+				put_title(out, style, block);
 			GT_EACH(line, block->lines)
-				if ((int)gt_columns(line->cells[i]) > widths[i])
-					widths[i] = (int)gt_columns(line->cells[i]);
+				put_cells(&table, (const char *const *)line->cells, line->tint,
+					  false);
+			if (block->rest)
+				GT_TABLE_ROW(&table, GT_DIM, "", block->rest);
+		}
 	}
-	put_cells(out, style, gt_sheet_headings, widths, GT_BOLD, true);
-	GT_EACH(block, layout->blocks)
-		put_block(out, style, block, widths);
 	fputc('\n', out);
 }
 

@@ -4,16 +4,13 @@
 
 #include "base/map.h"
 #include "formats/out/html/page.h"
-#include "run/timeline.h"
+#include "formats/out/viewer/layout.h"
 
 #define MOST_LANES 24
 #define MOST_SPANS 60000
 
-enum lane_kind {
-	LANE_DEVICE,
-	LANE_RANGES,
-	LANE_CALLS
-};
+static const char *const role_names[] = {
+	[GT_ROW_QUEUE] = "device", [GT_ROW_RANGES] = "ranges", [GT_ROW_THREAD] = "calls"};
 
 struct block {
 	int64_t start, end, busy, count;
@@ -21,7 +18,7 @@ struct block {
 };
 
 struct lane {
-	enum lane_kind kind;
+	int64_t role;
 	char *label;
 	struct block open;
 };
@@ -31,8 +28,8 @@ struct chart {
 	struct gt_timeline *timeline;
 	const struct gt_html_place *places;
 	GT_ARRAY(struct lane) lanes;
-	struct gt_map *lane_positions, *name_positions;
-	struct gt_strings names;
+	struct gt_map *lane_positions;
+	struct gt_interner names;
 	int64_t first, last, count, left_out;
 	int64_t grain; /* the longest that a block of several spans may be */
 };
@@ -47,18 +44,17 @@ static bool is_drawn(const struct chart *chart, const struct gt_span *span)
 	return span->kind == GT_SPAN_COPY || span->kind == GT_SPAN_RANGE || gt_span_is_call(span);
 }
 
-static char *label_of(const struct chart *chart, const struct gt_span *span, enum lane_kind kind)
+static char *label_of(const struct chart *chart, const struct gt_span *span, int64_t role)
 {
 	const struct gt_run *run = chart->timeline->run;
 	struct gt_text label = {0};
 
-	if (kind != LANE_DEVICE)
-		gt_text_add(&label, "%s, thread %" PRId64, kind == LANE_RANGES ? "ranges" : "calls",
-			    span->thread);
+	if (role != GT_ROW_QUEUE)
+		gt_text_add(&label, "%s, thread %" PRId64, role_names[role], span->thread);
 	else if (span->source >= 0)
 		gt_text_add(&label, "device %" PRId64,
 			    run->devices.items[run->sources.items[span->source].device].index);
-	if (kind == LANE_DEVICE && span->queue != GT_UNKNOWN)
+	if (role == GT_ROW_QUEUE && span->queue != GT_UNKNOWN)
 		gt_text_add(&label, "%squeue %" PRId64, label.length ? ", " : "", span->queue);
 	if (run->processes.count > 1)
 		gt_text_add(&label, ", pid %" PRId64, span->pid);
@@ -68,20 +64,16 @@ static char *label_of(const struct chart *chart, const struct gt_span *span, enu
 /* NULL when there are too many lanes. */
 static struct lane *find_lane(struct chart *chart, const struct gt_span *span)
 {
-	enum lane_kind kind = gt_span_is_work(span)   ? LANE_DEVICE
-			      : gt_span_is_call(span) ? LANE_CALLS
-						      : LANE_RANGES;
-	const int64_t key[] = {kind, span->process, kind == LANE_DEVICE ? span->source : 0,
-			       kind == LANE_DEVICE ? span->queue : span->thread};
-	ptrdiff_t known = gt_map_position(chart->lane_positions, key, sizeof(key));
+	const struct gt_timeline_row key = gt_layout_row(span, false);
+	ptrdiff_t known = gt_map_position(chart->lane_positions, &key, sizeof(key));
 
 	if (known >= 0 || chart->lanes.count == MOST_LANES)
 		return known < 0 ? NULL : &chart->lanes.items[known];
-	gt_map_claim(&chart->lane_positions, key, sizeof(key), chart->lanes.count);
+	gt_map_claim(&chart->lane_positions, &key, sizeof(key), chart->lanes.count);
 
 	struct lane *lane = GT_PUSH(chart->lanes);
 
-	*lane = (struct lane){.kind = kind, .label = label_of(chart, span, kind)};
+	*lane = (struct lane){.role = key.role, .label = label_of(chart, span, key.role)};
 	return lane;
 }
 
@@ -120,16 +112,7 @@ static int64_t subject_of(struct chart *chart, const struct gt_span *span)
 {
 	if (span->kind == GT_SPAN_LAUNCH)
 		return chart->places[span->kernel].row;
-
-	const char *name = span->name ? span->name : "";
-	ptrdiff_t known =
-		gt_map_claim(&chart->name_positions, name, strlen(name), chart->names.count);
-
-	if (known < 0) {
-		known = (ptrdiff_t)chart->names.count;
-		gt_strings_add(&chart->names, name);
-	}
-	return -1 - known;
+	return -1 - (int64_t)gt_intern(&chart->names, span->name ? span->name : "");
 }
 
 static void draw(struct chart *chart, const struct gt_span *span)
@@ -168,7 +151,7 @@ static int each_span(struct chart *chart, enum gt_span_order order,
 
 static int write_chart(struct chart *chart)
 {
-	static const char *const kind_names[] = {"device", "ranges", "calls"};
+
 	struct gt_json *json = chart->json;
 
 	if (chart->count > MOST_SPANS)
@@ -188,12 +171,13 @@ static int write_chart(struct chart *chart)
 	gt_json_open(json, "lanes", '[');
 	GT_EACH(lane, chart->lanes) {
 		gt_json_open(json, NULL, '{');
-		gt_json_text(json, "kind", kind_names[lane->kind]);
+		gt_json_text(json, "kind", role_names[lane->role]);
 		gt_json_text(json, "label", lane->label);
 		gt_json_close(json, '}');
 	}
 	gt_json_close(json, ']');
-	gt_json_strings(json, "names", &chart->names);
+	gt_json_strings(json, "names",
+			&(struct gt_strings){chart->names.items, chart->names.count, 0});
 	gt_json_close(json, '}');
 	return result;
 }
@@ -210,8 +194,7 @@ int gt_html_timeline(struct gt_json *json, struct gt_runfile *file,
 		free(lane->label);
 	free(chart.lanes.items);
 	gt_map_free(&chart.lane_positions, NULL);
-	gt_map_free(&chart.name_positions, NULL);
-	gt_strings_free(&chart.names);
+	gt_interner_free(&chart.names);
 	gt_timeline_close(chart.timeline);
 	return result < 0 ? -1 : 0;
 }

@@ -8,16 +8,6 @@
 /* Past this many overlaps on one row, slices share its last track. */
 #define MOST_LANES 256
 
-enum role {
-	PROCESS,
-	DEVICE,
-	THREAD,
-	TASKS,
-	STACKS,
-	QUEUE,
-	EXTRA
-};
-
 struct lane {
 	struct gt_viewer_track track;
 	GT_ARRAY(int64_t) ends; /* of the open slices, outermost first */
@@ -31,7 +21,8 @@ struct row {
 };
 
 /* A new row has no name yet. */
-static struct row *row_of(struct gt_layout *layout, enum role role, int64_t a, int64_t b, int64_t c)
+static struct row *row_of(struct gt_layout *layout, enum gt_row_role role, int64_t a, int64_t b,
+			  int64_t c)
 {
 	const int64_t key[] = {role, a, b, c};
 	void **row = gt_map_slot(&layout->rows, key, sizeof(key));
@@ -80,7 +71,7 @@ static char *process_name(const struct gt_timeline *timeline, int64_t pid)
 
 static const struct gt_viewer_track *process_track(struct gt_layout *layout, int64_t pid)
 {
-	struct row *row = row_of(layout, PROCESS, pid, 0, 0);
+	struct row *row = row_of(layout, GT_ROW_PROCESS, pid, 0, 0);
 
 	if (!row->name)
 		set_up(layout, row, process_name(layout->timeline, pid),
@@ -91,7 +82,7 @@ static const struct gt_viewer_track *process_track(struct gt_layout *layout, int
 static const struct gt_viewer_track *device_track(struct gt_layout *layout, size_t position)
 {
 	const struct gt_device *device = &layout->timeline->run->devices.items[position];
-	struct row *row = row_of(layout, DEVICE, (int64_t)position, 0, 0);
+	struct row *row = row_of(layout, GT_ROW_DEVICE, (int64_t)position, 0, 0);
 
 	if (!row->name)
 		set_up(layout, row,
@@ -102,7 +93,8 @@ static const struct gt_viewer_track *device_track(struct gt_layout *layout, size
 	return &row->first;
 }
 
-static struct row *thread_row(struct gt_layout *layout, enum role role, int64_t pid, int64_t thread)
+static struct row *thread_row(struct gt_layout *layout, enum gt_row_role role, int64_t pid,
+			      int64_t thread)
 {
 	struct row *row = row_of(layout, role, pid, thread, 0);
 
@@ -110,15 +102,16 @@ static struct row *thread_row(struct gt_layout *layout, enum role role, int64_t 
 		return row;
 
 	const char *name = gt_timeline_thread_name(layout->timeline, pid, thread);
-	struct gt_viewer_track track = under(process_track(layout, pid),
-					     role == THREAD ? GT_TRACK_THREAD : GT_TRACK_OTHER);
+	struct gt_viewer_track track =
+		under(process_track(layout, pid),
+		      role == GT_ROW_THREAD ? GT_TRACK_THREAD : GT_TRACK_OTHER);
 
 	name = name ? name : "thread";
 	track.tid = thread;
 	set_up(layout, row,
-	       role == THREAD ? gt_strdup(name)
-			      : gt_format("%s %" PRId64 " %s", name, thread,
-					  role == TASKS ? "ranges" : "stacks"),
+	       role == GT_ROW_THREAD ? gt_strdup(name)
+				     : gt_format("%s %" PRId64 " %s", name, thread,
+						 role == GT_ROW_RANGES ? "ranges" : "stacks"),
 	       track);
 	return row;
 }
@@ -126,13 +119,13 @@ static struct row *thread_row(struct gt_layout *layout, enum role role, int64_t 
 const struct gt_viewer_track *gt_layout_thread(struct gt_layout *layout, int64_t pid,
 					       int64_t thread)
 {
-	return &thread_row(layout, THREAD, pid, thread)->first;
+	return &thread_row(layout, GT_ROW_THREAD, pid, thread)->first;
 }
 
 static struct row *queue_row(struct gt_layout *layout, const struct gt_span *work)
 {
 	const struct gt_run *run = layout->timeline->run;
-	struct row *row = row_of(layout, QUEUE, work->source, work->process, work->queue);
+	struct row *row = row_of(layout, GT_ROW_QUEUE, work->source, work->process, work->queue);
 	struct gt_text name = {0};
 
 	if (row->name)
@@ -152,7 +145,7 @@ const struct gt_viewer_track *gt_layout_on_device(struct gt_layout *layout, size
 						  enum gt_viewer_track_kind kind, char *name,
 						  const char *unit)
 {
-	struct row *row = row_of(layout, EXTRA, (int64_t)layout->track_count, 0, 0);
+	struct row *row = row_of(layout, GT_ROW_EXTRA, (int64_t)layout->track_count, 0, 0);
 	struct gt_viewer_track track = under(device_track(layout, device), kind);
 
 	track.unit = unit;
@@ -186,15 +179,29 @@ static struct lane *find_lane(struct gt_layout *layout, struct row *row, const s
 	return lane;
 }
 
+struct gt_timeline_row gt_layout_row(const struct gt_span *span, bool nests)
+{
+	struct gt_timeline_row row = {GT_ROW_THREAD, span->process, 0, span->thread};
+
+	if (gt_span_is_work(span))
+		return (struct gt_timeline_row){GT_ROW_QUEUE, span->process, span->source,
+						span->queue};
+	if (span->kind == GT_SPAN_STACK)
+		row.role = GT_ROW_STACKS;
+	else if (span->kind == GT_SPAN_TASK || (span->kind == GT_SPAN_RANGE && !nests))
+		row.role = GT_ROW_RANGES;
+	return row;
+}
+
 const struct gt_viewer_track *gt_layout_place(struct gt_layout *layout, const struct gt_span *span)
 {
-	if (span->kind == GT_SPAN_STACK)
-		return &thread_row(layout, STACKS, span->pid, span->thread)->first;
+	enum gt_row_role role = (enum gt_row_role)gt_layout_row(span, true).role;
+	struct row *row = role == GT_ROW_QUEUE ? queue_row(layout, span)
+					       : thread_row(layout, role, span->pid, span->thread);
 
-	struct row *row = gt_span_is_work(span)
-				  ? queue_row(layout, span)
-				  : thread_row(layout, span->kind == GT_SPAN_TASK ? TASKS : THREAD,
-					       span->pid, span->thread);
+	if (role == GT_ROW_STACKS)
+		return &row->first;
+
 	struct lane *lane = find_lane(layout, row, span);
 
 	*GT_PUSH(lane->ends) = gt_span_end(span);

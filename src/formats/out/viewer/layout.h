@@ -5,6 +5,21 @@
 #include "formats/out/viewer/viewer.h"
 #include "run/timeline.h"
 
+enum gt_row_role {
+	GT_ROW_PROCESS,
+	GT_ROW_DEVICE,
+	GT_ROW_THREAD,
+	GT_ROW_RANGES,
+	GT_ROW_STACKS,
+	GT_ROW_QUEUE,
+	GT_ROW_EXTRA
+};
+
+/* The row that a span is drawn in. A picture in which slices cannot nest keeps ranges apart. */
+struct gt_timeline_row {
+	int64_t role, process, source, number; /* the number of a queue or a thread */
+} gt_layout_row(const struct gt_span *span, bool nests);
+
 /* Start with the first two fields. */
 struct gt_layout {
 	const struct gt_timeline *timeline;

@@ -2,7 +2,9 @@
 #ifndef GT_FORMATS_OUT_VIEWER_VIEWER_H
 #define GT_FORMATS_OUT_VIEWER_VIEWER_H
 
-#include "run/runfile.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum gt_viewer_track_kind {
 	GT_TRACK_GROUP, /* a process or a device */
@@ -48,7 +50,5 @@ struct gt_viewer {
 	void (*count)(void *context, const struct gt_viewer_track *track, int64_t at_ns,
 		      double value);
 };
-
-int gt_viewer_show(struct gt_runfile *file, const struct gt_viewer *viewer);
 
 #endif

@@ -1,7 +1,7 @@
 /* The whole timeline, whatever the view, in Chrome's trace event format. */
 #include "base/json_writer.h"
 #include "formats/out/format.h"
-#include "formats/out/viewer/viewer.h"
+#include "formats/out/viewer/paint.h"
 
 struct writer {
 	struct gt_json json;
@@ -59,12 +59,9 @@ static void write_slice(void *context, const struct gt_viewer_track *track,
 	struct writer *writer = context;
 	struct gt_json *json = &writer->json;
 	bool whole = !slice->instant && slice->duration_ns != GT_UNKNOWN;
+	const char *open_phase = slice->instant ? "i" : "B";
 
-	open_event(writer,
-		   whole            ? "X"
-		   : slice->instant ? "i"
-				    : "B",
-		   track, slice->name, slice->start_ns);
+	open_event(writer, whole ? "X" : open_phase, track, slice->name, slice->start_ns);
 	if (whole)
 		gt_json_number(json, "dur", (gt_number)slice->duration_ns / 1000);
 	gt_json_text(json, "cat", slice->category);

@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "formats/out/advice.h"
 #include "formats/out/format.h"
+#include "formats/out/notices.h"
 #include "formats/out/overview.h"
 #include "formats/out/totals.h"
 

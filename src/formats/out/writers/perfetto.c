@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "formats/out/format.h"
-#include "formats/out/viewer/viewer.h"
+#include "formats/out/viewer/paint.h"
 #include "perfetto.pb-c.h"
 
 #define SEQUENCE 1

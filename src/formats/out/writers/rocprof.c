@@ -5,12 +5,12 @@
 static int write_rocprof(FILE *out, struct gt_summary *summary, const struct gt_style *style)
 {
 	struct gt_counter_file columns;
-	struct gt_rocprof_rows sheet = gt_sheet_of_summary(summary, &columns);
+	struct gt_rocprof_rows source = gt_rocprof_of_summary(summary, &columns);
 
 	(void)style;
-	sheet.naming = GT_NAMES_WITH_DESCRIPTOR;
+	source.naming = GT_NAMES_WITH_DESCRIPTOR;
 
-	int64_t rows = gt_v1_write_results(out, &sheet, GT_V1_TIMESTAMPS);
+	int64_t rows = gt_v1_write_results(out, &source, GT_V1_TIMESTAMPS);
 
 	gt_counter_file_free(&columns);
 	return rows < 0 ? -1 : 0;

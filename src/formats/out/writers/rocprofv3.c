@@ -14,14 +14,14 @@ static bool has_counters(const struct gt_summary *summary, const struct gt_job *
 static int write_rocprofv3(FILE *out, struct gt_summary *summary, const struct gt_style *style)
 {
 	struct gt_counter_file columns;
-	struct gt_rocprof_rows sheet = gt_sheet_of_summary(summary, &columns);
+	struct gt_rocprof_rows source = gt_rocprof_of_summary(summary, &columns);
 
 	(void)style;
-	if (!has_counters(summary, sheet.job))
-		sheet.job = NULL;
+	if (!has_counters(summary, source.job))
+		source.job = NULL;
 
-	int64_t rows = sheet.job ? gt_v3_write_counters(out, &sheet)
-				 : gt_v3_write_trace(out, &sheet, GT_DOMAIN_KERNEL);
+	int64_t rows = source.job ? gt_v3_write_counters(out, &source)
+				  : gt_v3_write_trace(out, &source, GT_DOMAIN_KERNEL);
 
 	gt_counter_file_free(&columns);
 	return rows < 0 ? -1 : 0;

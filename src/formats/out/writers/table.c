@@ -1,20 +1,23 @@
 /*
- * The table for people. It goes through the rows twice: to measure, and to print. Metrics that were
- * asked for and do not fit across are listed under each kernel instead.
+ * The table for people. Metrics that were asked for and do not fit across are listed under each
+ * kernel instead.
  */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/names.h"
+#include "base/table.h"
 #include "formats/out/advice.h"
 #include "formats/out/footnotes.h"
 #include "formats/out/format.h"
+#include "formats/out/notices.h"
 #include "formats/out/overview.h"
 #include "formats/out/totals.h"
 
 #define NARROWEST_NAME 26
 #define WIDEST_SHAPE 22
+#define BLOCK_INDENT 20
 
 enum {
 	FIELD_ID,
@@ -31,10 +34,11 @@ struct field {
 	bool shown, has_value;
 };
 
-struct table {
+struct report {
 	FILE *out;
 	const struct gt_style *style;
 	struct gt_summary *summary;
+	struct gt_table table;
 	struct field *fields; /* the fixed ones, then one for each metric */
 	size_t field_count;
 	struct gt_cell *cells;
@@ -53,12 +57,12 @@ static struct gt_cell plain_cell(const char *text)
 	return cell;
 }
 
-static void make_cells(struct table *table, const struct gt_row *row)
+static void make_cells(struct report *report, const struct gt_row *row)
 {
-	const struct gt_summary *summary = table->summary;
+	const struct gt_summary *summary = report->summary;
 	gt_number share = 100 * row->time.sum / summary->total_ns;
 	bool by_launch = summary->by == GT_BY_LAUNCH;
-	struct gt_cell *cells = table->cells;
+	struct gt_cell *cells = report->cells;
 
 	cells[FIELD_ID] = plain_cell(gt_exact(by_launch ? row->launch : row->pid).text);
 	cells[FIELD_DEVICE] = plain_cell(gt_exact(row->device->index).text);
@@ -66,12 +70,12 @@ static void make_cells(struct table *table, const struct gt_row *row)
 	if (row->kind == GT_GRAPH && isfinite(share))
 		snprintf(cells[FIELD_SHARE].text, sizeof(cells->text), "(%.0Lf%%)", share);
 	cells[FIELD_LAUNCHES] = plain_cell(gt_grouped((uint64_t)row->launches).text);
-	cells[FIELD_TIME] = gt_time_cell(&table->notes, &row->time);
+	cells[FIELD_TIME] = gt_time_cell(&report->notes, &row->time);
 	for (size_t i = 0; i < summary->columns.count; i++)
-		if (table->fields[FIXED_FIELDS + i].shown)
+		if (report->fields[FIXED_FIELDS + i].shown)
 			cells[FIXED_FIELDS + i] =
-				gt_value_cell(&table->notes, &row->values[i],
-					      table->fields[FIXED_FIELDS + i].heading);
+				gt_value_cell(&report->notes, &row->values[i],
+					      report->fields[FIXED_FIELDS + i].heading);
 }
 
 /* The caller frees it. */
@@ -81,13 +85,13 @@ static char *shape_of(const struct gt_row *row)
 			 row->group_size[0] ? "/" : "", gt_size_label(row->group_size).text);
 }
 
-static char *label_of(const struct table *table, const struct gt_row *row, size_t columns)
+static char *label_of(const struct report *report, const struct gt_row *row, size_t columns)
 {
 	const char *name = row->name ? row->name : "(several kernels)";
 
-	if (table->summary->by == GT_BY_RANGE)
+	if (report->summary->by == GT_BY_RANGE)
 		return gt_fit(row->range ? row->range : "(outside any range)", columns);
-	if (table->summary->by != GT_BY_PROCESS || row->rank == GT_UNKNOWN)
+	if (report->summary->by != GT_BY_PROCESS || row->rank == GT_UNKNOWN)
 		return gt_name_shorten(name, columns);
 
 	char *brief = gt_name_shorten(name, columns), *label;
@@ -99,18 +103,19 @@ static char *label_of(const struct table *table, const struct gt_row *row, size_
 	return label;
 }
 
-static int next_row(struct table *table, struct gt_row *row)
+static int next_row(struct report *report, struct gt_row *row)
 {
-	int64_t top = table->style->top;
+	size_t usual = report->summary->by == GT_BY_LAUNCH ? GT_ALL_ROWS : GT_DEFAULT_TOP;
 
-	if (ferror(table->out) || (top != GT_EVERY_LAUNCH && table->rows_shown == top))
+	if (ferror(report->out) ||
+	    (size_t)report->rows_shown == gt_limit_or(report->style->top, usual))
 		return 0;
 
-	int result = gt_summary_next(table->summary, row);
+	int result = gt_summary_next(report->summary, row);
 
 	if (result > 0) {
-		table->rows_shown++;
-		make_cells(table, row);
+		report->rows_shown++;
+		make_cells(report, row);
 	}
 	return result;
 }
@@ -120,144 +125,145 @@ static void widen(int *width, size_t needed)
 	*width = (int)needed > *width ? (int)needed : *width;
 }
 
-static int measure(struct table *table)
+static int measure(struct report *report)
 {
 	struct gt_row row;
 	int result;
 
-	while ((result = next_row(table, &row)) > 0) {
-		char *shape = shape_of(&row), *label = label_of(table, &row, table->style->width);
+	while ((result = next_row(report, &row)) > 0) {
+		char *shape = shape_of(&row), *label = label_of(report, &row, report->style->width);
 
-		for (size_t i = 0; i < table->field_count; i++) {
-			widen(&table->fields[i].width, strlen(table->cells[i].text));
-			table->fields[i].has_value |=
+		for (size_t i = 0; i < report->field_count; i++) {
+			widen(&report->fields[i].width, strlen(report->cells[i].text));
+			report->fields[i].has_value |=
 				i < FIXED_FIELDS ||
 				row.values[i - FIXED_FIELDS].state < GT_NOT_COLLECTED;
 		}
-		widen(&table->shape_width, *shape && strlen(shape) < 5 ? 5 : strlen(shape));
-		widen(&table->name_width, gt_columns(label));
+		widen(&report->shape_width, *shape && strlen(shape) < 5 ? 5 : strlen(shape));
+		widen(&report->name_width, gt_columns(label));
 		free(label);
 		free(shape);
 	}
-	table->shape_width = table->shape_width < WIDEST_SHAPE ? table->shape_width : WIDEST_SHAPE;
-	table->rows_shown = 0;
-	return result < 0 ? -1 : gt_summary_rewind(table->summary);
+	report->shape_width =
+		report->shape_width < WIDEST_SHAPE ? report->shape_width : WIDEST_SHAPE;
+	report->rows_shown = 0;
+	return result < 0 ? -1 : gt_summary_rewind(report->summary);
 }
 
-static int room_for_names(const struct table *table, bool with_metrics)
+static int room_for_names(const struct report *report, bool with_metrics)
 {
-	int used = table->shape_width ? table->shape_width + 2 : 0;
+	int used = report->shape_width ? report->shape_width + GT_TABLE_GAP : 0;
 
-	for (size_t i = 0; i < (with_metrics ? table->field_count : FIXED_FIELDS); i++)
-		used += table->fields[i].shown ? table->fields[i].width + 2 : 0;
-	return (int)table->style->width - used;
+	for (size_t i = 0; i < (with_metrics ? report->field_count : FIXED_FIELDS); i++)
+		used += report->fields[i].shown ? report->fields[i].width + GT_TABLE_GAP : 0;
+	return (int)report->style->width - used;
 }
 
 /* Of the default group, a metric with no value in any row is left to its footnote. */
-static void lay_out(struct table *table)
+static void lay_out(struct report *report)
 {
-	const struct gt_summary *summary = table->summary;
+	const struct gt_summary *summary = report->summary;
 	bool chosen = summary->columns.count && summary->columns.items[0].chosen;
-	int wanted = table->name_width < NARROWEST_NAME ? table->name_width : NARROWEST_NAME;
+	int wanted = report->name_width < NARROWEST_NAME ? report->name_width : NARROWEST_NAME;
 	bool any_shown = chosen, any_portable = false;
 
-	for (size_t i = FIXED_FIELDS; i < table->field_count && !chosen; i++) {
+	for (size_t i = FIXED_FIELDS; i < report->field_count && !chosen; i++) {
 		bool portable = summary->columns.items[i - FIXED_FIELDS].portable;
 
 		/* An imported file's own metrics come last, in no order of worth. */
-		table->fields[i].shown = table->fields[i].has_value && (portable || !any_portable);
-		any_portable |= portable && table->fields[i].shown;
-		any_shown |= table->fields[i].shown;
+		report->fields[i].shown =
+			report->fields[i].has_value && (portable || !any_portable);
+		any_portable |= portable && report->fields[i].shown;
+		any_shown |= report->fields[i].shown;
 	}
-	for (size_t i = table->field_count; i-- > FIXED_FIELDS + 4 && !chosen;)
-		if (room_for_names(table, true) < wanted)
-			table->fields[i].shown = false;
-	if (room_for_names(table, true) < wanted && !chosen && any_shown)
-		table->shape_width = 0;
-	table->in_blocks = any_shown && room_for_names(table, true) < wanted;
-	table->name_width = room_for_names(table, !table->in_blocks);
-	if (table->name_width < 12)
-		table->name_width = 12;
+	for (size_t i = report->field_count; i-- > FIXED_FIELDS + 4 && !chosen;)
+		if (room_for_names(report, true) < wanted)
+			report->fields[i].shown = false;
+	if (room_for_names(report, true) < wanted && !chosen && any_shown)
+		report->shape_width = 0;
+	report->in_blocks = any_shown && room_for_names(report, true) < wanted;
 	/* Metrics that were dropped for lack of room need no footnote. */
 	if (any_shown)
-		gt_footnotes_free(&table->notes);
+		gt_footnotes_free(&report->notes);
 }
 
-static void put_cell(const struct table *table, const struct gt_cell *cell, int width)
+static bool is_across(const struct report *report, size_t field)
 {
-	gt_put(table->out, table->style, cell->tint, cell->text, width);
-	fprintf(table->out, "%c ", cell->mark);
+	return report->fields[field].shown && (field < FIXED_FIELDS || !report->in_blocks);
 }
 
-static void put_headings(const struct table *table)
+/* The widths are known from choosing the columns, so the table need not measure again. */
+static void put_headings(struct report *report)
 {
-	for (size_t i = 0; i < (table->in_blocks ? FIXED_FIELDS : table->field_count); i++) {
-		if (!table->fields[i].shown)
-			continue;
+	struct gt_table *table = &report->table;
 
-		char *heading = gt_printable(table->fields[i].heading);
-
-		gt_put(table->out, table->style, GT_BOLD, heading, table->fields[i].width);
-		fputs("  ", table->out);
-		free(heading);
-	}
-	if (table->shape_width)
-		gt_put(table->out, table->style, GT_BOLD, "shape", -(table->shape_width + 2));
-	gt_put(table->out, table->style, GT_BOLD,
-	       table->summary->by == GT_BY_RANGE ? "range" : "kernel", 0);
-	fputc('\n', table->out);
+	for (size_t i = 0; i < report->field_count; i++)
+		if (is_across(report, i))
+			gt_table_add_column(table, '>', (size_t)report->fields[i].width);
+	if (report->shape_width)
+		gt_table_add_column(table, '<', (size_t)report->shape_width);
+	for (size_t i = 0; i < report->field_count; i++)
+		if (is_across(report, i))
+			gt_table_cell(table, GT_BOLD, report->fields[i].heading);
+	if (report->shape_width)
+		gt_table_cell(table, GT_BOLD, "shape");
+	gt_table_end_row(table, GT_BOLD, report->summary->by == GT_BY_RANGE ? "range" : "kernel");
 }
 
-static void put_block(const struct table *table, const struct gt_row *row)
+static void put_block(const struct report *report, const struct gt_row *row)
 {
-	for (size_t i = FIXED_FIELDS; i < table->field_count; i++) {
+	struct gt_table table = gt_table_make(report->out, report->style, "");
+
+	gt_table_add_column(&table, '>', BLOCK_INDENT);
+	for (size_t i = FIXED_FIELDS; i < report->field_count; i++) {
 		const struct gt_value *value = &row->values[i - FIXED_FIELDS];
+		const struct gt_cell *cell = &report->cells[i];
+		struct gt_text text = {0};
 
-		if (!table->fields[i].shown)
+		if (!report->fields[i].shown)
 			continue;
-
-		char *name = gt_printable(table->summary->columns.items[i - FIXED_FIELDS].name);
-
-		put_cell(table, &table->cells[i], 20);
-		fputs(name, table->out);
+		gt_text_add(&text, "%s", report->summary->columns.items[i - FIXED_FIELDS].name);
 		if (value->state == GT_ESTIMATED && !isnan(value->margin))
-			fprintf(table->out, "  (%s)", gt_bound_label(value).text);
+			gt_text_add(&text, "  (%s)", gt_bound_label(value).text);
 		if (value->varies && !isnan(value->value))
-			fprintf(table->out, "  (%s to %s)", gt_scaled(value->min, value->unit).text,
-				gt_scaled(value->max, value->unit).text);
-		fputc('\n', table->out);
-		free(name);
+			gt_text_add(&text, "  (%s to %s)", gt_scaled(value->min, value->unit).text,
+				    gt_scaled(value->max, value->unit).text);
+		gt_table_marked_cell(&table, cell->tint, cell->text, cell->mark);
+		gt_table_end_paragraph(&table, text.data);
+		free(text.data);
 	}
-	fputc('\n', table->out);
+	fputc('\n', report->out);
+	gt_table_free(&table);
 }
 
-static void put_row(struct table *table, const struct gt_row *row)
+static void put_row(struct report *report, const struct gt_row *row)
 {
-	char *shape = shape_of(row), *label = label_of(table, row, (size_t)table->name_width);
+	struct gt_table *table = &report->table;
+	char *shape = shape_of(row), *fitted = gt_fit(shape, (size_t)report->shape_width);
 
-	for (size_t i = 0; i < (table->in_blocks ? FIXED_FIELDS : table->field_count); i++)
-		if (table->fields[i].shown)
-			put_cell(table, &table->cells[i], table->fields[i].width);
-	if (table->shape_width) {
-		char *fitted = gt_fit(shape, (size_t)table->shape_width);
+	for (size_t i = 0; i < report->field_count; i++)
+		if (is_across(report, i))
+			gt_table_marked_cell(table, report->cells[i].tint, report->cells[i].text,
+					     report->cells[i].mark);
+	if (report->shape_width)
+		gt_table_cell(table, GT_DIM, fitted);
 
-		gt_put(table->out, table->style, GT_DIM, fitted, -(table->shape_width + 2));
-		free(fitted);
-	}
-	gt_put(table->out, table->style, table->in_blocks ? GT_BOLD : GT_PLAIN, label, 0);
-	fputc('\n', table->out);
-	if (table->in_blocks)
-		put_block(table, row);
-	table->has_graph |= row->kind == GT_GRAPH;
+	char *label = label_of(report, row, gt_table_room(table));
+
+	gt_table_end_row(table, report->in_blocks ? GT_BOLD : GT_PLAIN, label);
+	if (report->in_blocks)
+		put_block(report, row);
+	report->has_graph |= row->kind == GT_GRAPH;
 	if (row->kind != GT_GRAPH && !isnan(row->time.sum))
-		table->ns_shown += row->time.sum;
+		report->ns_shown += row->time.sum;
 	free(label);
+	free(fitted);
 	free(shape);
 }
 
-static void put_title(const struct table *table)
+static void put_title(const struct report *report)
 {
-	const struct gt_run *run = table->summary->run;
+	const struct gt_run *run = report->summary->run;
 	char *command = gt_shell_line(&run->command), *ending = gt_run_ending_text(run);
 	char *fitted = gt_fit(*command ? command : run->source ? run->source : "", 46);
 	struct gt_text line = {0};
@@ -269,16 +275,16 @@ static void put_title(const struct table *table)
 		gt_text_add(&line, " %s", ending);
 	if (run->wall_ns != GT_UNKNOWN)
 		gt_text_add(&line, " after %s", gt_scaled(run->wall_ns, "ns").text);
-	gt_put(table->out, table->style, gt_run_exit_status(run) > 0 ? GT_RED : GT_BOLD, line.data,
-	       0);
-	fputc('\n', table->out);
+	gt_put(report->out, report->style, gt_run_exit_status(run) > 0 ? GT_RED : GT_BOLD,
+	       line.data);
+	fputc('\n', report->out);
 	GT_EACH(device, run->devices) {
 		char *lead = gt_format("device %" PRId64 ": ", device->index);
 		char *text = gt_format("%s%s%s%s", device->name ? device->name : "unknown",
 				       device->arch ? " (" : "", device->arch ? device->arch : "",
 				       device->arch ? ")" : "");
 
-		gt_put_paragraph(table->out, table->style, GT_PLAIN, lead, text);
+		gt_put_paragraph(report->out, report->style, GT_PLAIN, lead, text);
 		free(text);
 		free(lead);
 	}
@@ -288,39 +294,40 @@ static void put_title(const struct table *table)
 	free(command);
 }
 
-static void put_totals(const struct table *table)
+static void put_totals(const struct report *report)
 {
-	const struct gt_summary *summary = table->summary;
-	int64_t hidden = summary->row_count - table->rows_shown;
+	const struct gt_summary *summary = report->summary;
+	int64_t hidden = summary->row_count - report->rows_shown;
 
 	if (hidden > 0) {
-		fprintf(table->out, "... and %s more row%s", gt_grouped((uint64_t)hidden).text,
+		fprintf(report->out, "... and %s more row%s", gt_grouped((uint64_t)hidden).text,
 			hidden == 1 ? "" : "s");
 		if (summary->total_ns > 0)
-			fprintf(table->out, ", with %s of the time",
-				gt_scaled(100 - 100 * table->ns_shown / summary->total_ns,
+			fprintf(report->out, ", with %s of the time",
+				gt_scaled(100 - 100 * report->ns_shown / summary->total_ns,
 					  "percent")
 					.text);
-		fputs("; --top all shows every row\n", table->out);
+		fputs("; --top all shows every row\n", report->out);
 	}
-	fprintf(table->out, "%s%s launch%s", table->in_blocks && hidden <= 0 ? "" : "\n",
+	fprintf(report->out, "%s%s launch%s", report->in_blocks && hidden <= 0 ? "" : "\n",
 		gt_grouped((uint64_t)summary->launches).text, summary->launches == 1 ? "" : "es");
 	if (summary->total_ns > 0)
-		fprintf(table->out, ", %s of kernel time", gt_scaled(summary->total_ns, "ns").text);
-	fputs(summary->by == GT_BY_LAUNCH ? "." : ". Values are for one launch.", table->out);
-	fputs(table->shape_width ? " Shape is work items/group.\n" : "\n", table->out);
-	gt_totals_put(table->out, table->style, summary);
-	if (table->has_graph)
+		fprintf(report->out, ", %s of kernel time",
+			gt_scaled(summary->total_ns, "ns").text);
+	fputs(summary->by == GT_BY_LAUNCH ? "." : ". Values are for one launch.", report->out);
+	fputs(report->shape_width ? " Shape is work items/group.\n" : "\n", report->out);
+	gt_totals_put(report->out, report->style, summary);
+	if (report->has_graph)
 		gt_put_paragraph(
-			table->out, table->style, GT_BOLD, "() ",
+			report->out, report->style, GT_BOLD, "() ",
 			"a graph, counted as a whole; its kernels are timed in their own rows");
 }
 
-static void set_up_fields(struct table *table)
+static void set_up_fields(struct report *report)
 {
-	const struct gt_summary *summary = table->summary;
+	const struct gt_summary *summary = report->summary;
 	bool by_launch = summary->by == GT_BY_LAUNCH;
-	struct field *fields = table->fields;
+	struct field *fields = report->fields;
 
 	fields[FIELD_ID] = (struct field){.heading = by_launch ? "launch" : "pid",
 					  .shown = by_launch || summary->by == GT_BY_PROCESS};
@@ -332,50 +339,52 @@ static void set_up_fields(struct table *table)
 	for (size_t i = 0; i < summary->columns.count; i++)
 		fields[FIXED_FIELDS + i] =
 			(struct field){.heading = summary->columns.items[i].heading, .shown = true};
-	for (size_t i = 0; i < table->field_count; i++)
+	for (size_t i = 0; i < report->field_count; i++)
 		fields[i].width = (int)gt_columns(fields[i].heading);
 }
 
-static int put_rows(struct table *table)
+static int put_rows(struct report *report)
 {
 	struct gt_row row;
 	int result;
 
-	set_up_fields(table);
-	if (measure(table))
+	set_up_fields(report);
+	if (measure(report))
 		return -1;
-	lay_out(table);
-	fputc('\n', table->out);
-	put_headings(table);
-	while ((result = next_row(table, &row)) > 0)
-		put_row(table, &row);
-	put_totals(table);
-	gt_footnotes_put(table->out, table->style, &table->notes);
+	lay_out(report);
+	fputc('\n', report->out);
+	put_headings(report);
+	while ((result = next_row(report, &row)) > 0)
+		put_row(report, &row);
+	put_totals(report);
+	gt_footnotes_put(report->out, report->style, &report->notes);
 	return result;
 }
 
 static int write_table(FILE *out, struct gt_summary *summary, const struct gt_style *style)
 {
 	size_t count = FIXED_FIELDS + summary->columns.count;
-	struct table table = {.out = out,
-			      .style = style,
-			      .summary = summary,
-			      .fields = gt_alloc(count, sizeof(struct field)),
-			      .field_count = count,
-			      .cells = gt_alloc(count, sizeof(struct gt_cell))};
+	struct report report = {.out = out,
+				.style = style,
+				.summary = summary,
+				.table = gt_table_make(out, style, ""),
+				.fields = gt_alloc(count, sizeof(struct field)),
+				.field_count = count,
+				.cells = gt_alloc(count, sizeof(struct gt_cell))};
 	int failed = 0;
 
-	put_title(&table);
+	put_title(&report);
 	if (summary->row_count)
-		failed = put_rows(&table);
+		failed = put_rows(&report);
 	else
 		fputs("No launches to show.\n", out);
 	failed = failed ? failed : gt_put_advice(out, style, summary);
 	failed = failed ? failed : gt_put_overview(out, style, summary->file);
 	gt_put_notices(out, style, summary->run);
-	gt_footnotes_free(&table.notes);
-	free(table.fields);
-	free(table.cells);
+	gt_footnotes_free(&report.notes);
+	gt_table_free(&report.table);
+	free(report.fields);
+	free(report.cells);
 	return failed;
 }
 

@@ -1,4 +1,4 @@
-#include "formats/out/viewer/viewer.h"
+#include "formats/out/viewer/paint.h"
 
 #include "base/map.h"
 #include "base/names.h"

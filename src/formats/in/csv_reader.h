@@ -1,9 +1,9 @@
 /*
- * A table in a text file, with whatever else was printed around it and into it. libcsv is of no use
- * here: one stray quote in a program's output would swallow the rows after it.
+ * A table in a text file, with whatever else was printed around it and into it. A CSV library is of
+ * no use here: one stray quote in a program's output would swallow the rows after it.
  */
-#ifndef GT_FORMATS_IN_TABLE_H
-#define GT_FORMATS_IN_TABLE_H
+#ifndef GT_FORMATS_IN_CSV_READER_H
+#define GT_FORMATS_IN_CSV_READER_H
 
 #include "formats/in/lines.h"
 #include "run/model.h"
@@ -12,7 +12,7 @@
 #define GT_NO_COLUMN SIZE_MAX
 
 /* Start with {.lines = ..., .run = ...}. */
-struct gt_table {
+struct gt_csv_reader {
 	struct gt_lines *lines;
 	struct gt_run *run; /* takes the warnings */
 	char separator;
@@ -33,25 +33,25 @@ struct gt_table {
 };
 
 /* Takes `line` for the header, with the separator that parts it most. False if there is none. */
-bool gt_table_start(struct gt_table *table, const char *line);
+bool gt_csv_start(struct gt_csv_reader *table, const char *line);
 /* The column of the first of the keys, which are parted by blanks, or GT_NO_COLUMN. */
-size_t gt_table_column(const struct gt_table *table, const char *keys);
+size_t gt_csv_column(const struct gt_csv_reader *table, const char *keys);
 /* 1 for a row; 0 at the end of the file or before another header; or -1. */
-int gt_table_next(struct gt_table *table);
-void gt_table_free(struct gt_table *table);
+int gt_csv_next(struct gt_csv_reader *table);
+void gt_csv_reader_free(struct gt_csv_reader *table);
 
-static inline bool gt_table_has(const struct gt_table *table, const char *keys)
+static inline bool gt_csv_has(const struct gt_csv_reader *table, const char *keys)
 {
-	return gt_table_column(table, keys) != GT_NO_COLUMN;
+	return gt_csv_column(table, keys) != GT_NO_COLUMN;
 }
 
-static inline const char *gt_table_cell(const struct gt_table *table, size_t column)
+static inline const char *gt_csv_cell(const struct gt_csv_reader *table, size_t column)
 {
 	return column == GT_NO_COLUMN ? "" : table->cells[column];
 }
 
 /* Whether both cells are filled. If not, the row is a total or a remark, and a notice says so. */
-bool gt_table_is_record(const struct gt_table *table, size_t column, size_t other_column);
+bool gt_csv_is_record(const struct gt_csv_reader *table, size_t column, size_t other_column);
 /* Warns that the file stops in the current line, which is left out. */
 void gt_warn_cut_off(struct gt_run *run, const struct gt_lines *lines);
 

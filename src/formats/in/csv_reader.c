@@ -1,4 +1,4 @@
-#include "formats/in/table.h"
+#include "formats/in/csv_reader.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -52,7 +52,7 @@ static char *end_bracketed(char *cell, char separator)
 	return strchrnul(cell, depth > 0 ? separator : '\0');
 }
 
-static void make_room(struct gt_table *table, size_t cells)
+static void make_room(struct gt_csv_reader *table, size_t cells)
 {
 	if (cells > table->capacity)
 		table->cells = gt_realloc(table->cells, table->capacity = 2 * cells,
@@ -60,7 +60,7 @@ static void make_room(struct gt_table *table, size_t cells)
 }
 
 /* Splits `copy` into cells. False when it ends inside quotes. Stops one past the most columns. */
-static bool split(struct gt_table *table)
+static bool split(struct gt_csv_reader *table)
 {
 	const char separator = table->separator;
 	char *at = table->copy.data;
@@ -95,7 +95,7 @@ static bool split(struct gt_table *table)
 	return closed;
 }
 
-static bool split_text(struct gt_table *table, const char *text, size_t length)
+static bool split_text(struct gt_csv_reader *table, const char *text, size_t length)
 {
 	table->copy.length = 0;
 	gt_text_append(&table->copy, text, length);
@@ -113,7 +113,7 @@ static char *key_of(const char *name)
 	return key;
 }
 
-bool gt_table_start(struct gt_table *table, const char *line)
+bool gt_csv_start(struct gt_csv_reader *table, const char *line)
 {
 	size_t most = 1;
 	char best = '\0';
@@ -144,7 +144,7 @@ bool gt_table_start(struct gt_table *table, const char *line)
 	return table->header.count > 1;
 }
 
-size_t gt_table_column(const struct gt_table *table, const char *keys)
+size_t gt_csv_column(const struct gt_csv_reader *table, const char *keys)
 {
 	for (size_t length; (length = strcspn(keys, " ")); keys += length + (keys[length] != '\0'))
 		for (size_t i = 0; i < table->keys.count; i++)
@@ -162,7 +162,7 @@ void gt_warn_cut_off(struct gt_run *run, const struct gt_lines *lines)
 }
 
 /* A quoted cell may hold line ends. 1 when the row is whole, 0 when it never is, or -1. */
-static int read_row(struct gt_table *table)
+static int read_row(struct gt_csv_reader *table)
 {
 	struct gt_lines *lines = table->lines;
 	struct gt_text whole = {0};
@@ -184,7 +184,7 @@ static int read_row(struct gt_table *table)
 	return result;
 }
 
-static bool has_number(const struct gt_table *table)
+static bool has_number(const struct gt_csv_reader *table)
 {
 	for (size_t i = 0; i < table->cell_count; i++)
 		if (isdigit((unsigned char)*table->cells[i]))
@@ -192,7 +192,7 @@ static bool has_number(const struct gt_table *table)
 	return false;
 }
 
-static size_t filled_cells(const struct gt_table *table)
+static size_t filled_cells(const struct gt_csv_reader *table)
 {
 	size_t count = table->cell_count;
 
@@ -202,7 +202,7 @@ static size_t filled_cells(const struct gt_table *table)
 }
 
 /* A file may stop inside its last number, or merely lack its last line end. */
-static bool is_last_cell_short(struct gt_table *table)
+static bool is_last_cell_short(struct gt_csv_reader *table)
 {
 	const struct gt_lines *lines = table->lines;
 	const char *cell = table->cells[table->cell_count - 1];
@@ -228,7 +228,7 @@ static bool is_last_cell_short(struct gt_table *table)
 }
 
 /* A damaged row at the very end is a file that was cut off. Anywhere else it is an error. */
-static int reject_row(struct gt_table *table, bool closed)
+static int reject_row(struct gt_csv_reader *table, bool closed)
 {
 	struct gt_lines *lines = table->lines, at_row = *lines;
 	size_t count = table->cell_count, columns = table->header.count;
@@ -251,7 +251,7 @@ static int reject_row(struct gt_table *table, bool closed)
 			     count, columns);
 }
 
-int gt_table_next(struct gt_table *table)
+int gt_csv_next(struct gt_csv_reader *table)
 {
 	struct gt_lines *lines = table->lines;
 	size_t columns = table->header.count;
@@ -287,7 +287,7 @@ int gt_table_next(struct gt_table *table)
 	return result;
 }
 
-bool gt_table_is_record(const struct gt_table *table, size_t column, size_t other_column)
+bool gt_csv_is_record(const struct gt_csv_reader *table, size_t column, size_t other_column)
 {
 	if (*table->cells[column] && (other_column == GT_NO_COLUMN || *table->cells[other_column]))
 		return true;
@@ -296,7 +296,7 @@ bool gt_table_is_record(const struct gt_table *table, size_t column, size_t othe
 	return false;
 }
 
-void gt_table_free(struct gt_table *table)
+void gt_csv_reader_free(struct gt_csv_reader *table)
 {
 	gt_strings_free(&table->header);
 	gt_strings_free(&table->keys);

@@ -73,7 +73,7 @@ static int write_counters(const struct gt_v3_job *job, const char *stem)
 {
 	struct gt_output output;
 	FILE *out = gt_front_create(&output, gt_format("%s_counter_collection.csv", stem));
-	int64_t rows = out ? gt_v3_write_counters(out, &job->sheet) : -1;
+	int64_t rows = out ? gt_v3_write_counters(out, &job->source) : -1;
 
 	if (!rows)
 		gt_say("warning: no launch passed the filters, so there is no %s", output.path);
@@ -86,12 +86,13 @@ static int write_domain(const struct gt_v3_job *job, const char *stem, enum gt_d
 	struct gt_output output;
 	FILE *out = gt_front_create(&output, gt_format("%s_%s_trace.csv", stem, name));
 
-	if (gt_front_finish(&output, out ? gt_v3_write_trace(out, &job->sheet, domain) : -1, false))
+	if (gt_front_finish(&output, out ? gt_v3_write_trace(out, &job->source, domain) : -1,
+			    false))
 		return -1;
 	if (!job->stats)
 		return 0;
 	out = gt_front_create(&output, gt_format("%s_%s_stats.csv", stem, name));
-	return gt_front_finish(&output, out ? gt_v3_write_stats(out, &job->sheet, domain) : -1,
+	return gt_front_finish(&output, out ? gt_v3_write_stats(out, &job->source, domain) : -1,
 			       false);
 }
 
@@ -100,8 +101,8 @@ static int write_csv(const struct gt_v3_job *job, const char *stem)
 	struct gt_output output;
 	FILE *out = gt_front_create(&output, gt_format("%s_agent_info.csv", stem));
 
-	if (gt_front_finish(&output, out ? gt_v3_write_agents(out, &job->sheet) : -1, true) ||
-	    (job->sheet.job->counters.count && write_counters(job, stem)))
+	if (gt_front_finish(&output, out ? gt_v3_write_agents(out, &job->source) : -1, true) ||
+	    (job->source.job->counters.count && write_counters(job, stem)))
 		return -1;
 	for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT; domain++)
 		if (job->traces[domain] && write_domain(job, stem, domain))
@@ -109,8 +110,9 @@ static int write_csv(const struct gt_v3_job *job, const char *stem)
 	if (!job->stats)
 		return 0;
 	out = gt_front_create(&output, gt_format("%s_domain_stats.csv", stem));
-	return gt_front_finish(
-		&output, out ? gt_v3_write_domain_stats(out, &job->sheet, job->traces) : -1, false);
+	return gt_front_finish(&output,
+			       out ? gt_v3_write_domain_stats(out, &job->source, job->traces) : -1,
+			       false);
 }
 
 static int write_json(const struct gt_v3_job *job, const char *stem)
@@ -124,14 +126,15 @@ static int write_json(const struct gt_v3_job *job, const char *stem)
 			       gt_v3_domain_names[domain]);
 	return gt_front_finish(
 		&output,
-		out ? gt_v3_write_json(out, &job->sheet, job->traces[GT_DOMAIN_KERNEL]) : -1, true);
+		out ? gt_v3_write_json(out, &job->source, job->traces[GT_DOMAIN_KERNEL]) : -1,
+		true);
 }
 
 static int write_perfetto(const struct gt_v3_job *job, const char *stem)
 {
 	const struct gt_view view = {0};
 	const struct gt_format *format = gt_format_choose("perfetto", NULL);
-	struct gt_summary *summary = format ? gt_summary_open(job->sheet.file, &view) : NULL;
+	struct gt_summary *summary = format ? gt_summary_open(job->source.file, &view) : NULL;
 	struct gt_output output;
 
 	if (!summary)
@@ -151,13 +154,13 @@ static void group_processes(const struct gt_v3_job *job, const struct gt_run *ru
 	bool *launched = gt_alloc(run->processes.count, sizeof(*launched));
 	struct gt_launch launch;
 
-	if (gt_runfile_rewind(job->sheet.file, GT_AS_STORED) == 0)
-		while (gt_runfile_next(job->sheet.file, &launch) > 0)
+	if (gt_runfile_rewind(job->source.file, GT_AS_STORED) == 0)
+		while (gt_runfile_next(job->source.file, &launch) > 0)
 			launched[launch.process] = true;
 	for (size_t i = 0; i < run->processes.count; i++) {
 		const struct gt_process *process = &run->processes.items[i];
 
-		if (process->attempt || (!launched[i] && !gt_run_is_traced(job->sheet.file)))
+		if (process->attempt || (!launched[i] && !gt_run_is_traced(job->source.file)))
 			continue;
 
 		char *stem = stem_of(job, run, process);
@@ -177,16 +180,16 @@ int gt_v3_job_write(struct gt_v3_job *job, struct gt_runfile *file)
 	struct gt_pairs pids_by_stem = {0};
 	int failed = 0;
 
-	job->sheet.file = file;
+	job->source.file = file;
 	group_processes(job, &file->run, &pids_by_stem);
 	GT_EACH(group, pids_by_stem) {
-		gt_strings_split(&job->sheet.pids, group->value, " ");
+		gt_strings_split(&job->source.pids, group->value, " ");
 		failed = failed || (job->as_csv && write_csv(job, group->key)) ||
 			 (job->as_json && write_json(job, group->key)) ||
 			 (job->as_perfetto && write_perfetto(job, group->key));
-		gt_strings_free(&job->sheet.pids);
+		gt_strings_free(&job->source.pids);
 	}
 	gt_pairs_free(&pids_by_stem);
-	return failed || (job->summary && gt_v3_put_summary(stderr, &job->sheet, job->traces)) ? -1
-											       : 0;
+	return failed || (job->summary && gt_v3_put_summary(stderr, &job->source, job->traces)) ? -1
+												: 0;
 }
