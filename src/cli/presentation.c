@@ -60,8 +60,8 @@ int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default)
 	return 0;
 }
 
-int gt_presentation_spares(const struct gt_presentation *presentation,
-			   const struct gt_runfile *file)
+int gt_presentation_check_output(const struct gt_presentation *presentation,
+				 const struct gt_runfile *file)
 {
 	struct stat input, output;
 
@@ -76,7 +76,7 @@ static int write_report(struct gt_presentation *presentation, struct gt_summary 
 {
 	struct gt_output *output = &presentation->output;
 
-	if (gt_presentation_spares(presentation, summary->file))
+	if (gt_presentation_check_output(presentation, summary->file))
 		return -1;
 
 	FILE *out = gt_output_start(output);

@@ -243,20 +243,20 @@ static void judge_counters(struct gt_calibrator *calibrator, const struct gt_run
 	GT_EACH(name, calibrator->metrics) {
 		const struct gt_calibrated *finding =
 			gt_calibration_get(&calibrator->findings, *name);
-		struct gt_bound_metric gauge;
+		struct gt_bound_metric bound;
 
 		if (!catalog || !finding || !gt_same(finding->verdict, gt_verdict_names[verdict]))
 			continue;
 
-		if (gt_bind_metric(&gauge, run, source, catalog, *name) == 0)
-			GT_EACH(input, gauge.formula.inputs)
+		if (gt_bind_metric(&bound, run, source, catalog, *name) == 0)
+			GT_EACH(input, bound.formula.inputs)
 				if (gt_input_is_counter(input))
 					gt_calibration_set(&calibrator->findings, input->name,
 							   verdict == GT_FAIL
 								   ? gt_verdict_names[GT_FAIL]
 								   : CLEARED,
 							   NULL);
-		gt_bound_metric_free(&gauge);
+		gt_bound_metric_free(&bound);
 	}
 	gt_catalog_close(catalog);
 }

@@ -8,70 +8,71 @@
 #define STRETCH_NS INT64_C(25000000)
 /* After a new kernel, so that a sampler sees it, and finds the shift between the clocks. */
 #define FIRST_STRETCH_NS INT64_C(1000000000)
-/* A kernel is spared once this many launches were timed, and while they differ this little. */
+/* A kernel may go untimed once this many launches were timed, and while they differ this little. */
 #define LEAST_TIMED 100
 #define MOST_VARIATION 0.25
-/* A pace is that of about this many of the latest launches. */
+/* The mean is that of about this many of the latest launches. */
 #define MEMORY 256
 
-void gt_pace_learn(struct gt_pace *pace, int64_t duration_ns)
+void gt_durations_add(struct gt_durations *durations, int64_t duration_ns)
 {
-	double apart = (double)duration_ns - pace->mean_ns;
+	double apart = (double)duration_ns - durations->mean_ns;
 
-	pace->timed += pace->timed < MEMORY;
+	durations->timed += durations->timed < MEMORY;
 
-	double weight = 1 / (double)pace->timed;
+	double weight = 1 / (double)durations->timed;
 
-	pace->mean_ns += weight * apart;
-	pace->variance = (1 - weight) * (pace->variance + weight * apart * apart);
+	durations->mean_ns += weight * apart;
+	durations->variance = (1 - weight) * (durations->variance + weight * apart * apart);
 }
 
-static bool is_short_and_steady(const struct gt_sparing *sparing, const struct gt_pace *pace)
+static bool is_short_and_steady(const struct gt_duty_cycle *cycle,
+				const struct gt_durations *durations)
 {
-	double allowed = MOST_VARIATION * pace->mean_ns;
+	double allowed = MOST_VARIATION * durations->mean_ns;
 
-	return pace->timed >= LEAST_TIMED && pace->variance <= allowed * allowed &&
-	       pace->mean_ns < (double)(BUDGET * sparing->stamp_ns);
+	return durations->timed >= LEAST_TIMED && durations->variance <= allowed * allowed &&
+	       durations->mean_ns < (double)(BUDGET * cycle->stamp_ns);
 }
 
-static void begin(struct gt_sparing *sparing, bool lull, int64_t length_ns)
+static void begin(struct gt_duty_cycle *cycle, bool paused, int64_t length_ns)
 {
-	sparing->in_lull = lull;
-	sparing->length_ns = length_ns;
-	sparing->elapsed_ns = sparing->stamps = 0;
+	cycle->in_pause = paused;
+	cycle->length_ns = length_ns;
+	cycle->elapsed_ns = cycle->stamps = 0;
 }
 
 /* As long as brings a usual stretch within the budget. Chance keeps it out of step. */
-static int64_t lull_ns(struct gt_sparing *sparing)
+static int64_t pause_ns(struct gt_duty_cycle *cycle)
 {
-	double excess = (double)(BUDGET * sparing->stamps * sparing->stamp_ns) /
-				(double)sparing->elapsed_ns -
-			1;
+	double excess =
+		(double)(BUDGET * cycle->stamps * cycle->stamp_ns) / (double)cycle->elapsed_ns - 1;
 
-	return (int64_t)(STRETCH_NS * excess * (0.5 + (double)rand_r(&sparing->seed) / RAND_MAX));
+	return (int64_t)(STRETCH_NS * excess * (0.5 + (double)rand_r(&cycle->seed) / RAND_MAX));
 }
 
-bool gt_sparing_spares(struct gt_sparing *sparing, const struct gt_pace *pace, int64_t now_ns)
+bool gt_duty_cycle_skips(struct gt_duty_cycle *cycle, const struct gt_durations *durations,
+			 int64_t now_ns)
 {
 	/* A program enqueues far ahead, so turns go by the device's time, not that of calls. */
 	int64_t step_ns =
-		(now_ns > sparing->due_ns ? now_ns - sparing->due_ns : 0) + (int64_t)pace->mean_ns;
-	bool may = is_short_and_steady(sparing, pace);
+		(now_ns > cycle->due_ns ? now_ns - cycle->due_ns : 0) + (int64_t)durations->mean_ns;
+	bool may = is_short_and_steady(cycle, durations);
 
-	sparing->due_ns += step_ns;
-	sparing->elapsed_ns += step_ns;
-	if (!pace->timed) {
-		begin(sparing, false, FIRST_STRETCH_NS);
-	} else if (sparing->elapsed_ns > sparing->length_ns) {
-		int64_t lull = sparing->in_lull ? 0 : lull_ns(sparing);
+	cycle->due_ns += step_ns;
+	cycle->elapsed_ns += step_ns;
+	if (!durations->timed) {
+		begin(cycle, false, FIRST_STRETCH_NS);
+	} else if (cycle->elapsed_ns > cycle->length_ns) {
+		int64_t paused = cycle->in_pause ? 0 : pause_ns(cycle);
 
-		begin(sparing, lull > 0, lull > 0 ? lull : STRETCH_NS);
+		begin(cycle, paused > 0, paused > 0 ? paused : STRETCH_NS);
 	}
-	sparing->stamps += may;
-	return may && sparing->in_lull;
+	cycle->stamps += may;
+	return may && cycle->in_pause;
 }
 
-void gt_sparing_place(struct gt_record_launch *launches, size_t count, int64_t from_ns,
+void gt_place_untimed(struct gt_record_launch *launches, size_t count, int64_t from_ns,
 		      int64_t to_ns)
 {
 	int64_t end_ns = from_ns;

@@ -20,10 +20,10 @@ static void take_window(void *context, const struct gt_window *window)
 	const struct gt_monitor_sampler *own = context;
 	struct gt_monitor *monitor = own->monitor;
 
-	gt_device_sampler_weigh_ratios(&own->meter, window);
+	gt_device_sampler_weigh_ratios(&own->sampler, window);
 	for (size_t counter = 0; monitor->accruals && counter < window->width; counter++) {
 		struct gt_accrual *accrual = &monitor->accruals[gt_device_sampler_counter(
-			&own->meter, &monitor->recorder.run, own->source, window->pass, counter)];
+			&own->sampler, &monitor->recorder.run, own->source, window->pass, counter)];
 
 		for (size_t i = 0; i < window->count; i++) {
 			double value = window->values[i * window->width + counter];
@@ -36,14 +36,14 @@ static void take_window(void *context, const struct gt_window *window)
 	}
 }
 
-static void add_meter(struct gt_monitor *monitor, const struct gt_sampler *sampler,
-		      const struct gt_source *of, bool counts)
+static void add_sampler(struct gt_monitor *monitor, const struct gt_sampler *sampler,
+			const struct gt_source *of, bool counts)
 {
 	struct gt_run *run = &monitor->recorder.run;
 	size_t device = gt_run_device(run, &monitor->machine.devices.items[of->device]);
 
-	*GT_PUSH(monitor->meters) = (struct gt_monitor_sampler){
-		.meter = {.sampler = sampler, .source = *of},
+	*GT_PUSH(monitor->samplers) = (struct gt_monitor_sampler){
+		.sampler = {.method = sampler, .source = *of},
 		.monitor = monitor,
 		.source = gt_run_source(run, device, "watch", of->chip),
 		.counts = counts,
@@ -65,9 +65,9 @@ static void add_device(struct gt_monitor *monitor, size_t device)
 		if (source->device != device || !source->chip || !sampler || own.chip)
 			continue;
 		own = *source;
-		add_meter(monitor, sampler, &own, true);
+		add_sampler(monitor, sampler, &own, true);
 	}
-	add_meter(monitor, levels, &own, false);
+	add_sampler(monitor, levels, &own, false);
 	if (!own.chip)
 		gt_run_notice(&monitor->recorder.run, GT_INFO, "no-sampler",
 			      "device %zu has no counters that can be sampled, so it shows what "
@@ -104,15 +104,16 @@ static int choose_devices(struct gt_monitor *monitor, const struct gt_monitor_re
 
 static int open_catalogs(struct gt_monitor *monitor)
 {
-	GT_EACH(own, monitor->meters) {
-		struct gt_device_sampler *meter = &own->meter;
+	GT_EACH(own, monitor->samplers) {
+		struct gt_device_sampler *sampler = &own->sampler;
 
 		if (own->counts)
-			meter->catalog = gt_backend_catalog(gt_backend_find(meter->source.backend),
-							    meter->source.chip, &monitor->machine);
-		if (own->counts && !meter->catalog)
-			meter->feed.failure = gt_strdup(gt_error());
-		if (!meter->catalog && !(meter->catalog = gt_catalog_open(NULL)))
+			sampler->catalog =
+				gt_backend_catalog(gt_backend_find(sampler->source.backend),
+						   sampler->source.chip, &monitor->machine);
+		if (own->counts && !sampler->catalog)
+			sampler->process.failure = gt_strdup(gt_error());
+		if (!sampler->catalog && !(sampler->catalog = gt_catalog_open(NULL)))
 			return -1;
 	}
 	return 0;
@@ -128,8 +129,8 @@ static int choose_metrics(struct gt_monitor *monitor, const struct gt_monitor_re
 		gt_strings_add(&run->request, usual_metrics[i]);
 	if (open_catalogs(monitor) || gt_groups_expand(&run->request, &run->metrics))
 		return -1;
-	GT_EACH(own, monitor->meters)
-		*GT_PUSH(catalogs) = own->meter.catalog;
+	GT_EACH(own, monitor->samplers)
+		*GT_PUSH(catalogs) = own->sampler.catalog;
 
 	int failed = gt_check_metrics(&run->metrics, &catalogs, &(struct gt_strings){0});
 
@@ -140,41 +141,43 @@ static int choose_metrics(struct gt_monitor *monitor, const struct gt_monitor_re
 /* Holding the clocks would slow whoever is using the device, so only the user can ask for it. */
 static void settle_clocks(struct gt_monitor_sampler *own, enum gt_clock_policy policy)
 {
-	const struct gt_backend *backend = gt_backend_find(own->meter.source.backend);
+	const struct gt_backend *backend = gt_backend_find(own->sampler.source.backend);
 	struct gt_machine *machine = &own->monitor->machine;
 	struct gt_clocks *clocks = &own->clocks;
 
 	if (!backend->settle_clocks || policy == GT_CLOCKS_LEAVE)
 		return;
 	*clocks = (struct gt_clocks){.policy = policy, .will_count = true};
-	backend->settle_clocks(clocks, machine, &machine->devices.items[own->meter.source.device]);
+	backend->settle_clocks(clocks, machine,
+			       &machine->devices.items[own->sampler.source.device]);
 	if (clocks->text)
 		gt_run_notice(&own->monitor->recorder.run, clocks->level, clocks->code, "%s",
 			      clocks->text);
 }
 
-static void start_meter(struct gt_monitor_sampler *own, const struct gt_strings *metrics,
-			int64_t tick_ns)
+static void start_sampler(struct gt_monitor_sampler *own, const struct gt_strings *metrics,
+			  int64_t tick_ns)
 {
-	struct gt_device_sampler *meter = &own->meter;
+	struct gt_device_sampler *sampler = &own->sampler;
 	int64_t interval = own->counts ? COUNTER_INTERVAL_NS : tick_ns / 2;
 
 	interval = interval < LONGEST_LEVEL_INTERVAL_NS ? interval : LONGEST_LEVEL_INTERVAL_NS;
-	if (!meter->feed.failure)
-		gt_device_sampler_start(
-			meter, &own->monitor->machine, metrics,
-			interval > meter->sampler->coarse_ns ? interval : meter->sampler->coarse_ns,
-			NULL);
+	if (!sampler->process.failure)
+		gt_device_sampler_start(sampler, &own->monitor->machine, metrics,
+					interval > sampler->method->coarse_ns
+						? interval
+						: sampler->method->coarse_ns,
+					NULL);
 }
 
 static void enter_counters(struct gt_monitor *monitor, const struct gt_monitor_sampler *own)
 {
-	const struct gt_sampling_plan *plan = &own->meter.plan;
+	const struct gt_sampling_plan *plan = &own->sampler.plan;
 	struct gt_run *run = &monitor->recorder.run;
 
 	for (size_t pass = 0; pass < plan->plan.passes.count; pass++)
 		for (size_t i = 0; i < plan->plan.passes.items[pass].counters.count; i++)
-			gt_device_sampler_counter(&own->meter, run, own->source, pass, i);
+			gt_device_sampler_counter(&own->sampler, run, own->source, pass, i);
 	for (size_t i = 0; !own->counts && i < GT_LEVEL_KIND_COUNT; i++)
 		gt_strings_intern(&run->metrics, plan->plan.passes.items[0].counters.items[i]);
 	GT_EACH(metric, plan->plan.unsupported) {
@@ -199,13 +202,13 @@ int gt_monitor_open(struct gt_monitor *monitor, const struct gt_monitor_request 
 	if (choose_devices(monitor, request) || choose_metrics(monitor, request))
 		return -1;
 	monitor->rotated = gt_alloc(run->sources.count, sizeof(*monitor->rotated));
-	GT_EACH(own, monitor->meters) {
+	GT_EACH(own, monitor->samplers) {
 		if (own->counts)
 			settle_clocks(own, request->clocks);
-		start_meter(own, &run->metrics, request->interval_ns);
+		start_sampler(own, &run->metrics, request->interval_ns);
 	}
-	GT_EACH(own, monitor->meters) {
-		gt_sampler_process_await(&own->meter.feed,
+	GT_EACH(own, monitor->samplers) {
+		gt_sampler_process_await(&own->sampler.process,
 					 &(struct gt_window_reader){take_window, own});
 		enter_counters(monitor, own);
 	}
@@ -228,17 +231,17 @@ bool gt_monitor_read(struct gt_monitor *monitor)
 {
 	bool running = false;
 
-	GT_EACH(own, monitor->meters) {
-		struct gt_sampler_process *feed = &own->meter.feed;
+	GT_EACH(own, monitor->samplers) {
+		struct gt_sampler_process *process = &own->sampler.process;
 
-		gt_sampler_process_read(feed, &(struct gt_window_reader){take_window, own});
-		running = running || feed->child;
-		if (feed->failure && !own->failure_told)
+		gt_sampler_process_read(process, &(struct gt_window_reader){take_window, own});
+		running = running || process->child;
+		if (process->failure && !own->failure_told)
 			gt_run_notice(&monitor->recorder.run, GT_WARNING, "sampler-failed",
 				      "the %s of device %zu cannot be read: %s",
-				      own->counts ? "counters" : "levels", own->meter.source.device,
-				      feed->failure);
-		own->failure_told = feed->failure != NULL;
+				      own->counts ? "counters" : "levels",
+				      own->sampler.source.device, process->failure);
+		own->failure_told = process->failure != NULL;
 	}
 	return running;
 }
@@ -303,15 +306,15 @@ void gt_monitor_record(struct gt_monitor *monitor)
 
 void gt_monitor_close(struct gt_monitor *monitor)
 {
-	GT_EACH(own, monitor->meters) {
-		gt_device_sampler_close(&own->meter);
-		gt_catalog_close(own->meter.catalog);
+	GT_EACH(own, monitor->samplers) {
+		gt_device_sampler_close(&own->sampler);
+		gt_catalog_close(own->sampler.catalog);
 		gt_clocks_release(&own->clocks);
 	}
 	gt_tracks_close(&monitor->tracks);
 	gt_recorder_close(&monitor->recorder);
 	gt_machine_free(&monitor->machine);
-	free(monitor->meters.items);
+	free(monitor->samplers.items);
 	free(monitor->accruals);
 	free(monitor->counts);
 	free(monitor->values);

@@ -10,7 +10,7 @@
 struct gt_monitor;
 
 struct gt_monitor_sampler {
-	struct gt_device_sampler meter;
+	struct gt_device_sampler sampler;
 	struct gt_monitor *monitor;
 	size_t source; /* in the run */
 	struct gt_clocks clocks;
@@ -25,7 +25,7 @@ struct gt_accrual {
 struct gt_monitor {
 	struct gt_machine machine;
 	struct gt_recorder recorder; /* its run has one source for each device */
-	GT_ARRAY(struct gt_monitor_sampler) meters;
+	GT_ARRAY(struct gt_monitor_sampler) samplers;
 	struct gt_accrual *accruals; /* one for each of the run's counters */
 	struct gt_tracks tracks;
 

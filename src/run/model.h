@@ -138,10 +138,10 @@ static inline int64_t gt_launch_stored_ns(const struct gt_launch *launch)
 
 static inline void gt_launch_restore_ns(struct gt_launch *launch, int64_t stored_ns)
 {
-	bool spared = launch->flags & GT_LAUNCH_UNTIMED;
+	bool untimed = launch->flags & GT_LAUNCH_UNTIMED;
 
-	launch->duration_ns = spared ? GT_UNKNOWN : stored_ns;
-	launch->likely_ns = spared && stored_ns > 0 ? stored_ns : 0;
+	launch->duration_ns = untimed ? GT_UNKNOWN : stored_ns;
+	launch->likely_ns = untimed && stored_ns > 0 ? stored_ns : 0;
 }
 
 void gt_run_init(struct gt_run *run);

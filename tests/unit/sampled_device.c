@@ -113,7 +113,7 @@ static size_t add_kernel(struct gt_run *run, const char *name, enum gt_kind kind
 	return gt_run_kernel(run, &(struct gt_kernel){.symbol = (char *)name, .key.kind = kind});
 }
 
-static void add_launches(struct gt_run *run, struct gt_sampled_device *survey,
+static void add_launches(struct gt_run *run, struct gt_sampled_device *sampled,
 			 struct gt_writer *writer)
 {
 	for (int64_t period = 0; period < PERIODS; period++) {
@@ -124,7 +124,7 @@ static void add_launches(struct gt_run *run, struct gt_sampled_device *survey,
 					   .range = GT_UNKNOWN};
 
 		for (size_t k = 0;; k++) {
-			gt_sampled_device_take_launch(survey, run, &launch);
+			gt_sampled_device_take_launch(sampled, run, &launch);
 			gt_write_launch(writer, &launch);
 			if (k == GT_COUNT(kernels))
 				break;
@@ -136,26 +136,26 @@ static void add_launches(struct gt_run *run, struct gt_sampled_device *survey,
 	}
 }
 
-static int64_t sampled_until(const struct gt_sampled_device *survey)
+static int64_t sampled_until(const struct gt_sampled_device *sampled)
 {
 	int64_t until = 0;
 
-	GT_EACH(history, survey->histories)
+	GT_EACH(history, sampled->histories)
 		if (history->bins.count &&
 		    history->bins.items[history->bins.count - 1].end_ns > until)
 			until = history->bins.items[history->bins.count - 1].end_ns;
 	return until - EPOCH;
 }
 
-static void sample(struct gt_sampled_device *survey)
+static void sample(struct gt_sampled_device *sampled)
 {
-	const struct gt_window_reader reader = {gt_sampled_device_take_window, survey};
-	struct gt_sampler_process *feed = &survey->meter.feed;
+	const struct gt_window_reader reader = {gt_sampled_device_take_window, sampled};
+	struct gt_sampler_process *feed = &sampled->sampler.feed;
 
-	survey->program_started = true;
-	gt_device_sampler_start(&survey->meter, NULL, NULL, 5 * US, NULL);
+	sampled->program_started = true;
+	gt_device_sampler_start(&sampled->sampler, NULL, NULL, 5 * US, NULL);
 	gt_sampler_process_await(feed, &reader);
-	while (feed->child && fault != HANGS && sampled_until(survey) < PERIODS * PERIOD) {
+	while (feed->child && fault != HANGS && sampled_until(sampled) < PERIODS * PERIOD) {
 		usleep(1000);
 		gt_sampler_process_read(feed, &reader);
 	}
@@ -165,10 +165,11 @@ static void sample(struct gt_sampled_device *survey)
 static struct gt_runfile *profile(enum fault wanted)
 {
 	struct gt_recorder recorder;
-	struct gt_sampled_device survey = {.meter = {.sampler = &sampler,
-						     .source = {.backend = "api", .chip = "gh100"},
-						     .catalog = gt_catalog_open(NULL)},
-					   .attribution = gt_attribution_open()};
+	struct gt_sampled_device sampled = {
+		.sampler = {.method = &sampler,
+			    .source = {.backend = "api", .chip = "gh100"},
+			    .catalog = gt_catalog_open(NULL)},
+		.attribution = gt_attribution_open()};
 	struct gt_run *run = &recorder.run;
 
 	fault = wanted;
@@ -178,12 +179,12 @@ static struct gt_runfile *profile(enum fault wanted)
 	gt_run_source(run, gt_run_device(run, &(struct gt_device){.key = (char *)"gpu"}), "api",
 		      NULL);
 	(void)GT_PUSH(run->processes);
-	add_launches(run, &survey, &recorder.writer);
-	sample(&survey);
+	add_launches(run, &sampled, &recorder.writer);
+	sample(&sampled);
 
-	gt_sampled_device_conclude(&survey, run, 0, &recorder.writer);
-	gt_sampled_device_close(&survey);
-	gt_catalog_close(survey.meter.catalog);
+	gt_sampled_device_conclude(&sampled, run, 0, &recorder.writer);
+	gt_sampled_device_close(&sampled);
+	gt_catalog_close(sampled.sampler.catalog);
 
 	struct gt_runfile *file = finish_recording(&recorder);
 

@@ -8,32 +8,32 @@
 #define STAMP_NS (3 * US)
 
 struct program {
-	struct gt_sparing sparing;
-	struct gt_pace pace;
+	struct gt_duty_cycle cycle;
+	struct gt_durations durations;
 	int64_t now_ns;
 };
 
 static struct program start(void)
 {
-	return (struct program){.sparing.stamp_ns = STAMP_NS, .now_ns = 1000 * GT_NS_PER_S};
+	return (struct program){.cycle.stamp_ns = STAMP_NS, .now_ns = 1000 * GT_NS_PER_S};
 }
 
-/* Launches take the two durations in turn, and calls come `call_ns` apart. Gives those spared. */
+/* Launches take the two durations in turn, and calls come `call_ns` apart. Gives those untimed. */
 static int64_t play(struct program *program, int64_t launches, int64_t even_ns, int64_t odd_ns,
 		    int64_t call_ns)
 {
-	int64_t spared = 0;
+	int64_t untimed = 0;
 
 	for (int64_t i = 0; i < launches; i++, program->now_ns += call_ns) {
-		if (gt_sparing_spares(&program->sparing, &program->pace, program->now_ns))
-			spared++;
+		if (gt_duty_cycle_skips(&program->cycle, &program->durations, program->now_ns))
+			untimed++;
 		else
-			gt_pace_learn(&program->pace, i % 2 ? odd_ns : even_ns);
+			gt_durations_add(&program->durations, i % 2 ? odd_ns : even_ns);
 	}
-	return spared;
+	return untimed;
 }
 
-TEST(stamps_take_two_percent_whether_the_device_or_the_host_sets_the_pace)
+TEST(stamps_take_two_percent_whether_the_device_or_the_host_sets_the_durations)
 {
 	static const int64_t cases[][2] = {{36 * US, US}, {10 * US, US}, {2 * US, 50 * US}};
 	const int64_t launches = 2000000;
@@ -63,13 +63,14 @@ TEST(kernels_that_are_long_unsteady_or_seldom_are_always_timed)
 	}
 }
 
-TEST(a_new_kernel_ends_a_lull_for_a_second)
+TEST(a_new_kernel_ends_a_pause_for_a_second)
 {
 	struct program program = start();
 
 	while (!play(&program, 1, 10 * US, 10 * US, US))
 		continue;
-	assert_false(gt_sparing_spares(&program.sparing, &(struct gt_pace){0}, program.now_ns));
+	assert_false(
+		gt_duty_cycle_skips(&program.cycle, &(struct gt_durations){0}, program.now_ns));
 	assert_int_equal(play(&program, 100000, 10 * US, 10 * US, US), 0);
 	assert_true(play(&program, 10, 10 * US, 10 * US, US) > 0);
 }
@@ -80,7 +81,7 @@ static void assert_placed(int64_t last_call_ns, int64_t to_ns, const int64_t sta
 					      {.start_ns = 20, .duration_ns = 20},
 					      {.start_ns = last_call_ns, .duration_ns = 40}};
 
-	gt_sparing_place(launches, GT_COUNT(launches), 100, to_ns);
+	gt_place_untimed(launches, GT_COUNT(launches), 100, to_ns);
 	for (size_t i = 0; i < GT_COUNT(launches); i++)
 		assert_int_equal(launches[i].start_ns, starts[i]);
 }
@@ -93,7 +94,7 @@ TEST(untimed_launches_follow_each_other_and_their_calls_and_fit_before_the_next)
 	assert_placed(30, 150, (int64_t[]){100, 120, 130});
 }
 
-RUN_TESTS(CASE(stamps_take_two_percent_whether_the_device_or_the_host_sets_the_pace),
+RUN_TESTS(CASE(stamps_take_two_percent_whether_the_device_or_the_host_sets_the_durations),
 	  CASE(kernels_that_are_long_unsteady_or_seldom_are_always_timed),
-	  CASE(a_new_kernel_ends_a_lull_for_a_second),
+	  CASE(a_new_kernel_ends_a_pause_for_a_second),
 	  CASE(untimed_launches_follow_each_other_and_their_calls_and_fit_before_the_next))

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The order that lists CUPTI's paths, best first, with colons between. */
+/* The setting that lists CUPTI's paths, best first, with colons between. */
 #define GT_CONFIG_CUPTI "cupti"
 
 /* clang-format off */

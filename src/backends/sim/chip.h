@@ -1,4 +1,4 @@
-/* The simulated chip, as the host half reads it from data/sim and orders it from the collector. */
+/* The simulated chip, as the host half reads it from data/sim and hands it to the collector. */
 #ifndef GT_BACKENDS_SIM_CHIP_H
 #define GT_BACKENDS_SIM_CHIP_H
 

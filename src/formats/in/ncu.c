@@ -48,13 +48,13 @@ static int define(struct gt_sink *sink, struct gt_ncu_metric *metric, const char
 	if (!metric->quantity)
 		return -1;
 
-	const char *twin = gt_sink_fact(sink, "labels", metric->quantity->name);
+	const char *alias = gt_sink_fact(sink, "labels", metric->quantity->name);
 
 	/* The label is for the share of the peak, unless its unit says that it is the rate. */
 	if (!strcasecmp(name, "Memory Throughput") && gt_same(metric->measure.base, "bytes/s"))
-		twin = gt_sink_fact(sink, "labels", "Memory Throughput [bytes/s]");
-	if (twin)
-		gt_sink_twin(sink, metric->quantity, twin);
+		alias = gt_sink_fact(sink, "labels", "Memory Throughput [bytes/s]");
+	if (alias)
+		gt_sink_alias(sink, metric->quantity, alias);
 	return 0;
 }
 
@@ -83,34 +83,34 @@ const struct gt_ncu_metric *gt_ncu_metric(struct gt_sink *sink, const char *name
 /* Early versions give the sizes only as metrics, and as products. */
 static void note_size(struct gt_sink *sink, enum gt_ncu_role role, int64_t size)
 {
-	struct gt_imported_launch *sighting = &sink->current.launch;
+	struct gt_imported_launch *imported = &sink->current.launch;
 
-	if (sighting->work_items[0] || size <= 0 || size >> 32)
+	if (imported->work_items[0] || size <= 0 || size >> 32)
 		return;
 	if (role == GT_NCU_GRID)
-		sighting->groups = (uint64_t)size;
+		imported->groups = (uint64_t)size;
 	else
-		sighting->group_size[0] = (uint64_t)size;
-	if (!sighting->groups || !sighting->group_size[0])
+		imported->group_size[0] = (uint64_t)size;
+	if (!imported->groups || !imported->group_size[0])
 		return;
-	sighting->work_items[0] = sighting->groups * sighting->group_size[0];
+	imported->work_items[0] = imported->groups * imported->group_size[0];
 	for (int axis = 1; axis < 3; axis++)
-		sighting->work_items[axis] = sighting->group_size[axis] = 1;
+		imported->work_items[axis] = imported->group_size[axis] = 1;
 }
 
 static void play_role(struct gt_sink *sink, const struct gt_ncu_metric *metric, int64_t value)
 {
-	struct gt_imported_launch *sighting = &sink->current.launch;
+	struct gt_imported_launch *imported = &sink->current.launch;
 
 	if (value == GT_UNKNOWN)
 		return;
 	if (metric->role == GT_NCU_DURATION && value)
-		sighting->duration_ns = value;
+		imported->duration_ns = value;
 	else if (metric->role == GT_NCU_REGISTERS)
-		sighting->registers = value;
+		imported->registers = value;
 	else if (metric->role == GT_NCU_SHARED && value <= INT32_MAX)
-		sighting->shared_bytes =
-			value + (sighting->shared_bytes > 0 ? sighting->shared_bytes : 0);
+		imported->shared_bytes =
+			value + (imported->shared_bytes > 0 ? imported->shared_bytes : 0);
 	else if (metric->role == GT_NCU_GRID || metric->role == GT_NCU_BLOCK)
 		note_size(sink, metric->role, value);
 	else if (metric->role == GT_NCU_PROPERTY && value &&
@@ -143,14 +143,14 @@ void gt_ncu_value(struct gt_sink *sink, const struct gt_ncu_metric *metric, cons
 		play_role(sink, metric, gt_whole_or_unknown(value));
 }
 
-void gt_ncu_shape(struct gt_imported_launch *sighting, const char *grid, const char *block)
+void gt_ncu_shape(struct gt_imported_launch *imported, const char *grid, const char *block)
 {
 	uint64_t groups[3];
 
 	gt_read_size(grid, groups);
-	gt_read_size(block, sighting->group_size);
+	gt_read_size(block, imported->group_size);
 	for (int axis = 0; axis < 3; axis++)
-		sighting->work_items[axis] = groups[axis] * sighting->group_size[axis];
+		imported->work_items[axis] = groups[axis] * imported->group_size[axis];
 }
 
 void gt_ncu_capability(struct gt_sink *sink, const char *capability)

@@ -33,7 +33,7 @@ void gt_ncu_value(struct gt_sink *sink, const struct gt_ncu_metric *metric, cons
 void gt_ncu_aggregate(struct gt_sink *sink, struct gt_aggregates *aggregates,
 		      const struct gt_ncu_metric *metric, const char *const texts[3]);
 /* From the sizes as Nsight Compute prints them, the grid in blocks. */
-void gt_ncu_shape(struct gt_imported_launch *sighting, const char *grid, const char *block);
+void gt_ncu_shape(struct gt_imported_launch *imported, const char *grid, const char *block);
 /* Names the open launch's chip by its compute capability. */
 void gt_ncu_capability(struct gt_sink *sink, const char *capability);
 /* Takes note of what the tool says between the program's lines. */

@@ -123,11 +123,11 @@ struct gt_quantity *gt_sink_quantity(struct gt_sink *sink, const char *name, con
 	return sink->names.last;
 }
 
-void gt_sink_twin(struct gt_sink *sink, struct gt_quantity *quantity, const char *name)
+void gt_sink_alias(struct gt_sink *sink, struct gt_quantity *quantity, const char *name)
 {
 	char *spelling = gt_sink_spelling(sink, name);
 
-	quantity->twin = define(sink, spelling, quantity->unit);
+	quantity->alias = define(sink, spelling, quantity->unit);
 	free(spelling);
 }
 

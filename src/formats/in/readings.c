@@ -61,8 +61,8 @@ bool gt_sink_value(struct gt_sink *sink, struct gt_quantity *quantity, gt_number
 		sink->parts.items[sink->part].signature += hash_of(quantity->name);
 	}
 	add_reading(sink, quantity, value);
-	if (quantity->twin && quantity->twin->launch != sink->launch_count)
-		add_reading(sink, quantity->twin, value);
+	if (quantity->alias && quantity->alias->launch != sink->launch_count)
+		add_reading(sink, quantity->alias, value);
 	if (quantity->whole)
 		add_instance(sink, quantity, value);
 	return true;

@@ -99,18 +99,18 @@ static int find_source(struct gt_sink *sink, int64_t number)
 	return 0;
 }
 
-static int find_process(struct gt_sink *sink, const struct gt_imported_launch *sighting)
+static int find_process(struct gt_sink *sink, const struct gt_imported_launch *imported)
 {
 	struct gt_run *run = &sink->recorder.run;
 	struct gt_part *part = &sink->parts.items[sink->part];
-	const int64_t key[] = {(int64_t)sink->part, sighting->pid};
+	const int64_t key[] = {(int64_t)sink->part, imported->pid};
 
 	if (run->processes.count &&
 	    sink->processes.items[sink->current.process].part == sink->part &&
-	    run->processes.items[sink->current.process].pid == sighting->pid)
+	    run->processes.items[sink->current.process].pid == imported->pid)
 		return 0;
 	/* A kernel trace does not name its process, but the counter file beside it does. */
-	if (sighting->pid == GT_UNKNOWN && part->first_process != SIZE_MAX) {
+	if (imported->pid == GT_UNKNOWN && part->first_process != SIZE_MAX) {
 		sink->current.process = part->first_process;
 		return 0;
 	}
@@ -126,10 +126,10 @@ static int find_process(struct gt_sink *sink, const struct gt_imported_launch *s
 		return 0;
 	if (part->first_process == SIZE_MAX)
 		part->first_process = sink->current.process;
-	*GT_PUSH(run->processes) = (struct gt_process){.pid = sighting->pid,
+	*GT_PUSH(run->processes) = (struct gt_process){.pid = imported->pid,
 						       .rank = GT_UNKNOWN,
-						       .name = gt_strdup(sighting->process_name),
-						       .host = gt_strdup(sighting->host)};
+						       .name = gt_strdup(imported->process_name),
+						       .host = gt_strdup(imported->host)};
 	*GT_PUSH(sink->processes) = (struct gt_process_facts){.part = sink->part, .last_id = -1};
 	return 0;
 }
@@ -149,18 +149,18 @@ static bool claim_id(struct gt_sink *sink, struct gt_process_facts *process, int
 }
 
 /* Launches keep the file's ids, so that their pieces can be found. Other clashes get a new one. */
-static void number_launch(struct gt_sink *sink, struct gt_imported_launch *sighting)
+static void number_launch(struct gt_sink *sink, struct gt_imported_launch *imported)
 {
 	struct gt_process_facts *process = &sink->processes.items[sink->current.process];
-	bool has_id = sighting->id >= 0 && sighting->id < INT64_MAX / 2;
-	bool is_new = has_id && claim_id(sink, process, sighting->id);
+	bool has_id = imported->id >= 0 && imported->id < INT64_MAX / 2;
+	bool is_new = has_id && claim_id(sink, process, imported->id);
 
-	if (!is_new && has_id && sighting->in_pieces)
+	if (!is_new && has_id && imported->in_pieces)
 		sink->recorder.has_pieces = true;
 	else if (!is_new)
-		claim_id(sink, process, sighting->id = process->last_id + 1);
-	if (sighting->id > process->last_id)
-		process->last_id = sighting->id;
+		claim_id(sink, process, imported->id = process->last_id + 1);
+	if (imported->id > process->last_id)
+		process->last_id = imported->id;
 }
 
 /* A table that was copied from a web page has no-break spaces, which no symbol has. */
@@ -176,13 +176,13 @@ static void take_name(struct gt_sink *sink, const char *name)
 	gt_text_append(&sink->current.name, name, strlen(name));
 }
 
-int gt_sink_launch(struct gt_sink *sink, const struct gt_imported_launch *sighting)
+int gt_sink_launch(struct gt_sink *sink, const struct gt_imported_launch *imported)
 {
-	if (gt_sink_flush(sink) || find_source(sink, sighting->device < 0 ? 0 : sighting->device) ||
-	    find_process(sink, sighting))
+	if (gt_sink_flush(sink) || find_source(sink, imported->device < 0 ? 0 : imported->device) ||
+	    find_process(sink, imported))
 		return -1;
-	take_name(sink, sighting->name);
-	sink->current.launch = *sighting;
+	take_name(sink, imported->name);
+	sink->current.launch = *imported;
 	sink->current.launch.name = sink->current.name.data;
 	sink->current.open = true;
 	sink->current.pass = 0;
@@ -192,21 +192,21 @@ int gt_sink_launch(struct gt_sink *sink, const struct gt_imported_launch *sighti
 
 static size_t find_kernel(struct gt_sink *sink)
 {
-	const struct gt_imported_launch *sighting = &sink->current.launch;
-	struct gt_kernel kernel = {.symbol = sighting->name,
+	const struct gt_imported_launch *imported = &sink->current.launch;
+	struct gt_kernel kernel = {.symbol = imported->name,
 				   .key.source = sink->current.source,
-				   .registers = sighting->registers,
-				   .shared_bytes = sighting->shared_bytes,
-				   .scratch_bytes = sighting->scratch_bytes};
+				   .registers = imported->registers,
+				   .shared_bytes = imported->shared_bytes,
+				   .scratch_bytes = imported->scratch_bytes};
 
-	memcpy(kernel.key.work_items, sighting->work_items, sizeof(kernel.key.work_items));
-	memcpy(kernel.key.group_size, sighting->group_size, sizeof(kernel.key.group_size));
+	memcpy(kernel.key.work_items, imported->work_items, sizeof(kernel.key.work_items));
+	memcpy(kernel.key.group_size, imported->group_size, sizeof(kernel.key.group_size));
 	return gt_run_kernel(&sink->recorder.run, &kernel);
 }
 
 int gt_sink_flush(struct gt_sink *sink)
 {
-	const struct gt_imported_launch *sighting = &sink->current.launch;
+	const struct gt_imported_launch *imported = &sink->current.launch;
 
 	if (!sink->current.open)
 		return 0;
@@ -217,10 +217,10 @@ int gt_sink_flush(struct gt_sink *sink)
 
 	struct gt_launch launch = {.kernel = sink->current.kernel,
 				   .process = sink->current.process,
-				   .sequence = sighting->id,
-				   .queue = sighting->queue,
-				   .start_ns = sighting->start_ns,
-				   .duration_ns = sighting->duration_ns,
+				   .sequence = imported->id,
+				   .queue = imported->queue,
+				   .start_ns = imported->start_ns,
+				   .duration_ns = imported->duration_ns,
 				   .range = GT_UNKNOWN,
 				   .flags = sink->current.readings.count ? GT_LAUNCH_SERIALISED : 0,
 				   .reading_count = sink->current.readings.count,
@@ -228,15 +228,15 @@ int gt_sink_flush(struct gt_sink *sink)
 
 	sink->current.open = false;
 	sink->launch_count++;
-	sink->times.timed += sighting->duration_ns != GT_UNKNOWN;
+	sink->times.timed += imported->duration_ns != GT_UNKNOWN;
 	sink->current.readings.count = sink->current.wholes.count = 0;
 	gt_write_launch(&sink->recorder.writer, &launch);
 	return sink->recorder.writer.failure ? gt_fail("%s", sink->recorder.writer.failure) : 0;
 }
 
-void gt_sink_false_time(struct gt_sink *sink, struct gt_imported_launch *sighting, const char *why)
+void gt_sink_false_time(struct gt_sink *sink, struct gt_imported_launch *imported, const char *why)
 {
-	sighting->start_ns = sighting->duration_ns = GT_UNKNOWN;
+	imported->start_ns = imported->duration_ns = GT_UNKNOWN;
 	if (!sink->times.why_false)
 		sink->times.why_false = why;
 }

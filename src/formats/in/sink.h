@@ -14,7 +14,7 @@
 struct gt_quantity {
 	char *name, *unit;
 	bool ratio, hidden;
-	struct gt_quantity *twin;  /* takes the same values, under the name that formulas use */
+	struct gt_quantity *alias; /* takes the same values, under the name that formulas use */
 	struct gt_quantity *whole; /* NAME, if this is NAME[instance] */
 	size_t instance;
 	struct gt_quantity *next; /* the one that came after it last time */
@@ -112,7 +112,7 @@ int gt_sink_open(struct gt_sink *sink, const struct gt_import_options *options, 
 void gt_sink_close(struct gt_sink *sink);
 
 /* Ends the launch before, and starts one. */
-int gt_sink_launch(struct gt_sink *sink, const struct gt_imported_launch *sighting);
+int gt_sink_launch(struct gt_sink *sink, const struct gt_imported_launch *imported);
 /* Ends the launch that is open, if one is. */
 int gt_sink_flush(struct gt_sink *sink);
 /* For that: adds the counters whose instances have all come, and puts the readings in order. */
@@ -123,7 +123,7 @@ bool gt_sink_value(struct gt_sink *sink, struct gt_quantity *quantity, gt_number
 void gt_sink_instances(struct gt_sink *sink, struct gt_quantity *quantity, const double *instances,
 		       size_t count);
 /* Takes away timestamps that cannot be true. `why` must be a constant. */
-void gt_sink_false_time(struct gt_sink *sink, struct gt_imported_launch *sighting, const char *why);
+void gt_sink_false_time(struct gt_sink *sink, struct gt_imported_launch *imported, const char *why);
 /* The device of the open launch. */
 struct gt_device *gt_sink_device(struct gt_sink *sink);
 /* A description for the device of that number, or for all with GT_UNKNOWN, to be filled in. */
@@ -132,7 +132,7 @@ struct gt_device *gt_sink_describe(struct gt_sink *sink, int64_t number);
 /* `unit` is a base unit, or empty to go by the name. NULL when there are too many. */
 struct gt_quantity *gt_sink_quantity(struct gt_sink *sink, const char *name, const char *unit);
 /* Has the values of `quantity` recorded under `name` too, for formulas. */
-void gt_sink_twin(struct gt_sink *sink, struct gt_quantity *quantity, const char *name);
+void gt_sink_alias(struct gt_sink *sink, struct gt_quantity *quantity, const char *name);
 void gt_quantities_free(struct gt_sink *sink);
 /* `name` in the letter case that the vendor's catalog has it in. The caller frees it. */
 char *gt_sink_spelling(struct gt_sink *sink, const char *name);

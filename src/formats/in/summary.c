@@ -47,9 +47,9 @@ static void mark_estimates(struct gt_sink *sink, const struct gt_aggregates *agg
 			      quantity ? (int64_t)sink->current.kernel : GT_UNKNOWN,
 			      quantity ? quantity->name : GT_TIME_COUNTER, GT_ESTIMATED,
 			      WHY_ESTIMATED);
-		if (quantity && quantity->twin)
+		if (quantity && quantity->alias)
 			gt_run_caveat(run, sink->current.source, (int64_t)sink->current.kernel,
-				      quantity->twin->name, GT_ESTIMATED, WHY_ESTIMATED);
+				      quantity->alias->name, GT_ESTIMATED, WHY_ESTIMATED);
 		if (!quantity && !has_extremes(aggregate))
 			gt_pairs_set(&run->settings, GT_SETTING_SUMMARY, "means");
 	}
@@ -57,7 +57,7 @@ static void mark_estimates(struct gt_sink *sink, const struct gt_aggregates *agg
 		gt_pairs_set(&run->settings, GT_SETTING_SUMMARY, "extremes");
 }
 
-int gt_add_summarised(struct gt_sink *sink, const struct gt_imported_launch *sighting,
+int gt_add_summarised(struct gt_sink *sink, const struct gt_imported_launch *imported,
 		      int64_t launches, struct gt_aggregates *aggregates)
 {
 	int64_t most = sink->options->most_summarised;
@@ -76,7 +76,7 @@ int gt_add_summarised(struct gt_sink *sink, const struct gt_imported_launch *sig
 			gt_grouped((uint64_t)most).text);
 	sink->times.summarised += launches * values;
 	for (int64_t launch = 0; launch < launches; launch++) {
-		if (gt_sink_launch(sink, sighting))
+		if (gt_sink_launch(sink, imported))
 			return -1;
 		GT_EACH(aggregate, aggregates->list) {
 			gt_number value = fill_in(aggregate, launch, launches);

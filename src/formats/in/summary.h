@@ -19,7 +19,7 @@ struct gt_aggregates {
 };
 
 /* Adds the launches, and empties `aggregates`. The last launch, if there is one, is left open. */
-int gt_add_summarised(struct gt_sink *sink, const struct gt_imported_launch *sighting,
+int gt_add_summarised(struct gt_sink *sink, const struct gt_imported_launch *imported,
 		      int64_t launches, struct gt_aggregates *aggregates);
 
 #endif

@@ -102,14 +102,14 @@ static bool is_address(int64_t stamp)
 
 /* rocprofiler-compute averages the timestamps of its passes. */
 static void read_mean_times(struct gt_sink *sink, const struct gt_amd_row *row,
-			    struct gt_imported_launch *sighting)
+			    struct gt_imported_launch *imported)
 {
 	gt_number start, end;
 
 	if (gt_sink_number(sink, row->fields[GT_AMD_START], NULL, &start) != GT_CELL_NUMBER ||
 	    gt_sink_number(sink, row->fields[GT_AMD_END], NULL, &end) != GT_CELL_NUMBER)
 		return;
-	sighting->duration_ns = gt_whole_or_unknown(end - start);
+	imported->duration_ns = gt_whole_or_unknown(end - start);
 	sink->times.are_means = true;
 }
 
@@ -121,22 +121,22 @@ static bool is_rounded(const char *stamp)
 	       strtol(exponent + 1, NULL, 10) > exponent - stamp - 2;
 }
 
-void gt_amd_times(struct gt_sink *sink, struct gt_imported_launch *sighting, int64_t start,
+void gt_amd_times(struct gt_sink *sink, struct gt_imported_launch *imported, int64_t start,
 		  int64_t end)
 {
 	if (start <= 0 || end <= start || end - start > LONGEST_LAUNCH_NS) {
-		gt_sink_false_time(sink, sighting, "they are zero, out of order or days apart");
+		gt_sink_false_time(sink, imported, "they are zero, out of order or days apart");
 	} else if (gt_same(sink->file.tool, "rocprofv2") && is_address(start) && is_address(end) &&
 		   end - start > SHORTEST_JUDGED_NS) {
-		gt_sink_false_time(sink, sighting, "they are memory addresses");
+		gt_sink_false_time(sink, imported, "they are memory addresses");
 	} else {
-		sighting->start_ns = start;
-		sighting->duration_ns = end - start;
+		imported->start_ns = start;
+		imported->duration_ns = end - start;
 	}
 }
 
 static void read_times(struct gt_sink *sink, const struct gt_amd_row *row,
-		       struct gt_imported_launch *sighting)
+		       struct gt_imported_launch *imported)
 {
 	if (!has(row, GT_AMD_START) || !has(row, GT_AMD_END))
 		return;
@@ -144,36 +144,36 @@ static void read_times(struct gt_sink *sink, const struct gt_amd_row *row,
 	int64_t start = whole(row, GT_AMD_START), end = whole(row, GT_AMD_END);
 
 	if (is_rounded(row->fields[GT_AMD_START]) || is_rounded(row->fields[GT_AMD_END])) {
-		gt_sink_false_time(sink, sighting, "they are rounded, as a spreadsheet does");
+		gt_sink_false_time(sink, imported, "they are rounded, as a spreadsheet does");
 	} else if (start == GT_UNKNOWN || end == GT_UNKNOWN) {
-		read_mean_times(sink, row, sighting);
+		read_mean_times(sink, row, imported);
 	} else {
-		gt_amd_times(sink, sighting, start, end);
+		gt_amd_times(sink, imported, start, end);
 	}
 }
 
 int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row)
 {
 	const char *device = has(row, GT_AMD_DEVICE) ? row->fields[GT_AMD_DEVICE] : "0";
-	struct gt_imported_launch sighting = gt_unknown_launch;
+	struct gt_imported_launch imported = gt_unknown_launch;
 
-	sighting.name = row->fields[GT_AMD_NAME];
-	sighting.device = gt_read_whole(device + strcspn(device, "0123456789"));
-	sighting.id = whole(row, GT_AMD_ID);
-	sighting.pid = whole(row, GT_AMD_PID);
-	sighting.queue = whole(row, GT_AMD_QUEUE);
-	sighting.registers = whole(row, GT_AMD_REGISTERS);
-	sighting.shared_bytes = whole(row, GT_AMD_LDS);
-	sighting.scratch_bytes = whole(row, GT_AMD_SCRATCH);
-	sighting.in_pieces = row->in_pieces;
-	read_size(row, GT_AMD_GRID, sighting.work_items);
-	read_size(row, GT_AMD_GROUP, sighting.group_size);
-	read_times(sink, row, &sighting);
-	if (has(row, GT_AMD_ID) && sighting.id == GT_UNKNOWN)
+	imported.name = row->fields[GT_AMD_NAME];
+	imported.device = gt_read_whole(device + strcspn(device, "0123456789"));
+	imported.id = whole(row, GT_AMD_ID);
+	imported.pid = whole(row, GT_AMD_PID);
+	imported.queue = whole(row, GT_AMD_QUEUE);
+	imported.registers = whole(row, GT_AMD_REGISTERS);
+	imported.shared_bytes = whole(row, GT_AMD_LDS);
+	imported.scratch_bytes = whole(row, GT_AMD_SCRATCH);
+	imported.in_pieces = row->in_pieces;
+	read_size(row, GT_AMD_GRID, imported.work_items);
+	read_size(row, GT_AMD_GROUP, imported.group_size);
+	read_times(sink, row, &imported);
+	if (has(row, GT_AMD_ID) && imported.id == GT_UNKNOWN)
 		return gt_lines_fail(&sink->file.lines,
 				     "\"%.40s\" is not a launch's number; mend the row",
 				     row->fields[GT_AMD_ID]);
-	if (!sighting.work_items[0] && has(row, GT_AMD_GRID) &&
+	if (!imported.work_items[0] && has(row, GT_AMD_GRID) &&
 	    whole(row, GT_AMD_GRID) == GT_UNKNOWN && !sink->lost_a_size) {
 		sink->lost_a_size = true;
 		gt_run_notice(&sink->recorder.run, GT_WARNING, "size-unknown",
@@ -182,7 +182,7 @@ int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row)
 			      sink->file.lines.name, sink->file.lines.number,
 			      row->fields[GT_AMD_GRID]);
 	}
-	if (gt_sink_launch(sink, &sighting))
+	if (gt_sink_launch(sink, &imported))
 		return -1;
 
 	int64_t wave_size = whole(row, GT_AMD_WAVE_SIZE);

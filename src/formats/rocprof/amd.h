@@ -42,7 +42,7 @@ void gt_amd_find_columns(struct gt_csv_reader *table, size_t columns[GT_AMD_OTHE
 bool gt_amd_table_row(struct gt_sink *sink, const size_t *columns, struct gt_amd_row *row);
 int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row);
 /* Sets its times, unless they cannot be true. */
-void gt_amd_times(struct gt_sink *sink, struct gt_imported_launch *sighting, int64_t start,
+void gt_amd_times(struct gt_sink *sink, struct gt_imported_launch *imported, int64_t start,
 		  int64_t end);
 /* A counter's value, which must not come twice for one launch. */
 void gt_amd_value(struct gt_sink *sink, struct gt_quantity *counter, gt_number value);

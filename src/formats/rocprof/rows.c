@@ -51,7 +51,7 @@ static bool lists(const struct gt_strings *numbers, int64_t number)
 	return !numbers->count || gt_strings_find(numbers, gt_exact((gt_number)number).text) >= 0;
 }
 
-static int64_t sheet_time(const struct gt_rocprof_rows *source, int64_t ns)
+static int64_t shifted_time(const struct gt_rocprof_rows *source, int64_t ns)
 {
 	return ns >= source->origin_ns ? ns - source->origin_ns : ns;
 }
@@ -72,8 +72,8 @@ int gt_rocprof_spans(const struct gt_rocprof_rows *source,
 	struct gt_span span;
 
 	while (result > 0 && (result = gt_timeline_next(timeline, &span)) > 0) {
-		span.start_ns = sheet_time(source, span.start_ns);
-		span.call.start_ns = sheet_time(source, span.call.start_ns);
+		span.start_ns = shifted_time(source, span.start_ns);
+		span.call.start_ns = shifted_time(source, span.call.start_ns);
 		if (lists(&source->pids, span.pid) && !is_left_out(source, &span))
 			visit(context, &span);
 	}
@@ -198,7 +198,7 @@ static void fill(const struct gt_dispatches *dispatches, struct gt_dispatch *dis
 {
 	const struct gt_row *row = &dispatches->row;
 	bool timed = row->time.timed && row->start_ns != GT_UNKNOWN && isfinite(row->time.mean);
-	int64_t start_ns = timed ? sheet_time(dispatches->source, row->start_ns) : GT_UNKNOWN;
+	int64_t start_ns = timed ? shifted_time(dispatches->source, row->start_ns) : GT_UNKNOWN;
 	const int64_t key[] = {row->pid, row->queue, start_ns};
 	const struct call *call = gt_map_get(dispatches->calls, key, sizeof(key));
 

@@ -13,7 +13,7 @@
 #define FINEST_STEP_NS 250
 #define MOST_STEPS 200
 /* Enough edges to go by. More would only cost time. */
-#define MOST_STAYS 160
+#define MOST_INTERVALS 160
 /* A program that repeats itself fits at many shifts, so a far one has to be this much better. */
 #define COST_OF_FULL_REACH 0.02
 #define COST_OF_A_LEAP 0.1
@@ -24,8 +24,8 @@
 
 struct aligner {
 	const struct gt_window *window;
-	const struct gt_interval *stays;
-	size_t stay_count, group_count, *groups;
+	const struct gt_interval *intervals;
+	size_t interval_count, group_count, *groups;
 	/* For each edge and counter, the sum so far, less its trend and scaled to its variance. */
 	double *running;
 	double *sums, *times; /* for each group; the last is the idle device */
@@ -102,9 +102,9 @@ static double score(const struct aligner *aligner, int64_t shift)
 
 	memset(aligner->sums, 0, (idle + 1) * width * sizeof(double));
 	memset(aligner->times, 0, (idle + 1) * sizeof(double));
-	for (size_t i = 0; i < aligner->stay_count; i++) {
-		advance(aligner, idle, &at, aligner->stays[i].start_ns + shift);
-		advance(aligner, aligner->groups[i], &at, aligner->stays[i].end_ns + shift);
+	for (size_t i = 0; i < aligner->interval_count; i++) {
+		advance(aligner, idle, &at, aligner->intervals[i].start_ns + shift);
+		advance(aligner, aligner->groups[i], &at, aligner->intervals[i].end_ns + shift);
 	}
 	advance(aligner, idle, &at, aligner->end_ns);
 	for (size_t i = 0; i < (idle + 1) * width; i++)
@@ -118,10 +118,10 @@ static void group_by_kernel(struct aligner *aligner)
 {
 	struct gt_map *known = NULL;
 
-	aligner->groups = gt_alloc(aligner->stay_count, sizeof(size_t));
-	for (size_t i = 0; i < aligner->stay_count; i++) {
-		ptrdiff_t group = gt_map_claim(&known, &aligner->stays[i].kernel, sizeof(size_t),
-					       aligner->group_count);
+	aligner->groups = gt_alloc(aligner->interval_count, sizeof(size_t));
+	for (size_t i = 0; i < aligner->interval_count; i++) {
+		ptrdiff_t group = gt_map_claim(&known, &aligner->intervals[i].kernel,
+					       sizeof(size_t), aligner->group_count);
 
 		aligner->groups[i] = group < 0 ? aligner->group_count++ : (size_t)group;
 	}
@@ -173,21 +173,22 @@ static double search_outwards(const struct aligner *aligner, int64_t near_ns, in
 	return best;
 }
 
-bool gt_align(const struct gt_window *window, const struct gt_stays *stays, int64_t near_ns,
+bool gt_align(const struct gt_window *window, const struct gt_intervals *intervals, int64_t near_ns,
 	      int64_t far_ns, int64_t *shift_ns)
 {
-	struct aligner aligner = {
-		.window = window, .stays = stays->items, .stay_count = stays->count};
+	struct aligner aligner = {.window = window,
+				  .intervals = intervals->items,
+				  .interval_count = intervals->count};
 	size_t samples = window->count, inside = 0;
 	int64_t shift = *shift_ns;
 
-	GT_EACH(stay, *stays) {
-		inside += stay->start_ns + shift > gt_window_start(window);
-		if (inside == MOST_STAYS && samples == window->count)
-			samples = gt_window_find(window, stay->end_ns + shift) + 1;
-		if (inside >= MOST_STAYS &&
-		    stay->start_ns + shift - far_ns > window->edges[samples])
-			aligner.stay_count--;
+	GT_EACH(interval, *intervals) {
+		inside += interval->start_ns + shift > gt_window_start(window);
+		if (inside == MOST_INTERVALS && samples == window->count)
+			samples = gt_window_find(window, interval->end_ns + shift) + 1;
+		if (inside >= MOST_INTERVALS &&
+		    interval->start_ns + shift - far_ns > window->edges[samples])
+			aligner.interval_count--;
 	}
 	aligner.end_ns = window->edges[samples];
 	accumulate(&aligner, samples);

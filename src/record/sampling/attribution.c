@@ -79,26 +79,27 @@ static struct pass *pass_of(struct gt_attribution *attribution, const struct gt_
 	return pass;
 }
 
-static bool lies_in_idle_time(const struct gt_interval *stay, const struct gt_window *window,
+static bool lies_in_idle_time(const struct gt_interval *interval, const struct gt_window *window,
 			      size_t activity)
 {
-	double ns = (double)gt_window_overlap(window, stay), cycles = 0;
+	double ns = (double)gt_window_overlap(window, interval), cycles = 0;
 
-	for (size_t i = gt_window_find(window, stay->start_ns);
-	     i < window->count && window->edges[i] < stay->end_ns; i++)
+	for (size_t i = gt_window_find(window, interval->start_ns);
+	     i < window->count && window->edges[i] < interval->end_ns; i++)
 		cycles += window->values[i * window->width + activity];
 	return cycles < LEAST_CYCLES_PER_NS * ns;
 }
 
 /* Such a launch ran at another time than its clock says. Its zeros would be false. */
-static void drop_misplaced(const struct pass *pass, struct gt_scene *scene)
+static void drop_misplaced(const struct pass *pass, struct gt_segment *segment)
 {
 	size_t kept = 0;
 
-	GT_EACH(stay, scene->stays)
-		if (!pass->activity || !lies_in_idle_time(stay, &scene->window, pass->activity - 1))
-			scene->stays.items[kept++] = *stay;
-	scene->stays.count = kept;
+	GT_EACH(interval, segment->intervals)
+		if (!pass->activity ||
+		    !lies_in_idle_time(interval, &segment->window, pass->activity - 1))
+			segment->intervals.items[kept++] = *interval;
+	segment->intervals.count = kept;
 }
 
 static void note_outside(struct pass *pass, const struct gt_window *window,
@@ -123,17 +124,17 @@ static void note_outside(struct pass *pass, const struct gt_window *window,
 	}
 }
 
-static void share_out(struct gt_attribution *attribution, const struct gt_scene *scene)
+static void share_out(struct gt_attribution *attribution, const struct gt_segment *segment)
 {
-	const struct gt_window *window = &scene->window;
+	const struct gt_window *window = &segment->window;
 	struct gt_coverage *coverage = &attribution->coverage;
 	struct pass *pass = pass_of(attribution, window);
-	struct gt_shares shares = gt_share(scene, pass->fit, attribution->has_fine_windows);
+	struct gt_shares shares = gt_share(segment, pass->fit, attribution->has_fine_windows);
 	double kernels_ns = 0;
 
-	for (size_t i = 0; i < scene->stays.count; i++) {
-		const struct gt_interval *stay = &scene->stays.items[i];
-		struct bodies *bodies = &pass->kernels.items[stay->kernel];
+	for (size_t i = 0; i < segment->intervals.count; i++) {
+		const struct gt_interval *interval = &segment->intervals.items[i];
+		struct bodies *bodies = &pass->kernels.items[interval->kernel];
 
 		if (!shares.pieces[i].ns)
 			continue;
@@ -141,7 +142,7 @@ static void share_out(struct gt_attribution *attribution, const struct gt_scene 
 		for (int grade = window->fine ? FINE : ANY; grade < GRADE_COUNT; grade++)
 			gt_evidence_add(&bodies->of[grade], window->width, &shares.pieces[i]);
 		if (window->fine)
-			gt_evidence_add(&bodies->of_stratum[stay->stratum], window->width,
+			gt_evidence_add(&bodies->of_stratum[interval->stratum], window->width,
 					&shares.pieces[i]);
 	}
 	note_outside(pass, window, &shares, kernels_ns > 0);
@@ -157,48 +158,49 @@ static void share_out(struct gt_attribution *attribution, const struct gt_scene 
 
 static void share_waiting(struct gt_attribution *attribution, bool all)
 {
-	struct gt_scenes scenes = gt_backlog_take(&attribution->backlog, all);
+	struct gt_segments segments = gt_backlog_take(&attribution->backlog, all);
 
-	GT_EACH(scene, scenes) {
-		const struct gt_window *window = &scene->window;
+	GT_EACH(segment, segments) {
+		const struct gt_window *window = &segment->window;
 		struct pass *pass = pass_of(attribution, window);
 
-		drop_misplaced(pass, scene);
-		for (size_t i = 0; scene->stays.count && i < window->count; i++)
+		drop_misplaced(pass, segment);
+		for (size_t i = 0; segment->intervals.count && i < window->count; i++)
 			gt_fit_expect(pass->fit, &window->values[i * window->width],
 				      (double)(window->edges[i + 1] - window->edges[i]));
 	}
-	GT_EACH(scene, scenes)
-		gt_share_learn(scene, pass_of(attribution, &scene->window)->fit,
+	GT_EACH(segment, segments)
+		gt_share_learn(segment, pass_of(attribution, &segment->window)->fit,
 			       attribution->has_fine_windows);
 	GT_EACH(pass, attribution->passes)
-		if (pass->fit && scenes.count)
+		if (pass->fit && segments.count)
 			gt_fit_solve(pass->fit);
-	GT_EACH(scene, scenes)
-		share_out(attribution, scene);
-	gt_scenes_free(&scenes);
+	GT_EACH(segment, segments)
+		share_out(attribution, segment);
+	gt_segments_free(&segments);
 }
 
-void gt_attribution_add_interval(struct gt_attribution *attribution, const struct gt_interval *stay)
+void gt_attribution_add_interval(struct gt_attribution *attribution,
+				 const struct gt_interval *interval)
 {
-	if (stay->end_ns <= stay->start_ns)
+	if (interval->end_ns <= interval->start_ns)
 		return;
-	while (attribution->kernels.count <= stay->kernel) {
+	while (attribution->kernels.count <= interval->kernel) {
 		(void)GT_PUSH(attribution->kernels);
 		(void)GT_PUSH(attribution->strata);
 	}
 
-	struct gt_interval sorted = *stay;
-	double ns = (double)(stay->end_ns - stay->start_ns);
+	struct gt_interval sorted = *interval;
+	double ns = (double)(interval->end_ns - interval->start_ns);
 
-	sorted.stratum = gt_strata_add(&attribution->strata.items[stay->kernel],
+	sorted.stratum = gt_strata_add(&attribution->strata.items[interval->kernel],
 				       attribution->last_kernel, ns);
-	attribution->last_kernel = stay->kernel;
-	attribution->kernels.items[stay->kernel].launches++;
-	attribution->kernels.items[stay->kernel].ns += ns;
+	attribution->last_kernel = interval->kernel;
+	attribution->kernels.items[interval->kernel].launches++;
+	attribution->kernels.items[interval->kernel].ns += ns;
 	attribution->coverage.kernels_ns += ns;
 	attribution->coverage.late_ns +=
-		(double)gt_backlog_add_stay(&attribution->backlog, &sorted);
+		(double)gt_backlog_add_interval(&attribution->backlog, &sorted);
 	if (gt_backlog_is_full(&attribution->backlog))
 		share_waiting(attribution, true);
 }

@@ -30,7 +30,7 @@ void gt_attribution_set_activity(struct gt_attribution *attribution, size_t pass
 /* Says that launches are timed by another API than the sampler's, whose clock may be far off. */
 void gt_attribution_doubt_clock(struct gt_attribution *attribution);
 void gt_attribution_add_interval(struct gt_attribution *attribution,
-				 const struct gt_interval *stay);
+				 const struct gt_interval *interval);
 /* Windows come in order of time. Those of one pass have one width. It is copied. */
 void gt_attribution_add_window(struct gt_attribution *attribution, const struct gt_window *window);
 /* Shares out the windows that still wait for launches. Call it before asking for results. */

@@ -8,7 +8,7 @@
 /* A window waits this long for the launches in it to be reported, unless memory runs short. */
 #define PATIENCE_NS (2 * GT_NS_PER_S)
 #define MOST_VALUES ((size_t)1 << 20)
-#define MOST_STAYS ((size_t)1 << 20)
+#define MOST_INTERVALS ((size_t)1 << 20)
 /* The more windows are fitted before any is split, the better. All that waits delays the end. */
 #define WINDOWS_IN_A_BATCH 64
 /* How far the clocks may differ, and how far they may drift from one window to the next. */
@@ -17,7 +17,7 @@
 /* After this many have agreed, a far search is made only when a near one fails. */
 #define WINDOWS_TO_SETTLE 8
 /* A few launches fit many places, so they do not overrule the sampler's own API. */
-#define STAYS_TO_LEAP 64
+#define INTERVALS_TO_LEAP 64
 /* Shifts that differ by less are taken for the same one, measured with noise. */
 #define NOISE_NS 2000
 /* What remains after the shift: with the sampler's own API, and with another. */
@@ -41,21 +41,21 @@ void gt_backlog_add_window(struct gt_backlog *backlog, const struct gt_window *w
 	backlog->values += size_of(window);
 }
 
-int64_t gt_backlog_add_stay(struct gt_backlog *backlog, const struct gt_interval *stay)
+int64_t gt_backlog_add_interval(struct gt_backlog *backlog, const struct gt_interval *interval)
 {
 	int64_t until = backlog->gone_until_ns;
 
-	if (stay->start_ns > backlog->newest_start_ns)
-		backlog->newest_start_ns = stay->start_ns;
-	*GT_PUSH(backlog->stays) = *stay;
-	if (stay->start_ns >= until)
+	if (interval->start_ns > backlog->newest_start_ns)
+		backlog->newest_start_ns = interval->start_ns;
+	*GT_PUSH(backlog->intervals) = *interval;
+	if (interval->start_ns >= until)
 		return 0;
-	return (stay->end_ns < until ? stay->end_ns : until) - stay->start_ns;
+	return (interval->end_ns < until ? interval->end_ns : until) - interval->start_ns;
 }
 
 bool gt_backlog_is_full(const struct gt_backlog *backlog)
 {
-	return backlog->stays.count >= MOST_STAYS;
+	return backlog->intervals.count >= MOST_INTERVALS;
 }
 
 bool gt_backlog_knows_clock(const struct gt_backlog *backlog)
@@ -76,7 +76,7 @@ static size_t batch_size(const struct gt_backlog *backlog)
 {
 	const struct gt_window *windows = backlog->windows.items;
 	size_t count = 0, values = backlog->values;
-	bool pressed = values > MOST_VALUES || backlog->stays.count > MOST_STAYS / 4;
+	bool pressed = values > MOST_VALUES || backlog->intervals.count > MOST_INTERVALS / 4;
 
 	for (; count < backlog->windows.count &&
 	       (is_ripe(backlog, &windows[count]) || values > MOST_VALUES);
@@ -96,22 +96,24 @@ static int by_start(const void *left, const void *right)
 	return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
-static void gather_stays(const struct gt_backlog *backlog, struct gt_scene *scene)
+static void gather_intervals(const struct gt_backlog *backlog, struct gt_segment *segment)
 {
-	GT_EACH(stay, backlog->stays)
-		if (stay->end_ns + 2 * FAR_NS > gt_window_start(&scene->window) &&
-		    stay->start_ns - 2 * FAR_NS < gt_window_end(&scene->window))
-			*GT_PUSH(scene->stays) = *stay;
-	if (scene->stays.count)
-		qsort(scene->stays.items, scene->stays.count, sizeof(struct gt_interval), by_start);
+	GT_EACH(interval, backlog->intervals)
+		if (interval->end_ns + 2 * FAR_NS > gt_window_start(&segment->window) &&
+		    interval->start_ns - 2 * FAR_NS < gt_window_end(&segment->window))
+			*GT_PUSH(segment->intervals) = *interval;
+	if (segment->intervals.count)
+		qsort(segment->intervals.items, segment->intervals.count,
+		      sizeof(struct gt_interval), by_start);
 }
 
 /* Split finely by times that were guessed, samples would go to the wrong kernels. */
-static bool holds_guesses(const struct gt_scene *scene)
+static bool holds_guesses(const struct gt_segment *segment)
 {
-	GT_EACH(stay, scene->stays)
-		if (stay->guessed && stay->end_ns + GUESS_NS > gt_window_start(&scene->window) &&
-		    stay->start_ns - GUESS_NS < gt_window_end(&scene->window))
+	GT_EACH(interval, segment->intervals)
+		if (interval->guessed &&
+		    interval->end_ns + GUESS_NS > gt_window_start(&segment->window) &&
+		    interval->start_ns - GUESS_NS < gt_window_end(&segment->window))
 			return true;
 	return false;
 }
@@ -141,18 +143,18 @@ static int64_t median_shift(const struct gt_backlog *backlog, size_t middle)
 									 : sorted[(count - 1) / 2];
 }
 
-static void find_shift(struct gt_backlog *backlog, struct gt_scene *scene)
+static void find_shift(struct gt_backlog *backlog, struct gt_segment *segment)
 {
-	const struct gt_window *window = &scene->window;
+	const struct gt_window *window = &segment->window;
 	int64_t shift_ns = median_shift(backlog, backlog->shifts.count);
 	bool tries_near = gt_backlog_knows_clock(backlog);
-	bool tries_far = backlog->foreign_clock || scene->stays.count >= STAYS_TO_LEAP;
+	bool tries_far = backlog->foreign_clock || segment->intervals.count >= INTERVALS_TO_LEAP;
 
-	scene->shifts_before = backlog->shifts.count;
-	if (!window->fine || !scene->stays.count)
+	segment->shifts_before = backlog->shifts.count;
+	if (!window->fine || !segment->intervals.count)
 		return;
-	if ((tries_near && gt_align(window, &scene->stays, NEAR_NS, NEAR_NS, &shift_ns)) ||
-	    (tries_far && gt_align(window, &scene->stays, NEAR_NS, FAR_NS, &shift_ns))) {
+	if ((tries_near && gt_align(window, &segment->intervals, NEAR_NS, NEAR_NS, &shift_ns)) ||
+	    (tries_far && gt_align(window, &segment->intervals, NEAR_NS, FAR_NS, &shift_ns))) {
 		*GT_PUSH(backlog->shifts) = shift_ns;
 		backlog->aligned_windows++;
 	}
@@ -172,16 +174,16 @@ static int64_t smooth_shift(const struct gt_backlog *backlog, size_t middle)
 	return count ? sum / count : median;
 }
 
-static void shift_stays(struct gt_backlog *backlog, const struct gt_scenes *scenes)
+static void shift_intervals(struct gt_backlog *backlog, const struct gt_segments *segments)
 {
-	GT_EACH(scene, *scenes) {
-		backlog->shift_ns = smooth_shift(backlog, scene->shifts_before);
-		scene->slack_ns = !backlog->foreign_clock           ? OWN_SLACK_NS
-				  : gt_backlog_knows_clock(backlog) ? FOREIGN_SLACK_NS
-								    : NEAR_NS;
-		GT_EACH(stay, scene->stays) {
-			stay->start_ns += backlog->shift_ns;
-			stay->end_ns += backlog->shift_ns;
+	GT_EACH(segment, *segments) {
+		backlog->shift_ns = smooth_shift(backlog, segment->shifts_before);
+		segment->slack_ns = !backlog->foreign_clock           ? OWN_SLACK_NS
+				    : gt_backlog_knows_clock(backlog) ? FOREIGN_SLACK_NS
+								      : NEAR_NS;
+		GT_EACH(interval, segment->intervals) {
+			interval->start_ns += backlog->shift_ns;
+			interval->end_ns += backlog->shift_ns;
 		}
 	}
 	if (backlog->shifts.count <= SMOOTHED)
@@ -191,29 +193,29 @@ static void shift_stays(struct gt_backlog *backlog, const struct gt_scenes *scen
 	backlog->shifts.count = SMOOTHED;
 }
 
-static void forget_stays(struct gt_backlog *backlog)
+static void forget_intervals(struct gt_backlog *backlog)
 {
 	size_t kept = 0;
 
-	GT_EACH(stay, backlog->stays)
-		if (stay->end_ns + 2 * FAR_NS > backlog->gone_until_ns)
-			backlog->stays.items[kept++] = *stay;
-	backlog->stays.count = kept;
+	GT_EACH(interval, backlog->intervals)
+		if (interval->end_ns + 2 * FAR_NS > backlog->gone_until_ns)
+			backlog->intervals.items[kept++] = *interval;
+	backlog->intervals.count = kept;
 }
 
 /* With no samples to use them up, they all go, and so must any later window that held them. */
-static void drop_stays(struct gt_backlog *backlog)
+static void drop_intervals(struct gt_backlog *backlog)
 {
-	GT_EACH(stay, backlog->stays)
-		if (stay->end_ns > backlog->gone_until_ns)
-			backlog->gone_until_ns = stay->end_ns;
-	backlog->stays.count = 0;
+	GT_EACH(interval, backlog->intervals)
+		if (interval->end_ns > backlog->gone_until_ns)
+			backlog->gone_until_ns = interval->end_ns;
+	backlog->intervals.count = 0;
 }
 
-struct gt_scenes gt_backlog_take(struct gt_backlog *backlog, bool all)
+struct gt_segments gt_backlog_take(struct gt_backlog *backlog, bool all)
 {
 	size_t count = all ? backlog->windows.count : batch_size(backlog);
-	struct gt_scenes scenes = {0};
+	struct gt_segments segments = {0};
 
 	for (size_t i = 0; i < count; i++) {
 		struct gt_window *window = &backlog->windows.items[i];
@@ -224,34 +226,34 @@ struct gt_scenes gt_backlog_take(struct gt_backlog *backlog, bool all)
 			continue;
 		}
 
-		struct gt_scene *scene = GT_PUSH(scenes);
+		struct gt_segment *segment = GT_PUSH(segments);
 
-		scene->window = *window;
+		segment->window = *window;
 		backlog->gone_until_ns = gt_window_end(window);
-		gather_stays(backlog, scene);
-		if (holds_guesses(scene))
-			gt_window_coarsen(&scene->window);
-		find_shift(backlog, scene);
+		gather_intervals(backlog, segment);
+		if (holds_guesses(segment))
+			gt_window_coarsen(&segment->window);
+		find_shift(backlog, segment);
 	}
-	shift_stays(backlog, &scenes);
+	shift_intervals(backlog, &segments);
 	if (count) {
 		backlog->windows.count -= count;
 		memmove(backlog->windows.items, backlog->windows.items + count,
 			backlog->windows.count * sizeof(struct gt_window));
-		forget_stays(backlog);
+		forget_intervals(backlog);
 	}
-	if (all && backlog->stays.count >= MOST_STAYS / 2)
-		drop_stays(backlog);
-	return scenes;
+	if (all && backlog->intervals.count >= MOST_INTERVALS / 2)
+		drop_intervals(backlog);
+	return segments;
 }
 
-void gt_scenes_free(struct gt_scenes *scenes)
+void gt_segments_free(struct gt_segments *segments)
 {
-	GT_EACH(scene, *scenes) {
-		gt_window_free(&scene->window);
-		free(scene->stays.items);
+	GT_EACH(segment, *segments) {
+		gt_window_free(&segment->window);
+		free(segment->intervals.items);
 	}
-	free(scenes->items);
+	free(segments->items);
 }
 
 void gt_backlog_free(struct gt_backlog *backlog)
@@ -259,6 +261,6 @@ void gt_backlog_free(struct gt_backlog *backlog)
 	GT_EACH(window, backlog->windows)
 		gt_window_free(window);
 	free(backlog->windows.items);
-	free(backlog->stays.items);
+	free(backlog->intervals.items);
 	free(backlog->shifts.items);
 }

@@ -8,8 +8,8 @@
 #include "base/memory.h"
 #include "record/sampling/window.h"
 
-struct gt_scenes {
-	struct gt_scene *items;
+struct gt_segments {
+	struct gt_segment *items;
 	size_t count, capacity;
 };
 
@@ -17,7 +17,7 @@ struct gt_scenes {
 struct gt_backlog {
 	GT_ARRAY(struct gt_window) windows;
 	size_t values;
-	struct gt_stays stays;
+	struct gt_intervals intervals;
 	int64_t newest_start_ns, gone_until_ns;
 	bool foreign_clock;       /* so it may be far off */
 	GT_ARRAY(int64_t) shifts; /* between the clocks, as recent windows showed them */
@@ -26,14 +26,14 @@ struct gt_backlog {
 
 void gt_backlog_add_window(struct gt_backlog *backlog, const struct gt_window *window);
 /* Gives the part of its time whose windows have gone already. */
-int64_t gt_backlog_add_stay(struct gt_backlog *backlog, const struct gt_interval *stay);
-/* Then everything must be taken, before another stay is added. */
+int64_t gt_backlog_add_interval(struct gt_backlog *backlog, const struct gt_interval *interval);
+/* Then everything must be taken, before another interval is added. */
 bool gt_backlog_is_full(const struct gt_backlog *backlog);
 /* Whether windows have shown the shift between the clocks often enough to rely on it. */
 bool gt_backlog_knows_clock(const struct gt_backlog *backlog);
 /* The next batch, in order of time. It is empty until one is ready, unless `all` are wanted. */
-struct gt_scenes gt_backlog_take(struct gt_backlog *backlog, bool all);
-void gt_scenes_free(struct gt_scenes *scenes);
+struct gt_segments gt_backlog_take(struct gt_backlog *backlog, bool all);
+void gt_segments_free(struct gt_segments *segments);
 void gt_backlog_free(struct gt_backlog *backlog);
 
 #endif

@@ -1,4 +1,5 @@
-/* How far a survey can be believed: what it covered, what it lost, and who else was there. */
+/* How far a device's samples can be believed: what it covered, what it lost, and who else was
+ * there. */
 #include <math.h>
 
 #include "record/sampling/attribution.h"
@@ -21,9 +22,9 @@ static struct gt_label percent(double part, double whole)
 }
 
 /* With `sum` as the time for which the device was busy. */
-static struct gt_outside busy_outside(const struct gt_sampled_device *survey)
+static struct gt_outside busy_outside(const struct gt_sampled_device *sampled)
 {
-	const struct gt_sampling_plan *plan = &survey->meter.plan;
+	const struct gt_sampling_plan *plan = &sampled->sampler.plan;
 	struct gt_outside all = {0};
 
 	for (size_t pass = 0; plan->activity && pass < plan->plan.passes.count; pass++) {
@@ -34,7 +35,7 @@ static struct gt_outside busy_outside(const struct gt_sampled_device *survey)
 			continue;
 
 		struct gt_outside one =
-			gt_attribution_outside(survey->attribution, pass, (size_t)counter);
+			gt_attribution_outside(sampled->attribution, pass, (size_t)counter);
 
 		all.sum += one.sum;
 		all.ns += one.ns;
@@ -44,33 +45,34 @@ static struct gt_outside busy_outside(const struct gt_sampled_device *survey)
 	return all;
 }
 
-static bool was_busy_before(const struct gt_sampled_device *survey)
+static bool was_busy_before(const struct gt_sampled_device *sampled)
 {
-	struct gt_outside outside = busy_outside(survey);
+	struct gt_outside outside = busy_outside(sampled);
 
-	return survey->activity_before > LEAST_ACTIVITY_BEFORE * outside.peak * survey->ns_before &&
+	return sampled->activity_before >
+		       LEAST_ACTIVITY_BEFORE * outside.peak * sampled->ns_before &&
 	       outside.sum > LEAST_ACTIVITY_SINCE * outside.ns;
 }
 
-double gt_sampled_device_other_work(const struct gt_sampled_device *survey)
+double gt_sampled_device_other_work(const struct gt_sampled_device *sampled)
 {
-	struct gt_coverage coverage = gt_attribution_coverage(survey->attribution);
-	struct gt_outside outside = busy_outside(survey);
+	struct gt_coverage coverage = gt_attribution_coverage(sampled->attribution);
+	struct gt_outside outside = busy_outside(sampled);
 	double unexplained = outside.sum - coverage.late_ns - START_UP_NS;
 	/* Where there are fine windows, only they can tell what lay between launches. */
 	double compared = coverage.fine_windows ? coverage.fine_ns : coverage.sampled_ns;
 
-	if (was_busy_before(survey) ||
-	    (!survey->filtered && unexplained > LEAST_OTHER_WORK * compared))
+	if (was_busy_before(sampled) ||
+	    (!sampled->filtered && unexplained > LEAST_OTHER_WORK * compared))
 		return outside.ns ? outside.sum / outside.ns : 0;
 	return 0;
 }
 
-static void explain_coverage(const struct gt_sampled_device *survey, struct gt_run *run,
+static void explain_coverage(const struct gt_sampled_device *sampled, struct gt_run *run,
 			     const char *name)
 {
-	struct gt_coverage coverage = gt_attribution_coverage(survey->attribution);
-	size_t passes = survey->meter.plan.plan.passes.count;
+	struct gt_coverage coverage = gt_attribution_coverage(sampled->attribution);
+	size_t passes = sampled->sampler.plan.plan.passes.count;
 	struct gt_text text = {0};
 
 	gt_text_add(&text, "samples of %s cover %s of the kernel time", name,
@@ -80,28 +82,28 @@ static void explain_coverage(const struct gt_sampled_device *survey, struct gt_r
 			    gt_grouped((uint64_t)coverage.fine_windows).text,
 			    percent(coverage.fine_ns, coverage.kernels_ns).text);
 	gt_text_add(&text, " at an interval of %s",
-		    gt_scaled(survey->meter.interval_ns, "ns").text);
+		    gt_scaled(sampled->sampler.interval_ns, "ns").text);
 	if (passes > 1)
 		gt_text_add(&text, "; %zu sets of counters took turns", passes);
 	gt_run_notice(run, GT_INFO, "sample-coverage", "%s", text.data);
 	free(text.data);
 }
 
-static void explain_losses(const struct gt_sampled_device *survey, struct gt_run *run,
+static void explain_losses(const struct gt_sampled_device *sampled, struct gt_run *run,
 			   const char *name)
 {
-	struct gt_coverage coverage = gt_attribution_coverage(survey->attribution);
-	const struct gt_sampler_process *feed = &survey->meter.feed;
+	struct gt_coverage coverage = gt_attribution_coverage(sampled->attribution);
+	const struct gt_sampler_process *process = &sampled->sampler.process;
 	double missed = coverage.kernels_ns - coverage.sampled_ns - coverage.late_ns;
 
-	if (feed->overruns)
+	if (process->overruns)
 		gt_run_notice(
 			run, missed > LEAST_GRAVE_LOSS * coverage.kernels_ns ? GT_WARNING : GT_INFO,
 			"samples-lost",
 			"%s made more samples than were read in time, %s time%s, and lost some. "
 			"The bounds allow for it; a longer --interval or a less busy CPU avoids it",
-			name, gt_grouped((uint64_t)feed->overruns).text,
-			feed->overruns == 1 ? "" : "s");
+			name, gt_grouped((uint64_t)process->overruns).text,
+			process->overruns == 1 ? "" : "s");
 	if (coverage.late_ns > LEAST_LOSS * coverage.kernels_ns)
 		gt_run_notice(run, GT_WARNING, "launches-late",
 			      "%s of the kernel time on %s was reported too late to get its "
@@ -110,22 +112,22 @@ static void explain_losses(const struct gt_sampled_device *survey, struct gt_run
 	if (missed > LEAST_LOSS * coverage.kernels_ns && coverage.windows_ns)
 		gt_run_notice(
 			run,
-			survey->joined_late || missed > coverage.sampled_ns ? GT_WARNING : GT_INFO,
+			sampled->joined_late || missed > coverage.sampled_ns ? GT_WARNING : GT_INFO,
 			"time-not-sampled",
 			"%s of the kernel time on %s lies outside every sample, and is taken to be "
 			"like the rest%s",
 			percent(missed, coverage.kernels_ns).text, name,
-			survey->joined_late ? ". Sampling began when the program loaded its GPU "
-					      "API; --mode sample begins before"
-			: survey->meter.plan.plan.passes.count > 1
+			sampled->joined_late ? ". Sampling began when the program loaded its GPU "
+					       "API; --mode sample begins before"
+			: sampled->sampler.plan.plan.passes.count > 1
 				? ". Fewer metrics would spare the changes between sets of counters"
 				: "");
 }
 
-static void explain_other_work(const struct gt_sampled_device *survey, struct gt_run *run,
+static void explain_other_work(const struct gt_sampled_device *sampled, struct gt_run *run,
 			       const char *name)
 {
-	double share = gt_sampled_device_other_work(survey);
+	double share = gt_sampled_device_other_work(sampled);
 
 	if (share)
 		gt_run_notice(run, GT_WARNING, "other-work",
@@ -133,45 +135,46 @@ static void explain_other_work(const struct gt_sampled_device *survey, struct gt
 			      "Samples see the whole device, so the bounds are widened; run alone "
 			      "for tighter ones",
 			      name, percent(share, 1).text,
-			      was_busy_before(survey)
+			      was_busy_before(sampled)
 				      ? "and before it started, so another process is using it"
 				      : "with another process or with the program's own copies");
 }
 
-static void explain_source(const struct gt_sampled_device *survey, struct gt_run *run,
+static void explain_source(const struct gt_sampled_device *sampled, struct gt_run *run,
 			   size_t source)
 {
-	const struct gt_device_sampler *meter = &survey->meter;
-	bool failed = meter->feed.failure && !survey->histories.count;
+	const struct gt_device_sampler *sampler = &sampled->sampler;
+	bool failed = sampler->process.failure && !sampled->histories.count;
 
-	GT_EACH(metric, meter->plan.plan.unsupported)
+	GT_EACH(metric, sampler->plan.plan.unsupported)
 		gt_run_caveat(run, source, GT_UNKNOWN, metric->key, GT_UNSUPPORTED, metric->value);
-	GT_EACH(remark, meter->plan.remarks)
+	GT_EACH(remark, sampler->plan.remarks)
 		gt_run_caveat(run, source, GT_UNKNOWN, remark->key, GT_ESTIMATED, remark->value);
 	/* A collector may have said that its API has no counters. */
 	gt_run_withdraw_caveats(run, source);
 	if (failed)
-		gt_run_caveat(run, source, GT_UNKNOWN, NULL, GT_NOT_COLLECTED, meter->feed.failure);
+		gt_run_caveat(run, source, GT_UNKNOWN, NULL, GT_NOT_COLLECTED,
+			      sampler->process.failure);
 	else
 		gt_run_caveat(run, source, GT_UNKNOWN, NULL, GT_ESTIMATED,
 			      "shared out from samples of the whole device");
 }
 
-void gt_sampled_device_explain_miss(const struct gt_sampled_device *survey, struct gt_run *run,
+void gt_sampled_device_explain_miss(const struct gt_sampled_device *sampled, struct gt_run *run,
 				    size_t kernel)
 {
-	const struct gt_device_sampler *meter = &survey->meter;
-	struct gt_population all = gt_attribution_population(survey->attribution, kernel);
-	int64_t steady_ns = meter->sampler->coarse_ns;
+	const struct gt_device_sampler *sampler = &sampled->sampler;
+	struct gt_population all = gt_attribution_population(sampled->attribution, kernel);
+	int64_t steady_ns = sampler->method->coarse_ns;
 	struct gt_text why = {0};
 
 	gt_text_add(&why, "no sample shows it apart from other work; ");
-	if (meter->feed.failure)
+	if (sampler->process.failure)
 		gt_text_add(&why, "the sampler failed");
-	else if (meter->plan.plan.passes.count > 1)
+	else if (sampler->plan.plan.passes.count > 1)
 		gt_text_add(&why, "its set of counters may have had no turn, so ask for fewer "
 				  "metrics at once");
-	else if (meter->interval_ns != steady_ns && all.ns > 2 * (double)steady_ns * all.launches)
+	else if (sampler->interval_ns != steady_ns && all.ns > 2 * (double)steady_ns * all.launches)
 		gt_text_add(&why, "use --interval %.0fus, which leaves no pauses",
 			    (double)steady_ns / 1000);
 	else
@@ -182,11 +185,11 @@ void gt_sampled_device_explain_miss(const struct gt_sampled_device *survey, stru
 	free(why.data);
 }
 
-static void note_settings(const struct gt_sampled_device *survey, struct gt_run *run)
+static void note_settings(const struct gt_sampled_device *sampled, struct gt_run *run)
 {
-	struct gt_coverage coverage = gt_attribution_coverage(survey->attribution);
+	struct gt_coverage coverage = gt_attribution_coverage(sampled->attribution);
 
-	gt_pairs_set(&run->settings, "interval_ns", gt_exact(survey->meter.interval_ns).text);
+	gt_pairs_set(&run->settings, "interval_ns", gt_exact(sampled->sampler.interval_ns).text);
 	gt_pairs_set(&run->settings, "sampled_share",
 		     gt_exact(roundl(1e4 * coverage.sampled_ns / coverage.kernels_ns) / 1e4).text);
 	gt_pairs_set(&run->settings, "fine_share",
@@ -195,25 +198,25 @@ static void note_settings(const struct gt_sampled_device *survey, struct gt_run 
 		gt_pairs_set(&run->settings, "clock_shift_ns", gt_exact(coverage.shift_ns).text);
 }
 
-void gt_sampled_device_explain(const struct gt_sampled_device *survey, struct gt_run *run,
+void gt_sampled_device_explain(const struct gt_sampled_device *sampled, struct gt_run *run,
 			       size_t device)
 {
-	const struct gt_sampler_process *feed = &survey->meter.feed;
-	char *name = gt_format("device %d", (int)survey->meter.source.device);
+	const struct gt_sampler_process *process = &sampled->sampler.process;
+	char *name = gt_format("device %d", (int)sampled->sampler.source.device);
 
 	for (size_t source = 0; source < run->sources.count; source++)
 		if (run->sources.items[source].device == device)
-			explain_source(survey, run, source);
-	if (feed->failure)
+			explain_source(sampled, run, source);
+	if (process->failure)
 		gt_run_notice(run, GT_WARNING, "sampler-failed", "%s %s: %s", name,
-			      survey->histories.count ? "was sampled for a part of the run"
-						      : "is timed but not sampled",
-			      feed->failure);
-	if (survey->histories.count && gt_attribution_coverage(survey->attribution).kernels_ns) {
-		note_settings(survey, run);
-		explain_coverage(survey, run, name);
-		explain_losses(survey, run, name);
-		explain_other_work(survey, run, name);
+			      sampled->histories.count ? "was sampled for a part of the run"
+						       : "is timed but not sampled",
+			      process->failure);
+	if (sampled->histories.count && gt_attribution_coverage(sampled->attribution).kernels_ns) {
+		note_settings(sampled, run);
+		explain_coverage(sampled, run, name);
+		explain_losses(sampled, run, name);
+		explain_other_work(sampled, run, name);
 	}
 	free(name);
 }

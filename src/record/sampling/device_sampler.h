@@ -10,27 +10,27 @@
 
 /* Fill in the first three. It must not move once it is started. */
 struct gt_device_sampler {
-	const struct gt_sampler *sampler;
+	const struct gt_sampler *method;
 	struct gt_source source; /* of the machine; its texts are borrowed */
 	struct gt_catalog *catalog;
 	struct gt_sampling_plan plan;
-	struct gt_sampler_process feed;
+	struct gt_sampler_process process;
 	int64_t interval_ns;
 };
 
 /*
- * Plans and starts. A failure is in the feed, and with no counter to read nothing starts. See
+ * Plans and starts. A failure is in the process, and with no counter to read nothing starts. See
  * struct gt_sampling_job for `wakeup`.
  */
-void gt_device_sampler_start(struct gt_device_sampler *meter, const struct gt_machine *machine,
+void gt_device_sampler_start(struct gt_device_sampler *sampler, const struct gt_machine *machine,
 			     const struct gt_strings *metrics, int64_t interval_ns,
 			     const char *wakeup);
 /* The position in the run of a counter of a pass, which is added to that source if need be. */
-size_t gt_device_sampler_counter(const struct gt_device_sampler *meter, struct gt_run *run,
+size_t gt_device_sampler_counter(const struct gt_device_sampler *sampler, struct gt_run *run,
 				 size_t source, size_t pass, size_t position);
 /* Multiplies the ratios in a window by the lengths of their samples, so that all can be summed. */
-void gt_device_sampler_weigh_ratios(const struct gt_device_sampler *meter,
+void gt_device_sampler_weigh_ratios(const struct gt_device_sampler *sampler,
 				    const struct gt_window *window);
-void gt_device_sampler_close(struct gt_device_sampler *meter);
+void gt_device_sampler_close(struct gt_device_sampler *sampler);
 
 #endif

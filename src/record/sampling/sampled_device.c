@@ -13,7 +13,7 @@
 #define USELESS_ERROR 1.0
 
 struct conclusion {
-	struct gt_sampled_device *survey;
+	struct gt_sampled_device *sampled;
 	struct gt_run *run;
 	struct gt_writer *writer;
 	size_t device, pass, width;
@@ -23,79 +23,79 @@ struct conclusion {
 	double *seen;             /* for each kernel; 0 when it has no guesses */
 };
 
-static const struct gt_strings *counters_of(const struct gt_sampled_device *survey, size_t pass)
+static const struct gt_strings *counters_of(const struct gt_sampled_device *sampled, size_t pass)
 {
-	return &survey->meter.plan.plan.passes.items[pass].counters;
+	return &sampled->sampler.plan.plan.passes.items[pass].counters;
 }
 
 void gt_sampled_device_take_window(void *context, const struct gt_window *window)
 {
-	struct gt_sampled_device *survey = context;
-	const char *activity = survey->meter.plan.activity;
+	struct gt_sampled_device *sampled = context;
+	const char *activity = sampled->sampler.plan.activity;
 	ptrdiff_t position =
-		activity ? gt_strings_find(counters_of(survey, window->pass), activity) : -1;
+		activity ? gt_strings_find(counters_of(sampled, window->pass), activity) : -1;
 
-	gt_device_sampler_weigh_ratios(&survey->meter, window);
-	while (survey->histories.count <= window->pass)
-		(void)GT_PUSH(survey->histories);
-	gt_history_add(&survey->histories.items[window->pass], window);
+	gt_device_sampler_weigh_ratios(&sampled->sampler, window);
+	while (sampled->histories.count <= window->pass)
+		(void)GT_PUSH(sampled->histories);
+	gt_history_add(&sampled->histories.items[window->pass], window);
 	if (position >= 0)
-		gt_attribution_set_activity(survey->attribution, window->pass, (size_t)position);
-	gt_attribution_add_window(survey->attribution, window);
-	if (survey->program_started || position < 0)
+		gt_attribution_set_activity(sampled->attribution, window->pass, (size_t)position);
+	gt_attribution_add_window(sampled->attribution, window);
+	if (sampled->program_started || position < 0)
 		return;
 	for (size_t i = 0; i < window->count; i++)
-		survey->activity_before += window->values[i * window->width + (size_t)position];
-	survey->ns_before += (double)gt_window_length(window);
+		sampled->activity_before += window->values[i * window->width + (size_t)position];
+	sampled->ns_before += (double)gt_window_length(window);
 }
 
-static void count_graph_part(struct gt_sampled_device *survey, size_t graph, size_t kernel)
+static void count_graph_part(struct gt_sampled_device *sampled, size_t graph, size_t kernel)
 {
 	const size_t key[] = {graph, kernel};
-	ptrdiff_t position = gt_map_claim(&survey->graph_part_positions, key, sizeof(key),
-					  survey->graph_parts.count);
+	ptrdiff_t position = gt_map_claim(&sampled->graph_part_positions, key, sizeof(key),
+					  sampled->graph_parts.count);
 
 	if (position < 0)
-		*GT_PUSH(survey->graph_parts) = (struct gt_graph_part){graph, kernel, 1};
+		*GT_PUSH(sampled->graph_parts) = (struct gt_graph_part){graph, kernel, 1};
 	else
-		survey->graph_parts.items[position].launches++;
+		sampled->graph_parts.items[position].launches++;
 }
 
-static void follow_graphs(struct gt_sampled_device *survey, const struct gt_launch *launch,
+static void follow_graphs(struct gt_sampled_device *sampled, const struct gt_launch *launch,
 			  bool is_graph)
 {
-	if (!survey->recent_graphs)
-		survey->recent_graphs = gt_alloc(RECENT_GRAPHS, sizeof(*survey->recent_graphs));
+	if (!sampled->recent_graphs)
+		sampled->recent_graphs = gt_alloc(RECENT_GRAPHS, sizeof(*sampled->recent_graphs));
 
 	struct gt_graph_launch *recent =
-		&survey->recent_graphs[((size_t)launch->sequence + launch->process * 4099) %
-				       RECENT_GRAPHS];
+		&sampled->recent_graphs[((size_t)launch->sequence + launch->process * 4099) %
+					RECENT_GRAPHS];
 
 	if (is_graph)
 		*recent = (struct gt_graph_launch){launch->kernel, launch->process + 1,
 						   launch->sequence};
 	if (recent->process == launch->process + 1 && recent->sequence == launch->sequence)
-		count_graph_part(survey, recent->graph, launch->kernel);
+		count_graph_part(sampled, recent->graph, launch->kernel);
 }
 
-void gt_sampled_device_take_launch(struct gt_sampled_device *survey, const struct gt_run *run,
+void gt_sampled_device_take_launch(struct gt_sampled_device *sampled, const struct gt_run *run,
 				   const struct gt_launch *launch)
 {
 	bool is_graph = run->kernels.items[launch->kernel].key.kind == GT_GRAPH;
-	struct gt_interval stay = {.kernel = launch->kernel,
-				   .start_ns = launch->start_ns,
-				   .guessed = launch->flags & GT_LAUNCH_UNTIMED};
-	int64_t duration_ns = stay.guessed ? launch->likely_ns : launch->duration_ns;
+	struct gt_interval interval = {.kernel = launch->kernel,
+				       .start_ns = launch->start_ns,
+				       .guessed = launch->flags & GT_LAUNCH_UNTIMED};
+	int64_t duration_ns = interval.guessed ? launch->likely_ns : launch->duration_ns;
 
 	if (!gt_same(run->sources.items[run->kernels.items[launch->kernel].key.source].backend,
-		     survey->meter.source.backend))
-		gt_attribution_doubt_clock(survey->attribution);
+		     sampled->sampler.source.backend))
+		gt_attribution_doubt_clock(sampled->attribution);
 	if (is_graph || launch->flags & GT_LAUNCH_IN_GRAPH)
-		follow_graphs(survey, launch, is_graph);
+		follow_graphs(sampled, launch, is_graph);
 	if (!is_graph && launch->start_ns >= 0 && duration_ns >= 0 &&
-	    !__builtin_add_overflow(launch->start_ns, duration_ns, &stay.end_ns) &&
-	    stay.end_ns < INT64_MAX / 2)
-		gt_attribution_add_interval(survey->attribution, &stay);
+	    !__builtin_add_overflow(launch->start_ns, duration_ns, &interval.end_ns) &&
+	    interval.end_ns < INT64_MAX / 2)
+		gt_attribution_add_interval(sampled->attribution, &interval);
 }
 
 static bool is_here(const struct conclusion *work, size_t kernel)
@@ -106,28 +106,28 @@ static bool is_here(const struct conclusion *work, size_t kernel)
 
 static double tracing_cost(const struct conclusion *work, size_t kernel, size_t counter)
 {
-	const struct gt_device_sampler *meter = &work->survey->meter;
+	const struct gt_device_sampler *sampler = &work->sampled->sampler;
 	const struct gt_kernel *traced = &work->run->kernels.items[kernel];
 
-	if (!meter->sampler->tracing_cost ||
-	    !gt_same(work->run->sources.items[traced->key.source].backend, meter->source.backend))
+	if (!sampler->method->tracing_cost ||
+	    !gt_same(work->run->sources.items[traced->key.source].backend, sampler->source.backend))
 		return 0;
-	return meter->sampler->tracing_cost(counters_of(work->survey, work->pass)->items[counter],
-					    &traced->key);
+	return sampler->method->tracing_cost(counters_of(work->sampled, work->pass)->items[counter],
+					     &traced->key);
 }
 
 /* What others may have added while a launch waited for its next turn on the device. */
 static double intrusion(const struct conclusion *work, size_t counter, double ns)
 {
 	struct gt_outside outside =
-		gt_attribution_outside(work->survey->attribution, work->pass, counter);
+		gt_attribution_outside(work->sampled->attribution, work->pass, counter);
 
 	return work->other_work && outside.ns ? outside.sum / outside.ns * ns : 0;
 }
 
 static void guess_kernel(const struct conclusion *work, size_t kernel)
 {
-	const struct gt_attribution *attribution = work->survey->attribution;
+	const struct gt_attribution *attribution = work->sampled->attribution;
 	struct gt_population all = gt_attribution_population(attribution, kernel);
 	struct gt_guess *guesses = &work->guesses[kernel * work->width];
 	double seen = gt_attribution_guess(attribution, kernel, work->pass, guesses);
@@ -144,14 +144,14 @@ static void guess_kernel(const struct conclusion *work, size_t kernel)
 static void store(const struct conclusion *work, size_t source, struct gt_estimate estimate,
 		  const struct gt_guess *guesses)
 {
-	const struct gt_device_sampler *meter = &work->survey->meter;
-	const struct gt_strings *names = counters_of(work->survey, work->pass);
+	const struct gt_device_sampler *sampler = &work->sampled->sampler;
+	const struct gt_strings *names = counters_of(work->sampled, work->pass);
 	bool draws = estimate.kernel >= 0 &&
 		     work->run->kernels.items[estimate.kernel].key.kind == GT_RENDER_PASS;
 
 	for (size_t i = 0; i < work->width; i++) {
 		estimate.counter =
-			gt_device_sampler_counter(meter, work->run, source, work->pass, i);
+			gt_device_sampler_counter(sampler, work->run, source, work->pass, i);
 
 		double scale = work->run->counters.items[estimate.counter].ratio
 				       ? estimate.launches / estimate.ns
@@ -160,7 +160,7 @@ static void store(const struct conclusion *work, size_t source, struct gt_estima
 		estimate.value = guesses[i].mean * scale;
 		estimate.margin = guesses[i].margin * scale;
 		estimate.spread = guesses[i].spread * scale;
-		if (draws && gt_strings_find(&meter->plan.compute_only, names->items[i]) >= 0)
+		if (draws && gt_strings_find(&sampler->plan.compute_only, names->items[i]) >= 0)
 			gt_run_caveat(work->run, source, estimate.kernel, names->items[i],
 				      GT_UNSUPPORTED,
 				      "its sampled counter sees compute shaders alone");
@@ -177,9 +177,9 @@ static void store_graph(const struct conclusion *work, const struct gt_graph_par
 	struct gt_guess *sums = gt_alloc(work->width, sizeof(*sums));
 	double ns = 0, known_ns = 0, seen = graph->launches;
 
-	GT_EACH(part, work->survey->graph_parts) {
+	GT_EACH(part, work->sampled->graph_parts) {
 		struct gt_population all =
-			gt_attribution_population(work->survey->attribution, part->kernel);
+			gt_attribution_population(work->sampled->attribution, part->kernel);
 		const struct gt_guess *guesses = &work->guesses[part->kernel * work->width];
 		double each = part->launches / graph->launches;
 
@@ -211,7 +211,7 @@ static void store_graph(const struct conclusion *work, const struct gt_graph_par
 
 static void store_total(const struct conclusion *work, size_t source)
 {
-	const struct gt_attribution *attribution = work->survey->attribution;
+	const struct gt_attribution *attribution = work->sampled->attribution;
 	struct gt_guess *totals = gt_alloc(work->width, sizeof(*totals));
 	double ns = gt_attribution_coverage(attribution).kernels_ns;
 
@@ -234,12 +234,12 @@ static void store_total(const struct conclusion *work, size_t source)
 
 static void store_history(const struct conclusion *work, size_t source)
 {
-	const struct gt_history *history = &work->survey->histories.items[work->pass];
+	const struct gt_history *history = &work->sampled->histories.items[work->pass];
 	size_t *counters = gt_alloc(work->width, sizeof(size_t));
 	const double *sum = history->sums;
 
 	for (size_t i = 0; i < work->width; i++)
-		counters[i] = gt_device_sampler_counter(&work->survey->meter, work->run, source,
+		counters[i] = gt_device_sampler_counter(&work->sampled->sampler, work->run, source,
 							work->pass, i);
 	GT_EACH(bin, history->bins) {
 		for (size_t i = 0; i < work->width; i++) {
@@ -259,18 +259,18 @@ static void conclude_pass(struct conclusion *work, size_t first_source)
 {
 	size_t kernels = work->run->kernels.count;
 
-	work->width = counters_of(work->survey, work->pass)->count;
+	work->width = counters_of(work->sampled, work->pass)->count;
 	work->guesses = gt_alloc(kernels * work->width, sizeof(*work->guesses));
 	work->seen = gt_alloc(kernels, sizeof(*work->seen));
 	for (size_t kernel = 0; kernel < kernels; kernel++) {
 		struct gt_population all =
-			gt_attribution_population(work->survey->attribution, kernel);
+			gt_attribution_population(work->sampled->attribution, kernel);
 
 		if (!is_here(work, kernel))
 			continue;
 		guess_kernel(work, kernel);
 		if (!work->seen[kernel] && all.launches)
-			gt_sampled_device_explain_miss(work->survey, work->run, kernel);
+			gt_sampled_device_explain_miss(work->sampled, work->run, kernel);
 		if (work->seen[kernel])
 			store(work, work->run->kernels.items[kernel].key.source,
 			      (struct gt_estimate){.kernel = (int64_t)kernel,
@@ -279,21 +279,21 @@ static void conclude_pass(struct conclusion *work, size_t first_source)
 						   .ns = all.ns},
 			      &work->guesses[kernel * work->width]);
 	}
-	GT_EACH(part, work->survey->graph_parts)
+	GT_EACH(part, work->sampled->graph_parts)
 		if (part->graph == part->kernel)
 			store_graph(work, part);
 	store_total(work, first_source);
-	if (work->pass < work->survey->histories.count)
+	if (work->pass < work->sampled->histories.count)
 		store_history(work, first_source);
 	free(work->guesses);
 	free(work->seen);
 }
 
 /* Every API on the device gets the sampler's chip, whose formulas then serve it. */
-static size_t adopt_sources(const struct gt_sampled_device *survey, struct gt_run *run,
+static size_t adopt_sources(const struct gt_sampled_device *sampled, struct gt_run *run,
 			    size_t device)
 {
-	const struct gt_device_sampler *meter = &survey->meter;
+	const struct gt_device_sampler *sampler = &sampled->sampler;
 	size_t first = SIZE_MAX;
 
 	for (size_t source = run->sources.count; source--;) {
@@ -301,47 +301,47 @@ static size_t adopt_sources(const struct gt_sampled_device *survey, struct gt_ru
 			continue;
 		first = source;
 		free(run->sources.items[source].chip);
-		run->sources.items[source].chip = gt_strdup(meter->source.chip);
-		for (size_t pass = 0; pass < meter->plan.plan.passes.count; pass++)
-			for (size_t i = 0; i < counters_of(survey, pass)->count; i++)
-				gt_device_sampler_counter(meter, run, source, pass, i);
+		run->sources.items[source].chip = gt_strdup(sampler->source.chip);
+		for (size_t pass = 0; pass < sampler->plan.plan.passes.count; pass++)
+			for (size_t i = 0; i < counters_of(sampled, pass)->count; i++)
+				gt_device_sampler_counter(sampler, run, source, pass, i);
 	}
 	return first;
 }
 
-void gt_sampled_device_conclude(struct gt_sampled_device *survey, struct gt_run *run, size_t device,
-				struct gt_writer *writer)
+void gt_sampled_device_conclude(struct gt_sampled_device *sampled, struct gt_run *run,
+				size_t device, struct gt_writer *writer)
 {
-	size_t first_source = adopt_sources(survey, run, device);
+	size_t first_source = adopt_sources(sampled, run, device);
 
-	gt_attribution_finish(survey->attribution);
+	gt_attribution_finish(sampled->attribution);
 
 	struct gt_map *stored = NULL;
 	struct conclusion work = {.stored = &stored,
-				  .survey = survey,
+				  .sampled = sampled,
 				  .run = run,
 				  .writer = writer,
 				  .device = device,
-				  .other_work = gt_sampled_device_other_work(survey)};
+				  .other_work = gt_sampled_device_other_work(sampled)};
 
-	for (; first_source != SIZE_MAX && survey->histories.count &&
-	       work.pass < survey->meter.plan.plan.passes.count;
+	for (; first_source != SIZE_MAX && sampled->histories.count &&
+	       work.pass < sampled->sampler.plan.plan.passes.count;
 	     work.pass++)
 		conclude_pass(&work, first_source);
 	gt_map_free(&stored, NULL);
-	if ((int64_t)survey->meter.plan.plan.passes.count > run->pass_count)
-		run->pass_count = (int64_t)survey->meter.plan.plan.passes.count;
-	gt_sampled_device_explain(survey, run, device);
+	if ((int64_t)sampled->sampler.plan.plan.passes.count > run->pass_count)
+		run->pass_count = (int64_t)sampled->sampler.plan.plan.passes.count;
+	gt_sampled_device_explain(sampled, run, device);
 }
 
-void gt_sampled_device_close(struct gt_sampled_device *survey)
+void gt_sampled_device_close(struct gt_sampled_device *sampled)
 {
-	gt_device_sampler_close(&survey->meter);
-	gt_attribution_close(survey->attribution);
-	GT_EACH(history, survey->histories)
+	gt_device_sampler_close(&sampled->sampler);
+	gt_attribution_close(sampled->attribution);
+	GT_EACH(history, sampled->histories)
 		gt_history_free(history);
-	gt_map_free(&survey->graph_part_positions, NULL);
-	free(survey->histories.items);
-	free(survey->graph_parts.items);
-	free(survey->recent_graphs);
+	gt_map_free(&sampled->graph_part_positions, NULL);
+	free(sampled->histories.items);
+	free(sampled->graph_parts.items);
+	free(sampled->recent_graphs);
 }

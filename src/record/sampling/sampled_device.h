@@ -18,9 +18,9 @@ struct gt_graph_launch {
 	int64_t sequence;
 };
 
-/* Fill in the meter, and leave the rest zeroed. */
+/* Fill in the sampler, and leave the rest zeroed. */
 struct gt_sampled_device {
-	struct gt_device_sampler meter;
+	struct gt_device_sampler sampler;
 	struct gt_attribution *attribution;
 	GT_ARRAY(struct gt_history) histories;      /* one for each pass */
 	struct gt_graph_launch *recent_graphs;      /* by sequence number */
@@ -30,23 +30,23 @@ struct gt_sampled_device {
 	bool program_started, filtered, joined_late;
 };
 
-/* For a struct gt_window_reader whose context is the survey. */
+/* For a struct gt_window_reader whose context is the sampled device. */
 void gt_sampled_device_take_window(void *context, const struct gt_window *window);
-void gt_sampled_device_take_launch(struct gt_sampled_device *survey, const struct gt_run *run,
+void gt_sampled_device_take_launch(struct gt_sampled_device *sampled, const struct gt_run *run,
 				   const struct gt_launch *launch);
 /* Shares out what is left, and stores it all with its caveats and notices. `device` is the run's.
  */
-void gt_sampled_device_conclude(struct gt_sampled_device *survey, struct gt_run *run, size_t device,
-				struct gt_writer *writer);
-void gt_sampled_device_close(struct gt_sampled_device *survey);
+void gt_sampled_device_conclude(struct gt_sampled_device *sampled, struct gt_run *run,
+				size_t device, struct gt_writer *writer);
+void gt_sampled_device_close(struct gt_sampled_device *sampled);
 
-/* survey_notices.c. The share of the time between launches in which others used the device, or 0.
+/* device_notices.c. The share of the time between launches in which others used the device, or 0.
  */
-double gt_sampled_device_other_work(const struct gt_sampled_device *survey);
+double gt_sampled_device_other_work(const struct gt_sampled_device *sampled);
 /* Says why a kernel has no estimate from some pass. */
-void gt_sampled_device_explain_miss(const struct gt_sampled_device *survey, struct gt_run *run,
+void gt_sampled_device_explain_miss(const struct gt_sampled_device *sampled, struct gt_run *run,
 				    size_t kernel);
-void gt_sampled_device_explain(const struct gt_sampled_device *survey, struct gt_run *run,
+void gt_sampled_device_explain(const struct gt_sampled_device *sampled, struct gt_run *run,
 			       size_t device);
 
 #endif

@@ -8,18 +8,18 @@
 #include "record/sampling/sampled_device.h"
 
 static const char *key_of(const struct gt_sampling *sampling,
-			  const struct gt_sampled_device *survey)
+			  const struct gt_sampled_device *sampled)
 {
-	return sampling->targets->machine.devices.items[survey->meter.source.device].key;
+	return sampling->targets->machine.devices.items[sampled->sampler.source.device].key;
 }
 
-static struct gt_window_reader reader_for(struct gt_sampled_device *survey)
+static struct gt_window_reader reader_for(struct gt_sampled_device *sampled)
 {
-	return (struct gt_window_reader){gt_sampled_device_take_window, survey};
+	return (struct gt_window_reader){gt_sampled_device_take_window, sampled};
 }
 
 /* With --backend opencl, no back end that can sample is in use, but its sampler is still wanted. */
-static void add_surveys(struct gt_sampling *sampling, bool asked)
+static void add_devices(struct gt_sampling *sampling, bool asked)
 {
 	GT_EACH_BACKEND(each) {
 		const struct gt_sampler *sampler = (*each)->sampler;
@@ -36,8 +36,8 @@ static void add_surveys(struct gt_sampling *sampling, bool asked)
 			if (source->chip && gt_same(source->backend, (*each)->name) &&
 			    (!sampling->targets->device_keys.count ||
 			     gt_strings_find(&sampling->targets->device_keys, key) >= 0))
-				GT_PUSH(sampling->devices)->meter = (struct gt_device_sampler){
-					.sampler = sampler, .source = *source};
+				GT_PUSH(sampling->devices)->sampler = (struct gt_device_sampler){
+					.method = sampler, .source = *source};
 		}
 	}
 }
@@ -89,22 +89,22 @@ static int check_request(const struct gt_request *request, const struct gt_sampl
 	if (request->counting.interval_ns > GT_LONGEST_INTERVAL_NS)
 		return gt_fail("--interval must be %s or less",
 			       gt_scaled(GT_LONGEST_INTERVAL_NS, "ns").text);
-	GT_EACH(survey, sampling->devices)
+	GT_EACH(sampled, sampling->devices)
 		if (request->counting.interval_ns &&
-		    request->counting.interval_ns < survey->meter.sampler->shortest_ns)
+		    request->counting.interval_ns < sampled->sampler.method->shortest_ns)
 			return gt_fail("--interval must be %s or more on %s",
-				       gt_scaled(survey->meter.sampler->shortest_ns, "ns").text,
-				       survey->meter.source.chip);
+				       gt_scaled(sampled->sampler.method->shortest_ns, "ns").text,
+				       sampled->sampler.source.chip);
 	return 0;
 }
 
 static void take_targets(const struct gt_sampling *sampling)
 {
-	GT_EACH(survey, sampling->devices)
+	GT_EACH(sampled, sampling->devices)
 		GT_EACH(source, sampling->targets->machine.sources) {
 			struct gt_target *target = gt_target_of(sampling->targets, source);
 
-			if (target && source->device == survey->meter.source.device)
+			if (target && source->device == sampled->sampler.source.device)
 				target->sampled = true;
 		}
 }
@@ -128,7 +128,7 @@ int gt_sampling_choose(struct gt_sampling *sampling)
 		    !gt_backend_find(request->where.backend)->only_when_named);
 
 	if (asked || may)
-		add_surveys(sampling, asked);
+		add_devices(sampling, asked);
 	sampling->at_once = asked || (sampling->devices.count && program_needs_samplers(sampling));
 	if (sampling->at_once)
 		take_targets(sampling);
@@ -141,36 +141,36 @@ int gt_sampling_choose(struct gt_sampling *sampling)
 	return check_request(request, sampling, asked);
 }
 
-static void start_survey(struct gt_sampling *sampling, struct gt_sampled_device *survey)
+static void start_sampled(struct gt_sampling *sampling, struct gt_sampled_device *sampled)
 {
 	const struct gt_request *request = sampling->request;
-	struct gt_device_sampler *meter = &survey->meter;
-	const struct gt_backend *backend = gt_backend_find(meter->source.backend);
+	struct gt_device_sampler *sampler = &sampled->sampler;
+	const struct gt_backend *backend = gt_backend_find(sampler->source.backend);
 	int64_t usual =
-		meter->sampler->fine_ns ? meter->sampler->fine_ns : meter->sampler->coarse_ns;
+		sampler->method->fine_ns ? sampler->method->fine_ns : sampler->method->coarse_ns;
 	char *wakeup = gt_format("%s/" GT_WAKEUP_PREFIX "%s", sampling->recorder->folder,
-				 key_of(sampling, survey));
+				 key_of(sampling, sampled));
 
-	survey->attribution = gt_attribution_open();
-	survey->filtered = gt_filter_is_set(&request->filter);
-	survey->joined_late = survey->program_started;
-	meter->catalog =
-		gt_backend_catalog(backend, meter->source.chip, &sampling->targets->machine);
-	if (!meter->catalog)
-		meter->feed.failure = gt_strdup(gt_error());
+	sampled->attribution = gt_attribution_open();
+	sampled->filtered = gt_filter_is_set(&request->filter);
+	sampled->joined_late = sampled->program_started;
+	sampler->catalog =
+		gt_backend_catalog(backend, sampler->source.chip, &sampling->targets->machine);
+	if (!sampler->catalog)
+		sampler->process.failure = gt_strdup(gt_error());
 	else
 		gt_device_sampler_start(
-			meter, &sampling->targets->machine, &sampling->recorder->run.metrics,
+			sampler, &sampling->targets->machine, &sampling->recorder->run.metrics,
 			request->counting.interval_ns ? request->counting.interval_ns : usual,
-			survey->joined_late || mkfifo(wakeup, 0600) ? NULL : wakeup);
+			sampled->joined_late || mkfifo(wakeup, 0600) ? NULL : wakeup);
 	free(wakeup);
 }
 
 static void start(struct gt_sampling *sampling)
 {
 	sampling->started = true;
-	GT_EACH(survey, sampling->devices)
-		start_survey(sampling, survey);
+	GT_EACH(sampled, sampling->devices)
+		start_sampled(sampling, sampled);
 }
 
 void gt_sampling_start(struct gt_sampling *sampling, struct gt_pairs *config)
@@ -181,20 +181,20 @@ void gt_sampling_start(struct gt_sampling *sampling, struct gt_pairs *config)
 			gt_pairs_set(config, GT_CONFIG_SKIP_TIMING, "yes");
 		start(sampling);
 	}
-	GT_EACH(survey, sampling->devices) {
-		const struct gt_window_reader reader = reader_for(survey);
+	GT_EACH(sampled, sampling->devices) {
+		const struct gt_window_reader reader = reader_for(sampled);
 
-		gt_sampler_process_await(&survey->meter.feed, &reader);
-		survey->program_started = true;
+		gt_sampler_process_await(&sampled->sampler.process, &reader);
+		sampled->program_started = true;
 	}
 }
 
-static struct gt_sampled_device *survey_of(const struct gt_sampling *sampling, size_t device)
+static struct gt_sampled_device *sampled_of(const struct gt_sampling *sampling, size_t device)
 {
-	GT_EACH(survey, sampling->devices)
-		if (gt_same(key_of(sampling, survey),
+	GT_EACH(sampled, sampling->devices)
+		if (gt_same(key_of(sampling, sampled),
 			    sampling->recorder->run.devices.items[device].key))
-			return survey;
+			return sampled;
 	return NULL;
 }
 
@@ -207,7 +207,7 @@ static void start_if_needed(struct gt_sampling *sampling)
 		return;
 	sampling->sources_seen = sampling->recorder->run.sources.count;
 	GT_EACH(source, sampling->recorder->run.sources)
-		if (survey_of(sampling, source->device))
+		if (sampled_of(sampling, source->device))
 			gt_strings_add(&names, source->backend);
 	if (need_samplers(&names))
 		start(sampling);
@@ -217,10 +217,10 @@ static void start_if_needed(struct gt_sampling *sampling)
 void gt_sampling_read(struct gt_sampling *sampling)
 {
 	start_if_needed(sampling);
-	GT_EACH(survey, sampling->devices) {
-		const struct gt_window_reader reader = reader_for(survey);
+	GT_EACH(sampled, sampling->devices) {
+		const struct gt_window_reader reader = reader_for(sampled);
 
-		gt_sampler_process_read(&survey->meter.feed, &reader);
+		gt_sampler_process_read(&sampled->sampler.process, &reader);
 	}
 }
 
@@ -233,11 +233,11 @@ void gt_sampling_take_launch(struct gt_sampling *sampling, const struct gt_launc
 		return;
 	sampling->untimed += (launch->flags & GT_LAUNCH_UNTIMED) != 0;
 
-	struct gt_sampled_device *survey = survey_of(
+	struct gt_sampled_device *sampled = sampled_of(
 		sampling, run->sources.items[run->kernels.items[launch->kernel].key.source].device);
 
-	if (survey)
-		gt_sampled_device_take_launch(survey, run, launch);
+	if (sampled)
+		gt_sampled_device_take_launch(sampled, run, launch);
 }
 
 void gt_sampling_finish(struct gt_sampling *sampling)
@@ -250,30 +250,30 @@ void gt_sampling_finish(struct gt_sampling *sampling)
 			      "program's speed. Timelines leave them out, and a slow one would be "
 			      "missed; --per-kernel all times every launch",
 			      gt_grouped(sampling->untimed).text);
-	GT_EACH(survey, sampling->devices)
-		gt_sampler_process_wind_up(&survey->meter.feed);
-	GT_EACH(survey, sampling->devices) {
-		const struct gt_window_reader reader = reader_for(survey);
+	GT_EACH(sampled, sampling->devices)
+		gt_sampler_process_wind_up(&sampled->sampler.process);
+	GT_EACH(sampled, sampling->devices) {
+		const struct gt_window_reader reader = reader_for(sampled);
 
-		gt_sampler_process_finish(&survey->meter.feed, &reader);
+		gt_sampler_process_finish(&sampled->sampler.process, &reader);
 	}
 
 	for (size_t device = 0; device < sampling->recorder->run.devices.count; device++) {
-		struct gt_sampled_device *survey = survey_of(sampling, device);
+		struct gt_sampled_device *sampled = sampled_of(sampling, device);
 
-		if (!survey)
+		if (!sampled)
 			continue;
 		sampling->recorder->run.mode = GT_MODE_SAMPLE;
-		gt_sampled_device_conclude(survey, &sampling->recorder->run, device,
+		gt_sampled_device_conclude(sampled, &sampling->recorder->run, device,
 					   &sampling->recorder->writer);
 	}
 }
 
 void gt_sampling_close(struct gt_sampling *sampling)
 {
-	GT_EACH(survey, sampling->devices) {
-		gt_sampled_device_close(survey);
-		gt_catalog_close(survey->meter.catalog);
+	GT_EACH(sampled, sampling->devices) {
+		gt_sampled_device_close(sampled);
+		gt_catalog_close(sampled->sampler.catalog);
 	}
 	free(sampling->devices.items);
 }

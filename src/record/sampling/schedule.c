@@ -120,10 +120,10 @@ static int collect(struct schedule *schedule, bool stop)
 }
 
 /* Waits that long, or for ever when it is negative, unless the run ends or the wakeup is rung. */
-static void rest(struct schedule *schedule, int64_t ns, bool for_bell)
+static void rest(struct schedule *schedule, int64_t ns, bool for_wakeup)
 {
 	struct pollfd waited[] = {{schedule->control, POLLIN, 0},
-				  {for_bell ? schedule->wakeup : -1, POLLIN, 0}};
+				  {for_wakeup ? schedule->wakeup : -1, POLLIN, 0}};
 	const struct timespec time = {ns / GT_NS_PER_S, ns % GT_NS_PER_S};
 	char rings[512];
 

@@ -35,17 +35,17 @@ enum part {
 	PART_COUNT
 };
 
-#define NO_STAY SIZE_MAX
+#define NO_INTERVAL SIZE_MAX
 
-/* The time that one part of one stay spent in one sample. */
+/* The time that one part of one interval spent in one sample. */
 struct slice {
-	size_t sample, unknown, stay;
+	size_t sample, unknown, interval;
 	double ns;
 };
 
 struct sharer {
 	const struct gt_window *window;
-	const struct gt_stays *stays;
+	const struct gt_intervals *intervals;
 	int64_t slack_ns;
 	struct gt_fit *fit;
 	GT_ARRAY(struct slice) slices;
@@ -56,12 +56,12 @@ struct sharer {
 
 static size_t owner(const struct slice *slice)
 {
-	return slice->stay == NO_STAY ? NO_STAY : (slice->unknown - 1) / PART_COUNT;
+	return slice->interval == NO_INTERVAL ? NO_INTERVAL : (slice->unknown - 1) / PART_COUNT;
 }
 
-static size_t unknown_of(const struct gt_interval *stay, enum part part)
+static size_t unknown_of(const struct gt_interval *interval, enum part part)
 {
-	return 1 + stay->kernel * PART_COUNT + part;
+	return 1 + interval->kernel * PART_COUNT + part;
 }
 
 static int64_t earlier(int64_t a, int64_t b)
@@ -75,7 +75,7 @@ static int64_t later(int64_t a, int64_t b)
 }
 
 /* Gives the time that lies in the window. */
-static double cut(struct sharer *sharer, size_t unknown, size_t stay, int64_t from, int64_t to)
+static double cut(struct sharer *sharer, size_t unknown, size_t interval, int64_t from, int64_t to)
 {
 	const struct gt_window *window = sharer->window;
 
@@ -85,25 +85,27 @@ static double cut(struct sharer *sharer, size_t unknown, size_t stay, int64_t fr
 		return 0;
 	for (size_t i = gt_window_find(window, from); window->edges[i] < to; i++)
 		*GT_PUSH(sharer->slices) =
-			(struct slice){i, unknown, stay,
+			(struct slice){i, unknown, interval,
 				       (double)(earlier(to, window->edges[i + 1]) -
 						later(from, window->edges[i]))};
 	return (double)(to - from);
 }
 
-static void cut_stay(struct sharer *sharer, size_t position, int64_t from, int64_t to, bool rims)
+static void cut_interval(struct sharer *sharer, size_t position, int64_t from, int64_t to,
+			 bool ramps)
 {
-	const struct gt_interval *stay = &sharer->stays->items[position];
-	int64_t half = (stay->end_ns - stay->start_ns) / 2;
+	const struct gt_interval *interval = &sharer->intervals->items[position];
+	int64_t half = (interval->end_ns - interval->start_ns) / 2;
 
-	for (enum part part = HEAD; rims && part < LAST_OF_TAIL; part++) {
-		int64_t edge = part < BODY ? stay->start_ns + earlier(head_ns[part - HEAD], half)
-					   : stay->end_ns - earlier(tail_ns[part - BODY], half);
+	for (enum part part = HEAD; ramps && part < LAST_OF_TAIL; part++) {
+		int64_t edge = part < BODY
+				       ? interval->start_ns + earlier(head_ns[part - HEAD], half)
+				       : interval->end_ns - earlier(tail_ns[part - BODY], half);
 
-		cut(sharer, unknown_of(stay, part), position, from, edge);
+		cut(sharer, unknown_of(interval, part), position, from, edge);
 		from = edge;
 	}
-	cut(sharer, unknown_of(stay, rims ? LAST_OF_TAIL : BODY), position, from, to);
+	cut(sharer, unknown_of(interval, ramps ? LAST_OF_TAIL : BODY), position, from, to);
 }
 
 static int64_t padding(const struct sharer *sharer, int64_t gap)
@@ -120,33 +122,33 @@ static void cut_gap(struct sharer *sharer, const struct gt_interval *last,
 	double *ns = &sharer->shares.outside_ns;
 
 	if (last)
-		*ns += cut(sharer, unknown_of(last, GAP_AFTER), NO_STAY, from, middle_from);
-	*ns += cut(sharer, 0, NO_STAY, middle_from, middle_to);
+		*ns += cut(sharer, unknown_of(last, GAP_AFTER), NO_INTERVAL, from, middle_from);
+	*ns += cut(sharer, 0, NO_INTERVAL, middle_from, middle_to);
 	if (next)
-		*ns += cut(sharer, unknown_of(next, GAP_BEFORE), NO_STAY, middle_to, to);
+		*ns += cut(sharer, unknown_of(next, GAP_BEFORE), NO_INTERVAL, middle_to, to);
 }
 
-static void cut_all(struct sharer *sharer, bool rims)
+static void cut_all(struct sharer *sharer, bool ramps)
 {
-	const struct gt_stays *stays = sharer->stays;
+	const struct gt_intervals *intervals = sharer->intervals;
 	const struct gt_interval *last = NULL; /* to end so far */
 	int64_t covered = gt_window_start(sharer->window) - 2 * GAP_NS;
 
-	for (size_t i = 0; i < stays->count; i++) {
-		const struct gt_interval *stay = &stays->items[i];
-		int64_t from =
-			stay->start_ns -
-			(last ? padding(sharer, stay->start_ns - last->end_ns) : sharer->slack_ns);
-		int64_t to = stay->end_ns;
+	for (size_t i = 0; i < intervals->count; i++) {
+		const struct gt_interval *interval = &intervals->items[i];
+		int64_t from = interval->start_ns -
+			       (last ? padding(sharer, interval->start_ns - last->end_ns)
+				     : sharer->slack_ns);
+		int64_t to = interval->end_ns;
 
-		cut_gap(sharer, last, stay, covered, from);
+		cut_gap(sharer, last, interval, covered, from);
 		if (!last || to >= last->end_ns) {
-			to += i + 1 < stays->count ? padding(sharer, stay[1].start_ns - to)
-						   : sharer->slack_ns;
-			last = stay;
+			to += i + 1 < intervals->count ? padding(sharer, interval[1].start_ns - to)
+						       : sharer->slack_ns;
+			last = interval;
 			covered = to;
 		}
-		cut_stay(sharer, i, from, to, rims);
+		cut_interval(sharer, i, from, to, ramps);
 	}
 	cut_gap(sharer, last, NULL, covered, gt_window_end(sharer->window) + 2 * GAP_NS);
 }
@@ -216,7 +218,7 @@ static void hand_over(struct sharer *sharer, const struct slice *first, const st
 	size_t width = sharer->window->width;
 	const double *values = &sharer->window->values[first->sample * width];
 	double *all = sharer->predicted, *own = all + width, ns = predict(sharer, first, end, own);
-	double purity = first->stay == NO_STAY ? 1 : ns / mixture->kernels_ns;
+	double purity = first->interval == NO_INTERVAL ? 1 : ns / mixture->kernels_ns;
 	double crowding = fmax(pow(1 - purity, 4), mixture->overlap);
 	double bias = LEAST_BIAS + (MOST_BIAS - LEAST_BIAS) * crowding;
 
@@ -227,12 +229,12 @@ static void hand_over(struct sharer *sharer, const struct slice *first, const st
 			double share = all[i] > 0 ? slice->ns * rates[i] / all[i]
 						  : slice->ns / mixture->all_ns;
 
-			if (slice->stay == NO_STAY) {
+			if (slice->interval == NO_INTERVAL) {
 				sharer->shares.outside[i] += values[i] * share;
 				continue;
 			}
 
-			const struct gt_piece *piece = &sharer->shares.pieces[slice->stay];
+			const struct gt_piece *piece = &sharer->shares.pieces[slice->interval];
 			double disputed =
 				values[i] * slice->ns / ns *
 				fmax(doubt(purity),
@@ -250,7 +252,7 @@ static void split(struct sharer *sharer, const struct slice *first, const struct
 	struct mixture mixture = {.all_ns = predict(sharer, first, end, sharer->predicted)};
 
 	for (const struct slice *slice = first; slice < end; slice++)
-		mixture.kernels_ns += slice->stay == NO_STAY ? 0 : slice->ns;
+		mixture.kernels_ns += slice->interval == NO_INTERVAL ? 0 : slice->ns;
 	mixture.overlap = fmin(1, mixture.all_ns / sample_ns(sharer->window, first->sample) - 1);
 	if (!sharer->window->fine)
 		mixture.blindness = 2 * pow(1 - mixture.kernels_ns / mixture.all_ns, 8);
@@ -274,39 +276,40 @@ static void each_sample(struct sharer *sharer,
 	}
 }
 
-static void slice_up(struct sharer *sharer, const struct gt_scene *scene, bool rims)
+static void slice_up(struct sharer *sharer, const struct gt_segment *segment, bool ramps)
 {
-	sharer->window = &scene->window;
-	sharer->stays = &scene->stays;
-	sharer->slack_ns = scene->slack_ns;
-	cut_all(sharer, rims);
+	sharer->window = &segment->window;
+	sharer->intervals = &segment->intervals;
+	sharer->slack_ns = segment->slack_ns;
+	cut_all(sharer, ramps);
 	if (sharer->slices.count)
 		qsort(sharer->slices.items, sharer->slices.count, sizeof(struct slice),
 		      by_sample_and_unknown);
 }
 
-void gt_share_learn(const struct gt_scene *scene, struct gt_fit *fit, bool rims)
+void gt_share_learn(const struct gt_segment *segment, struct gt_fit *fit, bool ramps)
 {
 	struct sharer sharer = {.fit = fit};
 
-	slice_up(&sharer, scene, rims);
+	slice_up(&sharer, segment, ramps);
 	each_sample(&sharer, learn);
 	free(sharer.slices.items);
 	free(sharer.terms.items);
 }
 
-static struct gt_shares make_shares(const struct gt_window *window, const struct gt_stays *stays)
+static struct gt_shares make_shares(const struct gt_window *window,
+				    const struct gt_intervals *intervals)
 {
 	size_t width = window->width;
-	struct gt_shares shares = {gt_alloc(stays->count, sizeof(struct gt_piece)),
-				   gt_alloc((1 + 3 * stays->count) * width, sizeof(double)), 0};
+	struct gt_shares shares = {gt_alloc(intervals->count, sizeof(struct gt_piece)),
+				   gt_alloc((1 + 3 * intervals->count) * width, sizeof(double)), 0};
 
-	for (size_t i = 0; i < stays->count; i++) {
-		const struct gt_interval *stay = &stays->items[i];
+	for (size_t i = 0; i < intervals->count; i++) {
+		const struct gt_interval *interval = &intervals->items[i];
 		struct gt_piece *piece = &shares.pieces[i];
 
-		piece->ns = (double)gt_window_overlap(window, stay);
-		piece->fraction = piece->ns / (double)(stay->end_ns - stay->start_ns);
+		piece->ns = (double)gt_window_overlap(window, interval);
+		piece->fraction = piece->ns / (double)(interval->end_ns - interval->start_ns);
 		piece->values = shares.outside + (1 + 3 * i) * width;
 		piece->chance = piece->values + width;
 		piece->bias = piece->chance + width;
@@ -314,13 +317,13 @@ static struct gt_shares make_shares(const struct gt_window *window, const struct
 	return shares;
 }
 
-struct gt_shares gt_share(const struct gt_scene *scene, struct gt_fit *fit, bool rims)
+struct gt_shares gt_share(const struct gt_segment *segment, struct gt_fit *fit, bool ramps)
 {
 	struct sharer sharer = {.fit = fit,
-				.predicted = gt_alloc(2 * scene->window.width, sizeof(double)),
-				.shares = make_shares(&scene->window, &scene->stays)};
+				.predicted = gt_alloc(2 * segment->window.width, sizeof(double)),
+				.shares = make_shares(&segment->window, &segment->intervals)};
 
-	slice_up(&sharer, scene, rims);
+	slice_up(&sharer, segment, ramps);
 	each_sample(&sharer, split);
 	free(sharer.slices.items);
 	free(sharer.predicted);

@@ -7,18 +7,19 @@
 #include "record/sampling/window.h"
 
 struct gt_shares {
-	struct gt_piece *pieces; /* one for each stay; that of one outside the window is empty */
-	double *outside;         /* each counter's sum that went to no launch */
+	struct gt_piece
+		*pieces; /* one for each interval; that of one outside the window is empty */
+	double *outside; /* each counter's sum that went to no launch */
 	double outside_ns;
 };
 
 /*
- * `fit` holds each kernel's rates. With `rims`, a launch's first and last microseconds have rates
- * of their own. A launch also gets the scene's slack of the idle time on each side.
+ * `fit` holds each kernel's rates. With `ramps`, a launch's first and last microseconds have rates
+ * of their own. Each launch is widened into idle time by as much as its times may be off.
  */
-void gt_share_learn(const struct gt_scene *scene, struct gt_fit *fit, bool rims);
-/* Once the fit has learnt from the scene, and is solved. */
-struct gt_shares gt_share(const struct gt_scene *scene, struct gt_fit *fit, bool rims);
+void gt_share_learn(const struct gt_segment *segment, struct gt_fit *fit, bool ramps);
+/* Once the fit has learnt from the segment, and is solved. */
+struct gt_shares gt_share(const struct gt_segment *segment, struct gt_fit *fit, bool ramps);
 void gt_shares_free(struct gt_shares *shares);
 
 #endif

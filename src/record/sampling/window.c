@@ -36,11 +36,12 @@ void gt_window_coarsen(struct gt_window *window)
 
 struct gt_window gt_window_copy(const struct gt_window *window)
 {
-	struct gt_window twin = *window;
+	struct gt_window copied = *window;
 
-	twin.edges = copy(window->edges, window->count + 1, sizeof(*window->edges));
-	twin.values = copy(window->values, window->count * window->width, sizeof(*window->values));
-	return twin;
+	copied.edges = copy(window->edges, window->count + 1, sizeof(*window->edges));
+	copied.values =
+		copy(window->values, window->count * window->width, sizeof(*window->values));
+	return copied;
 }
 
 void gt_window_free(struct gt_window *window)

@@ -15,6 +15,7 @@ struct gt_window {
 	double *values; /* count * width, each a sum over its sample */
 };
 
+/* When one launch ran. */
 struct gt_interval {
 	size_t kernel;
 	int64_t start_ns, end_ns;
@@ -23,15 +24,15 @@ struct gt_interval {
 };
 
 /* Zeroed memory is an empty list. */
-struct gt_stays {
+struct gt_intervals {
 	struct gt_interval *items;
 	size_t count, capacity;
 };
 
-/* A window, with the stays in and around it in order of their starts. */
-struct gt_scene {
+/* A piece of the timeline: a window, and the intervals in and around it by their starts. */
+struct gt_segment {
 	struct gt_window window;
-	struct gt_stays stays;
+	struct gt_intervals intervals;
 	int64_t slack_ns;     /* by which their times may still be off */
 	size_t shifts_before; /* its place in the backlog's list of clock shifts */
 };
@@ -52,11 +53,12 @@ static inline int64_t gt_window_length(const struct gt_window *window)
 }
 
 static inline int64_t gt_window_overlap(const struct gt_window *window,
-					const struct gt_interval *stay)
+					const struct gt_interval *interval)
 {
-	int64_t from =
-		stay->start_ns > gt_window_start(window) ? stay->start_ns : gt_window_start(window);
-	int64_t to = stay->end_ns < gt_window_end(window) ? stay->end_ns : gt_window_end(window);
+	int64_t from = interval->start_ns > gt_window_start(window) ? interval->start_ns
+								    : gt_window_start(window);
+	int64_t to =
+		interval->end_ns < gt_window_end(window) ? interval->end_ns : gt_window_end(window);
 
 	return to > from ? to - from : 0;
 }

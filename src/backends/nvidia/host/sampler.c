@@ -231,11 +231,11 @@ static int stop(void *state)
 
 static void cook(const struct gt_nvidia_sample_set *set, const double *metrics, double *values)
 {
-	GT_EACH(recipe, set->recipes) {
+	GT_EACH(own_pass, set->passes) {
 		/* The ratio of nothing is NaN, which fmax() takes for missing. */
-		double share = recipe->ratio < 0 ? 1 : fmin(fmax(metrics[recipe->ratio], 0), 1);
+		double share = own_pass->ratio < 0 ? 1 : fmin(fmax(metrics[own_pass->ratio], 0), 1);
 
-		*values++ = metrics[recipe->count] * (recipe->rest ? 1 - share : share);
+		*values++ = metrics[own_pass->count] * (own_pass->rest ? 1 - share : share);
 	}
 }
 
@@ -243,7 +243,7 @@ static CUptiResult give(struct sampler *sampler, size_t count, const struct gt_s
 {
 	const struct gt_nvidia_config *config = &sampler->set->config;
 	double *metrics = gt_alloc(config->name_count, sizeof(double));
-	double *values = gt_alloc(sampler->set->recipes.count, sizeof(double));
+	double *values = gt_alloc(sampler->set->passes.count, sizeof(double));
 	CUptiResult result = CUPTI_SUCCESS;
 
 	for (size_t i = sampler->fresh; i < count && !result; i++) {

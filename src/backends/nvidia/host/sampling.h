@@ -8,7 +8,7 @@
 extern const struct gt_sampler gt_nvidia_sampler, gt_nvidia_level_sampler;
 
 /* A counter that we record, as positions among the metrics that CUPTI evaluates. */
-struct gt_nvidia_recipe {
+struct gt_nvidia_sampling_pass {
 	size_t count;
 	ptrdiff_t ratio; /* that takes a share of the count, or -1 */
 	bool rest;       /* the other share */
@@ -16,7 +16,7 @@ struct gt_nvidia_recipe {
 
 struct gt_nvidia_sample_set {
 	struct gt_nvidia_config config;
-	GT_ARRAY(struct gt_nvidia_recipe) recipes;
+	GT_ARRAY(struct gt_nvidia_sampling_pass) passes;
 };
 
 /* With CUPTI loaded. Release the set also after a failure. */

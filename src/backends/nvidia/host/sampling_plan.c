@@ -46,8 +46,8 @@ static const char *first_that_samples(const char *chip, const struct gt_yaml *na
 }
 
 /* False for a stand-in that this chip cannot sample. */
-static bool add_recipe(struct gt_nvidia_sample_set *set, struct gt_strings *names, const char *chip,
-		       const char *counter)
+static bool add_own_pass(struct gt_nvidia_sample_set *set, struct gt_strings *names,
+			 const char *chip, const char *counter)
 {
 	const struct gt_yaml *stand_in = gt_yaml_child(rule("stand_ins"), counter);
 	const char *rest = gt_yaml_text(stand_in, "rest");
@@ -59,11 +59,11 @@ static bool add_recipe(struct gt_nvidia_sample_set *set, struct gt_strings *name
 	if (!count || (share && !ratio))
 		return false;
 
-	struct gt_nvidia_recipe *recipe = GT_PUSH(set->recipes);
+	struct gt_nvidia_sampling_pass *own_pass = GT_PUSH(set->passes);
 
-	recipe->count = gt_strings_intern(names, count);
-	recipe->ratio = ratio ? (ptrdiff_t)gt_strings_intern(names, ratio) : -1;
-	recipe->rest = rest != NULL;
+	own_pass->count = gt_strings_intern(names, count);
+	own_pass->ratio = ratio ? (ptrdiff_t)gt_strings_intern(names, ratio) : -1;
+	own_pass->rest = rest != NULL;
 	return true;
 }
 
@@ -75,7 +75,7 @@ CUptiResult gt_nvidia_sample_set_make(struct gt_nvidia_sample_set *set, const ch
 
 	*set = (struct gt_nvidia_sample_set){0};
 	GT_EACH(counter, *counters)
-		if (!add_recipe(set, &names, chip, *counter))
+		if (!add_own_pass(set, &names, chip, *counter))
 			result = CUPTI_ERROR_INVALID_METRIC_NAME;
 	if (!result)
 		result = gt_nvidia_config_make(&set->config, chip, CUPTI_PROFILER_TYPE_PM_SAMPLING,
@@ -87,7 +87,7 @@ CUptiResult gt_nvidia_sample_set_make(struct gt_nvidia_sample_set *set, const ch
 void gt_nvidia_sample_set_free(struct gt_nvidia_sample_set *set)
 {
 	gt_nvidia_config_free(&set->config);
-	free(set->recipes.items);
+	free(set->passes.items);
 }
 
 /* A set that CUPTI refuses is one that does not fit. */

@@ -42,7 +42,7 @@ struct launch {
 	cl_command_queue handle;
 	cl_kernel kernel;
 	const uint64_t *work_items, *group_size;
-	bool spared;
+	bool untimed;
 };
 
 static void find_own_shape(struct launch *launch)
@@ -93,13 +93,13 @@ static cl_event *begin(struct launch *launch, cl_event *event)
 	if (!queue)
 		return taken;
 	gt_clock_refresh(launch->handle, queue);
-	if (queue->device && (queue->device->wakeup || queue->sparing) && launch->kernel)
+	if (queue->device && (queue->device->wakeup || queue->cycle) && launch->kernel)
 		find_own_shape(launch);
 	command->before_ns = gt_real_now_ns();
 	/* The program's own event has paid for the stamp. */
-	launch->spared = command->shape &&
-			 (!command->shape->selected || gt_spared_choose(command)) && !event;
-	return launch->spared ? NULL : taken;
+	launch->untimed = command->shape &&
+			  (!command->shape->selected || gt_untimed_choose(command)) && !event;
+	return launch->untimed ? NULL : taken;
 }
 
 static cl_int end(struct launch *launch, const char *function, cl_int error)
@@ -112,8 +112,8 @@ static cl_int end(struct launch *launch, const char *function, cl_int error)
 			follow(launch);
 		else
 			gt_command_drop(command);
-	} else if (launch->spared && !error && is_wanted(command->shape)) {
-		gt_spared_add(command, launch->handle);
+	} else if (launch->untimed && !error && is_wanted(command->shape)) {
+		gt_untimed_add(command, launch->handle);
 	}
 	return error;
 }

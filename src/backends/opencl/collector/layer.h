@@ -19,8 +19,8 @@ const struct _cl_icd_dispatch *gt_tables_below(const void *object);
 void gt_tables_hook(struct _cl_icd_dispatch *table);
 
 /* waits.c. Around a transfer that blocks. What the first gives goes to the second. */
-struct gt_spared *gt_waits_before_blocking(cl_command_queue queue);
-void gt_waits_after_blocking(struct gt_spared *spared, cl_int error);
+struct gt_untimed *gt_waits_before_blocking(cl_command_queue queue);
+void gt_waits_after_blocking(struct gt_untimed *untimed, cl_int error);
 
 /* Each puts its functions into a table. */
 void gt_queues_hook(struct _cl_icd_dispatch *table);
@@ -42,9 +42,9 @@ struct gt_queue {
 	struct gt_clock *clock;
 	int64_t number;
 	bool out_of_order, on_cpu;
-	/* These belong to spared.c. */
-	struct gt_sparing *sparing; /* NULL when every launch is timed */
-	struct gt_spared *spared;   /* since its last command with an event */
+	/* These belong to untimed.c. */
+	struct gt_duty_cycle *cycle; /* NULL when every launch is timed */
+	struct gt_untimed *untimed;  /* since its last command with an event */
 	/* These belong to pending.c. */
 	struct gt_pending *oldest;
 	struct gt_queue *next_used;
@@ -64,7 +64,7 @@ struct gt_queued_command {
 	struct gt_collect_shape *shape; /* of a launch */
 	const char *transfer;           /* what else it is; NULL for our own marker */
 	int64_t bytes;
-	struct gt_spared *spared; /* the launches just before it, or NULL */
+	struct gt_untimed *untimed; /* the launches just before it, or NULL */
 };
 
 /* Gives the place for the event, to pass in place of the program's. A NULL queue leaves it alone.
@@ -86,20 +86,20 @@ void gt_pending_harvest(void);
  */
 void gt_pending_follow(cl_command_queue handle);
 
-/* spared.c. What timing costs a launch on this device, or 0 if all are to be timed. */
-int64_t gt_spared_stamp_ns(cl_device_id device);
-void gt_spared_learn(const struct gt_queued_command *command, int64_t duration_ns);
+/* untimed.c. What timing costs a launch on this device, or 0 if all are to be timed. */
+int64_t gt_untimed_stamp_ns(cl_device_id device);
+void gt_untimed_learn(const struct gt_queued_command *command, int64_t duration_ns);
 /* Before a launch: whether it may go with no event. If so and it is taken, add it. */
-bool gt_spared_choose(const struct gt_queued_command *command);
-void gt_spared_add(const struct gt_queued_command *command, cl_command_queue handle);
+bool gt_untimed_choose(const struct gt_queued_command *command);
+void gt_untimed_add(const struct gt_queued_command *command, cl_command_queue handle);
 /* Before a call that ends after all in the queue: its untimed launches, or NULL. Accepts NULL. */
-struct gt_spared *gt_spared_take(struct gt_queue *queue);
-void gt_spared_record(struct gt_spared *row, int64_t ended_ns);
+struct gt_untimed *gt_untimed_take(struct gt_queue *queue);
+void gt_untimed_record(struct gt_untimed *row, int64_t ended_ns);
 /* These two accept NULL, and the row is gone afterwards. */
-void gt_spared_free(struct gt_spared *row);
-void gt_spared_after_wait(struct gt_spared *row, cl_int error);
+void gt_untimed_free(struct gt_untimed *row);
+void gt_untimed_after_wait(struct gt_untimed *row, cl_int error);
 /* Follows every queue's untimed launches with a marker. True while some are not recorded. */
-bool gt_spared_close_all(void);
+bool gt_untimed_close_all(void);
 
 /* clock.c */
 void gt_clock_note_call(const struct gt_queued_command *command);

@@ -65,7 +65,7 @@ static void let_go(struct gt_pending *pending)
 	if (__atomic_sub_fetch(&pending->holders, 1, __ATOMIC_ACQ_REL))
 		return;
 	GT_BELOW(clReleaseEvent, pending->command.event);
-	gt_spared_free(pending->command.spared);
+	gt_untimed_free(pending->command.untimed);
 	free(pending);
 }
 
@@ -98,7 +98,7 @@ static void record_launch(struct gt_pending *pending, cl_int status, int64_t sta
 							     .call = pending->command.call},
 				  NULL);
 		if (duration_ns != GT_UNKNOWN)
-			gt_spared_learn(&pending->command, duration_ns);
+			gt_untimed_learn(&pending->command, duration_ns);
 	} else {
 		gt_collect_expect(-1);
 		gt_collect_notice(GT_WARNING, "launch-failed",
@@ -123,8 +123,8 @@ static void record(struct gt_pending *pending, cl_int status)
 		int64_t duration_ns = timed ? (int64_t)(times.end - times.start) : GT_UNKNOWN;
 
 		__atomic_store_n(&pending->recorded, true, __ATOMIC_RELAXED);
-		if (command->spared && status == CL_COMPLETE)
-			gt_spared_record(command->spared, start_ns);
+		if (command->untimed && status == CL_COMPLETE)
+			gt_untimed_record(command->untimed, start_ns);
 		if (start_ns != GT_UNKNOWN)
 			__atomic_store_n(&command->queue->last_end_ns, start_ns + duration_ns,
 					 __ATOMIC_RELAXED);
@@ -141,13 +141,13 @@ static void record(struct gt_pending *pending, cl_int status)
 	pthread_mutex_unlock(&lock);
 }
 
-static bool tend(void *unused, bool exiting)
+static bool harvest_in_background(void *unused, bool exiting)
 {
 	(void)unused;
 	(void)exiting;
 	gt_pending_harvest();
 
-	bool left = gt_spared_close_all();
+	bool left = gt_untimed_close_all();
 
 	pthread_mutex_lock(&lock);
 	left = left || oldest_launch;
@@ -162,7 +162,7 @@ int64_t gt_pending_take_sequence(void)
 
 void gt_pending_add(const struct gt_queued_command *command)
 {
-	static struct gt_flushable flushable = {.harvest = tend};
+	static struct gt_flushable flushable = {.harvest = harvest_in_background};
 	static bool is_tended;
 	struct gt_pending *pending = malloc(sizeof(*pending));
 	struct gt_queue *queue = command->queue;
@@ -170,7 +170,7 @@ void gt_pending_add(const struct gt_queued_command *command)
 	gt_collect_expect(command->shape != NULL);
 	gt_clock_note_call(command);
 	if (!pending) {
-		gt_spared_free(command->spared);
+		gt_untimed_free(command->untimed);
 		gt_command_drop(command);
 		return;
 	}
@@ -178,8 +178,8 @@ void gt_pending_add(const struct gt_queued_command *command)
 		GT_BELOW(clRetainEvent, command->event);
 	*pending = (struct gt_pending){
 		.command = *command, .queue_number = queue->number, .holders = 1};
-	if (!command->spared)
-		pending->command.spared = gt_spared_take(queue);
+	if (!command->untimed)
+		pending->command.untimed = gt_untimed_take(queue);
 	pthread_mutex_lock(&lock);
 	pending->sequence = gt_pending_take_sequence();
 	if (command->shape && !oldest_launch)

@@ -19,7 +19,7 @@ struct queue {
 
 struct device {
 	struct gt_clock clock;
-	struct gt_sparing sparing;
+	struct gt_duty_cycle cycle;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -38,7 +38,7 @@ static void remember(cl_command_queue handle, cl_device_id device, struct queue 
 
 	struct gt_collect_device *collected = gt_collect_device(&(struct gt_device_description){
 		.key = identity.key, .vendor = identity.vendor, .name = identity.name});
-	int64_t stamp_ns = gt_spared_stamp_ns(device);
+	int64_t stamp_ns = gt_untimed_stamp_ns(device);
 
 	pthread_mutex_lock(&lock);
 
@@ -48,7 +48,7 @@ static void remember(cl_command_queue handle, cl_device_id device, struct queue 
 	if (!entry)
 		entry = gt_hash_add(&queues, &handle, sizeof(handle), sizeof(*entry));
 	if (!shared && (shared = gt_hash_add(&devices, &device, sizeof(device), sizeof(*shared))))
-		shared->sparing.stamp_ns = stamp_ns;
+		shared->cycle.stamp_ns = stamp_ns;
 	if (entry && shared) {
 		/* Launches of the queue that had this address may still point at its record. */
 		queue->known = entry->known ? entry->known : calloc(1, sizeof(*queue->known));
@@ -61,8 +61,8 @@ static void remember(cl_command_queue handle, cl_device_id device, struct queue 
 		queue->known->number = queue_count++;
 		queue->known->out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 		queue->known->on_cpu = strcmp(identity.vendor, "software") == 0;
-		queue->known->sparing =
-			stamp_ns && !queue->known->out_of_order ? &shared->sparing : NULL;
+		queue->known->cycle =
+			stamp_ns && !queue->known->out_of_order ? &shared->cycle : NULL;
 	}
 	pthread_mutex_unlock(&lock);
 }

@@ -25,11 +25,11 @@ static cl_event *begin(struct gt_queued_command *command, cl_command_queue queue
 		       bool blocks)
 {
 	/* A trace shows the call with its whole wait. */
-	struct gt_spared *spared =
+	struct gt_untimed *untimed =
 		blocks && !gt_trace_is_on() ? gt_waits_before_blocking(queue) : NULL;
 	cl_event *taken = gt_command_begin(command, gt_trace_is_on() ? queue : NULL, event);
 
-	command->spared = spared;
+	command->untimed = untimed;
 	return taken;
 }
 
@@ -45,7 +45,7 @@ static void follow(struct gt_queued_command *command, const char *transfer, int6
 	if (gt_command_end(&command, #function, error))                                            \
 		follow(&command, transfer, (int64_t)(bytes));                                      \
 	if (blocks)                                                                                \
-		gt_waits_after_blocking(command.spared, error);
+		gt_waits_after_blocking(command.untimed, error);
 
 #define TRANSFER(function, transfer, bytes, blocks, parameters, arguments)                         \
 	static cl_int on_##function(cl_command_queue queue, LIST parameters, cl_uint wait_count,   \

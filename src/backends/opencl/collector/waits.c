@@ -16,21 +16,21 @@ static cl_int after_wait(const char *function, int64_t start_ns, cl_int result)
 	return harvested(result, true);
 }
 
-static struct gt_spared *take_spared(cl_command_queue queue)
+static struct gt_untimed *take_untimed(cl_command_queue queue)
 {
-	return gt_collect_is_attached() ? gt_spared_take(gt_queue_of(queue)) : NULL;
+	return gt_collect_is_attached() ? gt_untimed_take(gt_queue_of(queue)) : NULL;
 }
 
 static cl_int finish(cl_command_queue queue)
 {
 	int64_t start_ns = gt_real_now_ns();
-	struct gt_spared *spared = take_spared(queue);
+	struct gt_untimed *untimed = take_untimed(queue);
 
 	gt_pending_follow(queue);
 
 	cl_int error = after_wait("clFinish", start_ns, GT_BELOW(clFinish, queue));
 
-	gt_spared_after_wait(spared, error);
+	gt_untimed_after_wait(untimed, error);
 	return error;
 }
 
@@ -65,17 +65,17 @@ static cl_event create_user_event(cl_context context, cl_int *error)
 }
 
 /* A call that the runtime refuses would not have waited for a user event, so we must not. */
-struct gt_spared *gt_waits_before_blocking(cl_command_queue queue)
+struct gt_untimed *gt_waits_before_blocking(cl_command_queue queue)
 {
 	if (!__atomic_load_n(&has_user_events, __ATOMIC_RELAXED))
 		gt_pending_follow(queue);
-	return take_spared(queue);
+	return take_untimed(queue);
 }
 
-void gt_waits_after_blocking(struct gt_spared *spared, cl_int error)
+void gt_waits_after_blocking(struct gt_untimed *untimed, cl_int error)
 {
 	gt_pending_harvest();
-	gt_spared_after_wait(spared, error);
+	gt_untimed_after_wait(untimed, error);
 }
 
 void gt_waits_hook(struct _cl_icd_dispatch *table)

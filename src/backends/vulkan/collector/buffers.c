@@ -3,7 +3,7 @@
 #include <string.h>
 #include <utlist.h>
 
-#include "backends/vulkan/collector/flights.h"
+#include "backends/vulkan/collector/submissions.h"
 #include "guest/budget.h"
 
 /* With the device's lock. The program knows that the buffer is not running. */
@@ -11,8 +11,8 @@ static void clear(struct gt_vk_buffer *buffer)
 {
 	struct gt_vk_device *device = buffer->device;
 
-	gt_vk_flights_settle(buffer);
-	gt_vk_escorts_release(buffer);
+	gt_vk_submissions_settle(buffer);
+	gt_vk_own_buffers_release(buffer);
 	for (uint32_t i = 0; i < buffer->marks.count; i++)
 		if (buffer->marks.items[i].pass != GT_NO_PASS && !buffer->marks.items[i].borrowed)
 			gt_vk_counters_release(device, &buffer->marks.items[i]);

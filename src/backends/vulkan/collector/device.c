@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backends/vulkan/collector/flights.h"
+#include "backends/vulkan/collector/submissions.h"
 #include "base/shared/config.h"
 
 /* The program's request with our additions. */
@@ -274,7 +274,8 @@ VkResult gt_vk_create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo
 
 		if (request.counts)
 			gt_vk_counters_start(device, instance, physical, &identity);
-		device->flushable = (struct gt_flushable){.harvest = gt_vk_tend, .subject = device};
+		device->flushable =
+			(struct gt_flushable){.harvest = gt_vk_flush, .subject = device};
 		gt_flush_thread_add(&device->flushable);
 	}
 	for (uint32_t i = 0; i < request.switched_on.count; i++)

@@ -2,7 +2,7 @@
  * Debug labels, which are Vulkan's ranges. Those of a command buffer may end in a later buffer, so
  * they are kept as steps and played at each submission.
  */
-#include "backends/vulkan/collector/flights.h"
+#include "backends/vulkan/collector/submissions.h"
 #include "base/shared/clock.h"
 
 const struct gt_trace_label *gt_vk_innermost(const struct gt_vk_labels *labels)

@@ -1,5 +1,5 @@
 /* From a row to a launch record: its shape, its times on the host's clock, and its readings. */
-#include "backends/vulkan/collector/flights.h"
+#include "backends/vulkan/collector/submissions.h"
 #include "base/shared/clock.h"
 #include "guest/budget.h"
 
@@ -33,19 +33,19 @@ static int64_t elapsed_ns(const struct gt_vk_buffer *buffer, uint64_t from, uint
 }
 
 /* With no calibration, the clocks are set by the launch that started soonest after its submit. */
-static int64_t start_ns(const struct gt_vk_flight *flight, uint64_t tick)
+static int64_t start_ns(const struct gt_vk_submission *submission, uint64_t tick)
 {
-	const struct gt_vk_buffer *buffer = flight->buffer;
+	const struct gt_vk_buffer *buffer = submission->buffer;
 	struct gt_vk_instant *known = &buffer->device->calibration;
 
-	if (buffer->device->has_calibration && flight->calibration.host_ns)
-		return flight->calibration.host_ns +
-		       elapsed_ns(buffer, flight->calibration.tick, tick);
+	if (buffer->device->has_calibration && submission->calibration.host_ns)
+		return submission->calibration.host_ns +
+		       elapsed_ns(buffer, submission->calibration.tick, tick);
 
 	int64_t ns = known->host_ns ? known->host_ns + elapsed_ns(buffer, known->tick, tick) : 0;
 
-	if (ns < flight->submitted_ns || ns > gt_real_now_ns())
-		ns = flight->submitted_ns;
+	if (ns < submission->submitted_ns || ns > gt_real_now_ns())
+		ns = submission->submitted_ns;
 	if (!buffer->device->has_calibration)
 		*known = (struct gt_vk_instant){tick, ns};
 	return ns;
@@ -98,21 +98,22 @@ static const struct gt_collect_shape *indirect_shape(const struct gt_vk_mark *ma
 	return shape ? shape : mark->shape;
 }
 
-void gt_vk_record_launch(const struct gt_vk_flight *flight, uint32_t position,
+void gt_vk_record_launch(const struct gt_vk_submission *submission, uint32_t position,
 			 const struct gt_vk_page *page)
 {
-	const struct gt_vk_buffer *buffer = flight->buffer;
+	const struct gt_vk_buffer *buffer = submission->buffer;
 	const struct gt_vk_mark *mark = &buffer->marks.items[position];
 	uint32_t row = position % GT_BLOCK_ROWS;
 	const struct gt_collect_shape *shape =
 		page && mark->indirect_name ? indirect_shape(mark, page->groups[row]) : mark->shape;
 	struct gt_record_launch launch = {.shape = shape->id,
-					  .sequence = flight->tickets[position].sequence,
-					  .queue = flight->queue->number,
+					  .sequence = submission->tickets[position].sequence,
+					  .queue = submission->queue->number,
 					  .start_ns = GT_UNKNOWN,
 					  .duration_ns = GT_UNKNOWN,
-					  .call = flight->call,
-					  .range = gt_label_id(flight->tickets[position].range)};
+					  .call = submission->call,
+					  .range =
+						  gt_label_id(submission->tickets[position].range)};
 	int64_t ns = page && mark->timed
 			     ? elapsed_ns(buffer, page->ticks[row][0], page->ticks[row][1])
 			     : GT_UNKNOWN;
@@ -121,14 +122,14 @@ void gt_vk_record_launch(const struct gt_vk_flight *flight, uint32_t position,
 	readings.count = 0;
 	if (page && ns >= 0) {
 		launch.duration_ns = ns;
-		launch.start_ns = start_ns(flight, page->ticks[row][0]);
+		launch.start_ns = start_ns(submission, page->ticks[row][0]);
 	}
 	if (page && mark->statistics != GT_NO_QUERY)
 		read_statistics(buffer->device, mark->statistics, page->statistics[row], &readings);
 	if (mark->pass != GT_NO_PASS) {
 		launch.flags = GT_LAUNCH_SERIALISED;
 		launch.pass = (uint32_t)mark->pass;
-		if (page && flight->has_counters)
+		if (page && submission->has_counters)
 			gt_vk_counters_read(buffer->device, mark, shape, &readings);
 	}
 	launch.reading_count = readings.count;

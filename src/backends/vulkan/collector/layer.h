@@ -1,6 +1,6 @@
 /*
  * The Vulkan collector, a layer of the loader: its instances and devices. recording.h has what is
- * put into command buffers, and flights.h what comes back.
+ * put into command buffers, and submissions.h what comes back.
  */
 #ifndef GT_BACKENDS_VULKAN_COLLECTOR_LAYER_H
 #define GT_BACKENDS_VULKAN_COLLECTOR_LAYER_H
@@ -75,7 +75,7 @@ struct gt_vk_device {
 	uint64_t per_kernel;
 	bool program_has_statistics; /* it has made a pool of them */
 
-	/* Guards the rest, and the flights. */
+	/* Guards the rest, and the submissions. */
 	pthread_mutex_t lock;
 	struct gt_vk_counters *counters; /* NULL when there is no performance query */
 	struct gt_vk_instant calibration;

@@ -139,10 +139,10 @@ struct gt_vk_buffer {
 		struct gt_vk_labels labels;
 	} now;
 
-	/* These belong to flights. */
-	uint32_t flight_count;
-	VkCommandBuffer herald;
-	struct gt_vk_courier *couriers;
+	/* These belong to submissions. */
+	uint32_t submission_count;
+	VkCommandBuffer reset;
+	struct gt_vk_readback *readbacks;
 };
 
 /* NULL for one that we keep out of. */

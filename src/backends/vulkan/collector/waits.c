@@ -1,5 +1,5 @@
 /* The calls after which a program knows that its work has ended, and may end itself. */
-#include "backends/vulkan/collector/flights.h"
+#include "backends/vulkan/collector/submissions.h"
 #include "base/shared/clock.h"
 
 struct wait {

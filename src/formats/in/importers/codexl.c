@@ -73,24 +73,24 @@ static int add_launch(struct gt_sink *sink, const size_t *columns)
 {
 	const struct gt_csv_reader *table = &sink->file.table;
 	const struct gt_measure milliseconds = gt_measure_of("ms");
-	struct gt_imported_launch sighting = gt_unknown_launch;
+	struct gt_imported_launch imported = gt_unknown_launch;
 	char *name = table->cells[columns[NAME]];
 	gt_number ns;
 
-	gt_read_size(gt_csv_cell(table, columns[GRID]), sighting.work_items);
-	gt_read_size(gt_csv_cell(table, columns[GROUP]), sighting.group_size);
-	if (!*name || (columns[GRID] != GT_NO_COLUMN && !sighting.work_items[0]))
+	gt_read_size(gt_csv_cell(table, columns[GRID]), imported.work_items);
+	gt_read_size(gt_csv_cell(table, columns[GROUP]), imported.group_size);
+	if (!*name || (columns[GRID] != GT_NO_COLUMN && !imported.work_items[0]))
 		return 0;
-	sighting.device = cut_device(sink, name);
-	sighting.name = name;
-	sighting.id = gt_read_whole(table->cells[columns[ORDER]]);
-	sighting.shared_bytes = gt_read_whole(gt_csv_cell(table, columns[LDS]));
-	sighting.registers = gt_read_whole(gt_csv_cell(table, columns[REGISTERS]));
+	imported.device = cut_device(sink, name);
+	imported.name = name;
+	imported.id = gt_read_whole(table->cells[columns[ORDER]]);
+	imported.shared_bytes = gt_read_whole(gt_csv_cell(table, columns[LDS]));
+	imported.registers = gt_read_whole(gt_csv_cell(table, columns[REGISTERS]));
 	if (gt_sink_number(sink, gt_csv_cell(table, columns[TIME]), &milliseconds, &ns) ==
 		    GT_CELL_NUMBER &&
 	    ns > 0)
-		sighting.duration_ns = gt_whole_or_unknown(ns);
-	return gt_sink_launch(sink, &sighting) ? -1 : 1;
+		imported.duration_ns = gt_whole_or_unknown(ns);
+	return gt_sink_launch(sink, &imported) ? -1 : 1;
 }
 
 static int find_counters(struct gt_sink *sink, const size_t *columns,

@@ -103,20 +103,20 @@ static int add_launches(struct reader *reader)
 {
 	struct gt_sink *sink = reader->sink;
 	const char **fields = reader->fields;
-	struct gt_imported_launch sighting = gt_unknown_launch;
+	struct gt_imported_launch imported = gt_unknown_launch;
 
-	sighting.name = fields[NAME];
-	sighting.id = gt_read_whole(fields[ID]);
-	sighting.pid = gt_read_whole(fields[PID]);
-	sighting.process_name = *fields[PROCESS] ? fields[PROCESS] : NULL;
-	sighting.host = *fields[HOST] ? fields[HOST] : NULL;
-	sighting.queue = gt_read_whole(fields[STREAM]);
-	sighting.device = gt_read_whole(fields[DEVICE]);
-	sighting.in_pieces = reader->columns[METRIC] != GT_NO_COLUMN;
-	gt_ncu_shape(&sighting, fields[GRID], fields[BLOCK]);
+	imported.name = fields[NAME];
+	imported.id = gt_read_whole(fields[ID]);
+	imported.pid = gt_read_whole(fields[PID]);
+	imported.process_name = *fields[PROCESS] ? fields[PROCESS] : NULL;
+	imported.host = *fields[HOST] ? fields[HOST] : NULL;
+	imported.queue = gt_read_whole(fields[STREAM]);
+	imported.device = gt_read_whole(fields[DEVICE]);
+	imported.in_pieces = reader->columns[METRIC] != GT_NO_COLUMN;
+	gt_ncu_shape(&imported, fields[GRID], fields[BLOCK]);
 	if (reader->columns[INVOCATIONS] == GT_NO_COLUMN
-		    ? gt_sink_launch(sink, &sighting)
-		    : gt_add_summarised(sink, &sighting, gt_read_whole(fields[INVOCATIONS]),
+		    ? gt_sink_launch(sink, &imported)
+		    : gt_add_summarised(sink, &imported, gt_read_whole(fields[INVOCATIONS]),
 					&reader->aggregates))
 		return -1;
 	if (!sink->current.open)

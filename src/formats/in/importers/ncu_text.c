@@ -11,7 +11,7 @@ struct reader {
 	struct gt_sink *sink;
 	char *heading; /* the launch's line, cut into the texts that these point at */
 	const char *capability;
-	struct gt_imported_launch sighting;
+	struct gt_imported_launch imported;
 	int64_t invocations; /* of a summary; else GT_UNKNOWN */
 	struct gt_aggregates aggregates;
 	/* The table at hand, by where its columns start. */
@@ -63,7 +63,7 @@ static const char *cut_field(char *line, const char *words)
 }
 
 /* "name (32, 192, 1)x(128, 1, 1)", or from early versions "name, 2021-Jan-05 10:00:00". */
-static void cut_shape(char *line, struct gt_imported_launch *sighting)
+static void cut_shape(char *line, struct gt_imported_launch *imported)
 {
 	char *between = last_of(line, ")x("), *date = last_of(line, ", 20");
 
@@ -74,7 +74,7 @@ static void cut_shape(char *line, struct gt_imported_launch *sighting)
 
 		if (!grid)
 			return;
-		gt_ncu_shape(sighting, grid, between + 2);
+		gt_ncu_shape(imported, grid, between + 2);
 		*grid = '\0';
 	} else if (date && strlen(date) == strlen(", 2021-Jan-05 10:00:00") && date[6] == '-') {
 		*date = '\0';
@@ -87,7 +87,7 @@ static int end_summary(struct reader *reader)
 
 	if (!reader->heading || reader->invocations == GT_UNKNOWN)
 		return 0;
-	if (gt_add_summarised(sink, &reader->sighting, reader->invocations, &reader->aggregates))
+	if (gt_add_summarised(sink, &reader->imported, reader->invocations, &reader->aggregates))
 		return -1;
 	if (sink->current.open)
 		gt_ncu_capability(sink, reader->capability);
@@ -96,7 +96,7 @@ static int end_summary(struct reader *reader)
 
 static int start_launch(struct reader *reader, const char *line)
 {
-	struct gt_imported_launch *sighting = &reader->sighting;
+	struct gt_imported_launch *imported = &reader->imported;
 
 	if (end_summary(reader))
 		return -1;
@@ -104,23 +104,23 @@ static int start_launch(struct reader *reader, const char *line)
 
 	char *heading = reader->heading = gt_strndup(line, strlen(line));
 
-	*sighting = gt_unknown_launch;
-	sighting->pid = reader->sink->file.heard_pid ? reader->sink->file.heard_pid : GT_UNKNOWN;
+	*imported = gt_unknown_launch;
+	imported->pid = reader->sink->file.heard_pid ? reader->sink->file.heard_pid : GT_UNKNOWN;
 	reader->invocations = gt_read_whole(cut_field(heading, ", Invocations "));
 	reader->capability = cut_field(heading, ", CC ");
-	sighting->device = gt_read_whole(cut_field(heading, ", Device "));
-	sighting->queue = gt_read_whole(cut_field(heading, ", Stream "));
+	imported->device = gt_read_whole(cut_field(heading, ", Device "));
+	imported->queue = gt_read_whole(cut_field(heading, ", Stream "));
 	cut_field(heading, ", Context ");
 
 	const char *grid = cut_field(heading, ", Grid Size ");
 
-	gt_ncu_shape(sighting, grid, cut_field(heading, ", Block Size "));
-	cut_shape(heading, sighting);
-	sighting->name = gt_trim(heading);
+	gt_ncu_shape(imported, grid, cut_field(heading, ", Block Size "));
+	cut_shape(heading, imported);
+	imported->name = gt_trim(heading);
 	reader->columns = 0;
 	if (reader->invocations != GT_UNKNOWN)
 		return 0;
-	if (gt_sink_launch(reader->sink, sighting))
+	if (gt_sink_launch(reader->sink, imported))
 		return -1;
 	gt_ncu_capability(reader->sink, reader->capability);
 	return 0;

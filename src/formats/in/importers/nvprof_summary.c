@@ -27,7 +27,7 @@ struct reader {
 	struct gt_sink *sink;
 	size_t columns[FIELDS];
 	struct gt_measure units[FIELDS]; /* a summary of times has them in its first row */
-	struct gt_imported_launch sighting;
+	struct gt_imported_launch imported;
 	char *name;
 	int64_t calls;
 	struct gt_aggregates aggregates;
@@ -61,8 +61,8 @@ static int end_kernel(struct reader *reader)
 {
 	if (!reader->aggregates.list.count)
 		return 0;
-	reader->sighting.name = reader->name;
-	return gt_add_summarised(reader->sink, &reader->sighting, reader->calls,
+	reader->imported.name = reader->name;
+	return gt_add_summarised(reader->sink, &reader->imported, reader->calls,
 				 &reader->aggregates);
 }
 
@@ -111,12 +111,12 @@ static int read_row(struct reader *reader)
 	if (!gt_nvprof_is_kernel(name) || (*type && !gt_same(type, "GPU activities")) ||
 	    reader->sink->file.in_api_calls)
 		return 0;
-	if (!gt_same(name, reader->name) || device != reader->sighting.device) {
+	if (!gt_same(name, reader->name) || device != reader->imported.device) {
 		if (end_kernel(reader))
 			return -1;
 		free(reader->name);
 		reader->name = gt_strdup(name);
-		reader->sighting.device = device;
+		reader->imported.device = device;
 		reader->calls = gt_read_whole(cell(reader, CALLS));
 	}
 	return add_aggregate(reader);
@@ -124,7 +124,7 @@ static int read_row(struct reader *reader)
 
 static int read_table(struct gt_sink *sink)
 {
-	struct reader reader = {.sink = sink, .sighting = gt_unknown_launch};
+	struct reader reader = {.sink = sink, .imported = gt_unknown_launch};
 	int result = 0;
 
 	for (size_t field = 0; field < FIELDS; field++) {

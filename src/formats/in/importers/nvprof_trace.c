@@ -64,37 +64,37 @@ static int64_t whole(const struct reader *reader, int field)
 
 static int add_launch(const struct reader *reader, char *name)
 {
-	struct gt_imported_launch sighting = gt_unknown_launch;
+	struct gt_imported_launch imported = gt_unknown_launch;
 	char *id = strrchr(name, '[');
 	bool has_shape = true;
 
 	/* Early versions put the id of the call after the name. */
 	if (id && id[-1] == ' ' && gt_same(id + 1 + strspn(id + 1, "0123456789"), "]"))
 		id[-1] = '\0';
-	sighting.name = name;
-	sighting.device = gt_nvprof_device(reader->sink,
+	imported.name = name;
+	imported.device = gt_nvprof_device(reader->sink,
 					   reader->sink->file.table.cells[reader->columns[DEVICE]]);
-	sighting.queue = whole(reader, STREAM);
-	sighting.start_ns = whole(reader, START);
-	sighting.duration_ns = whole(reader, DURATION);
-	if (sighting.duration_ns == GT_UNKNOWN &&
+	imported.queue = whole(reader, STREAM);
+	imported.start_ns = whole(reader, START);
+	imported.duration_ns = whole(reader, DURATION);
+	if (imported.duration_ns == GT_UNKNOWN &&
 	    isdigit((unsigned char)*gt_csv_cell(&reader->sink->file.table,
 						reader->columns[DURATION])))
 		return gt_lines_fail(
 			&reader->sink->file.lines,
 			"the times have no unit; keep the row of units under the header");
-	sighting.registers = whole(reader, REGISTERS);
+	imported.registers = whole(reader, REGISTERS);
 	if (whole(reader, STATIC_SHARED) >= 0 && whole(reader, DYNAMIC_SHARED) >= 0)
-		sighting.shared_bytes =
+		imported.shared_bytes =
 			whole(reader, STATIC_SHARED) + whole(reader, DYNAMIC_SHARED);
 	for (int field = GRID; field < FIELDS; field++)
 		has_shape = has_shape && whole(reader, field) > 0;
 	for (int axis = 0; axis < 3 && has_shape; axis++) {
-		sighting.group_size[axis] = (uint64_t)whole(reader, BLOCK + axis);
-		sighting.work_items[axis] =
-			(uint64_t)whole(reader, GRID + axis) * sighting.group_size[axis];
+		imported.group_size[axis] = (uint64_t)whole(reader, BLOCK + axis);
+		imported.work_items[axis] =
+			(uint64_t)whole(reader, GRID + axis) * imported.group_size[axis];
 	}
-	return gt_sink_launch(reader->sink, &sighting);
+	return gt_sink_launch(reader->sink, &imported);
 }
 
 static int add_metrics(const struct reader *reader)

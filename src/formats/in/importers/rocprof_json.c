@@ -142,27 +142,27 @@ static int take_dispatch(void *context, json_object *record)
 	struct reader *reader = context;
 	json_object *info = child(record, "dispatch_info");
 	const struct entry *kernel = entry_of(reader, KERNEL, number(info, "kernel_id"));
-	struct gt_imported_launch sighting = gt_unknown_launch;
+	struct gt_imported_launch imported = gt_unknown_launch;
 
 	if (!info || !kernel->name)
 		return gt_lines_fail(&reader->sink->file.lines,
 				     "a launch names no kernel that kernel_symbols has");
-	sighting.name = kernel->name;
-	sighting.registers = kernel->number;
-	sighting.device = entry_of(reader, AGENT, number(info, "agent_id"))->number;
-	sighting.pid = entry_of(reader, PROCESS, 0)->number;
-	sighting.id = number(info, "dispatch_id");
-	sighting.queue = number(info, "queue_id");
-	sighting.shared_bytes = number(info, "group_segment_size");
-	sighting.scratch_bytes = number(info, "private_segment_size");
-	sighting.in_pieces = true;
-	read_size(child(info, "grid_size"), sighting.work_items);
-	read_size(child(info, "workgroup_size"), sighting.group_size);
+	imported.name = kernel->name;
+	imported.registers = kernel->number;
+	imported.device = entry_of(reader, AGENT, number(info, "agent_id"))->number;
+	imported.pid = entry_of(reader, PROCESS, 0)->number;
+	imported.id = number(info, "dispatch_id");
+	imported.queue = number(info, "queue_id");
+	imported.shared_bytes = number(info, "group_segment_size");
+	imported.scratch_bytes = number(info, "private_segment_size");
+	imported.in_pieces = true;
+	read_size(child(info, "grid_size"), imported.work_items);
+	read_size(child(info, "workgroup_size"), imported.group_size);
 	/* Counter records of early versions have zeros here. */
 	if (number(record, "end_timestamp") > 0)
-		gt_amd_times(reader->sink, &sighting, number(record, "start_timestamp"),
+		gt_amd_times(reader->sink, &imported, number(record, "start_timestamp"),
 			     number(record, "end_timestamp"));
-	return gt_sink_launch(reader->sink, &sighting);
+	return gt_sink_launch(reader->sink, &imported);
 }
 
 static int gather_instance(struct reader *reader, json_object *record)

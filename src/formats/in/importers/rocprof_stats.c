@@ -53,7 +53,7 @@ static int read_rows(struct gt_sink *sink)
 			       sink->file.lines.name);
 	sink->file.tool = min == GT_NO_COLUMN ? "rocprof" : "rocprofv3";
 	while (result >= 0 && (result = gt_csv_next(table)) > 0) {
-		struct gt_imported_launch sighting = gt_unknown_launch;
+		struct gt_imported_launch imported = gt_unknown_launch;
 		struct gt_aggregate time = {0};
 		int64_t launches = gt_read_whole(table->cells[calls]);
 		int64_t total_ns = gt_read_whole(table->cells[total]);
@@ -64,14 +64,14 @@ static int read_rows(struct gt_sink *sink)
 		if (launches && launches == so_far && !strncasecmp(table->cells[name], "total", 5))
 			continue;
 		so_far += launches > 0 && launches < INT32_MAX ? launches : 0;
-		sighting.name = table->cells[name];
+		imported.name = table->cells[name];
 		time.min = extreme(table, min);
 		time.max = extreme(table, max);
 		time.mean = (gt_number)total_ns / (gt_number)(launches ? launches : 1);
 		*GT_PUSH(aggregates.list) = time;
 		result = total_ns < 0 ? gt_lines_fail(&sink->file.lines,
 						      "the total is not a whole number")
-				      : gt_add_summarised(sink, &sighting, launches, &aggregates);
+				      : gt_add_summarised(sink, &imported, launches, &aggregates);
 	}
 	free(aggregates.list.items);
 	return result;

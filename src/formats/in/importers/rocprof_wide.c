@@ -31,7 +31,7 @@ static struct gt_quantity *name_accumulator(struct gt_sink *sink, const char *pr
 		gt_sink_quantity(sink, sink->file_count > 1 ? name : ACCUMULATOR, "");
 
 	if (counter && sink->file_count == 1)
-		gt_sink_twin(sink, counter, name);
+		gt_sink_alias(sink, counter, name);
 	free(name);
 	return counter;
 }

@@ -13,12 +13,12 @@
 
 /* Then one is timed, which keeps the guesses of their starts close. */
 #define MOST_IN_A_ROW 31
-/* On an H100. No other collector sees this driver's launches, so none has a twin to find. */
+/* On an H100. No other collector sees this driver's launches, so none has a duplicate to find. */
 #define NVIDIA_PLATFORM "NVIDIA CUDA"
 #define NVIDIA_STAMP_NS 3000
 
-struct gt_spared {
-	struct gt_spared *prev, *next; /* among the open ones */
+struct gt_untimed {
+	struct gt_untimed *prev, *next; /* among the open ones */
 	struct gt_queue *queue;
 	cl_command_queue handle; /* retained, since a marker may have to follow */
 	size_t count;
@@ -26,10 +26,10 @@ struct gt_spared {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct gt_spared *open_rows;
+static struct gt_untimed *open_rows;
 static int64_t row_count;
 
-int64_t gt_spared_stamp_ns(cl_device_id device)
+int64_t gt_untimed_stamp_ns(cl_device_id device)
 {
 	cl_platform_id platform = NULL;
 	char name[sizeof(NVIDIA_PLATFORM)] = "";
@@ -41,34 +41,34 @@ int64_t gt_spared_stamp_ns(cl_device_id device)
 	return memcmp(name, NVIDIA_PLATFORM, sizeof(name)) == 0 ? NVIDIA_STAMP_NS : 0;
 }
 
-void gt_spared_learn(const struct gt_queued_command *command, int64_t duration_ns)
+void gt_untimed_learn(const struct gt_queued_command *command, int64_t duration_ns)
 {
-	if (!command->queue->sparing)
+	if (!command->queue->cycle)
 		return;
 	pthread_mutex_lock(&lock);
-	gt_pace_learn(&command->shape->pace, duration_ns);
+	gt_durations_add(&command->shape->durations, duration_ns);
 	pthread_mutex_unlock(&lock);
 }
 
-bool gt_spared_choose(const struct gt_queued_command *command)
+bool gt_untimed_choose(const struct gt_queued_command *command)
 {
 	const struct gt_queue *queue = command->queue;
 
-	if (!queue->sparing)
+	if (!queue->cycle)
 		return false;
 	pthread_mutex_lock(&lock);
 
-	bool spared =
-		gt_sparing_spares(queue->sparing, &command->shape->pace, command->before_ns) &&
-		(!queue->spared || queue->spared->count < MOST_IN_A_ROW);
+	bool untimed =
+		gt_duty_cycle_skips(queue->cycle, &command->shape->durations, command->before_ns) &&
+		(!queue->untimed || queue->untimed->count < MOST_IN_A_ROW);
 
 	pthread_mutex_unlock(&lock);
-	return spared;
+	return untimed;
 }
 
-static struct gt_spared *open_row(struct gt_queue *queue, cl_command_queue handle)
+static struct gt_untimed *open_row(struct gt_queue *queue, cl_command_queue handle)
 {
-	struct gt_spared *row = malloc(sizeof(*row));
+	struct gt_untimed *row = malloc(sizeof(*row));
 
 	if (!row)
 		return NULL;
@@ -81,83 +81,83 @@ static struct gt_spared *open_row(struct gt_queue *queue, cl_command_queue handl
 }
 
 /* With the lock. */
-static struct gt_spared *detach(struct gt_queue *queue)
+static struct gt_untimed *detach(struct gt_queue *queue)
 {
-	struct gt_spared *row = queue->spared;
+	struct gt_untimed *row = queue->untimed;
 
 	if (row)
 		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
 		DL_DELETE(open_rows, row);
-	queue->spared = NULL;
+	queue->untimed = NULL;
 	return row;
 }
 
 /* Puts a marker behind the row, to say when it has ended. */
-static void close_row(struct gt_spared *row)
+static void close_row(struct gt_untimed *row)
 {
 	cl_command_queue handle = row->handle;
 	struct gt_queued_command marker = {
-		.queue = row->queue, .spared = row, .before_ns = gt_real_now_ns()};
+		.queue = row->queue, .untimed = row, .before_ns = gt_real_now_ns()};
 	cl_int error = GT_BELOW(clEnqueueMarkerWithWaitList, handle, 0, NULL, &marker.event);
 
 	marker.after_ns = gt_real_now_ns();
 	GT_BELOW(clFlush, handle);
 	if (error)
-		gt_spared_free(row);
+		gt_untimed_free(row);
 	else
 		gt_pending_add(&marker);
 }
 
-void gt_spared_add(const struct gt_queued_command *command, cl_command_queue handle)
+void gt_untimed_add(const struct gt_queued_command *command, cl_command_queue handle)
 {
 	struct gt_queue *queue = command->queue;
-	struct gt_spared *fresh = NULL, *displaced = NULL;
+	struct gt_untimed *fresh = NULL, *displaced = NULL;
 
 	gt_collect_expect(1);
 	pthread_mutex_lock(&lock);
-	if (!queue->spared || queue->spared->count == MOST_IN_A_ROW) {
+	if (!queue->untimed || queue->untimed->count == MOST_IN_A_ROW) {
 		pthread_mutex_unlock(&lock);
 		if (!(fresh = open_row(queue, handle)))
 			return;
 		pthread_mutex_lock(&lock);
 		/* Another thread may have launched into this queue meanwhile. */
 		displaced = detach(queue);
-		queue->spared = fresh;
+		queue->untimed = fresh;
 		DL_APPEND(open_rows, fresh);
 	}
-	queue->spared->launches[queue->spared->count++] =
-		(struct gt_record_launch){.shape = command->shape->id,
-					  .flags = GT_LAUNCH_UNTIMED,
-					  .sequence = gt_pending_take_sequence(),
-					  .queue = queue->number,
-					  .start_ns = command->after_ns,
-					  .duration_ns = (int64_t)command->shape->pace.mean_ns};
+	queue->untimed->launches[queue->untimed->count++] = (struct gt_record_launch){
+		.shape = command->shape->id,
+		.flags = GT_LAUNCH_UNTIMED,
+		.sequence = gt_pending_take_sequence(),
+		.queue = queue->number,
+		.start_ns = command->after_ns,
+		.duration_ns = (int64_t)command->shape->durations.mean_ns};
 	pthread_mutex_unlock(&lock);
 	if (displaced)
 		close_row(displaced);
 }
 
-struct gt_spared *gt_spared_take(struct gt_queue *queue)
+struct gt_untimed *gt_untimed_take(struct gt_queue *queue)
 {
-	if (!queue || !queue->sparing)
+	if (!queue || !queue->cycle)
 		return NULL;
 	pthread_mutex_lock(&lock);
 
-	struct gt_spared *row = detach(queue);
+	struct gt_untimed *row = detach(queue);
 
 	pthread_mutex_unlock(&lock);
 	return row;
 }
 
-void gt_spared_record(struct gt_spared *row, int64_t ended_ns)
+void gt_untimed_record(struct gt_untimed *row, int64_t ended_ns)
 {
-	gt_sparing_place(row->launches, row->count,
+	gt_place_untimed(row->launches, row->count,
 			 __atomic_load_n(&row->queue->last_end_ns, __ATOMIC_RELAXED), ended_ns);
 	for (size_t i = 0; i < row->count; i++)
 		gt_collect_launch(&row->launches[i], NULL);
 }
 
-void gt_spared_free(struct gt_spared *row)
+void gt_untimed_free(struct gt_untimed *row)
 {
 	if (!row)
 		return;
@@ -166,28 +166,28 @@ void gt_spared_free(struct gt_spared *row)
 	__atomic_sub_fetch(&row_count, 1, __ATOMIC_RELAXED);
 }
 
-void gt_spared_after_wait(struct gt_spared *row, cl_int error)
+void gt_untimed_after_wait(struct gt_untimed *row, cl_int error)
 {
 	if (row && error) {
 		close_row(row);
 	} else if (row) {
-		gt_spared_record(row, gt_real_now_ns());
-		gt_spared_free(row);
+		gt_untimed_record(row, gt_real_now_ns());
+		gt_untimed_free(row);
 	}
 }
 
-bool gt_spared_close_all(void)
+bool gt_untimed_close_all(void)
 {
 	pthread_mutex_lock(&lock);
 
-	struct gt_spared *rows = open_rows;
+	struct gt_untimed *rows = open_rows;
 
 	open_rows = NULL;
-	for (struct gt_spared *row = rows; row; row = row->next)
-		row->queue->spared = NULL;
+	for (struct gt_untimed *row = rows; row; row = row->next)
+		row->queue->untimed = NULL;
 	pthread_mutex_unlock(&lock);
 	while (rows) {
-		struct gt_spared *row = rows;
+		struct gt_untimed *row = rows;
 
 		rows = row->next;
 		close_row(row);

@@ -4,7 +4,7 @@
  */
 #include <stdlib.h>
 
-#include "backends/vulkan/collector/flights.h"
+#include "backends/vulkan/collector/submissions.h"
 #include "guest/budget.h"
 
 static void release(const struct gt_vk_buffer *buffer, VkCommandBuffer commands)
@@ -52,11 +52,11 @@ static VkCommandBuffer end(const struct gt_vk_buffer *buffer, VkCommandBuffer co
 	return NULL;
 }
 
-VkCommandBuffer gt_vk_herald(struct gt_vk_buffer *buffer)
+VkCommandBuffer gt_vk_query_reset(struct gt_vk_buffer *buffer)
 {
 	VkCommandBuffer commands = NULL;
 
-	for (uint32_t i = 0; i < buffer->marks.count && !buffer->herald; i++) {
+	for (uint32_t i = 0; i < buffer->marks.count && !buffer->reset; i++) {
 		if (buffer->marks.items[i].pass == GT_NO_PASS)
 			continue;
 		if (!commands && !(commands = begin(buffer)))
@@ -64,64 +64,64 @@ VkCommandBuffer gt_vk_herald(struct gt_vk_buffer *buffer)
 		gt_vk_counters_reset(buffer->device, commands, &buffer->marks.items[i]);
 	}
 	if (commands)
-		buffer->herald = end(buffer, commands);
-	return buffer->herald;
+		buffer->reset = end(buffer, commands);
+	return buffer->reset;
 }
 
-static void free_courier(const struct gt_vk_buffer *buffer, struct gt_vk_courier *courier)
+static void free_readback(const struct gt_vk_buffer *buffer, struct gt_vk_readback *readback)
 {
-	release(buffer, courier->commands);
-	gt_vk_blocks_release(buffer->device, &courier->blocks);
-	free(courier->blocks.list.items);
-	free(courier);
+	release(buffer, readback->commands);
+	gt_vk_blocks_release(buffer->device, &readback->blocks);
+	free(readback->blocks.list.items);
+	free(readback);
 }
 
-static bool record_courier(const struct gt_vk_buffer *buffer, struct gt_vk_courier *courier)
+static bool record_readback(const struct gt_vk_buffer *buffer, struct gt_vk_readback *readback)
 {
-	while (courier->blocks.list.count < buffer->blocks.list.count)
-		if (!gt_vk_blocks_add(buffer->device, &courier->blocks))
+	while (readback->blocks.list.count < buffer->blocks.list.count)
+		if (!gt_vk_blocks_add(buffer->device, &readback->blocks))
 			return false;
 
 	VkCommandBuffer commands = begin(buffer);
 
 	if (!commands)
 		return false;
-	gt_vk_copy_rows(buffer->device, commands, &buffer->blocks, &courier->blocks, 0,
+	gt_vk_copy_rows(buffer->device, commands, &buffer->blocks, &readback->blocks, 0,
 			buffer->now.flushed);
-	gt_vk_signal_done(buffer->device, commands, &courier->blocks, buffer->now.flushed);
-	courier->commands = end(buffer, commands);
-	return courier->commands != NULL;
+	gt_vk_signal_done(buffer->device, commands, &readback->blocks, buffer->now.flushed);
+	readback->commands = end(buffer, commands);
+	return readback->commands != NULL;
 }
 
-struct gt_vk_courier *gt_vk_courier_take(struct gt_vk_buffer *buffer)
+struct gt_vk_readback *gt_vk_readback_take(struct gt_vk_buffer *buffer)
 {
-	struct gt_vk_courier *courier = buffer->couriers;
+	struct gt_vk_readback *readback = buffer->readbacks;
 
-	while (courier && courier->busy)
-		courier = courier->next;
-	if (!courier) {
-		courier = calloc(1, sizeof(*courier));
-		if (!courier)
+	while (readback && readback->busy)
+		readback = readback->next;
+	if (!readback) {
+		readback = calloc(1, sizeof(*readback));
+		if (!readback)
 			return NULL;
-		if (!record_courier(buffer, courier)) {
-			free_courier(buffer, courier);
+		if (!record_readback(buffer, readback)) {
+			free_readback(buffer, readback);
 			return NULL;
 		}
-		courier->next = buffer->couriers;
-		buffer->couriers = courier;
+		readback->next = buffer->readbacks;
+		buffer->readbacks = readback;
 	}
-	courier->busy = true;
-	return courier;
+	readback->busy = true;
+	return readback;
 }
 
-void gt_vk_escorts_release(struct gt_vk_buffer *buffer)
+void gt_vk_own_buffers_release(struct gt_vk_buffer *buffer)
 {
-	release(buffer, buffer->herald);
-	buffer->herald = NULL;
-	while (buffer->couriers) {
-		struct gt_vk_courier *courier = buffer->couriers;
+	release(buffer, buffer->reset);
+	buffer->reset = NULL;
+	while (buffer->readbacks) {
+		struct gt_vk_readback *readback = buffer->readbacks;
 
-		buffer->couriers = courier->next;
-		free_courier(buffer, courier);
+		buffer->readbacks = readback->next;
+		free_readback(buffer, readback);
 	}
 }
