@@ -92,23 +92,21 @@ struct gt_advisor *gt_advisor_open(const struct gt_summary *summary)
 /* Of `most`, the largest that is known is worth quoting. Any other unknown drops the sentence. */
 static void add_sentence(struct gt_text *text, struct gt_evaluator *evaluator, const char *sentence)
 {
-	struct gt_text filled = {0};
+	GT_AUTO_TEXT struct gt_text filled = {0};
 	bool known = true;
 
 	for (const char *open; known && (open = strchr(sentence, '{'));) {
-		char *name = gt_strndup(open + 1, strcspn(open + 1, "}"));
+		GT_AUTO_FREE char *name = gt_strndup(open + 1, strcspn(open + 1, "}"));
 		struct gt_bounds value = gt_evaluate(evaluator, name);
 
 		known = value.low == value.high || value.low > 0;
 		gt_text_add(&filled, "%.*s%s", (int)(open - sentence), sentence,
 			    gt_scaled(value.low, value.unit).text);
 		sentence = open + strlen(name) + 2;
-		free(name);
 	}
 	gt_text_add(&filled, "%s", sentence);
 	if (known)
 		gt_text_add(text, "%s%s", text->length ? " " : "", filled.data);
-	free(filled.data);
 }
 
 static void add_verdict(struct gt_advisor *advisor, const struct gt_yaml *rule, enum gt_state state)

@@ -88,8 +88,7 @@ static const struct gt_estimate *find(const struct gt_estimates *estimates, int6
 	return position < 0 ? NULL : &estimates->all.items[position];
 }
 
-/* Of the kernel's estimates that the metric needs, the one that rests on least. NULL if one lacks.
- */
+/* Of the estimates that the metric needs, the one that rests on least. NULL if one is missing. */
 static const struct gt_estimate *weakest(const struct gt_estimates *estimates, int64_t kernel,
 					 const struct gt_bound_metric *metric)
 {

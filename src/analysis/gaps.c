@@ -71,13 +71,21 @@ static struct recent_call *place_of(struct gt_gap_finder *finder, const struct g
 	return &finder->recent[(mixed >> 32) % RECENT_CALLS];
 }
 
+static void advance(struct clock *clock, bool waiting, int64_t ns)
+{
+	if (waiting)
+		clock->waits_ns += ns;
+	else
+		clock->calls_ns += ns;
+}
+
 /* For a time no earlier than the start of the thread's last outermost call. */
 static struct clock clock_at(const struct thread *thread, int64_t at_ns)
 {
 	struct clock clock = thread->clock;
 
 	if (at_ns < thread->until_ns)
-		*(thread->waiting ? &clock.waits_ns : &clock.calls_ns) -= thread->until_ns - at_ns;
+		advance(&clock, thread->waiting, at_ns - thread->until_ns);
 	return clock;
 }
 
@@ -103,9 +111,9 @@ static void add_call(struct gt_gap_finder *finder, const struct gt_span *call)
 	if (gt_span_end(call) <= thread->until_ns)
 		return;
 	thread->waiting = call->kind == GT_SPAN_WAIT;
-	*(thread->waiting ? &thread->clock.waits_ns : &thread->clock.calls_ns) +=
-		gt_span_end(call) -
-		(call->start_ns > thread->until_ns ? call->start_ns : thread->until_ns);
+	if (call->start_ns > thread->until_ns)
+		thread->until_ns = call->start_ns;
+	advance(&thread->clock, thread->waiting, gt_span_end(call) - thread->until_ns);
 	thread->until_ns = gt_span_end(call);
 }
 

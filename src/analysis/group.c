@@ -145,9 +145,8 @@ static void explain_missing(struct gt_value *value, const struct gt_group *group
 		value->why = caveat->why;
 	} else if (metric->formula.unsupported) {
 		value->state = GT_UNSUPPORTED;
-		value->why = metric->formula.why_unsupported
-				     ? metric->formula.why_unsupported
-				     : "gputally has no formula for it on this device";
+		value->why = gt_or(metric->formula.why_unsupported,
+				   "gputally has no formula for it on this device");
 	} else {
 		value->state = GT_NOT_COLLECTED;
 		value->why = why_not_collected(group, run, metric);
@@ -192,6 +191,5 @@ void gt_group_clear(struct gt_group *group, const struct gt_bound_metrics *metri
 		gt_tally_free(group->tallies[i]);
 	free(group->tallies);
 	gt_members_free(&group->members);
-
 	*group = (struct gt_group){0};
 }

@@ -9,7 +9,7 @@
 int gt_expand_for_run(const struct gt_run *run, const struct gt_strings *words,
 		      struct gt_strings *names)
 {
-	struct gt_strings joined = {0};
+	GT_AUTO_STRINGS struct gt_strings joined = {0};
 
 	for (size_t first = 0, count; first < words->count; first += count) {
 		char *label = NULL;
@@ -28,11 +28,7 @@ int gt_expand_for_run(const struct gt_run *run, const struct gt_strings *words,
 	/* The run's own are spelt out already, and there `occupancy` is no group. */
 	for (size_t i = 0; !words->count && i < run->metrics.count; i++)
 		gt_strings_intern(names, run->metrics.items[i]);
-
-	int failed = gt_groups_expand(&joined, names);
-
-	gt_strings_free(&joined);
-	return failed;
+	return gt_groups_expand(&joined, names);
 }
 
 void gt_imported_times(const struct gt_run *run, size_t source, struct gt_times *times)

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/gaps.h"
-
 /* A sample of a sleeping thread, taken in a gap. It counts if that thread ends the gap. */
 struct sleeper {
 	size_t function;

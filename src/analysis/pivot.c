@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/terminal.h"
 
 /* One row of one run. Its texts are the pivot's. */
 struct point {
@@ -70,15 +71,9 @@ static const char *step_of(struct gt_pivot *pivot, const struct gt_run *run, str
 		return keep(pivot, gt_pairs_get(&run->tags, pivot->axis));
 
 	uint64_t *size = gt_same(pivot->axis, "group_size") ? point->group_size : point->work_items;
-	struct gt_text label = {0};
-
-	for (int i = 0; i < (size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1); i++)
-		gt_text_add(&label, "%s%" PRIu64, i ? "x" : "", size[i]);
-
-	const char *step = keep(pivot, size[0] ? label.data : "unknown");
+	const char *step = keep(pivot, size[0] ? gt_size_label(size).text : "unknown");
 
 	memset(size, 0, sizeof(point->group_size));
-	free(label.data);
 	return step;
 }
 
@@ -101,7 +96,7 @@ static void add_point(struct gt_pivot *pivot, const struct gt_summary *summary,
 
 	*point = (struct point){
 		.name = keep(pivot, row->name),
-		.device = keep(pivot, row->device->name ? row->device->name : "unknown"),
+		.device = keep(pivot, gt_or(row->device->name, "unknown")),
 		.run = pivot->state->run_count,
 		.values = gt_alloc(pivot->metrics.count, sizeof(*point->values)),
 	};
@@ -238,7 +233,7 @@ static void make_lines(struct gt_pivot *pivot, const struct point *points, size_
 
 static bool is_highest_best(const struct gt_pivot_metric *metric)
 {
-	char *name = gt_strdup(metric->name);
+	GT_AUTO_FREE char *name = gt_strdup(metric->name);
 
 	gt_lowercase(name);
 
@@ -246,7 +241,6 @@ static bool is_highest_best(const struct gt_pivot_metric *metric)
 	bool is_gain = strstr(name, "hit") || gt_same(metric->unit, "percent") ||
 		       strchr(metric->unit, '/');
 
-	free(name);
 	return is_gain && !is_loss;
 }
 

@@ -10,11 +10,10 @@ static int check_row(const struct gt_summary *summary, const struct gt_row *row)
 		if (value->state < GT_SUSPECT)
 			continue;
 
-		char *name = gt_name_shorten(row->name ? row->name : "several kernels", 60);
+		GT_AUTO_FREE char *name = gt_name_shorten(gt_or(row->name, "several kernels"), 60);
 
 		gt_error_set("%s of %s is %s: %s", summary->columns.items[i].name, name,
 			     gt_state_names[value->state], value->why);
-		free(name);
 		return -1;
 	}
 	return 0;

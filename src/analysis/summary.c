@@ -73,7 +73,6 @@ static int learn_kernels(struct gt_summary *summary, const struct gt_view *view)
 	}
 	if (view->kernel)
 		regfree(&pattern);
-
 	return 0;
 }
 
@@ -231,7 +230,6 @@ static void fill_row(const struct gt_summary *summary, const struct gt_group *gr
 		.time = gt_group_times(group),
 		.values = summary->state->values,
 	};
-
 	if (has_shape) {
 		memcpy(row->work_items, kernel->key.work_items, sizeof(row->work_items));
 		memcpy(row->group_size, kernel->key.group_size, sizeof(row->group_size));

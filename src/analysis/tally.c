@@ -230,7 +230,6 @@ static gt_number evaluate_means(const struct gt_tally *tally, const struct gt_bo
 
 	for (size_t i = 0; i < tally->input_count; i++)
 		gt_vector_free(&means[i]);
-
 	return value;
 }
 

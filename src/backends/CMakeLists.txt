@@ -1,7 +1,7 @@
 gt_add_room(backends EXCLUDE / USES metrics)
 
 # Each back end adds to this program the kernels of its API.
-add_executable(gputally-known known/main.c)
+add_executable(gputally-known known/main.c known/module_api.c)
 target_link_libraries(gputally-known gt-backends)
 target_link_options(gputally-known PRIVATE -Wl,--as-needed)
 target_compile_definitions(gputally-known PRIVATE GT_KNOWN_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/"

@@ -16,10 +16,9 @@ bool gt_machine_is_container(const struct gt_machine *machine)
 	bool found = false;
 
 	for (size_t i = 0; machine->root && i < GT_COUNT(marks); i++) {
-		char *path = gt_format("%s/%s", machine->root, marks[i]);
+		GT_AUTO_FREE char *path = gt_format("%s/%s", machine->root, marks[i]);
 
 		found |= !access(path, F_OK);
-		free(path);
 	}
 	return found;
 }
@@ -56,7 +55,7 @@ bool gt_machine_check_node(struct gt_machine *machine, struct gt_finding finding
 	if (!machine->root)
 		return true;
 
-	char *path = gt_format("%s%s", machine->root, node), *remedy = NULL;
+	GT_AUTO_FREE char *path = gt_format("%s%s", machine->root, node), *remedy = NULL;
 	int cause = access(path, R_OK | W_OK) ? errno : 0;
 	struct stat status;
 
@@ -72,8 +71,6 @@ bool gt_machine_check_node(struct gt_machine *machine, struct gt_finding finding
 	if (cause)
 		gt_machine_report(machine, finding, "%s cannot be opened: %s", node,
 				  strerror(cause));
-	free(remedy);
-	free(path);
 	return !cause;
 }
 
@@ -82,19 +79,17 @@ void gt_machine_find_library(struct gt_strings *paths, const struct gt_machine *
 {
 	static const char *const system[] = {"usr/local/lib", "usr/lib/*-linux-gnu", "usr/lib64",
 					     "usr/lib"};
-	struct gt_strings folders = {0};
+	GT_AUTO_STRINGS struct gt_strings folders = {0};
 
 	if (getenv("LD_LIBRARY_PATH"))
 		gt_strings_split(&folders, getenv("LD_LIBRARY_PATH"), ":");
 	GT_EACH(folder, folders)
 		gt_glob_under(paths, *folder, pattern);
 	for (size_t i = 0; i < GT_COUNT(system); i++) {
-		char *below = gt_format("%s/%s", system[i], pattern);
+		GT_AUTO_FREE char *below = gt_format("%s/%s", system[i], pattern);
 
-		gt_glob_under(paths, machine->root ? machine->root : "", below);
-		free(below);
+		gt_glob_under(paths, gt_or(machine->root, ""), below);
 	}
-	gt_strings_free(&folders);
 }
 
 void gt_machine_check_visibility(struct gt_machine *machine, const char *backend,
@@ -106,7 +101,7 @@ void gt_machine_check_visibility(struct gt_machine *machine, const char *backend
 		return;
 
 	bool hides_all = !*value || gt_starts_with(value, "-1");
-	char *remedy = gt_format("unset %s", variable);
+	GT_AUTO_FREE char *remedy = gt_format("unset %s", variable);
 
 	gt_machine_report(machine,
 			  (struct gt_finding){.level = hides_all ? GT_WARNING : GT_INFO,
@@ -117,5 +112,4 @@ void gt_machine_check_visibility(struct gt_machine *machine, const char *backend
 			  hides_all ? "programs may see no GPU"
 				    : "programs see only those GPUs, under numbers that may not be "
 				      "gputally's");
-	free(remedy);
 }

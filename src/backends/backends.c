@@ -110,21 +110,20 @@ void gt_setup_prepend(struct gt_setup *setup, const char *variable, const char *
 	if (!before)
 		before = getenv(variable);
 
-	char *list = before && *before ? gt_format("%s:%s", item, before) : gt_strdup(item);
+	GT_AUTO_FREE char *list =
+		before && *before ? gt_format("%s:%s", item, before) : gt_strdup(item);
 
 	gt_pairs_set(&setup->environment, variable, list);
-	free(list);
 }
 
 bool gt_fits_patterns(const char *patterns, const char *name)
 {
-	struct gt_strings list = {0};
+	GT_AUTO_STRINGS struct gt_strings list = {0};
 	bool fits = false;
 
-	gt_strings_split(&list, patterns ? patterns : "", " ");
+	gt_strings_split(&list, gt_or(patterns, ""), " ");
 	GT_EACH(pattern, list)
 		fits |= fnmatch(*pattern, name, 0) == 0;
-	gt_strings_free(&list);
 	return fits;
 }
 
@@ -132,7 +131,7 @@ char *gt_fingerprint(const struct gt_device *device, const struct gt_source *sou
 {
 	const struct gt_backend *backend = gt_backend_find(source->backend);
 	const char *chip = source->chip ? source->chip : device->arch;
-	struct gt_strings parts = {0};
+	GT_AUTO_STRINGS struct gt_strings parts = {0};
 	struct gt_text text = {0};
 
 	GT_EACH(property, device->properties)
@@ -140,10 +139,8 @@ char *gt_fingerprint(const struct gt_device *device, const struct gt_source *sou
 		    property->value)
 			*GT_PUSH(parts) = gt_format("%s=%s", property->key, property->value);
 	gt_strings_sort(&parts);
-	gt_text_add(&text, "%s %s %s", source->backend, device->key ? device->key : "",
-		    chip ? chip : "-");
+	gt_text_add(&text, "%s %s %s", source->backend, gt_or(device->key, ""), chip ? chip : "-");
 	GT_EACH(part, parts)
 		gt_text_add(&text, ", %s", *part);
-	gt_strings_free(&parts);
 	return text.data;
 }

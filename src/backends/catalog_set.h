@@ -1,5 +1,4 @@
-/* Catalogs side by side: those of the chips at hand, and on demand those that stand for all chips.
- */
+/* Catalogs side by side: of the chips at hand, and on demand of chips that stand for all. */
 #ifndef GT_BACKENDS_CATALOG_SET_H
 #define GT_BACKENDS_CATALOG_SET_H
 

@@ -39,23 +39,21 @@ struct reader {
 static double read_number(const char *folder, const char *pattern)
 {
 	char *full = gt_format("%s/%s", folder, pattern), *end = NULL;
-	struct gt_strings paths = {0};
+	GT_AUTO_STRINGS struct gt_strings paths = {0};
 
 	gt_glob(&paths, full);
 
-	char *text = paths.count ? gt_file_read(paths.items[0], 256, NULL) : NULL;
+	GT_AUTO_FREE char *text = paths.count ? gt_file_read(paths.items[0], 256, NULL) : NULL;
 	double number = text ? strtod(text, &end) : NAN;
 
 	number = end != text && isfinite(number) ? number : NAN;
-	gt_strings_free(&paths);
-	free(text);
 	free(full);
 	return number;
 }
 
 static struct gt_pairs read_fields(const char *path)
 {
-	char *text = gt_file_read(path, LONGEST_FDINFO, NULL);
+	GT_AUTO_FREE char *text = gt_file_read(path, LONGEST_FDINFO, NULL);
 	struct gt_pairs fields = {0};
 
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
@@ -64,7 +62,6 @@ static struct gt_pairs read_fields(const char *path)
 		if (line && gt_starts_with(key, "drm-"))
 			gt_pairs_set(&fields, key + strlen("drm-"), line + strspn(line, " \t"));
 	}
-	free(text);
 	return fields;
 }
 
@@ -85,13 +82,13 @@ static double amount(const struct gt_pairs *fields, const char *prefix, const ch
 static double growth(struct reader *reader, const struct gt_pairs *fields, const char *prefix,
 		     const char *engine)
 {
-	char *key = gt_format("%s %s%s", gt_pairs_get(fields, "client-id"), prefix, engine);
+	GT_AUTO_FREE char *key =
+		gt_format("%s %s%s", gt_pairs_get(fields, "client-id"), prefix, engine);
 	const double *before = gt_map_get(reader->before, key, strlen(key));
 	double *now = gt_alloc(1, sizeof(*now));
 
 	*now = amount(fields, prefix, engine);
 	*gt_map_slot(&reader->now, key, strlen(key)) = now;
-	free(key);
 	return before ? *now - *before : NAN;
 }
 
@@ -138,7 +135,7 @@ static void add_client(struct reader *reader, const struct gt_pairs *fields, int
 static void read_clients(struct reader *reader, int64_t ns)
 {
 	char *pattern = gt_format("%s/[0-9]*/fd/*", reader->proc), target[64];
-	struct gt_strings links = {0};
+	GT_AUTO_STRINGS struct gt_strings links = {0};
 
 	gt_glob(&links, pattern);
 	GT_EACH(link, links) {
@@ -149,14 +146,12 @@ static void read_clients(struct reader *reader, int64_t ns)
 		if (!gt_starts_with(target, "/dev/dri/"))
 			continue;
 
-		char *path = gt_format("%.*sinfo%s", (int)(number - *link), *link, number);
-		struct gt_pairs fields = read_fields(path);
+		GT_AUTO_FREE char *path =
+			gt_format("%.*sinfo%s", (int)(number - *link), *link, number);
+		GT_AUTO_PAIRS struct gt_pairs fields = read_fields(path);
 
 		add_client(reader, &fields, ns);
-		gt_pairs_free(&fields);
-		free(path);
 	}
-	gt_strings_free(&links);
 	free(pattern);
 }
 

@@ -58,7 +58,7 @@ void gt_libraries_linked(struct gt_strings *names, const char *path)
 
 void gt_libraries_loaded(struct gt_strings *names, pid_t process)
 {
-	char *path = gt_format("/proc/%ld/maps", (long)process), *line = NULL;
+	GT_AUTO_FREE char *path = gt_format("/proc/%ld/maps", (long)process), *line = NULL;
 	FILE *maps = fopen(path, "re");
 	size_t capacity = 0;
 
@@ -72,6 +72,4 @@ void gt_libraries_loaded(struct gt_strings *names, pid_t process)
 	}
 	if (maps)
 		fclose(maps);
-	free(line);
-	free(path);
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backends/shared/pci.h"
 #include "base/files.h"
 
 #define PCI_CLASS_DISPLAY 0x03
@@ -15,29 +16,21 @@
 
 static long read_hex(const char *folder, const char *name)
 {
-	char *text = gt_file_line(folder, name);
+	GT_AUTO_FREE char *text = gt_file_line(folder, name);
 	long value = text ? strtol(text, NULL, 16) : -1;
 
-	free(text);
 	return value;
-}
-
-/* Other vendors' display devices, such as a server's console chip, run no kernels. */
-static const char *vendor_name(long id)
-{
-	return id == 0x1002 ? "amd" : id == 0x10de ? "nvidia" : id == 0x8086 ? "intel" : NULL;
 }
 
 static void scan_slot(struct gt_machine *machine, const char *slots, const char *address)
 {
-	char *folder = gt_format("%s/%s", slots, address);
+	GT_AUTO_FREE char *folder = gt_format("%s/%s", slots, address);
 	long class = read_hex(folder, "class") / 0x10000;
-	const char *vendor = vendor_name(read_hex(folder, "vendor"));
+	const char *vendor = gt_pci_vendor(read_hex(folder, "vendor"), NULL);
 
 	if (vendor && (class == PCI_CLASS_DISPLAY || class == PCI_CLASS_ACCELERATOR))
 		gt_machine_add(machine, &(struct gt_device){.key = (char *)address,
 							    .vendor = (char *)vendor});
-	free(folder);
 }
 
 static char *root_of(const char *sysfs)
@@ -62,14 +55,14 @@ int gt_machine_scan(struct gt_machine *machine, const char *sysfs, const char *p
 {
 	struct dirent **entries = NULL;
 
-	*machine = (struct gt_machine){.sysfs = gt_strdup(sysfs ? sysfs : "/sys"),
+	*machine = (struct gt_machine){.sysfs = gt_strdup(gt_or(sysfs, "/sys")),
 				       .root = sysfs ? root_of(sysfs) : gt_strdup(""),
 				       .program = program ? gt_program_path(program) : NULL};
 	if (sysfs && access(sysfs, R_OK))
 		return gt_fail("cannot read %s: %s; --sysfs takes a copy of a machine's /sys",
 			       sysfs, strerror(errno));
 
-	char *slots = gt_format("%s/bus/pci/devices", machine->sysfs);
+	GT_AUTO_FREE char *slots = gt_format("%s/bus/pci/devices", machine->sysfs);
 	int count = scandir(slots, &entries, NULL, alphasort);
 
 	for (int i = 0; i < count; i++) {
@@ -77,7 +70,6 @@ int gt_machine_scan(struct gt_machine *machine, const char *sysfs, const char *p
 		free(entries[i]);
 	}
 	free(entries);
-	free(slots);
 	return 0;
 }
 
@@ -179,17 +171,15 @@ void gt_device_note(struct gt_device *device, const char *key, const char *value
 
 char *gt_machine_attribute(const struct gt_machine *machine, const char *key, const char *name)
 {
-	char *folder = gt_format("%s/bus/pci/devices/%s", machine->sysfs, key);
-	char *line = gt_file_line(folder, name);
+	GT_AUTO_FREE char *folder = gt_format("%s/bus/pci/devices/%s", machine->sysfs, key);
 
-	free(folder);
-	return line;
+	return gt_file_line(folder, name);
 }
 
 /* A copy may have lost its links, so uevent is read too. */
 char *gt_machine_driver(const struct gt_machine *machine, const char *key)
 {
-	char *path = gt_format("%s/bus/pci/devices/%s/driver", machine->sysfs, key);
+	GT_AUTO_FREE char *path = gt_format("%s/bus/pci/devices/%s/driver", machine->sysfs, key);
 	char *event = gt_machine_attribute(machine, key, "uevent"), *driver = NULL;
 	char target[PATH_MAX] = "";
 
@@ -198,6 +188,5 @@ char *gt_machine_driver(const struct gt_machine *machine, const char *key)
 	else if (event && gt_starts_with(event, "DRIVER="))
 		driver = gt_strdup(event + strlen("DRIVER="));
 	free(event);
-	free(path);
 	return driver;
 }

@@ -33,15 +33,13 @@ struct gt_sampler {
 	/* The interval that can be kept up for ever, and that of short windows, or 0 for none. */
 	int64_t coarse_ns, fine_ns;
 	int64_t shortest_ns; /* that --interval may ask for */
-	/* The samples that the device keeps between reads. 0: it is polled, and a read gives one.
-	 */
+	/* The samples that the device keeps between reads. 0: each read takes one. */
 	size_t capacity;
 	/* OpenCL and Vulkan have no other way to these counters, so `stat` samples them unasked. */
 	bool serves_other_apis;
 	bool has_blanks; /* a value may be NAN; otherwise that spoils its sample */
 
-	/* In the command. It may change the catalog, so that a portable name is itself a counter.
-	 */
+	/* In the command. It may make a portable name of the catalog a counter. */
 	int (*plan)(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
 		    const struct gt_strings *metrics, const struct gt_machine *machine);
 	/* What this back end's own collector adds to a counter in timing one launch. Optional. */

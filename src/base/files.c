@@ -41,10 +41,9 @@ char *gt_file_read(const char *path, size_t limit, size_t *length)
 
 char *gt_file_line(const char *folder, const char *name)
 {
-	char *path = gt_format("%s/%s", folder, name);
+	GT_AUTO_FREE char *path = gt_format("%s/%s", folder, name);
 	char *text = gt_file_read(path, BLOCK_SIZE, NULL);
 
-	free(path);
 	if (text)
 		text[strcspn(text, "\r\n")] = '\0';
 	return text;
@@ -84,7 +83,7 @@ static int append_file(const char *path, int descriptor)
 /* Fills a file beside `path`, from the file `source` or else from `data`, and renames it. */
 static int replace(const char *path, const char *source, const void *data, size_t length)
 {
-	char *draft = gt_format("%s.XXXXXX", path);
+	GT_AUTO_FREE char *draft = gt_format("%s.XXXXXX", path);
 	int descriptor = mkostemp(draft, O_CLOEXEC);
 	int failed = descriptor < 0;
 
@@ -98,7 +97,6 @@ static int replace(const char *path, const char *source, const void *data, size_
 		if (descriptor >= 0)
 			unlink(draft);
 	}
-	free(draft);
 	return failed;
 }
 
@@ -124,7 +122,7 @@ int gt_file_move(const char *from, const char *to)
 
 int gt_folder_make(const char *path, mode_t mode)
 {
-	char *partial = gt_format("%s/", path);
+	GT_AUTO_FREE char *partial = gt_format("%s/", path);
 	int failed = 0;
 
 	for (char *slash = strchr(partial + 1, '/'); slash && !failed;
@@ -134,7 +132,6 @@ int gt_folder_make(const char *path, mode_t mode)
 			failed = gt_fail("cannot make the folder %s: %s", partial, strerror(errno));
 		*slash = '/';
 	}
-	free(partial);
 	return failed;
 }
 
@@ -149,10 +146,9 @@ char *gt_folder_temporary_in(const char *first)
 
 	for (size_t i = 0; i < GT_COUNT(parents); i++) {
 		/* Absolute, because the program may change its folder. */
-		char *parent = parents[i] ? realpath(parents[i], NULL) : NULL;
+		GT_AUTO_FREE char *parent = parents[i] ? realpath(parents[i], NULL) : NULL;
 		char *path = parent ? gt_format("%s/gputally-XXXXXX", parent) : NULL;
 
-		free(parent);
 		if (path && mkdtemp(path))
 			return path;
 		free(path);
@@ -187,13 +183,12 @@ void gt_glob(struct gt_strings *paths, const char *pattern)
 
 void gt_glob_under(struct gt_strings *paths, const char *folder, const char *pattern)
 {
-	struct gt_text whole = {0};
+	GT_AUTO_TEXT struct gt_text whole = {0};
 
 	for (const char *c = folder; *c; c++)
 		gt_text_add(&whole, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
 	gt_text_add(&whole, "/%s", pattern);
 	gt_glob(paths, whole.data);
-	free(whole.data);
 }
 
 char *gt_program_path(const char *program)
@@ -204,7 +199,7 @@ char *gt_program_path(const char *program)
 
 	if (strchr(program, '/'))
 		return gt_strdup(program);
-	gt_strings_split(&folders, search ? search : "/usr/bin:/bin", ":");
+	gt_strings_split(&folders, gt_or(search, "/usr/bin:/bin"), ":");
 	GT_EACH(folder, folders) {
 		path = gt_format("%s/%s", *folder, program);
 		if (access(path, X_OK) == 0)
@@ -218,19 +213,17 @@ char *gt_program_path(const char *program)
 
 char *gt_installed_file(const char *name)
 {
-	char *command = realpath("/proc/self/exe", NULL);
+	GT_AUTO_FREE char *command = realpath("/proc/self/exe", NULL);
 	char *slash = command ? strrchr(command, '/') : NULL;
 
 	if (slash)
 		*slash = '\0';
 
-	char *guess = gt_format("%s/../lib/gputally/%s", slash ? command : ".", name);
+	GT_AUTO_FREE char *guess = gt_format("%s/../lib/gputally/%s", slash ? command : ".", name);
 	char *path = realpath(guess, NULL);
 
 	if (!path)
 		gt_error_set("%s is missing; install gputally again", guess);
-	free(guess);
-	free(command);
 	return path;
 }
 

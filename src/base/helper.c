@@ -23,7 +23,6 @@
 void *dlopen(const char *path, int flags)
 {
 	void *(*next)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_NEXT, "dlopen");
-
 	return next(path, flags & ~RTLD_DEEPBIND);
 }
 #endif

@@ -8,6 +8,15 @@
 #define GT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define GT_NONNULL __attribute__((returns_nonnull))
 
+/* Before the declaration of a variable: it is released whichever way its scope is left. */
+#define GT_AUTO(release) __attribute__((cleanup(release)))
+#define GT_AUTO_FREE GT_AUTO(gt_free_at)
+
+static inline void gt_free_at(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
 /* Zeroed memory. */
 void *gt_alloc(size_t count, size_t size) GT_NONNULL;
 void *gt_realloc(void *memory, size_t count, size_t size) GT_NONNULL;

@@ -104,7 +104,7 @@ static char *without_arguments(char *name, size_t columns)
 		return gt_fit(name, columns);
 	*bracket = '\0';
 
-	char *word = telling_argument(bracket + 1);
+	GT_AUTO_FREE char *word = telling_argument(bracket + 1);
 	size_t word_columns = word ? strlen(word) + 2 : 4;
 
 	if (gt_columns(name) + word_columns > columns && gt_ends_with(name, "_kernel"))
@@ -112,15 +112,11 @@ static char *without_arguments(char *name, size_t columns)
 
 	/* A wrapper's own name says least, so it gives way first. */
 	size_t room = word_columns + SHORTEST_WRAPPER <= columns ? columns - word_columns : 0;
-	char *base = gt_fit(name, room ? room : columns);
-	char *joined =
-		room || !word ? gt_format("%s<%s>", base, word ? word : "..") : gt_strdup(word);
-	char *fitted = gt_fit(joined, columns);
+	GT_AUTO_FREE char *base = gt_fit(name, room ? room : columns);
+	GT_AUTO_FREE char *joined =
+		room || !word ? gt_format("%s<%s>", base, gt_or(word, "..")) : gt_strdup(word);
 
-	free(joined);
-	free(base);
-	free(word);
-	return fitted;
+	return gt_fit(joined, columns);
 }
 
 char *gt_name_shorten(const char *name, size_t columns)

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/memory.h"
-
 void gt_pairs_set(struct gt_pairs *pairs, const char *key, const char *value)
 {
 	char *copy = gt_strdup(value);

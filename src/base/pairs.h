@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "base/memory.h"
 #include "base/units.h"
 
 struct gt_pair {
@@ -19,6 +20,7 @@ struct gt_pairs {
 void gt_pairs_set(struct gt_pairs *pairs, const char *key, const char *value);
 const char *gt_pairs_get(const struct gt_pairs *pairs, const char *key);
 void gt_pairs_free(struct gt_pairs *pairs);
+#define GT_AUTO_PAIRS GT_AUTO(gt_pairs_free)
 
 /* Sets each of `from` in `to`, or with `keep` only those that `to` lacks. */
 void gt_pairs_merge(struct gt_pairs *to, const struct gt_pairs *from, bool keep);

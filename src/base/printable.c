@@ -152,7 +152,6 @@ void gt_say(const char *format, ...)
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
 
-	char *safe = gt_printable(message);
+	GT_AUTO_FREE char *safe = gt_printable(message);
 	fprintf(stderr, "gputally: %s\n", safe);
-	free(safe);
 }

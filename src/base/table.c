@@ -45,7 +45,7 @@ void gt_table_marked_cell(struct gt_table *table, enum gt_tint tint, const char 
 	if (table->column == table->columns.count)
 		gt_table_add_column(table, '>', 0);
 
-	char *printable = gt_printable(text);
+	GT_AUTO_FREE char *printable = gt_printable(text);
 	struct gt_table_column *column = &table->columns.items[table->column++];
 	size_t needed = gt_columns(printable);
 	size_t padding = column->width > needed ? column->width - needed : 0;
@@ -60,7 +60,6 @@ void gt_table_marked_cell(struct gt_table *table, enum gt_tint tint, const char 
 		column->width = needed + padding;
 	}
 	table->used += needed + padding + GT_TABLE_GAP;
-	free(printable);
 }
 
 void gt_table_cell(struct gt_table *table, enum gt_tint tint, const char *text)
@@ -78,11 +77,10 @@ size_t gt_table_room(const struct gt_table *table)
 void gt_table_end_row(struct gt_table *table, enum gt_tint tint, const char *text)
 {
 	if (gt_table_is_printing(table)) {
-		char *fitted = gt_fit(text, gt_table_room(table));
+		GT_AUTO_FREE char *fitted = gt_fit(text, gt_table_room(table));
 
 		put_text(table, tint, fitted);
 		fputc('\n', table->out);
-		free(fitted);
 	}
 	table->column = table->used = table->blanks = 0;
 }

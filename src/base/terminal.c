@@ -62,9 +62,11 @@ void gt_put_paragraph(FILE *out, const struct gt_style *style, enum gt_tint tint
 struct gt_size_label gt_size_label(const uint64_t size[3])
 {
 	struct gt_size_label label = {""};
-	int dimensions = !size[0] ? 0 : size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1;
+	int dimensions = 3;
 
-	for (int i = 0; i < dimensions; i++)
+	while (dimensions > 1 && size[dimensions - 1] <= 1)
+		dimensions--;
+	for (int i = 0; size[0] && i < dimensions; i++)
 		sprintf(label.text + strlen(label.text), "%s%" PRIu64, i ? "x" : "", size[i]);
 	return label;
 }

@@ -20,6 +20,13 @@ void gt_text_add(struct gt_text *text, const char *format, ...) GT_PRINTF(2);
 /* Hands the string to the caller, who frees it, and leaves `text` empty. */
 char *gt_text_take(struct gt_text *text) GT_NONNULL;
 
+static inline void gt_text_free(struct gt_text *text)
+{
+	free(text->data);
+}
+
+#define GT_AUTO_TEXT GT_AUTO(gt_text_free)
+
 /* Replaces an owned text with a copy of `text`, which may be NULL. */
 void gt_set_text(char **field, const char *text);
 /* sprintf into new memory. */
@@ -44,6 +51,7 @@ void gt_strings_split(struct gt_strings *list, const char *text, const char *sep
 char *gt_strings_join(const struct gt_strings *list, const char *separator) GT_NONNULL;
 void gt_strings_sort(struct gt_strings *list);
 void gt_strings_free(struct gt_strings *list);
+#define GT_AUTO_STRINGS GT_AUTO(gt_strings_free)
 
 /* Equality in which NULL equals only NULL. */
 bool gt_same(const char *a, const char *b);
@@ -66,5 +74,10 @@ char *gt_shell_line(const struct gt_strings *words) GT_NONNULL;
 
 /* Prints "gputally: ..." on standard error, with control characters made harmless. */
 void gt_say(const char *format, ...) GT_PRINTF(1);
+
+static inline const char *gt_or(const char *text, const char *otherwise)
+{
+	return text ? text : otherwise;
+}
 
 #endif

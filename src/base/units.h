@@ -31,7 +31,9 @@ int gt_parse_count(const char *text, int64_t *count);
 
 static inline int64_t gt_clamp(int64_t value, int64_t low, int64_t high)
 {
-	return value < low ? low : value > high ? high : value;
+	if (value < low)
+		return low;
+	return value > high ? high : value;
 }
 
 #endif

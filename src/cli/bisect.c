@@ -39,14 +39,14 @@ bool gt_asks_to_bisect(int count, char **arguments)
 static void put_step(void *out, const struct gt_step *step)
 {
 	const struct gt_style style = gt_style_for(out);
-	char *text = gt_format("%s%s%s%s", step->of_known_kernel ? "the known kernel, with " : "",
-			       step->recipe ? step->recipe : "no profiler",
-			       step->failed ? ": " : "", step->failed ? step->outcome : "");
+	GT_AUTO_FREE char *text =
+		gt_format("%s%s%s%s", step->of_known_kernel ? "the known kernel, with " : "",
+			  step->recipe ? step->recipe : "no profiler", step->failed ? ": " : "",
+			  step->failed ? step->outcome : "");
 
 	gt_put_paragraph(out, &style, step->failed ? GT_RED : GT_GREEN,
 			 step->failed ? "fails  " : "ok     ", text);
 	fflush(out);
-	free(text);
 }
 
 static void put_json(FILE *out, const struct gt_bisection *bisection, bool negative)
@@ -84,8 +84,9 @@ static void put_json(FILE *out, const struct gt_bisection *bisection, bool negat
 /* So that nobody has to find it out a second time. */
 static void remember(const struct gt_request *request, const struct gt_bisection *bisection)
 {
-	char *command = gt_shell_line(&request->command);
-	char *text = gt_format("doctor --bisect of %s: %s", command, bisection->conclusion);
+	GT_AUTO_FREE char *command = gt_shell_line(&request->command);
+	GT_AUTO_FREE char *text =
+		gt_format("doctor --bisect of %s: %s", command, bisection->conclusion);
 	struct gt_ledger *ledger = gt_ledger_open(true);
 	struct gt_note note = {.text = text};
 
@@ -94,8 +95,6 @@ static void remember(const struct gt_request *request, const struct gt_bisection
 	if (!ledger || gt_ledger_add_note(ledger, &note, &request->keeping.tags) < 0)
 		gt_say("warning: the result is not in the ledger: %s", gt_error());
 	gt_ledger_close(ledger);
-	free(text);
-	free(command);
 }
 
 /* Gives the exit status, or -1. */
@@ -133,7 +132,7 @@ static int bisect(struct settings *settings, struct gt_bisection *bisection)
 static int run(const struct gt_command *command, int count, char **arguments)
 {
 	struct settings settings = {0};
-	struct gt_bisection bisection = {0};
+	GT_AUTO(gt_bisection_free) struct gt_bisection bisection = {0};
 
 	gt_request_init(&settings.request);
 
@@ -144,7 +143,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 
 	status = status < 0 ? gt_command_fail(command) : status;
 	gt_output_close(&settings.output);
-	gt_bisection_free(&bisection);
 	gt_request_free(&settings.request);
 	return status;
 }
@@ -152,13 +150,10 @@ static int run(const struct gt_command *command, int count, char **arguments)
 const struct gt_command gt_bisect_command = {
 	.name = "doctor --bisect",
 	.usage = "[options] -- PROGRAM [ARGUMENT...]",
-	.description =
-		"Runs the program many times, with its output hidden, and changes one thing at a "
-		"time: "
-		"no profiler, times alone, each device, each metric, each counter. It names the "
-		"smallest recipe that fails, and leaves a note of it in the ledger. The exit "
-		"status is "
-		"1 when one does.",
+	.description = "Runs the program many times, with its output hidden, and changes one thing "
+		       "at a time: no profiler, times alone, each device, each metric, each "
+		       "counter. It names the smallest recipe that fails, and leaves a note of it "
+		       "in the ledger. The exit status is 1 when one does.",
 	.examples = "  gputally doctor --bisect -e cache --stall 10s -- ./app\n",
 	.options = options,
 	.run = run,

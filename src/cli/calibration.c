@@ -31,58 +31,52 @@ static struct gt_label shown(gt_number value, const char *unit)
 		return (struct gt_label){"-"};
 	if (gt_same(unit, "count") && value >= 0 && value < 1e7L)
 		return gt_grouped((uint64_t)roundl(value));
-	return gt_scaled(value, unit ? unit : "count");
+	return gt_scaled(value, gt_or(unit, "count"));
 }
 
 static void put_check(struct gt_table *table, const struct gt_check *check)
 {
 	static const enum gt_tint tints[GT_VERDICT_COUNT] = {GT_GREEN, GT_RED, GT_YELLOW, GT_DIM};
-
-	char *range = isnan(check->least + check->most)
-			      ? gt_strdup("-")
-			      : gt_format("%s to %s", shown(check->least, check->unit).text,
-					  shown(check->most, check->unit).text);
+	GT_AUTO_FREE char *range =
+		isnan(check->least + check->most)
+			? gt_strdup("-")
+			: gt_format("%s to %s", shown(check->least, check->unit).text,
+				    shown(check->most, check->unit).text);
 
 	gt_table_cell(table, tints[check->verdict], gt_verdict_names[check->verdict]);
 	GT_TABLE_ROW(table, GT_PLAIN, check->metric, check->kernel ? check->kernel->data->key : "-",
 		     shown(check->expected, check->unit).text, shown(check->got, check->unit).text,
 		     range, "");
-	free(range);
 }
 
 /* Each reason once, after the metrics that it holds for. */
 static void put_reasons(FILE *out, const struct gt_style *style,
 			const struct gt_calibrator *calibrator, enum gt_verdict verdict)
 {
-	struct gt_strings reasons = {0};
-	char *lead = gt_format("%s: ", gt_verdict_names[verdict]);
+	GT_AUTO_STRINGS struct gt_strings reasons = {0};
+	GT_AUTO_FREE char *lead = gt_format("%s: ", gt_verdict_names[verdict]);
 
 	GT_EACH(check, calibrator->checks)
 		if (check->verdict == verdict)
 			gt_strings_intern(&reasons, check->why);
 	GT_EACH(reason, reasons) {
-		struct gt_strings metrics = {0};
+		GT_AUTO_STRINGS struct gt_strings metrics = {0};
 
 		GT_EACH(check, calibrator->checks)
 			if (check->verdict == verdict && gt_same(check->why, *reason))
 				gt_strings_intern(&metrics, check->metric);
 
-		char *names = gt_strings_join(&metrics, ", "),
-		     *text = gt_format("%s: %s", names, *reason);
+		GT_AUTO_FREE char *names = gt_strings_join(&metrics, ", "),
+				  *text = gt_format("%s: %s", names, *reason);
 
 		gt_put_paragraph(out, style, verdict == GT_FAIL ? GT_RED : GT_BOLD, lead, text);
-		free(text);
-		free(names);
-		gt_strings_free(&metrics);
 	}
-	free(lead);
-	gt_strings_free(&reasons);
 }
 
 static void put_peaks(FILE *out, const struct gt_style *style,
 		      const struct gt_calibrator *calibrator)
 {
-	struct gt_text text = {0};
+	GT_AUTO_TEXT struct gt_text text = {0};
 
 	for (size_t i = 0; i < GT_COUNT(peaks); i++) {
 		gt_number value = peak_of(calibrator, i);
@@ -98,20 +92,20 @@ static void put_peaks(FILE *out, const struct gt_style *style,
 	}
 	if (text.length)
 		gt_put_paragraph(out, style, GT_BOLD, "peaks: ", text.data);
-	free(text.data);
 }
 
 static void put_table(FILE *out, const struct gt_calibrator *calibrator)
 {
 	const struct gt_style style = gt_style_for(out);
 	const struct gt_device *device = &calibrator->device;
-	char *lead = gt_format("device %" PRId64 ": ", device->index);
-	char *title = gt_format("%s, --mode %s", device->name ? device->name : device->key,
-				gt_mode_names[calibrator->trial.file->run.mode]);
-	char *outcome = gt_calibrator_outcome(calibrator);
-	char *entry = calibrator->entry < 0
-			      ? gt_strdup("result: ")
-			      : gt_format("calibration %" PRId64 ": ", calibrator->entry);
+	GT_AUTO_FREE char *lead = gt_format("device %" PRId64 ": ", device->index);
+	GT_AUTO_FREE char *title =
+		gt_format("%s, --mode %s", device->name ? device->name : device->key,
+			  gt_mode_names[calibrator->trial.file->run.mode]);
+	GT_AUTO_FREE char *outcome = gt_calibrator_outcome(calibrator);
+	GT_AUTO_FREE char *entry =
+		calibrator->entry < 0 ? gt_strdup("result: ")
+				      : gt_format("calibration %" PRId64 ": ", calibrator->entry);
 
 	gt_put_paragraph(out, &style, GT_BOLD, lead, title);
 	gt_put_paragraph(out, &style, GT_BOLD, "fingerprint: ", calibrator->fingerprint);
@@ -130,10 +124,6 @@ static void put_table(FILE *out, const struct gt_calibrator *calibrator)
 	put_peaks(out, &style, calibrator);
 	gt_put_paragraph(out, &style, gt_calibrator_is_negative(calibrator) ? GT_RED : GT_GREEN,
 			 entry, outcome);
-	free(entry);
-	free(outcome);
-	free(title);
-	free(lead);
 }
 
 void gt_put_calibration_table(FILE *out, const struct gt_calibrator *calibrators, size_t count)

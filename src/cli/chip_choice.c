@@ -23,27 +23,24 @@ const struct gt_option gt_chip_options[] = {
 /* A vendor's library may know a chip that is newer than our names. */
 static bool add_unlisted(struct gt_chip_choice *choice)
 {
-	char *chip = gt_strdup(choice->arch);
+	GT_AUTO_FREE char *chip = gt_strdup(choice->arch);
 
 	gt_lowercase(chip);
 	GT_EACH_BACKEND(backend)
 		if (!choice->catalogs.chips.count && (*backend)->extend_catalog &&
 		    fnmatch("[a-z][a-z][0-9][0-9]?", chip, 0) == 0)
 			gt_catalog_set_add(&choice->catalogs, *backend, chip);
-	free(chip);
 	return choice->catalogs.chips.count;
 }
 
 static int add_named(struct gt_chip_choice *choice)
 {
-	char *chip = gt_chip_lookup(choice->arch), *why = chip ? NULL : gt_strdup(gt_error());
-	int failed = chip ? gt_catalog_set_add(&choice->catalogs, gt_backend_of_chip(chip), chip)
-		     : add_unlisted(choice) ? 0
-					    : gt_fail("%s", why);
+	GT_AUTO_FREE char *chip = gt_chip_lookup(choice->arch),
+			  *why = chip ? NULL : gt_strdup(gt_error());
 
-	free(why);
-	free(chip);
-	return failed;
+	if (chip)
+		return gt_catalog_set_add(&choice->catalogs, gt_backend_of_chip(chip), chip);
+	return add_unlisted(choice) ? 0 : gt_fail("%s", why);
 }
 
 static void mix(uint64_t *hash, const char *text)
@@ -55,7 +52,7 @@ static void mix(uint64_t *hash, const char *text)
 /* What a probe finds holds until the next boot, for the same libraries and visible devices. */
 static char *cache_path(void)
 {
-	char *boot = gt_file_line("/proc/sys/kernel/random", "boot_id");
+	GT_AUTO_FREE char *boot = gt_file_line("/proc/sys/kernel/random", "boot_id");
 	char *folder = gt_user_folder("XDG_CACHE_HOME", ".cache"), *path = NULL;
 	uint64_t hash = 0;
 
@@ -71,13 +68,12 @@ static char *cache_path(void)
 	if (boot && folder && gt_folder_make(folder, 0700) == 0)
 		path = gt_format("%s/chips-%016" PRIx64 ".tsv", folder, hash);
 	free(folder);
-	free(boot);
 	return path;
 }
 
 static void recall(struct gt_chip_choice *choice, const char *path)
 {
-	char *rows = gt_file_read(path, LARGEST_CACHE, NULL);
+	GT_AUTO_FREE char *rows = gt_file_read(path, LARGEST_CACHE, NULL);
 	const char *row[GT_ROW_FIELDS];
 
 	for (char *cursor = rows; rows && gt_helper_next_row(&cursor, row);)
@@ -85,7 +81,6 @@ static void recall(struct gt_chip_choice *choice, const char *path)
 			gt_pairs_set(&choice->machine.facts, row[1], row[2]);
 		else if (gt_backend_find(row[1]))
 			gt_catalog_set_add(&choice->catalogs, gt_backend_find(row[1]), row[2]);
-	free(rows);
 }
 
 static void remember(const struct gt_chip_choice *choice, const char *path)
@@ -138,7 +133,7 @@ static int add_probed(struct gt_chip_choice *choice)
 /* Starting a driver takes far longer than a listing. */
 static int add_machine(struct gt_chip_choice *choice)
 {
-	char *path =
+	GT_AUTO_FREE char *path =
 		choice->backend || choice->sysfs || choice->devices.count ? NULL : cache_path();
 	int failed = 0;
 
@@ -149,7 +144,6 @@ static int add_machine(struct gt_chip_choice *choice)
 		if (path && choice->catalogs.chips.count)
 			remember(choice, path);
 	}
-	free(path);
 	return failed;
 }
 
@@ -182,11 +176,9 @@ void gt_chip_choice_free(struct gt_chip_choice *choice)
 
 char *gt_chip_title(const char *chip)
 {
-	char *product = gt_chip_product(chip);
-	char *title = product ? gt_format("%s (%s)", chip, product) : gt_strdup(chip);
+	GT_AUTO_FREE char *product = gt_chip_product(chip);
 
-	free(product);
-	return title;
+	return product ? gt_format("%s (%s)", chip, product) : gt_strdup(chip);
 }
 
 const char *gt_metric_kind_name(const struct gt_metric *metric)

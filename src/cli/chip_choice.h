@@ -18,8 +18,7 @@ struct gt_chip_choice {
 /* --arch, -d, --backend, --sysfs, -f and -o. */
 extern const struct gt_option gt_chip_options[];
 
-/* Opens the output, and fills the catalogs. It stays empty on a machine with nothing to count on.
- */
+/* Opens the output and the catalogs, of which a machine with no counters has none. */
 int gt_chip_choice_open(struct gt_chip_choice *choice, const struct gt_definitions *definitions);
 void gt_chip_choice_free(struct gt_chip_choice *choice);
 

@@ -69,7 +69,7 @@ static int fail_unknown(const struct parser *parser, const char *word)
 		return gt_fail("%s has no option -%c; see `gputally %s --help`", command, optopt,
 			       command);
 
-	char *name = gt_strndup(word + 2, strcspn(word + 2, "="));
+	GT_AUTO_FREE char *name = gt_strndup(word + 2, strcspn(word + 2, "="));
 	struct gt_nearest nearest = {.wanted = name};
 
 	GT_EACH(option, parser->options)
@@ -81,7 +81,6 @@ static int fail_unknown(const struct parser *parser, const char *word)
 		gt_error_set("%s has no option --%s; see `gputally %s --help`", command, name,
 			     command);
 	free(gt_nearest_take(&nearest));
-	free(name);
 	return -1;
 }
 
@@ -128,16 +127,14 @@ int gt_command_parse(const struct gt_command *command, int count, char **argumen
 static void put_option(FILE *out, const struct gt_style *style, const struct gt_option *option)
 {
 	const char letter[] = {'-', option->letter, ',', '\0'};
-	char *form = gt_format("  %3s --%s %s", option->letter ? letter : "", option->name,
-			       option->argument ? option->argument : "");
+	GT_AUTO_FREE char *form = gt_format("  %3s --%s %s", option->letter ? letter : "",
+					    option->name, gt_or(option->argument, ""));
 	bool fits = strlen(form) < HELP_COLUMN;
-	char *lead = gt_format("%-*s", HELP_COLUMN, fits ? form : "");
+	GT_AUTO_FREE char *lead = gt_format("%-*s", HELP_COLUMN, fits ? form : "");
 
 	if (!fits)
 		fprintf(out, "%s\n", form);
 	gt_put_paragraph(out, style, GT_PLAIN, lead, option->help);
-	free(lead);
-	free(form);
 }
 
 void gt_command_help(FILE *out, const struct gt_command *command)

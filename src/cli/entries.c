@@ -65,7 +65,7 @@ bool gt_put_entry_json(void *context, const struct gt_entry *entry)
 {
 	struct gt_listing *listing = context;
 	struct gt_json *json = &listing->json;
-	struct gt_labels labels = {0};
+	GT_AUTO(gt_labels_free) struct gt_labels labels = {0};
 
 	gt_ledger_labels(listing->ledger, entry->id, &labels);
 	gt_json_open(json, NULL, '{');
@@ -88,7 +88,6 @@ bool gt_put_entry_json(void *context, const struct gt_entry *entry)
 	put_json_pairs(json, "devices", &labels.devices, "index", "name");
 	gt_json_pairs(json, "tags", &labels.tags);
 	gt_json_close(json, '}');
-	gt_labels_free(&labels);
 	listing->count++;
 	return !ferror(json->out);
 }
@@ -115,10 +114,9 @@ static void describe_note(struct gt_pairs *details, const struct gt_entry *entry
 static void put_details(const struct gt_listing *listing, const struct gt_pairs *details)
 {
 	GT_EACH(detail, *details) {
-		char *text = gt_format("%s: %s", detail->key, detail->value);
+		GT_AUTO_FREE char *text = gt_format("%s: %s", detail->key, detail->value);
 
 		gt_put_paragraph(listing->json.out, &listing->style, GT_PLAIN, DETAIL_INDENT, text);
-		free(text);
 	}
 }
 
@@ -126,7 +124,7 @@ static void put_details(const struct gt_listing *listing, const struct gt_pairs 
 static void describe_match(struct gt_pairs *details, const struct gt_listing *listing,
 			   const struct gt_entry *entry)
 {
-	struct gt_labels labels = {0};
+	GT_AUTO(gt_labels_free) struct gt_labels labels = {0};
 
 	gt_ledger_labels(listing->ledger, entry->id, &labels);
 	GT_EACH(word, listing->query->words) {
@@ -137,19 +135,17 @@ static void describe_match(struct gt_pairs *details, const struct gt_listing *li
 			    (strcasestr(notice->value, *word) || strcasestr(notice->key, *word)))
 				gt_pairs_set(details, notice->key, notice->value);
 	}
-	gt_labels_free(&labels);
 }
 
 static void describe_calibration(struct gt_pairs *details, const struct gt_listing *listing,
 				 const struct gt_entry *entry)
 {
-	struct gt_labels labels = {0};
+	GT_AUTO(gt_labels_free) struct gt_labels labels = {0};
 
 	gt_ledger_labels(listing->ledger, entry->id, &labels);
 	gt_pairs_set(details, "result", entry->outcome);
 	GT_EACH(failure, labels.notices)
 		gt_pairs_set(details, failure->key, failure->value);
-	gt_labels_free(&labels);
 }
 
 static struct gt_label status_of(const struct gt_entry *entry)
@@ -158,7 +154,7 @@ static struct gt_label status_of(const struct gt_entry *entry)
 	const char *word = NULL;
 
 	if (is_note(entry))
-		word = entry->note.verdict ? entry->note.verdict : "-";
+		word = gt_or(entry->note.verdict, "-");
 	else if (gt_same(entry->kind, "calibration"))
 		word = entry->status ? "fail" : "pass";
 	else if (!entry->outcome)
@@ -179,11 +175,10 @@ bool gt_put_entry_line(void *context, const struct gt_entry *entry)
 	FILE *out = listing->json.out;
 	static const size_t widths[] = {5, 20, 9, 8};
 	size_t room = listing->style.width - TEXT_COLUMN;
-	char *whole = gt_printable(entry->text);
+	GT_AUTO_FREE char *whole = gt_printable(entry->text);
 	bool below = is_note(entry) && gt_columns(whole) > room;
-	struct gt_pairs details = {0};
-
-	struct gt_table table = gt_table_make(out, &listing->style, "");
+	GT_AUTO_PAIRS struct gt_pairs details = {0};
+	GT_AUTO(gt_table_free) struct gt_table table = gt_table_make(out, &listing->style, "");
 	enum gt_tint tint = entry->suspect ? GT_YELLOW : GT_PLAIN;
 	struct gt_label launches = {""};
 
@@ -199,7 +194,6 @@ bool gt_put_entry_line(void *context, const struct gt_entry *entry)
 	gt_table_cell(&table, entry->status > 0 ? GT_RED : tint, status_of(entry).text);
 	GT_TABLE_ROW(&table, GT_PLAIN, is_note(entry) ? "(note)" : launches.text,
 		     below ? "" : entry->text);
-	gt_table_free(&table);
 	if (below)
 		gt_put_paragraph(out, &listing->style, GT_PLAIN, DETAIL_INDENT, entry->text);
 	if (is_note(entry))
@@ -209,20 +203,17 @@ bool gt_put_entry_line(void *context, const struct gt_entry *entry)
 	else if (listing->query->words.count)
 		describe_match(&details, listing, entry);
 	put_details(listing, &details);
-	gt_pairs_free(&details);
-	free(whole);
-
 	return !ferror(out);
 }
 
 /* Users' text stays text: nothing in it starts a link, a tag, a heading or a list. */
 static void put_escaped(FILE *out, const char *text, const char *line_break)
 {
-	struct gt_strings lines = {0};
+	GT_AUTO_STRINGS struct gt_strings lines = {0};
 
 	gt_strings_split(&lines, text, "\r\n");
 	GT_EACH(line, lines) {
-		char *printable = gt_printable(*line + strspn(*line, " \t"));
+		GT_AUTO_FREE char *printable = gt_printable(*line + strspn(*line, " \t"));
 		const char *after_digits = printable + strspn(printable, "0123456789");
 
 		fputs(line == lines.items ? "" : line_break, out);
@@ -232,9 +223,7 @@ static void put_escaped(FILE *out, const char *text, const char *line_break)
 				fputc('\\', out);
 			fputc(*c, out);
 		}
-		free(printable);
 	}
-	gt_strings_free(&lines);
 }
 
 static void put_items(FILE *out, const char *prefix, const struct gt_pairs *items)
@@ -251,24 +240,23 @@ static void put_items(FILE *out, const char *prefix, const struct gt_pairs *item
 static void describe_run(struct gt_pairs *details, const struct gt_entry *entry,
 			 const struct gt_labels *labels)
 {
-	char *metrics = gt_strings_join(&labels->metrics, ", ");
+	GT_AUTO_FREE char *metrics = gt_strings_join(&labels->metrics, ", ");
 
-	gt_pairs_set(details, "outcome", entry->outcome ? entry->outcome : "has not ended");
+	gt_pairs_set(details, "outcome", gt_or(entry->outcome, "has not ended"));
 	if (entry->launches >= 0)
 		gt_pairs_set(details, "launches", gt_grouped((uint64_t)entry->launches).text);
 	if (entry->recipe)
 		gt_pairs_set(details, "recipe", entry->recipe);
 	if (*metrics)
 		gt_pairs_set(details, "metrics", metrics);
-	free(metrics);
 }
 
 bool gt_put_entry_markdown(void *context, const struct gt_entry *entry)
 {
 	struct gt_listing *listing = context;
 	FILE *out = listing->json.out;
-	struct gt_labels labels = {0};
-	struct gt_pairs details = {0};
+	GT_AUTO(gt_labels_free) struct gt_labels labels = {0};
+	GT_AUTO_PAIRS struct gt_pairs details = {0};
 
 	gt_ledger_labels(listing->ledger, entry->id, &labels);
 	fputs("\n## ", out);
@@ -286,8 +274,6 @@ bool gt_put_entry_markdown(void *context, const struct gt_entry *entry)
 	put_items(out, "device ", &labels.devices);
 	put_items(out, "tag ", &labels.tags);
 	put_items(out, "", &labels.notices);
-	gt_pairs_free(&details);
-	gt_labels_free(&labels);
 	listing->count++;
 	return !ferror(out);
 }

@@ -27,8 +27,8 @@ static void add_steps(struct gt_strings *lines, const struct gt_formula *formula
 static char *formula_on(const char *chip, const char *name)
 {
 	struct gt_catalog *catalog = gt_catalog_open(chip);
-	struct gt_formula formula = {0};
-	struct gt_strings steps = {0};
+	GT_AUTO(gt_formula_free) struct gt_formula formula = {0};
+	GT_AUTO_STRINGS struct gt_strings steps = {0};
 	char *text = NULL;
 
 	if (catalog && gt_formula_compile(&formula, catalog, name) == 0) {
@@ -39,8 +39,6 @@ static char *formula_on(const char *chip, const char *name)
 							       : "gputally has no formula for it")
 					   : gt_strings_join(&steps, "; ");
 	}
-	gt_strings_free(&steps);
-	gt_formula_free(&formula);
 	gt_catalog_close(catalog);
 	return text;
 }
@@ -48,25 +46,22 @@ static char *formula_on(const char *chip, const char *name)
 static void add_every_formula(struct gt_explanation *explanation,
 			      const struct gt_meanings *meanings)
 {
-	struct gt_strings chips = {0};
-	struct gt_pairs chips_by_formula = {0};
+	GT_AUTO_STRINGS struct gt_strings chips = {0};
+	GT_AUTO_PAIRS struct gt_pairs chips_by_formula = {0};
 
 	gt_chips_list(&chips, NULL);
 	GT_EACH(chip, chips) {
-		char *text = formula_on(*chip, explanation->name);
+		GT_AUTO_FREE char *text = formula_on(*chip, explanation->name);
 		const char *before = text ? gt_pairs_get(&chips_by_formula, text) : NULL;
-		char *list = gt_format("%s%s%s", before ? before : "", before ? " " : "", *chip);
+		GT_AUTO_FREE char *list =
+			gt_format("%s%s%s", gt_or(before, ""), before ? " " : "", *chip);
 
 		if (text)
 			gt_pairs_set(&chips_by_formula, text, list);
-		free(list);
-		free(text);
 	}
 	GT_EACH(pair, chips_by_formula)
 		*GT_PUSH(explanation->formulas) = gt_format("%s: %s", pair->value, pair->key);
 	gt_meanings_traps(meanings, explanation->name, NULL, &explanation->traps);
-	gt_pairs_free(&chips_by_formula);
-	gt_strings_free(&chips);
 }
 
 static void add_notes_on(struct gt_explanation *explanation, const char *chip)
@@ -135,13 +130,11 @@ static void add_counterparts(struct gt_explanation *explanation, struct gt_catal
 		if (backend && gt_same(backend->vendor, catalog->vendor))
 			continue;
 
-		char *title = gt_chip_title(leading_chips[i]),
-		     *text = formula_on(leading_chips[i], portable);
+		GT_AUTO_FREE char *title = gt_chip_title(leading_chips[i]),
+				  *text = formula_on(leading_chips[i], portable);
 
 		*GT_PUSH(explanation->counterparts) =
-			gt_format("on %s, %s", title, text ? text : "?");
-		free(text);
-		free(title);
+			gt_format("on %s, %s", title, gt_or(text, "?"));
 	}
 }
 
@@ -168,7 +161,7 @@ static void add_traps(struct gt_explanation *explanation, const struct gt_meanin
 static int add_passes(struct gt_explanation *explanation, const struct gt_catalog_set *catalogs,
 		      const struct gt_chip_catalog *chip)
 {
-	struct gt_plan plan = {0};
+	GT_AUTO(gt_plan_free) struct gt_plan plan = {0};
 	int failed = gt_catalog_set_plan(
 		catalogs, chip, &(struct gt_strings){(char **)&explanation->name, 1, 1}, &plan);
 
@@ -178,7 +171,6 @@ static int add_passes(struct gt_explanation *explanation, const struct gt_catalo
 		GT_EACH(counter, pass->counters)
 			gt_strings_intern(&explanation->counters, *counter);
 	}
-	gt_plan_free(&plan);
 	return failed;
 }
 
@@ -214,7 +206,7 @@ int gt_explain_metric(struct gt_explanation *explanation, struct gt_catalog_set 
 	*explanation = (struct gt_explanation){
 		.name = metric->name,
 		.kind = gt_metric_kind_name(metric) ? gt_metric_kind_name(metric) : "given",
-		.unit = metric->unit ? metric->unit : "count",
+		.unit = gt_or(metric->unit, "count"),
 		.block = metric->block,
 		.chip = catalog->chip,
 		.description = metric->description,

@@ -13,8 +13,7 @@ struct gt_explanation {
 	struct gt_strings formulas, counters, counterparts, traps, terms;
 };
 
-/* The metric is of the catalogs's chip at `position`. A portable catalog gets every chip's formula.
- */
+/* The metric is of the chip at `position`. A portable catalog gets every chip's formula. */
 int gt_explain_metric(struct gt_explanation *explanation, struct gt_catalog_set *catalogs,
 		      size_t position, const struct gt_meanings *meanings, const char *name);
 /* False when the glossary has no such term. */

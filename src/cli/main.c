@@ -26,12 +26,11 @@ static void put_overview(FILE *out)
 
 static void put_version(void)
 {
-	char *names = gt_backend_names();
+	GT_AUTO_FREE char *names = gt_backend_names();
 
 	printf("gputally %s\nback ends: %s\n", GT_VERSION, *names ? names : "none");
 	for (const struct gt_left_out *left = gt_backends_left_out; left->name; left++)
 		printf("left out: %s (%s)\n", left->name, left->why);
-	free(names);
 }
 
 static const struct gt_command *find_command(const char *name)
@@ -49,13 +48,12 @@ static int fail_unknown(const char *name)
 	for (const struct gt_command *const *command = gt_commands; *command; command++)
 		gt_nearest_offer(&nearest, (*command)->name);
 
-	char *names = gt_nearest_take(&nearest);
+	GT_AUTO_FREE char *names = gt_nearest_take(&nearest);
 
 	if (names)
 		gt_say("there is no command '%s'; did you mean %s?", name, names);
 	else
 		gt_say("there is no command '%s'; see `gputally --help`", name);
-	free(names);
 	return GT_EXIT_WRONG;
 }
 

@@ -37,14 +37,11 @@ static int read_define(void *field, const char *text)
 	while (length && text[length - 1] == ' ')
 		length--;
 
-	char *name = gt_strndup(text, length);
-	int failed =
-		gt_definitions_add(field, &(struct gt_definition){.name = name,
-								  .formula = (char *)sign + 1,
-								  .origin = "the command line"});
+	GT_AUTO_FREE char *name = gt_strndup(text, length);
 
-	free(name);
-	return failed;
+	return gt_definitions_add(field, &(struct gt_definition){.name = name,
+								 .formula = (char *)sign + 1,
+								 .origin = "the command line"});
 }
 
 static int read_passes_for(void *field, const char *text)
@@ -70,18 +67,16 @@ static int take_filters(struct gt_request *request, const struct gt_counter_file
 	const char *range = gt_pairs_get(&file->filters, "range");
 	const char *kernel = gt_pairs_get(&file->filters, "kernel");
 	const char *gpu = gt_pairs_get(&file->filters, "gpu");
-	char *pattern = kernel ? gt_counter_file_pattern(kernel) : NULL;
+	GT_AUTO_FREE char *pattern = kernel ? gt_counter_file_pattern(kernel) : NULL;
 
 	keep_pattern(request, pattern);
-	free(pattern);
 	if (gpu)
 		gt_strings_split(&request->where.file_devices, gpu, " ");
 	if (!range || request->filter.skip || request->filter.count != GT_EVERY_LAUNCH)
 		return 0;
 	if (kernel)
 		gt_say("note: `range` counts the launches that match `kernel` here, and all "
-		       "launches "
-		       "in rocprof");
+		       "launches in rocprof");
 	return gt_counter_file_range(range, &request->filter.skip, &request->filter.count);
 }
 
@@ -90,7 +85,7 @@ static void take_jobs(struct gt_request *request, const struct gt_counter_file *
 		      const char *path)
 {
 	const char *included = gt_pairs_get(&file->jobs.items[0].options, "kernel_include_regex");
-	struct gt_strings unused = {0};
+	GT_AUTO_STRINGS struct gt_strings unused = {0};
 
 	GT_EACH(job, file->jobs)
 		if (!gt_same(gt_pairs_get(&job->options, "kernel_include_regex"), included))
@@ -109,12 +104,10 @@ static void take_jobs(struct gt_request *request, const struct gt_counter_file *
 		}
 	}
 
-	char *names = gt_strings_join(&unused, ", ");
+	GT_AUTO_FREE char *names = gt_strings_join(&unused, ", ");
 
 	if (unused.count)
 		gt_say("note: %s: only `gputally rocprofv3 -i` applies %s", path, names);
-	free(names);
-	gt_strings_free(&unused);
 }
 
 static int read_input(void *field, const char *path)

@@ -46,7 +46,7 @@ int gt_read_list(void *field, const char *text)
 
 int gt_read_numbers(void *field, const char *text)
 {
-	struct gt_strings pieces = {0};
+	GT_AUTO_STRINGS struct gt_strings pieces = {0};
 	int failed = gt_read_list(&pieces, text);
 	int64_t number;
 
@@ -55,7 +55,6 @@ int gt_read_numbers(void *field, const char *text)
 		if (!failed)
 			gt_strings_intern(field, gt_exact(number).text);
 	}
-	gt_strings_free(&pieces);
 	return failed;
 }
 
@@ -84,10 +83,9 @@ int gt_read_pair(void *field, const char *text)
 	if (!sign || sign == text)
 		return gt_fail("'%s' is not of the form KEY=VALUE", text);
 
-	char *key = gt_strndup(text, (size_t)(sign - text));
+	GT_AUTO_FREE char *key = gt_strndup(text, (size_t)(sign - text));
 
 	gt_pairs_set(field, key, sign + 1);
-	free(key);
 	return 0;
 }
 
@@ -98,10 +96,10 @@ int gt_choose_word(const char *const *words, size_t count, const char *text)
 	if (position >= 0)
 		return position;
 
-	char *choices = gt_strings_join(&(struct gt_strings){(char **)words, count, count}, ", ");
+	GT_AUTO_FREE char *choices =
+		gt_strings_join(&(struct gt_strings){(char **)words, count, count}, ", ");
 
 	gt_error_set("'%s' is not one of: %s", text, choices);
-	free(choices);
 	return -1;
 }
 

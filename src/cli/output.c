@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,7 +10,6 @@
 #include "base/host.h"
 #include "base/shared/ranks.h"
 #include "base/text.h"
-#include "base/units.h"
 
 #define OUTPUT_OPTION                                                                              \
 	{                                                                                          \
@@ -44,12 +44,10 @@ bool gt_output_personalise(struct gt_output *output)
 
 		if (code == 'h')
 			gt_text_add(&path, "%s", gt_host().name);
-		else if (code == 'r' || code == 'p')
-			gt_text_add(&path, "%s",
-				    gt_exact(code == 'p' ? getpid()
-					     : rank < 0  ? 0
-							 : rank)
-					    .text);
+		else if (code == 'p')
+			gt_text_add(&path, "%d", (int)getpid());
+		else if (code == 'r')
+			gt_text_add(&path, "%" PRId64, rank < 0 ? 0 : rank);
 		else
 			gt_text_append(&path, c, 1);
 		personal |= code && code != '%';

@@ -22,8 +22,7 @@ int gt_output_open(struct gt_output *output, FILE *by_default);
 FILE *gt_output_start(struct gt_output *output);
 /* Fails if anything could not be written. A file that we made and never started is removed. */
 int gt_output_close(struct gt_output *output);
-/* For a command with formats of its own: the position of the chosen one, or -1. The first is the
- * default. */
+/* The position of the chosen one of a command's own formats, by default 0; or -1. */
 int gt_output_choose(const struct gt_output *output, const char *const *formats, size_t count);
 
 /* -o alone, for a struct gt_output. Commands add a -f that lists their formats. */

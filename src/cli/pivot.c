@@ -79,7 +79,7 @@ static bool is_complete(const struct gt_pivot *pivot)
 
 int gt_present_pivot(struct gt_presentation *presentation, const struct gt_strings *runs)
 {
-	struct gt_pivot pivot = {.axis = presentation->pivot};
+	GT_AUTO(gt_pivot_free) struct gt_pivot pivot = {.axis = presentation->pivot};
 	struct gt_runfile *file = NULL;
 	bool failed = gt_presentation_open(presentation, stdout) || check_options(presentation) ||
 		      gather(&pivot, presentation, runs, &file) ||
@@ -87,6 +87,5 @@ int gt_present_pivot(struct gt_presentation *presentation, const struct gt_strin
 	int result = failed ? -1 : presentation->strict && !is_complete(&pivot);
 
 	gt_runfile_close(file);
-	gt_pivot_free(&pivot);
 	return result;
 }

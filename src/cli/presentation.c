@@ -20,8 +20,7 @@ static int read_grouping(void *field, const char *text)
 const struct gt_option gt_presentation_options[] = {
 	{"by", 0, "WHAT", read_grouping, FIELD(view.by),
 	 "one row for each shape (kernel and launch shape; the default), kernel, launch, process "
-	 "or "
-	 "range"},
+	 "or range"},
 	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format),
 	 GT_FORMAT_NAMES "; by default from the extension of -o, else table"},
 	{"output", 'o', "FILE", gt_read_text, FIELD(output.path),

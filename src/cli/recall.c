@@ -37,7 +37,7 @@ static bool tell_note(void *context, const struct gt_entry *entry)
 	    gt_map_claim(&memory->told, &entry->id, sizeof(entry->id), 0) >= 0)
 		return has_room(memory);
 
-	char *verdict = gt_verdict_text(&entry->note);
+	GT_AUTO_FREE char *verdict = gt_verdict_text(&entry->note);
 	struct gt_text line = {0};
 
 	gt_text_add(&line, "note %" PRId64, entry->id);
@@ -49,7 +49,6 @@ static bool tell_note(void *context, const struct gt_entry *entry)
 	if (entry->note.could_not_see && !entry->note.failure_only)
 		gt_text_add(&line, " [could not see: %s]", entry->note.could_not_see);
 	*GT_PUSH(memory->lines) = line.data;
-	free(verdict);
 	return has_room(memory);
 }
 
@@ -73,7 +72,7 @@ static void add_failure(struct memory *memory, const struct gt_entry *entry)
 
 	if (entry->status <= 0) {
 		what = entry->suspect ? "had suspect values: " : "had an error: ";
-		more = entry->trouble ? entry->trouble : "";
+		more = gt_or(entry->trouble, "");
 	}
 	memory->newest =
 		gt_format("run %" PRId64 " on %.10s %s%s", entry->id, entry->time, what, more);
@@ -148,10 +147,9 @@ static void speak(struct memory *memory)
 		for (char *c = *line; *c; c++)
 			*c = isspace((unsigned char)*c) ? ' ' : *c;
 
-		char *fitted = gt_fit(*line, 2 * width - strlen(LEAD));
+		GT_AUTO_FREE char *fitted = gt_fit(*line, 2 * width - strlen(LEAD));
 
 		fprintf(stderr, LEAD "%s\n", fitted);
-		free(fitted);
 	}
 	gt_strings_free(&memory->lines);
 	free(memory->newest);
@@ -194,7 +192,7 @@ static bool weigh_like_failure(void *context, const struct gt_entry *entry)
 void gt_recall_after(struct gt_ledger *ledger, const struct gt_run *run, bool has_warned)
 {
 	struct memory memory = {.ledger = ledger, .run = run};
-	char *signature = gt_run_signature(run);
+	GT_AUTO_FREE char *signature = gt_run_signature(run);
 
 	if (ledger && signature && (!has_warned || gt_run_exit_status(run))) {
 		gt_ledger_search(ledger,
@@ -203,5 +201,4 @@ void gt_recall_after(struct gt_ledger *ledger, const struct gt_run *run, bool ha
 		tell_failures(&memory, "the same has happened before");
 		speak(&memory);
 	}
-	free(signature);
 }

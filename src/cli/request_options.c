@@ -64,8 +64,7 @@ const struct gt_option gt_counting_options[] = {
 	 "stable: on any AMD GPU; leave: never"},
 	{"never-count", 0, "REGEX", gt_read_text, FIELD(counting.never_count),
 	 "time these kernels but never run them alone, since they wait for others (default: those "
-	 "of "
-	 "NCCL, RCCL and the like)"},
+	 "of NCCL, RCCL and the like)"},
 	{0},
 };
 

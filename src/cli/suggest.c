@@ -18,11 +18,11 @@ struct typing {
 
 static void offer(const struct typing *typing, const char *lead, const char *name)
 {
-	char *whole = gt_format("%.*s%s%s", (int)typing->kept, typing->word, lead, name);
+	GT_AUTO_FREE char *whole =
+		gt_format("%.*s%s%s", (int)typing->kept, typing->word, lead, name);
 
 	if (gt_starts_with(whole, typing->word))
 		gt_strings_add(typing->found, whole);
-	free(whole);
 }
 
 static void offer_all(const struct typing *typing, const char *const *names, size_t count)
@@ -67,12 +67,11 @@ static void offer_vendors_names(const struct typing *typing)
 static void offer_metrics(struct typing *typing)
 {
 	const char *comma = strrchr(typing->word, ',');
-	struct gt_strings groups = {0};
+	GT_AUTO_STRINGS struct gt_strings groups = {0};
 
 	typing->kept = comma ? (size_t)(comma + 1 - typing->word) : 0;
 	gt_groups_list(&groups);
 	offer_all(typing, (const char *const *)groups.items, groups.count);
-	gt_strings_free(&groups);
 	offer_catalog(typing, gt_catalog_open(NULL));
 	if (strlen(typing->word + typing->kept) >= SHORTEST_VENDOR_PREFIX)
 		offer_vendors_names(typing);
@@ -81,8 +80,8 @@ static void offer_metrics(struct typing *typing)
 /* The help of an option such as --format starts with its choices: "table, csv or json; ...". */
 static void offer_listed(const struct typing *typing, const char *help)
 {
-	char *list = gt_strndup(help, strcspn(help, ";:"));
-	struct gt_strings words = {0};
+	GT_AUTO_FREE char *list = gt_strndup(help, strcspn(help, ";:"));
+	GT_AUTO_STRINGS struct gt_strings words = {0};
 
 	for (char *open; (open = strchr(list, '('));)
 		memset(open, ' ', strcspn(open, ")") + (strchr(open, ')') != NULL));
@@ -90,8 +89,6 @@ static void offer_listed(const struct typing *typing, const char *help)
 	GT_EACH(word, words)
 		if (!gt_same(*word, "or"))
 			offer(typing, "", *word);
-	gt_strings_free(&words);
-	free(list);
 }
 
 static void offer_values(struct typing *typing, const struct gt_option *option)

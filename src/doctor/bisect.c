@@ -99,14 +99,13 @@ static void narrow(struct search *search, const struct gt_strings *names)
 			return;
 	copy_list(&needed, names);
 	for (size_t i = names->count; i-- && needed.count > 2 && !search->stopped;) {
-		struct gt_strings others = {0};
+		GT_AUTO_STRINGS struct gt_strings others = {0};
 
 		GT_EACH(name, needed)
 			if (!gt_same(*name, names->items[i]))
 				gt_strings_add(&others, *name);
 		if (fails_with_metrics(search, &others))
 			copy_list(&needed, &others);
-		gt_strings_free(&others);
 	}
 	gt_strings_free(&needed);
 }
@@ -114,7 +113,7 @@ static void narrow(struct search *search, const struct gt_strings *names)
 static void narrow_metrics(struct search *search)
 {
 	const struct gt_strings *all = &search->planned.recorder.run.metrics;
-	struct gt_strings counters = {0};
+	GT_AUTO_STRINGS struct gt_strings counters = {0};
 
 	if (all->count > 1)
 		narrow(search, all);
@@ -132,13 +131,12 @@ static void narrow_metrics(struct search *search)
 		narrow(search, &counters);
 		break;
 	}
-	gt_strings_free(&counters);
 }
 
 static void narrow_devices(struct search *search)
 {
 	struct gt_machine *machine = &search->planned.targets.machine;
-	struct gt_strings numbers = {0};
+	GT_AUTO_STRINGS struct gt_strings numbers = {0};
 
 	GT_EACH(backend, search->planned.targets.backends)
 		gt_backend_probe(*backend, machine);
@@ -154,7 +152,6 @@ static void narrow_devices(struct search *search)
 		if (fails(search, &request))
 			break;
 	}
-	gt_strings_free(&numbers);
 }
 
 static void narrow_passes(struct search *search)
@@ -169,12 +166,13 @@ static void narrow_passes(struct search *search)
 static void conclude(struct search *search)
 {
 	struct gt_bisection *bisection = search->bisection;
+	GT_AUTO(gt_trial_free)
 	struct gt_trial known = {.locate = gt_run_has_crashed(&search->failure.file->run)};
 	struct gt_text text = {0};
 
 	locate(search, &search->failure, &search->request);
 
-	char *ending = gt_trial_ending(&search->failure);
+	GT_AUTO_FREE char *ending = gt_trial_ending(&search->failure);
 
 	bisection->code = "smallest-recipe";
 	bisection->smallest = gt_recipe_of(&search->request);
@@ -186,23 +184,20 @@ static void conclude(struct search *search)
 			 &(struct gt_step){gt_strdup(bisection->smallest), gt_trial_ending(&known),
 					   gt_run_exit_status(&known.file->run) != 0, true});
 
-	char *meaning = gt_known_kernel_meaning(&known);
+	GT_AUTO_FREE char *meaning = gt_known_kernel_meaning(&known);
 
 	/* The step has said how it ended. */
 	gt_text_add(&text, "T%.*s",
 		    (int)(known.file ? strcspn(meaning + 1, ":") : strlen(meaning + 1)),
 		    meaning + 1);
 	bisection->conclusion = text.data;
-	gt_trial_free(&known);
-	free(meaning);
-	free(ending);
 }
 
 /* Whether the program fails by itself. Otherwise its time sets the limit for the other runs. */
 static bool fails_unprofiled(struct search *search, struct gt_request request)
 {
 	struct gt_bisection *bisection = search->bisection;
-	struct gt_trial trial = {.bare = true};
+	GT_AUTO(gt_trial_free) struct gt_trial trial = {.bare = true};
 
 	request.limits.timeout_ns =
 		request.limits.timeout_ns ? request.limits.timeout_ns : UNPROFILED_LIMIT_NS;
@@ -224,7 +219,6 @@ static bool fails_unprofiled(struct search *search, struct gt_request request)
 			"cause: it %s",
 			bisection->steps.items[0].outcome);
 	}
-	gt_trial_free(&trial);
 	return failed;
 }
 

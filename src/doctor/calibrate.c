@@ -170,9 +170,10 @@ int gt_calibrator_record(struct gt_calibrator *calibrator, struct gt_ledger *led
 {
 	const struct gt_device *device = &calibrator->device;
 	const char *mode = gt_mode_names[calibrator->trial.file->run.mode];
-	char *text = gt_format("calibrate %s (%s, %s)", device->name ? device->name : device->key,
-			       calibrator->source.backend, mode);
-	char *outcome = gt_calibrator_outcome(calibrator);
+	GT_AUTO_FREE char *text =
+		gt_format("calibrate %s (%s, %s)", device->name ? device->name : device->key,
+			  calibrator->source.backend, mode);
+	GT_AUTO_FREE char *outcome = gt_calibrator_outcome(calibrator);
 
 	calibrator->entry = gt_ledger_add_calibration(
 		ledger, device,
@@ -182,8 +183,6 @@ int gt_calibrator_record(struct gt_calibrator *calibrator, struct gt_ledger *led
 					       .outcome = outcome,
 					       .negative = gt_calibrator_is_negative(calibrator)},
 		&calibrator->findings);
-	free(outcome);
-	free(text);
 	return calibrator->entry < 0 ? -1 : 0;
 }
 

@@ -31,7 +31,7 @@ static void check_api_drivers(struct gt_machine *machine, const struct gt_backen
 		if (!package || reaches(machine, backend->name, device))
 			continue;
 
-		char *remedy =
+		GT_AUTO_FREE char *remedy =
 			gt_format("sudo apt install %s  # or your system's package", package);
 
 		gt_machine_report(machine,
@@ -41,14 +41,13 @@ static void check_api_drivers(struct gt_machine *machine, const struct gt_backen
 						      .remedy = remedy,
 						      .device = device->key},
 				  "no %s driver lists it", backend->api);
-		free(remedy);
 	}
 }
 
 static void check_loader(struct gt_machine *machine, const struct gt_backend *backend)
 {
 	const struct gt_loader *loader = backend->loader;
-	struct gt_strings found = {0};
+	GT_AUTO_STRINGS struct gt_strings found = {0};
 	char *remedy =
 		gt_format("sudo apt install %s  # or your system's package", loader->package);
 
@@ -77,42 +76,37 @@ static void check_loader(struct gt_machine *machine, const struct gt_backend *ba
 				  loader->variables[i], backend->api);
 		free(remedy);
 	}
-	gt_strings_free(&found);
 }
 
 /* pci.ids has a line for each vendor, and below it an indented one for each of its devices. */
 static char *name_in(const char *ids, const char *vendor, const char *product)
 {
-	char *vendor_line = gt_format("\n%s  ", vendor), *line = gt_format("\n\t%s  ", product);
+	GT_AUTO_FREE char *vendor_line = gt_format("\n%s  ", vendor),
+			  *line = gt_format("\n\t%s  ", product);
 	const char *at = strstr(ids, vendor_line);
 	char *name = NULL;
 
 	while (at && !name && (at = strchr(at + 1, '\n')) && (at[1] == '\t' || at[1] == '#'))
 		if (gt_starts_with(at, line))
 			name = gt_strndup(at + strlen(line), strcspn(at + strlen(line), "\n"));
-	free(line);
-	free(vendor_line);
 	return name;
 }
 
 static void name_device(const struct gt_machine *machine, struct gt_device *device)
 {
 	static const char *const lists[] = {"/usr/share/misc/pci.ids", "/usr/share/hwdata/pci.ids"};
-	char *vendor = gt_machine_attribute(machine, device->key, "vendor");
-	char *product = gt_machine_attribute(machine, device->key, "device");
+	GT_AUTO_FREE char *vendor = gt_machine_attribute(machine, device->key, "vendor");
+	GT_AUTO_FREE char *product = gt_machine_attribute(machine, device->key, "device");
 	bool has_ids =
 		vendor && product && gt_starts_with(vendor, "0x") && gt_starts_with(product, "0x");
 
 	for (size_t i = 0; has_ids && !device->name && i < GT_COUNT(lists); i++) {
-		char *ids = gt_file_read(lists[i], PCI_IDS_LIMIT, NULL);
+		GT_AUTO_FREE char *ids = gt_file_read(lists[i], PCI_IDS_LIMIT, NULL);
 
 		device->name = ids ? name_in(ids, vendor + 2, product + 2) : NULL;
-		free(ids);
 	}
 	if (has_ids && !device->name)
 		device->name = gt_format("PCI device %s:%s", vendor + 2, product + 2);
-	free(product);
-	free(vendor);
 }
 
 static bool has_fault(const struct gt_machine *machine, const struct gt_device *device)
@@ -125,29 +119,24 @@ static bool has_fault(const struct gt_machine *machine, const struct gt_device *
 
 static void check_pci_device(struct gt_machine *machine, struct gt_device *device)
 {
-	char *driver = gt_machine_driver(machine, device->key);
-	char *folder = gt_format("%s/bus/pci/devices/%s", machine->sysfs, device->key);
-	char *remedy =
+	GT_AUTO_FREE char *driver = gt_machine_driver(machine, device->key);
+	GT_AUTO_FREE char *folder = gt_format("%s/bus/pci/devices/%s", machine->sysfs, device->key);
+	GT_AUTO_FREE char *remedy =
 		gt_format("lspci -ks %s  # names the modules that could drive it", device->key);
 	struct gt_finding finding = {.level = GT_WARNING, .device = device->key};
-	struct gt_strings nodes = {0};
+	GT_AUTO_STRINGS struct gt_strings nodes = {0};
 
 	gt_device_note(device, "driver", driver);
 	gt_glob_under(&nodes, folder, "drm/renderD*");
 	if (nodes.count && !has_fault(machine, device) && !reaches(machine, NULL, device)) {
-		char *node = gt_format("/dev/dri/%s", basename(nodes.items[0]));
+		GT_AUTO_FREE char *node = gt_format("/dev/dri/%s", basename(nodes.items[0]));
 
 		gt_machine_check_node(machine, finding, node, "--device /dev/dri");
-		free(node);
 	}
 	finding.code = "no-driver";
 	finding.remedy = remedy;
 	if (!driver && !reaches(machine, NULL, device))
 		gt_machine_report(machine, finding, "no kernel driver is bound to it");
-	gt_strings_free(&nodes);
-	free(remedy);
-	free(folder);
-	free(driver);
 }
 
 static void check_surroundings(struct gt_machine *machine)
@@ -171,7 +160,7 @@ static void check_surroundings(struct gt_machine *machine)
 	if (!gt_machine_is_container(machine))
 		return;
 
-	struct gt_text remedy = {0};
+	GT_AUTO_TEXT struct gt_text remedy = {0};
 
 	gt_text_add(&remedy, "start it with");
 	GT_EACH_BACKEND(backend)
@@ -181,7 +170,6 @@ static void check_surroundings(struct gt_machine *machine)
 	gt_machine_add_finding(machine, GT_INFO, NULL, "container",
 			       "this is a container, which can use only the GPUs that it was given",
 			       remedy.data);
-	free(remedy.data);
 }
 
 void gt_examine(struct gt_machine *machine, int64_t limit_ns)

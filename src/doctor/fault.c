@@ -23,15 +23,12 @@ char *gt_trial_ending(const struct gt_trial *trial)
 {
 	const struct gt_run *run = &trial->file->run;
 	const char *place = gt_pairs_get(&run->settings, GT_SETTING_PLACE);
-	char *ending = gt_run_ending_text(run), *words = gt_fit(trial->last_words, 200);
+	GT_AUTO_FREE char *ending = gt_run_ending_text(run),
+			  *words = gt_fit(trial->last_words, 200);
 	bool quotes = *words && gt_run_exit_status(run);
-	char *text =
-		gt_format("%s%s%s%s%s%s", ending, place ? " " : "", place ? place : "",
-			  quotes ? ", saying \"" : "", quotes ? words : "", quotes ? "\"" : "");
 
-	free(words);
-	free(ending);
-	return text;
+	return gt_format("%s%s%s%s%s%s", ending, place ? " " : "", gt_or(place, ""),
+			 quotes ? ", saying \"" : "", quotes ? words : "", quotes ? "\"" : "");
 }
 
 /* A vendor's library may have crashed before our collector could say that it was there. */
@@ -131,16 +128,13 @@ char *gt_known_kernel_meaning(const struct gt_trial *trial)
 			"the known kernel runs well with the same recipe, so the fault is in the "
 			"program, or in something that only it brings out");
 
-	char *ending = gt_trial_ending(trial);
-	char *meaning =
-		gt_format("%s %s",
-			  result ? "the known kernel fails too, so this says nothing about your "
-				   "program: with the same recipe it"
-				 : "the known kernel could not be tried: its program",
-			  ending);
+	GT_AUTO_FREE char *ending = gt_trial_ending(trial);
 
-	free(ending);
-	return meaning;
+	return gt_format("%s %s",
+			 result ? "the known kernel fails too, so this says nothing about your "
+				  "program: with the same recipe it"
+				: "the known kernel could not be tried: its program",
+			 ending);
 }
 
 static char *try_known_kernel(struct gt_session *session)
@@ -192,7 +186,7 @@ void gt_session_diagnose(struct gt_session *session)
 		gt_text_add(&text, "it %s %s; ", gt_run_has_crashed(run) ? "crashed" : "hung",
 			    place);
 	if (backend_in_use(session, run)) {
-		char *meaning = try_known_kernel(session);
+		GT_AUTO_FREE char *meaning = try_known_kernel(session);
 
 		gt_text_add(
 			&text,
@@ -203,7 +197,6 @@ void gt_session_diagnose(struct gt_session *session)
 				? "--locate names the function in which the program crashes, and "
 				: "",
 			gt_pairs_get(&run->settings, GT_SETTING_RECIPE));
-		free(meaning);
 	} else {
 		gt_text_add(&text,
 			    "neither a GPU API nor our collector was seen in it, so the fault is "

@@ -34,17 +34,15 @@ static enum owner owner_of(const struct gt_yaml *libraries, const char *file)
 
 static char *frame_text(const char *file, const char *symbol)
 {
-	char *brief = gt_name_shorten(symbol, 60);
+	GT_AUTO_FREE char *brief = gt_name_shorten(symbol, 60);
 	char *text = gt_format("%s%s%s", brief, *symbol ? " in " : "", file);
-
-	free(brief);
 
 	return text;
 }
 
 static struct reading read_stack(const struct gt_yaml *libraries, const char *stack)
 {
-	struct gt_strings frames = {0};
+	GT_AUTO_STRINGS struct gt_strings frames = {0};
 	struct reading reading = {0};
 
 	gt_strings_split(&frames, stack, "\n");
@@ -57,9 +55,8 @@ static struct reading read_stack(const struct gt_yaml *libraries, const char *st
 		if (reading.owner || !owner || gt_same(file, GT_MAIN_THREAD))
 			continue;
 		reading.owner = owner;
-		reading.frame = frame_text(file, symbol ? symbol : "");
+		reading.frame = frame_text(file, gt_or(symbol, ""));
 	}
-	gt_strings_free(&frames);
 	return reading;
 }
 

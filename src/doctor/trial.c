@@ -23,14 +23,12 @@ static char *path_in(const struct gt_trial *trial, const char *name)
 /* Each trial reads the same input, where that is a file. */
 static void redirect(const struct gt_trial *trial)
 {
-	char *log = path_in(trial, "log"), *input = realpath("/proc/self/fd/0", NULL);
+	GT_AUTO_FREE char *log = path_in(trial, "log"), *input = realpath("/proc/self/fd/0", NULL);
 	struct stat file;
 	bool is_file = input && fstat(STDIN_FILENO, &file) == 0 && S_ISREG(file.st_mode);
 
 	dup2(open(is_file ? input : "/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 	dup2(open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), STDERR_FILENO);
-	free(input);
-	free(log);
 }
 
 _Noreturn static void perform(const struct gt_trial *trial, struct gt_request request)
@@ -113,8 +111,9 @@ int gt_trial_finish(struct gt_trial *trial)
 	if (!wait_for(trial))
 		return gt_fail("interrupted");
 
-	char *log = path_in(trial, "log"), *run = path_in(trial, RUN_FILE);
-	char *path = path_in(trial, "refusal"), *refusal = gt_file_read(path, 65536, NULL);
+	GT_AUTO_FREE char *log = path_in(trial, "log"), *run = path_in(trial, RUN_FILE);
+	GT_AUTO_FREE char *path = path_in(trial, "refusal"),
+			  *refusal = gt_file_read(path, 65536, NULL);
 
 	trial->last_words = last_line(log);
 	if (refusal)
@@ -123,10 +122,6 @@ int gt_trial_finish(struct gt_trial *trial)
 		gt_error_set("the session ended with no run; %s", trial->last_words);
 	else
 		trial->file = gt_runfile_open(run);
-	free(refusal);
-	free(path);
-	free(run);
-	free(log);
 	return trial->file ? 0 : -1;
 }
 

@@ -59,7 +59,7 @@ static void declare_blind(struct gt_check *check, const struct gt_yaml *subject)
 	const char *why = gt_yaml_text(subject, "blind");
 
 	decide(check, GT_BLIND,
-	       gt_strdup(why ? why : "its answer needs a time or size that is not known"));
+	       gt_strdup(gt_or(why, "its answer needs a time or size that is not known")));
 }
 
 static void compare(struct gt_check *check, const struct gt_value *value)
@@ -200,8 +200,7 @@ static void read_row(struct gt_calibrator *calibrator, const struct gt_summary *
 	}
 }
 
-/* One failure fails a metric. It passes only on a kernel for which a dead counter would be wrong.
- */
+/* One failure fails a metric. It passes only where a dead counter would be wrong. */
 static void judge_metric(struct gt_calibrator *calibrator, const char *name)
 {
 	const struct gt_check *decisive = NULL;
@@ -226,12 +225,12 @@ static void judge_metric(struct gt_calibrator *calibrator, const char *name)
 	if (!decisive || (verdict == GT_BLIND && decisive->kernel))
 		return;
 
-	char *why = verdict == GT_FAIL ? gt_format("on the kernel %s, %s",
-						   decisive->kernel->data->key, decisive->why)
-				       : gt_strdup(decisive->why);
+	GT_AUTO_FREE char *why = verdict == GT_FAIL
+					 ? gt_format("on the kernel %s, %s",
+						     decisive->kernel->data->key, decisive->why)
+					 : gt_strdup(decisive->why);
 
 	gt_calibration_set(&calibrator->findings, name, gt_verdict_names[verdict], why);
-	free(why);
 }
 
 /* Gives the counters of each metric that has this verdict a verdict of their own. */
@@ -247,7 +246,6 @@ static void judge_counters(struct gt_calibrator *calibrator, const struct gt_run
 
 		if (!catalog || !finding || !gt_same(finding->verdict, gt_verdict_names[verdict]))
 			continue;
-
 		if (gt_bind_metric(&bound, run, source, catalog, *name) == 0)
 			GT_EACH(input, bound.formula.inputs)
 				if (gt_input_is_counter(input))

@@ -36,7 +36,7 @@ struct gt_collect_device {
 };
 
 /* How long a shape's launches have lately taken. It belongs to untimed.c. */
-struct gt_durations {
+struct gt_recent_times {
 	uint32_t timed;
 	double mean_ns, variance;
 };
@@ -52,7 +52,7 @@ struct gt_collect_shape {
 	bool uncounted;      /* the user wants only its times */
 	bool never_count;    /* it may wait for another process, so it must not run alone */
 	bool has_resources;
-	struct gt_durations durations;
+	struct gt_recent_times recent;
 	/* The rest belongs to the launch budget. */
 	uint64_t *counted; /* for each pass */
 	uint64_t useful_counts_seen, launches_waited;

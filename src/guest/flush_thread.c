@@ -93,8 +93,7 @@ void gt_flush_thread_add(struct gt_flushable *flushable)
 	if (has_signal && !running)
 		__atomic_store_n(&running, start_thread(), __ATOMIC_RELEASE);
 	pthread_mutex_unlock(&lock);
-	/* Each time, so that it runs before the handlers with which this driver takes itself apart.
-	 */
+	/* Each time, so that it runs before this driver's own exit handlers. */
 	atexit(at_exit);
 }
 

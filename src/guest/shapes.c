@@ -88,7 +88,6 @@ static void apply_filters(struct gt_collect_shape *shape)
 {
 	struct gt_collect_name *name = shape->name;
 	regex_t *const *filters = gt_collector.filters;
-
 	gt_config_refresh();
 	if (shape->generation == gt_collector.generation)
 		return;

@@ -14,25 +14,25 @@
 /* The mean is that of about this many of the latest launches. */
 #define MEMORY 256
 
-void gt_durations_add(struct gt_durations *durations, int64_t duration_ns)
+void gt_recent_times_add(struct gt_recent_times *recent, int64_t duration_ns)
 {
-	double apart = (double)duration_ns - durations->mean_ns;
+	double apart = (double)duration_ns - recent->mean_ns;
 
-	durations->timed += durations->timed < MEMORY;
+	recent->timed += recent->timed < MEMORY;
 
-	double weight = 1 / (double)durations->timed;
+	double weight = 1 / (double)recent->timed;
 
-	durations->mean_ns += weight * apart;
-	durations->variance = (1 - weight) * (durations->variance + weight * apart * apart);
+	recent->mean_ns += weight * apart;
+	recent->variance = (1 - weight) * (recent->variance + weight * apart * apart);
 }
 
 static bool is_short_and_steady(const struct gt_duty_cycle *cycle,
-				const struct gt_durations *durations)
+				const struct gt_recent_times *recent)
 {
-	double allowed = MOST_VARIATION * durations->mean_ns;
+	double allowed = MOST_VARIATION * recent->mean_ns;
 
-	return durations->timed >= LEAST_TIMED && durations->variance <= allowed * allowed &&
-	       durations->mean_ns < (double)(BUDGET * cycle->stamp_ns);
+	return recent->timed >= LEAST_TIMED && recent->variance <= allowed * allowed &&
+	       recent->mean_ns < (double)(BUDGET * cycle->stamp_ns);
 }
 
 static void begin(struct gt_duty_cycle *cycle, bool paused, int64_t length_ns)
@@ -51,17 +51,17 @@ static int64_t pause_ns(struct gt_duty_cycle *cycle)
 	return (int64_t)(STRETCH_NS * excess * (0.5 + (double)rand_r(&cycle->seed) / RAND_MAX));
 }
 
-bool gt_duty_cycle_skips(struct gt_duty_cycle *cycle, const struct gt_durations *durations,
+bool gt_duty_cycle_skips(struct gt_duty_cycle *cycle, const struct gt_recent_times *recent,
 			 int64_t now_ns)
 {
 	/* A program enqueues far ahead, so turns go by the device's time, not that of calls. */
 	int64_t step_ns =
-		(now_ns > cycle->due_ns ? now_ns - cycle->due_ns : 0) + (int64_t)durations->mean_ns;
-	bool may = is_short_and_steady(cycle, durations);
+		(now_ns > cycle->due_ns ? now_ns - cycle->due_ns : 0) + (int64_t)recent->mean_ns;
+	bool may = is_short_and_steady(cycle, recent);
 
 	cycle->due_ns += step_ns;
 	cycle->elapsed_ns += step_ns;
-	if (!durations->timed) {
+	if (!recent->timed) {
 		begin(cycle, false, FIRST_STRETCH_NS);
 	} else if (cycle->elapsed_ns > cycle->length_ns) {
 		int64_t paused = cycle->in_pause ? 0 : pause_ns(cycle);
@@ -85,8 +85,7 @@ void gt_place_untimed(struct gt_record_launch *launches, size_t count, int64_t f
 	if (!count || end_ns <= to_ns || to_ns <= launches->start_ns)
 		return;
 
-	/* They run quicker with no stamps. A sampler's rates are for the timed duration, which
-	 * stays. */
+	/* They run quicker untimed, but a sampler's rates are for the timed duration. */
 	int64_t first_ns = launches->start_ns;
 	double scale = (double)(to_ns - first_ns) / (double)(end_ns - first_ns);
 

@@ -16,9 +16,9 @@ struct gt_duty_cycle {
 	unsigned seed;
 };
 
-void gt_durations_add(struct gt_durations *durations, int64_t duration_ns);
+void gt_recent_times_add(struct gt_recent_times *recent, int64_t duration_ns);
 /* Call for each launch: whether it may go untimed. */
-bool gt_duty_cycle_skips(struct gt_duty_cycle *cycle, const struct gt_durations *durations,
+bool gt_duty_cycle_skips(struct gt_duty_cycle *cycle, const struct gt_recent_times *recent,
 			 int64_t now_ns);
 
 /*

@@ -24,8 +24,8 @@ static struct names names_open(void)
 /* In lower case, with its words run together and those that say nothing left out. */
 static char *essence(const struct names *names, const char *name)
 {
-	char *lower = gt_strdup(name);
-	struct gt_strings words = {0};
+	GT_AUTO_FREE char *lower = gt_strdup(name);
+	GT_AUTO_STRINGS struct gt_strings words = {0};
 	struct gt_text text = {0};
 
 	gt_lowercase(lower);
@@ -38,19 +38,16 @@ static char *essence(const struct names *names, const char *name)
 		if (!ignored)
 			gt_text_add(&text, "%s", *word + (gt_starts_with(*word, "rx") ? 2 : 0));
 	}
-	gt_strings_free(&words);
-	free(lower);
 	return gt_text_take(&text);
 }
 
 static bool means(const struct names *names, const char *name, const char *wanted,
 		  struct gt_nearest *nearest)
 {
-	char *short_name = essence(names, name);
+	GT_AUTO_FREE char *short_name = essence(names, name);
 	bool same = gt_same(short_name, wanted);
 
 	gt_nearest_offer(nearest, name);
-	free(short_name);
 	return same;
 }
 
@@ -83,7 +80,8 @@ char *gt_chip_lookup(const char *name)
 	struct names names = names_open();
 	struct gt_nearest nearest = {.wanted = name};
 	/* A target such as gfx90a:sramecc+:xnack- names its chip first. */
-	char *bare = gt_strndup(name, strcspn(name, ":")), *wanted = essence(&names, bare);
+	GT_AUTO_FREE char *bare = gt_strndup(name, strcspn(name, ":")),
+			  *wanted = essence(&names, bare);
 	char *chip = find_listed(&names, wanted, &nearest), *near = gt_nearest_take(&nearest);
 
 	gt_lowercase(bare);
@@ -91,10 +89,8 @@ char *gt_chip_lookup(const char *name)
 		chip = gt_strdup(bare);
 	if (!chip)
 		gt_error_set("unknown chip '%s'; %s%s%s`gputally list --chips` shows the names",
-			     name, near ? "did you mean " : "", near ? near : "", near ? "? " : "");
+			     name, near ? "did you mean " : "", gt_or(near, ""), near ? "? " : "");
 	free(near);
-	free(wanted);
-	free(bare);
 	gt_yaml_free(&names.root);
 	return chip;
 }
@@ -116,11 +112,9 @@ struct gt_strings gt_chip_products(const char *chip)
 
 char *gt_chip_product(const char *chip)
 {
-	struct gt_strings products = gt_chip_products(chip);
-	char *product = products.count ? gt_strdup(products.items[0]) : NULL;
+	GT_AUTO_STRINGS struct gt_strings products = gt_chip_products(chip);
 
-	gt_strings_free(&products);
-	return product;
+	return products.count ? gt_strdup(products.items[0]) : NULL;
 }
 
 void gt_chips_list(struct gt_strings *chips, const char *vendor)

@@ -28,7 +28,7 @@ static int check(const struct gt_definition *definition)
 
 	if (!name || !is_name(name))
 		return gt_fail("%s: '%s' cannot name a metric; use letters, digits, '_' and '.'",
-			       origin, name ? name : "");
+			       origin, gt_or(name, ""));
 	if (!definition->formula)
 		return definition->block && definition->event
 			       ? 0
@@ -78,7 +78,7 @@ void gt_definitions_free(struct gt_definitions *list)
 
 bool gt_definition_holds_on(const struct gt_definition *definition, const char *chip)
 {
-	struct gt_strings patterns = {0};
+	GT_AUTO_STRINGS struct gt_strings patterns = {0};
 	bool holds = !definition->chips;
 
 	if (definition->chips)
@@ -88,7 +88,6 @@ bool gt_definition_holds_on(const struct gt_definition *definition, const char *
 
 		holds |= (chip && fnmatch(*pattern + negated, chip, FNM_CASEFOLD) == 0) != negated;
 	}
-	gt_strings_free(&patterns);
 	return holds;
 }
 
@@ -176,7 +175,7 @@ void gt_definition_store(const struct gt_definition *definition, struct gt_pairs
 
 void gt_definitions_restore(const struct gt_pairs *settings, struct gt_catalog *catalog)
 {
-	struct gt_definitions list = {0};
+	GT_AUTO(gt_definitions_free) struct gt_definitions list = {0};
 
 	GT_EACH(setting, *settings) {
 		if (!gt_starts_with(setting->key, FORMULA_KEY))
@@ -184,7 +183,7 @@ void gt_definitions_restore(const struct gt_pairs *settings, struct gt_catalog *
 
 		const char *subject = setting->key + strlen(FORMULA_KEY);
 		const char *joint = strstr(subject, CHIPS_JOINT);
-		char *unit_key = gt_format(UNIT_KEY "%s", subject);
+		GT_AUTO_FREE char *unit_key = gt_format(UNIT_KEY "%s", subject);
 
 		*GT_PUSH(list) = (struct gt_definition){
 			.name = gt_strndup(subject, strcspn(subject, " ")),
@@ -192,9 +191,7 @@ void gt_definitions_restore(const struct gt_pairs *settings, struct gt_catalog *
 			.unit = gt_strdup(gt_pairs_get(settings, unit_key)),
 			.chips = joint ? gt_strdup(joint + strlen(CHIPS_JOINT)) : NULL,
 			.origin = gt_strdup("the run's formulas")};
-		free(unit_key);
 	}
 	if (list.count)
 		gt_definitions_apply(&list, catalog);
-	gt_definitions_free(&list);
 }

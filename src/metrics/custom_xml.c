@@ -87,15 +87,13 @@ static int include(struct reader *reader, const struct gt_tags *tags)
 		return gt_fail("%s:%zu: there may be %d includes at most", tags->path,
 			       tags->tag_line, MOST_INCLUDES);
 
-	char *path = gt_format("%.*s%s", slash && *name != '/' ? (int)(slash - tags->path + 1) : 0,
-			       tags->path, name);
-	char *text = gt_typed_read(path);
-	int failed = text ? read_text(reader, text, path)
-			  : gt_fail("%s:%zu: %s", tags->path, tags->tag_line, gt_error());
+	GT_AUTO_FREE char *path =
+		gt_format("%.*s%s", slash && *name != '/' ? (int)(slash - tags->path + 1) : 0,
+			  tags->path, name);
+	GT_AUTO_FREE char *text = gt_typed_read(path);
 
-	free(text);
-	free(path);
-	return failed;
+	return text ? read_text(reader, text, path)
+		    : gt_fail("%s:%zu: %s", tags->path, tags->tag_line, gt_error());
 }
 
 static int read_tag(struct reader *reader, const struct gt_tags *tags)
@@ -117,12 +115,11 @@ static int read_tag(struct reader *reader, const struct gt_tags *tags)
 
 static int read_text(struct reader *reader, const char *text, const char *path)
 {
-	struct gt_tags tags = {.at = text, .path = path, .line = 1};
+	GT_AUTO(gt_tags_free) struct gt_tags tags = {.at = text, .path = path, .line = 1};
 	int result;
 
 	while ((result = gt_tags_next(&tags)) > 0 && (result = read_tag(reader, &tags)) == 0)
 		;
-	gt_tags_free(&tags);
 	return result;
 }
 
@@ -154,12 +151,11 @@ int gt_definitions_read_xml(struct gt_definitions *list, const char *text, const
 	/* What is for all chips gives way to what is for one. */
 	for (int round = 0; round < 2; round++)
 		GT_EACH(element, reader.elements) {
-			char *chips = chips_of(element->name);
+			GT_AUTO_FREE char *chips = chips_of(element->name);
 
 			if (!failed && gt_starts_with(chips, "gfx") &&
 			    gt_same(chips, "gfx*") == !round)
 				failed = flatten(&reader, element, chips, 0, list);
-			free(chips);
 		}
 	GT_EACH(element, reader.elements) {
 		gt_definitions_free(&element->definitions);

@@ -14,18 +14,14 @@ struct reader {
 /* A list, or one text with slashes or commas, as a text with blanks. */
 static char *chips_of(const struct gt_yaml *node, const char *text)
 {
-	struct gt_strings chips = {0};
+	GT_AUTO_STRINGS struct gt_strings chips = {0};
 
 	if (text)
 		gt_strings_split(&chips, text, "/, ");
 	for (size_t i = 0; node && i < node->children.count; i++)
 		if (node->children.items[i].text)
 			gt_strings_add(&chips, node->children.items[i].text);
-
-	char *joined = chips.count ? gt_strings_join(&chips, " ") : NULL;
-
-	gt_strings_free(&chips);
-	return joined;
+	return chips.count ? gt_strings_join(&chips, " ") : NULL;
 }
 
 static const char *either(const struct gt_yaml *map, const char *key, const char *other_key)
@@ -37,7 +33,7 @@ static const char *either(const struct gt_yaml *map, const char *key, const char
 static int add(const struct reader *reader, const char *name, const struct gt_yaml *about,
 	       const struct gt_yaml *meaning, char *chips)
 {
-	char *origin = gt_format("%s:%zu", reader->path, meaning->line);
+	GT_AUTO_FREE char *origin = gt_format("%s:%zu", reader->path, meaning->line);
 	const struct gt_definition definition = {
 		.name = (char *)name,
 		.formula = meaning->text ? meaning->text
@@ -51,7 +47,6 @@ static int add(const struct reader *reader, const char *name, const struct gt_ya
 	};
 	int failed = gt_definitions_add(reader->list, &definition);
 
-	free(origin);
 	free(chips);
 	return failed;
 }
@@ -114,14 +109,10 @@ static int read_yaml(const struct reader *reader, const char *text)
 
 int gt_definitions_read(struct gt_definitions *list, const char *path)
 {
-	char *text = gt_typed_read(path);
+	GT_AUTO_FREE char *text = gt_typed_read(path);
 
 	if (!text)
 		return -1;
-
-	int failed = gt_tags_start(text) ? gt_definitions_read_xml(list, text, path)
-					 : read_yaml(&(struct reader){list, path}, text);
-
-	free(text);
-	return failed;
+	return gt_tags_start(text) ? gt_definitions_read_xml(list, text, path)
+				   : read_yaml(&(struct reader){list, path}, text);
 }

@@ -74,7 +74,7 @@ static struct gt_vector regroup(const struct gt_vector *vector, const struct gt_
 
 	struct gt_vector result = gt_vector_make(node->target_count);
 	gt_number *items = gt_vector_items(&result);
-	size_t *members = gt_alloc(result.count, sizeof(*members));
+	GT_AUTO_FREE size_t *members = gt_alloc(result.count, sizeof(*members));
 
 	for (size_t i = 0; i < vector->count; i++) {
 		size_t target = node->targets.items[i];
@@ -87,7 +87,6 @@ static struct gt_vector regroup(const struct gt_vector *vector, const struct gt_
 	}
 	for (size_t i = 0; node->reduction == GT_REDUCE_AVERAGE && i < result.count; i++)
 		items[i] /= (gt_number)members[i];
-	free(members);
 	return result;
 }
 

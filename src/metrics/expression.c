@@ -80,10 +80,9 @@ static int read_word(struct parser *parser, const char *const *words, size_t cou
 	peek(parser);
 
 	const char *start = parser->at;
-	char *word = read_name(parser);
+	GT_AUTO_FREE char *word = read_name(parser);
 	int position = gt_word_index(words, count, word);
 
-	free(word);
 	if (position < 0)
 		parser->at = start;
 	return position;
@@ -205,10 +204,9 @@ static struct gt_node *parse_accumulate(struct parser *parser)
 	if (resolution < 0)
 		return refuse(parser, node, "NONE, LOW_RES or HIGH_RES");
 	if (resolution) {
-		char *level = node->name;
+		GT_AUTO_FREE char *level = node->name;
 
 		node->name = gt_format("accumulate(%s,%s)", level, resolutions[resolution]);
-		free(level);
 	}
 	return node;
 }

@@ -180,10 +180,9 @@ static struct gt_bounds evaluate_part(struct gt_evaluator *evaluator, const char
 	void **tree = gt_map_slot(&evaluator->trees, text, length);
 
 	if (!*tree) {
-		char *formula = gt_strndup(text, length);
+		GT_AUTO_FREE char *formula = gt_strndup(text, length);
 
 		*tree = gt_expression_parse(formula);
-		free(formula);
 	}
 	return *tree ? walk(evaluator, *tree) : unknown;
 }
@@ -228,10 +227,9 @@ void gt_evaluator_free(struct gt_evaluator *evaluator)
 
 gt_number gt_fact(const struct gt_facts *facts, const char *formula)
 {
-	struct gt_evaluator evaluator = {.facts = facts};
+	GT_AUTO(gt_evaluator_free) struct gt_evaluator evaluator = {.facts = facts};
 	struct gt_bounds value = gt_evaluate(&evaluator, formula);
 
-	gt_evaluator_free(&evaluator);
 	return value.low == value.high ? value.low : NAN;
 }
 

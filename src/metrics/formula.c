@@ -130,7 +130,7 @@ static int expand(struct compiler *compiler, struct gt_node **place, const struc
 /* Whether the run has all that this formula for `metric` needs. */
 static bool is_in_run(struct compiler *compiler, const struct gt_metric *metric, const char *text)
 {
-	struct gt_formula formula = {0};
+	GT_AUTO(gt_formula_free) struct gt_formula formula = {0};
 	struct compiler trial = *compiler;
 	struct part part;
 
@@ -140,7 +140,6 @@ static bool is_in_run(struct compiler *compiler, const struct gt_metric *metric,
 		     trial.gaps == compiler->gaps && !formula.unsupported;
 
 	compiler->nodes_seen = trial.nodes_seen;
-	gt_formula_free(&formula);
 	return whole;
 }
 
@@ -210,11 +209,10 @@ static void apply_slice(struct compiler *compiler, const struct gt_node *node, s
 	size_t count = gt_shape_count(&part->shape);
 
 	if (!part->summed && part->shape.count && node->last >= count) {
-		char *why = gt_format("there is no instance %zu; they go from 0 to %zu", node->last,
-				      count - 1);
+		GT_AUTO_FREE char *why = gt_format(
+			"there is no instance %zu; they go from 0 to %zu", node->last, count - 1);
 
 		set_unsupported(compiler->formula, why);
-		free(why);
 	}
 	need_instances(compiler, part);
 	part->shape = (struct gt_shape){1, {{"INSTANCE", node->last - node->first + 1}}};
@@ -244,11 +242,11 @@ static int resolve_operator(struct compiler *compiler, struct gt_node *node, str
 	       right_count = gt_shape_count(&right.shape);
 
 	if (left_count != right_count && left_count > 1 && right_count > 1) {
-		char *why = gt_format("its formula joins %zu instances with %zu; reduce one side",
-				      left_count, right_count);
+		GT_AUTO_FREE char *why =
+			gt_format("its formula joins %zu instances with %zu; reduce one side",
+				  left_count, right_count);
 
 		set_unsupported(compiler->formula, why);
-		free(why);
 	}
 	compiler->formula->ratio |= node->symbol == '/' && right.varies;
 	compiler->formula->averaged |= node->symbol == '/' && right_count > 1;

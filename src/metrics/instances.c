@@ -25,11 +25,10 @@ static struct gt_metric *spelt(const struct gt_catalog *catalog, const char *nam
 		if (metric || start > length || !gt_starts_with(name, spelling->key))
 			continue;
 
-		char *other =
+		GT_AUTO_FREE char *other =
 			gt_format("%s%.*s", spelling->value, (int)(length - start), name + start);
 
 		metric = defined(catalog, other, strlen(other));
-		free(other);
 	}
 	return metric;
 }
@@ -123,7 +122,7 @@ static struct gt_metric *complete_event(struct gt_catalog *catalog, const char *
 			return imply(catalog, name, base, gt_strdup(base->name));
 	}
 
-	char *block = gt_strndup(name, length);
+	GT_AUTO_FREE char *block = gt_strndup(name, length);
 	int64_t event;
 	struct gt_metric *nameless =
 		gt_catalog_block(catalog, block) && gt_parse_count(name + length + 1, &event) == 0
@@ -133,7 +132,6 @@ static struct gt_metric *complete_event(struct gt_catalog *catalog, const char *
 	if (nameless)
 		gt_set_text(&nameless->unsupported,
 			    "only events that have a name can be counted, and this one has none");
-	free(block);
 	return nameless;
 }
 
@@ -170,11 +168,10 @@ void gt_instances_offer(struct gt_catalog *catalog, struct gt_nearest *nearest)
 		if (!ending || !(*metric)->event)
 			continue;
 
-		char *name = gt_format("%s%s", (*metric)->name, ending);
+		GT_AUTO_FREE char *name = gt_format("%s%s", (*metric)->name, ending);
 
 		if (!gt_same(name, nearest->wanted))
 			gt_nearest_offer(nearest, name);
-		free(name);
 	}
 }
 
@@ -185,10 +182,9 @@ void gt_instances_spell_out(struct gt_strings *names, const char *name)
 	if (node && node->kind == GT_NODE_SLICE && node->left->name &&
 	    node->last - node->first < MOST_SPELT_OUT) {
 		for (size_t i = node->first; i <= node->last; i++) {
-			char *one = gt_format("%s[%zu]", node->left->name, i);
+			GT_AUTO_FREE char *one = gt_format("%s[%zu]", node->left->name, i);
 
 			gt_strings_intern(names, one);
-			free(one);
 		}
 	} else {
 		gt_strings_intern(names, name);

@@ -57,11 +57,10 @@ static char *fill(const struct gt_meanings *meanings, const char *template,
 		}
 
 		const struct capture *capture = &captures[*++at - '1'];
-		char *word = gt_strndup(capture->start, capture->length);
+		GT_AUTO_FREE char *word = gt_strndup(capture->start, capture->length);
 		const char *words = gt_yaml_text(gt_yaml_child(&meanings->patterns, "words"), word);
 
 		gt_text_add(&text, "%s", words ? words : word);
-		free(word);
 	}
 	if (text.length)
 		*text.data = (char)toupper((unsigned char)*text.data);
@@ -89,11 +88,14 @@ static char *from_formula(const struct gt_meanings *meanings, struct gt_catalog 
 	const struct gt_node *inner = tree && tree->left && !tree->right ? tree->left : tree;
 	const char *name = inner ? inner->name : metric->accumulates;
 	struct gt_metric *base = name ? gt_catalog_find(catalog, name) : NULL;
-	const char *ending = !tree                          ? " Added up over the clocks."
-			     : tree->kind == GT_NODE_REDUCE ? reductions[tree->reduction]
-			     : tree == inner                ? ""
-							    : " Of the chosen instances alone.";
+	const char *ending = " Of the chosen instances alone.";
 
+	if (!tree)
+		ending = " Added up over the clocks.";
+	else if (tree->kind == GT_NODE_REDUCE)
+		ending = reductions[tree->reduction];
+	else if (tree == inner)
+		ending = "";
 	gt_expression_free(tree);
 	if (base && !base->foreign)
 		gt_meanings_describe(meanings, catalog, base);

@@ -44,7 +44,7 @@ static char *stem_of(const char *word)
 struct gt_search gt_search_make(const struct gt_meanings *meanings, const struct gt_strings *words)
 {
 	struct gt_search search = {0};
-	struct gt_strings parted = {0};
+	GT_AUTO_STRINGS struct gt_strings parted = {0};
 	struct gt_term term;
 
 	GT_EACH(word, *words)
@@ -57,7 +57,6 @@ struct gt_search gt_search_make(const struct gt_meanings *meanings, const struct
 			if (starts_word(term.also, word->stem))
 				*GT_PUSH(word->terms) = term;
 	}
-	gt_strings_free(&parted);
 	return search;
 }
 

@@ -71,11 +71,10 @@ static int read_value(struct gt_tags *tags, const char *key)
 			       tags->line, key);
 	advance(tags, quoted);
 
-	char *value = quoted ? read_until(tags, quote) : read_unquoted(tags);
+	GT_AUTO_FREE char *value = quoted ? read_until(tags, quote) : read_unquoted(tags);
 
 	advance(tags, quoted);
 	gt_pairs_set(&tags->attributes, key, value);
-	free(value);
 	return 0;
 }
 
@@ -90,7 +89,7 @@ static int read_attributes(struct gt_tags *tags)
 			return gt_fail("%s:%zu: a tag may have %d attributes at most", tags->path,
 				       tags->tag_line, GT_MOST_ATTRIBUTES);
 
-		char *key = read_until(tags, BLANKS "=><");
+		GT_AUTO_FREE char *key = read_until(tags, BLANKS "=><");
 		int failed = 0;
 
 		advance(tags, strspn(tags->at, " \t"));
@@ -98,7 +97,6 @@ static int read_attributes(struct gt_tags *tags)
 			advance(tags, 1 + strspn(tags->at + 1, " \t"));
 			failed = read_value(tags, key);
 		}
-		free(key);
 		if (failed)
 			return -1;
 	}

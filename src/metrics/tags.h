@@ -13,8 +13,7 @@
 struct gt_tags {
 	const char *at, *path;
 	size_t line;
-	/* Of the last tag. A closing one starts with '/'. #include "x" is a tag with the key
-	 * "file". */
+	/* Of the last tag. A closing one starts with '/'. #include "x" has the key "file". */
 	char *name;
 	size_t tag_line;
 	struct gt_pairs attributes;

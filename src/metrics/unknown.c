@@ -1,18 +1,18 @@
 #include "metrics/unknown.h"
 
-#include "base/text.h"
 #include "metrics/definitions.h"
 
 static int refuse(struct gt_nearest *nearest)
 {
 	const char *wanted = nearest->wanted;
-	struct gt_strings groups = {0};
+	GT_AUTO_STRINGS struct gt_strings groups = {0};
 
 	gt_groups_list(&groups);
 	GT_EACH(group, groups)
 		gt_nearest_offer(nearest, *group);
 
-	char *names = gt_nearest_take(nearest), *group_names = gt_strings_join(&groups, ", ");
+	GT_AUTO_FREE char *names = gt_nearest_take(nearest),
+			  *group_names = gt_strings_join(&groups, ", ");
 
 	if (names)
 		gt_error_set("unknown metric '%s'; did you mean %s?", wanted, names);
@@ -21,9 +21,6 @@ static int refuse(struct gt_nearest *nearest)
 			"unknown metric '%s'; give a portable metric, the vendor's own name for "
 			"a counter, or a group: %s",
 			wanted, group_names);
-	free(group_names);
-	free(names);
-	gt_strings_free(&groups);
 	return -1;
 }
 

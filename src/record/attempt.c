@@ -117,13 +117,12 @@ static void checkpoint_if_due(struct attempt *attempt, int64_t now)
 	if (now - session->started_ns < PROGRESS_AFTER_NS)
 		return;
 
-	char *text =
+	GT_AUTO_FREE char *text =
 		gt_format("gputally: %d:%02d, %s launches of %zu kernels", seconds / 60,
 			  seconds % 60, gt_grouped((uint64_t)session->intake.launch_count).text,
 			  session->recorder.run.kernels.count);
 
 	gt_progress_show(text);
-	free(text);
 }
 
 /* First notes where the processes with a collector are, or with none all of them. */
@@ -154,14 +153,13 @@ static void check_limits(struct gt_session *session, int64_t now)
 	if (limits->timeout_ns && now - session->started_ns >= limits->timeout_ns) {
 		cut_short(session, GT_ENDED_TIMEOUT);
 	} else if (stalled) {
-		char *name = gt_symbol_shorten(stalled->symbol, 80);
+		GT_AUTO_FREE char *name = gt_symbol_shorten(stalled->symbol, 80);
 
 		gt_run_notice(
 			&session->recorder.run, GT_ERROR, "stalled",
 			"a launch of %s did not end within %s. If it waits for another kernel or "
 			"process, name it in --never-count; if it is only slow, raise --stall",
 			name, gt_scaled(limits->stall_ns, "ns").text);
-		free(name);
 		cut_short(session, GT_ENDED_STALL);
 	} else if (ended_at && now - ended_at >= limits->linger_ns &&
 		   now - session->intake.last_record_ns >= limits->linger_ns) {
@@ -218,7 +216,7 @@ int gt_session_attempt(struct gt_session *session)
 		return -1;
 	gt_intake_checkpoint(&session->intake);
 
-	char *crash_file = gt_format("%s/stack", recorder->folder);
+	GT_AUTO_FREE char *crash_file = gt_format("%s/stack", recorder->folder);
 	const struct gt_program program = {.command = &request->command,
 					   .environment = &session->setup.environment,
 					   .mask = &session->program_mask,
@@ -238,6 +236,5 @@ int gt_session_attempt(struct gt_session *session)
 
 	if (stack)
 		*GT_PUSH(session->stacks) = stack;
-	free(crash_file);
 	return failed;
 }

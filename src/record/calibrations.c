@@ -22,10 +22,9 @@ static void apply_findings(struct gt_run *run, size_t source, const struct gt_ca
 			gt_pairs_set(&device->properties, "calibration",
 				     gt_exact(finding->entry).text);
 		} else if (gt_same(finding->verdict, "fail")) {
-			char *key = gt_format(GT_SOURCE_FAILED "%s", finding->name);
+			GT_AUTO_FREE char *key = gt_format(GT_SOURCE_FAILED "%s", finding->name);
 
 			gt_pairs_set_number(&run->sources.items[source].facts, key, finding->entry);
-			free(key);
 		}
 	}
 }
@@ -82,7 +81,7 @@ static void add_names(struct gt_text *text, const struct gt_strings *names, cons
 
 static void tell_standing(struct gt_run *run, const struct standing *standing, const char *where)
 {
-	struct gt_text text = {0};
+	GT_AUTO_TEXT struct gt_text text = {0};
 
 	add_names(&text, &standing->failed, "failed");
 	add_names(&text, &standing->unjudged, "not judged");
@@ -101,7 +100,6 @@ static void tell_standing(struct gt_run *run, const struct standing *standing, c
 			      standing->failed.count ? "calibration-failed" : "partly-calibrated",
 			      "in calibration %" PRId64 " of %s: %s%s", standing->entry, where,
 			      text.data, standing->passed.count ? "; the others passed" : "");
-	free(text.data);
 }
 
 static void consult(struct gt_ledger *ledger, struct gt_run *run, size_t position)
@@ -110,11 +108,12 @@ static void consult(struct gt_ledger *ledger, struct gt_run *run, size_t positio
 	const struct gt_device *device = &run->devices.items[source->device];
 	const struct gt_backend *backend = gt_backend_find(source->backend);
 	struct gt_catalog *catalog = source->chip ? gt_source_catalog(run, position) : NULL;
-	struct gt_calibration findings = {0};
+	GT_AUTO(gt_calibration_free) struct gt_calibration findings = {0};
 	struct standing standing = {0};
-	char *fingerprint = gt_fingerprint(device, source);
-	char *where = run->devices.count > 1 ? gt_format("device %" PRId64, device->index)
-					     : gt_strdup("this device");
+	GT_AUTO_FREE char *fingerprint = gt_fingerprint(device, source);
+	GT_AUTO_FREE char *where = run->devices.count > 1
+					   ? gt_format("device %" PRId64, device->index)
+					   : gt_strdup("this device");
 
 	if (ledger)
 		gt_ledger_calibration(ledger, fingerprint, gt_mode_names[run->mode], &findings);
@@ -127,11 +126,7 @@ static void consult(struct gt_ledger *ledger, struct gt_run *run, size_t positio
 	gt_strings_free(&standing.passed);
 	gt_strings_free(&standing.failed);
 	gt_strings_free(&standing.unjudged);
-	gt_calibration_free(&findings);
 	gt_catalog_close(catalog);
-
-	free(fingerprint);
-	free(where);
 }
 
 void gt_add_calibrations(struct gt_recorder *recorder)

@@ -17,7 +17,7 @@ void gt_control_add(struct gt_control *control, const char *key, const char *val
 
 static void add_never_count(struct gt_control *control, const char *chosen)
 {
-	struct gt_text usual = {0};
+	GT_AUTO_TEXT struct gt_text usual = {0};
 
 	GT_EACH_BACKEND(backend)
 		if ((*backend)->never_count)
@@ -25,16 +25,14 @@ static void add_never_count(struct gt_control *control, const char *chosen)
 				    (*backend)->never_count);
 	if (!chosen || *chosen)
 		gt_control_add(control, GT_CONFIG_NEVER_COUNT, chosen ? chosen : usual.data);
-	free(usual.data);
 }
 
 static void add_plan(struct gt_control *control, const struct gt_target *target,
 		     const char *device_key)
 {
-	char *subject = gt_format("%s %s", target->backend->name, device_key);
+	GT_AUTO_FREE char *subject = gt_format("%s %s", target->backend->name, device_key);
 
 	gt_control_add(control, GT_CONFIG_PLAN, subject);
-	free(subject);
 	GT_EACH(pass, target->plan.passes) {
 		gt_control_add(control, GT_CONFIG_PASS, gt_exact(pass->replays).text);
 		GT_EACH(counter, pass->counters)
@@ -70,7 +68,7 @@ void gt_control_add_request(struct gt_control *control, const struct gt_request 
 /* The space is reserved first, so that a full disk is an error and not a SIGBUS. */
 static int make_page(struct gt_control *control, const char *folder)
 {
-	char *path = gt_format("%s/" GT_CONTROL_FILE, folder);
+	GT_AUTO_FREE char *path = gt_format("%s/" GT_CONTROL_FILE, folder);
 	size_t size = sizeof(*control->page) + control->text.length + ROOM_FOR_CHANGES;
 	int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	void *page = MAP_FAILED;
@@ -84,7 +82,6 @@ static int make_page(struct gt_control *control, const char *folder)
 		*control = (struct gt_control){page, size, control->text};
 	if (descriptor >= 0)
 		close(descriptor);
-	free(path);
 	return control->page ? 0 : -1;
 }
 

@@ -30,7 +30,7 @@ static void add_plan(struct gt_run *run, size_t source, const struct gt_target *
 
 int gt_expected_write(const struct gt_targets *targets, const char *folder)
 {
-	char *path = gt_format(PATH_IN_FOLDER, folder);
+	GT_AUTO_FREE char *path = gt_format(PATH_IN_FOLDER, folder);
 	struct gt_writer writer;
 	struct gt_run run;
 
@@ -53,16 +53,14 @@ int gt_expected_write(const struct gt_targets *targets, const char *folder)
 	failed |= writer.failure != NULL;
 	free(writer.failure);
 	gt_run_free(&run);
-	free(path);
 	return failed ? -1 : 0;
 }
 
 struct gt_runfile *gt_expected_open(const char *folder)
 {
-	char *path = gt_format(PATH_IN_FOLDER, folder);
+	GT_AUTO_FREE char *path = gt_format(PATH_IN_FOLDER, folder);
 	struct gt_runfile *file = gt_runfile_open(path);
 
-	free(path);
 	return file;
 }
 

@@ -20,8 +20,7 @@
 
 int gt_expected_write(const struct gt_targets *targets, const char *folder);
 struct gt_runfile *gt_expected_open(const char *folder);
-/* Adds a device and its source to the run, with all that was expected of them. `chip` may be NULL.
- */
+/* Adds a device and its source to the run, with what was expected. `chip` may be NULL. */
 size_t gt_expected_source(const struct gt_run *expected, struct gt_run *run,
 			  const struct gt_device *device, const struct gt_backend *backend,
 			  const char *chip);

@@ -15,7 +15,8 @@ static bool read_relation(const char *name, struct relation *relation)
 	if (*name < '1' || *name > '9')
 		return false;
 
-	char *path = gt_format("/proc/%s/stat", name), *text = gt_file_read(path, 4096, NULL);
+	GT_AUTO_FREE char *path = gt_format("/proc/%s/stat", name),
+			  *text = gt_file_read(path, 4096, NULL);
 	/* The name before the state is in brackets, and may hold any character. */
 	const char *end = text ? strrchr(text, ')') : NULL;
 	bool readable = end && strlen(end) > strlen(") S ");
@@ -23,8 +24,6 @@ static bool read_relation(const char *name, struct relation *relation)
 	if (readable)
 		*relation = (struct relation){(pid_t)strtol(name, NULL, 10),
 					      (pid_t)strtol(end + strlen(") S "), NULL, 10)};
-	free(text);
-	free(path);
 	return readable;
 }
 

@@ -6,7 +6,6 @@
 #include "base/signals.h"
 #include "record/family.h"
 #include "record/progress.h"
-#include "run/model.h"
 
 #define EXIT_TIMED_OUT 124
 #define DEADLINE_GRACE_NS (2 * GT_NS_PER_S)

@@ -26,8 +26,7 @@ struct gt_launcher {
 /* On a failure the ending is what a shell would exit with, and there is nothing to close. */
 int gt_launcher_start(struct gt_launcher *launcher, const struct gt_program *program,
 		      const struct gt_supervision *limits);
-/* Waits for a signal, for at most this long. False once all of the program's processes have ended.
- */
+/* Waits for a signal, at most this long. False once all the program's processes have ended. */
 bool gt_launcher_wait(struct gt_launcher *launcher, int64_t ns);
 /* SIGTERM for them all, and SIGKILL after the grace. Gives their number. */
 size_t gt_launcher_end_family(struct gt_launcher *launcher);

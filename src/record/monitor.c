@@ -216,7 +216,6 @@ int gt_monitor_open(struct gt_monitor *monitor, const struct gt_monitor_request 
 	run->source = gt_strdup("gputally");
 	run->mode = GT_MODE_WATCH;
 	run->started = gt_strdup(gt_timestamp(time(NULL)).text);
-
 	*GT_PUSH(run->processes) = (struct gt_process){.pid = getpid(), .rank = GT_UNKNOWN};
 	monitor->accruals = gt_alloc(run->counters.count, sizeof(*monitor->accruals));
 	monitor->counts = gt_alloc(run->counters.count, sizeof(*monitor->counts));

@@ -91,8 +91,7 @@ static void explain_empty_run(struct gt_session *session)
 	if (run->kernels.count && filtered)
 		gt_run_notice(run, GT_WARNING, "filter-matched-nothing",
 			      "kernels ran, but none passed --kernel, --range, --skip, --count and "
-			      "--device; "
-			      "run without them to see what there is");
+			      "--device; run without them to see what there is");
 	else if (session->intake.attached.count)
 		gt_run_notice(run, GT_WARNING, "no-kernels",
 			      "the program started %s, but no kernel ran",

@@ -45,7 +45,7 @@ static struct gt_label count_or_all(int64_t count)
 
 static void add_metrics(struct gt_strings *words, const struct gt_counting *counting)
 {
-	char *metrics = gt_strings_join(&counting->metrics, ",");
+	GT_AUTO_FREE char *metrics = gt_strings_join(&counting->metrics, ",");
 
 	if (counting->per_kernel || counting->mode == GT_MODE_SAMPLE)
 		add_option(words, "-e", *metrics ? metrics : "default");
@@ -55,13 +55,12 @@ static void add_metrics(struct gt_strings *words, const struct gt_counting *coun
 		gt_strings_add(words, "--define");
 		*GT_PUSH(*words) = gt_format("%s=%s", definition->name, definition->formula);
 	}
-	free(metrics);
 }
 
 char *gt_recipe_of(const struct gt_request *request)
 {
 	const struct gt_counting *counting = &request->counting;
-	struct gt_strings words = {0};
+	GT_AUTO_STRINGS struct gt_strings words = {0};
 
 	add_metrics(&words, counting);
 	if (counting->per_kernel != GT_DEFAULT_PER_KERNEL)
@@ -81,11 +80,7 @@ char *gt_recipe_of(const struct gt_request *request)
 	add_option(&words, "--arch", request->where.arch);
 	GT_EACH(device, request->where.devices)
 		add_option(&words, "-d", *device);
-
-	char *recipe = gt_shell_line(&words);
-
-	gt_strings_free(&words);
-	return recipe;
+	return gt_shell_line(&words);
 }
 
 static void note(struct gt_run *run, const char *key, const char *value)
@@ -98,7 +93,7 @@ void gt_request_describe(const struct gt_request *request, struct gt_run *run)
 {
 	const struct gt_counting *counting = &request->counting;
 	const struct gt_filter *filter = &request->filter;
-	char *recipe = gt_recipe_of(request);
+	GT_AUTO_FREE char *recipe = gt_recipe_of(request);
 
 	run->source = gt_strdup("gputally");
 	run->mode = GT_MODE_EXACT;
@@ -120,5 +115,4 @@ void gt_request_describe(const struct gt_request *request, struct gt_run *run)
 	note(run, "range", filter->range);
 	note(run, GT_SETTING_RECIPE, recipe);
 	note(run, GT_SETTING_TRIAL, request->is_trial ? "yes" : NULL);
-	free(recipe);
 }

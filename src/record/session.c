@@ -8,7 +8,6 @@
 #include "record/conclusion.h"
 #include "record/expected.h"
 #include "record/recovery.h"
-#include "record/stacks/sampler.h"
 #include "run/timeline.h"
 
 int gt_session_open(struct gt_session *session, const struct gt_request *request)

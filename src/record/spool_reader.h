@@ -33,8 +33,7 @@ typedef void gt_record_handler(void *context, const struct gt_record *record);
 bool gt_spool_read(struct gt_spool_reader *reader, bool final, gt_record_handler *handle,
 		   void *context);
 
-/* Gives back the disk space of what has been read, as far as a second reading could do without it.
- */
+/* Frees the disk space of what has been read, but for what a recovery would need. */
 void gt_spool_trim(struct gt_spool_reader *reader);
 
 /* Checks that the body has the layout of its type, and finds its texts. */

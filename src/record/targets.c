@@ -4,7 +4,6 @@
 #include "base/names.h"
 #include "metrics/definitions.h"
 #include "metrics/formula.h"
-#include "run/model.h"
 
 static int check_pattern(const char *option, const char *pattern)
 {
@@ -29,10 +28,9 @@ static int choose_backends(struct gt_targets *targets, const char *named)
 		if (gt_same(left->name, named))
 			return gt_fail("this build has no %s back end: %s", named, left->why);
 
-	char *names = gt_backend_names();
+	GT_AUTO_FREE char *names = gt_backend_names();
 
 	gt_error_set("there is no back end '%s'; this build has: %s", named, names);
-	free(names);
 	return -1;
 }
 
@@ -56,14 +54,13 @@ static int choose_devices(struct gt_targets *targets, const struct gt_where *whe
 		    (targets->device_keys.count || text + 1 < wanted->items + wanted->count))
 			continue;
 
-		struct gt_text known = {0};
+		GT_AUTO_TEXT struct gt_text known = {0};
 
 		GT_EACH(device, machine->devices)
 			gt_text_add(&known, "%s%d (%s)", known.length ? ", " : "",
 				    (int)device->index, device->name ? device->name : device->key);
 		gt_error_set("there is no device %s; this machine has: %s", *text,
 			     known.length ? known.data : "none");
-		free(known.data);
 		return -1;
 	}
 	return 0;
@@ -112,6 +109,7 @@ static void add_targets(struct gt_targets *targets)
 static int check_names(struct gt_targets *targets, const struct gt_counting *counting,
 		       const struct gt_run *run)
 {
+	GT_AUTO(gt_catalog_set_free)
 	struct gt_catalog_set set = {.machine = &targets->machine,
 				     .definitions = &counting->definitions};
 
@@ -122,7 +120,6 @@ static int check_names(struct gt_targets *targets, const struct gt_counting *cou
 
 	GT_EACH(name, run->metrics)
 		failed = failed || gt_catalog_set_find(&set, *name) < 0;
-	gt_catalog_set_free(&set);
 	return failed ? -1 : 0;
 }
 

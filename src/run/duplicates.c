@@ -18,14 +18,10 @@ enum role {
 static bool runs_on(const struct gt_source *upper, const struct gt_source *lower)
 {
 	const char *list = gt_pairs_get(&upper->facts, GT_SOURCE_RUNS_ON);
-	struct gt_strings backends = {0};
+	GT_AUTO_STRINGS struct gt_strings backends = {0};
 
-	gt_strings_split(&backends, list ? list : "", " ");
-
-	bool found = gt_strings_find(&backends, lower->backend) >= 0;
-
-	gt_strings_free(&backends);
-	return found;
+	gt_strings_split(&backends, gt_or(list, ""), " ");
+	return gt_strings_find(&backends, lower->backend) >= 0;
 }
 
 static enum role role_of(const struct gt_run *run, size_t source)
@@ -45,18 +41,17 @@ static struct gt_key key_across_apis(struct gt_interner *texts, const struct gt_
 {
 	const struct gt_device *device = gt_source_device(run, kernel->key.source);
 	bool is_real = device->key && !gt_same(device->vendor, "software");
-	char *name = gt_name_demangle(kernel->symbol);
+	GT_AUTO_FREE char *name = gt_name_demangle(kernel->symbol);
 	struct gt_key key = {.source = gt_intern(texts, is_real ? device->key : "")};
 
 	key.name = (uint32_t)gt_intern(texts, name);
 	memcpy(key.work_items, kernel->key.work_items, sizeof(key.work_items));
-	free(name);
 	return key;
 }
 
 static int list_kernels(sqlite3 *database, const struct gt_run *run)
 {
-	struct gt_interner texts = {0};
+	GT_AUTO(gt_interner_free) struct gt_interner texts = {0};
 	struct gt_map *families = NULL;
 	int failed = gt_sql_script(
 		database, "CREATE TEMP TABLE candidates (kernel INTEGER PRIMARY KEY, family, role);"
@@ -70,7 +65,6 @@ static int list_kernels(sqlite3 *database, const struct gt_run *run)
 				    (int64_t)gt_map_number(&families, &key, sizeof(key), i),
 				    (int64_t)role_of(run, run->kernels.items[i].key.source));
 	}
-	gt_interner_free(&texts);
 	gt_map_free(&families, NULL);
 	return failed;
 }
@@ -132,7 +126,8 @@ static void take_resources(struct gt_kernel *lower, const struct gt_kernel *uppe
 static int pair_up(sqlite3 *database, struct gt_run *run)
 {
 	struct cursor upper = open_cursor(database, UPPER), lower = open_cursor(database, LOWER);
-	sqlite3_stmt *insert = gt_sql_prepare(database, "INSERT INTO duplicates VALUES (?, ?)");
+	GT_AUTO_SQL sqlite3_stmt *insert =
+		gt_sql_prepare(database, "INSERT INTO duplicates VALUES (?, ?)");
 	bool failed = !insert;
 
 	while (!failed && upper.state > 0 && lower.state > 0) {
@@ -148,7 +143,6 @@ static int pair_up(sqlite3 *database, struct gt_run *run)
 		if (order >= 0)
 			advance(&upper);
 	}
-	sqlite3_finalize(insert);
 	sqlite3_finalize(upper.rows);
 	sqlite3_finalize(lower.rows);
 	return failed || upper.state < 0 || lower.state < 0 ? -1 : 0;

@@ -1,5 +1,4 @@
-/* A launch that two collectors saw, since one API runs on the other, is kept once. For this room.
- */
+/* A launch that two collectors saw, since one API runs on the other, is kept once. */
 #ifndef GT_RUN_DUPLICATES_H
 #define GT_RUN_DUPLICATES_H
 

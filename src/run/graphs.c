@@ -56,7 +56,7 @@ int gt_drop_empty_graphs(sqlite3 *database)
 
 int64_t gt_visit_bare_graphs(sqlite3 *database, gt_graph_visitor *visit, void *context)
 {
-	sqlite3_stmt *row = gt_sql_prepare(
+	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_prepare(
 		database, "SELECT kernels, graph, kernel, process, range, graph_flags,"
 			  "  CASE WHEN timed = kernels THEN last_ns - first_ns END"
 			  "  FROM spans WHERE kernel NOT NULL");
@@ -73,6 +73,5 @@ int64_t gt_visit_bare_graphs(sqlite3 *database, gt_graph_visitor *visit, void *c
 		if (gt_sql_integer(row, 0) && visit(context, gt_sql_integer(row, 1), &launch))
 			break;
 	}
-	sqlite3_finalize(row);
 	return result ? -1 : count;
 }

@@ -49,12 +49,11 @@ int gt_check_integrity(sqlite3 *database, int descriptor)
 		if (!gt_sql_has_table(database, rules[i].partner))
 			continue;
 
-		char *query =
+		GT_AUTO_FREE char *query =
 			gt_format("SELECT EXISTS (SELECT 1 FROM %s WHERE %d AND (%s))",
 				  rules[i].table, file.st_size <= LARGEST_SCANNED, rules[i].fault);
 		int failed = gt_sql_number(database, query, &faults);
 
-		free(query);
 		if (failed || faults)
 			return failed ? -1 : gt_model_damaged(database, rules[i].table);
 	}

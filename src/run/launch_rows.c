@@ -1,6 +1,5 @@
 #include "run/launch_rows.h"
 
-#include "run/packed.h"
 #include "run/sql.h"
 
 #define BATCH 64
@@ -49,7 +48,7 @@ bool gt_launch_from_row(struct gt_launch *launch, sqlite3_stmt *row, const struc
 
 static sqlite3_stmt *prepare(sqlite3 *database, size_t count)
 {
-	struct gt_text text = {0};
+	GT_AUTO_TEXT struct gt_text text = {0};
 
 	/* To undo a whole statement that fails, SQLite would keep a second journal. */
 	gt_text_add(&text, "INSERT OR FAIL INTO launches (" GT_LAUNCH_COLUMNS ") VALUES ");
@@ -58,7 +57,6 @@ static sqlite3_stmt *prepare(sqlite3 *database, size_t count)
 
 	sqlite3_stmt *statement = gt_sql_prepare(database, text.data);
 
-	free(text.data);
 	return statement;
 }
 

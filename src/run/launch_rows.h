@@ -11,8 +11,7 @@
 	"id, kernel, process, sequence, queue, start_ns, duration_ns, range, flags, readings"
 #define GT_LAUNCH_COLUMN_COUNT 10
 
-/* From a row that starts with those columns. Its readings go into `packed`. False if it is damaged.
- */
+/* From a row that starts with those columns, with its readings in `packed`. False if damaged. */
 bool gt_launch_from_row(struct gt_launch *launch, sqlite3_stmt *row, const struct gt_run *run,
 			struct gt_packed *packed);
 

@@ -51,11 +51,10 @@ static void merge_ending(struct gt_merge *merge, const struct gt_runfile *file)
 		merge->recorder.run.ending_code = part->ending_code;
 	}
 	if (merge->failures++ < MOST_FAILURES_NAMED) {
-		char *ending = gt_run_ending_text(part);
+		GT_AUTO_FREE char *ending = gt_run_ending_text(part);
 
 		gt_run_notice(&merge->recorder.run, GT_WARNING, "part-failed",
 			      "the program of %s %s", basename(file->path), ending);
-		free(ending);
 	}
 }
 

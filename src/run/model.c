@@ -31,7 +31,6 @@ static void free_parts(struct gt_run *run)
 		free(process->name);
 		free(process->host);
 	}
-
 	GT_EACH(counter, run->counters) {
 		free(counter->name);
 		free(counter->unit);
@@ -59,7 +58,6 @@ void gt_run_free(struct gt_run *run)
 	free(run->notices.items);
 	free(run->source);
 	free(run->started);
-
 	gt_strings_free(&run->command);
 	gt_strings_free(&run->request);
 	gt_strings_free(&run->metrics);
@@ -169,7 +167,7 @@ size_t gt_run_counter(struct gt_run *run, const struct gt_counter *counter)
 		return (size_t)known;
 	*GT_PUSH(run->counters) = (struct gt_counter){
 		.name = gt_strdup(counter->name),
-		.unit = gt_strdup(counter->unit ? counter->unit : "count"),
+		.unit = gt_strdup(gt_or(counter->unit, "count")),
 		.dimensions = gt_strdup(counter->dimensions),
 		.source = counter->source,
 		.ratio = counter->ratio,
@@ -179,10 +177,9 @@ size_t gt_run_counter(struct gt_run *run, const struct gt_counter *counter)
 
 ptrdiff_t gt_run_find_counter(const struct gt_run *run, size_t source, const char *name)
 {
-	struct gt_text key = make_key(&(uint64_t){source}, 1, name);
+	GT_AUTO_TEXT struct gt_text key = make_key(&(uint64_t){source}, 1, name);
 	ptrdiff_t position = gt_map_position(run->counter_positions, key.data, key.length);
 
-	free(key.data);
 	return position;
 }
 
@@ -225,10 +222,9 @@ const struct gt_caveat *gt_run_find_caveat(const struct gt_run *run, size_t sour
 	if (!run->caveats.count)
 		return NULL;
 
-	struct gt_text key = caveat_key(source, kernel, name, on_missing);
+	GT_AUTO_TEXT struct gt_text key = caveat_key(source, kernel, name, on_missing);
 	ptrdiff_t position = gt_map_position(run->caveat_positions, key.data, key.length);
 
-	free(key.data);
 	return position < 0 ? NULL : &run->caveats.items[position];
 }
 

@@ -43,8 +43,7 @@ struct gt_process {
 /* Resources are GT_UNKNOWN where they are not known. */
 struct gt_kernel {
 	struct gt_key key;
-	/* The texts behind the key. The symbol is as the program has it, and the others may be
-	 * NULL. */
+	/* The texts behind the key. The symbol is the program's; the others may be NULL. */
 	const char *symbol, *variant, *caller;
 	int64_t registers, shared_bytes, scratch_bytes;
 };

@@ -22,7 +22,7 @@ struct join {
 /* A shape goes by the first of its kernels. */
 static int list_shapes(sqlite3 *database, const struct gt_run *run, bool foreign)
 {
-	struct gt_interner names = {0};
+	GT_AUTO(gt_interner_free) struct gt_interner names = {0};
 	struct gt_map *firsts = NULL;
 	int failed = gt_sql_script(
 		database, "CREATE TEMP TABLE shapes (kernel INTEGER PRIMARY KEY, shape, source)");
@@ -31,17 +31,15 @@ static int list_shapes(sqlite3 *database, const struct gt_run *run, bool foreign
 		struct gt_key key = run->kernels.items[i].key;
 
 		if (foreign) {
-			char *name = gt_name_demangle(run->kernels.items[i].symbol);
+			GT_AUTO_FREE char *name = gt_name_demangle(run->kernels.items[i].symbol);
 
 			key = gt_key_only(&key, GT_KEY_WORK_VOLUME | GT_KEY_GROUP_VOLUME);
 			key.name = (uint32_t)gt_intern(&names, name);
-			free(name);
 		}
 		failed = gt_sql_run(
 			database, "INSERT INTO shapes VALUES (?, ?, ?)", "iii", (int64_t)i,
 			(int64_t)gt_map_number(&firsts, &key, sizeof(key), i), (int64_t)key.source);
 	}
-	gt_interner_free(&names);
 	gt_map_free(&firsts, NULL);
 	return failed;
 }
@@ -81,19 +79,18 @@ static const char mismatches[] =
 
 static int report_mismatches(sqlite3 *database, struct gt_run *run)
 {
-	sqlite3_stmt *row = gt_sql_prepare(database, mismatches);
-	struct gt_text named = {0};
+	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_prepare(database, mismatches);
+	GT_AUTO_TEXT struct gt_text named = {0};
 	int64_t count = 0;
 	int result;
 
 	while ((result = gt_sql_step(row)) > 0 && count++ < MOST_NAMED) {
-		char *name =
+		GT_AUTO_FREE char *name =
 			gt_symbol_shorten(run->kernels.items[gt_sql_integer(row, 0)].symbol, 40);
 
 		gt_text_add(&named, "%s%s %" PRId64 " to %" PRId64 " times",
 			    named.length ? ", " : "", name, gt_sql_integer(row, 1),
 			    gt_sql_integer(row, 2));
-		free(name);
 	}
 	if (count)
 		gt_run_notice(run, GT_WARNING, "passes-differ",
@@ -101,8 +98,6 @@ static int report_mismatches(sqlite3 *database, struct gt_run *run)
 			      "not matched between passes; launch counts and times are those of "
 			      "the first pass",
 			      named.data, count > MOST_NAMED ? ", and more" : "");
-	free(named.data);
-	sqlite3_finalize(row);
 	return result < 0 ? -1 : 0;
 }
 

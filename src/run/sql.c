@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/shared/vocabulary.h"
 #include "base/text.h"
 
 #define BUSY_LIMIT_MS 20000
@@ -18,11 +17,10 @@ int gt_sql_fail(sqlite3 *database)
 sqlite3 *gt_sql_open(const char *path, int flags)
 {
 	/* SQLite gives names such as ":memory:" and "file:x" a meaning of their own. */
-	char *plain = gt_format("%s%s", *path == '/' ? "" : "./", path);
+	GT_AUTO_FREE char *plain = gt_format("%s%s", *path == '/' ? "" : "./", path);
 	sqlite3 *database = NULL;
 	int failed = sqlite3_open_v2(plain, &database, flags | SQLITE_OPEN_NOMUTEX, NULL);
 
-	free(plain);
 	if (failed) {
 		int cause = sqlite3_system_errno(database);
 
@@ -97,17 +95,13 @@ sqlite3_stmt *gt_sql_query(sqlite3 *database, const char *text, const char *type
 
 int gt_sql_run(sqlite3 *database, const char *text, const char *types, ...)
 {
-	sqlite3_stmt *statement = gt_sql_prepare(database, text);
+	GT_AUTO_SQL sqlite3_stmt *statement = gt_sql_prepare(database, text);
 	va_list values;
 
 	va_start(values, types);
 	gt_sql_bind(statement, types, values);
 	va_end(values);
-
-	int result = gt_sql_step(statement);
-
-	sqlite3_finalize(statement);
-	return result < 0 ? -1 : 0;
+	return gt_sql_step(statement) < 0 ? -1 : 0;
 }
 
 int gt_sql_rerun(sqlite3_stmt *statement, const char *types, ...)
@@ -126,32 +120,27 @@ int gt_sql_rerun(sqlite3_stmt *statement, const char *types, ...)
 
 int gt_sql_number(sqlite3 *database, const char *text, int64_t *number)
 {
-	sqlite3_stmt *statement = gt_sql_prepare(database, text);
+	GT_AUTO_SQL sqlite3_stmt *statement = gt_sql_prepare(database, text);
 	int result = gt_sql_step(statement);
 
 	*number = result > 0 ? gt_sql_integer(statement, 0) : GT_UNKNOWN;
-	sqlite3_finalize(statement);
 	return result < 0 ? -1 : 0;
 }
 
 bool gt_sql_has_table(sqlite3 *database, const char *name)
 {
-	sqlite3_stmt *row =
+	GT_AUTO_SQL sqlite3_stmt *row =
 		gt_sql_query(database, "SELECT 1 FROM sqlite_master WHERE name = ?", "t", name);
-	bool found = gt_sql_step(row) > 0;
 
-	sqlite3_finalize(row);
-	return found;
+	return gt_sql_step(row) > 0;
 }
 
 bool gt_sql_has_column(sqlite3 *database, const char *table, const char *name)
 {
-	sqlite3_stmt *row = gt_sql_query(
+	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_query(
 		database, "SELECT 1 FROM pragma_table_info(?) WHERE name = ?", "tt", table, name);
-	bool found = gt_sql_step(row) > 0;
 
-	sqlite3_finalize(row);
-	return found;
+	return gt_sql_step(row) > 0;
 }
 
 const char *gt_sql_text(sqlite3_stmt *statement, int column)

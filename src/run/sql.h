@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/memory.h"
 #include "base/shared/vocabulary.h"
 
 /* Flags of launches, for the text of a statement. */
@@ -40,5 +41,12 @@ bool gt_sql_has_column(sqlite3 *database, const char *table, const char *name);
 /* NULL and GT_UNKNOWN for an SQL NULL. The text holds until the next step. */
 const char *gt_sql_text(sqlite3_stmt *statement, int column);
 int64_t gt_sql_integer(sqlite3_stmt *statement, int column);
+
+static inline void gt_sql_finalize(sqlite3_stmt **statement)
+{
+	sqlite3_finalize(*statement);
+}
+
+#define GT_AUTO_SQL GT_AUTO(gt_sql_finalize)
 
 #endif

@@ -6,7 +6,7 @@
 static int copy_spans(struct gt_writer *writer, struct gt_timeline *timeline,
 		      const struct gt_positions *to)
 {
-	int64_t *frames = gt_alloc(timeline->frames.count, sizeof(*frames));
+	GT_AUTO_FREE int64_t *frames = gt_alloc(timeline->frames.count, sizeof(*frames));
 	int result = gt_timeline_rewind(timeline, GT_ANY_ORDER);
 	struct gt_span span;
 
@@ -27,14 +27,13 @@ static int copy_spans(struct gt_writer *writer, struct gt_timeline *timeline,
 			gt_write_span(writer, &span);
 		}
 	}
-	free(frames);
 	return result;
 }
 
 static int copy_links(struct gt_writer *writer, const struct gt_runfile *file,
 		      const struct gt_positions *to)
 {
-	sqlite3_stmt *row = gt_sql_prepare(
+	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_prepare(
 		file->database, "SELECT process, sequence, kernel, link FROM trace_links");
 	int result;
 
@@ -49,20 +48,18 @@ static int copy_links(struct gt_writer *writer, const struct gt_runfile *file,
 							  .kernel = to->kernels[kernel]},
 				      gt_sql_integer(row, 3));
 	}
-	sqlite3_finalize(row);
 	return result;
 }
 
 static int copy_threads(struct gt_writer *writer, const struct gt_runfile *file)
 {
-	sqlite3_stmt *row =
+	GT_AUTO_SQL sqlite3_stmt *row =
 		gt_sql_prepare(file->database, "SELECT pid, thread, name FROM trace_threads");
 	int result;
 
 	while ((result = gt_sql_step(row)) > 0)
 		gt_write_thread(writer, gt_sql_integer(row, 0), gt_sql_integer(row, 1),
 				gt_sql_text(row, 2));
-	sqlite3_finalize(row);
 	return result;
 }
 

@@ -23,7 +23,7 @@ bool gt_writer_goes_on(struct gt_writer *writer, bool failed)
 int gt_writer_create(struct gt_writer *writer, struct gt_run *run, const char *path, bool bulk)
 {
 	/* The journal guards against our own death. That of the machine is not worth an fsync. */
-	char *script = gt_format(
+	GT_AUTO_FREE char *script = gt_format(
 		"PRAGMA synchronous = OFF; PRAGMA page_size = %d; BEGIN;"
 		"PRAGMA application_id = %d; PRAGMA user_version = %d; %s; %s; COMMIT; BEGIN",
 		bulk ? LARGE_PAGE : SMALL_PAGE, GT_RUNFILE_APPLICATION, GT_RUNFILE_VERSION,
@@ -34,19 +34,17 @@ int gt_writer_create(struct gt_writer *writer, struct gt_run *run, const char *p
 	if (writer->database && gt_sql_script(writer->database, script) == 0)
 		writer->rows = gt_launch_rows_open(writer->database);
 	chmod(path, 0600);
-	free(script);
 	return writer->rows ? 0 : -1;
 }
 
 static int load_span_names(struct gt_writer *writer)
 {
-	sqlite3_stmt *row =
+	GT_AUTO_SQL sqlite3_stmt *row =
 		gt_sql_prepare(writer->database, "SELECT text FROM trace_names ORDER BY id");
 	int result;
 
 	while ((result = gt_sql_step(row)) > 0 && gt_sql_text(row, 0))
 		gt_intern(&writer->span_names, gt_sql_text(row, 0));
-	sqlite3_finalize(row);
 	return result;
 }
 
@@ -131,12 +129,10 @@ void gt_write_mark(struct gt_writer *writer, const char *name, int64_t value)
 
 int64_t gt_writer_mark(struct gt_writer *writer, const char *name)
 {
-	sqlite3_stmt *row =
+	GT_AUTO_SQL sqlite3_stmt *row =
 		gt_sql_query(writer->database, "SELECT value FROM marks WHERE name = ?", "t", name);
-	int64_t value = gt_sql_step(row) > 0 ? gt_sql_integer(row, 0) : 0;
 
-	sqlite3_finalize(row);
-	return value;
+	return gt_sql_step(row) > 0 ? gt_sql_integer(row, 0) : 0;
 }
 
 void gt_writer_let_change(struct gt_writer *writer)

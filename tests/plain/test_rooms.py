@@ -34,7 +34,8 @@ def may_include(table, path, header):
         allowed = {"base", "backends/known", f"backends/{folders[0]}"}
     else:
         # The files beside host/ and collector/ go into both.
-        allowed = {SHARED, f"backends/{folders[0]}"} | ({"guest"} if "collector" in folders else set())
+        allowed = {SHARED, "backends/shared", f"backends/{folders[0]}"}
+        allowed |= {"guest"} if "collector" in folders else set()
         if "/host/" in header:
             return False
     return any(header.startswith(folder + "/") for folder in allowed)

@@ -150,7 +150,7 @@ static int64_t sampled_until(const struct gt_sampled_device *sampled)
 static void sample(struct gt_sampled_device *sampled)
 {
 	const struct gt_window_reader reader = {gt_sampled_device_take_window, sampled};
-	struct gt_sampler_process *feed = &sampled->sampler.feed;
+	struct gt_sampler_process *feed = &sampled->sampler.process;
 
 	sampled->program_started = true;
 	gt_device_sampler_start(&sampled->sampler, NULL, NULL, 5 * US, NULL);

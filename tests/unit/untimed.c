@@ -9,7 +9,7 @@
 
 struct program {
 	struct gt_duty_cycle cycle;
-	struct gt_durations durations;
+	struct gt_recent_times recent;
 	int64_t now_ns;
 };
 
@@ -18,17 +18,17 @@ static struct program start(void)
 	return (struct program){.cycle.stamp_ns = STAMP_NS, .now_ns = 1000 * GT_NS_PER_S};
 }
 
-/* Launches take the two durations in turn, and calls come `call_ns` apart. Gives those untimed. */
+/* Launches take the two recent in turn, and calls come `call_ns` apart. Gives those untimed. */
 static int64_t play(struct program *program, int64_t launches, int64_t even_ns, int64_t odd_ns,
 		    int64_t call_ns)
 {
 	int64_t untimed = 0;
 
 	for (int64_t i = 0; i < launches; i++, program->now_ns += call_ns) {
-		if (gt_duty_cycle_skips(&program->cycle, &program->durations, program->now_ns))
+		if (gt_duty_cycle_skips(&program->cycle, &program->recent, program->now_ns))
 			untimed++;
 		else
-			gt_durations_add(&program->durations, i % 2 ? odd_ns : even_ns);
+			gt_recent_times_add(&program->recent, i % 2 ? odd_ns : even_ns);
 	}
 	return untimed;
 }
@@ -70,7 +70,7 @@ TEST(a_new_kernel_ends_a_pause_for_a_second)
 	while (!play(&program, 1, 10 * US, 10 * US, US))
 		continue;
 	assert_false(
-		gt_duty_cycle_skips(&program.cycle, &(struct gt_durations){0}, program.now_ns));
+		gt_duty_cycle_skips(&program.cycle, &(struct gt_recent_times){0}, program.now_ns));
 	assert_int_equal(play(&program, 100000, 10 * US, 10 * US, US), 0);
 	assert_true(play(&program, 10, 10 * US, 10 * US, US) > 0);
 }

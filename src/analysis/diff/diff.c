@@ -37,7 +37,7 @@ static int check_names(const struct gt_diff *diff)
 {
 	const struct gt_side *sides[] = {&diff->before, &diff->after};
 	struct gt_catalogs catalogs = {0};
-	struct gt_strings known = {0};
+	GT_AUTO_STRINGS struct gt_strings known = {0};
 
 	gt_strings_add(&known, GT_DIFF_TIME);
 	*GT_PUSH(catalogs) = gt_catalog_open(NULL);
@@ -52,7 +52,6 @@ static int check_names(const struct gt_diff *diff)
 	int failed = gt_check_metrics(&diff->metrics, &catalogs, &known);
 
 	gt_catalogs_close(&catalogs);
-	gt_strings_free(&known);
 	return failed;
 }
 
@@ -187,7 +186,7 @@ static void pass_on_warnings(struct gt_diff *diff, const struct gt_side *side, c
 {
 	GT_EACH(file, side->files) {
 		const struct gt_run *run = &(*file)->run;
-		char *ending = gt_run_ending_text(run);
+		GT_AUTO_FREE char *ending = gt_run_ending_text(run);
 
 		if (run->ending != GT_ENDED_EXIT || run->ending_code > 0)
 			gt_run_notice(&diff->remarks, GT_WARNING, "run-failed",
@@ -196,7 +195,6 @@ static void pass_on_warnings(struct gt_diff *diff, const struct gt_side *side, c
 			if (notice->level != GT_INFO)
 				gt_run_notice(&diff->remarks, notice->level, notice->code, "%s: %s",
 					      when, notice->text);
-		free(ending);
 	}
 }
 

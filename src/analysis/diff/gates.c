@@ -33,7 +33,7 @@ static int parse_gate(struct gt_gates *gates, const char *text)
 
 int gt_gates_parse(struct gt_gates *gates, const char *text)
 {
-	struct gt_strings pieces = {0};
+	GT_AUTO_STRINGS struct gt_strings pieces = {0};
 	int failed = 0;
 
 	gt_strings_split(&pieces, text, ",");
@@ -41,7 +41,6 @@ int gt_gates_parse(struct gt_gates *gates, const char *text)
 		failed = parse_gate(gates, text);
 	GT_EACH(piece, pieces)
 		failed = failed ? failed : parse_gate(gates, *piece);
-	gt_strings_free(&pieces);
 	return failed;
 }
 
@@ -59,7 +58,7 @@ static void apply(struct gt_diff *diff, const struct gt_gate *gate, struct gt_co
 		  struct gt_change *change)
 {
 	bool is_beyond = (gate->on_rise ? change->percent : -change->percent) > gate->percent;
-	char *name = gt_name_shorten(kernel->after->name, NAME_COLUMNS);
+	GT_AUTO_FREE char *name = gt_name_shorten(kernel->after->name, NAME_COLUMNS);
 
 	change->gated = change->listed = true;
 	if (change->verdict == GT_NOT_COMPARABLE && !is_exempt(kernel, change)) {
@@ -77,7 +76,6 @@ static void apply(struct gt_diff *diff, const struct gt_gate *gate, struct gt_co
 			      "noise; several runs for each side would tell",
 			      gate->text);
 	}
-	free(name);
 }
 
 void gt_gates_apply(struct gt_diff *diff)

@@ -76,7 +76,7 @@ static struct gt_key key_of(struct gt_interner *names, const struct gt_subject *
 								       GT_KEY_GROUP_VOLUME,
 							[SAME_WORK] = GT_KEY_WORK_VOLUME};
 	struct gt_key key = gt_key_only(&subject->key, parts[looseness]);
-	struct gt_text bare = {0};
+	GT_AUTO_TEXT struct gt_text bare = {0};
 
 	if (looseness == IDENTICAL) {
 		key.source = (size_t)subject->device->index;
@@ -85,13 +85,12 @@ static struct gt_key key_of(struct gt_interner *names, const struct gt_subject *
 		add_bare_name(&bare, subject->name);
 	}
 	key.name = (uint32_t)gt_intern(names, bare.data ? bare.data : subject->name);
-	free(bare.data);
 	return key;
 }
 
 static void match_by(struct gt_side *const sides[2], enum looseness looseness)
 {
-	struct gt_interner names = {0};
+	GT_AUTO(gt_interner_free) struct gt_interner names = {0};
 	struct gt_map *by_key = NULL;
 	GT_ARRAY(struct candidates *) groups = {0};
 
@@ -123,7 +122,6 @@ static void match_by(struct gt_side *const sides[2], enum looseness looseness)
 		group->subjects[1]->partner = group->subjects[0];
 	}
 	gt_map_free(&by_key, free);
-	gt_interner_free(&names);
 	free((void *)groups.items);
 }
 

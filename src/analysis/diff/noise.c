@@ -181,12 +181,18 @@ double gt_quantile(struct gt_quantiles *quantiles, double freedom)
 	int whole = (int)fmin(fmax(round(freedom), 1), (double)kept);
 	double *known = &quantiles->known[whole - 1], low = 0, high = 1e9;
 
-	for (int step = 0; !*known && step < 64; step++) {
+	if (*known)
+		return *known;
+	for (int step = 0; step < 64; step++) {
 		double middle = (low + high) / 2;
 
-		*(within(middle, whole) < 1 - quantiles->alpha ? &low : &high) = middle;
+		if (within(middle, whole) < 1 - quantiles->alpha)
+			low = middle;
+		else
+			high = middle;
 	}
-	return *known = *known ? *known : high;
+	*known = high;
+	return high;
 }
 
 double gt_noise_margin(struct gt_quantiles *quantiles, const struct gt_uncertain *a,

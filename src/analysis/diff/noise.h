@@ -15,8 +15,7 @@ struct gt_uncertain {
 	double freedom;  /* the degrees of freedom behind the variance */
 };
 
-/* The durations of one row's launches, as sums over stretches of the run. Zeroed memory is empty.
- */
+/* One row's durations, as sums over stretches of the run. Zeroed memory is empty. */
 struct gt_batches {
 	struct gt_batch {
 		double count, mean, squares;

@@ -39,12 +39,11 @@ static struct gt_key key_of(const struct reading *reading, size_t position)
 	const struct gt_kernel *kernel = &run->kernels.items[position];
 	struct gt_key key = gt_key_only(&kernel->key, gt_grouping_parts(reading->view.by));
 	const char *backend = run->sources.items[key.source].backend;
-	char *source = gt_format("%" PRId64 " %s", gt_source_device(run, key.source)->index,
-				 backend ? backend : "");
+	GT_AUTO_FREE char *source = gt_format(
+		"%" PRId64 " %s", gt_source_device(run, key.source)->index, gt_or(backend, ""));
 
 	key.source = gt_intern(&reading->side->texts, source);
 	key.name = (uint32_t)gt_intern(&reading->side->texts, kernel->symbol);
-	free(source);
 	return key;
 }
 

@@ -20,10 +20,11 @@ static int doubt_zeros(struct gt_judge *judge, size_t source)
 {
 	struct gt_run *run = judge->run;
 	const char *state = gt_pairs_get(&run->sources.items[source].facts, GT_SOURCE_GATED);
-	char *why = gt_format("it read 0 throughout, and with the clocks at '%s' this chip stops "
-			      "the clock of some counters; use --clocks stable",
-			      state);
-	bool *moved = gt_alloc(run->counters.count, sizeof(*moved));
+	GT_AUTO_FREE char *why =
+		gt_format("it read 0 throughout, and with the clocks at '%s' this chip stops "
+			  "the clock of some counters; use --clocks stable",
+			  state);
+	GT_AUTO_FREE bool *moved = gt_alloc(run->counters.count, sizeof(*moved));
 	struct gt_launch launch;
 	int result = gt_runfile_rewind(judge->file, GT_COUNTED_BY_PROCESS);
 
@@ -33,8 +34,6 @@ static int doubt_zeros(struct gt_judge *judge, size_t source)
 	for (size_t i = 0; i < run->counters.count; i++)
 		if (run->counters.items[i].source == source && !moved[i])
 			gt_suspect(run, source, GT_UNKNOWN, run->counters.items[i].name, why);
-	free(moved);
-	free(why);
 	return result;
 }
 
@@ -51,7 +50,7 @@ static void doubt_samples(struct gt_run *run, size_t source)
 static void doubt_failed(struct gt_judge *judge, size_t source, const char *name,
 			 const char *calibration)
 {
-	char *why = gt_format(
+	GT_AUTO_FREE char *why = gt_format(
 		"it failed calibration %s, of which `gputally log --kind calibration` tells more",
 		calibration);
 	struct gt_bound_metric bound;
@@ -60,7 +59,6 @@ static void doubt_failed(struct gt_judge *judge, size_t source, const char *name
 	    !gt_has_suspect_input(judge->run, &bound, GT_UNKNOWN))
 		gt_suspect(judge->run, source, GT_UNKNOWN, name, why);
 	gt_bound_metric_free(&bound);
-	free(why);
 }
 
 int gt_judge_conditions(struct gt_judge *judge)

@@ -22,11 +22,11 @@ static ptrdiff_t whole_of(const struct gt_judge *judge, const struct gt_counter 
 		if (!at)
 			continue;
 
-		char *name = gt_format("%.*s%s%s", (int)(at - part->name), part->name,
-				       pair->children.items[1].text, at + strlen(piece));
+		GT_AUTO_FREE char *name =
+			gt_format("%.*s%s%s", (int)(at - part->name), part->name,
+				  pair->children.items[1].text, at + strlen(piece));
 		ptrdiff_t whole = gt_run_find_counter(judge->run, part->source, name);
 
-		free(name);
 		return whole;
 	}
 	return -1;
@@ -110,11 +110,10 @@ static bool is_doubted(const struct gt_judge *judge, int64_t kernel, size_t posi
 static void doubt_wrapped(struct gt_judge *judge, int64_t kernel, size_t position, const char *how)
 {
 	const struct gt_counter *counter = &judge->run->counters.items[position];
-	char *why = gt_format("%s has wrapped: it %s", counter->name, how);
+	GT_AUTO_FREE char *why = gt_format("%s has wrapped: it %s", counter->name, how);
 
 	gt_suspect(judge->run, counter->source, kernel, counter->name, why);
 	gt_judge_doubt(judge, GT_WRAPPED, kernel, why);
-	free(why);
 }
 
 /* A whole that never moved is dead. Otherwise either of the two may be wrong. */
@@ -123,13 +122,13 @@ static void doubt_whole(struct gt_judge *judge, int64_t kernel, size_t position)
 	const struct gt_counter *part = &judge->run->counters.items[position];
 	const struct gt_counter *whole =
 		&judge->run->counters.items[judge->counters[position].whole];
-	char *why = gt_format("%s is below %s, which counts a part of it", whole->name, part->name);
+	GT_AUTO_FREE char *why =
+		gt_format("%s is below %s, which counts a part of it", whole->name, part->name);
 
 	gt_suspect(judge->run, whole->source, kernel, whole->name, why);
 	if (kernel != GT_UNKNOWN)
 		gt_suspect(judge->run, part->source, kernel, part->name, why);
 	gt_judge_doubt(judge, GT_PART_TOO_LARGE, kernel, why);
-	free(why);
 }
 
 static bool exceeds_whole(const struct gt_launch *launch, const struct gt_reading *part,
@@ -226,13 +225,13 @@ static bool must_have_moved(const struct gt_judge *judge, const struct members *
 static void doubt_block(struct gt_judge *judge, size_t source, const struct members *members,
 			const char *block)
 {
-	char *why = gt_format("every counter of the %s block read 0 while kernels ran", block);
+	GT_AUTO_FREE char *why =
+		gt_format("every counter of the %s block read 0 while kernels ran", block);
 
 	GT_EACH(member, *members)
 		gt_suspect(judge->run, source, GT_UNKNOWN, judge->run->counters.items[*member].name,
 			   why);
 	gt_judge_doubt(judge, GT_BLOCK_AT_ZERO, GT_UNKNOWN, why);
-	free(why);
 }
 
 static void check_blocks(struct gt_judge *judge, const uint8_t *evidence, size_t source)

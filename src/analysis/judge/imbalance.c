@@ -81,9 +81,9 @@ static int describe(struct gt_runfile *file, struct ranks *ranks)
 	if (mean <= 0)
 		return 0;
 
-	gt_number *excess = gt_alloc(run->names.count, sizeof(*excess));
+	GT_AUTO_FREE gt_number *excess = gt_alloc(run->names.count, sizeof(*excess));
 	int failed = add_up(file, ranks, (size_t)(most - ranks->loads.items), excess);
-	char *culprit = name_culprit(run, excess);
+	GT_AUTO_FREE char *culprit = name_culprit(run, excess);
 
 	gt_run_notice(run, GT_INFO, "rank-imbalance",
 		      "imbalance over %zu ranks: kernel time runs from %s (rank %" PRId64
@@ -93,8 +93,6 @@ static int describe(struct gt_runfile *file, struct ranks *ranks)
 		      gt_scaled(most->ns, "ns").text, most->rank,
 		      gt_scaled(100 * (most->ns / mean - 1), "percent").text,
 		      most != least ? ", most of all through " : "", most != least ? culprit : "");
-	free(culprit);
-	free(excess);
 	return failed;
 }
 

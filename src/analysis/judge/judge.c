@@ -27,15 +27,13 @@ void gt_judge_doubt(struct gt_judge *judge, enum gt_doubt doubt, int64_t kernel,
 		return;
 	}
 
-	char *name =
+	GT_AUTO_FREE char *name =
 		gt_symbol_shorten(kernel < 0 ? "" : judge->run->kernels.items[kernel].symbol, 40);
 
 	judge->doubts[doubt].first =
 		kernel < 0 ? gt_strdup(why) : gt_format("in %s, %s", name, why);
 	judge->doubts[doubt].count = 1;
 	judge->doubts[doubt].last_kernel = kernel;
-
-	free(name);
 }
 
 static void give_notices(struct gt_judge *judge)

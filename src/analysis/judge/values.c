@@ -293,13 +293,12 @@ static void check_kernel(struct gt_judge *judge, const struct gt_kernel_evidence
 		    gt_has_suspect_input(judge->run, &watched->bound, (int64_t)kernel))
 			continue;
 
-		char *why = checks[watched->doubt](&check);
+		GT_AUTO_FREE char *why = checks[watched->doubt](&check);
 
 		if (why) {
 			blame(judge->run, &check, (int64_t)kernel, why);
 			gt_judge_doubt(judge, watched->doubt, (int64_t)kernel, why);
 		}
-		free(why);
 	}
 }
 

@@ -67,8 +67,7 @@ struct gt_amd_sdk {
 				gt_rocp_callback *after, void *after_data);
 	int (*count_device)(uint64_t context, uint64_t buffer, uint64_t agent,
 			    gt_rocp_config_chooser *chooser, void *data);
-	/* Before 6.4 it has no last two arguments. With both NULL, every release uses the buffer.
-	 */
+	/* The last two arguments came with 6.4. With both NULL, all use the buffer. */
 	int (*sample_device)(uint64_t context, uint64_t user_data, int flags, void *records,
 			     size_t *count);
 	/* NULL before ROCm 7. */

@@ -48,8 +48,7 @@ struct gt_known_api {
 #include "known_apis.inc"
 #undef GT_KNOWN_API
 
-/* Opens the first of the libraries that is there, and finds the symbols. Both lists end with NULL.
- */
+/* Opens the first library that is there, and finds the symbols. Both lists end with NULL. */
 int gt_known_link(const char *const *libraries, const struct gt_symbol *symbols);
 /* kernels.cl after `prelude`, with each kernel of the job made from its pattern. Caller frees. */
 char *gt_known_c_source(const struct gt_known_job *job, const char *prelude);

@@ -69,7 +69,7 @@ static bool is_seen_by(const struct gt_known_api *api, const char *backend)
 
 static const struct gt_known_api *open_api(const struct gt_known_job *job, const char *backend)
 {
-	struct gt_text failures = {0};
+	GT_AUTO_TEXT struct gt_text failures = {0};
 	const struct gt_known_api *found = NULL;
 
 	for (size_t i = 0; i < GT_COUNT(apis) && !found; i++) {
@@ -83,7 +83,6 @@ static const struct gt_known_api *open_api(const struct gt_known_job *job, const
 	}
 	gt_error_set("%s", failures.length ? failures.data
 					   : "this build has no known kernels for that back end");
-	free(failures.data);
 	return found;
 }
 

@@ -98,8 +98,8 @@ struct gt_nvidia_trouble gt_nvidia_trouble(CUptiResult result)
 			"no-permission",
 			"the NVIDIA driver lets only administrators read the counters",
 			"run as root (in a container, with --cap-add SYS_ADMIN), or put 'options "
-			"nvidia "
-			"NVreg_RestrictProfilingToAdminUsers=0' in /etc/modprobe.d/ and reboot"};
+			"nvidia NVreg_RestrictProfilingToAdminUsers=0' in /etc/modprobe.d/ and "
+			"reboot"};
 	case CUPTI_ERROR_HARDWARE_BUSY:
 	case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
 	case CUPTI_ERROR_OLD_PROFILER_API_INITIALIZED:

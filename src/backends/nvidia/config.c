@@ -24,9 +24,9 @@ CUptiResult gt_nvidia_host_open(CUpti_Profiler_Host_Object **host, const char *c
 
 const char *gt_nvidia_default_suffix(CUpti_MetricType type)
 {
-	return type == CUPTI_METRIC_TYPE_COUNTER ? ".sum"
-	       : type == CUPTI_METRIC_TYPE_RATIO ? ".ratio"
-						 : ".avg.pct_of_peak_sustained_elapsed";
+	if (type == CUPTI_METRIC_TYPE_COUNTER)
+		return ".sum";
+	return type == CUPTI_METRIC_TYPE_RATIO ? ".ratio" : ".avg.pct_of_peak_sustained_elapsed";
 }
 
 static char *full_name(CUpti_Profiler_Host_Object *host, const char *name)

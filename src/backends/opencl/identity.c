@@ -3,9 +3,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#define VENDOR_AMD 0x1002
-#define VENDOR_NVIDIA 0x10de
-#define VENDOR_INTEL 0x8086
+#include "backends/shared/pci.h"
 
 /* Queries from cl_khr_pci_bus_info and from the vendors' device_attribute_query extensions. */
 #define QUERY_PCI_KHR 0x410F
@@ -31,14 +29,14 @@ static bool find_address(struct pci_address *address, cl_api_clGetDeviceInfo get
 	if (get_info(device, QUERY_PCI_KHR, sizeof(*address), address, NULL) == CL_SUCCESS)
 		return true;
 	*address = (struct pci_address){0};
-	if (vendor == VENDOR_AMD &&
+	if (vendor == GT_PCI_AMD &&
 	    get_info(device, QUERY_TOPOLOGY_AMD, sizeof(topology), &topology, NULL) == CL_SUCCESS &&
 	    topology.type == TOPOLOGY_IS_PCIE) {
 		*address =
 			(struct pci_address){0, topology.bus, topology.device, topology.function};
 		return true;
 	}
-	if (vendor != VENDOR_NVIDIA ||
+	if (vendor != GT_PCI_NVIDIA ||
 	    get_info(device, QUERY_BUS_NV, sizeof(cl_uint), &address->bus, NULL) != CL_SUCCESS ||
 	    get_info(device, QUERY_SLOT_NV, sizeof(slot), &slot, NULL) != CL_SUCCESS)
 		return false;
@@ -60,11 +58,7 @@ void gt_opencl_identify(struct gt_opencl_identity *identity, cl_api_clGetDeviceI
 	get_info(device, CL_DRIVER_VERSION, sizeof(identity->driver) - 1, identity->driver, NULL);
 	get_info(device, CL_DEVICE_TYPE, sizeof(type), &type, NULL);
 	get_info(device, CL_DEVICE_VENDOR_ID, sizeof(vendor), &vendor, NULL);
-	identity->vendor = type & CL_DEVICE_TYPE_CPU ? "software"
-			   : vendor == VENDOR_AMD    ? "amd"
-			   : vendor == VENDOR_NVIDIA ? "nvidia"
-			   : vendor == VENDOR_INTEL  ? "intel"
-						     : "other";
+	identity->vendor = type & CL_DEVICE_TYPE_CPU ? "software" : gt_pci_vendor(vendor, "other");
 	if (!(type & CL_DEVICE_TYPE_CPU) && find_address(&address, get_info, device, vendor))
 		snprintf(identity->key, sizeof(identity->key), "%04x:%02x:%02x.%x", address.domain,
 			 address.bus, address.device, address.function);

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define VENDOR_AMD 0x1002
-#define VENDOR_NVIDIA 0x10de
-#define VENDOR_INTEL 0x8086
+#include "backends/shared/pci.h"
 
 #define LACKS "this Vulkan driver has no VK_KHR_performance_query"
 #define RADV_HAS_IT "Mesa's RADV has it for RDNA2, and from Mesa 26.2 for RDNA3"
@@ -157,11 +155,9 @@ void gt_vulkan_identify(struct gt_vulkan_identity *identity, const struct gt_vul
 	api->GetPhysicalDeviceProperties(device, &identity->properties);
 	ask_for(api, device, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, &pci);
 	ask_for(api, device, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, &driver);
-	identity->vendor = properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? "software"
-			   : properties->vendorID == VENDOR_AMD                  ? "amd"
-			   : properties->vendorID == VENDOR_NVIDIA               ? "nvidia"
-			   : properties->vendorID == VENDOR_INTEL                ? "intel"
-										 : "other";
+	identity->vendor = properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU
+				   ? "software"
+				   : gt_pci_vendor(properties->vendorID, "other");
 	if (pci.pciBus != UINT32_MAX)
 		snprintf(identity->key, sizeof(identity->key), "%04x:%02x:%02x.%x", pci.pciDomain,
 			 pci.pciBus, pci.pciDevice, pci.pciFunction);

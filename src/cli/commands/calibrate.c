@@ -50,11 +50,10 @@ static int probe(struct gt_machine *machine, const struct gt_request *request)
 		request->where.backend ? gt_backend_find(request->where.backend) : NULL;
 
 	if (request->where.backend && !named) {
-		char *names = gt_backend_names();
+		GT_AUTO_FREE char *names = gt_backend_names();
 
 		gt_error_set("there is no back end '%s'; this build has: %s",
 			     request->where.backend, names);
-		free(names);
 		return -1;
 	}
 	if (gt_machine_scan(machine, request->where.sysfs, NULL))
@@ -84,11 +83,10 @@ static bool has_counters(const struct gt_machine *machine, const struct gt_sourc
 {
 	struct gt_catalog *catalog =
 		gt_source_can_count(machine, source) ? gt_catalog_open(source->chip) : NULL;
-	struct gt_formula waves = {0};
+	GT_AUTO(gt_formula_free) struct gt_formula waves = {0};
 	bool has =
 		catalog && gt_formula_compile(&waves, catalog, "waves") == 0 && !waves.unsupported;
 
-	gt_formula_free(&waves);
 	gt_catalog_close(catalog);
 	return has;
 }
@@ -107,8 +105,7 @@ static void add_sources(struct sources *sources, const struct gt_machine *machin
 	}
 }
 
-/* One for each device. One with no counters still has peaks, but is taken only for want of others.
- */
+/* One for each device. One with no counters has only peaks, so it is the last resort. */
 static int choose(struct sources *sources, const struct gt_machine *machine,
 		  const struct gt_request *request)
 {
@@ -126,7 +123,7 @@ static int choose(struct sources *sources, const struct gt_machine *machine,
 			return gt_fail(
 				"no %s%sback end reaches a device %s; `gputally doctor` lists the "
 				"devices",
-				request->where.backend ? request->where.backend : "",
+				gt_or(request->where.backend, ""),
 				request->where.backend ? " " : "", *number);
 	}
 	return 0;
@@ -180,18 +177,19 @@ static int calibrate(struct settings *settings, const struct gt_machine *machine
 static int run(const struct gt_command *command, int count, char **arguments)
 {
 	struct settings settings = {0};
-	struct gt_machine machine = {0};
+	GT_AUTO(gt_machine_free) struct gt_machine machine = {0};
 	struct sources sources = {0};
 	struct gt_request *request = &settings.request;
 
 	gt_request_init(request);
 	request->counting.per_kernel = 1;
 
-	int format =
-		gt_command_parse(command, count, arguments, &settings, &request->command) ? -1
-		: request->command.count
-			? gt_fail("calibrate runs kernels of its own, and takes metrics after -e")
-			: gt_output_wants_json(&settings.output);
+	int failed = gt_command_parse(command, count, arguments, &settings, &request->command);
+
+	if (!failed && request->command.count)
+		failed = gt_fail("calibrate runs kernels of its own, and takes metrics after -e");
+
+	int format = failed ? -1 : gt_output_wants_json(&settings.output);
 	int status = format < 0 || gt_output_open(&settings.output, stdout) ||
 				     probe(&machine, request) || choose(&sources, &machine, request)
 			     ? -1
@@ -204,7 +202,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	status = status ? status : calibrate(&settings, &machine, &sources, format);
 	status = status < 0 ? gt_command_fail(command) : status;
 	gt_output_close(&settings.output);
-	gt_machine_free(&machine);
 	gt_request_free(request);
 	free(sources.items);
 	return status;
@@ -215,15 +212,12 @@ const struct gt_command gt_command_calibrate = {
 	.order = 52,
 	.summary = "run kernels whose answers are known, and judge each counter",
 	.usage = "[options]",
-	.description =
-		"Counts kernels of its own just as `stat` would, and compares the values with "
-		"their "
-		"known answers. Without -e it judges every portable metric, and measures the peak "
-		"bandwidth and arithmetic rates. The verdicts hold for this device, driver, SDK "
-		"and "
-		"clock state, and `stat` marks a counter that failed as suspect. Here --per-kernel "
-		"is "
-		"1 by default. The exit status is 1 when a check fails or cannot be made.",
+	.description = "Counts kernels of its own just as `stat` would, and compares the values "
+		       "with their known answers. Without -e it judges every portable metric, and "
+		       "measures the peak bandwidth and arithmetic rates. The verdicts hold for "
+		       "this device, driver, SDK and clock state, and `stat` marks a counter that "
+		       "failed as suspect. Here --per-kernel is 1 by default. The exit status is 1 "
+		       "when a check fails or cannot be made.",
 	.examples = "  gputally calibrate\n"
 		    "  gputally calibrate -d 1 -e FETCH_SIZE,l2_hit_rate\n"
 		    "  gputally calibrate --mode sample -e default\n",

@@ -12,10 +12,10 @@ static const struct gt_option_set options[] = {{"Options", completion_options, 0
 
 static int put_script(const struct gt_strings *words)
 {
-	char *path = gt_format("completion/%s", words->count == 1 ? words->items[0] : "");
+	GT_AUTO_FREE char *path =
+		gt_format("completion/%s", words->count == 1 ? words->items[0] : "");
 	const struct gt_data_file *script = gt_data_find(path);
 
-	free(path);
 	if (!script)
 		return gt_fail("name one shell: bash, zsh or fish");
 	fputs(script->text, stdout);
@@ -24,7 +24,7 @@ static int put_script(const struct gt_strings *words)
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct gt_strings words = {0}, found = {0};
+	GT_AUTO_STRINGS struct gt_strings words = {0}, found = {0};
 	bool after = false;
 	bool failed = gt_command_parse(command, count, arguments, &after, &words) ||
 		      (!after && put_script(&words));
@@ -33,8 +33,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		gt_suggest(&found, &words);
 	GT_EACH(word, found)
 		puts(*word);
-	gt_strings_free(&found);
-	gt_strings_free(&words);
 	return failed ? gt_command_fail(command) : 0;
 }
 

@@ -47,8 +47,7 @@ static const struct gt_option diff_options[] = {
 	 "compare each shape (kernel and launch shape; the default) or each kernel"},
 	{"fail-on", 0, "GATES", read_gates, FIELD(diff.gates),
 	 "exit with 1 if a metric of any kernel rose ('time>5%') or fell ('l2_hit_rate<10%') by "
-	 "more "
-	 "than that share of its value and by more than noise, and with 2 if that cannot be "
+	 "more than that share of its value and by more than noise, and with 2 if that cannot be "
 	 "judged"},
 	{"top", 0, "N|all", gt_read_limit, FIELD(top),
 	 "kernels in a table or in Markdown (default 20)"},
@@ -76,7 +75,7 @@ static int find_tagged(struct gt_strings *references, const char *word)
 {
 	struct gt_query query = {.kind = "run", .newest_first = true};
 	struct gt_ledger *ledger = gt_ledger_open(false);
-	struct gt_strings tags = {0};
+	GT_AUTO_STRINGS struct gt_strings tags = {0};
 	int failed = !ledger;
 
 	gt_strings_split(&tags, word, ",");
@@ -90,14 +89,13 @@ static int find_tagged(struct gt_strings *references, const char *word)
 				word);
 	gt_ledger_close(ledger);
 	gt_pairs_free(&query.tags);
-	gt_strings_free(&tags);
 	return failed ? -1 : 0;
 }
 
 /* A file's name wins over the other meanings of its = and its commas. */
 static int open_side(struct gt_side *side, const char *word, const char *output)
 {
-	struct gt_strings references = {0};
+	GT_AUTO_STRINGS struct gt_strings references = {0};
 	int failed = 0;
 
 	side->label = word;
@@ -117,7 +115,6 @@ static int open_side(struct gt_side *side, const char *word, const char *output)
 		else
 			failed = !(*GT_PUSH(side->files) = gt_open_run(reference));
 	}
-	gt_strings_free(&references);
 	return failed ? -1 : 0;
 }
 
@@ -178,13 +175,15 @@ static int compare(struct settings *settings, const struct gt_strings *words)
 	    gt_output_open(&settings->output, stdout) || gt_diff_compare(diff, &settings->view) ||
 	    write_report(settings, format))
 		return -1;
-	return diff->unjudged.count ? GT_EXIT_WRONG : diff->failures.count ? GT_EXIT_NEGATIVE : 0;
+	if (diff->unjudged.count)
+		return GT_EXIT_WRONG;
+	return diff->failures.count ? GT_EXIT_NEGATIVE : 0;
 }
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
 	struct settings settings = {0};
-	struct gt_strings words = {0};
+	GT_AUTO_STRINGS struct gt_strings words = {0};
 	int status = gt_command_parse(command, count, arguments, &settings, &words)
 			     ? -1
 			     : compare(&settings, &words);
@@ -195,7 +194,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	gt_diff_free(&settings.diff);
 	gt_strings_free(&settings.view.metrics);
 	gt_strings_free(&settings.view.devices);
-	gt_strings_free(&words);
 	return status;
 }
 

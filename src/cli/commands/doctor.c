@@ -71,7 +71,7 @@ static size_t count_gpus(const struct gt_machine *machine, bool only_usable)
 static void put_json_device(struct gt_json *json, const struct gt_machine *machine,
 			    const struct gt_device *device)
 {
-	struct gt_strings apis = {0}, counting = {0};
+	GT_AUTO_STRINGS struct gt_strings apis = {0}, counting = {0};
 
 	list_apis(&apis, machine, device, false);
 	list_apis(&counting, machine, device, true);
@@ -86,8 +86,6 @@ static void put_json_device(struct gt_json *json, const struct gt_machine *machi
 	gt_json_strings(json, "counts_through", &counting);
 	gt_json_pairs(json, "properties", &device->properties);
 	gt_json_close(json, '}');
-	gt_strings_free(&apis);
-	gt_strings_free(&counting);
 }
 
 static void put_json(FILE *out, const struct gt_machine *machine)
@@ -129,13 +127,12 @@ static void put_findings(FILE *out, const struct gt_style *style, const struct g
 			    gt_machine_find(machine, finding->device) != device)
 				continue;
 
-			char *remedy = gt_printable(finding->remedy);
+			GT_AUTO_FREE char *remedy = gt_printable(finding->remedy);
 
 			gt_put_paragraph(out, style, tints[level], leads[level], finding->text);
 			fputs("       ", out);
 			gt_put(out, style, GT_BOLD, remedy);
 			fputc('\n', out);
-			free(remedy);
 		}
 	}
 }
@@ -143,18 +140,17 @@ static void put_findings(FILE *out, const struct gt_style *style, const struct g
 static void put_list(FILE *out, const struct gt_style *style, enum gt_tint tint, const char *lead,
 		     struct gt_strings *list)
 {
-	char *text = gt_strings_join(list, ", ");
+	GT_AUTO_FREE char *text = gt_strings_join(list, ", ");
 
 	if (list->count)
 		gt_put_paragraph(out, style, tint, lead, text);
 	gt_strings_free(list);
-	free(text);
 }
 
 static void put_device(FILE *out, const struct gt_style *style, const struct gt_machine *machine,
 		       const struct gt_device *device)
 {
-	char *title =
+	GT_AUTO_FREE char *title =
 		gt_format("%-2d %s%s%s%s", (int)device->index,
 			  device->name ? device->name : "unnamed GPU", device->arch ? " (" : "",
 			  device->arch ? device->arch : "", device->arch ? ")" : "");
@@ -180,7 +176,6 @@ static void put_device(FILE *out, const struct gt_style *style, const struct gt_
 	put_list(out, style, GT_GREEN, "   counts through: ", &list);
 	put_findings(out, style, machine, device);
 	fputc('\n', out);
-	free(title);
 }
 
 static void put_table(FILE *out, const struct gt_machine *machine)
@@ -232,8 +227,8 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		return gt_bisect_command.run(&gt_bisect_command, count, arguments);
 
 	struct settings settings = {.limit_ns = DEFAULT_LIMIT_NS};
-	struct gt_strings words = {0};
-	struct gt_machine machine = {0};
+	GT_AUTO_STRINGS struct gt_strings words = {0};
+	GT_AUTO(gt_machine_free) struct gt_machine machine = {0};
 	int status = gt_command_parse(command, count, arguments, &settings, &words);
 
 	if (!status && words.count)
@@ -243,8 +238,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	if (status < 0)
 		status = gt_command_fail(command);
 	gt_output_close(&settings.output);
-	gt_machine_free(&machine);
-	gt_strings_free(&words);
 	return status;
 }
 

@@ -49,14 +49,13 @@ static void put_part(FILE *out, const struct gt_style *style, const char *label,
 {
 	GT_EACH(paragraph, *paragraphs) {
 		bool is_first = paragraph == paragraphs->items;
-		char *lead = gt_format("%-13s%s", is_first ? label : "",
-				       paragraphs->count > 1 ? "- " : "");
+		GT_AUTO_FREE char *lead = gt_format("%-13s%s", is_first ? label : "",
+						    paragraphs->count > 1 ? "- " : "");
 
 		if (*paragraph) {
 			fputs(is_first ? "\n" : "", out);
 			gt_put_paragraph(out, style, GT_PLAIN, lead, *paragraph);
 		}
-		free(lead);
 	}
 }
 
@@ -68,10 +67,10 @@ static void put_line(FILE *out, const struct gt_style *style, const char *label,
 static void put_text(FILE *out, const struct gt_explanation *explanation)
 {
 	struct gt_style style = gt_style_for(out);
-	struct gt_text title = {0};
-	char *chip = explanation->chip ? gt_chip_title(explanation->chip) : NULL;
-	char *counters = gt_strings_join(&explanation->counters, " ");
-	char *passes = gt_format("%d, for %s", (int)explanation->passes, counters);
+	GT_AUTO_TEXT struct gt_text title = {0};
+	GT_AUTO_FREE char *chip = explanation->chip ? gt_chip_title(explanation->chip) : NULL;
+	GT_AUTO_FREE char *counters = gt_strings_join(&explanation->counters, " ");
+	GT_AUTO_FREE char *passes = gt_format("%d, for %s", (int)explanation->passes, counters);
 
 	gt_text_add(&title, "%s", explanation->name);
 	if (explanation->unit)
@@ -91,10 +90,6 @@ static void put_text(FILE *out, const struct gt_explanation *explanation)
 	put_part(out, &style, "Terms", &explanation->terms);
 	if (explanation->sketch)
 		fprintf(out, "\n%s", explanation->sketch);
-	free(passes);
-	free(counters);
-	free(chip);
-	free(title.data);
 }
 
 static bool explain_group(struct gt_explanation *explanation, const struct gt_strings *words)
@@ -127,12 +122,11 @@ static int fail_unknown(const struct gt_meanings *meanings, const char *name)
 	for (size_t i = 0; gt_glossary_at(meanings, i, &term); i++)
 		gt_nearest_offer(&nearest, term.name);
 
-	char *terms = gt_nearest_take(&nearest);
+	GT_AUTO_FREE char *terms = gt_nearest_take(&nearest);
 
 	gt_error_set("%s%s%s%s `gputally list WORD` searches", gt_error(),
-		     terms ? " The glossary has " : "", terms ? terms : "",
+		     terms ? " The glossary has " : "", gt_or(terms, ""),
 		     terms || !gt_ends_with(gt_error(), "?") ? "." : "");
-	free(terms);
 	return -1;
 }
 
@@ -166,7 +160,7 @@ static int look_up(struct gt_explanation *explanation, struct settings *settings
 static int explain(struct settings *settings)
 {
 	struct gt_chip_choice *choice = &settings->choice;
-	struct gt_explanation explanation = {0};
+	GT_AUTO(gt_explanation_free) struct gt_explanation explanation = {0};
 	struct gt_meanings meanings = {0};
 	bool failed = (!choice->catalogs.chips.count &&
 		       gt_catalog_set_add(&choice->catalogs, NULL, NULL)) ||
@@ -176,7 +170,6 @@ static int explain(struct settings *settings)
 	if (!failed)
 		(choice->json ? put_json : put_text)(gt_output_start(&choice->output),
 						     &explanation);
-	gt_explanation_free(&explanation);
 	gt_meanings_close(&meanings);
 	return failed ? -1 : gt_output_close(&choice->output);
 }

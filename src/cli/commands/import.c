@@ -72,23 +72,23 @@ static int import(struct settings *settings, const struct gt_strings *paths)
 	int result = file ? gt_present(&settings->presentation, file) : -1;
 
 	gt_runfile_close(file);
-
 	return result;
 }
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
 	struct settings settings = {.import.ledger = GT_ENTERED_AT_END};
-	struct gt_strings paths = {0};
+	GT_AUTO_STRINGS struct gt_strings paths = {0};
 	int result = gt_command_parse(command, count, arguments, &settings, &paths)
 			     ? -1
 			     : import(&settings, &paths);
-	int status = result < 0 ? gt_command_fail(command) : result ? GT_EXIT_OURS : 0;
+	int status = result ? GT_EXIT_OURS : 0;
 
+	if (result < 0)
+		status = gt_command_fail(command);
 	gt_presentation_free(&settings.presentation);
 	free(settings.import.arch);
 	gt_pairs_free(&settings.import.tags);
-	gt_strings_free(&paths);
 	return status;
 }
 

@@ -75,8 +75,7 @@ static bool is_wanted(const struct settings *settings, const struct gt_metric *m
 	       (!settings->kind || gt_same(gt_metric_kind_name(metric), settings->kind));
 }
 
-/* Gives why the chip cannot give it, or NULL. A formula of one block's counters is of that block.
- */
+/* Why the chip cannot give it, or NULL. A formula of one block's counters is of that block. */
 static char *examine(struct gt_catalog *catalog, struct gt_metric *metric)
 {
 	struct gt_plan plan = {0};
@@ -102,7 +101,7 @@ static char *examine(struct gt_catalog *catalog, struct gt_metric *metric)
 static void consider(struct listing *listing, struct gt_catalog *catalog, struct gt_metric *metric)
 {
 	size_t position = listing->entries.count;
-	char *why = examine(catalog, metric);
+	GT_AUTO_FREE char *why = examine(catalog, metric);
 
 	if (metric->block)
 		gt_strings_intern(&listing->blocks, metric->block);
@@ -126,7 +125,6 @@ static void consider(struct listing *listing, struct gt_catalog *catalog, struct
 		if (entry->score && catalog->chip)
 			gt_strings_add(&entry->chips, catalog->chip);
 	}
-	free(why);
 }
 
 static int compare(const void *first, const void *second)
@@ -161,10 +159,9 @@ static int gather(struct listing *listing)
 		if (exists)
 			continue;
 
-		char *names = gt_strings_join(&listing->blocks, ", ");
+		GT_AUTO_FREE char *names = gt_strings_join(&listing->blocks, ", ");
 
 		gt_error_set("there is no block '%s'; there are: %s", *wanted, names);
-		free(names);
 		return -1;
 	}
 	return 0;
@@ -185,7 +182,7 @@ static void put_json(FILE *out, const struct listing *listing)
 		gt_json_text(&json, "name", metric->name);
 		gt_json_text(&json, "kind", gt_metric_kind_name(metric));
 		gt_json_text(&json, "block", metric->block);
-		gt_json_text(&json, "unit", metric->unit ? metric->unit : "count");
+		gt_json_text(&json, "unit", gt_or(metric->unit, "count"));
 		gt_json_text(&json, "description", metric->description);
 		gt_json_integer(&json, "instances",
 				metric->event ? (int64_t)gt_shape_size(metric->dimensions)
@@ -201,23 +198,23 @@ static void put_json(FILE *out, const struct listing *listing)
 static void put_entry(struct gt_table *table, const struct entry *entry)
 {
 	const struct gt_metric *metric = entry->metric;
-	char *text = entry->unsupported ? gt_format("Unsupported: %s.", entry->unsupported)
-					: gt_strdup(metric->description ? metric->description : "");
+	GT_AUTO_FREE char *text = entry->unsupported
+					  ? gt_format("Unsupported: %s.", entry->unsupported)
+					  : gt_strdup(gt_or(metric->description, ""));
 
 	gt_table_cell(table, entry->unsupported ? GT_DIM : GT_BOLD, metric->name);
 	gt_table_cell(table, GT_DIM, gt_metric_kind_name(metric));
-	gt_table_cell(table, GT_DIM, metric->block ? metric->block : "");
-	gt_table_cell(table, GT_DIM, metric->unit ? metric->unit : "count");
+	gt_table_cell(table, GT_DIM, gt_or(metric->block, ""));
+	gt_table_cell(table, GT_DIM, gt_or(metric->unit, "count"));
 	gt_table_end_row(table, GT_PLAIN, text);
-	free(text);
 }
 
 static void put_table(FILE *out, const struct listing *listing)
 {
 	struct gt_style style = gt_style_for(out);
 	struct gt_style rows = style;
-	struct gt_table table = gt_table_make(out, &rows, "");
-	struct gt_text chips = {0};
+	GT_AUTO(gt_table_free) struct gt_table table = gt_table_make(out, &rows, "");
+	GT_AUTO_TEXT struct gt_text chips = {0};
 	size_t count = 0, width = 0;
 
 	for (; count < listing->entries.count && listing->entries.items[count].score; count++) {
@@ -232,21 +229,18 @@ static void put_table(FILE *out, const struct listing *listing)
 		gt_table_add_column(&table, '<', (size_t[]){width, 8, 6, 10}[i]);
 	for (size_t i = 0; i < count; i++)
 		put_entry(&table, &listing->entries.items[i]);
-	gt_table_free(&table);
 	GT_EACH(entry, listing->settings->choice.catalogs.chips)
 		if (entry->catalog->chip)
 			gt_text_add(&chips, "%s%s", chips.length ? ", " : " on ",
 				    entry->catalog->chip);
 
-	char *summary = gt_format("%zu of %zu%s. %s", count, listing->entries.count,
-				  chips.length ? chips.data : "",
-				  count ? "`gputally explain NAME` tells more."
-					: "Try fewer words, or another chip with --arch.");
+	GT_AUTO_FREE char *summary = gt_format(
+		"%zu of %zu%s. %s", count, listing->entries.count, chips.length ? chips.data : "",
+		count ? "`gputally explain NAME` tells more."
+		      : "Try fewer words, or another chip with --arch.");
 
 	fputs(count ? "\n" : "", out);
 	gt_put_paragraph(out, &style, GT_DIM, "", summary);
-	free(summary);
-	free(chips.data);
 }
 
 static int list_chips(struct gt_chip_choice *choice)
@@ -254,26 +248,23 @@ static int list_chips(struct gt_chip_choice *choice)
 	FILE *out = gt_output_start(&choice->output);
 	struct gt_style style = gt_style_for(out);
 	struct gt_json json = {.out = out, .spread = 1};
-	struct gt_strings chips = {0};
+	GT_AUTO_STRINGS struct gt_strings chips = {0};
 
 	gt_chips_list(&chips, NULL);
 	if (choice->json)
 		gt_json_open(&json, NULL, '{');
 	GT_EACH(chip, chips) {
-		struct gt_strings products = gt_chip_products(*chip);
-		char *lead = gt_format("%-9s", *chip), *text = gt_strings_join(&products, ", ");
+		GT_AUTO_STRINGS struct gt_strings products = gt_chip_products(*chip);
+		GT_AUTO_FREE char *lead = gt_format("%-9s", *chip),
+				  *text = gt_strings_join(&products, ", ");
 
 		if (choice->json)
 			gt_json_strings(&json, *chip, &products);
 		else
 			gt_put_paragraph(out, &style, GT_PLAIN, lead, text);
-		free(text);
-		free(lead);
-		gt_strings_free(&products);
 	}
 	if (choice->json)
 		gt_json_close(&json, '}');
-	gt_strings_free(&chips);
 	return gt_output_close(&choice->output);
 }
 

@@ -140,11 +140,9 @@ const struct gt_command gt_command_log = {
 	.order = 70,
 	.summary = "search and export the runs, notes and calibrations",
 	.usage = "[options] [WORD...]",
-	.description =
-		"Lists the ledger's entries that hold all the words, oldest first. A word may be "
-		"any "
-		"part of a note, command, metric, notice or error, in any case. The ledger is in "
-		"$GPUTALLY_HOME, else in $XDG_DATA_HOME/gputally.",
+	.description = "Lists the ledger's entries that hold all the words, oldest first. A word "
+		       "may be any part of a note, command, metric, notice or error, in any case. "
+		       "The ledger is in $GPUTALLY_HOME, else in $XDG_DATA_HOME/gputally.",
 	.examples = "  gputally log train.py SIGSEGV\n"
 		    "  gputally log --since 7d --outcome failed -d gfx1100\n"
 		    "  gputally log --kind note -o notes.md\n",

@@ -123,7 +123,7 @@ static char *weigh(struct gt_ledger *ledger, struct gt_note *note)
 static void warn(const struct gt_note *note, const char *unseen)
 {
 	struct gt_style style = gt_style_for(stderr);
-	char *text = NULL;
+	GT_AUTO_FREE char *text = NULL;
 
 	if (note->failure_only)
 		text = gt_format(
@@ -138,7 +138,6 @@ static void warn(const struct gt_note *note, const char *unseen)
 				 note->run, unseen);
 	if (text)
 		gt_put_paragraph(stderr, &style, GT_YELLOW, "warning: ", text);
-	free(text);
 }
 
 static int add(struct gt_ledger *ledger, struct settings *settings)
@@ -149,35 +148,32 @@ static int add(struct gt_ledger *ledger, struct settings *settings)
 		return -1;
 
 	bool decides = note->run && note->verdict && !gt_same(note->verdict, "open");
-	char *unseen = decides ? weigh(ledger, note) : NULL;
-	char *both = unseen && note->could_not_see
-			     ? gt_format("%s; %s", note->could_not_see, unseen)
-			     : gt_strdup(unseen ? unseen : note->could_not_see);
+	GT_AUTO_FREE char *unseen = decides ? weigh(ledger, note) : NULL;
+	GT_AUTO_FREE char *both = unseen && note->could_not_see
+					  ? gt_format("%s; %s", note->could_not_see, unseen)
+					  : gt_strdup(unseen ? unseen : note->could_not_see);
 
 	note->could_not_see = both;
 
 	int64_t id = gt_ledger_add_note(ledger, note, &settings->tags);
 
 	if (id >= 0) {
-		char *verdict = gt_verdict_text(note);
+		GT_AUTO_FREE char *verdict = gt_verdict_text(note);
 
 		warn(note, unseen);
 		printf("note %" PRId64 "%s%s%s%s\n", id, note->run ? " on run " : "",
 		       note->run ? gt_exact(note->run).text : "", verdict ? ": " : "",
 		       verdict ? verdict : "");
-		free(verdict);
 	}
-	free(both);
-	free(unseen);
 	return id < 0 ? -1 : 0;
 }
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
 	struct settings settings = {0};
-	struct gt_strings words = {0};
+	GT_AUTO_STRINGS struct gt_strings words = {0};
 	int failed = gt_command_parse(command, count, arguments, &settings, &words);
-	char *text = gt_strings_join(&words, " ");
+	GT_AUTO_FREE char *text = gt_strings_join(&words, " ");
 
 	if (!failed && !text[strspn(text, " \t\r\n")])
 		failed = gt_fail(
@@ -193,8 +189,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 
 	gt_ledger_close(ledger);
 	gt_pairs_free(&settings.tags);
-	gt_strings_free(&words);
-	free(text);
 	return status;
 }
 
@@ -203,11 +197,10 @@ const struct gt_command gt_command_note = {
 	.order = 72,
 	.summary = "write what you learnt into the ledger",
 	.usage = "[options] TEXT",
-	.description = "Adds a note, which `log` finds and `stat` recalls before a run that it "
-		       "bears on. A "
-		       "verdict is held against its run: the note records which metrics that run "
-		       "could not "
-		       "see, and a run with no values refutes nothing beyond its own failure.",
+	.description =
+		"Adds a note, which `log` finds and `stat` recalls before a run that it bears on. "
+		"A verdict is held against its run: the note records which metrics that run could "
+		"not see, and a run with no values refutes nothing beyond its own failure.",
 	.examples = "  gputally note --run last 'crashes with any L2 counter'\n"
 		    "  gputally note --run 12 --verdict refuted --saw 'same hit rate' \\\n"
 		    "      --could-not-see 'inputs above 4 MB' 'padding helps the L2'\n"

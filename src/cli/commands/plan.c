@@ -40,8 +40,9 @@ static struct gt_strings split_metrics(const struct gt_plan *plan)
 static void put_pass_json(struct gt_json *json, const struct gt_plan *plan,
 			  struct gt_catalog *catalog, const struct gt_pass *pass)
 {
-	struct gt_strings blocks = {0}, metrics = {0};
-	char *why = gt_plan_why_pass(plan, catalog, (size_t)(pass - plan->passes.items), &blocks);
+	GT_AUTO_STRINGS struct gt_strings blocks = {0}, metrics = {0};
+	GT_AUTO_FREE char *why =
+		gt_plan_why_pass(plan, catalog, (size_t)(pass - plan->passes.items), &blocks);
 
 	GT_EACH(need, plan->needs)
 		if (gt_pass_holds(pass, need))
@@ -53,15 +54,12 @@ static void put_pass_json(struct gt_json *json, const struct gt_plan *plan,
 	gt_json_strings(json, "forced_by", &blocks);
 	gt_json_text(json, "why", why);
 	gt_json_close(json, '}');
-	gt_strings_free(&metrics);
-	gt_strings_free(&blocks);
-	free(why);
 }
 
 static void put_json(FILE *out, const struct gt_plan *plan, struct gt_catalog *catalog)
 {
 	struct gt_json json = {.out = out, .spread = 3};
-	struct gt_strings split = split_metrics(plan);
+	GT_AUTO_STRINGS struct gt_strings split = split_metrics(plan);
 
 	gt_json_open(&json, NULL, '{');
 	gt_json_text(&json, "arch", catalog->chip);
@@ -74,45 +72,42 @@ static void put_json(FILE *out, const struct gt_plan *plan, struct gt_catalog *c
 	gt_json_strings(&json, "split_metrics", &split);
 	gt_json_pairs(&json, "unsupported", &plan->unsupported);
 	gt_json_close(&json, '}');
-	gt_strings_free(&split);
 }
 
 static void put_counters(FILE *out, const struct gt_style *style, struct gt_catalog *catalog,
 			 const struct gt_pass *pass)
 {
-	struct gt_strings blocks = {0};
+	GT_AUTO_STRINGS struct gt_strings blocks = {0};
 
 	GT_EACH(counter, pass->counters) {
 		const char *block = gt_catalog_find(catalog, *counter)->block;
 
-		gt_strings_intern(&blocks, block ? block : "");
+		gt_strings_intern(&blocks, gt_or(block, ""));
 	}
 	GT_EACH(name, blocks) {
 		const struct gt_block *block = gt_catalog_block(catalog, *name);
-		struct gt_text names = {0};
-		char *lead = block ? gt_format("  %-5s %d/%d  ", *name,
-					       gt_plan_slots_taken(catalog, &pass->counters, block),
-					       block->slots)
-				   : gt_format("  %-10s ", *name);
+		GT_AUTO_TEXT struct gt_text names = {0};
+		GT_AUTO_FREE char *lead =
+			block ? gt_format("  %-5s %d/%d  ", *name,
+					  gt_plan_slots_taken(catalog, &pass->counters, block),
+					  block->slots)
+			      : gt_format("  %-10s ", *name);
 
 		GT_EACH(counter, pass->counters) {
 			const char *its = gt_catalog_find(catalog, *counter)->block;
 
-			if (gt_same(its ? its : "", *name))
+			if (gt_same(gt_or(its, ""), *name))
 				gt_text_add(&names, "%s%s", names.length ? " " : "", *counter);
 		}
 		gt_put_paragraph(out, style, GT_PLAIN, lead, names.data);
-		free(names.data);
-		free(lead);
 	}
-	gt_strings_free(&blocks);
 }
 
 static void put_headline(FILE *out, const struct gt_style *style, const struct gt_plan *plan,
 			 const char *chip)
 {
-	struct gt_text text = {0};
-	char *title = gt_chip_title(chip);
+	GT_AUTO_TEXT struct gt_text text = {0};
+	GT_AUTO_FREE char *title = gt_chip_title(chip);
 	size_t count = plan->passes.count;
 
 	if (count)
@@ -127,49 +122,43 @@ static void put_headline(FILE *out, const struct gt_style *style, const struct g
 		gt_text_add(&text, "; its limits alone need %zu%s", plan->lower_bound,
 			    plan->fewest ? "" : ", and --passes-for fewest may get there");
 	gt_put_paragraph(out, style, GT_BOLD, "", text.data);
-	free(text.data);
-	free(title);
 }
 
 static void put_table(FILE *out, const struct gt_plan *plan, struct gt_catalog *catalog)
 {
 	struct gt_style style = gt_style_for(out);
-	struct gt_strings split = split_metrics(plan);
+	GT_AUTO_STRINGS struct gt_strings split = split_metrics(plan);
 
 	put_headline(out, &style, plan, catalog->chip);
 	for (size_t i = 0; i < plan->passes.count; i++) {
-		struct gt_strings blocks = {0};
-		char *why = gt_plan_why_pass(plan, catalog, i, &blocks);
-		char *line = gt_format("Pass %zu%s%s", i + 1, why ? ": " : "", why ? why : "");
+		GT_AUTO_STRINGS struct gt_strings blocks = {0};
+		GT_AUTO_FREE char *why = gt_plan_why_pass(plan, catalog, i, &blocks);
+		GT_AUTO_FREE char *line =
+			gt_format("Pass %zu%s%s", i + 1, why ? ": " : "", gt_or(why, ""));
 
 		fputc('\n', out);
 		gt_put_paragraph(out, &style, GT_PLAIN, "", line);
 		put_counters(out, &style, catalog, &plan->passes.items[i]);
-		gt_strings_free(&blocks);
-		free(line);
-		free(why);
 	}
 	fputs(split.count || plan->unsupported.count ? "\n" : "", out);
 	if (split.count) {
-		char *names = gt_strings_join(&split, ", ");
+		GT_AUTO_FREE char *names = gt_strings_join(&split, ", ");
 
 		gt_put_paragraph(out, &style, GT_YELLOW,
 				 "Split over passes, so estimated: ", names);
-		free(names);
 	}
 	GT_EACH(unsupported, plan->unsupported) {
-		char *line = gt_format("%s: %s", unsupported->key, unsupported->value);
+		GT_AUTO_FREE char *line = gt_format("%s: %s", unsupported->key, unsupported->value);
 
 		gt_put_paragraph(out, &style, GT_DIM, "Unsupported: ", line);
-		free(line);
 	}
-	gt_strings_free(&split);
 }
 
 static int plan_chip(struct settings *settings, const struct gt_chip_catalog *chip,
 		     const struct gt_strings *metrics, bool is_first)
 {
 	struct gt_chip_choice *choice = &settings->choice;
+	GT_AUTO(gt_plan_free)
 	struct gt_plan plan = {.fewest = settings->request.counting.fewest_passes};
 	int failed = gt_catalog_set_plan(&choice->catalogs, chip, metrics, &plan);
 
@@ -179,7 +168,6 @@ static int plan_chip(struct settings *settings, const struct gt_chip_catalog *ch
 		fputs(is_first ? "" : "\n", out);
 		(choice->json ? put_json : put_table)(out, &plan, chip->catalog);
 	}
-	gt_plan_free(&plan);
 	return failed;
 }
 
@@ -214,7 +202,7 @@ static int plan_chips(struct settings *settings, struct gt_strings *metrics)
 static int run(const struct gt_command *command, int count, char **arguments)
 {
 	struct settings settings = {0};
-	struct gt_strings metrics = {0};
+	GT_AUTO_STRINGS struct gt_strings metrics = {0};
 
 	gt_request_init(&settings.request);
 
@@ -225,7 +213,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		plan_chips(&settings, &metrics);
 	int status = failed ? gt_command_fail(command) : 0;
 
-	gt_strings_free(&metrics);
 	gt_chip_choice_free(&settings.choice);
 	gt_request_free(&settings.request);
 	return status;

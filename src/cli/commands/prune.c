@@ -72,11 +72,10 @@ static int prune(struct settings *settings, const struct gt_strings *words)
 static int run(const struct gt_command *command, int count, char **arguments)
 {
 	struct settings settings = {.pruning.most_bytes = GT_UNKNOWN};
-	struct gt_strings words = {0};
+	GT_AUTO_STRINGS struct gt_strings words = {0};
 	int failed = gt_command_parse(command, count, arguments, &settings, &words) ||
 		     prune(&settings, &words);
 
-	gt_strings_free(&words);
 	return failed ? gt_command_fail(command) : 0;
 }
 

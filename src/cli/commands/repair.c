@@ -7,13 +7,12 @@
 static void tell(const struct gt_repair *repair)
 {
 	if (repair->set_aside) {
-		char *path = gt_printable(repair->set_aside);
+		GT_AUTO_FREE char *path = gt_printable(repair->set_aside);
 
 		printf("The damaged index is now %s.\nRun `gputally calibrate` again, since "
 		       "calibrations "
 		       "were only there.\n",
 		       path);
-		free(path);
 	}
 	GT_EACH(why, repair->unreadable)
 		gt_say("left out: %s", *why);
@@ -23,7 +22,7 @@ static void tell(const struct gt_repair *repair)
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct gt_strings words = {0};
+	GT_AUTO_STRINGS struct gt_strings words = {0};
 	struct gt_repair repair = {0};
 	int failed = gt_command_parse(command, count, arguments, NULL, &words);
 
@@ -35,7 +34,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		tell(&repair);
 	free(repair.set_aside);
 	gt_strings_free(&repair.unreadable);
-	gt_strings_free(&words);
 	return failed ? gt_command_fail(command) : 0;
 }
 

@@ -39,14 +39,15 @@ static int report(struct gt_presentation *presentation, const struct gt_strings 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
 	struct gt_presentation presentation = {0};
-	struct gt_strings runs = {0};
+	GT_AUTO_STRINGS struct gt_strings runs = {0};
 	int result = gt_command_parse(command, count, arguments, &presentation, &runs)
 			     ? -1
 			     : report(&presentation, &runs);
-	int status = result < 0 ? gt_command_fail(command) : result ? GT_EXIT_OURS : 0;
+	int status = result ? GT_EXIT_OURS : 0;
 
+	if (result < 0)
+		status = gt_command_fail(command);
 	gt_presentation_free(&presentation);
-	gt_strings_free(&runs);
 	return status;
 }
 

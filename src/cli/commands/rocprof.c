@@ -89,20 +89,15 @@ static int widen_instance(struct gt_listed_counter *counter, struct gt_definitio
 		return 0;
 
 	int length = (int)(bracket - name);
-	char *formula =
+	GT_AUTO_FREE char *formula =
 		gt_format("sum(select(%.*s,[DIMENSION_INSTANCE=%s]))", length, name, bracket);
 
 	free(counter->metric);
 	counter->metric =
 		gt_format("%.*s.instance%ld", length, name, strtol(bracket + 1, NULL, 10));
-
-	int failed =
-		gt_definitions_add(definitions, &(struct gt_definition){.name = counter->metric,
-									.formula = formula,
-									.origin = counter->name});
-
-	free(formula);
-	return failed;
+	return gt_definitions_add(definitions, &(struct gt_definition){.name = counter->metric,
+								       .formula = formula,
+								       .origin = counter->name});
 }
 
 /* All pmc lines become one list of columns, in the first job. */
@@ -111,7 +106,7 @@ static int join_jobs(struct settings *settings)
 	struct gt_counter_file *file = &settings->counters;
 	struct gt_counter_file joined = {.filters = file->filters};
 	struct gt_job *columns = GT_PUSH(joined.jobs);
-	struct gt_strings seen = {0};
+	GT_AUTO_STRINGS struct gt_strings seen = {0};
 	int failed = 0;
 
 	GT_EACH(job, file->jobs)
@@ -125,7 +120,6 @@ static int join_jobs(struct settings *settings)
 		}
 	file->filters = (struct gt_pairs){0};
 	gt_counter_file_free(file);
-	gt_strings_free(&seen);
 	*file = joined;
 	return failed ? -1 : 0;
 }
@@ -158,11 +152,9 @@ static int read_input(struct settings *settings)
 /* Folders are made first, so that a mistake costs no run. */
 static int prepare(struct settings *settings)
 {
-	const char *name = settings->output  ? settings->output
-			   : settings->input ? basename(settings->input)
-					     : "results";
+	const char *name = gt_or(settings->output, basename(gt_or(settings->input, "results")));
 	const char *dot = strrchr(name, '.'), *slash = strrchr(name, '/');
-	char *folder = gt_strndup(name, slash ? (size_t)(slash - name) + 1 : 0);
+	GT_AUTO_FREE char *folder = gt_strndup(name, slash ? (size_t)(slash - name) + 1 : 0);
 	const char *folders[] = {folder, settings->data_folder, settings->request.keeping.scratch};
 	int failed = read_input(settings);
 
@@ -171,7 +163,6 @@ static int prepare(struct settings *settings)
 		failed = gt_fail("-o %s must end in .csv", name);
 	for (size_t i = 0; i < GT_COUNT(folders) && !failed; i++)
 		failed = folders[i] ? gt_front_make_folder(folders[i]) : 0;
-	free(folder);
 	settings->wanted[GT_DOMAIN_HIP] = settings->hip || settings->system;
 	settings->wanted[GT_DOMAIN_HSA] = settings->hsa || settings->system;
 	settings->wanted[GT_DOMAIN_COPY] = settings->hip || settings->hsa || settings->system;
@@ -232,13 +223,17 @@ static int write_files(const struct settings *settings, struct gt_runfile *file)
 								       : GT_NAMES_WITH_DESCRIPTOR,
 					 .first_index = settings->request.filter.skip,
 					 .origin_ns = gt_boot_ns()};
-	enum gt_v1_times times = stats                  ? GT_V1_DURATIONS
-				 : settings->timestamps ? GT_V1_TIMESTAMPS
-							: GT_V1_NO_TIMES;
+	enum gt_v1_times times = GT_V1_NO_TIMES;
+
+	if (stats)
+		times = GT_V1_DURATIONS;
+	else if (settings->timestamps)
+		times = GT_V1_TIMESTAMPS;
+
 	struct gt_output output;
 	FILE *out = gt_front_create(&output, gt_format("%s.csv", settings->stem));
 
-	gt_strings_split(&source.devices, gpus ? gpus : "", " ");
+	gt_strings_split(&source.devices, gt_or(gpus, ""), " ");
 
 	int64_t rows = out ? gt_v1_write_results(out, &source, times) : -1;
 	int failed = gt_front_finish(&output, rows, true) ||

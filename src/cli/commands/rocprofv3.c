@@ -62,7 +62,7 @@ static void tidy(struct gt_strings *words, int count, char **arguments)
 
 	while (at < count && !gt_same(arguments[at], "--")) {
 		const char *word = arguments[at++], *value = strchr(word, '=');
-		char *flag = gt_strndup(word, strcspn(word, "="));
+		GT_AUTO_FREE char *flag = gt_strndup(word, strcspn(word, "="));
 		struct gt_text values = {0};
 
 		if (value)
@@ -77,7 +77,6 @@ static void tidy(struct gt_strings *words, int count, char **arguments)
 			gt_text_add(&values, "%s%s", values.length ? "," : "", arguments[at++]);
 		if (values.length)
 			*GT_PUSH(*words) = values.data;
-		free(flag);
 	}
 	while (at < count)
 		gt_strings_add(words, arguments[at++]);

@@ -91,7 +91,7 @@ static int open_output(struct watch *watch)
 static int replace_file(const struct watch *watch)
 {
 	const char *path = watch->settings->output.path;
-	char *draft = gt_format("%s.%d.new", path, (int)getpid());
+	GT_AUTO_FREE char *draft = gt_format("%s.%d.new", path, (int)getpid());
 	FILE *out = fopen(draft, "wxe");
 
 	if (out)
@@ -103,7 +103,6 @@ static int replace_file(const struct watch *watch)
 
 	if (out && failed)
 		unlink(draft);
-	free(draft);
 	return failed;
 }
 
@@ -197,7 +196,7 @@ static int record_and_follow(struct watch *watch)
 	if (!recorder->ledger)
 		return failed;
 
-	char *why = gt_strdup(gt_error());
+	GT_AUTO_FREE char *why = gt_strdup(gt_error());
 
 	recorder->run.ending_code = failed ? GT_EXIT_WRONG : 0;
 
@@ -207,7 +206,6 @@ static int record_and_follow(struct watch *watch)
 		gt_error_set("%s", why);
 	else if (file && watch->view == TABLE)
 		gt_say("recorded as run %" PRId64, file->run.id);
-	free(why);
 	gt_runfile_close(file);
 	return file ? failed : -1;
 }
@@ -229,7 +227,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	struct settings settings = {
 		.request = {.interval_ns = GT_NS_PER_S, .clocks = GT_CLOCKS_LEAVE}};
 	struct watch watch = {.settings = &settings};
-	struct gt_strings words = {0};
+	GT_AUTO_STRINGS struct gt_strings words = {0};
 	int failed = gt_command_parse(command, count, arguments, &settings, &words) ||
 		     check(&settings, &words) || open_output(&watch);
 
@@ -242,7 +240,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	}
 	failed = gt_output_close(&settings.output) || failed;
 	free(watch.live.past);
-	gt_strings_free(&words);
 	gt_strings_free(&settings.request.metrics);
 	gt_strings_free(&settings.request.devices);
 	gt_pairs_free(&settings.tags);

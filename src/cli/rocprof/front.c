@@ -27,13 +27,12 @@ const struct gt_option gt_front_options[] = {
 
 int gt_front_check_flag(const struct gt_refusal *refusals, const char *word)
 {
-	char *flag = gt_strndup(word, strcspn(word, "="));
+	GT_AUTO_FREE char *flag = gt_strndup(word, strcspn(word, "="));
 	int failed = 0;
 
 	for (; refusals->flag && !failed; refusals++)
 		if (fnmatch(refusals->flag, flag, 0) == 0)
 			failed = gt_fail("%s is not supported: %s", flag, refusals->why);
-	free(flag);
 	return failed;
 }
 
@@ -117,7 +116,6 @@ int gt_front_run(struct gt_request *request, const struct gt_counter_file *count
 		 struct gt_runfile **file)
 {
 	fill_request(request, counters);
-
 	*file = NULL;
 
 	int status = add_translations(request)
@@ -145,19 +143,18 @@ int gt_front_make_folder(const char *path)
 FILE *gt_front_create(struct gt_output *output, char *path)
 {
 	const char *slash = strrchr(path, '/');
-	char *folder = gt_strndup(path, slash > path ? (size_t)(slash - path) : 0);
+	GT_AUTO_FREE char *folder = gt_strndup(path, slash > path ? (size_t)(slash - path) : 0);
 
 	*output = (struct gt_output){.path = path, .own_path = path};
 
 	int failed = (*folder && gt_front_make_folder(folder)) || gt_output_open(output, stdout);
 
-	free(folder);
 	return failed ? NULL : gt_output_start(output);
 }
 
 int gt_front_finish(struct gt_output *output, int64_t rows, bool keep_empty)
 {
-	char *path = output->own_path;
+	GT_AUTO_FREE char *path = output->own_path;
 	bool opened = output->stream;
 	int failed = gt_output_close(output) || rows < 0;
 
@@ -165,6 +162,5 @@ int gt_front_finish(struct gt_output *output, int64_t rows, bool keep_empty)
 		unlink(path);
 	else if (!failed)
 		gt_say("wrote %s", path);
-	free(path);
 	return failed ? -1 : 0;
 }

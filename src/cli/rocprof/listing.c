@@ -34,7 +34,7 @@ static void put_v1(const struct gt_catalog *catalog, const struct gt_metric *met
 	else if (block)
 		printf("      block %s has %d counters\n", block->name, block->slots);
 	else
-		printf("      block %s\n", metric->block ? metric->block : "none");
+		printf("      block %s\n", gt_or(metric->block, "none"));
 }
 
 static void put_v3(const struct gt_metric *metric, size_t agent, const char *description)
@@ -43,7 +43,7 @@ static void put_v3(const struct gt_metric *metric, size_t agent, const char *des
 	if (metric->formula)
 		printf("Expression:\t%s\n\n", metric->formula);
 	else
-		printf("Block:\t%s\nDimensions:\t%s\n\n", metric->block ? metric->block : "none",
+		printf("Block:\t%s\nDimensions:\t%s\n\n", gt_or(metric->block, "none"),
 		       metric->dimensions ? metric->dimensions : "INSTANCE=1");
 }
 
@@ -59,13 +59,12 @@ static void put_chip(struct gt_catalog *catalog, size_t agent, const struct gt_m
 			continue;
 		gt_meanings_describe(meanings, catalog, metric);
 
-		char *description = gt_printable(metric->description ? metric->description : "");
+		GT_AUTO_FREE char *description = gt_printable(gt_or(metric->description, ""));
 
 		if (listing & GT_LIST_AS_V3)
 			put_v3(metric, agent, description);
 		else
 			put_v1(catalog, metric, agent, description);
-		free(description);
 	}
 }
 
@@ -83,10 +82,11 @@ static int load_definitions(struct gt_definitions *definitions, const struct gt_
 
 int gt_front_list(const struct gt_request *request, unsigned listing)
 {
+	GT_AUTO(gt_chip_choice_free)
 	struct gt_chip_choice choice = {.arch = request->where.arch,
 					.backend = request->where.backend,
 					.sysfs = request->where.sysfs};
-	struct gt_definitions definitions = {0};
+	GT_AUTO(gt_definitions_free) struct gt_definitions definitions = {0};
 	struct gt_meanings meanings = {0};
 	int failed = load_definitions(&definitions, request) || gt_meanings_open(&meanings) ||
 		     gt_chip_choice_open(&choice, &definitions);
@@ -105,8 +105,6 @@ int gt_front_list(const struct gt_request *request, unsigned listing)
 				 kind | (listing & GT_LIST_AS_V3));
 	}
 	failed = failed || gt_output_close(&choice.output);
-	gt_chip_choice_free(&choice);
 	gt_meanings_close(&meanings);
-	gt_definitions_free(&definitions);
 	return failed ? -1 : 0;
 }

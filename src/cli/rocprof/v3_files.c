@@ -30,11 +30,10 @@ static char *value_of(const char *key, const struct gt_run *run, const struct gt
 	if (!gt_starts_with(key, "env{") || !gt_ends_with(key, "}"))
 		return NULL;
 
-	char *variable = gt_strndup(key + strlen("env{"), strlen(key) - strlen("env{}"));
-	char *value = gt_strdup(getenv(variable) ? getenv(variable) : "");
+	GT_AUTO_FREE char *variable =
+		gt_strndup(key + strlen("env{"), strlen(key) - strlen("env{}"));
 
-	free(variable);
-	return value;
+	return gt_strdup(getenv(variable) ? getenv(variable) : "");
 }
 
 static void expand(struct gt_text *path, const char *pattern, const struct gt_run *run,
@@ -42,8 +41,8 @@ static void expand(struct gt_text *path, const char *pattern, const struct gt_ru
 {
 	for (const char *at = pattern; *at; at++) {
 		const char *end = *at == '%' ? strchr(at + 1, '%') : NULL;
-		char *key = end ? gt_strndup(at + 1, (size_t)(end - at) - 1) : NULL;
-		char *value = key ? value_of(key, run, process) : NULL;
+		GT_AUTO_FREE char *key = end ? gt_strndup(at + 1, (size_t)(end - at) - 1) : NULL;
+		GT_AUTO_FREE char *value = key ? value_of(key, run, process) : NULL;
 
 		if (value) {
 			gt_text_add(path, "%s", value);
@@ -51,8 +50,6 @@ static void expand(struct gt_text *path, const char *pattern, const struct gt_ru
 		} else {
 			gt_text_append(path, at, 1);
 		}
-		free(value);
-		free(key);
 	}
 }
 
@@ -63,9 +60,9 @@ static char *stem_of(const struct gt_v3_job *job, const struct gt_run *run,
 
 	if (!job->prefix || *job->prefix != '/' || job->subfolder) {
 		expand(&stem, job->folder && *job->folder ? job->folder : ".", run, process);
-		gt_text_add(&stem, "/%s", job->subfolder ? job->subfolder : "");
+		gt_text_add(&stem, "/%s", gt_or(job->subfolder, ""));
 	}
-	expand(&stem, job->prefix ? job->prefix : "%hostname%/%pid%", run, process);
+	expand(&stem, gt_or(job->prefix, "%hostname%/%pid%"), run, process);
 	return gt_text_take(&stem);
 }
 
@@ -151,7 +148,7 @@ static int write_perfetto(const struct gt_v3_job *job, const char *stem)
 static void group_processes(const struct gt_v3_job *job, const struct gt_run *run,
 			    struct gt_pairs *pids_by_stem)
 {
-	bool *launched = gt_alloc(run->processes.count, sizeof(*launched));
+	GT_AUTO_FREE bool *launched = gt_alloc(run->processes.count, sizeof(*launched));
 	struct gt_launch launch;
 
 	if (gt_runfile_rewind(job->source.file, GT_AS_STORED) == 0)
@@ -163,21 +160,18 @@ static void group_processes(const struct gt_v3_job *job, const struct gt_run *ru
 		if (process->attempt || (!launched[i] && !gt_run_is_traced(job->source.file)))
 			continue;
 
-		char *stem = stem_of(job, run, process);
+		GT_AUTO_FREE char *stem = stem_of(job, run, process);
 		const char *before = gt_pairs_get(pids_by_stem, stem);
-		char *pids = gt_format("%s %s", before ? before : "",
-				       gt_exact((gt_number)process->pid).text);
+		GT_AUTO_FREE char *pids = gt_format("%s %s", gt_or(before, ""),
+						    gt_exact((gt_number)process->pid).text);
 
 		gt_pairs_set(pids_by_stem, stem, pids);
-		free(pids);
-		free(stem);
 	}
-	free(launched);
 }
 
 int gt_v3_job_write(struct gt_v3_job *job, struct gt_runfile *file)
 {
-	struct gt_pairs pids_by_stem = {0};
+	GT_AUTO_PAIRS struct gt_pairs pids_by_stem = {0};
 	int failed = 0;
 
 	job->source.file = file;
@@ -189,7 +183,6 @@ int gt_v3_job_write(struct gt_v3_job *job, struct gt_runfile *file)
 			 (job->as_perfetto && write_perfetto(job, group->key));
 		gt_strings_free(&job->source.pids);
 	}
-	gt_pairs_free(&pids_by_stem);
 	return failed || (job->summary && gt_v3_put_summary(stderr, &job->source, job->traces)) ? -1
 												: 0;
 }

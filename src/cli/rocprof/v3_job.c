@@ -115,14 +115,13 @@ static int take_key(struct gt_v3_job *job, const char *flag, const char *value)
 int gt_v3_job_take(struct gt_v3_job *job, const struct gt_job *from, const char *path)
 {
 	GT_EACH(option, from->options) {
-		char *flag = gt_format("--%s", option->key);
+		GT_AUTO_FREE char *flag = gt_format("--%s", option->key);
 
 		for (char *at = flag; (at = strchr(at, '_'));)
 			*at = '-';
 
 		int failed = take_key(job, flag, option->value);
 
-		free(flag);
 		if (failed)
 			return gt_fail("%s:%zu: %s: %s", path, from->line, option->key, gt_error());
 	}
@@ -166,10 +165,10 @@ static int choose_formats(struct gt_v3_job *job)
 {
 	static const char *const known[] = {"csv", "json", "pftrace"};
 	bool *chosen[] = {&job->as_csv, &job->as_json, &job->as_perfetto};
-	struct gt_strings formats = {0};
+	GT_AUTO_STRINGS struct gt_strings formats = {0};
 	int failed = 0;
 
-	gt_strings_split(&formats, job->formats ? job->formats : "csv", ", ");
+	gt_strings_split(&formats, gt_or(job->formats, "csv"), ", ");
 	GT_EACH(format, formats) {
 		gt_lowercase(*format);
 
@@ -183,7 +182,6 @@ static int choose_formats(struct gt_v3_job *job)
 				"pftrace",
 				*format);
 	}
-	gt_strings_free(&formats);
 	return failed;
 }
 

@@ -45,13 +45,12 @@ static bool begin_line(struct drawing *drawing)
 
 static void put_fitted(struct drawing *drawing, enum gt_tint tint, char *text)
 {
-	char *fitted = gt_fit(text, drawing->style.width - 1);
+	GT_AUTO_FREE char *fitted = gt_fit(text, drawing->style.width - 1);
 
 	if (begin_line(drawing)) {
 		gt_put(drawing->out, &drawing->style, tint, fitted);
 		fputc('\n', drawing->out);
 	}
-	free(fitted);
 	free(text);
 }
 
@@ -72,7 +71,7 @@ static void put_sparkline(const struct drawing *drawing, const double *past, int
 {
 	static const char *const bars[HEIGHTS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 	static const char *const marks[HEIGHTS] = {"_", ".", ",", "-", "=", "+", "*", "#"};
-	struct gt_text line = {0};
+	GT_AUTO_TEXT struct gt_text line = {0};
 
 	for (int64_t tick = ticks - width; tick < ticks; tick++) {
 		double value = tick < 0 ? NAN : past[tick % GT_LIVE_TICKS];
@@ -85,8 +84,7 @@ static void put_sparkline(const struct drawing *drawing, const double *past, int
 			    : drawing->unicode ? bars[height]
 					       : marks[height]);
 	}
-	gt_put(drawing->out, &drawing->style, GT_GREEN, line.data ? line.data : "");
-	free(line.data);
+	gt_put(drawing->out, &drawing->style, GT_GREEN, gt_or(line.data, ""));
 }
 
 static void put_track(struct drawing *drawing, const struct gt_monitor *monitor,
@@ -101,7 +99,7 @@ static void put_track(struct drawing *drawing, const struct gt_monitor *monitor,
 	if (isnan(peak) || !begin_line(drawing))
 		return;
 
-	char *name = gt_fit(track->heading, NAME_WIDTH);
+	GT_AUTO_FREE char *name = gt_fit(track->heading, NAME_WIDTH);
 	char value[sizeof(struct gt_label)];
 
 	snprintf(value, sizeof(value), "%*.40s", VALUE_WIDTH,
@@ -117,7 +115,6 @@ static void put_track(struct drawing *drawing, const struct gt_monitor *monitor,
 		gt_put(drawing->out, &drawing->style, GT_DIM, value);
 	}
 	fputc('\n', drawing->out);
-	free(name);
 }
 
 void gt_view_live(FILE *out, const struct gt_monitor *monitor, struct gt_live_view *view)

@@ -72,7 +72,7 @@ static char *series_name(const struct gt_track *track)
 {
 	struct gt_text name = {0};
 	const char *slash = strchr(track->unit, '/');
-	char *unit = gt_strndup(track->unit, strcspn(track->unit, "/"));
+	GT_AUTO_FREE char *unit = gt_strndup(track->unit, strcspn(track->unit, "/"));
 
 	gt_text_add(&name, "gputally_%s", track->metric.name);
 	if (!gt_same(unit, "count") && !gt_ends_with(name.data, unit))
@@ -81,19 +81,17 @@ static char *series_name(const struct gt_track *track)
 		gt_text_add(&name, "_per_%s", gt_same(slash, "/s") ? "second" : slash + 1);
 	for (char *c = name.data; *c; c++)
 		*c = isascii(*c) && isalnum((unsigned char)*c) ? *c : '_';
-	free(unit);
 	return gt_text_take(&name);
 }
 
 static void put_label(FILE *out, const char *key, const char *text)
 {
-	char *printable = gt_printable(text ? text : "");
+	GT_AUTO_FREE char *printable = gt_printable(gt_or(text, ""));
 
 	fprintf(out, ",%s=\"", key);
 	for (const char *c = printable; *c; c++)
 		fprintf(out, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
 	fputc('"', out);
-	free(printable);
 }
 
 /* The lines of one metric must stand together. */
@@ -110,7 +108,7 @@ void gt_view_prometheus(FILE *out, const struct gt_monitor *monitor)
 			    isnan(value_of(monitor, track)))
 				continue;
 
-			char *name = series_name(track);
+			GT_AUTO_FREE char *name = series_name(track);
 
 			if (!typed)
 				fprintf(out, "# TYPE %s gauge\n", name);
@@ -119,7 +117,6 @@ void gt_view_prometheus(FILE *out, const struct gt_monitor *monitor)
 			put_label(out, "name", device->name);
 			put_label(out, "state", state_of(monitor, track));
 			fprintf(out, "} %s\n", gt_exact(value_of(monitor, track)).text);
-			free(name);
 		}
 	}
 	fputc('\n', out);

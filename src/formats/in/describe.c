@@ -59,31 +59,28 @@ static void note_unknown_counters(struct gt_run *run, size_t source)
 	const struct gt_source *of = &run->sources.items[source];
 	const char *arch = run->devices.items[of->device].arch;
 	struct gt_catalog *catalog = gt_catalog_open(of->chip);
-	struct gt_strings names = {0};
+	GT_AUTO_STRINGS struct gt_strings names = {0};
 	bool has_table = false;
 
 	for (size_t i = 0; catalog && i < catalog->metrics.count; i++)
 		has_table |= catalog->metrics.items[i]->block != NULL;
 	GT_EACH(counter, run->counters) {
-		char *name = gt_strndup(counter->name, strcspn(counter->name, "["));
+		GT_AUTO_FREE char *name = gt_strndup(counter->name, strcspn(counter->name, "["));
 
 		if (has_table && counter->source == source && names.count <= MOST_NAMED &&
 		    !gt_catalog_find(catalog, name))
 			gt_strings_intern(&names, name);
-		free(name);
 	}
 	if (names.count > MOST_NAMED)
 		gt_set_text(&names.items[MOST_NAMED], "and more");
 
-	char *list = gt_strings_join(&names, ", ");
+	GT_AUTO_FREE char *list = gt_strings_join(&names, ", ");
 
 	if (names.count)
 		gt_run_notice(run, GT_INFO, "counters-unknown",
 			      "these are not known as counters of %s, so they are kept as they are "
 			      "and no portable metric uses them: %s",
 			      arch ? arch : "any of the vendor's chips", list);
-	free(list);
-	gt_strings_free(&names);
 	gt_catalog_close(catalog);
 }
 
@@ -102,7 +99,6 @@ static int consider_metric(struct gt_sink *sink, size_t source, struct gt_catalo
 			      "the imported file does not hold what this needs");
 	else if (!failed && !lacks_time && bound.counter_count)
 		gt_strings_intern(&run->metrics, name);
-
 	gt_bound_metric_free(&bound);
 	return failed;
 }
@@ -111,7 +107,7 @@ static int consider_metric(struct gt_sink *sink, size_t source, struct gt_catalo
 static int choose_metrics(struct gt_sink *sink)
 {
 	struct gt_run *run = &sink->recorder.run;
-	struct gt_strings groups = {0}, portable = {0};
+	GT_AUTO_STRINGS struct gt_strings groups = {0}, portable = {0};
 
 	gt_strings_split(&groups, "default full", " ");
 
@@ -141,8 +137,6 @@ static int choose_metrics(struct gt_sink *sink)
 	}
 	for (size_t i = 0; run->metrics.count <= MOST_SHOWN && i < run->metrics.count; i++)
 		gt_strings_add(&run->request, run->metrics.items[i]);
-	gt_strings_free(&groups);
-	gt_strings_free(&portable);
 	return failed ? -1 : 0;
 }
 

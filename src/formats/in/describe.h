@@ -1,5 +1,4 @@
-/* Says what an imported run holds, once its launches are in: devices, metrics, and what is amiss.
- */
+/* Says what an imported run holds, once its launches are in: devices, metrics and faults. */
 #ifndef GT_FORMATS_IN_DESCRIBE_H
 #define GT_FORMATS_IN_DESCRIBE_H
 

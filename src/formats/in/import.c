@@ -94,7 +94,8 @@ static void label_run(struct gt_sink *sink, const struct gt_strings *paths,
 		      const struct gt_import_inputs *inputs)
 {
 	struct gt_run *run = &sink->recorder.run;
-	char *files = gt_shell_line(paths), *left_out = gt_strings_join(&inputs->left_out, ", ");
+	GT_AUTO_FREE char *files = gt_shell_line(paths),
+			  *left_out = gt_strings_join(&inputs->left_out, ", ");
 
 	if (!run->source)
 		run->source = gt_strdup(sink->file.tool);
@@ -106,8 +107,6 @@ static void label_run(struct gt_sink *sink, const struct gt_strings *paths,
 	if (*left_out)
 		gt_run_notice(run, GT_INFO, "files-left-out",
 			      "these files hold no kernels in a known format: %.500s", left_out);
-	free(left_out);
-	free(files);
 }
 
 /* Parts with different counters are runs of the program, one for each pass. */
@@ -162,9 +161,9 @@ static struct gt_runfile *finish(struct gt_sink *sink, const struct gt_strings *
 struct gt_runfile *gt_import(const struct gt_strings *paths,
 			     const struct gt_import_options *options)
 {
-	struct gt_import_inputs inputs = {0};
+	GT_AUTO(gt_inputs_free) struct gt_import_inputs inputs = {0};
 	struct gt_runfile *file = NULL;
-	char *folder = gt_folder_temporary();
+	GT_AUTO_FREE char *folder = gt_folder_temporary();
 	enum outcome outcome =
 		!folder || gt_inputs_find(&inputs, paths, folder) ? FAILED : READ_AGAIN;
 
@@ -178,9 +177,7 @@ struct gt_runfile *gt_import(const struct gt_strings *paths,
 			file = finish(&sink, paths, &inputs);
 		gt_sink_close(&sink);
 	}
-	gt_inputs_free(&inputs);
 	if (folder)
 		gt_folder_remove(folder);
-	free(folder);
 	return file;
 }

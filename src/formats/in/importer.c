@@ -26,11 +26,9 @@ static const struct gt_importer *by_header(struct gt_csv_reader *table, const ch
 
 static bool is_header(const char *line)
 {
-	struct gt_csv_reader table = {0};
-	bool found = by_header(&table, line);
+	GT_AUTO(gt_csv_reader_free) struct gt_csv_reader table = {0};
 
-	gt_csv_reader_free(&table);
-	return found;
+	return by_header(&table, line);
 }
 
 static void hear(void *sink, const char *line)
@@ -68,7 +66,9 @@ int gt_find_importer(struct gt_sink *sink, int64_t most_lines, const struct gt_i
 		*found = by_line(sink);
 	if (*found && (*found)->has_header && sink->file.table.cell_count > GT_MOST_COLUMNS)
 		return gt_lines_fail(lines, "the limit is %d columns", GT_MOST_COLUMNS);
-	return *found ? 1 : result < 0 ? -1 : 0;
+	if (*found)
+		return 1;
+	return result < 0 ? -1 : 0;
 }
 
 void gt_start_part(struct gt_sink *sink)

@@ -102,7 +102,7 @@ static int add_file(struct search *search, const char *name, bool in_folder)
 		return gt_fail("%s: the limit is %d files; name a smaller folder", name,
 			       MOST_FILES);
 
-	char *spare = gt_format("%s/input-%zu", search->work_folder, search->files);
+	GT_AUTO_FREE char *spare = gt_format("%s/input-%zu", search->work_folder, search->files);
 	struct gt_import_input input = {.name = gt_strdup(name),
 					.path = gt_plain_file(name, spare),
 					.prefix = prefix_of(name),
@@ -110,7 +110,6 @@ static int add_file(struct search *search, const char *name, bool in_folder)
 					.position = search->files};
 	int result = input.path ? recognise(&input) : -1;
 
-	free(spare);
 	if (result > 0) {
 		*GT_PUSH(*search->inputs) = input;
 		return 0;
@@ -137,14 +136,14 @@ static int add_folder(struct search *search, const char *folder, int depth)
 	if (count < 0)
 		return gt_fail("cannot read %s: %s", folder, strerror(errno));
 
-	char *joined = gt_format("%s%s" JOINED_PASSES, folder, slash);
+	GT_AUTO_FREE char *joined = gt_format("%s%s" JOINED_PASSES, folder, slash);
 	bool is_workload = !access(joined, F_OK);
 
 	if (is_workload)
 		failed = add_file(search, joined, false);
 	for (int i = 0; i < count; i++) {
 		const char *name = entries[i]->d_name;
-		char *path = gt_format("%s%s%s", folder, slash, name);
+		GT_AUTO_FREE char *path = gt_format("%s%s%s", folder, slash, name);
 		struct stat status;
 		bool wanted = !failed && *name != '.' && !stat(path, &status) &&
 			      (!is_workload || adds_to_joined_passes(name));
@@ -153,10 +152,8 @@ static int add_folder(struct search *search, const char *folder, int depth)
 			failed = add_file(search, path, true);
 		else if (wanted && S_ISDIR(status.st_mode) && depth < DEEPEST_FOLDER)
 			failed = add_folder(search, path, depth + 1);
-		free(path);
 		free(entries[i]);
 	}
-	free(joined);
 	free((void *)entries);
 	return failed;
 }
@@ -171,14 +168,11 @@ static int add_description(struct search *search, size_t position)
 	    !gt_same(input->importer->vendor, "amd"))
 		return 0;
 
-	char *path = input->prefix ? gt_format("%sagent_info.csv", input->prefix)
-				   : gt_format("%.*ssysinfo.csv", folder, input->name);
+	GT_AUTO_FREE char *path = input->prefix ? gt_format("%sagent_info.csv", input->prefix)
+						: gt_format("%.*ssysinfo.csv", folder, input->name);
 	struct stat status;
-	int failed =
-		!stat(path, &status) && S_ISREG(status.st_mode) && add_file(search, path, true);
 
-	free(path);
-	return failed;
+	return !stat(path, &status) && S_ISREG(status.st_mode) && add_file(search, path, true);
 }
 
 static bool is_second_form(const struct gt_import_inputs *inputs,
@@ -205,7 +199,9 @@ static int in_reading_order(const void *left, const void *right)
 	int a_rank = 2 * (int)a->importer->content + gt_ends_with(a->name, "kernel_trace.csv");
 	int b_rank = 2 * (int)b->importer->content + gt_ends_with(b->name, "kernel_trace.csv");
 
-	return a_rank != b_rank ? a_rank - b_rank : a->position < b->position ? -1 : 1;
+	if (a_rank != b_rank)
+		return a_rank - b_rank;
+	return a->position < b->position ? -1 : 1;
 }
 
 static void choose(struct gt_import_inputs *inputs)

@@ -143,11 +143,10 @@ char *gt_plain_file(const char *path, const char *spare)
 
 	if (!failed && gt_is_utf16(lines.buffer)) {
 		size_t length;
-		char *text = gt_decoded_read(plain, LARGEST_UTF16_FILE, &length);
+		GT_AUTO_FREE char *text = gt_decoded_read(plain, LARGEST_UTF16_FILE, &length);
 
 		failed = !text || gt_file_replace(spare, text, length);
 		plain = spare;
-		free(text);
 	}
 	gt_lines_close(&lines);
 	return failed ? NULL : gt_strdup(plain);

@@ -17,8 +17,7 @@ struct gt_lines {
 	size_t capacity, start, end;
 	char line_end;
 	bool drained, again;
-	/* The current line, without its end. It may be changed in place, and holds until the next.
-	 */
+	/* The current line, without its end. It may be changed, and holds until the next. */
 	char *text;
 	size_t length;
 	int64_t number;

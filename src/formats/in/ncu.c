@@ -34,9 +34,11 @@ static int define(struct gt_sink *sink, struct gt_ncu_metric *metric, const char
 
 	metric->measure = gt_measure_of(unit);
 	metric->property = gt_sink_fact(sink, "attributes", name);
-	metric->role = metric->property ? GT_NCU_PROPERTY
-		       : is_attribute   ? GT_NCU_IGNORED
-					: GT_NCU_PLAIN;
+	metric->role = GT_NCU_PLAIN;
+	if (metric->property)
+		metric->role = GT_NCU_PROPERTY;
+	else if (is_attribute)
+		metric->role = GT_NCU_IGNORED;
 	for (size_t i = 0; i < GT_COUNT(roles); i++)
 		if (!strcasecmp(name, roles[i].name))
 			metric->role = roles[i].role;
@@ -73,10 +75,9 @@ const struct gt_ncu_metric *gt_ncu_metric(struct gt_sink *sink, const char *name
 		return metric;
 	*slot = metric = gt_alloc(1, sizeof(*metric));
 
-	char *spelling = gt_sink_spelling(sink, name);
+	GT_AUTO_FREE char *spelling = gt_sink_spelling(sink, name);
 	int failed = define(sink, metric, spelling, unit);
 
-	free(spelling);
 	return failed ? NULL : metric;
 }
 
@@ -131,10 +132,9 @@ void gt_ncu_value(struct gt_sink *sink, const struct gt_ncu_metric *metric, cons
 
 	/* The GUI gives a total with its number of instances: "1,024 {8}". */
 	if (instances) {
-		char *total = gt_strndup(text, (size_t)(instances - text));
+		GT_AUTO_FREE char *total = gt_strndup(text, (size_t)(instances - text));
 
 		kind = gt_sink_number(sink, total, &metric->measure, &value);
-		free(total);
 	}
 	if (kind != GT_CELL_NUMBER ||
 	    (metric->quantity && !gt_sink_value(sink, metric->quantity, value)))

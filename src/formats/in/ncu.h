@@ -24,8 +24,7 @@ struct gt_ncu_metric {
 	const char *property;
 };
 
-/* The metric of this name, for values in this unit. It lasts as long as the sink. NULL on a
- * failure. */
+/* The metric of this name and unit, which lasts as long as the sink. NULL on a failure. */
 const struct gt_ncu_metric *gt_ncu_metric(struct gt_sink *sink, const char *name, const char *unit);
 /* Gives the open launch its value. Text is no value, and is passed over. */
 void gt_ncu_value(struct gt_sink *sink, const struct gt_ncu_metric *metric, const char *text);

@@ -152,7 +152,9 @@ static int count_decimals(struct gt_notation *notation, const struct parts *part
 		note_decimal(notation, mark);
 	else if (whole && mark != ' ')
 		note_decimal(notation, mark == '.' ? ',' : '.');
-	return fraction ? parts->lengths[last] : whole ? 0 : -1;
+	if (fraction)
+		return parts->lengths[last];
+	return whole ? 0 : -1;
 }
 
 static bool is_missing(const char *text)

@@ -43,11 +43,10 @@ bool gt_nvprof_value(struct gt_sink *sink, const char *text, struct gt_measure *
 	if (kind != GT_CELL_TEXT || !length)
 		return kind == GT_CELL_NUMBER;
 
-	char *digits = gt_strndup(start, length);
+	GT_AUTO_FREE char *digits = gt_strndup(start, length);
 
 	if (!level)
 		*measure = gt_measure_of(start + length);
 	kind = gt_sink_number(sink, gt_trim(digits), measure, value);
-	free(digits);
 	return kind == GT_CELL_NUMBER;
 }

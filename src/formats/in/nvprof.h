@@ -11,8 +11,7 @@ int64_t gt_nvprof_device(struct gt_sink *sink, const char *text);
 /* Reads "12.5%", "3.1GB/s" or "Low (1)". `measure` gets the unit, if the text has one. */
 bool gt_nvprof_value(struct gt_sink *sink, const char *text, struct gt_measure *measure,
 		     gt_number *value);
-/* Takes the unit that a row under the header gives a column, if it gives one. Two may not differ.
- */
+/* Takes any unit that a row under the header gives a column. Two may not differ. */
 int gt_nvprof_unit(struct gt_sink *sink, size_t column, struct gt_measure *measure);
 
 /* A row of units has nothing for a name, or a dash. */

@@ -63,13 +63,12 @@ static void find_whole(struct gt_sink *sink, struct gt_quantity *quantity)
 	    instance >= MOST_INSTANCES)
 		return;
 
-	char *name = gt_strndup(quantity->name, (size_t)(bracket - quantity->name));
+	GT_AUTO_FREE char *name = gt_strndup(quantity->name, (size_t)(bracket - quantity->name));
 
 	quantity->whole = define(sink, name, quantity->unit);
 	quantity->instance = instance;
 	while (quantity->whole->hidden && quantity->whole->instances.count <= instance)
 		*GT_PUSH(quantity->whole->instances) = 0;
-	free(name);
 }
 
 static bool is_it(const struct gt_quantity *quantity, const char *name, const char *unit)
@@ -93,7 +92,7 @@ static struct gt_quantity *look_up(struct gt_sink *sink, const char *name, const
 	}
 
 	/* Nsight Compute has one label for a percentage and a rate. */
-	char *distinct =
+	GT_AUTO_FREE char *distinct =
 		(quantity && !is_it(quantity, name, unit)) || gt_same(name, GT_TIME_COUNTER)
 			? gt_format("%s [%s]", name, unit)
 			: gt_strdup(name);
@@ -102,7 +101,6 @@ static struct gt_quantity *look_up(struct gt_sink *sink, const char *name, const
 	if (quantity->hidden)
 		find_whole(sink, quantity);
 	quantity->hidden = false;
-	free(distinct);
 	return quantity;
 }
 
@@ -114,10 +112,9 @@ struct gt_quantity *gt_sink_quantity(struct gt_sink *sink, const char *name, con
 	if (last && is_it(last->next, name, unit))
 		return sink->names.last = last->next;
 
-	char *spelling = gt_sink_spelling(sink, name);
+	GT_AUTO_FREE char *spelling = gt_sink_spelling(sink, name);
 
 	sink->names.last = look_up(sink, spelling, unit);
-	free(spelling);
 	if (last)
 		last->next = sink->names.last;
 	return sink->names.last;
@@ -125,10 +122,9 @@ struct gt_quantity *gt_sink_quantity(struct gt_sink *sink, const char *name, con
 
 void gt_sink_alias(struct gt_sink *sink, struct gt_quantity *quantity, const char *name)
 {
-	char *spelling = gt_sink_spelling(sink, name);
+	GT_AUTO_FREE char *spelling = gt_sink_spelling(sink, name);
 
 	quantity->alias = define(sink, spelling, quantity->unit);
-	free(spelling);
 }
 
 void gt_quantities_free(struct gt_sink *sink)

@@ -22,36 +22,33 @@ static char *key_of(const struct gt_sink *sink, const char *name, size_t length)
 
 static const char *known(const struct gt_sink *sink, const char *name, size_t length)
 {
-	char *key = key_of(sink, name, length);
+	GT_AUTO_FREE char *key = key_of(sink, name, length);
 	const char *spelling = gt_map_get(sink->names.spellings, key, strlen(key));
 
-	free(key);
 	return spelling && strlen(spelling) == length ? spelling : NULL;
 }
 
 /* Where only case tells two apart, as LDSBankConflict and LdsBankConflict, neither is guessed. */
 static void learn(struct gt_sink *sink, const char *name)
 {
-	char *key = key_of(sink, name, strlen(name));
+	GT_AUTO_FREE char *key = key_of(sink, name, strlen(name));
 	void **slot = gt_map_slot(&sink->names.spellings, key, strlen(key));
 
 	if (!*slot)
 		*slot = gt_strdup(name);
 	else if (!gt_same(*slot, name))
 		*(char *)*slot = '\0';
-	free(key);
 }
 
 /* Without its vendor's library, a catalog may know a counter only from a formula. */
 static void learn_inputs(struct gt_sink *sink, struct gt_catalog *catalog, const char *formula)
 {
-	struct gt_strings words = {0};
+	GT_AUTO_STRINGS struct gt_strings words = {0};
 
-	gt_strings_split(&words, formula ? formula : "", " +-*/(),");
+	gt_strings_split(&words, gt_or(formula, ""), " +-*/(),");
 	GT_EACH(word, words)
 		if (strchr(*word, '_') && !gt_map_get(catalog->by_name, *word, strlen(*word)))
 			learn(sink, *word);
-	gt_strings_free(&words);
 }
 
 /* The empty name marks the vendor as done. Faulty data is reported when the run is described. */

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/names.h"
-#include "base/terminal.h"
 
 #define DEFAULT_ROWS 3
 
@@ -27,8 +26,8 @@ static char *option_for(const struct gt_strings *wanted)
 
 static void put_kernel(struct section *section, const struct gt_row *row)
 {
-	char *name = gt_name_shorten(row->name ? row->name : "", section->style->width / 2);
-	struct gt_text detail = {0};
+	GT_AUTO_FREE char *name = gt_name_shorten(gt_or(row->name, ""), section->style->width / 2);
+	GT_AUTO_TEXT struct gt_text detail = {0};
 
 	if (row->work_items[0])
 		gt_text_add(&detail, "  %s%s%s", gt_size_label(row->work_items).text,
@@ -41,13 +40,11 @@ static void put_kernel(struct section *section, const struct gt_row *row)
 	gt_put(section->out, section->style, GT_BOLD, name);
 	gt_put(section->out, section->style, GT_DIM, detail.length ? detail.data : "");
 	fputc('\n', section->out);
-	free(detail.data);
-	free(name);
 }
 
 static void put_verdict(const struct section *section, const struct gt_advice_item *verdict)
 {
-	struct gt_text text = {0};
+	GT_AUTO_TEXT struct gt_text text = {0};
 
 	gt_text_add(&text, "%s", verdict->title);
 	if (verdict->state != GT_MEASURED)
@@ -60,7 +57,6 @@ static void put_verdict(const struct section *section, const struct gt_advice_it
 	gt_put_paragraph(section->out, section->style, GT_YELLOW,
 			 verdict->is_limit ? "  limit: " : "  cause: ", text.data);
 	gt_put_paragraph(section->out, section->style, GT_GREEN, "    try: ", verdict->remedy);
-	free(text.data);
 }
 
 static void put_row(struct section *section, const struct gt_row *row,
@@ -78,22 +74,19 @@ static void put_row(struct section *section, const struct gt_row *row,
 
 static void put_undecided(const struct section *section, int64_t rows)
 {
-	char *option = option_for(&section->wanted);
+	GT_AUTO_FREE char *option = option_for(&section->wanted);
 	int64_t count =
 		(int64_t)(section->without_limit ? section->without_limit : section->undecided);
-	char *which = rows == 1 ? gt_strdup("the top kernel")
-		      : count == rows
-			      ? gt_format("the top %d kernels", (int)rows)
-			      : gt_format("%d of the top %d kernels", (int)count, (int)rows);
-	char *text =
+	GT_AUTO_FREE char *which =
+		rows == 1       ? gt_strdup("the top kernel")
+		: count == rows ? gt_format("the top %d kernels", (int)rows)
+				: gt_format("%d of the top %d kernels", (int)count, (int)rows);
+	GT_AUTO_FREE char *text =
 		gt_format("a run with -e %s would decide %s %s", option,
 			  section->without_limit ? "what limits" : "the other rules for", which);
 
 	fputc('\n', section->out);
 	gt_put_paragraph(section->out, section->style, GT_BOLD, "undecided: ", text);
-	free(text);
-	free(which);
-	free(option);
 }
 
 int gt_put_advice(FILE *out, const struct gt_style *style, struct gt_summary *summary)
@@ -122,7 +115,7 @@ void gt_json_advice(struct gt_json *json, struct gt_advisor *advisor, const stru
 		return;
 
 	const struct gt_advice *advice = gt_advise(advisor, row);
-	char *option = advice->wanted.count ? option_for(&advice->wanted) : NULL;
+	GT_AUTO_FREE char *option = advice->wanted.count ? option_for(&advice->wanted) : NULL;
 
 	gt_json_open(json, "advice", '{');
 	gt_json_open(json, "findings", '[');
@@ -142,5 +135,4 @@ void gt_json_advice(struct gt_json *json, struct gt_advisor *advisor, const stru
 	gt_json_strings(json, "undecided", &advice->undecided);
 	gt_json_text(json, "decided_by", option);
 	gt_json_close(json, '}');
-	free(option);
 }

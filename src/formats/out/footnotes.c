@@ -89,17 +89,15 @@ void gt_footnotes_put(FILE *out, const struct gt_style *style, const struct gt_f
 				 "--by launch shows each");
 	GT_EACH(note, notes->states) {
 		const char *sign = looks[note->state].sign, *name = looks[note->state].name;
-		char *lead = gt_format("%s ", sign),
-		     *subjects = gt_strings_join(&note->subjects, ", ");
-		char *text = gt_format("%s%s(%s): %s", gt_same(sign, name) ? "" : name,
-				       gt_same(sign, name) ? "" : " ", subjects,
-				       note->why ? note->why : "no reason is recorded");
+		GT_AUTO_FREE char *lead = gt_format("%s ", sign),
+				  *subjects = gt_strings_join(&note->subjects, ", ");
+		GT_AUTO_FREE char *text =
+			gt_format("%s%s(%s): %s", gt_same(sign, name) ? "" : name,
+				  gt_same(sign, name) ? "" : " ", subjects,
+				  note->why ? note->why : "no reason is recorded");
 
 		gt_put_paragraph(out, style, note->state == GT_SUSPECT ? GT_RED : GT_BOLD, lead,
 				 text);
-		free(text);
-		free(subjects);
-		free(lead);
 	}
 }
 

@@ -52,8 +52,8 @@ static void put_device(const struct page *page, const struct gt_device *device,
 		       const struct gt_device_use *use)
 {
 	int64_t whole = use->last_ns - use->first_ns, causes[GT_IDLE_CAUSE_COUNT];
-	char *lead = gt_format("device %" PRId64 " ", device->index);
-	char *text = gt_format(
+	GT_AUTO_FREE char *lead = gt_format("device %" PRId64 " ", device->index);
+	GT_AUTO_FREE char *text = gt_format(
 		"was busy for %s (%s) and idle for %s in %s gap%s, from first work to last",
 		time_label(use->busy_ns).text, share(use->busy_ns, whole).text,
 		time_label(use->idle_ns).text, gt_grouped((uint64_t)use->gap_count).text,
@@ -61,8 +61,6 @@ static void put_device(const struct page *page, const struct gt_device *device,
 
 	fputc('\n', page->out);
 	gt_put_paragraph(page->out, page->style, GT_BOLD, lead, text);
-	free(text);
-	free(lead);
 	memcpy(causes, use->causes, sizeof(causes));
 	if (use->idle_ns)
 		GT_TABLE_ROW(page->table, GT_BOLD, "idle", "share", "while");
@@ -73,10 +71,9 @@ static void put_device(const struct page *page, const struct gt_device *device,
 
 static void add_name(struct gt_text *text, const char *before, const char *name)
 {
-	char *brief = gt_name_shorten(name, NAME_COLUMNS);
+	GT_AUTO_FREE char *brief = gt_name_shorten(name, NAME_COLUMNS);
 
 	gt_text_add(text, "%s%s", before, brief);
-	free(brief);
 }
 
 static void describe_cause(struct gt_text *text, const struct gt_gap *gap)
@@ -118,7 +115,7 @@ static void describe_stack(struct gt_text *text, const struct gt_timeline *timel
 static void put_gap(const struct page *page, const struct gt_gap *gap)
 {
 	const struct gt_timeline *timeline = page->overview->timeline;
-	struct gt_text text = {0};
+	GT_AUTO_TEXT struct gt_text text = {0};
 
 	if (timeline->run->devices.count > 1)
 		gt_text_add(&text, "device %" PRId64 ": ",
@@ -135,7 +132,6 @@ static void put_gap(const struct page *page, const struct gt_gap *gap)
 		gt_table_cell(page->table, GT_PLAIN, "");
 		gt_table_end_paragraph(page->table, text.data);
 	}
-	free(text.data);
 }
 
 static void put_gaps(const struct page *page)
@@ -173,7 +169,7 @@ static void put_copy(const struct page *page, const struct gt_total *total)
 
 static void put_function(const struct page *page, const struct gt_total *total)
 {
-	struct gt_text name = {0};
+	GT_AUTO_TEXT struct gt_text name = {0};
 
 	add_name(&name, total->asleep ? "asleep in " : "", total->name);
 	if (*total->name != '[')
@@ -181,7 +177,6 @@ static void put_function(const struct page *page, const struct gt_total *total)
 	GT_TABLE_ROW(page->table, GT_PLAIN, time_label(total->idle_ns).text,
 		     time_label(total->ns).text, gt_grouped((uint64_t)total->count).text,
 		     name.data);
-	free(name.data);
 }
 
 static void put_totals(const struct page *page, const struct gt_totals *totals,

@@ -13,7 +13,8 @@
 
 static char *label_of(const struct gt_pivot *pivot, const struct gt_pivot_line *line)
 {
-	char *name = gt_name_shorten(line->name, WIDEST_LABEL), *device = gt_fit(line->device, 24);
+	GT_AUTO_FREE char *name = gt_name_shorten(line->name, WIDEST_LABEL),
+			  *device = gt_fit(line->device, 24);
 	struct gt_text label = {0};
 
 	gt_text_add(&label, "%s", name);
@@ -24,8 +25,6 @@ static char *label_of(const struct gt_pivot *pivot, const struct gt_pivot_line *
 			    gt_size_label(line->group_size).text);
 	if (pivot->several_devices)
 		gt_text_add(&label, " on %s", device);
-	free(device);
-	free(name);
 	return gt_text_take(&label);
 }
 
@@ -35,13 +34,12 @@ static void put_cell(struct gt_table *table, struct gt_footnotes *notes, struct 
 	value.varies = false;
 
 	struct gt_cell cell = gt_value_cell(notes, &value, metric);
-	char *best = gt_format("[%s%.*s", cell.text, cell.mark != ' ', &cell.mark);
+	GT_AUTO_FREE char *best = gt_format("[%s%.*s", cell.text, cell.mark != ' ', &cell.mark);
 
 	if (is_best)
 		gt_table_marked_cell(table, GT_GREEN, best, ']');
 	else
 		gt_table_marked_cell(table, cell.tint, cell.text, cell.mark);
-	free(best);
 }
 
 /* One metric's table, for the steps from `first` up to `end`. */
@@ -56,10 +54,9 @@ static void put_rows(struct gt_table *table, struct gt_footnotes *notes, const s
 
 	gt_table_cell(table, GT_BOLD, "kernel");
 	for (size_t step = block->first; step < block->end; step++) {
-		char *fitted = gt_fit(pivot->steps.items[step], WIDEST_STEP);
+		GT_AUTO_FREE char *fitted = gt_fit(pivot->steps.items[step], WIDEST_STEP);
 
 		gt_table_cell(table, GT_BOLD, fitted);
-		free(fitted);
 	}
 	gt_table_end_row(table, GT_PLAIN, "");
 	for (size_t i = 0; i < block->line_count; i++) {
@@ -98,15 +95,16 @@ static void put_metric(FILE *out, const struct gt_style *style, struct gt_footno
 {
 	const struct gt_pivot *pivot = block.pivot;
 	const struct gt_pivot_metric *metric = &pivot->metrics.items[block.metric];
-	char *title = gt_format("%s by %s; [the %s] is marked",
-				gt_same(metric->name, GT_PIVOT_TIME) ? "median time" : metric->name,
-				pivot->axis, metric->highest_is_best ? "highest" : "lowest");
+	GT_AUTO_FREE char *title =
+		gt_format("%s by %s; [the %s] is marked",
+			  gt_same(metric->name, GT_PIVOT_TIME) ? "median time" : metric->name,
+			  pivot->axis, metric->highest_is_best ? "highest" : "lowest");
 	bool shown = has_value(&block);
 
 	if (shown)
 		gt_put_paragraph(out, style, GT_BOLD, "", title);
 	for (; block.first < pivot->steps.count; block.first = block.end) {
-		struct gt_table table = gt_table_make(out, style, "<");
+		GT_AUTO(gt_table_free) struct gt_table table = gt_table_make(out, style, "<");
 
 		/* Measuring gathers the footnotes, which a metric with no value gets too. */
 		block.end = pivot->steps.count;
@@ -117,14 +115,12 @@ static void put_metric(FILE *out, const struct gt_style *style, struct gt_footno
 			put_rows(&table, notes, &block);
 			fputc('\n', out);
 		}
-		gt_table_free(&table);
 	}
-	free(title);
 }
 
 void gt_sweep_table(FILE *out, const struct gt_pivot *pivot, const struct gt_style *style)
 {
-	struct gt_footnotes notes = {0};
+	GT_AUTO(gt_footnotes_free) struct gt_footnotes notes = {0};
 	size_t most = gt_limit_or(style->top, GT_ALL_ROWS);
 	size_t shown = most < pivot->lines.count ? most : pivot->lines.count;
 
@@ -134,7 +130,6 @@ void gt_sweep_table(FILE *out, const struct gt_pivot *pivot, const struct gt_sty
 		fprintf(out, "... and %zu more; --top all shows every row\n",
 			pivot->lines.count - shown);
 	gt_footnotes_put(out, style, &notes);
-	gt_footnotes_free(&notes);
 }
 
 static void put_csv_line(struct gt_csv *csv, const struct gt_pivot *pivot,

@@ -72,11 +72,10 @@ void gt_totals_put(FILE *out, const struct gt_style *style, const struct gt_summ
 		if (!text.length)
 			continue;
 
-		char *lead = gt_format("All launches on device %" PRId64 ": ",
-				       device_number(summary->run, source));
+		GT_AUTO_FREE char *lead = gt_format("All launches on device %" PRId64 ": ",
+						    device_number(summary->run, source));
 
 		gt_put_paragraph(out, style, GT_PLAIN, lead, text.data);
-		free(lead);
 		free(text.data);
 	}
 }

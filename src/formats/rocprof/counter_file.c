@@ -83,10 +83,9 @@ int gt_counter_file_add(struct gt_counter_file *file, const char *text, const ch
 		     text[length] && (depth > 0 || !strchr(SEPARATORS, text[length])); length++)
 			depth += (text[length] == '(') - (text[length] == ')');
 
-		char *word = gt_strndup(text, length);
+		GT_AUTO_FREE char *word = gt_strndup(text, length);
 
 		failed = add_word(file, word, path, line);
-		free(word);
 		text += length;
 	}
 	return failed;
@@ -96,13 +95,13 @@ int gt_counter_file_add(struct gt_counter_file *file, const char *text, const ch
 static int set_filter(struct gt_counter_file *file, const char *key, const char *text,
 		      const char *path, size_t line)
 {
-	struct gt_strings words = {0};
+	GT_AUTO_STRINGS struct gt_strings words = {0};
 	int64_t number;
 	int failed = 0;
 
 	gt_strings_split(&words, text, SEPARATORS);
 
-	char *value = gt_strings_join(&words, gt_same(key, "range") ? "" : " ");
+	GT_AUTO_FREE char *value = gt_strings_join(&words, gt_same(key, "range") ? "" : " ");
 
 	if (gt_same(key, "range") && *value)
 		failed = gt_counter_file_range(value, &number, &number);
@@ -111,8 +110,6 @@ static int set_filter(struct gt_counter_file *file, const char *key, const char 
 			failed = gt_parse_count(*word, &number);
 	if (*value || gt_pairs_get(&file->filters, key))
 		gt_pairs_set(&file->filters, key, value);
-	free(value);
-	gt_strings_free(&words);
 	return failed ? gt_fail("%s:%zu: %s: %s", path, line, key, gt_error()) : 0;
 }
 
@@ -180,12 +177,11 @@ static int read_tag(struct gt_counter_file *file, const struct gt_tags *tags)
 
 static int read_tags(struct gt_counter_file *file, const char *text, const char *path)
 {
-	struct gt_tags tags = {.at = text, .path = path, .line = 1};
+	GT_AUTO(gt_tags_free) struct gt_tags tags = {.at = text, .path = path, .line = 1};
 	int result;
 
 	while ((result = gt_tags_next(&tags)) > 0 && (result = read_tag(file, &tags)) == 0)
 		;
-	gt_tags_free(&tags);
 	return result;
 }
 
@@ -266,7 +262,7 @@ static bool is_structured(const char *text)
 
 int gt_counter_file_read(struct gt_counter_file *file, const char *path)
 {
-	char *text = gt_typed_read(path);
+	GT_AUTO_FREE char *text = gt_typed_read(path);
 
 	*file = (struct gt_counter_file){0};
 	if (!text)
@@ -276,7 +272,6 @@ int gt_counter_file_read(struct gt_counter_file *file, const char *path)
 		     : is_structured(text) ? read_jobs(file, text, path)
 					   : read_lines(file, text, path);
 
-	free(text);
 	GT_EACH(filter, file->filters)
 		if (!*filter->value) {
 			free(filter->value);

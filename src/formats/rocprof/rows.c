@@ -212,8 +212,8 @@ static void fill(const struct gt_dispatches *dispatches, struct gt_dispatch *dis
 	dispatch->call_ns = call ? call->start_ns : start_ns;
 	dispatch->start_ns = start_ns;
 	dispatch->end_ns = timed ? start_ns + (int64_t)row->time.mean : GT_UNKNOWN;
-	dispatch->work_items = row->work_items[0] * row->work_items[1] * row->work_items[2];
-	dispatch->group_size = row->group_size[0] * row->group_size[1] * row->group_size[2];
+	dispatch->work_items = gt_volume(row->work_items);
+	dispatch->group_size = gt_volume(row->group_size);
 	dispatch->registers = or_zero(row->registers);
 	dispatch->shared_bytes =
 		or_zero(row->shared_bytes) +
@@ -260,7 +260,7 @@ gt_number gt_dispatches_value(struct gt_dispatches *dispatches, size_t column)
 /* Columns with one complaint share a line, since a file may have hundreds. */
 static void warn(const struct gt_dispatches *dispatches)
 {
-	struct gt_pairs names_by_complaint = {0};
+	GT_AUTO_PAIRS struct gt_pairs names_by_complaint = {0};
 
 	for (size_t i = 0; i < column_count(dispatches->source); i++)
 		for (enum gt_state state = GT_ESTIMATED; state < GT_STATE_COUNT; state++) {
@@ -270,22 +270,20 @@ static void warn(const struct gt_dispatches *dispatches)
 			if (!count)
 				continue;
 
-			char *complaint = gt_format(
+			GT_AUTO_FREE char *complaint = gt_format(
 				"%s in %" PRId64 " launch%s%s: %s", gt_state_names[state], count,
 				count == 1 ? "" : "es",
 				state >= GT_UNDEFINED ? ", and left empty" : "",
 				doubts->whys[state] ? doubts->whys[state] : "no reason is known");
 			const char *before = gt_pairs_get(&names_by_complaint, complaint);
-			char *names = gt_format("%s%s%s", before ? before : "", before ? ", " : "",
-						dispatches->source->job->counters.items[i].name);
+			GT_AUTO_FREE char *names =
+				gt_format("%s%s%s", gt_or(before, ""), before ? ", " : "",
+					  dispatches->source->job->counters.items[i].name);
 
 			gt_pairs_set(&names_by_complaint, complaint, names);
-			free(names);
-			free(complaint);
 		}
 	GT_EACH(pair, names_by_complaint)
 		gt_say("warning: %s: %s", pair->value, pair->key);
-	gt_pairs_free(&names_by_complaint);
 }
 
 static void free_kernel(void *pointer)

@@ -14,7 +14,7 @@
 
 static void put_header(FILE *out, const struct gt_rocprof_rows *source, enum gt_v1_times times)
 {
-	struct gt_strings names = {0};
+	GT_AUTO_STRINGS struct gt_strings names = {0};
 
 	gt_strings_split(&names,
 			 "Index KernelName gpu-id queue-id queue-index pid tid grd wgr lds scr "
@@ -34,7 +34,6 @@ static void put_header(FILE *out, const struct gt_rocprof_rows *source, enum gt_
 			fputs(*name, out);
 	}
 	fputc('\n', out);
-	gt_strings_free(&names);
 }
 
 /* For each column, whether it is a raw counter, which has no decimals. */
@@ -105,7 +104,7 @@ int64_t gt_v1_write_results(FILE *out, const struct gt_rocprof_rows *source, enu
 	struct gt_dispatches *dispatches = gt_dispatches_open(source, true);
 	struct gt_dispatch dispatch;
 	struct gt_map *queues = NULL;
-	bool *raw = find_raw(source->job);
+	GT_AUTO_FREE bool *raw = find_raw(source->job);
 	int result = dispatches ? 1 : -1;
 	int64_t rows = 0;
 
@@ -125,7 +124,6 @@ int64_t gt_v1_write_results(FILE *out, const struct gt_rocprof_rows *source, enu
 	}
 	gt_dispatches_close(dispatches);
 	gt_map_free(&queues, free);
-	free(raw);
 	return result < 0 ? -1 : rows;
 }
 
@@ -248,10 +246,10 @@ int64_t gt_v1_write_trace(FILE *out, const struct gt_rocprof_rows *source, const
 		if (wanted[domain] && lanes[domain].name)
 			put_lane(json, lanes[domain].number, lanes[domain].name);
 	GT_EACH(device, source->file->run.devices) {
-		char *name = gt_format("GPU%" PRId64, gt_rocprof_agent(source, device));
+		GT_AUTO_FREE char *name =
+			gt_format("GPU%" PRId64, gt_rocprof_agent(source, device));
 
 		put_lane(json, FIRST_GPU_LANE + gt_rocprof_agent(source, device), name);
-		free(name);
 	}
 
 	struct gt_dispatches *dispatches = gt_rocprof_spans(source, put_span, &tracing)
@@ -277,11 +275,10 @@ int64_t gt_v1_write_machine(FILE *out, const struct gt_rocprof_rows *source)
 {
 	GT_EACH(device, source->file->run.devices) {
 		fprintf(out, "Agent %" PRId64 "\n  Name: %s\n  Marketing Name: %s\n",
-			gt_rocprof_agent(source, device), device->arch ? device->arch : "",
-			device->name ? device->name : "");
+			gt_rocprof_agent(source, device), gt_or(device->arch, ""),
+			gt_or(device->name, ""));
 		GT_EACH(property, device->properties)
-			fprintf(out, "  %s: %s\n", property->key,
-				property->value ? property->value : "");
+			fprintf(out, "  %s: %s\n", property->key, gt_or(property->value, ""));
 	}
 	return (int64_t)source->file->run.devices.count;
 }

@@ -16,17 +16,14 @@ static const char *const domain_titles[GT_DOMAIN_COUNT] = {"KERNEL_DISPATCH", "H
 
 static const char agent_columns[] =
 	"Cpu_Cores_Count Simd_Count Cpu_Core_Id_Base Simd_Id_Base Max_Waves_Per_Simd "
-	"Lds_Size_In_Kb "
-	"Gds_Size_In_Kb Num_Gws Wave_Front_Size Num_Xcc Cu_Count Array_Count Num_Shader_Banks "
-	"Simd_Arrays_Per_Engine Cu_Per_Simd_Array Simd_Per_Cu Max_Slots_Scratch_Cu "
-	"Gfx_Target_Version Vendor_Id Device_Id Location_Id Domain Drm_Render_Minor "
-	"Num_Sdma_Engines "
-	"Num_Sdma_Xgmi_Engines Num_Sdma_Queues_Per_Engine Num_Cp_Queues Max_Engine_Clk_Ccompute "
-	"Max_Engine_Clk_Fcompute Sdma_Fw_Version Fw_Version Capability Cu_Per_Engine "
-	"Max_Waves_Per_Cu "
-	"Family_Id Workgroup_Max_Size Grid_Max_Size Local_Mem_Size Hive_Id Gpu_Id "
-	"Workgroup_Max_Dim_X "
-	"Workgroup_Max_Dim_Y Workgroup_Max_Dim_Z Grid_Max_Dim_X Grid_Max_Dim_Y Grid_Max_Dim_Z";
+	"Lds_Size_In_Kb Gds_Size_In_Kb Num_Gws Wave_Front_Size Num_Xcc Cu_Count Array_Count "
+	"Num_Shader_Banks Simd_Arrays_Per_Engine Cu_Per_Simd_Array Simd_Per_Cu "
+	"Max_Slots_Scratch_Cu Gfx_Target_Version Vendor_Id Device_Id Location_Id Domain "
+	"Drm_Render_Minor Num_Sdma_Engines Num_Sdma_Xgmi_Engines Num_Sdma_Queues_Per_Engine "
+	"Num_Cp_Queues Max_Engine_Clk_Ccompute Max_Engine_Clk_Fcompute Sdma_Fw_Version Fw_Version "
+	"Capability Cu_Per_Engine Max_Waves_Per_Cu Family_Id Workgroup_Max_Size Grid_Max_Size "
+	"Local_Mem_Size Hive_Id Gpu_Id Workgroup_Max_Dim_X Workgroup_Max_Dim_Y Workgroup_Max_Dim_Z "
+	"Grid_Max_Dim_X Grid_Max_Dim_Y Grid_Max_Dim_Z";
 
 static void put_header(FILE *out, const char *names)
 {
@@ -114,8 +111,7 @@ static void put_kernel(FILE *out, const struct gt_dispatch *dispatch)
 
 static int64_t write_kernels(FILE *out, const struct gt_rocprof_rows *source)
 {
-	/* Filters limit counting and not tracing, so they hold here only where nothing is counted.
-	 */
+	/* Filters limit counting, not tracing, so they hold only where nothing is counted. */
 	struct gt_dispatches *dispatches = gt_dispatches_open(source, !source->job);
 	struct gt_dispatch dispatch;
 	int result = dispatches ? 1 : -1;
@@ -209,7 +205,7 @@ int64_t gt_v3_write_trace(FILE *out, const struct gt_rocprof_rows *source, enum 
 /* A column is the property of its name in lower case, or ours of the same meaning, or 0. */
 static void put_property(FILE *out, const struct gt_device *device, const char *column)
 {
-	char *key = gt_strdup(column);
+	GT_AUTO_FREE char *key = gt_strdup(column);
 
 	gt_lowercase(key);
 
@@ -219,16 +215,14 @@ static void put_property(FILE *out, const struct gt_device *device, const char *
 		text = gt_pairs_get(&device->properties,
 				    *key == 'c' ? "compute_units" : "wave_size");
 	fprintf(out, ",%s", text && *text && !text[strspn(text, "0123456789")] ? text : "0");
-	free(key);
 }
 
 static void put_agent(FILE *out, const struct gt_device *device, int64_t node, const char *type,
 		      const struct gt_strings *columns)
 {
-	const char *vendor = gt_same(device->vendor, "amd")      ? "AMD"
-			     : gt_same(device->vendor, "nvidia") ? "NVIDIA"
-								 : device->vendor;
-	const char *texts[] = {device->arch, vendor, device->name, NULL};
+	const char *vendor = gt_same(device->vendor, "nvidia") ? "NVIDIA" : device->vendor;
+	const char *texts[] = {device->arch, gt_same(vendor, "amd") ? "AMD" : vendor, device->name,
+			       NULL};
 
 	fprintf(out, "%" PRId64 ",%" PRId64 ",\"%s\"", node, node, type);
 	GT_EACH(column, *columns)
@@ -243,19 +237,17 @@ static void put_agent(FILE *out, const struct gt_device *device, int64_t node, c
 int64_t gt_v3_write_agents(FILE *out, const struct gt_rocprof_rows *source)
 {
 	const struct gt_rocprof_rows by_node = {0};
-	char *header =
+	GT_AUTO_FREE char *header =
 		gt_format("Node_Id Logical_Node_Id Agent_Type %s Name Vendor_Name Product_Name "
 			  "Model_Name",
 			  agent_columns);
-	struct gt_strings columns = {0};
+	GT_AUTO_STRINGS struct gt_strings columns = {0};
 
 	gt_strings_split(&columns, agent_columns, " ");
 	put_header(out, header);
 	put_agent(out, &(struct gt_device){.vendor = "CPU"}, 0, "CPU", &columns);
 	GT_EACH(device, source->file->run.devices)
 		put_agent(out, device, gt_rocprof_agent(&by_node, device), "GPU", &columns);
-	gt_strings_free(&columns);
-	free(header);
 	return 1 + (int64_t)source->file->run.devices.count;
 }
 
@@ -266,13 +258,12 @@ static void add_span(void *context, const struct gt_span *span)
 	if (gt_span_domain(span) != visit->domain || span->duration_ns < 0)
 		return;
 
-	char *name = visit->domain == GT_DOMAIN_COPY
-			     ? gt_format("MEMORY_COPY_%s", gt_copy_direction(span))
-			     : gt_strdup(span->name);
+	GT_AUTO_FREE char *name = visit->domain == GT_DOMAIN_COPY
+					  ? gt_format("MEMORY_COPY_%s", gt_copy_direction(span))
+					  : gt_strdup(span->name);
 
 	gt_totals_add_time(visit->totals, visit->as_name ? visit->as_name : name,
 			   span->duration_ns);
-	free(name);
 }
 
 static int add_domain(struct gt_totals *totals, const struct gt_rocprof_rows *source,
@@ -343,12 +334,11 @@ int gt_v3_put_summary(FILE *out, const struct gt_rocprof_rows *source, const boo
 			     "AVERAGE (nsec)", "");
 		for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT; domain++)
 			GT_EACH(total, totals[domain]) {
-				char *name = gt_fit(total->name, SUMMARY_NAME_COLUMNS);
+				GT_AUTO_FREE char *name = gt_fit(total->name, SUMMARY_NAME_COLUMNS);
 
 				GT_TABLE_ROW(&table, GT_PLAIN, name, domain_titles[domain],
 					     gt_exact(total->count).text, gt_exact(total->ns).text,
 					     gt_exact(rintl(total->ns / total->count)).text, "");
-				free(name);
 			}
 	}
 	for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT; domain++)

@@ -68,12 +68,11 @@ static size_t add_item(struct builder *builder, const char *name)
 		return (size_t)known;
 
 	const struct gt_metric *metric = gt_catalog_find(builder->catalog, name);
-	char *event = event_of(builder->catalog, metric);
+	GT_AUTO_FREE char *event = event_of(builder->catalog, metric);
 	ptrdiff_t first = gt_map_claim(&builder->events, event, strlen(event), position);
 	const struct gt_item item = {add_block(builder, metric), slots_of(metric),
 				     first < 0 ? position : (size_t)first};
 
-	free(event);
 	gt_strings_add(&builder->counters, name);
 	*GT_PUSH(builder->puzzle.items) = item;
 	return position;

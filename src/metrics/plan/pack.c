@@ -35,14 +35,13 @@ static int place(struct packer *packer, const struct gt_strings *counters)
 	if (!gt_plan_splits(packer->plan, &as_need))
 		return 1;
 	GT_EACH(pass, packer->plan->passes) {
-		struct gt_strings both = {0};
+		GT_AUTO_STRINGS struct gt_strings both = {0};
 
 		unite(&both, &pass->counters);
 		unite(&both, counters);
 
 		int runs = runs_needed(packer, &both);
 
-		gt_strings_free(&both);
 		if (runs == 1)
 			unite(&pass->counters, counters);
 		if (runs <= 1)
@@ -117,7 +116,7 @@ static int pack_needs(struct packer *packer)
 int gt_plan_pack(struct gt_plan *plan, const struct gt_limits *limits, enum gt_passes how)
 {
 	struct packer packer = {plan, limits, {0}};
-	struct gt_strings all = {0};
+	GT_AUTO_STRINGS struct gt_strings all = {0};
 
 	GT_EACH(need, plan->needs)
 		unite(&all, &need->counters);
@@ -129,7 +128,6 @@ int gt_plan_pack(struct gt_plan *plan, const struct gt_limits *limits, enum gt_p
 		add_pass(plan, &all, runs);
 	else if (runs > 1)
 		runs = pack_needs(&packer);
-	gt_strings_free(&all);
 	gt_strings_free(&packer.replayed);
 	return runs < 0 ? -1 : 0;
 }

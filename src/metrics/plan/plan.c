@@ -39,14 +39,13 @@ int gt_plan_resolve(struct gt_plan *plan, struct gt_catalog *catalog,
 			return -1;
 		}
 
-		char *why =
-			why_unsupported(&formula, catalog->chip ? catalog->chip : "this device");
+		GT_AUTO_FREE char *why =
+			why_unsupported(&formula, gt_or(catalog->chip, "this device"));
 
 		if (why)
 			gt_pairs_set(&plan->unsupported, *metric, why);
 		else
 			add_need(plan, *metric, &formula);
-		free(why);
 		gt_formula_free(&formula);
 	}
 	return 0;

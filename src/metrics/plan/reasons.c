@@ -29,24 +29,21 @@ static void add_overflows(struct gt_catalog *catalog, const struct gt_strings *c
 static char *why_apart(const struct gt_plan *plan, struct gt_catalog *catalog, size_t position,
 		       struct gt_strings *blocks)
 {
-	struct gt_text unused = {0};
+	GT_AUTO_TEXT struct gt_text unused = {0};
 	const struct gt_pass *pass = &plan->passes.items[position];
 
 	for (size_t i = 0; i < position; i++) {
-		struct gt_strings both = {0};
+		GT_AUTO_STRINGS struct gt_strings both = {0};
 
 		unite_passes(&both, &plan->passes.items[i], 1);
 		unite_passes(&both, pass, 1);
 		add_overflows(catalog, &both, 1, blocks, &unused);
-		gt_strings_free(&both);
 	}
-	free(unused.data);
 	if (blocks->count) {
-		char *names = gt_strings_join(blocks, " and ");
+		GT_AUTO_FREE char *names = gt_strings_join(blocks, " and ");
 		char *why =
 			gt_format("forced by %s, to keep each metric's counters together", names);
 
-		free(names);
 		return why;
 	}
 	GT_EACH(counter, pass->counters) {

@@ -248,7 +248,7 @@ static void keep(struct search *search, struct gt_solution *solution)
 
 static size_t lower_bound(const struct gt_puzzle *puzzle)
 {
-	size_t *demand = gt_alloc(puzzle->slots.count, sizeof(*demand));
+	GT_AUTO_FREE size_t *demand = gt_alloc(puzzle->slots.count, sizeof(*demand));
 	size_t *rivals = gt_alloc(puzzle->items.count, sizeof(*rivals)), bound = 0;
 
 	GT_EACH(item, puzzle->items) {
@@ -260,7 +260,6 @@ static size_t lower_bound(const struct gt_puzzle *puzzle)
 		bound = rivals[item->event] > bound ? rivals[item->event] : bound;
 	}
 	free(rivals);
-	free(demand);
 	return bound;
 }
 

@@ -33,8 +33,7 @@ struct gt_solution {
 };
 
 bool gt_puzzle_fits(const struct gt_puzzle *puzzle, const struct gt_item_group *group);
-/* The same puzzle always gets the same answer. The work is bounded, at a few hundredths of a
- * second. */
+/* Deterministic, and bounded at a few hundredths of a second. */
 struct gt_solution gt_puzzle_solve(const struct gt_puzzle *puzzle);
 void gt_puzzle_free(struct gt_puzzle *puzzle);
 

@@ -115,8 +115,7 @@ static void note_outside(struct pass *pass, const struct gt_window *window,
 					     (double)(window->edges[i + 1] - window->edges[i]));
 		if (has_launches && !window->fine)
 			pass->beside[counter] += shares->outside[counter];
-		/* Of a single sample with launches in it, the fit alone says what lay outside them.
-		 */
+		/* In a single sample, only the fit says what lay outside the launches. */
 		if (has_launches && window->count == 1)
 			continue;
 		outside->sum += shares->outside[counter];
@@ -129,6 +128,7 @@ static void share_out(struct gt_attribution *attribution, const struct gt_segmen
 	const struct gt_window *window = &segment->window;
 	struct gt_coverage *coverage = &attribution->coverage;
 	struct pass *pass = pass_of(attribution, window);
+	GT_AUTO(gt_shares_free)
 	struct gt_shares shares = gt_share(segment, pass->fit, attribution->has_fine_windows);
 	double kernels_ns = 0;
 
@@ -146,7 +146,6 @@ static void share_out(struct gt_attribution *attribution, const struct gt_segmen
 					&shares.pieces[i]);
 	}
 	note_outside(pass, window, &shares, kernels_ns > 0);
-	gt_shares_free(&shares);
 	coverage->sampled_ns += kernels_ns;
 	coverage->windows_ns += (double)gt_window_length(window);
 	if (window->fine) {
@@ -158,6 +157,7 @@ static void share_out(struct gt_attribution *attribution, const struct gt_segmen
 
 static void share_waiting(struct gt_attribution *attribution, bool all)
 {
+	GT_AUTO(gt_segments_free)
 	struct gt_segments segments = gt_backlog_take(&attribution->backlog, all);
 
 	GT_EACH(segment, segments) {
@@ -177,7 +177,6 @@ static void share_waiting(struct gt_attribution *attribution, bool all)
 			gt_fit_solve(pass->fit);
 	GT_EACH(segment, segments)
 		share_out(attribution, segment);
-	gt_segments_free(&segments);
 }
 
 void gt_attribution_add_interval(struct gt_attribution *attribution,
@@ -248,8 +247,7 @@ double gt_attribution_guess(const struct gt_attribution *attribution, size_t ker
 	for (size_t i = 0; i < of->width; i++) {
 		double most = of->outside[i].peak * all->ns / all->launches;
 
-		/* A part of a launch says nothing of the rest, which may have counted at any rate.
-		 */
+		/* A part of a launch says nothing of the rate in the rest. */
 		guesses[i].margin += fmax(0, 1 - seen) * most;
 		/* If the clock is off, what went to no launch may be this kernel's. */
 		if (!gt_backlog_knows_clock(&attribution->backlog))

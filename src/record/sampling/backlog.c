@@ -178,9 +178,11 @@ static void shift_intervals(struct gt_backlog *backlog, const struct gt_segments
 {
 	GT_EACH(segment, *segments) {
 		backlog->shift_ns = smooth_shift(backlog, segment->shifts_before);
-		segment->slack_ns = !backlog->foreign_clock           ? OWN_SLACK_NS
-				    : gt_backlog_knows_clock(backlog) ? FOREIGN_SLACK_NS
-								      : NEAR_NS;
+		segment->slack_ns = NEAR_NS;
+		if (!backlog->foreign_clock)
+			segment->slack_ns = OWN_SLACK_NS;
+		else if (gt_backlog_knows_clock(backlog))
+			segment->slack_ns = FOREIGN_SLACK_NS;
 		GT_EACH(interval, segment->intervals) {
 			interval->start_ns += backlog->shift_ns;
 			interval->end_ns += backlog->shift_ns;

@@ -1,5 +1,4 @@
-/* How far a device's samples can be believed: what it covered, what it lost, and who else was
- * there. */
+/* How far a device's samples can be believed: coverage, losses, and who else was there. */
 #include <math.h>
 
 #include "record/sampling/attribution.h"
@@ -73,7 +72,7 @@ static void explain_coverage(const struct gt_sampled_device *sampled, struct gt_
 {
 	struct gt_coverage coverage = gt_attribution_coverage(sampled->attribution);
 	size_t passes = sampled->sampler.plan.plan.passes.count;
-	struct gt_text text = {0};
+	GT_AUTO_TEXT struct gt_text text = {0};
 
 	gt_text_add(&text, "samples of %s cover %s of the kernel time", name,
 		    percent(coverage.sampled_ns, coverage.kernels_ns).text);
@@ -86,7 +85,6 @@ static void explain_coverage(const struct gt_sampled_device *sampled, struct gt_
 	if (passes > 1)
 		gt_text_add(&text, "; %zu sets of counters took turns", passes);
 	gt_run_notice(run, GT_INFO, "sample-coverage", "%s", text.data);
-	free(text.data);
 }
 
 static void explain_losses(const struct gt_sampled_device *sampled, struct gt_run *run,
@@ -166,7 +164,7 @@ void gt_sampled_device_explain_miss(const struct gt_sampled_device *sampled, str
 	const struct gt_device_sampler *sampler = &sampled->sampler;
 	struct gt_population all = gt_attribution_population(sampled->attribution, kernel);
 	int64_t steady_ns = sampler->method->coarse_ns;
-	struct gt_text why = {0};
+	GT_AUTO_TEXT struct gt_text why = {0};
 
 	gt_text_add(&why, "no sample shows it apart from other work; ");
 	if (sampler->process.failure)
@@ -182,7 +180,6 @@ void gt_sampled_device_explain_miss(const struct gt_sampled_device *sampled, str
 			    "launch it more often, or use --mode exact where its API has counters");
 	gt_run_caveat(run, run->kernels.items[kernel].key.source, (int64_t)kernel, NULL,
 		      GT_NOT_COLLECTED, why.data);
-	free(why.data);
 }
 
 static void note_settings(const struct gt_sampled_device *sampled, struct gt_run *run)
@@ -202,7 +199,7 @@ void gt_sampled_device_explain(const struct gt_sampled_device *sampled, struct g
 			       size_t device)
 {
 	const struct gt_sampler_process *process = &sampled->sampler.process;
-	char *name = gt_format("device %d", (int)sampled->sampler.source.device);
+	GT_AUTO_FREE char *name = gt_format("device %d", (int)sampled->sampler.source.device);
 
 	for (size_t source = 0; source < run->sources.count; source++)
 		if (run->sources.items[source].device == device)
@@ -218,5 +215,4 @@ void gt_sampled_device_explain(const struct gt_sampled_device *sampled, struct g
 		explain_losses(sampled, run, name);
 		explain_other_work(sampled, run, name);
 	}
-	free(name);
 }

@@ -139,7 +139,6 @@ void gt_sampler_process_read(struct gt_sampler_process *process,
 			take_messages(process, reader);
 			continue;
 		}
-
 		gt_child_fail("the sampler", end(process));
 		process->failure = gt_strdup(gt_error());
 	}

@@ -31,8 +31,7 @@ void gt_sampler_process_read(struct gt_sampler_process *process,
 /* Reads until the counters are running. */
 void gt_sampler_process_await(struct gt_sampler_process *process,
 			      const struct gt_window_reader *reader);
-/* Asks for the last samples. gt_sampler_process_finish() does so too, but then processes end one by
- * one. */
+/* Asks for the last samples without waiting, so that several samplers end side by side. */
 void gt_sampler_process_wind_up(struct gt_sampler_process *process);
 void gt_sampler_process_finish(struct gt_sampler_process *process,
 			       const struct gt_window_reader *reader);

@@ -3,11 +3,9 @@
 #include <math.h>
 
 #include "base/map.h"
-#include "record/sampling/attribution.h"
 #include "run/samples.h"
 
-/* A graph's launch is reported when it is submitted, and its kernels this many calls later at most.
- */
+/* A graph is reported when it is submitted, and its kernels at most this many calls later. */
 #define RECENT_GRAPHS 65536
 /* A kernel with no fine sample of its own, and no counter known better than this, has no value. */
 #define USELESS_ERROR 1.0
@@ -235,7 +233,7 @@ static void store_total(const struct conclusion *work, size_t source)
 static void store_history(const struct conclusion *work, size_t source)
 {
 	const struct gt_history *history = &work->sampled->histories.items[work->pass];
-	size_t *counters = gt_alloc(work->width, sizeof(size_t));
+	GT_AUTO_FREE size_t *counters = gt_alloc(work->width, sizeof(size_t));
 	const double *sum = history->sums;
 
 	for (size_t i = 0; i < work->width; i++)
@@ -252,7 +250,6 @@ static void store_history(const struct conclusion *work, size_t source)
 							    value});
 		}
 	}
-	free(counters);
 }
 
 static void conclude_pass(struct conclusion *work, size_t first_source)

@@ -34,14 +34,12 @@ struct gt_sampled_device {
 void gt_sampled_device_take_window(void *context, const struct gt_window *window);
 void gt_sampled_device_take_launch(struct gt_sampled_device *sampled, const struct gt_run *run,
 				   const struct gt_launch *launch);
-/* Shares out what is left, and stores it all with its caveats and notices. `device` is the run's.
- */
+/* Shares out what is left, and stores it with caveats and notices. `device` is the run's. */
 void gt_sampled_device_conclude(struct gt_sampled_device *sampled, struct gt_run *run,
 				size_t device, struct gt_writer *writer);
 void gt_sampled_device_close(struct gt_sampled_device *sampled);
 
-/* device_notices.c. The share of the time between launches in which others used the device, or 0.
- */
+/* device_notices.c. The share of the time between launches in which others used the device. */
 double gt_sampled_device_other_work(const struct gt_sampled_device *sampled);
 /* Says why a kernel has no estimate from some pass. */
 void gt_sampled_device_explain_miss(const struct gt_sampled_device *sampled, struct gt_run *run,

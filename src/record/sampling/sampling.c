@@ -5,7 +5,6 @@
 #include "backends/libraries.h"
 #include "base/shared/config.h"
 #include "record/sampling/attribution.h"
-#include "record/sampling/sampled_device.h"
 
 static const char *key_of(const struct gt_sampling *sampling,
 			  const struct gt_sampled_device *sampled)
@@ -59,7 +58,7 @@ static bool need_samplers(const struct gt_strings *names)
 
 static bool program_needs_samplers(const struct gt_sampling *sampling)
 {
-	struct gt_strings libraries = {0}, names = {0};
+	GT_AUTO_STRINGS struct gt_strings libraries = {0}, names = {0};
 	const struct gt_backend *backend;
 
 	if (sampling->request->where.backend)
@@ -69,12 +68,7 @@ static bool program_needs_samplers(const struct gt_sampling *sampling)
 	GT_EACH(library, libraries)
 		if (gt_api_of_library(*library, &backend) && backend)
 			gt_strings_add(&names, backend->name);
-
-	bool needs = need_samplers(&names);
-
-	gt_strings_free(&libraries);
-	gt_strings_free(&names);
-	return needs;
+	return need_samplers(&names);
 }
 
 static int check_request(const struct gt_request *request, const struct gt_sampling *sampling,
@@ -148,8 +142,8 @@ static void start_sampled(struct gt_sampling *sampling, struct gt_sampled_device
 	const struct gt_backend *backend = gt_backend_find(sampler->source.backend);
 	int64_t usual =
 		sampler->method->fine_ns ? sampler->method->fine_ns : sampler->method->coarse_ns;
-	char *wakeup = gt_format("%s/" GT_WAKEUP_PREFIX "%s", sampling->recorder->folder,
-				 key_of(sampling, sampled));
+	GT_AUTO_FREE char *wakeup = gt_format(
+		"%s/" GT_WAKEUP_PREFIX "%s", sampling->recorder->folder, key_of(sampling, sampled));
 
 	sampled->attribution = gt_attribution_open();
 	sampled->filtered = gt_filter_is_set(&request->filter);
@@ -163,7 +157,6 @@ static void start_sampled(struct gt_sampling *sampling, struct gt_sampled_device
 			sampler, &sampling->targets->machine, &sampling->recorder->run.metrics,
 			request->counting.interval_ns ? request->counting.interval_ns : usual,
 			sampled->joined_late || mkfifo(wakeup, 0600) ? NULL : wakeup);
-	free(wakeup);
 }
 
 static void start(struct gt_sampling *sampling)

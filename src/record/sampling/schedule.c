@@ -48,7 +48,7 @@ static void tell(const struct schedule *schedule, enum gt_message_kind kind, con
 {
 	char padded[1024] = "";
 
-	snprintf(padded, sizeof(padded), "%s", text ? text : "");
+	snprintf(padded, sizeof(padded), "%s", gt_or(text, ""));
 	put(schedule, &(struct gt_message){.kind = kind, .size = text ? sizeof(padded) : 0},
 	    sizeof(struct gt_message));
 	put(schedule, padded, text ? sizeof(padded) : 0);
@@ -241,9 +241,8 @@ void gt_schedule_run(const struct gt_sampling_job *job, int samples, int control
 		.windowed = job->sampler->fine_ns && job->interval_ns < job->sampler->coarse_ns,
 		.state = job->sampler->open(job->machine, job->source, &job->plan->plan),
 	};
-	int failed = !schedule.state     ? -1
-		     : schedule.windowed ? sample_in_windows(&schedule)
-					 : sample_steadily(&schedule);
+	int (*sample)(struct schedule *) = schedule.windowed ? sample_in_windows : sample_steadily;
+	int failed = schedule.state ? sample(&schedule) : -1;
 
 	tell(&schedule, GT_MESSAGE_END, failed ? gt_error() : NULL);
 }

@@ -7,7 +7,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "record/sampling/fit.h"
 
 #define GAP_NS 20000
 /* The share of a split sample's doubt that does not average out, at best and at worst. */

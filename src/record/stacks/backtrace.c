@@ -83,21 +83,19 @@ void gt_backtrace_resume(pid_t thread, int status, const char *path)
 	struct gt_snapshot snapshot = {.pid = thread, .thread = thread};
 
 	if (path && is_worth_a_stack(thread, number) && gt_peek_traced(&snapshot)) {
-		struct gt_unwinder unwinder = {0};
-		char *stack = unwind(&unwinder, &snapshot);
+		GT_AUTO(gt_unwinder_free) struct gt_unwinder unwinder = {0};
+		GT_AUTO_FREE char *stack = unwind(&unwinder, &snapshot);
 
 		gt_file_replace(path, stack, strlen(stack));
-		free(stack);
-		gt_unwinder_free(&unwinder);
 	}
 	trace(PTRACE_CONT, thread, number);
 }
 
 void gt_backtrace_stacks(pid_t process, int64_t deadline_ns, struct gt_strings *stacks)
 {
-	char *pattern = gt_format("/proc/%d/task/*", (int)process);
-	struct gt_unwinder unwinder = {0};
-	struct gt_strings threads = {0};
+	GT_AUTO_FREE char *pattern = gt_format("/proc/%d/task/*", (int)process);
+	GT_AUTO(gt_unwinder_free) struct gt_unwinder unwinder = {0};
+	GT_AUTO_STRINGS struct gt_strings threads = {0};
 
 	kill(process, SIGSTOP);
 	gt_glob(&threads, pattern);
@@ -109,15 +107,11 @@ void gt_backtrace_stacks(pid_t process, int64_t deadline_ns, struct gt_strings *
 		if (!gt_peek_stopped(&snapshot, deadline_ns))
 			continue;
 
-		char *stack = unwind(&unwinder, &snapshot);
+		GT_AUTO_FREE char *stack = unwind(&unwinder, &snapshot);
 
 		/* Two registers may not unwind far, but a main thread is the program's. */
 		*GT_PUSH(*stacks) = gt_format(
 			"%s%s", stack, *stack && thread == process ? GT_MAIN_THREAD "\t\n" : "");
-		free(stack);
 	}
 	kill(process, SIGCONT);
-	gt_unwinder_free(&unwinder);
-	gt_strings_free(&threads);
-	free(pattern);
 }

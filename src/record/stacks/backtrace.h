@@ -20,8 +20,7 @@ pid_t gt_backtrace_fork(void);
 /* Lets a traced thread go on from a stop. If it is crashing, its stack goes to `path`. */
 void gt_backtrace_resume(pid_t thread, int status, const char *path);
 
-/* Stops a process for a moment, with no tracing, and adds each thread's stack until the deadline.
- */
+/* Stops a process for a moment, with no tracing, and adds each thread's stack. */
 void gt_backtrace_stacks(pid_t process, int64_t deadline_ns, struct gt_strings *stacks);
 
 #endif

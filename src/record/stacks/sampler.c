@@ -202,11 +202,10 @@ static void name_thread(struct gt_stack_sampler *sampler, struct gt_writer *writ
 		return;
 	snprintf(folder, sizeof(folder), "/proc/%d/task/%d", (int)pid, (int)thread);
 
-	char *name = gt_file_line(folder, "comm");
+	GT_AUTO_FREE char *name = gt_file_line(folder, "comm");
 
 	if (name)
 		gt_write_thread(writer, pid, thread, name);
-	free(name);
 }
 
 void gt_stack_sampler_drain(struct gt_stack_sampler *sampler, struct gt_writer *writer)

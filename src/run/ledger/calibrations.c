@@ -37,8 +37,9 @@ int64_t gt_ledger_add_calibration(struct gt_ledger *ledger, const struct gt_devi
 				  const struct gt_calibration *calibration)
 {
 	sqlite3 *database = ledger->database;
-	struct gt_labels labels = {0};
-	char *words = gt_format("%s\n%s\n%s", entry->text, entry->outcome, entry->fingerprint);
+	GT_AUTO(gt_labels_free) struct gt_labels labels = {0};
+	GT_AUTO_FREE char *words =
+		gt_format("%s\n%s\n%s", entry->text, entry->outcome, entry->fingerprint);
 
 	gt_labels_add_device(&labels, device);
 	GT_EACH(item, *calibration) {
@@ -62,15 +63,13 @@ int64_t gt_ledger_add_calibration(struct gt_ledger *ledger, const struct gt_devi
 				    "titttt", entry->fingerprint, id, item->name, entry->mode,
 				    item->verdict, item->text);
 	failed = failed || gt_ledger_index(ledger, id, &labels, words);
-	gt_labels_free(&labels);
-	free(words);
 	return gt_ledger_settle(ledger, failed) ? -1 : id;
 }
 
 int gt_ledger_calibration(struct gt_ledger *ledger, const char *fingerprint, const char *mode,
 			  struct gt_calibration *calibration)
 {
-	sqlite3_stmt *row = gt_sql_query(
+	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_query(
 		ledger->database,
 		"SELECT name, verdict, text, max(entry) FROM findings "
 		"WHERE fingerprint = ? AND (mode = ? OR verdict IS NULL) GROUP BY name",
@@ -81,6 +80,5 @@ int gt_ledger_calibration(struct gt_ledger *ledger, const char *fingerprint, con
 		*GT_PUSH(*calibration) = (struct gt_calibrated){
 			gt_strdup(gt_sql_text(row, 0)), gt_strdup(gt_sql_text(row, 1)),
 			gt_strdup(gt_sql_text(row, 2)), gt_sql_integer(row, 3)};
-	sqlite3_finalize(row);
 	return result;
 }

@@ -5,15 +5,14 @@
 
 void gt_labels_add_device(struct gt_labels *labels, const struct gt_device *device)
 {
-	struct gt_text text = {0};
+	GT_AUTO_TEXT struct gt_text text = {0};
 
-	gt_text_add(&text, "%s", device->name ? device->name : device->key ? device->key : "");
+	gt_text_add(&text, "%s", gt_or(device->name, gt_or(device->key, "")));
 	if (device->vendor || device->arch)
-		gt_text_add(&text, " (%s%s%s)", device->vendor ? device->vendor : "",
+		gt_text_add(&text, " (%s%s%s)", gt_or(device->vendor, ""),
 			    device->vendor && device->arch ? " " : "",
 			    device->arch ? device->arch : "");
 	gt_pairs_set(&labels->devices, gt_exact(device->index).text, text.data);
-	free(text.data);
 }
 
 void gt_labels_free(struct gt_labels *labels)
@@ -61,11 +60,10 @@ int gt_ledger_index(struct gt_ledger *ledger, int64_t id, const struct gt_labels
 	file_pairs(&filing, "device", &labels->devices, " ");
 	file_pairs(&filing, "notice", &labels->notices, ": ");
 	if (labels->metrics.count) {
-		char *names = gt_strings_join(&labels->metrics, "\n");
+		GT_AUTO_FREE char *names = gt_strings_join(&labels->metrics, "\n");
 
 		file_label(&filing, "metric", names, NULL);
 		gt_text_add(&filing.words, "\n%s", names);
-		free(names);
 	}
 
 	int failed = filing.failed ||
@@ -93,10 +91,10 @@ int gt_ledger_labels(struct gt_ledger *ledger, int64_t id, struct gt_labels *lab
 
 		if (gt_same(kind, "metric"))
 			gt_strings_split(&labels->metrics, gt_sql_text(row, 1), "\n");
+		else if (gt_same(kind, "tag"))
+			gt_pairs_set(&labels->tags, gt_sql_text(row, 1), gt_sql_text(row, 2));
 		else
-			gt_pairs_set(gt_same(kind, "tag")      ? &labels->tags
-				     : gt_same(kind, "device") ? &labels->devices
-							       : &labels->notices,
+			gt_pairs_set(gt_same(kind, "device") ? &labels->devices : &labels->notices,
 				     gt_sql_text(row, 1), gt_sql_text(row, 2));
 	}
 	sqlite3_reset(row);

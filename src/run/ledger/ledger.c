@@ -28,13 +28,11 @@ static int create_tables(sqlite3 *database)
 	    gt_sql_number(database, "PRAGMA user_version", &version))
 		return -1;
 
-	char *script = gt_format("PRAGMA application_id = %d; PRAGMA user_version = %d; %s; COMMIT",
-				 GT_LEDGER_APPLICATION, GT_LEDGER_VERSION,
-				 gt_data_find("schema/ledger.sql")->text);
-	int failed = gt_sql_script(database, version ? "COMMIT" : script);
+	GT_AUTO_FREE char *script = gt_format(
+		"PRAGMA application_id = %d; PRAGMA user_version = %d; %s; COMMIT",
+		GT_LEDGER_APPLICATION, GT_LEDGER_VERSION, gt_data_find("schema/ledger.sql")->text);
 
-	free(script);
-	return failed;
+	return gt_sql_script(database, version ? "COMMIT" : script);
 }
 
 static int check_format(sqlite3 *database, const char *path)
@@ -76,7 +74,7 @@ struct gt_ledger *gt_ledger_open(bool create)
 		return NULL;
 	}
 
-	char *path = gt_format("%s/ledger.db", ledger->folder);
+	GT_AUTO_FREE char *path = gt_format("%s/ledger.db", ledger->folder);
 
 	if (!create && access(path, F_OK) && errno == ENOENT)
 		sqlite3_open(":memory:", &ledger->database);
@@ -86,7 +84,6 @@ struct gt_ledger *gt_ledger_open(bool create)
 		gt_ledger_close(ledger);
 		ledger = NULL;
 	}
-	free(path);
 	return ledger;
 }
 

@@ -8,21 +8,16 @@
 #include "run/ledger/ledger.h"
 #include "run/sql.h"
 
-static const char *or_empty(const char *text)
-{
-	return text ? text : "";
-}
-
 /* A note is also found by its run's command, and by that run's devices and tags. */
 static int index_note(struct gt_ledger *ledger, int64_t id, const struct gt_note *note,
 		      const struct gt_pairs *tags)
 {
 	sqlite3_stmt *run = gt_sql_query(ledger->database, "SELECT text FROM entries WHERE id = ?",
 					 "i", note->run);
-	char *words = gt_format("%s\n%s\n%s\n%s\n%s", note->text, or_empty(note->verdict),
-				or_empty(note->saw), or_empty(note->could_not_see),
-				gt_sql_step(run) > 0 ? gt_sql_text(run, 0) : "");
-	struct gt_labels labels = {0};
+	GT_AUTO_FREE char *words = gt_format(
+		"%s\n%s\n%s\n%s\n%s", note->text, gt_or(note->verdict, ""), gt_or(note->saw, ""),
+		gt_or(note->could_not_see, ""), gt_sql_step(run) > 0 ? gt_sql_text(run, 0) : "");
+	GT_AUTO(gt_labels_free) struct gt_labels labels = {0};
 	int failed = gt_ledger_labels(ledger, note->run, &labels);
 
 	sqlite3_finalize(run);
@@ -31,8 +26,6 @@ static int index_note(struct gt_ledger *ledger, int64_t id, const struct gt_note
 	GT_EACH(tag, *tags)
 		gt_pairs_set(&labels.tags, tag->key, tag->value);
 	failed = failed || gt_ledger_index(ledger, id, &labels, words);
-	gt_labels_free(&labels);
-	free(words);
 	return failed;
 }
 
@@ -67,8 +60,8 @@ static void put_text(json_object *object, const char *key, const char *text)
 /* An id may mean another entry in a rebuilt ledger, and the name of a file does not. */
 static void put_link(json_object *copy, const char *key, struct gt_ledger *ledger, int64_t id)
 {
-	sqlite3_stmt *row = gt_sql_query(ledger->database,
-					 "SELECT time, file FROM entries WHERE id = ?", "i", id);
+	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_query(
+		ledger->database, "SELECT time, file FROM entries WHERE id = ?", "i", id);
 
 	if (gt_sql_step(row) > 0) {
 		json_object *link = json_object_new_object();
@@ -78,7 +71,6 @@ static void put_link(json_object *copy, const char *key, struct gt_ledger *ledge
 		put_text(link, "file", gt_sql_text(row, 1));
 		json_object_object_add(copy, key, link);
 	}
-	sqlite3_finalize(row);
 }
 
 static json_object *copy_of(struct gt_ledger *ledger, int64_t id, const char *when,
@@ -104,18 +96,16 @@ static json_object *copy_of(struct gt_ledger *ledger, int64_t id, const char *wh
 static int keep_copy(struct gt_ledger *ledger, int64_t id, json_object *copy)
 {
 	/* Names sort as the notes were made, so a note is restored after one that it supersedes. */
-	char *name = gt_format("notes/%012" PRId64 "-%08" PRId64 ".json", (int64_t)time(NULL), id);
-	char *folder = gt_format("%s/notes", ledger->folder);
-	char *path = gt_format("%s/%s", ledger->folder, name);
+	GT_AUTO_FREE char *name =
+		gt_format("notes/%012" PRId64 "-%08" PRId64 ".json", (int64_t)time(NULL), id);
+	GT_AUTO_FREE char *folder = gt_format("%s/notes", ledger->folder);
+	GT_AUTO_FREE char *path = gt_format("%s/%s", ledger->folder, name);
 	const char *text = json_object_to_json_string_ext(
 		copy, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_NOSLASHESCAPE);
 	int failed = set_file(ledger, id, name) || gt_folder_make(folder, 0700) ||
 		     gt_file_replace(path, text, strlen(text));
 
 	json_object_put(copy);
-	free(path);
-	free(folder);
-	free(name);
 	return failed;
 }
 
@@ -160,28 +150,24 @@ static const char *text_of(json_object *object, const char *key)
 /* The entry that a link means, or 0. A run that had not ended had no file yet. */
 static int64_t follow_link(struct gt_ledger *ledger, json_object *link)
 {
-	sqlite3_stmt *row = gt_sql_query(
+	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_query(
 		ledger->database,
 		"SELECT id FROM entries WHERE file = ?1 OR (?1 IS NULL AND id = ?2 AND kind = 'run'"
 		" AND abs(julianday(time) - julianday(?3)) * 86400 < 30)",
 		"tit", text_of(link, "file"),
 		json_object_get_int64(json_object_object_get(link, "id")), text_of(link, "time"));
-	int64_t id = link && gt_sql_step(row) > 0 ? gt_sql_integer(row, 0) : 0;
 
-	sqlite3_finalize(row);
-	return id;
+	return link && gt_sql_step(row) > 0 ? gt_sql_integer(row, 0) : 0;
 }
 
 static bool has_entry(struct gt_ledger *ledger, int64_t id, const char *file)
 {
-	sqlite3_stmt *row =
+	GT_AUTO_SQL sqlite3_stmt *row =
 		gt_sql_query(ledger->database,
 			     "SELECT 1 FROM entries WHERE id = ? OR (kind = 'note' AND file = ?)",
 			     "it", id, file);
-	bool found = gt_sql_step(row) > 0;
 
-	sqlite3_finalize(row);
-	return found;
+	return gt_sql_step(row) > 0;
 }
 
 static void read_tags(struct gt_pairs *tags, json_object *object)
@@ -189,7 +175,7 @@ static void read_tags(struct gt_pairs *tags, json_object *object)
 	if (!json_object_is_type(object, json_type_object))
 		return;
 	json_object_object_foreach(object, key, value)
-		gt_pairs_set(tags, key, or_empty(json_object_get_string(value)));
+		gt_pairs_set(tags, key, gt_or(json_object_get_string(value), ""));
 }
 
 static int restore(struct gt_ledger *ledger, json_object *copy, const char *name)
@@ -205,23 +191,19 @@ static int restore(struct gt_ledger *ledger, json_object *copy, const char *name
 			json_object_get_boolean(json_object_object_get(copy, "failure_only")),
 	};
 	int64_t id = json_object_get_int64(json_object_object_get(copy, "id"));
-	struct gt_pairs tags = {0};
+	GT_AUTO_PAIRS struct gt_pairs tags = {0};
 
 	if (id <= 0 || id > INT32_MAX || has_entry(ledger, id, NULL))
 		id = GT_UNKNOWN;
 	read_tags(&tags, json_object_object_get(copy, "tags"));
-
-	int failed = insert_note(ledger, &id, text_of(copy, "time"), &note, &tags) ||
-		     set_file(ledger, id, name);
-
-	gt_pairs_free(&tags);
-	return failed;
+	return insert_note(ledger, &id, text_of(copy, "time"), &note, &tags) ||
+	       set_file(ledger, id, name);
 }
 
 /* 1 when the note came back, 0 when it was there or its copy is unreadable, or -1. */
 static int restore_file(struct gt_ledger *ledger, const char *path)
 {
-	char *name = gt_format("notes%s", strrchr(path, '/'));
+	GT_AUTO_FREE char *name = gt_format("notes%s", strrchr(path, '/'));
 	int result = 0;
 
 	if (!has_entry(ledger, GT_UNKNOWN, name)) {
@@ -234,21 +216,17 @@ static int restore_file(struct gt_ledger *ledger, const char *path)
 			       path);
 		json_object_put(copy);
 	}
-	free(name);
 	return result;
 }
 
 int gt_ledger_restore_notes(struct gt_ledger *ledger)
 {
-	struct gt_strings paths = {0};
-
+	GT_AUTO_STRINGS struct gt_strings paths = {0};
 	int count = 0, result = gt_ledger_start(ledger);
 
 	gt_glob_under(&paths, ledger->folder, "notes/*.json");
 	GT_EACH(path, paths)
 		if (result >= 0 && (result = restore_file(ledger, *path)) > 0)
 			count++;
-	gt_strings_free(&paths);
-
 	return gt_ledger_settle(ledger, result < 0) ? -1 : count;
 }

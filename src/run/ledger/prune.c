@@ -52,7 +52,7 @@ static int survey(struct gt_ledger *ledger, struct gt_pruning *pruning, struct g
 int gt_ledger_prune(struct gt_ledger *ledger, struct gt_pruning *pruning)
 {
 	sqlite3 *database = ledger->database;
-	struct gt_strings paths = {0};
+	GT_AUTO_STRINGS struct gt_strings paths = {0};
 	int failed =
 		gt_ledger_start(ledger) ||
 		gt_sql_run(database, choose_runs, "tn", pruning->before, pruning->most_bytes) ||
@@ -68,6 +68,5 @@ int gt_ledger_prune(struct gt_ledger *ledger, struct gt_pruning *pruning)
 		/* It only gives space back, so a busy or full disk is no failure. */
 		sqlite3_exec(database, "VACUUM", NULL, NULL, NULL);
 	}
-	gt_strings_free(&paths);
 	return failed;
 }

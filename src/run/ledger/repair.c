@@ -8,7 +8,6 @@
 #include "base/files.h"
 #include "run/ledger/internal.h"
 #include "run/ledger/ledger.h"
-#include "run/runfile.h"
 #include "run/sql.h"
 
 /* A database that is only busy, or not ours to read, is not damaged. */
@@ -31,7 +30,8 @@ static bool is_damaged(const char *path)
 
 static int set_aside_if_damaged(struct gt_repair *repair, const char *folder)
 {
-	char *path = gt_format("%s/ledger.db", folder), *journal = gt_format("%s-journal", path);
+	GT_AUTO_FREE char *path = gt_format("%s/ledger.db", folder),
+			  *journal = gt_format("%s-journal", path);
 	int failed = 0;
 
 	if (is_damaged(path)) {
@@ -41,8 +41,6 @@ static int set_aside_if_damaged(struct gt_repair *repair, const char *folder)
 		else
 			unlink(journal);
 	}
-	free(journal);
-	free(path);
 	return failed;
 }
 
@@ -54,7 +52,7 @@ static int by_version(const void *left, const void *right)
 
 static int refill(struct gt_repair *repair, struct gt_ledger *ledger, gt_run_judge *judge)
 {
-	struct gt_strings paths = {0};
+	GT_AUTO_STRINGS struct gt_strings paths = {0};
 
 	gt_glob_under(&paths, ledger->folder, "runs/*" GT_RUNFILE_SUFFIX);
 	if (paths.count)
@@ -68,19 +66,17 @@ static int refill(struct gt_repair *repair, struct gt_ledger *ledger, gt_run_jud
 			repair->run_files++;
 		gt_runfile_close(file);
 	}
-	gt_strings_free(&paths);
 	repair->notes_restored = gt_ledger_restore_notes(ledger);
 	return repair->notes_restored < 0 ? -1 : 0;
 }
 
 int gt_ledger_repair(struct gt_repair *repair, gt_run_judge *judge)
 {
-	char *folder = gt_ledger_folder();
+	GT_AUTO_FREE char *folder = gt_ledger_folder();
 	struct gt_ledger *ledger =
 		folder && set_aside_if_damaged(repair, folder) ? NULL : gt_ledger_open(true);
 	int failed = ledger ? refill(repair, ledger, judge) : -1;
 
 	gt_ledger_close(ledger);
-	free(folder);
 	return failed;
 }

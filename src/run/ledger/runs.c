@@ -21,38 +21,31 @@ static void label_run(struct gt_labels *labels, const struct gt_run *run)
 		gt_strings_add(&labels->metrics, *metric);
 	GT_EACH(notice, run->notices) {
 		const char *earlier = gt_pairs_get(&labels->notices, notice->code);
-		char *text = gt_format("%s%s%s", earlier ? earlier : "", earlier ? "\n" : "",
-				       notice->text);
+		GT_AUTO_FREE char *text =
+			gt_format("%s%s%s", gt_or(earlier, ""), earlier ? "\n" : "", notice->text);
 
 		gt_pairs_set(&labels->notices, notice->code, text);
-		free(text);
 	}
 }
 
 static int index_run(struct gt_ledger *ledger, const struct gt_run *run, const char *outcome)
 {
 	const char *recipe = gt_pairs_get(&run->settings, GT_SETTING_RECIPE);
-	char *command = gt_shell_line(&run->command),
-	     *request = gt_strings_join(&run->request, ",");
-	char *words = gt_format("%s\n%s\n%s", command, outcome, recipe ? recipe : request);
-	struct gt_labels labels = {0};
+	GT_AUTO_FREE char *command = gt_shell_line(&run->command),
+			  *request = gt_strings_join(&run->request, ",");
+	GT_AUTO_FREE char *words =
+		gt_format("%s\n%s\n%s", command, outcome, recipe ? recipe : request);
+	GT_AUTO(gt_labels_free) struct gt_labels labels = {0};
 
 	label_run(&labels, run);
-
-	int failed = gt_ledger_index(ledger, run->id, &labels, words);
-
-	gt_labels_free(&labels);
-	free(words);
-	free(request);
-	free(command);
-	return failed;
+	return gt_ledger_index(ledger, run->id, &labels, words);
 }
 
 /* Under `run->id`, or a new id when that is GT_UNKNOWN. */
 static int insert_run(struct gt_ledger *ledger, struct gt_run *run, const char *when,
 		      const char *work_folder)
 {
-	char *command = gt_shell_line(&run->command);
+	GT_AUTO_FREE char *command = gt_shell_line(&run->command);
 	struct gt_host host = gt_host();
 	const char *machine = work_folder ? host.name : NULL;
 
@@ -67,7 +60,6 @@ static int insert_run(struct gt_ledger *ledger, struct gt_run *run, const char *
 		*command || !run->source ? command : run->source, work_folder ? host.name : NULL,
 		work_folder ? (int64_t)getpid() : GT_UNKNOWN, work_folder, machine);
 
-	free(command);
 	if (!failed)
 		run->id = sqlite3_last_insert_rowid(ledger->database);
 	return failed;
@@ -115,7 +107,7 @@ static char *signature_of_trouble(const struct gt_run *run)
 	GT_EACH(notice, run->notices)
 		if (notice->level == GT_ERROR && !gt_same(notice->code, "whose-fault"))
 			return gt_strdup(notice->code);
-	return suspicion ? gt_format("suspect values %s", chip ? chip : "") : NULL;
+	return suspicion ? gt_format("suspect values %s", gt_or(chip, "")) : NULL;
 }
 
 /* An ending means something only for one program, unless the known kernel ended so too. */
@@ -127,22 +119,18 @@ char *gt_run_signature(const struct gt_run *run)
 		return signature_of_trouble(run);
 
 	const char *program = run->command.count ? basename(run->command.items[0]) : "";
-	char *ending = gt_run_ending_text(run);
-	char *signature =
-		gt_format("%s %s", is_general_failure(run) ? "any program" : program, ending);
+	GT_AUTO_FREE char *ending = gt_run_ending_text(run);
 
-	free(ending);
-	return signature;
+	return gt_format("%s %s", is_general_failure(run) ? "any program" : program, ending);
 }
 
 /* `name` is that of its file in the ledger's folder, or NULL. A transaction is open. */
 static int complete_run(struct gt_ledger *ledger, const struct gt_runfile *file, const char *name)
 {
 	const struct gt_run *run = &file->run;
-	char *outcome = gt_run_ending_text(run), *signature = gt_run_signature(run);
-	char *path = gt_format("%s/%s", ledger->folder, name ? name : "");
+	GT_AUTO_FREE char *outcome = gt_run_ending_text(run), *signature = gt_run_signature(run);
+	GT_AUTO_FREE char *path = gt_format("%s/%s", ledger->folder, gt_or(name, ""));
 	const struct gt_caveat *suspicion = first_suspicion(run);
-
 	bool ended = run->ending_code != GT_UNKNOWN;
 	int64_t status = ended ? gt_run_exit_status(run) : GT_UNKNOWN;
 	struct stat kept;
@@ -159,19 +147,16 @@ static int complete_run(struct gt_ledger *ledger, const struct gt_runfile *file,
 		suspicion && status <= 0 ? suspicion->why : gravest_notice(run), run->id);
 
 	failed = failed || index_run(ledger, run, outcome);
-	free(path);
-	free(signature);
-	free(outcome);
 	return failed;
 }
 
 void gt_ledger_end_run(struct gt_ledger *ledger, struct gt_runfile *file)
 {
 	/* The time in the name keeps the files of a lost ledger from being overwritten. */
-	char *name = gt_format("runs/%" PRId64 "-%" PRId64 GT_RUNFILE_SUFFIX, file->run.id,
-			       (int64_t)time(NULL));
-	char *runs = gt_format("%s/runs", ledger->folder);
-	char *kept = gt_format("%s/%s", ledger->folder, name);
+	GT_AUTO_FREE char *name = gt_format("runs/%" PRId64 "-%" PRId64 GT_RUNFILE_SUFFIX,
+					    file->run.id, (int64_t)time(NULL));
+	GT_AUTO_FREE char *runs = gt_format("%s/runs", ledger->folder);
+	GT_AUTO_FREE char *kept = gt_format("%s/%s", ledger->folder, name);
 	bool moved = gt_folder_make(runs, 0700) == 0 && gt_file_move(file->path, kept) == 0;
 
 	if (moved)
@@ -183,9 +168,6 @@ void gt_ledger_end_run(struct gt_ledger *ledger, struct gt_runfile *file)
 	    moved)
 		gt_say("warning: the run is kept as %s, but is not in the ledger: %s", kept,
 		       gt_error());
-	free(kept);
-	free(runs);
-	free(name);
 }
 
 static int write_id(const char *path, int64_t id)
@@ -218,12 +200,9 @@ static int reenter(struct gt_ledger *ledger, struct gt_runfile *file, const char
 
 int gt_ledger_reenter_file(struct gt_ledger *ledger, struct gt_runfile *file)
 {
-	char *name = gt_format("runs/%s", basename(file->path));
-	int failed =
-		gt_ledger_settle(ledger, gt_ledger_start(ledger) || reenter(ledger, file, name));
+	GT_AUTO_FREE char *name = gt_format("runs/%s", basename(file->path));
 
-	free(name);
-	return failed;
+	return gt_ledger_settle(ledger, gt_ledger_start(ledger) || reenter(ledger, file, name));
 }
 
 bool gt_ledger_is_reference(const char *word)
@@ -259,16 +238,14 @@ static sqlite3_stmt *find_row(struct gt_ledger *ledger, const char *reference)
 
 int64_t gt_ledger_run_id(struct gt_ledger *ledger, const char *reference)
 {
-	sqlite3_stmt *row = find_row(ledger, reference);
-	int64_t id = row ? gt_sql_integer(row, 0) : -1;
+	GT_AUTO_SQL sqlite3_stmt *row = find_row(ledger, reference);
 
-	sqlite3_finalize(row);
-	return id;
+	return row ? gt_sql_integer(row, 0) : -1;
 }
 
 char *gt_ledger_find_run(struct gt_ledger *ledger, const char *reference)
 {
-	sqlite3_stmt *row = find_row(ledger, reference);
+	GT_AUTO_SQL sqlite3_stmt *row = find_row(ledger, reference);
 	char *path = NULL;
 
 	if (row && gt_sql_text(row, 1))
@@ -277,6 +254,5 @@ char *gt_ledger_find_run(struct gt_ledger *ledger, const char *reference)
 		gt_error_set("run %s has no file: %s", reference,
 			     gt_sql_text(row, 2) ? "it was pruned, or could not be kept"
 						 : "it has not ended");
-	sqlite3_finalize(row);
 	return path;
 }

@@ -65,7 +65,7 @@ static size_t characters(const char *text)
 /* The index's own table of texts is several times faster to go through than the index is. */
 static void require_short_word(struct statement *statement, const char *word)
 {
-	struct gt_text pattern = {0};
+	GT_AUTO_TEXT struct gt_text pattern = {0};
 
 	gt_text_add(&pattern, "%%");
 	for (const char *c = word; *c; c++)
@@ -75,12 +75,11 @@ static void require_short_word(struct statement *statement, const char *word)
 		"(SELECT c0 LIKE ? ESCAPE '!' FROM words_content WHERE words_content.id = "
 		"entries.id)",
 		pattern.data);
-	free(pattern.data);
 }
 
 static void require_words(struct statement *statement, const struct gt_strings *words)
 {
-	struct gt_text phrases = {0};
+	GT_AUTO_TEXT struct gt_text phrases = {0};
 
 	GT_EACH(word, *words) {
 		if (characters(*word) < TRIGRAM)
@@ -91,7 +90,6 @@ static void require_words(struct statement *statement, const struct gt_strings *
 		gt_text_add(&phrases, "\"");
 	}
 	require(statement, "id IN (SELECT rowid FROM words WHERE words MATCH ?)", phrases.data);
-	free(phrases.data);
 	GT_EACH(word, *words)
 		if (characters(*word) < TRIGRAM)
 			require_short_word(statement, *word);
@@ -113,11 +111,9 @@ static void require_labels(struct statement *statement, const struct gt_query *q
 	require(statement,
 		gt_parse_count(query->device, &number) == 0 && number < 100
 			? "EXISTS (SELECT 1 FROM labels WHERE entry = id AND labels.kind = "
-			  "'device' "
-			  "AND key = ?)"
+			  "'device' AND key = ?)"
 			: "EXISTS (SELECT 1 FROM labels WHERE entry = id AND labels.kind = "
-			  "'device' "
-			  "AND instr(lower(value), lower(?)))",
+			  "'device' AND instr(lower(value), lower(?)))",
 		query->device);
 }
 
@@ -145,7 +141,7 @@ static sqlite3_stmt *prepare(struct gt_ledger *ledger, const struct gt_query *qu
 	require_labels(&statement, query);
 	require_words(&statement, &query->words);
 
-	char *text =
+	GT_AUTO_FREE char *text =
 		query->limit > 0
 			? gt_format("SELECT " COLUMNS " FROM entries WHERE id IN (SELECT id FROM "
 				    "entries WHERE %s ORDER BY id DESC LIMIT %" PRId64
@@ -158,7 +154,6 @@ static sqlite3_stmt *prepare(struct gt_ledger *ledger, const struct gt_query *qu
 
 	for (size_t i = 0; row && i < statement.values.count; i++)
 		sqlite3_bind_text(row, (int)i + 1, statement.values.items[i], -1, SQLITE_TRANSIENT);
-	free(text);
 	free(statement.where.data);
 	gt_strings_free(&statement.values);
 	return row;
@@ -195,7 +190,7 @@ static struct gt_entry entry_of(sqlite3_stmt *row)
 int gt_ledger_search(struct gt_ledger *ledger, const struct gt_query *query,
 		     gt_entry_handler *handle, void *context)
 {
-	sqlite3_stmt *row = prepare(ledger, query);
+	GT_AUTO_SQL sqlite3_stmt *row = prepare(ledger, query);
 	int result;
 
 	while ((result = gt_sql_step(row)) > 0) {
@@ -204,7 +199,6 @@ int gt_ledger_search(struct gt_ledger *ledger, const struct gt_query *query,
 		if (!handle(context, &entry))
 			break;
 	}
-	sqlite3_finalize(row);
 	return result < 0 ? -1 : 0;
 }
 

@@ -6,7 +6,6 @@
 
 #include "base/files.h"
 #include "base/host.h"
-#include "run/ledger/internal.h"
 #include "run/ledger/ledger.h"
 #include "run/runfile.h"
 #include "run/sql.h"
@@ -35,26 +34,22 @@ void gt_ledger_each_unfinished(struct gt_ledger *ledger,
 
 bool gt_ledger_is_unfinished(struct gt_ledger *ledger, int64_t id)
 {
-	sqlite3_stmt *row = gt_sql_query(
+	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_query(
 		ledger->database, "SELECT 1 FROM entries WHERE id = ? AND work_folder IS NOT NULL",
 		"i", id);
-	bool found = gt_sql_step(row) > 0;
 
-	sqlite3_finalize(row);
-	return found;
+	return gt_sql_step(row) > 0;
 }
 
 void gt_ledger_take_back(struct gt_ledger *ledger, int64_t id, const char *path)
 {
-	struct gt_strings kept = {0};
-	char *pattern = gt_format("runs/%" PRId64 "-*" GT_RUNFILE_SUFFIX, id);
+	GT_AUTO_STRINGS struct gt_strings kept = {0};
+	GT_AUTO_FREE char *pattern = gt_format("runs/%" PRId64 "-*" GT_RUNFILE_SUFFIX, id);
 
 	if (access(path, F_OK))
 		gt_glob_under(&kept, ledger->folder, pattern);
 	if (kept.count)
 		gt_file_move(kept.items[kept.count - 1], path);
-	gt_strings_free(&kept);
-	free(pattern);
 }
 
 void gt_ledger_give_up(struct gt_ledger *ledger, int64_t id)

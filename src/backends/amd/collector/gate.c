@@ -119,8 +119,7 @@ static bool enter(bool wanted, bool must_run_free)
 {
 	pthread_mutex_lock(&gate.lock);
 
-	/* A drain may be waiting for this thread, or for this launch as the peer of a collective.
-	 */
+	/* A drain may wait for this thread, or for this launch as a collective's peer. */
 	bool may_pass_drain = completes_kernels || (must_run_free && !gate.counting);
 
 	while (gate.switching || (gate.draining && !may_pass_drain))

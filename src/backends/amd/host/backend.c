@@ -7,29 +7,26 @@
 /* The SDK hears only its own roctx, which serves programs that were linked to the old one too. */
 static void preload_markers(struct gt_setup *setup)
 {
-	char *path = gt_amd_beside_sdk(setup->machine, "librocprofiler-sdk-roctx.so*");
+	GT_AUTO_FREE char *path = gt_amd_beside_sdk(setup->machine, "librocprofiler-sdk-roctx.so*");
 
 	if (path && !strpbrk(path, ": "))
 		gt_setup_prepend(setup, "LD_PRELOAD", path);
-	free(path);
 }
 
 static int prepare(struct gt_setup *setup)
 {
 	const char *sdk = gt_pairs_get(&setup->machine->facts, GT_FACT_SDK);
-	char *collector = sdk ? gt_collector_path("amd") : NULL;
+	GT_AUTO_FREE char *collector = sdk ? gt_collector_path("amd") : NULL;
 
 	if (!collector)
 		return sdk ? -1 : 0;
 	gt_setup_prepend(setup, "ROCP_TOOL_LIBRARIES", collector);
-	free(collector);
 
 	/* The SDK drops the last of several tools unless a colon follows it. */
 	const char *tools = gt_pairs_get(&setup->environment, "ROCP_TOOL_LIBRARIES");
-	char *closed = gt_format("%s%s", tools, gt_ends_with(tools, ":") ? "" : ":");
+	GT_AUTO_FREE char *closed = gt_format("%s%s", tools, gt_ends_with(tools, ":") ? "" : ":");
 
 	gt_pairs_set(&setup->environment, "ROCP_TOOL_LIBRARIES", closed);
-	free(closed);
 	gt_pairs_set(&setup->environment, "ROCPROFILER_REGISTER_LIBRARY", sdk);
 	gt_pairs_set(&setup->environment, "ROCPROFILER_REGISTER_ENABLED", "1");
 	gt_pairs_set(&setup->environment, "HSA_TOOLS_DISABLE_REGISTER", "0");
@@ -45,8 +42,7 @@ static int plan_passes(struct gt_plan *plan, struct gt_catalog *catalog,
 
 	if (!failed && how == GT_REPLAY && plan->passes.count > 1)
 		gt_say("warning: a launch cannot be replayed on %s, so its passes rotate; for a "
-		       "kernel "
-		       "that is launched once, use --passes rerun",
+		       "kernel that is launched once, use --passes rerun",
 		       catalog->chip);
 	return failed;
 }

@@ -33,13 +33,12 @@ enum {
 static bool gates_counters(const char *chip)
 {
 	const struct gt_data_file *file = gt_data_find("clocks.yaml");
-	struct gt_yaml root = {0};
+	GT_AUTO(gt_yaml_free) struct gt_yaml root = {0};
 	bool gates = false;
 
 	gt_yaml_parse(&root, file->text, (size_t)(file->end - file->text), file->path);
 	GT_EACH(start, gt_yaml_child(&root, "gated")->children)
 		gates |= chip && gt_starts_with(chip, start->text);
-	gt_yaml_free(&root);
 	return gates;
 }
 
@@ -105,7 +104,7 @@ static void tell_of_hold(struct gt_clocks *clocks, const struct gt_device *devic
 {
 	bool is_lost = clocks->state && !gt_same(clocks->state, "auto") &&
 		       !gt_starts_with(clocks->state, "profile_");
-	char *restore = is_lost ? gt_amd_level_command(device, clocks->state) : NULL;
+	GT_AUTO_FREE char *restore = is_lost ? gt_amd_level_command(device, clocks->state) : NULL;
 
 	tell(clocks, is_lost ? GT_WARNING : GT_INFO, "clocks-stable",
 	     gt_format("the clocks of device %d were held at " STABLE_LEVEL
@@ -114,15 +113,15 @@ static void tell_of_hold(struct gt_clocks *clocks, const struct gt_device *devic
 		       is_lost ? ". The level is 'auto' afterwards; to have yours back: "
 			       : "; --clocks leave keeps the normal ones",
 		       is_lost ? restore : ""));
-	free(restore);
 }
 
 static void ask_for_stable(struct gt_clocks *clocks, const struct gt_machine *machine,
 			   const struct gt_device *device)
 {
-	char *node = gt_amd_render_node(device),
-	     *command = gt_amd_level_command(device, STABLE_LEVEL);
-	char *path = node && machine->root ? gt_format("%s%s", machine->root, node) : NULL;
+	GT_AUTO_FREE char *node = gt_amd_render_node(device),
+			  *command = gt_amd_level_command(device, STABLE_LEVEL);
+	GT_AUTO_FREE char *path =
+		node && machine->root ? gt_format("%s%s", machine->root, node) : NULL;
 	int cause = path ? hold_stable(clocks, path) : ENODEV;
 
 	if (cause) {
@@ -141,20 +140,16 @@ static void ask_for_stable(struct gt_clocks *clocks, const struct gt_machine *ma
 		clocks->state = gt_strdup(STABLE_LEVEL);
 		clocks->gated = false;
 	}
-	free(path);
-	free(command);
-	free(node);
 }
 
 void gt_amd_settle_clocks(struct gt_clocks *clocks, const struct gt_machine *machine,
 			  const struct gt_device *device)
 {
-	char *file = gt_format(LEVEL_FILE, render_minor(device));
+	GT_AUTO_FREE char *file = gt_format(LEVEL_FILE, render_minor(device));
 
 	clocks->state = gt_file_line(machine->sysfs, file);
 	clocks->gated = gates_counters(device->arch) &&
 			!(clocks->state && gt_starts_with(clocks->state, "profile_"));
-	free(file);
 
 	bool is_needed = clocks->policy == GT_CLOCKS_AUTO && clocks->gated && clocks->will_count;
 	bool is_wanted =
@@ -166,10 +161,9 @@ void gt_amd_settle_clocks(struct gt_clocks *clocks, const struct gt_machine *mac
 	else if (is_needed)
 		tell(clocks, GT_WARNING, "clocks-left",
 		     gt_format("the performance level of device %d is %s, and might not come back, "
-			       "so "
-			       "it was left alone. Some counters read 0 there; --clocks stable "
+			       "so it was left alone. Some counters read 0 there; --clocks stable "
 			       "overrides it",
-			       (int)device->index, clocks->state ? clocks->state : "unknown"));
+			       (int)device->index, gt_or(clocks->state, "unknown")));
 	else if (clocks->state && !gt_same(clocks->state, "auto"))
 		tell(clocks, GT_INFO, "clocks-set",
 		     gt_format(

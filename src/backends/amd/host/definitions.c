@@ -32,15 +32,15 @@ static void list_folders(struct gt_strings *folders, const struct gt_machine *ma
 {
 	const char *named = getenv("ROCPROFILER_METRICS_PATH");
 	const char *library = gt_pairs_get(&machine->facts, GT_FACT_SDK);
-	struct gt_strings versions = {0};
+	GT_AUTO_STRINGS struct gt_strings versions = {0};
 
 	if (named && *named)
 		gt_strings_add(folders, named);
 	if (library && strchr(library, '/')) {
-		char *root = gt_format("%.*s/..", (int)(strrchr(library, '/') - library), library);
+		GT_AUTO_FREE char *root =
+			gt_format("%.*s/..", (int)(strrchr(library, '/') - library), library);
 
 		add_install(folders, root);
-		free(root);
 	}
 	add_install(folders, getenv("ROCM_PATH"));
 	add_install(folders, "/opt/rocm");
@@ -48,24 +48,22 @@ static void list_folders(struct gt_strings *folders, const struct gt_machine *ma
 	for (size_t i = versions.count; i--;)
 		add_install(folders, versions.items[i]);
 	add_install(folders, "/usr");
-	gt_strings_free(&versions);
 }
 
 /* False when the folder has no such file. A faulty one costs a warning, since ours may do. */
 static bool read_file(const char *folder, const char *name)
 {
-	char *path = name ? gt_format("%s/%s", folder, name) : NULL;
+	GT_AUTO_FREE char *path = name ? gt_format("%s/%s", folder, name) : NULL;
 	bool present = path && access(path, F_OK) == 0;
 
 	if (present && gt_definitions_read(&installed, path))
 		gt_say("warning: the rest of this file of ROCm's is left out: %s", gt_error());
-	free(path);
 	return present;
 }
 
 static void read_install(const struct gt_machine *machine)
 {
-	struct gt_strings folders = {0};
+	GT_AUTO_STRINGS struct gt_strings folders = {0};
 
 	list_folders(&folders, machine);
 	GT_EACH(folder, folders)
@@ -74,7 +72,6 @@ static void read_install(const struct gt_machine *machine)
 				read_file(*folder, layouts[i][1]);
 				installed_folder = gt_strdup(*folder);
 			}
-	gt_strings_free(&folders);
 }
 
 int gt_amd_extend_catalog(struct gt_catalog *catalog, const struct gt_machine *machine)
@@ -87,5 +84,5 @@ int gt_amd_extend_catalog(struct gt_catalog *catalog, const struct gt_machine *m
 	return gt_fail(
 		"there are no counter definitions for %s, in gputally or in %s; install a ROCm "
 		"that supports it, or name its definitions' folder in ROCPROFILER_METRICS_PATH",
-		catalog->chip, installed_folder ? installed_folder : "any ROCm install");
+		catalog->chip, gt_or(installed_folder, "any ROCm install"));
 }

@@ -64,13 +64,11 @@ static int64_t l2_kib(const char *lines, const char *node)
 	int64_t size = GT_UNKNOWN, count = value_of(lines, "caches_count");
 
 	for (int64_t i = count - 1; i >= 0 && i >= count - KIB && size < 0; i--) {
-		char *path = gt_format("%s/caches/%" PRId64 "/properties", node, i);
-		char *cache = gt_file_read(path, FILE_LIMIT, NULL);
+		GT_AUTO_FREE char *path = gt_format("%s/caches/%" PRId64 "/properties", node, i);
+		GT_AUTO_FREE char *cache = gt_file_read(path, FILE_LIMIT, NULL);
 
 		if (value_of(cache, "level") == 2)
 			size = value_of(cache, "size");
-		free(cache);
-		free(path);
 	}
 	return size;
 }
@@ -102,37 +100,33 @@ static void add_gpu(struct gt_machine *machine, const char *lines, const char *n
 	int64_t domain = value_of(lines, "domain"), target = value_of(lines, "gfx_target_version");
 	struct gt_amd_key key = gt_amd_key(domain > 0 ? (uint32_t)domain : 0,
 					   (uint32_t)value_of(lines, "location_id"));
-	char *name = gt_machine_attribute(machine, key.text, "product_name");
-	char *chip = target > 0 ? gt_format("gfx%d%d%x", (int)(target / 10000 % 100),
-					    (int)(target / 100 % 100), (unsigned)(target % 100))
-				: NULL;
+	GT_AUTO_FREE char *name = gt_machine_attribute(machine, key.text, "product_name");
+	GT_AUTO_FREE char *chip =
+		target > 0 ? gt_format("gfx%d%d%x", (int)(target / 10000 % 100),
+				       (int)(target / 100 % 100), (unsigned)(target % 100))
+			   : NULL;
 
 	set_constants(gt_machine_add(machine, &(struct gt_device){.key = key.text,
 								  .vendor = "amd",
 								  .name = name,
 								  .arch = chip}),
 		      lines, node);
-	free(chip);
-	free(name);
 }
 
 /* In a container, the nodes of GPUs that it was not given cannot be read. */
 void gt_amd_read_topology(struct gt_machine *machine)
 {
-	struct gt_strings nodes = {0};
+	GT_AUTO_STRINGS struct gt_strings nodes = {0};
 
 	gt_glob_under(&nodes, machine->sysfs, "class/kfd/kfd/topology/nodes/[0-9]");
 	gt_glob_under(&nodes, machine->sysfs, "class/kfd/kfd/topology/nodes/[0-9][0-9]*");
 	GT_EACH(node, nodes) {
-		char *path = gt_format("%s/properties", *node);
-		char *lines = gt_file_read(path, FILE_LIMIT, NULL);
+		GT_AUTO_FREE char *path = gt_format("%s/properties", *node);
+		GT_AUTO_FREE char *lines = gt_file_read(path, FILE_LIMIT, NULL);
 
 		if (value_of(lines, "simd_count") > 0 && value_of(lines, "location_id") >= 0)
 			add_gpu(machine, lines, *node);
-		free(lines);
-		free(path);
 	}
-	gt_strings_free(&nodes);
 }
 
 char *gt_amd_render_node(const struct gt_device *device)

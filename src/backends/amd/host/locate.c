@@ -18,16 +18,14 @@
 static void look_under(struct gt_strings *paths, const char *root, const char *folder,
 		       const char *pattern)
 {
-	char *below = gt_format("%s/%s", folder, pattern);
-	struct gt_strings found = {0};
+	GT_AUTO_FREE char *below = gt_format("%s/%s", folder, pattern);
+	GT_AUTO_STRINGS struct gt_strings found = {0};
 
 	if (root)
 		gt_glob_under(&found, root, below);
 	/* Of several releases, the newest. */
 	for (size_t i = found.count; i-- > 0;)
 		gt_strings_intern(paths, found.items[i]);
-	gt_strings_free(&found);
-	free(below);
 }
 
 static char *folder_of(const char *path)
@@ -41,9 +39,9 @@ static char *folder_of(const char *path)
 void gt_amd_find_library(struct gt_strings *paths, const struct gt_machine *machine,
 			 const char *pattern)
 {
-	char *programs = folder_of(machine->program);
-	struct gt_strings system = {0};
-	const char *root = machine->root ? machine->root : "";
+	GT_AUTO_FREE char *programs = folder_of(machine->program);
+	GT_AUTO_STRINGS struct gt_strings system = {0};
+	const char *root = gt_or(machine->root, "");
 
 	look_under(paths, programs, "../lib*/python3*/*-packages/_rocm_sdk_core/lib", pattern);
 	look_under(paths, programs, "../lib*/python3*/*-packages/torch/lib", pattern);
@@ -53,23 +51,16 @@ void gt_amd_find_library(struct gt_strings *paths, const struct gt_machine *mach
 		gt_strings_intern(paths, *path);
 	look_under(paths, root, "opt/rocm/lib", pattern);
 	look_under(paths, root, "opt/rocm-*/lib", pattern);
-	gt_strings_free(&system);
-	free(programs);
 }
 
 static char *find_beside(const char *sdk, const char *pattern)
 {
-	char *folder = folder_of(sdk);
-	struct gt_strings found = {0};
+	GT_AUTO_FREE char *folder = folder_of(sdk);
+	GT_AUTO_STRINGS struct gt_strings found = {0};
 
 	if (folder)
 		gt_glob_under(&found, folder, pattern);
-
-	char *path = found.count ? gt_strdup(found.items[0]) : NULL;
-
-	gt_strings_free(&found);
-	free(folder);
-	return path;
+	return found.count ? gt_strdup(found.items[0]) : NULL;
 }
 
 char *gt_amd_beside_sdk(const struct gt_machine *machine, const char *pattern)
@@ -82,17 +73,16 @@ static bool has_definitions(const char *sdk)
 	static const char *const files[] = {"config.yaml", "counter_defs.yaml",
 					    "basic_counters.xml"};
 	const char *chosen = getenv("ROCPROFILER_METRICS_PATH");
-	char *folder = folder_of(sdk);
+	GT_AUTO_FREE char *folder = folder_of(sdk);
 	bool found = false;
 
 	for (size_t i = 0; i < GT_COUNT(files); i++) {
-		char *path = chosen ? gt_format("%s/%s", chosen, files[i])
-				    : gt_format("%s/../share/rocprofiler-sdk/%s", folder, files[i]);
+		GT_AUTO_FREE char *path =
+			chosen ? gt_format("%s/%s", chosen, files[i])
+			       : gt_format("%s/../share/rocprofiler-sdk/%s", folder, files[i]);
 
 		found |= !access(path, R_OK);
-		free(path);
 	}
-	free(folder);
 	return found;
 }
 
@@ -132,7 +122,7 @@ static void try_sdk(FILE *answer, const char *path)
 static int check_in_helper(void *machine, FILE *answer)
 {
 	static const char *const choices[] = {CHOICE_VARIABLE, "ROCPROFILER_REGISTER_LIBRARY"};
-	struct gt_strings paths = {0};
+	GT_AUTO_STRINGS struct gt_strings paths = {0};
 
 	for (size_t i = 0; i < GT_COUNT(choices); i++)
 		if (getenv(choices[i]) && *getenv(choices[i]))
@@ -141,14 +131,12 @@ static int check_in_helper(void *machine, FILE *answer)
 	unsetenv("ROCP_TOOL_LIBRARIES");
 	unsetenv("ROCPROFILER_LIBRARY_CTOR");
 
-	char *real = paths.count ? realpath(paths.items[0], NULL) : NULL;
+	GT_AUTO_FREE char *real = paths.count ? realpath(paths.items[0], NULL) : NULL;
 
 	if (paths.count)
 		try_sdk(answer, real ? real : paths.items[0]);
 	else
 		refuse(answer, "sdk-missing", "rocprofiler-sdk was not found", INSTALL);
-	gt_strings_free(&paths);
-	free(real);
 	return 0;
 }
 

@@ -39,7 +39,7 @@ static void check_variables(struct gt_machine *machine)
 static void add_source(struct gt_machine *machine, struct gt_device *device, const char *driver)
 {
 	const char *sdk = gt_pairs_get(&machine->facts, GT_FACT_SDK_VERSION);
-	char *node = gt_amd_render_node(device);
+	GT_AUTO_FREE char *node = gt_amd_render_node(device);
 	struct gt_finding finding = gt_amd_finding(GT_ERROR, NULL, device, NULL);
 
 	gt_device_note(device, "driver_version", driver);
@@ -47,7 +47,6 @@ static void add_source(struct gt_machine *machine, struct gt_device *device, con
 	if (!node || gt_machine_check_node(machine, finding, node, GT_AMD_FOR_CONTAINER))
 		gt_machine_add_source(machine, device, "amd",
 				      sdk || !machine->root ? device->arch : NULL);
-	free(node);
 }
 
 /* The driver that comes with the kernel has no version of its own. */
@@ -76,17 +75,16 @@ void gt_amd_probe(struct gt_machine *machine)
 		check_variables(machine);
 	}
 
-	char *driver = driver_version(machine);
+	GT_AUTO_FREE char *driver = driver_version(machine);
 
 	GT_EACH(device, machine->devices)
 		if (is_in_kfd(device))
 			add_source(machine, device, driver);
-	free(driver);
 }
 
 static void check_runtime(struct gt_machine *machine)
 {
-	struct gt_strings paths = {0}, linked = {0};
+	GT_AUTO_STRINGS struct gt_strings paths = {0}, linked = {0};
 	bool registers = false;
 
 	gt_amd_find_library(&paths, machine, "libhsa-runtime64.so*");
@@ -103,8 +101,6 @@ static void check_runtime(struct gt_machine *machine)
 			"%s was built without rocprofiler-register, so a program that "
 			"loads it cannot be profiled",
 			paths.items[0]);
-	gt_strings_free(&linked);
-	gt_strings_free(&paths);
 }
 
 static bool has_counters(const struct gt_machine *machine, const char *chip)
@@ -123,7 +119,7 @@ static bool has_counters(const struct gt_machine *machine, const char *chip)
 static void check_clocks(struct gt_machine *machine, struct gt_device *device, bool counts)
 {
 	struct gt_clocks clocks = {.policy = GT_CLOCKS_LEAVE};
-	char *to_auto = gt_amd_level_command(device, "auto");
+	GT_AUTO_FREE char *to_auto = gt_amd_level_command(device, "auto");
 
 	gt_amd_settle_clocks(&clocks, machine, device);
 	gt_device_note(device, GT_PROPERTY_CLOCK_STATE, clocks.state);
@@ -147,12 +143,11 @@ static void check_clocks(struct gt_machine *machine, struct gt_device *device, b
 				  "those at 'auto'",
 				  clocks.state);
 	gt_clocks_release(&clocks);
-	free(to_auto);
 }
 
 static void check_outside_kfd(struct gt_machine *machine, const struct gt_device *device)
 {
-	char *driver = gt_machine_driver(machine, device->key);
+	GT_AUTO_FREE char *driver = gt_machine_driver(machine, device->key);
 	const char *remedy = gt_machine_is_container(machine)
 				     ? "start the container with " GT_AMD_FOR_CONTAINER
 				     : "sudo dmesg | grep -iE 'amdgpu|kfd'  # says why";
@@ -162,7 +157,6 @@ static void check_outside_kfd(struct gt_machine *machine, const struct gt_device
 			machine, gt_amd_finding(GT_WARNING, "not-in-kfd", device, remedy),
 			"it is bound to %s and KFD does not list it, so ROCm cannot use it",
 			driver);
-	free(driver);
 }
 
 static void check_device(struct gt_machine *machine, struct gt_device *device)
@@ -176,7 +170,7 @@ static void check_device(struct gt_machine *machine, struct gt_device *device)
 				       "nothing: it need not be hidden or unbound"),
 			"rocprofiler-sdk has no counters for %s. Its kernels are timed, and "
 			"it does not hinder other GPUs",
-			device->arch ? device->arch : "this chip");
+			gt_or(device->arch, "this chip"));
 	check_clocks(machine, device, counts);
 }
 

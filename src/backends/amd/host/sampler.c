@@ -136,12 +136,11 @@ static int refused(const char *what, int status)
 
 static int start_runtime(const struct gt_machine *machine)
 {
-	char *beside = gt_amd_beside_sdk(machine, RUNTIME);
+	GT_AUTO_FREE char *beside = gt_amd_beside_sdk(machine, RUNTIME);
 	void *runtime = dlopen(beside ? beside : RUNTIME, RTLD_LAZY | RTLD_GLOBAL);
 	int (*start)(void) = runtime ? (int (*)(void))dlsym(runtime, "hsa_init") : NULL;
 	int status = start ? start() : 0;
 
-	free(beside);
 	if (!start)
 		return gt_fail("cannot load " RUNTIME "; install ROCm's hsa-rocr");
 	return status ? gt_fail("HSA did not start (%#x); `gputally doctor` may say why", status)
@@ -191,14 +190,13 @@ static int check_clocks(const struct gt_machine *machine, const struct gt_device
 	gt_amd_settle_clocks(&clocks, machine, device);
 
 	bool is_gated = clocks.gated && !gt_pairs_get(&machine->facts, GT_FACT_CLOCKS_SETTLED);
-	char *command = gt_amd_level_command(device, "profile_standard");
+	GT_AUTO_FREE char *command = gt_amd_level_command(device, "profile_standard");
 
 	if (is_gated)
 		gt_error_set(
 			"at these clocks its counters would read 0; use --clocks stable, or: %s",
 			command);
 	gt_clocks_release(&clocks);
-	free(command);
 	return is_gated ? -1 : 0;
 }
 

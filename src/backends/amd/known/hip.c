@@ -1,5 +1,5 @@
 /* HIP source through hiprtc, which comes with the HIP runtime. */
-#include "backends/known/known.h"
+#include "backends/known/module_api.h"
 #include "base/text.h"
 
 #define PRELUDE                                                                                    \
@@ -7,20 +7,7 @@
 	"#define SHARED\n#define LANE threadIdx.x\n#define ID (blockIdx.x * 256 + LANE)\n"         \
 	"#define WAIT __syncthreads()"
 
-static struct {
-	int (*device_at)(int *device, const char *address);
-	int (*use_device)(int device);
-	int (*load)(void **module, const void *image);
-	int (*function)(void **function, void *module, const char *name);
-	int (*allocate)(void **address, size_t bytes);
-	int (*fill)(void *address, int value, size_t bytes);
-	int (*launch)(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-		      unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-		      void *stream, void **arguments, void **extra);
-	int (*wait)(void);
-	const char *(*error_text)(int error);
-	void *buffer;
-} hip;
+static int (*use_device)(int device);
 
 static struct {
 	int (*create)(void **program, const char *source, const char *name, int header_count,
@@ -30,43 +17,34 @@ static struct {
 	int (*code)(void *program, char *code);
 } compiler;
 
-static int check(int error, const char *doing)
-{
-	return error ? gt_fail("cannot %s: %s", doing, hip.error_text(error)) : 0;
-}
-
 /* A library of ROCm's, which is often not in the loader's path. */
 static int link_rocm(const char *stem, const struct gt_symbol *symbols)
 {
 	static const char *const versions[] = {"", ".7", ".6"};
 	const char *root = getenv("ROCM_PATH");
-	struct gt_strings names = {0};
+	GT_AUTO_STRINGS struct gt_strings names = {0};
 
 	for (size_t i = 0; i < GT_COUNT(versions); i++)
 		*GT_PUSH(names) = gt_format("%s.so%s", stem, versions[i]);
 	for (size_t i = 0; i < GT_COUNT(versions); i++)
 		*GT_PUSH(names) =
-			gt_format("%s/lib/%s.so%s", root ? root : "/opt/rocm", stem, versions[i]);
+			gt_format("%s/lib/%s.so%s", gt_or(root, "/opt/rocm"), stem, versions[i]);
 	*GT_PUSH(names) = NULL;
-
-	int failed = gt_known_link((const char *const *)names.items, symbols);
-
-	gt_strings_free(&names);
-	return failed;
+	return gt_known_link((const char *const *)names.items, symbols);
 }
 
 static int open_device(const struct gt_known_job *job)
 {
 	static const struct gt_symbol runtime_symbols[] = {
-		{"hipDeviceGetByPCIBusId", &hip.device_at},
-		{"hipSetDevice", &hip.use_device},
-		{"hipModuleLoadData", &hip.load},
-		{"hipModuleGetFunction", &hip.function},
-		{"hipMalloc", &hip.allocate},
-		{"hipMemset", &hip.fill},
-		{"hipModuleLaunchKernel", &hip.launch},
-		{"hipDeviceSynchronize", &hip.wait},
-		{"hipGetErrorString", &hip.error_text},
+		{"hipDeviceGetByPCIBusId", &gt_module_api.device_at},
+		{"hipSetDevice", &use_device},
+		{"hipModuleLoadData", &gt_module_api.load},
+		{"hipModuleGetFunction", &gt_module_api.function},
+		{"hipMalloc", &gt_module_api.allocate},
+		{"hipMemset", &gt_module_api.fill},
+		{"hipModuleLaunchKernel", &gt_module_api.launch},
+		{"hipDeviceSynchronize", &gt_module_api.wait},
+		{"hipGetErrorString", &gt_module_api.error_text},
 		{0},
 	};
 	static const struct gt_symbol compiler_symbols[] = {
@@ -80,9 +58,10 @@ static int open_device(const struct gt_known_job *job)
 
 	return link_rocm("libamdhip64", runtime_symbols) ||
 	       link_rocm("libhiprtc", compiler_symbols) ||
-	       (*job->device && check(hip.device_at(&device, job->device),
-				      "find the device, which HIP_VISIBLE_DEVICES may hide")) ||
-	       check(hip.use_device(device), "use the device");
+	       (*job->device &&
+		gt_module_check(gt_module_api.device_at(&device, job->device),
+				"find the device, which HIP_VISIBLE_DEVICES may hide")) ||
+	       gt_module_check(use_device(device), "use the device");
 }
 
 /* With no target named, hiprtc compiles for the current device. The caller frees the code. */
@@ -107,32 +86,10 @@ static char *compile(const struct gt_known_job *job)
 static int load(struct gt_known_job *job)
 {
 	static char *code;
-	void *module = NULL;
 
 	/* The runtime may read the code for as long as the module is loaded. */
 	code = compile(job);
-
-	int failed = !code || check(hip.load(&module, code), "load the kernels") ||
-		     check(hip.allocate(&hip.buffer, job->bytes), "allocate the buffer") ||
-		     check(hip.fill(hip.buffer, 0, job->bytes), "clear the buffer") ||
-		     check(hip.wait(), "clear the buffer");
-
-	GT_EACH(kernel, job->kernels)
-		failed = failed || check(hip.function(&kernel->handle, module, kernel->name),
-					 "find a kernel");
-	return failed;
-}
-
-static int launch(const struct gt_known_kernel *kernel)
-{
-	struct gt_known_arguments numbers = kernel->arguments;
-	void *arguments[] = {&hip.buffer, &numbers.count, &numbers.stride, &numbers.step,
-			     &numbers.loops};
-
-	return check(hip.launch(kernel->handle, kernel->items / GT_KNOWN_GROUP, 1, 1,
-				GT_KNOWN_GROUP, 1, 1, 0, NULL, arguments, NULL),
-		     "launch it") ||
-	       check(hip.wait(), "run it");
+	return code ? gt_module_load(job, code) : -1;
 }
 
 const struct gt_known_api gt_known_hip = {
@@ -140,5 +97,5 @@ const struct gt_known_api gt_known_hip = {
 	.backends = (const char *const[]){"amd", NULL},
 	.open = open_device,
 	.load = load,
-	.launch = launch,
+	.launch = gt_module_launch,
 };

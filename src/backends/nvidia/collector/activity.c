@@ -4,8 +4,7 @@
 #include "backends/nvidia/collector/collector.h"
 #include "backends/nvidia/collector/trace.h"
 
-/* CUPTI holds a buffer back until all its launches have ended, so a small one loses less in a
- * crash. */
+/* CUPTI holds a buffer until all its launches end, so a small one loses less in a crash. */
 #define BUFFER_SIZE ((size_t)256 << 10)
 /* Verdicts are kept for this many API calls. A record follows its launch much sooner. */
 #define VERDICT_COUNT ((size_t)1 << 22)

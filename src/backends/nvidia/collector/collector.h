@@ -82,8 +82,7 @@ void gt_window_exit(const struct gt_cuda_launch *launch, bool launched);
 /* Closes the window if no launch has come for `idle_ns`. It waits `patience_ns` for the gate. */
 void gt_window_close(int64_t idle_ns, int64_t patience_ns);
 bool gt_window_is_open(void);
-/* No window opens while a stream is being captured, since waiting for the device is then an error.
- */
+/* No window opens during a stream capture, in which waiting for the device is an error. */
 void gt_window_capture_begins(void);
 void gt_window_capture_ends(void);
 bool gt_window_any_capture(void);

@@ -176,10 +176,10 @@ static void enter(const struct hook *hook, const CUpti_CallbackData *call)
 	launch->admitted = gt_nvtx_note_launch(launch->correlation) && gt_collect_admit(shape);
 	launch->countable = shape && !current.may_wait;
 	/* The kernels of a graph that --kernel leaves out are each judged by their own names. */
-	gt_activity_decide(launch->correlation,
-			   launch->admitted                                          ? GT_TAKE
-			   : !shape || (shape->kind == GT_GRAPH && !shape->selected) ? GT_UNDECIDED
-										     : GT_DROP);
+	bool undecided = !shape || (shape->kind == GT_GRAPH && !shape->selected);
+	enum gt_count_decision otherwise = undecided ? GT_UNDECIDED : GT_DROP;
+
+	gt_activity_decide(launch->correlation, launch->admitted ? GT_TAKE : otherwise);
 	gt_collect_expect(launch->admitted);
 	current.counted = gt_window_enter(launch);
 	current.active = true;

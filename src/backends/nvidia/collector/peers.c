@@ -43,7 +43,9 @@ static struct peer *find_place(CUcontext context, CUstream stream)
 		if (!peer->context || (peer->context == context && !peer->in_flight))
 			idle = peer;
 	}
-	return idle ? idle : peer_count < MOST_STREAMS ? &peers[peer_count++] : NULL;
+	if (idle)
+		return idle;
+	return peer_count < MOST_STREAMS ? &peers[peer_count++] : NULL;
 }
 
 void gt_peers_follow(CUcontext context, CUstream stream)

@@ -6,7 +6,7 @@
 static int prepare(struct gt_setup *setup)
 {
 	const char *fitting = gt_pairs_get(&setup->machine->facts, GT_FACT_CUPTI);
-	char *collector = gt_collector_path("nvidia");
+	GT_AUTO_FREE char *collector = gt_collector_path("nvidia");
 	struct gt_strings paths = {0};
 
 	if (!collector)
@@ -17,12 +17,10 @@ static int prepare(struct gt_setup *setup)
 		gt_strings_add(&paths, fitting);
 	gt_nvidia_find_cupti(&paths, setup->machine);
 
-	char *list = gt_strings_join(&paths, ":");
+	GT_AUTO_FREE char *list = gt_strings_join(&paths, ":");
 
 	gt_pairs_set(&setup->config, GT_CONFIG_CUPTI, list);
 	gt_strings_free(&paths);
-	free(list);
-	free(collector);
 	return 0;
 }
 

@@ -33,12 +33,11 @@ static void list_suffixes(FILE *answer, CUpti_Profiler_Host_Object *host, CUpti_
 	if (gt_nv.cuptiProfilerHostGetSubMetrics(&suffixes))
 		return;
 
-	char *list = gt_strings_join(
+	GT_AUTO_FREE char *list = gt_strings_join(
 		&(struct gt_strings){(char **)suffixes.ppSubMetrics, suffixes.numOfSubmetrics, 0},
 		" ");
 
 	GT_HELPER_ROW(answer, "suffixes", families[type], list);
-	free(list);
 }
 
 static int list_metrics(void *context, FILE *answer)
@@ -80,7 +79,8 @@ static int list_metrics(void *context, FILE *answer)
 static char *fetch_rows(struct query *query)
 {
 	struct stat library = {0};
-	char *folder = gt_user_folder("XDG_CACHE_HOME", ".cache"), *path = NULL, *rows = NULL;
+	GT_AUTO_FREE char *folder = gt_user_folder("XDG_CACHE_HOME", ".cache"), *path = NULL;
+	char *rows = NULL;
 
 	if (folder && stat(query->cupti, &library) == 0 && !strchr(query->chip, '/'))
 		path = gt_format("%s/nvidia-%d-%s-%jx-%jx.tsv", folder, CACHE_VERSION, query->chip,
@@ -97,17 +97,16 @@ static char *fetch_rows(struct query *query)
 			gt_file_replace(path, rows, strlen(rows));
 		}
 	}
-	free(path);
-	free(folder);
 	return rows;
 }
 
 static const char *base_unit(const char *cupti_unit)
 {
-	return gt_same(cupti_unit, "byte")         ? "bytes"
-	       : gt_same(cupti_unit, "nanosecond") ? "ns"
-	       : gt_ends_with(cupti_unit, "cycle") ? "cycles"
-						   : "count";
+	if (gt_same(cupti_unit, "byte"))
+		return "bytes";
+	if (gt_same(cupti_unit, "nanosecond"))
+		return "ns";
+	return gt_ends_with(cupti_unit, "cycle") ? "cycles" : "count";
 }
 
 static void set_unit(struct gt_metric *metric, const char *unit, const char *suffix)
@@ -150,7 +149,7 @@ static struct gt_metric *complete(struct gt_catalog *catalog, const char *name)
 {
 	size_t length = base_length(name);
 	const struct gt_metric *base = gt_map_get(catalog->by_name, name, length);
-	struct gt_strings suffixes = suffixes_of(catalog, base);
+	GT_AUTO_STRINGS struct gt_strings suffixes = suffixes_of(catalog, base);
 	struct gt_metric *metric = NULL;
 
 	if (base && gt_strings_find(&suffixes, name + length) >= 0) {
@@ -160,7 +159,6 @@ static struct gt_metric *complete(struct gt_catalog *catalog, const char *name)
 		gt_set_text(&metric->block, base->block);
 		set_unit(metric, base->unit, name + length);
 	}
-	gt_strings_free(&suffixes);
 	return metric;
 }
 
@@ -169,7 +167,7 @@ static void offer(struct gt_catalog *catalog, struct gt_nearest *nearest)
 {
 	size_t length = base_length(nearest->wanted);
 	const struct gt_metric *base = gt_map_get(catalog->by_name, nearest->wanted, length);
-	struct gt_strings suffixes = suffixes_of(catalog, base), names = {0};
+	GT_AUTO_STRINGS struct gt_strings suffixes = suffixes_of(catalog, base), names = {0};
 
 	GT_EACH(suffix, suffixes)
 		*GT_PUSH(names) = gt_format("%.*s%s", (int)length, nearest->wanted, *suffix);
@@ -179,8 +177,6 @@ static void offer(struct gt_catalog *catalog, struct gt_nearest *nearest)
 				gt_format("%s%s", (*metric)->name, nearest->wanted + length);
 	GT_EACH(name, names)
 		gt_nearest_offer(nearest, *name);
-	gt_strings_free(&names);
-	gt_strings_free(&suffixes);
 }
 
 static void add_metric(struct gt_catalog *catalog, const char *const *row)
@@ -196,12 +192,11 @@ static void add_metric(struct gt_catalog *catalog, const char *const *row)
 
 int gt_nvidia_extend_catalog(struct gt_catalog *catalog, const struct gt_machine *machine)
 {
-	char *cupti = gt_nvidia_choose_cupti(machine);
-	char *rows = cupti ? fetch_rows(&(struct query){cupti, catalog->chip}) : NULL,
-	     *cursor = rows;
+	GT_AUTO_FREE char *cupti = gt_nvidia_choose_cupti(machine);
+	GT_AUTO_FREE char *rows = cupti ? fetch_rows(&(struct query){cupti, catalog->chip}) : NULL;
+	char *cursor = rows;
 	const char *row[GT_ROW_FIELDS];
 
-	free(cupti);
 	if (!rows)
 		return -1;
 	while (gt_helper_next_row(&cursor, row)) {
@@ -212,6 +207,5 @@ int gt_nvidia_extend_catalog(struct gt_catalog *catalog, const struct gt_machine
 	}
 	catalog->complete = complete;
 	catalog->offer = offer;
-	free(rows);
 	return 0;
 }

@@ -22,13 +22,11 @@ static struct gt_finding problem(const char *code, const char *remedy)
 static uint64_t read_field(const struct gt_machine *machine, const char *file, const char *key,
 			   int base)
 {
-	char *path = gt_format("%s/proc/%s", machine->root, file);
-	char *text = gt_file_read(path, FILE_LIMIT, NULL);
+	GT_AUTO_FREE char *path = gt_format("%s/proc/%s", machine->root, file);
+	GT_AUTO_FREE char *text = gt_file_read(path, FILE_LIMIT, NULL);
 	const char *found = text ? strstr(text, key) : NULL;
 	uint64_t value = found ? strtoull(found + strlen(key), NULL, base) : 0;
 
-	free(text);
-	free(path);
 	return value;
 }
 
@@ -45,9 +43,8 @@ static void check_restriction(struct gt_machine *machine)
 			gt_machine_is_container(machine)
 				? "start the container with --cap-add SYS_ADMIN"
 				: "echo 'options nvidia NVreg_RestrictProfilingToAdminUsers=0' | "
-				  "sudo "
-				  "tee /etc/modprobe.d/nvidia-profiling.conf  # then rebuild the "
-				  "initramfs and reboot"),
+				  "sudo tee /etc/modprobe.d/nvidia-profiling.conf  # then rebuild "
+				  "the initramfs and reboot"),
 		"the NVIDIA driver lets only administrators read the counters");
 }
 
@@ -86,7 +83,7 @@ static void check_libraries(struct gt_machine *machine)
 /* False when CUDA cannot have the device. */
 static bool check_device(struct gt_machine *machine, struct gt_device *device)
 {
-	char *driver = gt_machine_driver(machine, device->key);
+	GT_AUTO_FREE char *driver = gt_machine_driver(machine, device->key);
 	bool is_foreign = driver && !gt_same(driver, "nvidia"), is_ours = driver && !is_foreign;
 	struct gt_finding finding =
 		problem("wrong-driver",
@@ -102,13 +99,12 @@ static bool check_device(struct gt_machine *machine, struct gt_device *device)
 	GT_EACH(source, machine->sources)
 		is_ours |= source->device == (size_t)device->index &&
 			   gt_same(source->backend, "nvidia");
-	free(driver);
 	return is_ours;
 }
 
 void gt_nvidia_examine(struct gt_machine *machine)
 {
-	char *version = gt_file_line(machine->sysfs, "module/nvidia/version");
+	GT_AUTO_FREE char *version = gt_file_line(machine->sysfs, "module/nvidia/version");
 	bool has_device = false;
 
 	GT_EACH(device, machine->devices) {
@@ -117,7 +113,6 @@ void gt_nvidia_examine(struct gt_machine *machine)
 		has_device = true;
 		gt_device_note(device, "driver_version", version);
 	}
-	free(version);
 	if (!has_device || !machine->root)
 		return;
 	/* Where CUDA starts it has its nodes, which under WSL have other names. */

@@ -14,19 +14,16 @@ static const char *const python_folders[] = {"lib*/python3*/*-packages/nvidia/cu
 /* Within one place, the newest comes first. `root` is literal, and `folder` a pattern. */
 static void look_in(struct gt_strings *paths, const char *root, const char *folder)
 {
-	char *pattern = gt_format("%s/libcupti.so.[0-9]*", folder);
-	struct gt_strings found = {0};
+	GT_AUTO_FREE char *pattern = gt_format("%s/libcupti.so.[0-9]*", folder);
+	GT_AUTO_STRINGS struct gt_strings found = {0};
 
 	gt_glob_under(&found, root, pattern);
 	for (size_t i = found.count; i-- > 0;) {
-		char *real = realpath(found.items[i], NULL);
+		GT_AUTO_FREE char *real = realpath(found.items[i], NULL);
 
 		if (real && !strchr(real, ':'))
 			gt_strings_intern(paths, real);
-		free(real);
 	}
-	gt_strings_free(&found);
-	free(pattern);
 }
 
 static void look_under(struct gt_strings *paths, const char *root, const char *const *folders)
@@ -43,21 +40,19 @@ static void look_beside(struct gt_strings *paths, const char *program)
 	if (!slash)
 		return;
 
-	char *root = gt_format("%.*s/..", (int)(slash - program), program);
+	GT_AUTO_FREE char *root = gt_format("%.*s/..", (int)(slash - program), program);
 
 	look_under(paths, root, python_folders);
-	free(root);
 }
 
 static void look_in_system(struct gt_strings *paths)
 {
-	struct gt_strings folders = {0};
+	GT_AUTO_STRINGS struct gt_strings folders = {0};
 
 	if (getenv("LD_LIBRARY_PATH"))
 		gt_strings_split(&folders, getenv("LD_LIBRARY_PATH"), ":");
 	GT_EACH(folder, folders)
 		look_in(paths, *folder, ".");
-	gt_strings_free(&folders);
 	look_under(paths, getenv("CUDA_HOME"), toolkit_folders);
 	look_under(paths, getenv("CUDA_PATH"), toolkit_folders);
 	look_under(paths, "/usr/local/cuda", toolkit_folders);
@@ -71,13 +66,13 @@ static void look_in_system(struct gt_strings *paths)
 void gt_nvidia_find_cupti(struct gt_strings *paths, const struct gt_machine *machine)
 {
 	const char *chosen = getenv("GPUTALLY_CUPTI");
-	char *python = gt_program_path("python3");
-	char *personal = getenv("HOME") ? gt_format("%s/.local", getenv("HOME")) : NULL;
+	GT_AUTO_FREE char *python = gt_program_path("python3");
+	GT_AUTO_FREE char *personal =
+		getenv("HOME") ? gt_format("%s/.local", getenv("HOME")) : NULL;
 
 	if (chosen && *chosen)
 		gt_strings_intern(paths, chosen);
-	/* The program's own copy comes before a toolkit's, since it is the one that it will load.
-	 */
+	/* The program's own copy comes before a toolkit's, since it will load that. */
 	look_beside(paths, machine->program);
 	look_under(paths, getenv("VIRTUAL_ENV"), python_folders);
 	look_under(paths, getenv("CONDA_PREFIX"), python_folders);
@@ -85,13 +80,11 @@ void gt_nvidia_find_cupti(struct gt_strings *paths, const struct gt_machine *mac
 	look_beside(paths, python);
 	look_under(paths, personal, python_folders);
 	look_under(paths, "/usr/local", python_folders);
-	free(personal);
-	free(python);
 }
 
 char *gt_nvidia_choose_cupti(const struct gt_machine *machine)
 {
-	struct gt_strings paths = {0};
+	GT_AUTO_STRINGS struct gt_strings paths = {0};
 	char *path = gt_strdup(gt_pairs_get(&machine->facts, GT_FACT_CUPTI));
 
 	if (!path)
@@ -102,7 +95,6 @@ char *gt_nvidia_choose_cupti(const struct gt_machine *machine)
 		gt_error_set(
 			"NVIDIA's metrics come from CUPTI, which was not found; install the CUDA "
 			"toolkit, or set GPUTALLY_CUPTI to the path of libcupti.so");
-	gt_strings_free(&paths);
 	return path;
 }
 

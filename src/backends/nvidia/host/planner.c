@@ -23,10 +23,9 @@ static int runs_needed(void *context, const struct gt_strings *counters)
 	if (!result)
 		return runs;
 
-	char *names = gt_strings_join(counters, ", ");
+	GT_AUTO_FREE char *names = gt_strings_join(counters, ", ");
 
 	gt_error_set("CUPTI refuses to count %s (%s)", names, gt_cupti_result_name(result));
-	free(names);
 	return -1;
 }
 
@@ -49,7 +48,7 @@ static int pack(void *context, FILE *answer)
 int gt_nvidia_plan(struct gt_plan *plan, struct gt_catalog *catalog,
 		   const struct gt_machine *machine, enum gt_passes how)
 {
-	char *cupti = gt_nvidia_choose_cupti(machine), *rows = NULL;
+	GT_AUTO_FREE char *cupti = gt_nvidia_choose_cupti(machine), *rows = NULL;
 	struct job job = {plan, cupti, catalog->chip, how};
 	int failed = cupti ? gt_helper_run("CUPTI's planning", pack, &job,
 					   GT_NVIDIA_HELPER_LIMIT_NS, &rows)
@@ -71,7 +70,5 @@ int gt_nvidia_plan(struct gt_plan *plan, struct gt_catalog *catalog,
 	/* A pass that is replayed stands for several of the hardware's. */
 	if (gt_plan_runs(plan) > plan->passes.count)
 		plan->lower_bound = 1;
-	free(rows);
-	free(cupti);
 	return failed;
 }

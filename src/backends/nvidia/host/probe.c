@@ -24,16 +24,15 @@ static void report_trouble(FILE *answer, CUptiResult result, const char *subject
 			   const char *device)
 {
 	struct gt_nvidia_trouble trouble = gt_nvidia_trouble(result);
-	char *text = gt_format("%s: %s", subject, trouble.cause);
+	GT_AUTO_FREE char *text = gt_format("%s: %s", subject, trouble.cause);
 
 	GT_HELPER_ROW(answer, "finding", "warning", trouble.code, text, trouble.remedy, device);
-	free(text);
 }
 
 /* Leaves the first that can count loaded. A user's own choice is never passed over. */
 static void choose_cupti(const struct gt_machine *machine, FILE *answer)
 {
-	struct gt_strings paths = {0};
+	GT_AUTO_STRINGS struct gt_strings paths = {0};
 	const char *chosen = getenv("GPUTALLY_CUPTI");
 	CUptiResult first_failure = CUPTI_SUCCESS;
 	char chip[32];
@@ -46,7 +45,6 @@ static void choose_cupti(const struct gt_machine *machine, FILE *answer)
 
 		if (!result) {
 			GT_HELPER_ROW(answer, "fact", GT_FACT_CUPTI, *path);
-			gt_strings_free(&paths);
 			return;
 		}
 		first_failure = first_failure ? first_failure : result;
@@ -56,7 +54,6 @@ static void choose_cupti(const struct gt_machine *machine, FILE *answer)
 	gt_nv.can_count = false;
 	if (paths.count)
 		report_trouble(answer, first_failure, paths.items[0], "");
-	gt_strings_free(&paths);
 }
 
 static void report_number(FILE *answer, const char *name, int64_t value)
@@ -113,12 +110,11 @@ static int list_devices(void *machine, FILE *answer)
 
 void gt_nvidia_probe(struct gt_machine *machine)
 {
-	char *version = gt_file_line(machine->sysfs, "module/nvidia/version");
+	GT_AUTO_FREE char *version = gt_file_line(machine->sysfs, "module/nvidia/version");
 
 	gt_probe_in_helper(machine, "nvidia", list_devices);
 	GT_EACH(source, machine->sources)
 		if (gt_same(source->backend, "nvidia"))
 			gt_device_note(&machine->devices.items[source->device], "driver_version",
 				       version);
-	free(version);
 }

@@ -59,7 +59,7 @@ static int check(CUptiResult result, const char *doing)
 static void release_zero_pages(uintptr_t from, uintptr_t to)
 {
 	size_t page = (size_t)sysconf(_SC_PAGESIZE);
-	char *zeros = gt_alloc(page, 1);
+	GT_AUTO_FREE char *zeros = gt_alloc(page, 1);
 	char *run =
 		(char *)((from + page - 1) / page * page); /* NOLINT(performance-no-int-to-ptr) */
 
@@ -70,7 +70,6 @@ static void release_zero_pages(uintptr_t from, uintptr_t to)
 			madvise(run, (size_t)(at - run), MADV_DONTNEED);
 		run = at + page;
 	}
-	free(zeros);
 }
 
 /*
@@ -93,18 +92,15 @@ static int slim_library(struct dl_phdr_info *library, size_t size, void *unused)
 
 static int load(const struct gt_machine *machine)
 {
-	char *cupti = gt_nvidia_choose_cupti(machine);
+	GT_AUTO_FREE char *cupti = gt_nvidia_choose_cupti(machine);
 
 	unsetenv("CUDA_VISIBLE_DEVICES");
 	unsetenv("CUDA_INJECTION64_PATH");
-
-	int failed = !cupti ? -1
-		     : !gt_nvidia_load_driver() || gt_nv.cuInit(0)
-			     ? gt_fail("NVIDIA's driver did not start; see nvidia-smi")
-			     : gt_nvidia_load_for_host(cupti);
-
-	free(cupti);
-	if (failed)
+	if (!cupti)
+		return -1;
+	if (!gt_nvidia_load_driver() || gt_nv.cuInit(0))
+		return gt_fail("NVIDIA's driver did not start; see nvidia-smi");
+	if (gt_nvidia_load_for_host(cupti))
 		return -1;
 	dl_iterate_phdr(slim_library, NULL);
 	return check(gt_load_symbols(gt_nv.cupti, symbols) ? CUPTI_ERROR_API_NOT_IMPLEMENTED
@@ -242,8 +238,8 @@ static void cook(const struct gt_nvidia_sample_set *set, const double *metrics, 
 static CUptiResult give(struct sampler *sampler, size_t count, const struct gt_sample_sink *sink)
 {
 	const struct gt_nvidia_config *config = &sampler->set->config;
-	double *metrics = gt_alloc(config->name_count, sizeof(double));
-	double *values = gt_alloc(sampler->set->passes.count, sizeof(double));
+	GT_AUTO_FREE double *metrics = gt_alloc(config->name_count, sizeof(double));
+	GT_AUTO_FREE double *values = gt_alloc(sampler->set->passes.count, sizeof(double));
 	CUptiResult result = CUPTI_SUCCESS;
 
 	for (size_t i = sampler->fresh; i < count && !result; i++) {
@@ -266,8 +262,6 @@ static CUptiResult give(struct sampler *sampler, size_t count, const struct gt_s
 				   (int64_t)times.endTimestamp, values);
 	}
 	sampler->fresh &= !count;
-	free(metrics);
-	free(values);
 	return result;
 }
 

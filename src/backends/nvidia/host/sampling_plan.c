@@ -70,7 +70,7 @@ static bool add_own_pass(struct gt_nvidia_sample_set *set, struct gt_strings *na
 CUptiResult gt_nvidia_sample_set_make(struct gt_nvidia_sample_set *set, const char *chip,
 				      const struct gt_strings *counters)
 {
-	struct gt_strings names = {0};
+	GT_AUTO_STRINGS struct gt_strings names = {0};
 	CUptiResult result = CUPTI_SUCCESS;
 
 	*set = (struct gt_nvidia_sample_set){0};
@@ -80,7 +80,6 @@ CUptiResult gt_nvidia_sample_set_make(struct gt_nvidia_sample_set *set, const ch
 	if (!result)
 		result = gt_nvidia_config_make(&set->config, chip, CUPTI_PROFILER_TYPE_PM_SAMPLING,
 					       (const char *const *)names.items, names.count);
-	gt_strings_free(&names);
 	return result;
 }
 
@@ -95,7 +94,7 @@ static int runs_needed(void *context, const struct gt_strings *counters)
 {
 	const struct job *job = context;
 	struct gt_nvidia_sample_set set;
-	struct gt_strings all = {0};
+	GT_AUTO_STRINGS struct gt_strings all = {0};
 
 	GT_EACH(counter, *counters)
 		gt_strings_add(&all, *counter);
@@ -106,7 +105,6 @@ static int runs_needed(void *context, const struct gt_strings *counters)
 		    set.config.pass_count <= 1;
 
 	gt_nvidia_sample_set_free(&set);
-	gt_strings_free(&all);
 	return fits ? 1 : 2;
 }
 
@@ -157,13 +155,12 @@ static int pack(void *context, FILE *answer)
 	if (gt_plan_resolve(&plan, job->catalog, job->metrics))
 		return -1;
 	GT_EACH(need, plan.needs) {
-		char *why = why_not_sampled(job, need);
+		GT_AUTO_FREE char *why = why_not_sampled(job, need);
 
 		if (why)
 			gt_pairs_set(&plan.unsupported, need->metric, why);
 		else
 			plan.needs.items[kept++] = *need;
-		free(why);
 	}
 	plan.needs.count = kept;
 	if (gt_plan_pack(&plan, &(struct gt_limits){runs_needed, job}, GT_ROTATE))
@@ -195,7 +192,7 @@ static void take_counter(struct gt_sampling_plan *plan, const char *name)
 int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
 			    const struct gt_strings *metrics, const struct gt_machine *machine)
 {
-	char *cupti = gt_nvidia_choose_cupti(machine), *rows = NULL;
+	GT_AUTO_FREE char *cupti = gt_nvidia_choose_cupti(machine), *rows = NULL;
 	struct job job = {catalog, metrics, cupti, NULL};
 	int failed = cupti ? gt_helper_run("CUPTI's planning", pack, &job,
 					   GT_NVIDIA_HELPER_LIMIT_NS, &rows)
@@ -213,8 +210,6 @@ int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *ca
 			take_counter(plan, row[1]);
 		}
 	}
-	free(rows);
-	free(cupti);
 	return failed;
 }
 

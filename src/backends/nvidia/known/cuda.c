@@ -1,7 +1,7 @@
 /* PTX through the CUDA driver. */
 #include <string.h>
 
-#include "backends/known/known.h"
+#include "backends/known/module_api.h"
 #include "base/text.h"
 
 GT_KNOWN_EMBED(ptx, GT_KNOWN_SOURCES "nvidia/known/kernels.ptx");
@@ -9,29 +9,19 @@ GT_KNOWN_EMBED(ptx, GT_KNOWN_SOURCES "nvidia/known/kernels.ptx");
 static struct {
 	int (*init)(unsigned flags);
 	int (*first_device)(int *device, int ordinal);
-	int (*device_at)(int *device, const char *address);
+
 	int (*retain)(void **context, int device);
 	int (*make_current)(void *context);
-	int (*load)(void **module, const void *image);
-	int (*function)(void **function, void *module, const char *name);
-	int (*allocate)(uint64_t *address, size_t bytes);
-	int (*fill)(uint64_t address, unsigned char value, size_t bytes);
-	int (*launch)(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-		      unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-		      void *stream, void **arguments, void **extra);
-	int (*wait)(void);
 	int (*error_text)(int error, const char **text);
-	uint64_t buffer;
+
 } cuda;
 
-static int check(int error, const char *doing)
+static const char *error_text(int error)
 {
 	const char *text = NULL;
 
-	if (!error)
-		return 0;
 	cuda.error_text(error, &text);
-	return gt_fail("cannot %s: %s", doing, text ? text : "unknown error");
+	return gt_or(text, "unknown error");
 }
 
 static int open_device(const struct gt_known_job *job)
@@ -40,37 +30,41 @@ static int open_device(const struct gt_known_job *job)
 	static const struct gt_symbol symbols[] = {
 		{"cuInit", &cuda.init},
 		{"cuDeviceGet", &cuda.first_device},
-		{"cuDeviceGetByPCIBusId", &cuda.device_at},
+		{"cuDeviceGetByPCIBusId", &gt_module_api.device_at},
 		{"cuDevicePrimaryCtxRetain", &cuda.retain},
 		{"cuCtxSetCurrent", &cuda.make_current},
-		{"cuModuleLoadData", &cuda.load},
-		{"cuModuleGetFunction", &cuda.function},
-		{"cuMemAlloc_v2", &cuda.allocate},
-		{"cuMemsetD8_v2", &cuda.fill},
-		{"cuLaunchKernel", &cuda.launch},
-		{"cuCtxSynchronize", &cuda.wait},
+		{"cuModuleLoadData", &gt_module_api.load},
+		{"cuModuleGetFunction", &gt_module_api.function},
+		{"cuMemAlloc_v2", &gt_module_api.allocate},
+		{"cuMemsetD8_v2", &gt_module_api.fill},
+		{"cuLaunchKernel", &gt_module_api.launch},
+		{"cuCtxSynchronize", &gt_module_api.wait},
 		{"cuGetErrorString", &cuda.error_text},
 		{0},
 	};
 	void *context;
 	int device;
 
-	return gt_known_link(libraries, symbols) || check(cuda.init(0), "start the driver") ||
-	       check(*job->device ? cuda.device_at(&device, job->device)
-				  : cuda.first_device(&device, 0),
-		     "find the device, which CUDA_VISIBLE_DEVICES may hide") ||
-	       check(cuda.retain(&context, device), "make a context") ||
-	       check(cuda.make_current(context), "use the context");
+	gt_module_api.error_text = error_text;
+	return gt_known_link(libraries, symbols) ||
+	       gt_module_check(cuda.init(0), "start the driver") ||
+	       gt_module_check(*job->device ? gt_module_api.device_at(&device, job->device)
+					    : cuda.first_device(&device, 0),
+			       "find the device, which CUDA_VISIBLE_DEVICES may hide") ||
+	       gt_module_check(cuda.retain(&context, device), "make a context") ||
+	       gt_module_check(cuda.make_current(context), "use the context");
 }
 
 static void add_line(struct gt_text *out, const char *line, const char *end, const char *name,
 		     const char *real)
 {
 	while (line < end) {
-		const char *filling = gt_starts_with(line, "NAME")   ? name
-				      : gt_starts_with(line, "REAL") ? real
-								     : NULL;
+		const char *filling = NULL;
 
+		if (gt_starts_with(line, "NAME"))
+			filling = name;
+		else if (gt_starts_with(line, "REAL"))
+			filling = real;
 		gt_text_append(out, filling ? filling : line, filling ? strlen(filling) : 1);
 		line += filling ? strlen("NAME") : 1;
 	}
@@ -79,7 +73,7 @@ static void add_line(struct gt_text *out, const char *line, const char *end, con
 static void add_section(struct gt_text *out, const char *section, const char *name,
 			const char *real)
 {
-	char *heading = gt_format("//# %s\n", section);
+	GT_AUTO_FREE char *heading = gt_format("//# %s\n", section);
 	const char *line = strstr(ptx, heading);
 
 	for (line = line ? line + strlen(heading) : ""; *line && !gt_starts_with(line, "//#");) {
@@ -91,7 +85,6 @@ static void add_section(struct gt_text *out, const char *section, const char *na
 			add_line(out, *star == '*' ? star + 1 : line, end, name, real);
 		line = end;
 	}
-	free(heading);
 }
 
 static char *source_of(const struct gt_known_job *job)
@@ -113,30 +106,9 @@ static char *source_of(const struct gt_known_job *job)
 
 static int load(struct gt_known_job *job)
 {
-	char *source = source_of(job);
-	void *module = NULL;
-	int failed = check(cuda.load(&module, source), "compile the kernels") ||
-		     check(cuda.allocate(&cuda.buffer, job->bytes), "allocate the buffer") ||
-		     check(cuda.fill(cuda.buffer, 0, job->bytes), "clear the buffer") ||
-		     check(cuda.wait(), "clear the buffer");
+	GT_AUTO_FREE char *source = source_of(job);
 
-	free(source);
-	GT_EACH(kernel, job->kernels)
-		failed = failed || check(cuda.function(&kernel->handle, module, kernel->name),
-					 "find a kernel");
-	return failed;
-}
-
-static int launch(const struct gt_known_kernel *kernel)
-{
-	struct gt_known_arguments numbers = kernel->arguments;
-	void *arguments[] = {&cuda.buffer, &numbers.count, &numbers.stride, &numbers.step,
-			     &numbers.loops};
-
-	return check(cuda.launch(kernel->handle, kernel->items / GT_KNOWN_GROUP, 1, 1,
-				 GT_KNOWN_GROUP, 1, 1, 0, NULL, arguments, NULL),
-		     "launch it") ||
-	       check(cuda.wait(), "run it");
+	return gt_module_load(job, source);
 }
 
 const struct gt_known_api gt_known_cuda = {
@@ -144,5 +116,5 @@ const struct gt_known_api gt_known_cuda = {
 	.backends = (const char *const[]){"nvidia", NULL},
 	.open = open_device,
 	.load = load,
-	.launch = launch,
+	.launch = gt_module_launch,
 };

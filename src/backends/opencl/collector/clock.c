@@ -39,8 +39,7 @@ void gt_clock_refresh(cl_command_queue handle, struct gt_queue *queue)
 	__atomic_store_n(&queue->clock->bounded_at_ns, gt_real_now_ns(), __ATOMIC_RELAXED);
 }
 
-/* The offset moves no further than the bounds force it, so it settles, and still follows a drift.
- */
+/* The offset moves only as the bounds force it, so it settles, and still follows a drift. */
 int64_t gt_clock_to_host(const struct gt_queued_command *command, cl_ulong queued, cl_ulong ns)
 {
 	struct gt_clock *clock = command->queue->clock;

@@ -162,7 +162,9 @@ static int look_for_layers(struct dl_phdr_info *object, size_t size, void *calle
 			memmem((const void *)(object->dlpi_addr + part->p_vaddr), part->p_filesz,
 			       GT_LAYERS_VARIABLE, sizeof(GT_LAYERS_VARIABLE));
 	}
-	return !holds ? 0 : knows ? 1 : -1;
+	if (!holds)
+		return 0;
+	return knows ? 1 : -1;
 }
 
 static cl_int list_no_platform(cl_uint room, cl_platform_id *platforms, cl_uint *count)

@@ -67,8 +67,7 @@ struct gt_queued_command {
 	struct gt_untimed *untimed; /* the launches just before it, or NULL */
 };
 
-/* Gives the place for the event, to pass in place of the program's. A NULL queue leaves it alone.
- */
+/* The place for the event, to pass instead of the program's. A NULL queue leaves it alone. */
 cl_event *gt_command_begin(struct gt_queued_command *command, cl_command_queue queue,
 			   cl_event *event);
 /* True when the runtime took it. Then follow with gt_pending_add() or gt_command_drop(). */

@@ -46,7 +46,7 @@ void gt_untimed_learn(const struct gt_queued_command *command, int64_t duration_
 	if (!command->queue->cycle)
 		return;
 	pthread_mutex_lock(&lock);
-	gt_durations_add(&command->shape->durations, duration_ns);
+	gt_recent_times_add(&command->shape->recent, duration_ns);
 	pthread_mutex_unlock(&lock);
 }
 
@@ -59,7 +59,7 @@ bool gt_untimed_choose(const struct gt_queued_command *command)
 	pthread_mutex_lock(&lock);
 
 	bool untimed =
-		gt_duty_cycle_skips(queue->cycle, &command->shape->durations, command->before_ns) &&
+		gt_duty_cycle_skips(queue->cycle, &command->shape->recent, command->before_ns) &&
 		(!queue->untimed || queue->untimed->count < MOST_IN_A_ROW);
 
 	pthread_mutex_unlock(&lock);
@@ -125,13 +125,13 @@ void gt_untimed_add(const struct gt_queued_command *command, cl_command_queue ha
 		queue->untimed = fresh;
 		DL_APPEND(open_rows, fresh);
 	}
-	queue->untimed->launches[queue->untimed->count++] = (struct gt_record_launch){
-		.shape = command->shape->id,
-		.flags = GT_LAUNCH_UNTIMED,
-		.sequence = gt_pending_take_sequence(),
-		.queue = queue->number,
-		.start_ns = command->after_ns,
-		.duration_ns = (int64_t)command->shape->durations.mean_ns};
+	queue->untimed->launches[queue->untimed->count++] =
+		(struct gt_record_launch){.shape = command->shape->id,
+					  .flags = GT_LAUNCH_UNTIMED,
+					  .sequence = gt_pending_take_sequence(),
+					  .queue = queue->number,
+					  .start_ns = command->after_ns,
+					  .duration_ns = (int64_t)command->shape->recent.mean_ns};
 	pthread_mutex_unlock(&lock);
 	if (displaced)
 		close_row(displaced);

@@ -55,16 +55,12 @@ static void probe(struct gt_machine *machine)
 
 static int prepare(struct gt_setup *setup)
 {
-	char *layer = gt_collector_path("opencl");
+	GT_AUTO_FREE char *layer = gt_collector_path("opencl");
 
 	if (!layer)
 		return -1;
 	gt_setup_prepend(setup, GT_LAYERS_VARIABLE, layer);
-
-	int failed = gt_opencl_pose_as_driver(setup, layer);
-
-	free(layer);
-	return failed;
+	return gt_opencl_pose_as_driver(setup, layer);
 }
 
 static const struct gt_loader loader = {

@@ -12,27 +12,21 @@
 /* ocl-icd before 2.3 reads neither variable. */
 static bool loader_needs_a_folder(void)
 {
-	struct gt_strings folders = {0};
-	char *loader = NULL;
+	GT_AUTO_STRINGS struct gt_strings folders = {0};
+	GT_AUTO_FREE char *loader = NULL;
 	size_t size = 0;
 
 	if (getenv("LD_LIBRARY_PATH"))
 		gt_strings_split(&folders, getenv("LD_LIBRARY_PATH"), ":");
 	gt_strings_split(&folders, SYSTEM_FOLDERS, ":");
 	for (size_t i = 0; i < folders.count && !loader; i++) {
-		char *path = gt_format("%s/libOpenCL.so.1", folders.items[i]);
+		GT_AUTO_FREE char *path = gt_format("%s/libOpenCL.so.1", folders.items[i]);
 
 		loader = gt_file_read(path, LARGEST_LOADER, &size);
-		free(path);
 	}
 
-	bool needs = loader &&
-		     !memmem(loader, size, GT_LAYERS_VARIABLE, sizeof(GT_LAYERS_VARIABLE)) &&
-		     !memmem(loader, size, GT_DRIVERS_VARIABLE, sizeof(GT_DRIVERS_VARIABLE));
-
-	free(loader);
-	gt_strings_free(&folders);
-	return needs;
+	return loader && !memmem(loader, size, GT_LAYERS_VARIABLE, sizeof(GT_LAYERS_VARIABLE)) &&
+	       !memmem(loader, size, GT_DRIVERS_VARIABLE, sizeof(GT_DRIVERS_VARIABLE));
 }
 
 /* In the order in which a loader meets them. */
@@ -52,13 +46,12 @@ static struct gt_strings list_icd_files(const char *path)
 /* In place, since a new file could take another place in the folder. */
 static int write_line(const char *folder, const char *name, const char *line)
 {
-	char *path = gt_format("%s/%s", folder, name);
+	GT_AUTO_FREE char *path = gt_format("%s/%s", folder, name);
 	FILE *file = fopen(path, "we");
-	int failed = file && fprintf(file, "%s\n", line ? line : "") > 0 ? 0 : -1;
+	int failed = file && fprintf(file, "%s\n", gt_or(line, "")) > 0 ? 0 : -1;
 
 	if ((file && fclose(file)) || failed)
 		failed = gt_fail("cannot write %s; set TMPDIR to a folder with more space", path);
-	free(path);
 	return failed;
 }
 
@@ -72,21 +65,18 @@ static int copy_vendors(const char *from, const struct gt_strings *drivers, cons
 	int failed = gt_folder_make(to, 0700);
 
 	for (size_t i = 0; i <= drivers->count && !failed; i++) {
-		char *name = gt_format("%zu.icd", i);
+		GT_AUTO_FREE char *name = gt_format("%zu.icd", i);
 
 		failed = write_line(to, name, collector);
-		free(name);
 	}
 
-	struct gt_strings copies = list_icd_files(to);
+	GT_AUTO_STRINGS struct gt_strings copies = list_icd_files(to);
 
 	for (size_t i = 0; i < drivers->count && i + 1 < copies.count && !failed; i++) {
-		char *library = gt_file_line(from, drivers->items[i]);
+		GT_AUTO_FREE char *library = gt_file_line(from, drivers->items[i]);
 
 		failed = write_line(to, copies.items[i + 1], library);
-		free(library);
 	}
-	gt_strings_free(&copies);
 	return failed;
 }
 
@@ -94,12 +84,11 @@ static int copy_vendors(const char *from, const struct gt_strings *drivers, cons
 static void name_last(struct gt_setup *setup, const char *collector)
 {
 	const char *before = getenv(GT_DRIVERS_VARIABLE);
-	char *list =
+	GT_AUTO_FREE char *list =
 		before && *before ? gt_format("%s:%s", before, collector) : gt_strdup(collector);
 
 	gt_pairs_set(&setup->config, GT_CONFIG_DRIVERS, list);
 	gt_pairs_set(&setup->environment, GT_DRIVERS_VARIABLE, list);
-	free(list);
 }
 
 int gt_opencl_pose_as_driver(struct gt_setup *setup, const char *collector)
@@ -108,15 +97,13 @@ int gt_opencl_pose_as_driver(struct gt_setup *setup, const char *collector)
 	if (!loader_needs_a_folder())
 		return 0;
 
-	struct gt_strings drivers = list_icd_files(gt_opencl_vendors_folder());
-	char *copy = gt_format("%s/opencl-vendors", setup->folder);
+	GT_AUTO_STRINGS struct gt_strings drivers = list_icd_files(gt_opencl_vendors_folder());
+	GT_AUTO_FREE char *copy = gt_format("%s/opencl-vendors", setup->folder);
 	int failed = 0;
 
 	if (drivers.count) {
 		failed = copy_vendors(gt_opencl_vendors_folder(), &drivers, copy, collector);
 		gt_pairs_set(&setup->environment, GT_VENDORS_VARIABLE, copy);
 	}
-	free(copy);
-	gt_strings_free(&drivers);
 	return failed;
 }

@@ -92,11 +92,10 @@ static int load(struct gt_known_job *job)
 	if (check(error, "make a queue"))
 		return -1;
 
-	char *source = gt_known_c_source(job, PRELUDE);
+	GT_AUTO_FREE char *source = gt_known_c_source(job, PRELUDE);
 	cl_program program =
 		cl.clCreateProgramWithSource(context, 1, (const char *[]){source}, NULL, &error);
 
-	free(source);
 	if (check(error ? error : cl.clBuildProgram(program, 1, &cl.device, "", NULL, NULL),
 		  "compile the kernels"))
 		return -1;

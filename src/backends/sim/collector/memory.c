@@ -134,8 +134,10 @@ static void ask_l2(struct gt_memory *memory, uint32_t unit, uint64_t number, uns
 	bool hit = home == part ? serve(memory, part, number, pieces, access)
 				: serve_from_afar(memory, part, home, number, pieces, access);
 
-	*(access == GT_LOAD ? &memory->counts.l2_read_bytes : &memory->counts.l2_write_bytes) +=
-		gt_bytes_of(pieces);
+	if (access == GT_LOAD)
+		memory->counts.l2_read_bytes += gt_bytes_of(pieces);
+	else
+		memory->counts.l2_write_bytes += gt_bytes_of(pieces);
 	memory->counts.l2_requests++;
 	memory->counts.l2_misses += !hit;
 }

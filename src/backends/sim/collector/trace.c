@@ -97,10 +97,13 @@ static void add_global(struct gt_trace *trace, const struct gt_sim_chip *chip,
 			add_piece(trace, first, chip->l1_line, piece, request->access);
 	}
 	trace->touches[trace->touch_count - 1].ends_instruction = true;
-	*(loads ? &trace->counts.loads : &trace->counts.stores) += 1;
+
+	uint64_t *requests = loads ? &trace->counts.loads : &trace->counts.stores;
+	uint64_t *bytes = loads ? &trace->counts.load_bytes : &trace->counts.store_bytes;
+
+	++*requests;
 	for (size_t i = first; i < trace->touch_count; i++)
-		*(loads ? &trace->counts.load_bytes : &trace->counts.store_bytes) +=
-			gt_bytes_of(gt_whole_sectors(trace->touches[i].pieces, chip->l1_sector));
+		*bytes += gt_bytes_of(gt_whole_sectors(trace->touches[i].pieces, chip->l1_sector));
 }
 
 /* The turns that these lanes take: the most different words in any one bank. */

@@ -39,8 +39,7 @@ struct gt_memory_request {
 	bool shared, of_vector;
 };
 
-/* Oclgrind splits some accesses to vectors into elements. This joins them again, as a GPU has them.
- */
+/* Oclgrind splits some accesses to vectors into elements. This joins them, as a GPU does. */
 void gt_requests_rejoin(struct gt_memory_request *requests, size_t count);
 
 /* Adds a request's touches to the trace, or for shared memory its bank conflicts. */

@@ -21,13 +21,11 @@ static int describe(struct gt_pairs *facts, const struct gt_machine *machine)
 	if (gt_sim_describe(facts, gt_pairs_get(&machine->facts, GT_FACT_ARCH)))
 		return -1;
 
-	char *key = gt_format("sim:%s", gt_pairs_get(facts, "arch"));
-	char *name = gt_format("simulated %s", gt_pairs_get(facts, "name"));
+	GT_AUTO_FREE char *key = gt_format("sim:%s", gt_pairs_get(facts, "arch"));
+	GT_AUTO_FREE char *name = gt_format("simulated %s", gt_pairs_get(facts, "name"));
 
 	gt_pairs_set(facts, "key", key);
 	gt_pairs_set(facts, "name", name);
-	free(name);
-	free(key);
 	return 0;
 }
 
@@ -63,10 +61,9 @@ static char *folder_with_driver(const char *prefix)
 					    "/lib64/oclgrind"};
 
 	for (size_t i = 0; i < GT_COUNT(below); i++) {
-		char *path = gt_format("%s%s/" DRIVER, prefix, below[i]);
+		GT_AUTO_FREE char *path = gt_format("%s%s/" DRIVER, prefix, below[i]);
 		char *found = access(path, R_OK) ? NULL : realpath(path, NULL);
 
-		free(path);
 		if (found)
 			return found;
 	}
@@ -92,15 +89,16 @@ static char *find_driver(void)
 		gt_error_set("--backend sim needs Oclgrind, and there is no " DRIVER " %s%s; "
 			     "install it (apt-get install oclgrind), or set GPUTALLY_OCLGRIND to "
 			     "the folder that it is installed in",
-			     chosen ? "in " : "on this machine", chosen ? chosen : "");
+			     chosen ? "in " : "on this machine", gt_or(chosen, ""));
 	return driver;
 }
 
 /* Every loader reads a folder of .icd files, so Oclgrind becomes the only platform. */
 static int register_driver(struct gt_setup *setup, const char *driver)
 {
-	char *folder = gt_format("%s/sim-vendors/", setup->folder);
-	char *file = gt_format("%soclgrind.icd", folder), *line = gt_format("%s\n", driver);
+	GT_AUTO_FREE char *folder = gt_format("%s/sim-vendors/", setup->folder);
+	GT_AUTO_FREE char *file = gt_format("%soclgrind.icd", folder),
+			  *line = gt_format("%s\n", driver);
 	int failed = gt_folder_make(folder, 0700) || gt_file_replace(file, line, strlen(line));
 
 	gt_pairs_set(&setup->environment, "OCL_ICD_VENDORS", folder);
@@ -108,9 +106,6 @@ static int register_driver(struct gt_setup *setup, const char *driver)
 	if (getenv("OCL_ICD_FILENAMES"))
 		gt_pairs_set(&setup->environment, "OCL_ICD_FILENAMES", "");
 	gt_pairs_set(&setup->config, GT_SIM_CONFIG "driver", driver);
-	free(line);
-	free(file);
-	free(folder);
 	return failed ? -1 : 0;
 }
 
@@ -121,10 +116,9 @@ static int order_chip(struct gt_setup *setup)
 	if (describe(&facts, setup->machine))
 		return -1;
 	GT_EACH(fact, facts) {
-		char *key = gt_format(GT_SIM_CONFIG "%s", fact->key);
+		GT_AUTO_FREE char *key = gt_format(GT_SIM_CONFIG "%s", fact->key);
 
 		gt_pairs_set(&setup->config, key, fact->value);
-		free(key);
 	}
 	gt_pairs_free(&facts);
 	return 0;
@@ -132,8 +126,8 @@ static int order_chip(struct gt_setup *setup)
 
 static int prepare(struct gt_setup *setup)
 {
-	char *driver = order_chip(setup) ? NULL : find_driver();
-	char *plugin = driver ? gt_collector_path("sim") : NULL;
+	GT_AUTO_FREE char *driver = order_chip(setup) ? NULL : find_driver();
+	GT_AUTO_FREE char *plugin = driver ? gt_collector_path("sim") : NULL;
 	int failed = plugin ? register_driver(setup, driver) : -1;
 
 	if (plugin)
@@ -144,8 +138,6 @@ static int prepare(struct gt_setup *setup)
 	/* It would run two groups of each launch, and we would report them as the whole. */
 	if (getenv("OCLGRIND_QUICK"))
 		gt_pairs_set(&setup->environment, "OCLGRIND_QUICK", "0");
-	free(plugin);
-	free(driver);
 	return failed;
 }
 

@@ -20,13 +20,12 @@ static void take_facts(struct gt_pairs *facts, const struct gt_yaml *chips,
 
 static int fail_unknown(const struct gt_yaml *chips, const char *wanted)
 {
-	struct gt_text known = {0};
+	GT_AUTO_TEXT struct gt_text known = {0};
 
 	GT_EACH(chip, chips->children)
 		gt_text_add(&known, "%s%s (%s)", known.length ? ", " : "", chip->key,
 			    gt_yaml_text(chip, "name"));
 	gt_error_set("the cache model has no chip '%s'; --arch takes %s", wanted, known.data);
-	free(known.data);
 	return -1;
 }
 
@@ -39,13 +38,12 @@ int gt_sim_describe(struct gt_pairs *facts, const char *wanted)
 		return -1;
 
 	const struct gt_yaml *chips = gt_yaml_child(&root, "chips");
-	char *name = gt_chip_lookup(wanted ? wanted : gt_yaml_text(&root, "default"));
+	GT_AUTO_FREE char *name = gt_chip_lookup(wanted ? wanted : gt_yaml_text(&root, "default"));
 	const struct gt_yaml *chip = name ? gt_yaml_child(chips, name) : NULL;
 	int failed = chip ? 0 : fail_unknown(chips, wanted);
 
 	if (chip)
 		take_facts(facts, chips, chip);
-	free(name);
 	gt_yaml_free(&root);
 	return failed;
 }

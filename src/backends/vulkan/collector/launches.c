@@ -57,17 +57,16 @@ static const char *const names[1 + GT_GRAPHICS_STATISTICS] = {
 
 void gt_vk_explain_statistics(const struct gt_vk_device *device)
 {
+	static const char lacking[] = "it needs Vulkan's pipeline statistics, which the driver "
+				      "lacks, or the program or --per-kernel 0 has switched off";
+	static const char *const reasons[] = {
+		"only a dispatch has it, and not inside the program's own statistics query",
+		"only a render pass has it: one with a single subpass and no secondary buffers, in "
+		"a program with no mesh shaders and no statistics queries of its own"};
+
 	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
-		gt_collect_caveat(
-			device->collected, NULL, names[i], GT_UNSUPPORTED,
-			!device->has_statistics
-				? "it needs Vulkan's pipeline statistics, which the driver lacks, "
-				  "or the program or --per-kernel 0 has switched off"
-			: i == 0 ? "only a dispatch has it, and not inside the program's own "
-				   "statistics query"
-				 : "only a render pass has it: one with a single subpass and no "
-				   "secondary buffers, in a program with no mesh shaders and no "
-				   "statistics queries of its own");
+		gt_collect_caveat(device->collected, NULL, names[i], GT_UNSUPPORTED,
+				  device->has_statistics ? reasons[i > 0] : lacking);
 }
 
 static void read_statistics(struct gt_vk_device *device, enum gt_vk_query kind,

@@ -29,8 +29,7 @@ static struct gt_vk_mark *add_mark(struct gt_vk_buffer *buffer)
 	return has_room ? &buffer->marks.items[buffer->marks.count++] : NULL;
 }
 
-/* The program's barrier has made the sizes ready for DRAW_INDIRECT, and will wait for that stage.
- */
+/* The program's barriers make the sizes ready for DRAW_INDIRECT, and wait for that stage. */
 static void copy_indirect(const struct gt_vk_buffer *buffer, const struct gt_vk_work *work,
 			  uint32_t row)
 {

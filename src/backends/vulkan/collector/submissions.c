@@ -242,8 +242,7 @@ struct gt_vk_submission *gt_vk_submission_start(struct gt_vk_queue *queue,
 	gt_vk_calibrate(buffer->device, submission->submitted_ns);
 	submission->calibration = buffer->device->calibration;
 	submission->has_counters = buffer->reset != NULL;
-	/* With no readback, an earlier run that is still going would raise the flag for this one.
-	 */
+	/* With no readback, an earlier run that still goes would raise this one's flag. */
 	submission->overrun = !submission->readback && buffer->submission_count;
 	*flag_of(submission) = 0;
 	buffer->submission_count++;

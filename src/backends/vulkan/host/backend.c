@@ -16,7 +16,8 @@ static const char manifest[] =
 
 static int write_layer(const char *folder, const char *collector)
 {
-	char *link = gt_format("%s/" LINK_NAME, folder), *path = gt_format("%s/layer.json", folder);
+	GT_AUTO_FREE char *link = gt_format("%s/" LINK_NAME, folder),
+			  *path = gt_format("%s/layer.json", folder);
 	int failed =
 		gt_folder_make(folder, 0700) || gt_file_replace(path, manifest, strlen(manifest))
 			? -1
@@ -25,8 +26,6 @@ static int write_layer(const char *folder, const char *collector)
 	if (!failed && symlink(collector, link))
 		failed = gt_fail("cannot make %s: %s; set TMPDIR to another folder", link,
 				 strerror(errno));
-	free(link);
-	free(path);
 	return failed;
 }
 
@@ -40,23 +39,20 @@ static void add_to_search(struct gt_setup *setup, const char *root, const char *
 		return;
 	}
 
-	char *list = gt_format("%s:%s", before && *before ? before : "/etc/xdg", root);
+	GT_AUTO_FREE char *list = gt_format("%s:%s", before && *before ? before : "/etc/xdg", root);
 
 	gt_pairs_set(&setup->environment, "XDG_CONFIG_DIRS", list);
 	gt_setup_prepend(setup, "VK_ADD_LAYER_PATH", folder);
-	free(list);
 }
 
 static int prepare(struct gt_setup *setup)
 {
-	char *collector = gt_collector_path("vulkan");
-	char *folder = gt_format("%s/vulkan/explicit_layer.d", setup->folder);
+	GT_AUTO_FREE char *collector = gt_collector_path("vulkan");
+	GT_AUTO_FREE char *folder = gt_format("%s/vulkan/explicit_layer.d", setup->folder);
 	int failed = collector ? write_layer(folder, collector) : -1;
 
 	add_to_search(setup, setup->folder, folder);
 	gt_setup_prepend(setup, "VK_INSTANCE_LAYERS", GT_VULKAN_LAYER);
-	free(folder);
-	free(collector);
 	return failed;
 }
 

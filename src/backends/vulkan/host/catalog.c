@@ -35,7 +35,7 @@ static int list_counters(void *chip, FILE *answer)
 static int add_drivers_counters(struct gt_catalog *catalog)
 {
 	const char *row[GT_ROW_FIELDS];
-	char *rows = NULL;
+	GT_AUTO_FREE char *rows = NULL;
 	int failed = gt_helper_run("listing Vulkan's counters", list_counters, catalog->chip,
 				   GT_VULKAN_HELPER_LIMIT_NS, &rows);
 
@@ -48,7 +48,6 @@ static int add_drivers_counters(struct gt_catalog *catalog)
 		gt_set_text(&metric->block, row[2]);
 		gt_set_text(&metric->description, row[3]);
 	}
-	free(rows);
 	return failed;
 }
 

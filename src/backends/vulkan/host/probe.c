@@ -60,12 +60,12 @@ static void describe(FILE *answer, const struct gt_vulkan_identity *identity)
 	if (identity->counter_count || gt_same(identity->vendor, "software"))
 		return;
 
-	char *text = gt_format("Vulkan programs on %s are timed, and get no exact counters",
-			       identity->properties.deviceName);
+	GT_AUTO_FREE char *text =
+		gt_format("Vulkan programs on %s are timed, and get no exact counters",
+			  identity->properties.deviceName);
 
 	GT_HELPER_ROW(answer, "finding", "info", "vulkan-no-counters", text,
 		      identity->why_no_counters, identity->key);
-	free(text);
 }
 
 /* Of two drivers for one card, the first to be filed stands, so those that count go first. */
@@ -95,7 +95,7 @@ void gt_vulkan_probe(struct gt_machine *machine)
 
 static bool is_linked_to_other_api_alone(const char *program)
 {
-	struct gt_strings libraries = {0};
+	GT_AUTO_STRINGS struct gt_strings libraries = {0};
 	bool ours = false, other = false;
 
 	gt_libraries_linked(&libraries, program);
@@ -107,7 +107,6 @@ static bool is_linked_to_other_api_alone(const char *program)
 			 gt_starts_with(*library, "libhsa-runtime64.") ||
 			 gt_starts_with(*library, "libcuda");
 	}
-	gt_strings_free(&libraries);
 	return other && !ours;
 }
 

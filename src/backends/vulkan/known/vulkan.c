@@ -238,7 +238,7 @@ static struct gt_text named_module(const struct gt_known_kernel *kernel)
 
 static int make_pipeline(struct gt_known_kernel *kernel)
 {
-	struct gt_text code = named_module(kernel);
+	GT_AUTO_TEXT struct gt_text code = named_module(kernel);
 	VkPipeline *pipeline = kernel->handle = gt_alloc(1, sizeof(VkPipeline));
 	VkComputePipelineCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -246,19 +246,15 @@ static int make_pipeline(struct gt_known_kernel *kernel)
 			  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
 			  .pName = kernel->name},
 		.layout = vk.layout};
-	int failed =
-		check(vk.CreateShaderModule(vk.device,
-					    INFO(VkShaderModuleCreateInfo,
-						 SHADER_MODULE_CREATE_INFO, .codeSize = code.length,
-						 .pCode = (const uint32_t *)(void *)code.data),
-					    NULL, &info.stage.module),
-		      "load a kernel") ||
-		check(vk.CreateComputePipelines(vk.device, VK_NULL_HANDLE, 1, &info, NULL,
-						pipeline),
-		      "compile a kernel");
 
-	free(code.data);
-	return failed;
+	return check(vk.CreateShaderModule(vk.device,
+					   INFO(VkShaderModuleCreateInfo, SHADER_MODULE_CREATE_INFO,
+						.codeSize = code.length,
+						.pCode = (const uint32_t *)(void *)code.data),
+					   NULL, &info.stage.module),
+		     "load a kernel") ||
+	       check(vk.CreateComputePipelines(vk.device, VK_NULL_HANDLE, 1, &info, NULL, pipeline),
+		     "compile a kernel");
 }
 
 static int begin(void)

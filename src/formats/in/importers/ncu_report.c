@@ -48,12 +48,11 @@ static int print_table(const struct gt_sink *sink, char *ncu, char *report, cons
 	else if (!status)
 		return 0;
 
-	char *said = gt_file_line(sink->recorder.folder, "ncu.csv");
+	GT_AUTO_FREE char *said = gt_file_line(sink->recorder.folder, "ncu.csv");
 
 	gt_error_set("%s: `ncu -i` %s (%.200s); the report may need a newer Nsight Compute",
 		     sink->file.lines.name, ended ? "failed" : "did not end",
 		     said ? said : "it said nothing");
-	free(said);
 	return -1;
 }
 
@@ -72,7 +71,7 @@ static int read_table(struct gt_sink *sink, const char *table)
 
 static int read_file(struct gt_sink *sink)
 {
-	char *ncu = find_ncu();
+	GT_AUTO_FREE char *ncu = find_ncu();
 
 	if (!ncu)
 		return gt_fail(
@@ -81,19 +80,15 @@ static int read_file(struct gt_sink *sink)
 			sink->file.lines.name);
 
 	/* ncu goes by the file's extension. */
-	char *report = gt_format("%s/report.ncu-rep", sink->recorder.folder);
-	char *table = gt_format("%s/ncu.csv", sink->recorder.folder),
-	     *real = realpath(sink->file.path, NULL);
+	GT_AUTO_FREE char *report = gt_format("%s/report.ncu-rep", sink->recorder.folder);
+	GT_AUTO_FREE char *table = gt_format("%s/ncu.csv", sink->recorder.folder),
+			  *real = realpath(sink->file.path, NULL);
 	int failed = !real || symlink(real, report)
 			     ? gt_fail("cannot read %s: %s", sink->file.lines.name, strerror(errno))
 			     : print_table(sink, ncu, report, table) || read_table(sink, table);
 
 	unlink(report);
 	unlink(table);
-	free(real);
-	free(table);
-	free(report);
-	free(ncu);
 	return failed ? -1 : 0;
 }
 

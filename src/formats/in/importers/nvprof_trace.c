@@ -1,5 +1,4 @@
-/* nvprof --print-gpu-trace: a row for each launch, with its times or its metrics, under a row of
- * units. */
+/* nvprof --print-gpu-trace: times or metrics for each launch, under a row of units. */
 #include <ctype.h>
 #include <string.h>
 

@@ -37,9 +37,10 @@ static int spend_steps(void *calls_left)
 
 static int read_agents(struct gt_sink *sink, sqlite3 *database)
 {
-	sqlite3_stmt *row = gt_sql_prepare(database, "SELECT logical_index, extdata, name,"
-						     "  product_name FROM rocpd_info_agent"
-						     "  WHERE type = 'GPU'");
+	GT_AUTO_SQL sqlite3_stmt *row =
+		gt_sql_prepare(database, "SELECT logical_index, extdata, name,"
+					 "  product_name FROM rocpd_info_agent"
+					 "  WHERE type = 'GPU'");
 	int result;
 
 	while ((result = gt_sql_step(row)) > 0) {
@@ -54,7 +55,6 @@ static int read_agents(struct gt_sink *sink, sqlite3 *database)
 		gt_amd_describe_agent(device, agent);
 		json_object_put(agent);
 	}
-	sqlite3_finalize(row);
 	return result;
 }
 

@@ -1,5 +1,4 @@
-/* A row for each launch and counter: rocprofv3, and pmc_perf.csv of rocprofiler-compute from 2025.
- */
+/* A row for each launch and counter: rocprofv3, and rocprofiler-compute from 2025. */
 #include <string.h>
 
 #include "formats/in/importer.h"
@@ -36,7 +35,7 @@ static int read_rows(struct gt_sink *sink)
 	size_t fields[GT_AMD_OTHER], name = gt_csv_column(table, "countername");
 	size_t value = gt_csv_column(table, "countervalue");
 	struct gt_amd_row row = {.in_pieces = true};
-	struct gt_text key = {0};
+	GT_AUTO_TEXT struct gt_text key = {0};
 	int result = 0;
 
 	sink->file.tool = gt_csv_has(table, "agentid") ? "rocprofv3" : "rocprofiler-compute";
@@ -52,7 +51,6 @@ static int read_rows(struct gt_sink *sink)
 
 		result = counter ? gt_amd_cell(sink, counter, table->cells[value]) : -1;
 	}
-	free(key.data);
 	return result;
 }
 

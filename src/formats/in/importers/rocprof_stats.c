@@ -18,10 +18,9 @@ static bool is_about_kernels(const char *file)
 					     "domain", "memory", "allocation", "roctx"};
 
 	for (size_t i = 0; i < GT_COUNT(others); i++) {
-		char *ending = gt_format("%s_stats.csv", others[i]);
+		GT_AUTO_FREE char *ending = gt_format("%s_stats.csv", others[i]);
 		bool matches = gt_ends_with(file, ending);
 
-		free(ending);
 		if (matches)
 			return false;
 	}

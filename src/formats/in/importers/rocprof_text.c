@@ -1,5 +1,4 @@
-/* rocprofv2's text, and rocprof's raw results: Key(value) pairs, with counters on the same line or
- * the next. */
+/* rocprofv2's text, and rocprof's raw results: Key(value) pairs, over one line or two. */
 #include <ctype.h>
 #include <string.h>
 

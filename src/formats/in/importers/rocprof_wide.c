@@ -26,13 +26,12 @@ static bool has_header(const struct gt_csv_reader *table)
 /* It adds up the counter before it, so its name means something else in each pass. */
 static struct gt_quantity *name_accumulator(struct gt_sink *sink, const char *previous)
 {
-	char *name = gt_format("%s_ACCUM", previous);
+	GT_AUTO_FREE char *name = gt_format("%s_ACCUM", previous);
 	struct gt_quantity *counter =
 		gt_sink_quantity(sink, sink->file_count > 1 ? name : ACCUMULATOR, "");
 
 	if (counter && sink->file_count == 1)
 		gt_sink_alias(sink, counter, name);
-	free(name);
 	return counter;
 }
 

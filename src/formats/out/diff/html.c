@@ -43,7 +43,8 @@ static void put_bar(FILE *out, const struct gt_change *change)
 
 static void put_block(FILE *out, const struct gt_diff_block *block)
 {
-	char *name = gt_name_shorten(block->name, NAME_COLUMNS), *whole = gt_printable(block->name);
+	GT_AUTO_FREE char *name = gt_name_shorten(block->name, NAME_COLUMNS),
+			  *whole = gt_printable(block->name);
 
 	put(out, "<tbody><tr><th scope=rowgroup colspan=7><code title=\"", whole, "\">");
 	put(out, "", name, "</code> ");
@@ -57,8 +58,6 @@ static void put_block(FILE *out, const struct gt_diff_block *block)
 	}
 	if (block->rest)
 		put(out, "<tr><td colspan=7><small>", block->rest, "</small>\n");
-	free(whole);
-	free(name);
 }
 
 static void put_list(FILE *out, const char *title, const char *tag, const struct gt_strings *items)

@@ -27,8 +27,8 @@ static char *describe_side(const struct gt_side *side)
 	const struct gt_run *run = &side->files.items[0]->run;
 	const struct gt_device *device =
 		side->subjects.count ? side->subjects.items[0].device : NULL;
-	char *command = gt_shell_line(&run->command), *fitted = gt_fit(command, 32);
-	char *label = gt_fit(side->label, 30);
+	GT_AUTO_FREE char *command = gt_shell_line(&run->command), *fitted = gt_fit(command, 32);
+	GT_AUTO_FREE char *label = gt_fit(side->label, 30);
 	struct gt_text text = {0};
 
 	if (side->files.count > 1)
@@ -41,9 +41,6 @@ static char *describe_side(const struct gt_side *side)
 		gt_text_add(&text, ": %s", fitted);
 	if (device && (device->name || device->arch))
 		gt_text_add(&text, " on %s", device->name ? device->name : device->arch);
-	free(label);
-	free(fitted);
-	free(command);
 	return printable(gt_text_take(&text));
 }
 
@@ -61,7 +58,7 @@ static gt_number launches_of(const struct gt_subject *subject)
 
 static char *detail_of(const struct gt_subject *before, const struct gt_subject *after)
 {
-	char *first = shape_of(before), *second = shape_of(after);
+	GT_AUTO_FREE char *first = shape_of(before), *second = shape_of(after);
 	struct gt_text text = {0};
 
 	if (after->run->devices.count > 1)
@@ -74,8 +71,6 @@ static char *detail_of(const struct gt_subject *before, const struct gt_subject 
 		gt_text_add(&text, "%s to ", gt_scaled(launches_of(before), "count").text);
 	gt_text_add(&text, "%s launch%s", gt_scaled(launches_of(after), "count").text,
 		    launches_of(after) == 1 ? "" : "es");
-	free(first);
-	free(second);
 	return gt_text_take(&text);
 }
 
@@ -84,12 +79,11 @@ static char *figure_cell(struct gt_diff_layout *layout, const struct gt_figure *
 	if (isnan(figure->estimate.value))
 		return gt_strdup(figure->state == GT_SUSPECT ? "suspect" : "-");
 	if (figure->state != GT_MEASURED) {
-		char *remark = gt_format("~ %s: %s", gt_state_names[figure->state],
-					 figure->why ? figure->why : "");
+		GT_AUTO_FREE char *remark = gt_format("~ %s: %s", gt_state_names[figure->state],
+						      figure->why ? figure->why : "");
 
 		remark = printable(remark);
 		gt_strings_intern(&layout->remarks, remark);
-		free(remark);
 	}
 	return gt_format("%s%s", figure->state == GT_MEASURED ? "" : "~",
 			 gt_scaled(figure->estimate.value, figure->unit).text);
@@ -113,11 +107,9 @@ static char *verdict_cell(struct gt_diff_layout *layout, const struct gt_change 
 	if (!change->why)
 		return gt_format("%s%s", word, change->fails ? ", FAILS" : "");
 
-	char *why = gt_printable(change->why);
-	char *cell = gt_format("%s [%zu]", word, gt_strings_intern(&layout->reasons, why) + 1);
+	GT_AUTO_FREE char *why = gt_printable(change->why);
 
-	free(why);
-	return cell;
+	return gt_format("%s [%zu]", word, gt_strings_intern(&layout->reasons, why) + 1);
 }
 
 /* Only for a time does everyone agree on which way is better. */
@@ -184,16 +176,14 @@ static void list_lone(struct gt_strings *list, const struct gt_side *side, size_
 		if (subject->partner || count++ >= top)
 			continue;
 
-		char *name = gt_name_shorten(subject->name, NAME_COLUMNS),
-		     *detail = detail_of(subject, subject);
+		GT_AUTO_FREE char *name = gt_name_shorten(subject->name, NAME_COLUMNS),
+				  *detail = detail_of(subject, subject);
 
 		*GT_PUSH(*list) = gt_format(
 			"%s (%s%s%s)", name, detail, subject->total_ns ? ", " : "",
 			subject->total_ns
 				? gt_scaled(subject->total_ns / (gt_number)subject->runs, "ns").text
 				: "");
-		free(detail);
-		free(name);
 	}
 	if (count > top)
 		*GT_PUSH(*list) = gt_format("and %zu more", count - top);

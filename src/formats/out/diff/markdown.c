@@ -19,7 +19,7 @@ static void put(FILE *out, const char *before, const char *text, const char *aft
 
 static void put_block(FILE *out, const struct gt_diff_block *block)
 {
-	char *name = gt_name_shorten(block->name, NAME_COLUMNS);
+	GT_AUTO_FREE char *name = gt_name_shorten(block->name, NAME_COLUMNS);
 
 	GT_EACH(line, block->lines) {
 		bool is_news = line->change->verdict <= GT_LOWER;
@@ -37,7 +37,6 @@ static void put_block(FILE *out, const struct gt_diff_block *block)
 		}
 		fputc('\n', out);
 	}
-	free(name);
 }
 
 void gt_diff_write_markdown(FILE *out, const struct gt_diff_layout *layout)

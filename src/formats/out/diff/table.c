@@ -20,13 +20,12 @@ static void put_title(FILE *out, const struct gt_style *style, const struct gt_d
 {
 	size_t taken = gt_columns(block->detail) + GT_TABLE_GAP;
 	size_t room = style->width > taken + NARROWEST_NAME ? style->width - taken : NARROWEST_NAME;
-	char *name = gt_name_shorten(block->name, room);
+	GT_AUTO_FREE char *name = gt_name_shorten(block->name, room);
 
 	gt_put(out, style, GT_BOLD, name);
 	fputs("  ", out);
 	gt_put(out, style, GT_DIM, block->detail);
 	fputc('\n', out);
-	free(name);
 }
 
 static void put_blocks(FILE *out, const struct gt_style *style, const struct gt_diff_layout *layout)
@@ -60,10 +59,9 @@ void gt_diff_write_table(FILE *out, const struct gt_diff_layout *layout,
 		gt_put_paragraph(out, style, GT_YELLOW, "came: ", *kernel);
 	gt_put_paragraph(out, style, GT_PLAIN, "", layout->totals);
 	for (size_t i = 0; i < layout->reasons.count; i++) {
-		char *mark = gt_format("[%zu] ", i + 1);
+		GT_AUTO_FREE char *mark = gt_format("[%zu] ", i + 1);
 
 		gt_put_paragraph(out, style, GT_BOLD, mark, layout->reasons.items[i]);
-		free(mark);
 	}
 	GT_EACH(remark, layout->remarks)
 		gt_put_paragraph(out, style, GT_PLAIN, "", *remark);

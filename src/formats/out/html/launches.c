@@ -81,9 +81,7 @@ static int gather(struct history *histories, struct gt_runfile *file,
 		  const struct gt_html_place *places, size_t row_count)
 {
 	size_t share = ALL_BUCKETS / (row_count + 1), room = MOST_INSTANCES;
-	size_t most = share < FEWEST_BUCKETS ? FEWEST_BUCKETS
-		      : share < MOST_BUCKETS ? share
-					     : MOST_BUCKETS;
+	size_t most = (size_t)gt_clamp((double)share, FEWEST_BUCKETS, MOST_BUCKETS);
 	int result = gt_runfile_rewind(file, GT_AS_SUBMITTED);
 	struct gt_launch launch;
 

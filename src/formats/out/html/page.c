@@ -31,7 +31,8 @@ static const char *const peak_names[] = {"peak_bandwidth", "peak_fp32", "peak_ma
 static void write_run(struct gt_json *json, const struct gt_summary *summary)
 {
 	const struct gt_run *run = summary->run;
-	char *command = gt_shell_line(&run->command), *ending = gt_run_ending_text(run);
+	GT_AUTO_FREE char *command = gt_shell_line(&run->command),
+			  *ending = gt_run_ending_text(run);
 	bool ended = run->ending_code != GT_UNKNOWN || run->ending != GT_ENDED_EXIT;
 
 	gt_json_open(json, "run", '{');
@@ -54,8 +55,6 @@ static void write_run(struct gt_json *json, const struct gt_summary *summary)
 	}
 	gt_json_close(json, ']');
 	gt_json_close(json, '}');
-	free(ending);
-	free(command);
 }
 
 static void write_meanings(struct page *page, size_t source, const struct gt_meanings *meanings)
@@ -126,10 +125,9 @@ static void write_columns(struct page *page)
 /* A state with its reason is written once, and cells give its place in that list. */
 static gt_number reason(struct page *page, enum gt_state state, const char *why)
 {
-	char *text = gt_format("%s:%s", gt_state_names[state], why ? why : "");
+	GT_AUTO_FREE char *text = gt_format("%s:%s", gt_state_names[state], gt_or(why, ""));
 	size_t position = gt_strings_intern(&page->reasons, text);
 
-	free(text);
 	return (gt_number)position;
 }
 
@@ -171,7 +169,7 @@ static void write_values(struct page *page, const struct gt_row *row)
 static void write_row(struct page *page, const struct gt_row *row)
 {
 	struct gt_json *json = &page->json;
-	char *brief = gt_name_shorten(row->name, BRIEF_NAME);
+	GT_AUTO_FREE char *brief = gt_name_shorten(row->name, BRIEF_NAME);
 
 	gt_json_open(json, NULL, '{');
 	gt_json_text(json, "name", row->name);
@@ -190,7 +188,6 @@ static void write_row(struct page *page, const struct gt_row *row)
 	gt_json_close(json, '}');
 	for (size_t i = 0; page->advisor && i < GT_COUNT(peak_names); i++)
 		page->peaks[row->source][i] = gt_advisor_quantity(page->advisor, peak_names[i]);
-	free(brief);
 }
 
 static int write_data(struct page *page)
@@ -237,7 +234,7 @@ static int fill_template(struct page *page)
 	int failed = 0;
 
 	for (const char *mark; !failed && (mark = strstr(text, "@@"));) {
-		char *name = gt_strndup(mark + 2, strcspn(mark + 2, "@"));
+		GT_AUTO_FREE char *name = gt_strndup(mark + 2, strcspn(mark + 2, "@"));
 
 		fwrite(text, 1, (size_t)(mark - text), out);
 		if (gt_same(name, "data"))
@@ -245,7 +242,6 @@ static int fill_template(struct page *page)
 		else
 			write_files(out, name);
 		text = mark + strlen(name) + 4;
-		free(name);
 	}
 	fputs(text, out);
 	return failed;

@@ -112,7 +112,7 @@ static int64_t subject_of(struct chart *chart, const struct gt_span *span)
 {
 	if (span->kind == GT_SPAN_LAUNCH)
 		return chart->places[span->kernel].row;
-	return -1 - (int64_t)gt_intern(&chart->names, span->name ? span->name : "");
+	return -1 - (int64_t)gt_intern(&chart->names, gt_or(span->name, ""));
 }
 
 static void draw(struct chart *chart, const struct gt_span *span)

@@ -66,7 +66,7 @@ static char *process_name(const struct gt_timeline *timeline, int64_t pid)
 			       ? gt_strdup(process->name)
 			       : gt_format("%s, rank %" PRId64, process->name, process->rank);
 	}
-	return gt_strdup(name ? name : "process");
+	return gt_strdup(gt_or(name, "process"));
 }
 
 static const struct gt_viewer_track *process_track(struct gt_layout *layout, int64_t pid)
@@ -106,7 +106,7 @@ static struct row *thread_row(struct gt_layout *layout, enum gt_row_role role, i
 		under(process_track(layout, pid),
 		      role == GT_ROW_THREAD ? GT_TRACK_THREAD : GT_TRACK_OTHER);
 
-	name = name ? name : "thread";
+	name = gt_or(name, "thread");
 	track.tid = thread;
 	set_up(layout, row,
 	       role == GT_ROW_THREAD ? gt_strdup(name)

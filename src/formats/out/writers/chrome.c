@@ -98,7 +98,7 @@ static void write_count(void *context, const struct gt_viewer_track *track, int6
 
 	open_event(writer, "C", track, track->name, at_ns);
 	gt_json_open(&writer->json, "args", '{');
-	gt_json_number(&writer->json, track->unit ? track->unit : "value", value);
+	gt_json_number(&writer->json, gt_or(track->unit, "value"), value);
 	gt_json_close(&writer->json, '}');
 	gt_json_close(&writer->json, '}');
 }

@@ -46,8 +46,8 @@ static void write_track(void *writer, const struct gt_viewer_track *track)
 	Pf__Process process = PF__PROCESS__INIT;
 	Pf__Thread thread = PF__THREAD__INIT;
 	Pf__Counter counter = PF__COUNTER__INIT;
-	char *name = gt_printable(track->name),
-	     *unit = gt_printable(track->unit ? track->unit : "");
+	GT_AUTO_FREE char *name = gt_printable(track->name),
+			  *unit = gt_printable(gt_or(track->unit, ""));
 
 	SET(described, uuid, track->id);
 	if (track->kind == GT_TRACK_GROUP) {
@@ -67,8 +67,6 @@ static void write_track(void *writer, const struct gt_viewer_track *track)
 	}
 	packet.track_descriptor = &described;
 	write_packet(writer, &packet);
-	free(unit);
-	free(name);
 }
 
 static void write_event(struct writer *writer, const struct gt_viewer_track *track, int64_t at_ns,

@@ -87,18 +87,17 @@ static char *shape_of(const struct gt_row *row)
 
 static char *label_of(const struct report *report, const struct gt_row *row, size_t columns)
 {
-	const char *name = row->name ? row->name : "(several kernels)";
+	const char *name = gt_or(row->name, "(several kernels)");
 
 	if (report->summary->by == GT_BY_RANGE)
-		return gt_fit(row->range ? row->range : "(outside any range)", columns);
+		return gt_fit(gt_or(row->range, "(outside any range)"), columns);
 	if (report->summary->by != GT_BY_PROCESS || row->rank == GT_UNKNOWN)
 		return gt_name_shorten(name, columns);
 
 	char *brief = gt_name_shorten(name, columns), *label;
-	char *ranked = gt_format("rank %" PRId64 ": %s", row->rank, brief);
+	GT_AUTO_FREE char *ranked = gt_format("rank %" PRId64 ": %s", row->rank, brief);
 
 	label = gt_fit(ranked, columns);
-	free(ranked);
 	free(brief);
 	return label;
 }
@@ -131,7 +130,8 @@ static int measure(struct report *report)
 	int result;
 
 	while ((result = next_row(report, &row)) > 0) {
-		char *shape = shape_of(&row), *label = label_of(report, &row, report->style->width);
+		GT_AUTO_FREE char *shape = shape_of(&row),
+				  *label = label_of(report, &row, report->style->width);
 
 		for (size_t i = 0; i < report->field_count; i++) {
 			widen(&report->fields[i].width, strlen(report->cells[i].text));
@@ -141,8 +141,6 @@ static int measure(struct report *report)
 		}
 		widen(&report->shape_width, *shape && strlen(shape) < 5 ? 5 : strlen(shape));
 		widen(&report->name_width, gt_columns(label));
-		free(label);
-		free(shape);
 	}
 	report->shape_width =
 		report->shape_width < WIDEST_SHAPE ? report->shape_width : WIDEST_SHAPE;
@@ -212,6 +210,7 @@ static void put_headings(struct report *report)
 
 static void put_block(const struct report *report, const struct gt_row *row)
 {
+	GT_AUTO(gt_table_free)
 	struct gt_table table = gt_table_make(report->out, report->style, "");
 
 	gt_table_add_column(&table, '>', BLOCK_INDENT);
@@ -233,13 +232,13 @@ static void put_block(const struct report *report, const struct gt_row *row)
 		free(text.data);
 	}
 	fputc('\n', report->out);
-	gt_table_free(&table);
 }
 
 static void put_row(struct report *report, const struct gt_row *row)
 {
 	struct gt_table *table = &report->table;
-	char *shape = shape_of(row), *fitted = gt_fit(shape, (size_t)report->shape_width);
+	GT_AUTO_FREE char *shape = shape_of(row),
+			  *fitted = gt_fit(shape, (size_t)report->shape_width);
 
 	for (size_t i = 0; i < report->field_count; i++)
 		if (is_across(report, i))
@@ -248,7 +247,7 @@ static void put_row(struct report *report, const struct gt_row *row)
 	if (report->shape_width)
 		gt_table_cell(table, GT_DIM, fitted);
 
-	char *label = label_of(report, row, gt_table_room(table));
+	GT_AUTO_FREE char *label = label_of(report, row, gt_table_room(table));
 
 	gt_table_end_row(table, report->in_blocks ? GT_BOLD : GT_PLAIN, label);
 	if (report->in_blocks)
@@ -256,17 +255,15 @@ static void put_row(struct report *report, const struct gt_row *row)
 	report->has_graph |= row->kind == GT_GRAPH;
 	if (row->kind != GT_GRAPH && !isnan(row->time.sum))
 		report->ns_shown += row->time.sum;
-	free(label);
-	free(fitted);
-	free(shape);
 }
 
 static void put_title(const struct report *report)
 {
 	const struct gt_run *run = report->summary->run;
-	char *command = gt_shell_line(&run->command), *ending = gt_run_ending_text(run);
-	char *fitted = gt_fit(*command ? command : run->source ? run->source : "", 46);
-	struct gt_text line = {0};
+	GT_AUTO_FREE char *command = gt_shell_line(&run->command),
+			  *ending = gt_run_ending_text(run);
+	GT_AUTO_FREE char *fitted = gt_fit(*command ? command : gt_or(run->source, ""), 46);
+	GT_AUTO_TEXT struct gt_text line = {0};
 
 	if (run->id != GT_UNKNOWN)
 		gt_text_add(&line, "run %" PRId64 ": ", run->id);
@@ -279,19 +276,13 @@ static void put_title(const struct report *report)
 	       line.data);
 	fputc('\n', report->out);
 	GT_EACH(device, run->devices) {
-		char *lead = gt_format("device %" PRId64 ": ", device->index);
-		char *text = gt_format("%s%s%s%s", device->name ? device->name : "unknown",
-				       device->arch ? " (" : "", device->arch ? device->arch : "",
-				       device->arch ? ")" : "");
+		GT_AUTO_FREE char *lead = gt_format("device %" PRId64 ": ", device->index);
+		GT_AUTO_FREE char *text = gt_format(
+			"%s%s%s%s", gt_or(device->name, "unknown"), device->arch ? " (" : "",
+			gt_or(device->arch, ""), device->arch ? ")" : "");
 
 		gt_put_paragraph(report->out, report->style, GT_PLAIN, lead, text);
-		free(text);
-		free(lead);
 	}
-	free(line.data);
-	free(fitted);
-	free(ending);
-	free(command);
 }
 
 static void put_totals(const struct report *report)
