@@ -146,9 +146,7 @@ static int gather(struct gt_summary *summary)
 		summary->launches += group->launches;
 		summary->total_ns += fmaxl(gt_group_times(group).sum, 0);
 	}
-	if (state->groups.count)
-		qsort(state->groups.items, state->groups.count, sizeof(struct gt_group),
-		      longest_first);
+	GT_SORT(state->groups, longest_first);
 	return result < 0 ? -1 : gt_medians_solve(&state->medians);
 }
 

@@ -46,8 +46,7 @@ static int longest_first(const void *left, const void *right)
 
 void gt_totals_sort(struct gt_totals *totals)
 {
-	if (totals->count)
-		qsort(totals->items, totals->count, sizeof(*totals->items), longest_first);
+	GT_SORT(*totals, longest_first);
 }
 
 void gt_totals_free(struct gt_totals *totals)

@@ -30,13 +30,12 @@ void gt_catalog_set_lend(struct gt_catalog_set *set, struct gt_catalog *catalog)
 
 const struct gt_backend *gt_backend_of_chip(const char *chip)
 {
-	struct gt_catalog *catalog = gt_catalog_open(chip);
+	GT_AUTO_CATALOG struct gt_catalog *catalog = gt_catalog_open(chip);
 	const struct gt_backend *found = NULL;
 
 	for (const struct gt_backend *const *backend = gt_backends; catalog && *backend; backend++)
 		if (!found && catalog->vendor && gt_same((*backend)->vendor, catalog->vendor))
 			found = *backend;
-	gt_catalog_close(catalog);
 	return found;
 }
 

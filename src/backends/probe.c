@@ -113,7 +113,7 @@ static int run_probe(void *context, FILE *answer)
 
 void gt_backends_probe_together(struct gt_machine *machine, int64_t limit_ns)
 {
-	GT_ARRAY(struct probe) probes = {0};
+	GT_AUTO_FREE GT_ARRAY(struct probe) probes = {0};
 
 	machine->probe_limit_ns = limit_ns;
 	GT_EACH_BACKEND(backend)
@@ -126,5 +126,4 @@ void gt_backends_probe_together(struct gt_machine *machine, int64_t limit_ns)
 		finish(&probe->helper, limit_ns + REPORTING_NS, machine, probe->backend->name);
 		gt_strings_add(&machine->probed, probe->backend->name);
 	}
-	free(probes.items);
 }

@@ -12,6 +12,14 @@
 #define GT_AUTO(release) __attribute__((cleanup(release)))
 #define GT_AUTO_FREE GT_AUTO(gt_free_at)
 
+/* Makes gt_NAME_close_at(), for GT_AUTO on a pointer to a struct gt_NAME. */
+#define GT_CLOSED_BY_SCOPE(name)                                                                   \
+	static inline void gt_##name##_close_at(struct gt_##name **at)                             \
+	{                                                                                          \
+		gt_##name##_close(*at);                                                            \
+	}
+
+/* It serves an array too, whose first field is its items. */
 static inline void gt_free_at(void *pointer)
 {
 	free(*(void **)pointer);
@@ -40,6 +48,11 @@ char *gt_strndup(const char *text, size_t length) GT_NONNULL;
 #define GT_EACH(item, array)                                                                       \
 	for (__typeof__(&*(array).items) item = (array).items;                                     \
 	     item && item < (array).items + (array).count; item++)
+
+/* qsort(), which must not be given the NULL of an empty array. */
+#define GT_SORT(array, compare)                                                                    \
+	((array).count ? qsort((array).items, (array).count, sizeof(*(array).items), compare)      \
+		       : (void)0)
 
 void *gt_array_grow(void *items, size_t count, size_t *capacity, size_t size) GT_NONNULL;
 

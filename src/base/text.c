@@ -172,6 +172,5 @@ static int by_text(const void *left, const void *right)
 
 void gt_strings_sort(struct gt_strings *list)
 {
-	if (list->count)
-		qsort(list->items, list->count, sizeof(*list->items), by_text);
+	GT_SORT(*list, by_text);
 }

@@ -87,14 +87,13 @@ static void remember(const struct gt_request *request, const struct gt_bisection
 	GT_AUTO_FREE char *command = gt_shell_line(&request->command);
 	GT_AUTO_FREE char *text =
 		gt_format("doctor --bisect of %s: %s", command, bisection->conclusion);
-	struct gt_ledger *ledger = gt_ledger_open(true);
+	GT_AUTO_LEDGER struct gt_ledger *ledger = gt_ledger_open(true);
 	struct gt_note note = {.text = text};
 
 	if (ledger)
 		note.run = gt_ledger_last_failure(ledger, command);
 	if (!ledger || gt_ledger_add_note(ledger, &note, &request->keeping.tags) < 0)
 		gt_say("warning: the result is not in the ledger: %s", gt_error());
-	gt_ledger_close(ledger);
 }
 
 /* Gives the exit status, or -1. */
@@ -131,17 +130,13 @@ static int bisect(struct settings *settings, struct gt_bisection *bisection)
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct settings settings = {0};
+	struct settings settings = {.request = gt_request_default()};
 	GT_AUTO(gt_bisection_free) struct gt_bisection bisection = {0};
-
-	gt_request_init(&settings.request);
-
 	int status =
 		gt_command_parse(command, count, arguments, &settings, &settings.request.command)
 			? -1
 			: bisect(&settings, &bisection);
 
-	status = status < 0 ? gt_command_fail(command) : status;
 	gt_output_close(&settings.output);
 	gt_request_free(&settings.request);
 	return status;

@@ -153,8 +153,12 @@ void gt_command_help(FILE *out, const struct gt_command *command)
 	fprintf(out, "\nExamples:\n%s", command->examples);
 }
 
-int gt_command_fail(const struct gt_command *command)
+int gt_command_run(const struct gt_command *command, int count, char **arguments)
 {
+	int status = command->run(command, count, arguments);
+
+	if (status >= 0)
+		return status;
 	gt_say("%s", gt_error());
 	return command->runs_program ? GT_EXIT_OURS : GT_EXIT_WRONG;
 }

@@ -20,7 +20,8 @@ struct gt_command {
 	bool runs_program;
 	/* It is also what the binary does when it is called by this name. */
 	bool is_alias;
-	/* `arguments[0]` is the command's name. Gives the exit status. */
+	/* `arguments[0]` is the command's name. Gives the exit status, or -1 with gt_error() set.
+	 */
 	int (*run)(const struct gt_command *command, int count, char **arguments);
 };
 
@@ -31,7 +32,7 @@ extern const struct gt_command *const gt_commands[];
 int gt_command_parse(const struct gt_command *command, int count, char **arguments, void *settings,
 		     struct gt_strings *words);
 void gt_command_help(FILE *out, const struct gt_command *command);
-/* Prints gt_error(), and gives the status with which the command fails. */
-int gt_command_fail(const struct gt_command *command);
+/* Runs it, prints the error of one that fails, and gives the exit status. */
+int gt_command_run(const struct gt_command *command, int count, char **arguments);
 
 #endif

@@ -26,7 +26,7 @@ static void add_steps(struct gt_strings *lines, const struct gt_formula *formula
 /* The steps on one line, or why there are none. */
 static char *formula_on(const char *chip, const char *name)
 {
-	struct gt_catalog *catalog = gt_catalog_open(chip);
+	GT_AUTO_CATALOG struct gt_catalog *catalog = gt_catalog_open(chip);
 	GT_AUTO(gt_formula_free) struct gt_formula formula = {0};
 	GT_AUTO_STRINGS struct gt_strings steps = {0};
 	char *text = NULL;
@@ -39,7 +39,6 @@ static char *formula_on(const char *chip, const char *name)
 							       : "gputally has no formula for it")
 					   : gt_strings_join(&steps, "; ");
 	}
-	gt_catalog_close(catalog);
 	return text;
 }
 
@@ -66,13 +65,12 @@ static void add_every_formula(struct gt_explanation *explanation,
 
 static void add_notes_on(struct gt_explanation *explanation, const char *chip)
 {
-	struct gt_catalog *catalog = gt_catalog_open(chip);
+	GT_AUTO_CATALOG struct gt_catalog *catalog = gt_catalog_open(chip);
 	const struct gt_metric *metric =
 		catalog ? gt_catalog_find(catalog, explanation->name) : NULL;
 
 	if (metric && metric->note && gt_strings_find(&explanation->traps, metric->note) < 0)
 		*GT_PUSH(explanation->traps) = gt_format("On %s: %s", chip, metric->note);
-	gt_catalog_close(catalog);
 }
 
 static bool has_input(const struct gt_formula *formula, const char *name)

@@ -75,7 +75,7 @@ int main(int count, char **arguments)
 
 	fill_closed_streams();
 	if (command && command->is_alias)
-		return command->run(command, count, arguments);
+		return gt_command_run(command, count, arguments);
 	if (count < 2) {
 		put_overview(stderr);
 		return GT_EXIT_WRONG;
@@ -102,5 +102,5 @@ int main(int count, char **arguments)
 	/* A session does this itself, unless it must keep away from the ledger. */
 	if (!command->runs_program)
 		gt_recover_runs();
-	return command->run(command, count - 1, arguments + 1);
+	return gt_command_run(command, count - 1, arguments + 1);
 }

@@ -10,7 +10,7 @@
 
 static int add_once(struct gt_merge *merge, struct gt_map **seen, const char *word)
 {
-	struct gt_runfile *file = gt_open_run(word);
+	GT_AUTO_RUNFILE struct gt_runfile *file = gt_open_run(word);
 	struct stat status;
 
 	if (!file)
@@ -19,12 +19,10 @@ static int add_once(struct gt_merge *merge, struct gt_map **seen, const char *wo
 	/* A foreign file is read into a temporary one, so it is known by its own name. */
 	bool known = stat(word, &status) == 0 || fstat(file->descriptor, &status) == 0;
 	const uint64_t identity[] = {known ? status.st_dev : 0, known ? status.st_ino : 0};
-	int failed = known && gt_map_claim(seen, identity, sizeof(identity), 0) >= 0
-			     ? gt_fail("%s is named twice, and would be counted twice", word)
-			     : gt_merge_add(merge, file);
 
-	gt_runfile_close(file);
-	return failed;
+	return known && gt_map_claim(seen, identity, sizeof(identity), 0) >= 0
+		       ? gt_fail("%s is named twice, and would be counted twice", word)
+		       : gt_merge_add(merge, file);
 }
 
 struct gt_runfile *gt_merge_runs(const struct gt_strings *words, enum gt_entry_time ledger)

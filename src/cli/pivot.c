@@ -80,12 +80,10 @@ static bool is_complete(const struct gt_pivot *pivot)
 int gt_present_pivot(struct gt_presentation *presentation, const struct gt_strings *runs)
 {
 	GT_AUTO(gt_pivot_free) struct gt_pivot pivot = {.axis = presentation->pivot};
-	struct gt_runfile *file = NULL;
+	GT_AUTO_RUNFILE struct gt_runfile *file = NULL;
 	bool failed = gt_presentation_open(presentation, stdout) || check_options(presentation) ||
 		      gather(&pivot, presentation, runs, &file) ||
 		      write_pivot(presentation, &pivot, file);
-	int result = failed ? -1 : presentation->strict && !is_complete(&pivot);
 
-	gt_runfile_close(file);
-	return result;
+	return failed ? -1 : presentation->strict && !is_complete(&pivot);
 }

@@ -13,11 +13,10 @@
 
 static struct gt_runfile *open_from_ledger(const char *reference)
 {
-	struct gt_ledger *ledger = gt_ledger_open(false);
+	GT_AUTO_LEDGER struct gt_ledger *ledger = gt_ledger_open(false);
 	GT_AUTO_FREE char *path = ledger ? gt_ledger_find_run(ledger, reference) : NULL;
 	struct gt_runfile *file = path ? gt_runfile_open(path) : NULL;
 
-	gt_ledger_close(ledger);
 	return file;
 }
 

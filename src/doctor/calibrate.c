@@ -54,7 +54,7 @@ static void add_checks(struct gt_calibrator *calibrator, struct gt_catalog *cata
 
 static int choose_kernels(struct gt_calibrator *calibrator)
 {
-	struct gt_catalog *catalog = gt_catalog_open(calibrator->source.chip);
+	GT_AUTO_CATALOG struct gt_catalog *catalog = gt_catalog_open(calibrator->source.chip);
 	struct gt_suite *suite = &calibrator->suite;
 	bool any = false;
 
@@ -68,7 +68,6 @@ static int choose_kernels(struct gt_calibrator *calibrator)
 	}
 	/* The session still has to say which names exist, and which the device lacks. */
 	suite->kernels.items[0].chosen |= !any;
-	gt_catalog_close(catalog);
 	return 0;
 }
 

@@ -237,7 +237,7 @@ static void judge_metric(struct gt_calibrator *calibrator, const char *name)
 static void judge_counters(struct gt_calibrator *calibrator, const struct gt_run *run,
 			   size_t source, enum gt_verdict verdict)
 {
-	struct gt_catalog *catalog = gt_source_catalog(run, source);
+	GT_AUTO_CATALOG struct gt_catalog *catalog = gt_source_catalog(run, source);
 
 	GT_EACH(name, calibrator->metrics) {
 		const struct gt_calibrated *finding =
@@ -256,7 +256,6 @@ static void judge_counters(struct gt_calibrator *calibrator, const struct gt_run
 							   NULL);
 		gt_bound_metric_free(&bound);
 	}
-	gt_catalog_close(catalog);
 }
 
 /* The run knows what the probe did not, such as the clock state, and the chip of a sampler. */

@@ -65,6 +65,8 @@ struct gt_catalog {
 };
 
 void gt_catalog_close(struct gt_catalog *catalog);
+GT_CLOSED_BY_SCOPE(catalog)
+#define GT_AUTO_CATALOG GT_AUTO(gt_catalog_close_at)
 
 struct gt_metric *gt_catalog_find(struct gt_catalog *catalog, const char *name);
 /* The metric of this name, made with `kind` if it is new. */

@@ -66,13 +66,12 @@ static char *find_listed(const struct names *names, const char *wanted, struct g
 
 static bool is_covered(const char *chip)
 {
-	struct gt_catalog *catalog = chip[strspn(chip, "abcdefghijklmnopqrstuvwxyz0123456789-_")]
-					     ? NULL
-					     : gt_catalog_open(chip);
-	bool covered = catalog && catalog->vendor;
+	GT_AUTO_CATALOG struct gt_catalog *catalog =
+		chip[strspn(chip, "abcdefghijklmnopqrstuvwxyz0123456789-_")]
+			? NULL
+			: gt_catalog_open(chip);
 
-	gt_catalog_close(catalog);
-	return covered;
+	return catalog && catalog->vendor;
 }
 
 char *gt_chip_lookup(const char *name)

@@ -107,7 +107,8 @@ static void consult(struct gt_ledger *ledger, struct gt_run *run, size_t positio
 	const struct gt_source *source = &run->sources.items[position];
 	const struct gt_device *device = &run->devices.items[source->device];
 	const struct gt_backend *backend = gt_backend_find(source->backend);
-	struct gt_catalog *catalog = source->chip ? gt_source_catalog(run, position) : NULL;
+	GT_AUTO_CATALOG struct gt_catalog *catalog =
+		source->chip ? gt_source_catalog(run, position) : NULL;
 	GT_AUTO(gt_calibration_free) struct gt_calibration findings = {0};
 	struct standing standing = {0};
 	GT_AUTO_FREE char *fingerprint = gt_fingerprint(device, source);
@@ -126,14 +127,12 @@ static void consult(struct gt_ledger *ledger, struct gt_run *run, size_t positio
 	gt_strings_free(&standing.passed);
 	gt_strings_free(&standing.failed);
 	gt_strings_free(&standing.unjudged);
-	gt_catalog_close(catalog);
 }
 
 void gt_add_calibrations(struct gt_recorder *recorder)
 {
-	struct gt_ledger *own = recorder->ledger ? NULL : gt_ledger_open(false);
+	GT_AUTO_LEDGER struct gt_ledger *own = recorder->ledger ? NULL : gt_ledger_open(false);
 
 	for (size_t i = 0; i < recorder->run.sources.count; i++)
 		consult(own ? own : recorder->ledger, &recorder->run, i);
-	gt_ledger_close(own);
 }

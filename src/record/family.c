@@ -29,7 +29,7 @@ static bool read_relation(const char *name, struct relation *relation)
 
 struct gt_pids gt_family_list(pid_t root)
 {
-	GT_ARRAY(struct relation) all = {0};
+	GT_AUTO_FREE GT_ARRAY(struct relation) all = {0};
 	struct gt_pids family = {0};
 	DIR *processes = root ? opendir("/proc") : NULL;
 	struct relation found;
@@ -49,7 +49,6 @@ struct gt_pids gt_family_list(pid_t root)
 			}
 		}
 	}
-	free(all.items);
 	return family;
 }
 

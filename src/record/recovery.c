@@ -106,9 +106,8 @@ static void consider(const struct gt_unfinished *entry)
 
 void gt_recover_runs(void)
 {
-	struct gt_ledger *ledger = gt_ledger_open(false);
+	GT_AUTO_LEDGER struct gt_ledger *ledger = gt_ledger_open(false);
 
 	if (ledger)
 		gt_ledger_each_unfinished(ledger, consider);
-	gt_ledger_close(ledger);
 }

@@ -6,9 +6,9 @@
 
 #define DEFAULT_LINGER_NS (3 * GT_NS_PER_S)
 
-void gt_request_init(struct gt_request *request)
+struct gt_request gt_request_default(void)
 {
-	*request = (struct gt_request){
+	return (struct gt_request){
 		.counting.per_kernel = GT_DEFAULT_PER_KERNEL,
 		.filter.count = GT_EVERY_LAUNCH,
 		.limits = {.grace_ns = GT_UNKNOWN, .linger_ns = DEFAULT_LINGER_NS}};

@@ -63,7 +63,7 @@ struct gt_request {
 	bool bare;              /* no collector is put into the program */
 };
 
-void gt_request_init(struct gt_request *request);
+struct gt_request gt_request_default(void);
 void gt_request_free(struct gt_request *request);
 /* Whether the filter leaves any launch out. */
 bool gt_filter_is_set(const struct gt_filter *filter);

@@ -153,7 +153,7 @@ static void merge_parts(struct gt_run *run, const struct gt_run *part, struct gt
 
 static int copy_launches(const struct gt_positions *to, struct gt_runfile *file)
 {
-	GT_ARRAY(struct gt_reading) readings = {0};
+	GT_AUTO_FREE GT_ARRAY(struct gt_reading) readings = {0};
 	struct gt_launch launch;
 	int result = gt_runfile_rewind(file, GT_AS_STORED);
 
@@ -172,7 +172,6 @@ static int copy_launches(const struct gt_positions *to, struct gt_runfile *file)
 		launch.readings = readings.items;
 		gt_write_launch(to->writer, &launch);
 	}
-	free(readings.items);
 	return result;
 }
 

@@ -43,5 +43,7 @@ int64_t gt_runfile_count_launches(const struct gt_runfile *file);
 int gt_runfile_copy(const struct gt_runfile *file, FILE *out);
 /* Accepts NULL. */
 void gt_runfile_close(struct gt_runfile *file);
+GT_CLOSED_BY_SCOPE(runfile)
+#define GT_AUTO_RUNFILE GT_AUTO(gt_runfile_close_at)
 
 #endif

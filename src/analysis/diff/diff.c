@@ -57,7 +57,7 @@ static int check_names(const struct gt_diff *diff)
 
 static int choose_metrics(struct gt_diff *diff, const struct gt_strings *asked)
 {
-	struct gt_catalog *portable = gt_catalog_open(NULL);
+	GT_AUTO_CATALOG struct gt_catalog *portable = gt_catalog_open(NULL);
 	int failed = !portable;
 
 	gt_strings_add(&diff->metrics, GT_DIFF_TIME);
@@ -69,7 +69,6 @@ static int choose_metrics(struct gt_diff *diff, const struct gt_strings *asked)
 	failed = failed || check_names(diff);
 	if (!failed && !asked->count)
 		add_usual_metrics(diff, portable);
-	gt_catalog_close(portable);
 	return failed ? -1 : 0;
 }
 
@@ -215,10 +214,8 @@ int gt_diff_compare(struct gt_diff *diff, const struct gt_view *view)
 
 	GT_EACH(kernel, diff->kernels)
 		compare_kernel(diff, kernel, &quantiles);
-	if (diff->kernels.count)
-		qsort(diff->kernels.items, diff->kernels.count, sizeof(*diff->kernels.items),
-		      longest_first);
-	else
+	GT_SORT(diff->kernels, longest_first);
+	if (!diff->kernels.count)
 		gt_run_notice(&diff->remarks, GT_WARNING, "nothing-matched",
 			      "no kernel%s is on both sides",
 			      view->kernel || view->devices.count ? " that passes the filters"

@@ -185,10 +185,9 @@ static bool run_knows(const struct gt_run *run, const char *name)
 	bool known = gt_strings_find(&run->metrics, name) >= 0;
 
 	for (size_t source = 0; source < run->sources.count && !known; source++) {
-		struct gt_catalog *catalog = gt_source_catalog(run, source);
+		GT_AUTO_CATALOG struct gt_catalog *catalog = gt_source_catalog(run, source);
 
 		known = catalog && gt_catalog_find(catalog, name);
-		gt_catalog_close(catalog);
 	}
 	return known;
 }

@@ -81,14 +81,11 @@ static bool is_wanted(const struct gt_machine *machine, const struct gt_request 
 /* Every chip that has counters at all can count its waves. */
 static bool has_counters(const struct gt_machine *machine, const struct gt_source *source)
 {
-	struct gt_catalog *catalog =
+	GT_AUTO_CATALOG struct gt_catalog *catalog =
 		gt_source_can_count(machine, source) ? gt_catalog_open(source->chip) : NULL;
 	GT_AUTO(gt_formula_free) struct gt_formula waves = {0};
-	bool has =
-		catalog && gt_formula_compile(&waves, catalog, "waves") == 0 && !waves.unsupported;
 
-	gt_catalog_close(catalog);
-	return has;
+	return catalog && gt_formula_compile(&waves, catalog, "waves") == 0 && !waves.unsupported;
 }
 
 static void add_sources(struct sources *sources, const struct gt_machine *machine,
@@ -131,12 +128,11 @@ static int choose(struct sources *sources, const struct gt_machine *machine,
 
 static void record(struct gt_calibrator *calibrators, size_t count)
 {
-	struct gt_ledger *ledger = gt_ledger_open(true);
+	GT_AUTO_LEDGER struct gt_ledger *ledger = gt_ledger_open(true);
 
 	for (size_t i = 0; i < count; i++)
 		if (!ledger || gt_calibrator_record(&calibrators[i], ledger))
 			gt_say("warning: `stat` will not know of this calibration: %s", gt_error());
-	gt_ledger_close(ledger);
 }
 
 /* The devices run side by side. Gives the exit status, or -1. */
@@ -176,12 +172,11 @@ static int calibrate(struct settings *settings, const struct gt_machine *machine
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct settings settings = {0};
+	struct settings settings = {.request = gt_request_default()};
 	GT_AUTO(gt_machine_free) struct gt_machine machine = {0};
 	struct sources sources = {0};
 	struct gt_request *request = &settings.request;
 
-	gt_request_init(request);
 	request->counting.per_kernel = 1;
 
 	int failed = gt_command_parse(command, count, arguments, &settings, &request->command);
@@ -200,7 +195,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		status = GT_EXIT_NEGATIVE;
 	}
 	status = status ? status : calibrate(&settings, &machine, &sources, format);
-	status = status < 0 ? gt_command_fail(command) : status;
 	gt_output_close(&settings.output);
 	gt_request_free(request);
 	free(sources.items);

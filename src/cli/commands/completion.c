@@ -33,7 +33,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		gt_suggest(&found, &words);
 	GT_EACH(word, found)
 		puts(*word);
-	return failed ? gt_command_fail(command) : 0;
+	return failed ? -1 : 0;
 }
 
 const struct gt_command gt_command_completion = {

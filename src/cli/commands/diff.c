@@ -74,7 +74,7 @@ static bool note_run(void *references, const struct gt_entry *entry)
 static int find_tagged(struct gt_strings *references, const char *word)
 {
 	struct gt_query query = {.kind = "run", .newest_first = true};
-	struct gt_ledger *ledger = gt_ledger_open(false);
+	GT_AUTO_LEDGER struct gt_ledger *ledger = gt_ledger_open(false);
 	GT_AUTO_STRINGS struct gt_strings tags = {0};
 	int failed = !ledger;
 
@@ -87,7 +87,6 @@ static int find_tagged(struct gt_strings *references, const char *word)
 			gt_fail("no run that ended well has the tag %s, and there is no such file; "
 				"`gputally stat --tag KEY=VALUE` sets one",
 				word);
-	gt_ledger_close(ledger);
 	gt_pairs_free(&query.tags);
 	return failed ? -1 : 0;
 }
@@ -188,8 +187,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 			     ? -1
 			     : compare(&settings, &words);
 
-	if (status < 0)
-		status = gt_command_fail(command);
 	gt_output_close(&settings.output);
 	gt_diff_free(&settings.diff);
 	gt_strings_free(&settings.view.metrics);

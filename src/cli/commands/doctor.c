@@ -224,7 +224,7 @@ static int diagnose(struct settings *settings, struct gt_machine *machine)
 static int run(const struct gt_command *command, int count, char **arguments)
 {
 	if (gt_asks_to_bisect(count, arguments))
-		return gt_bisect_command.run(&gt_bisect_command, count, arguments);
+		return gt_command_run(&gt_bisect_command, count, arguments);
 
 	struct settings settings = {.limit_ns = DEFAULT_LIMIT_NS};
 	GT_AUTO_STRINGS struct gt_strings words = {0};
@@ -235,8 +235,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		status = gt_fail("doctor takes options alone, and '%s' is none", words.items[0]);
 	if (!status)
 		status = diagnose(&settings, &machine);
-	if (status < 0)
-		status = gt_command_fail(command);
 	gt_output_close(&settings.output);
 	return status;
 }

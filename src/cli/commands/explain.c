@@ -185,12 +185,10 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	failed = failed || gt_chip_choice_open(&settings.choice, &settings.definitions) ||
 		 explain(&settings);
 
-	int status = failed ? gt_command_fail(command) : 0;
-
 	gt_chip_choice_free(&settings.choice);
 	gt_definitions_free(&settings.definitions);
 	gt_strings_free(&settings.words);
-	return status;
+	return failed ? -1 : 0;
 }
 
 const struct gt_command gt_command_explain = {

@@ -68,11 +68,9 @@ static int import(struct settings *settings, const struct gt_strings *paths)
 	    gt_presentation_open(&settings->presentation, stdout))
 		return -1;
 
-	struct gt_runfile *file = make_run(paths, &settings->import);
-	int result = file ? gt_present(&settings->presentation, file) : -1;
+	GT_AUTO_RUNFILE struct gt_runfile *file = make_run(paths, &settings->import);
 
-	gt_runfile_close(file);
-	return result;
+	return file ? gt_present(&settings->presentation, file) : -1;
 }
 
 static int run(const struct gt_command *command, int count, char **arguments)
@@ -82,14 +80,11 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	int result = gt_command_parse(command, count, arguments, &settings, &paths)
 			     ? -1
 			     : import(&settings, &paths);
-	int status = result ? GT_EXIT_OURS : 0;
 
-	if (result < 0)
-		status = gt_command_fail(command);
 	gt_presentation_free(&settings.presentation);
 	free(settings.import.arch);
 	gt_pairs_free(&settings.import.tags);
-	return status;
+	return result > 0 ? GT_EXIT_OURS : result;
 }
 
 const struct gt_command gt_command_import = {

@@ -148,9 +148,7 @@ static int gather(struct listing *listing)
 			    gt_metric_kind_name(catalog->metrics.items[i]))
 				consider(listing, catalog, catalog->metrics.items[i]);
 	}
-	if (listing->entries.count)
-		qsort(listing->entries.items, listing->entries.count, sizeof(struct entry),
-		      compare);
+	GT_SORT(listing->entries, compare);
 	GT_EACH(wanted, listing->settings->blocks) {
 		bool exists = false;
 
@@ -303,13 +301,12 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	bool failed = gt_command_parse(command, count, arguments, &settings, &settings.words) ||
 		      gt_chip_choice_open(&settings.choice, &settings.definitions) ||
 		      (settings.chips ? list_chips(&settings.choice) : list(&settings));
-	int status = failed ? gt_command_fail(command) : 0;
 
 	gt_chip_choice_free(&settings.choice);
 	gt_definitions_free(&settings.definitions);
 	gt_strings_free(&settings.words);
 	gt_strings_free(&settings.blocks);
-	return status;
+	return failed ? -1 : 0;
 }
 
 const struct gt_command gt_command_list = {

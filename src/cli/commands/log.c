@@ -123,16 +123,14 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	int format = gt_command_parse(command, count, arguments, &settings, &settings.query.words)
 			     ? -1
 			     : gt_output_choose(&settings.output, formats, GT_COUNT(formats));
-	struct gt_ledger *ledger = format < 0 ? NULL : gt_ledger_open(false);
+	GT_AUTO_LEDGER struct gt_ledger *ledger = format < 0 ? NULL : gt_ledger_open(false);
 	bool failed = !ledger || gt_output_open(&settings.output, stdout) ||
 		      list(&settings, ledger, format);
-	int status = failed ? gt_command_fail(command) : 0;
 
 	gt_output_close(&settings.output);
-	gt_ledger_close(ledger);
 	gt_strings_free(&settings.query.words);
 	gt_pairs_free(&settings.query.tags);
-	return status;
+	return failed ? -1 : 0;
 }
 
 const struct gt_command gt_command_log = {

@@ -96,7 +96,7 @@ static char *blind_spots(const struct evidence *evidence, const struct gt_summar
 static char *weigh(struct gt_ledger *ledger, struct gt_note *note)
 {
 	char *path = gt_ledger_find_run(ledger, gt_exact(note->run).text), *unseen = NULL;
-	struct gt_runfile *file = path ? gt_runfile_open(path) : NULL;
+	GT_AUTO_RUNFILE struct gt_runfile *file = path ? gt_runfile_open(path) : NULL;
 	const struct gt_view view = {0};
 	struct gt_summary *summary = file ? gt_summary_open(file, &view) : NULL;
 	struct evidence evidence = {0};
@@ -115,7 +115,6 @@ static char *weigh(struct gt_ledger *ledger, struct gt_note *note)
 	gt_strings_free(&evidence.seen);
 	gt_strings_free(&evidence.doubted);
 	gt_summary_close(summary);
-	gt_runfile_close(file);
 	free(path);
 	return unseen;
 }
@@ -184,10 +183,9 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		       words.items[0]);
 	settings.note.text = text;
 
-	struct gt_ledger *ledger = failed ? NULL : gt_ledger_open(true);
-	int status = !ledger || add(ledger, &settings) ? gt_command_fail(command) : 0;
+	GT_AUTO_LEDGER struct gt_ledger *ledger = failed ? NULL : gt_ledger_open(true);
+	int status = !ledger || add(ledger, &settings) ? -1 : 0;
 
-	gt_ledger_close(ledger);
 	gt_pairs_free(&settings.tags);
 	return status;
 }

@@ -201,21 +201,17 @@ static int plan_chips(struct settings *settings, struct gt_strings *metrics)
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct settings settings = {0};
+	struct settings settings = {.request = gt_request_default()};
 	GT_AUTO_STRINGS struct gt_strings metrics = {0};
-
-	gt_request_init(&settings.request);
-
 	bool failed =
 		gt_command_parse(command, count, arguments, &settings,
 				 &settings.request.counting.metrics) ||
 		gt_chip_choice_open(&settings.choice, &settings.request.counting.definitions) ||
 		plan_chips(&settings, &metrics);
-	int status = failed ? gt_command_fail(command) : 0;
 
 	gt_chip_choice_free(&settings.choice);
 	gt_request_free(&settings.request);
-	return status;
+	return failed ? -1 : 0;
 }
 
 const struct gt_command gt_command_plan = {

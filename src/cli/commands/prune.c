@@ -76,7 +76,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	int failed = gt_command_parse(command, count, arguments, &settings, &words) ||
 		     prune(&settings, &words);
 
-	return failed ? gt_command_fail(command) : 0;
+	return failed ? -1 : 0;
 }
 
 const struct gt_command gt_command_prune = {

@@ -9,9 +9,8 @@ static void tell(const struct gt_repair *repair)
 	if (repair->set_aside) {
 		GT_AUTO_FREE char *path = gt_printable(repair->set_aside);
 
-		printf("The damaged index is now %s.\nRun `gputally calibrate` again, since "
-		       "calibrations "
-		       "were only there.\n",
+		printf("The damaged index is now %s.\n"
+		       "Run `gputally calibrate` again, since calibrations were only there.\n",
 		       path);
 	}
 	GT_EACH(why, repair->unreadable)
@@ -34,7 +33,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		tell(&repair);
 	free(repair.set_aside);
 	gt_strings_free(&repair.unreadable);
-	return failed ? gt_command_fail(command) : 0;
+	return failed ? -1 : 0;
 }
 
 const struct gt_command gt_command_repair = {

@@ -26,14 +26,12 @@ static int report(struct gt_presentation *presentation, const struct gt_strings 
 	if (presentation->pivot)
 		return gt_present_pivot(presentation, runs);
 
-	struct gt_runfile *file = gt_open_runs(runs);
-	int result = !file || gt_define_in_run(&file->run, &presentation->definitions) ||
-				     gt_presentation_open(presentation, stdout)
-			     ? -1
-			     : gt_present(presentation, file);
+	GT_AUTO_RUNFILE struct gt_runfile *file = gt_open_runs(runs);
 
-	gt_runfile_close(file);
-	return result;
+	return !file || gt_define_in_run(&file->run, &presentation->definitions) ||
+			       gt_presentation_open(presentation, stdout)
+		       ? -1
+		       : gt_present(presentation, file);
 }
 
 static int run(const struct gt_command *command, int count, char **arguments)
@@ -43,12 +41,9 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	int result = gt_command_parse(command, count, arguments, &presentation, &runs)
 			     ? -1
 			     : report(&presentation, &runs);
-	int status = result ? GT_EXIT_OURS : 0;
 
-	if (result < 0)
-		status = gt_command_fail(command);
 	gt_presentation_free(&presentation);
-	return status;
+	return result > 0 ? GT_EXIT_OURS : result;
 }
 
 const struct gt_command gt_command_report = {

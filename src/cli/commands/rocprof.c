@@ -269,17 +269,12 @@ static int profile(struct settings *settings)
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct settings settings = {0};
-
-	gt_request_init(&settings.request);
-
+	struct settings settings = {.request = gt_request_default()};
 	int status = gt_front_parse(command, refusals, count, arguments, &settings,
 				    &settings.request.command)
 			     ? -1
 			     : profile(&settings);
 
-	if (status < 0)
-		status = gt_command_fail(command);
 	gt_counter_file_free(&settings.counters);
 	gt_request_free(&settings.request);
 	free(settings.pattern);

@@ -182,9 +182,8 @@ static int profile(struct settings *settings)
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct settings settings = {0};
+	struct settings settings = {.request = gt_request_default()};
 
-	gt_request_init(&settings.request);
 	tidy(&settings.words, count, arguments);
 
 	int status = gt_front_parse(command, gt_v3_refusals, (int)settings.words.count,
@@ -192,8 +191,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 			     ? -1
 			     : profile(&settings);
 
-	if (status < 0)
-		status = gt_command_fail(command);
 	GT_EACH(job, settings.jobs)
 		gt_v3_job_free(job);
 	free(settings.jobs.items);

@@ -19,17 +19,12 @@ static const struct gt_option_set options[] = {
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct settings settings = {0};
-
-	gt_request_init(&settings.request);
-
+	struct settings settings = {.request = gt_request_default()};
 	int status =
 		gt_command_parse(command, count, arguments, &settings, &settings.request.command)
 			? -1
 			: gt_profile(&settings.request, &settings.presentation);
 
-	if (status < 0)
-		status = gt_command_fail(command);
 	gt_presentation_free(&settings.presentation);
 	gt_request_free(&settings.request);
 	return status;

@@ -54,10 +54,9 @@ static const struct gt_option_set options[] = {
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct settings settings = {0};
+	struct settings settings = {.request = gt_request_default()};
 	struct gt_request *request = &settings.request;
 
-	gt_request_init(request);
 	request->tracing.on = true;
 	/* A counted launch would run alone, and the timeline would not be the program's. */
 	request->counting.per_kernel = 0;
@@ -67,8 +66,6 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	if (request->counting.metrics.count)
 		request->counting.mode = GT_MODE_SAMPLE;
 	status = status ? -1 : gt_profile(request, &settings.presentation);
-	if (status < 0)
-		status = gt_command_fail(command);
 	gt_presentation_free(&settings.presentation);
 	gt_request_free(request);
 	return status;

@@ -243,7 +243,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	gt_strings_free(&settings.request.metrics);
 	gt_strings_free(&settings.request.devices);
 	gt_pairs_free(&settings.tags);
-	return failed ? gt_command_fail(command) : 0;
+	return failed ? -1 : 0;
 }
 
 const struct gt_command gt_command_watch = {

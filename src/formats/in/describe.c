@@ -58,7 +58,7 @@ static void note_unknown_counters(struct gt_run *run, size_t source)
 {
 	const struct gt_source *of = &run->sources.items[source];
 	const char *arch = run->devices.items[of->device].arch;
-	struct gt_catalog *catalog = gt_catalog_open(of->chip);
+	GT_AUTO_CATALOG struct gt_catalog *catalog = gt_catalog_open(of->chip);
 	GT_AUTO_STRINGS struct gt_strings names = {0};
 	bool has_table = false;
 
@@ -81,7 +81,6 @@ static void note_unknown_counters(struct gt_run *run, size_t source)
 			      "these are not known as counters of %s, so they are kept as they are "
 			      "and no portable metric uses them: %s",
 			      arch ? arch : "any of the vendor's chips", list);
-	gt_catalog_close(catalog);
 }
 
 static int consider_metric(struct gt_sink *sink, size_t source, struct gt_catalog *catalog,
@@ -114,12 +113,11 @@ static int choose_metrics(struct gt_sink *sink)
 	int failed = gt_groups_expand(&groups, &portable);
 
 	for (size_t source = 0; source < run->sources.count && !failed; source++) {
-		struct gt_catalog *catalog = gt_source_catalog(run, source);
+		GT_AUTO_CATALOG struct gt_catalog *catalog = gt_source_catalog(run, source);
 
 		failed = !catalog;
 		GT_EACH(name, portable)
 			failed = failed || consider_metric(sink, source, catalog, *name);
-		gt_catalog_close(catalog);
 	}
 
 	size_t derived = run->metrics.count;

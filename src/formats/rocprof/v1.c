@@ -39,7 +39,7 @@ static void put_header(FILE *out, const struct gt_rocprof_rows *source, enum gt_
 /* For each column, whether it is a raw counter, which has no decimals. */
 static bool *find_raw(const struct gt_job *job)
 {
-	struct gt_catalog *catalog = gt_catalog_open("gfx");
+	GT_AUTO_CATALOG struct gt_catalog *catalog = gt_catalog_open("gfx");
 	bool *raw = gt_alloc(job->counters.count, sizeof(*raw));
 
 	for (size_t i = 0; catalog && i < job->counters.count; i++) {
@@ -48,7 +48,6 @@ static bool *find_raw(const struct gt_job *job)
 
 		raw[i] = !metric || metric->kind == GT_METRIC_COUNTER || strpbrk(name, "[:");
 	}
-	gt_catalog_close(catalog);
 	return raw;
 }
 

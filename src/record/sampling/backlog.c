@@ -102,9 +102,7 @@ static void gather_intervals(const struct gt_backlog *backlog, struct gt_segment
 		if (interval->end_ns + 2 * FAR_NS > gt_window_start(&segment->window) &&
 		    interval->start_ns - 2 * FAR_NS < gt_window_end(&segment->window))
 			*GT_PUSH(segment->intervals) = *interval;
-	if (segment->intervals.count)
-		qsort(segment->intervals.items, segment->intervals.count,
-		      sizeof(struct gt_interval), by_start);
+	GT_SORT(segment->intervals, by_start);
 }
 
 /* Split finely by times that were guessed, samples would go to the wrong kernels. */

@@ -281,9 +281,7 @@ static void slice_up(struct sharer *sharer, const struct gt_segment *segment, bo
 	sharer->intervals = &segment->intervals;
 	sharer->slack_ns = segment->slack_ns;
 	cut_all(sharer, ramps);
-	if (sharer->slices.count)
-		qsort(sharer->slices.items, sharer->slices.count, sizeof(struct slice),
-		      by_sample_and_unknown);
+	GT_SORT(sharer->slices, by_sample_and_unknown);
 }
 
 void gt_share_learn(const struct gt_segment *segment, struct gt_fit *fit, bool ramps)

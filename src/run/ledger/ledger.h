@@ -20,6 +20,8 @@ char *gt_ledger_folder(void);
 /* Without `create`, a ledger that does not exist yet opens as an empty one. */
 struct gt_ledger *gt_ledger_open(bool create);
 void gt_ledger_close(struct gt_ledger *ledger);
+GT_CLOSED_BY_SCOPE(ledger)
+#define GT_AUTO_LEDGER GT_AUTO(gt_ledger_close_at)
 
 /* Runs. A file that is entered must have been judged. */
 

@@ -55,16 +55,14 @@ static int refill(struct gt_repair *repair, struct gt_ledger *ledger, gt_run_jud
 	GT_AUTO_STRINGS struct gt_strings paths = {0};
 
 	gt_glob_under(&paths, ledger->folder, "runs/*" GT_RUNFILE_SUFFIX);
-	if (paths.count)
-		qsort(paths.items, paths.count, sizeof(*paths.items), by_version);
+	GT_SORT(paths, by_version);
 	GT_EACH(path, paths) {
-		struct gt_runfile *file = gt_runfile_open(*path);
+		GT_AUTO_RUNFILE struct gt_runfile *file = gt_runfile_open(*path);
 
 		if (!file || judge(file) || gt_ledger_reenter_file(ledger, file))
 			gt_strings_add(&repair->unreadable, gt_error());
 		else
 			repair->run_files++;
-		gt_runfile_close(file);
 	}
 	repair->notes_restored = gt_ledger_restore_notes(ledger);
 	return repair->notes_restored < 0 ? -1 : 0;
@@ -73,10 +71,8 @@ static int refill(struct gt_repair *repair, struct gt_ledger *ledger, gt_run_jud
 int gt_ledger_repair(struct gt_repair *repair, gt_run_judge *judge)
 {
 	GT_AUTO_FREE char *folder = gt_ledger_folder();
-	struct gt_ledger *ledger =
+	GT_AUTO_LEDGER struct gt_ledger *ledger =
 		folder && set_aside_if_damaged(repair, folder) ? NULL : gt_ledger_open(true);
-	int failed = ledger ? refill(repair, ledger, judge) : -1;
 
-	gt_ledger_close(ledger);
-	return failed;
+	return ledger ? refill(repair, ledger, judge) : -1;
 }

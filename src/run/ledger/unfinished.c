@@ -13,7 +13,7 @@
 void gt_ledger_each_unfinished(struct gt_ledger *ledger,
 			       void (*handle)(const struct gt_unfinished *entry))
 {
-	GT_ARRAY(struct gt_unfinished) entries = {0};
+	GT_AUTO_FREE GT_ARRAY(struct gt_unfinished) entries = {0};
 	const struct gt_host host = gt_host();
 	sqlite3_stmt *row = gt_sql_query(ledger->database,
 					 "SELECT id, pid, work_folder FROM entries "
@@ -29,7 +29,6 @@ void gt_ledger_each_unfinished(struct gt_ledger *ledger,
 		handle(entry);
 		free(entry->folder);
 	}
-	free(entries.items);
 }
 
 bool gt_ledger_is_unfinished(struct gt_ledger *ledger, int64_t id)

@@ -105,14 +105,14 @@ static void check_runtime(struct gt_machine *machine)
 
 static bool has_counters(const struct gt_machine *machine, const char *chip)
 {
-	struct gt_catalog *catalog = gt_backend_catalog(gt_backend_find("amd"), chip, machine);
+	GT_AUTO_CATALOG struct gt_catalog *catalog =
+		gt_backend_catalog(gt_backend_find("amd"), chip, machine);
 	bool found = false;
 
 	if (!catalog)
 		return false;
 	GT_EACH(metric, catalog->metrics)
 		found |= (*metric)->kind == GT_METRIC_COUNTER && (*metric)->block;
-	gt_catalog_close(catalog);
 	return found;
 }
 

@@ -155,9 +155,7 @@ static void write_strips(struct gt_json *json, const struct gt_run *run, size_t 
 {
 	GT_EACH(strip, history->strips)
 		strip->skew = skew_of(strip);
-	if (history->strips.count)
-		qsort(history->strips.items, history->strips.count, sizeof(struct strip),
-		      most_skewed_first);
+	GT_SORT(history->strips, most_skewed_first);
 	gt_json_open(json, "strips", '[');
 	for (size_t i = 0; i < history->strips.count && i < MOST_STRIPS; i++) {
 		const struct strip *strip = &history->strips.items[i];

@@ -59,7 +59,7 @@ static void write_run(struct gt_json *json, const struct gt_summary *summary)
 
 static void write_meanings(struct page *page, size_t source, const struct gt_meanings *meanings)
 {
-	struct gt_catalog *catalog = gt_source_catalog(page->summary->run, source);
+	GT_AUTO_CATALOG struct gt_catalog *catalog = gt_source_catalog(page->summary->run, source);
 
 	gt_json_open(&page->json, "meanings", '[');
 	GT_EACH(column, page->summary->columns) {
@@ -76,7 +76,6 @@ static void write_meanings(struct page *page, size_t source, const struct gt_mea
 		gt_json_close(&page->json, '}');
 	}
 	gt_json_close(&page->json, ']');
-	gt_catalog_close(catalog);
 }
 
 static int write_sources(struct page *page)
