@@ -44,12 +44,15 @@ def kill_once(build, folder, environment, chance):
                                 build / "workloads" / "opencl_unruly", "tally", tally],
                                env=environment, stderr=subprocess.DEVNULL)
     # One kill in four comes during start-up, and the others once launches flow.
-    if chance.random() < 0.75:
+    awaits_launches, delay = chance.random() < 0.75, chance.choice([0.01, 0.1, 0.7]) * chance.random()
+    # Drawn whatever happens, so that a seed gives the same kills on a slow machine.
+    victim = chance.choice(["gputally", "program"])
+    if awaits_launches:
         while not waited_for():
             assert process.poll() is None, "the program ended by itself"
             time.sleep(0.005)
-    time.sleep(chance.choice([0.01, 0.1, 0.7]) * chance.random())
-    victim = chance.choice(["gputally", "program"]) if waited_for() else "gputally"
+    time.sleep(delay)
+    victim = victim if waited_for() else "gputally"
     for pid in [process.pid] if victim == "gputally" else processes_of(folder):
         try:
             os.kill(pid, signal.SIGKILL)

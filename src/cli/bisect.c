@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "base/terminal.h"
+#include "cli/metric_options.h"
 #include "cli/output.h"
 #include "cli/request_options.h"
 #include "doctor/bisect.h"
@@ -23,6 +24,7 @@ static const struct gt_option_set options[] = {
 	{"Options", own_options, 0},
 	{NULL, gt_table_or_json_options, offsetof(struct settings, output)},
 	{"The recipe to start from", gt_counting_options, offsetof(struct settings, request)},
+	{NULL, gt_metric_options, offsetof(struct settings, request)},
 	{NULL, gt_filter_options, offsetof(struct settings, request)},
 	{NULL, gt_supervision_options, offsetof(struct settings, request)},
 	{0},

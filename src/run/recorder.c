@@ -1,6 +1,7 @@
 #include "run/recorder.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include "run/ledger/ledger.h"
 #include "run/ledger/unfinished.h"
 #include "run/passes.h"
+#include "run/sql.h"
 
 #define FILE_NAME "run" GT_RUNFILE_SUFFIX
 #define MARK_UNFINISHED "unfinished"
@@ -66,6 +68,17 @@ int gt_recorder_resume(struct gt_recorder *recorder, struct gt_ledger *ledger, i
 	    gt_writer_mark(&recorder->writer, MARK_UNFINISHED))
 		return 0;
 	gt_writer_close(&recorder->writer);
+
+	sqlite3 *earlier = gt_sql_open(recorder->path, SQLITE_OPEN_READWRITE);
+
+	/* A file of an earlier format keeps what it had at its last checkpoint, and gets an end. */
+	if (earlier)
+		gt_sql_run(earlier,
+			   "UPDATE run SET ended_how = 'interrupted', ended_code = ?"
+			   " WHERE ended_code IS NULL AND (SELECT user_version FROM "
+			   "pragma_user_version) = 1",
+			   "i", (int64_t)128 + SIGKILL);
+	sqlite3_close(earlier);
 	return -1;
 }
 

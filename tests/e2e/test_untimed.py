@@ -1,19 +1,29 @@
 """Launches that --mode sample leaves untimed. PoCL passes for NVIDIA's driver, and the stand-in ROCm has the sampler."""
 
-import rocm
-from harness import OPENCL, WORKLOADS, notices, row
+import json
+import os
+import signal
+import sqlite3
+from contextlib import closing, suppress
 
-# Past the second in which a new kernel is always timed, and into the first lull.
+import rocm
+from harness import OPENCL, WORKLOADS, notices, row, wait_until
+
+# Past the second in which a new kernel is always timed, and into the first pause.
 WARM = "vadd=200 nap=1100 vadd=10000 "
 
 
-class Sparing(rocm.Case):
-    def sample(self, steps, *options, disguise=True, **more):
+class Untimed(rocm.Case):
+    def arguments(self, steps, *options, disguise=True):
         layer = f"{WORKLOADS}/libopencl-stand-in.so:" * disguise
         self.install()
-        return self.stat("--sysfs", self.machine.sysfs, "--mode", "sample", "-e", "waves", *options, "--",
-                         "sh", "-c", f'OPENCL_LAYERS={layer}$OPENCL_LAYERS exec "$@"', "sh", OPENCL, *steps.split(),
-                         env={"LD_LIBRARY_PATH": str(rocm.STANDIN / "runtime")}, **more)
+        self.environment["LD_LIBRARY_PATH"] = str(rocm.STANDIN / "runtime")
+        setting = f"LD_PRELOAD={WORKLOADS}/libsteady-clock.so OPENCL_LAYERS={layer}$OPENCL_LAYERS"
+        return ["--sysfs", self.machine.sysfs, "--mode", "sample", "-e", "waves", *options, "--",
+                "sh", "-c", f'{setting} exec "$@"', "sh", OPENCL, *steps.split()]
+
+    def sample(self, steps, *options, disguise=True):
+        return self.stat(*self.arguments(steps, *options, disguise=disguise))
 
     def assert_all_kept(self, run, name, launches):
         kernel = row(run, name, work_items=[1024, 1, 1])
@@ -45,9 +55,22 @@ class Sparing(rocm.Case):
         self.assertEqual([each["time_ns"]["sum"] for each in rows], [10200 * 10000 + 1000000] * 2)
 
     def test_each_way_to_wait_keeps_the_last_launches(self):
-        for ending in "vadd=70 _exit=0", "forget=70 transfer=64 _exit=0", "abandon=70", "forget=70 nap=1000 _exit=0":
+        for ending in "vadd=70 _exit=0", "forget=70 transfer=64 _exit=0", "abandon=70":
             with self.subTest(ending):
                 self.assert_all_kept(self.sample(WARM + ending), "vadd", 10270)
+
+    def test_a_program_that_never_waits_loses_none(self):
+        def saved():
+            for path in self.temporary.glob("*/run.gtally"):
+                with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as file:
+                    return file.execute("SELECT count(*) FROM launches").fetchone()[0]
+
+        process = self.start("stat", "-o", "run.json", *self.arguments(WARM + "forget=70 hang"))
+        pid = int(process.stdout.readline().split()[1])
+        wait_until(lambda: saved() == 10270)
+        os.kill(pid, signal.SIGKILL)
+        process.communicate()
+        self.assert_all_kept(json.loads((self.folder / "run.json").read_text()), "vadd", 10270)
 
     def test_threads(self):
         self.assert_all_kept(self.sample("nothing=200 nap=1100 threads=8000"), "nothing", 32200)

@@ -3,7 +3,6 @@
 import json
 import math
 import subprocess
-import time
 
 from harness import BUILD, WORKLOADS, Case, needs_gpu, notices, row
 
@@ -24,10 +23,10 @@ class Sampling(Case):
             self.assert_known(kernel, "dram_read_bytes", 16 * math.prod(kernel["work_items"]))
 
     def in_background(self, *command):
-        other = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-        self.addCleanup(other.wait)
+        other = subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True)
+        self.addCleanup(other.communicate)
         self.addCleanup(other.kill)
-        time.sleep(1)
+        self.assertEqual(other.stderr.readline(), "launching\n")
 
     def test_kernels_inside_a_graph_and_the_graph_itself(self):
         run = self.stat("--mode", "sample", "--", KNOWN, 3000, "graph")

@@ -4,14 +4,22 @@ import os
 import re
 import subprocess
 
-from harness import GPUTALLY, OPENCL, SOURCE, Case
+from harness import BUILD, GPUTALLY, OPENCL, SOURCE, Case
 
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
 COMMAND = re.compile(r"^(?:\$ |  |    )?((?:mpirun -n \d+ )?gputally [a-z0-9]+(?: .*)?)$")
-# A command may stop for want of a GPU, or of the reader's own file or run, and for nothing else.
-WANTS_THE_READER = re.compile(r"No such file|has no (run|note|entry|tag)|no (GPU|device)|there is no (device|note|run)|"
+# A command may stop for want of a GPU, or of the reader's own run, and for nothing else.
+WANTS_THE_READER = re.compile(r"has no (run|note|entry|tag)|no (GPU|device)|there is no (device|note|run)|"
+                              r"OpenCL gives times, and no hardware counters|"
                               r"nothing to (watch|calibrate)|CUPTI, which was not found|has no sim back end",
                               re.IGNORECASE)
+# These give status 1 for an answer of no.
+JUDGES = re.compile(r"gputally (doctor|calibrate|diff .*--fail-on)")
+
+
+def lacks_a_named_file(command, errors):
+    found = re.search(r"(?:cannot \w+ )?([^\s:]+): No such file", errors)
+    return bool(found) and found[1] in command.replace("=", " ").split()
 
 
 def commands_in(text):
@@ -32,8 +40,9 @@ class Manual(Case):
             script(name, f"exec {OPENCL} vadd=3 items=256 scale=2")
         script("mpirun", 'shift 2; for rank in 0 1; do PMI_RANK=$rank "$@" || exit; done')
         self.environment["PATH"] = f"{self.folder}:{GPUTALLY.parent}:{os.environ['PATH']}"
-        for _ in range(2):
-            self.gputally("stat", "-o", "run.gtally", "--", "./app")
+        (self.folder / "build").symlink_to(BUILD)
+        for branch in "main", "fix":
+            self.gputally("stat", "--tag", f"branch={branch}", "-o", "run.gtally", "--", "./app")
 
     def test_commands_run(self):
         self.set_up_reader()
@@ -47,7 +56,9 @@ class Manual(Case):
             done = subprocess.run([*limit, "bash", "-c", command.partition(" | ")[0]], cwd=self.folder,
                                   env=self.environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
             with self.subTest(command):
-                self.assertTrue(done.returncode in (0, 1) or WANTS_THE_READER.search(done.stderr),
+                excused = WANTS_THE_READER.search(done.stderr) or lacks_a_named_file(command, done.stderr)
+                self.assertTrue(done.returncode == 0 or (done.returncode == 1 and JUDGES.search(command))
+                                or (done.returncode in (2, 125) and excused),
                                 f"{done.returncode}: {done.stderr}")
 
     def test_links_lead_somewhere_and_the_readme_names_every_page(self):

@@ -9,14 +9,12 @@ import rocm
 
 class HardwareCheck(rocm.Case):
     def test_it_judges_each_gpu_and_writes_a_report(self):
-        machine = self.install()
+        machine = self.install(faults="live-level")
         report = self.folder / "report.txt"
         done = subprocess.run([sys.executable, harness.SOURCE / "tests/hardware/check.py", harness.GPUTALLY, report,
                                "--sysfs", machine.sysfs, "--program", rocm.SCRIPT], capture_output=True, text=True,
                               env={**self.environment, "LD_LIBRARY_PATH": str(rocm.STANDIN / "runtime")})
-        verdicts = [line for line in report.read_text().split("\n\n")[0].splitlines() if "samples" not in line]
-        # The stand-in's sysfs is plain files, whose level does not follow the ioctl.
-        self.assertEqual([line for line in verdicts if not line.startswith("pass")],
-                         ["FAIL  GPU 0 gives the clocks back: the level was auto, and auto after SIGKILL"], done)
-        self.assertEqual((done.returncode, len(verdicts)), (1, 9))
+        verdicts = report.read_text().split("\n\n")[0].splitlines()
+        self.assertEqual([line for line in verdicts if not line.startswith("pass")], [], done)
+        self.assertEqual((done.returncode, len(verdicts)), (0, 10))
         self.assertIn("doctor", report.read_text())

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -47,4 +48,38 @@ int ioctl(int descriptor, unsigned long request, ...)
 		return (int)syscall(SYS_ioctl, descriptor, request, argument);
 	errno = serve(descriptor, argument);
 	return errno ? -1 : 0;
+}
+
+/* With the fault "live-level", the level in sysfs follows the lock, as the driver's does. */
+static void refresh_level(const char *path)
+{
+	const char *faults = getenv("STANDIN_FAULTS"), *node = strstr(path, "/renderD");
+	struct flock lock = {.l_type = F_WRLCK};
+	char device[4096];
+
+	if (!faults || !strstr(faults, "live-level") || !node || !strstr(node, "performance_level"))
+		return;
+	snprintf(device, sizeof(device), "%s/dev/dri%.11s", getenv("STANDIN_ROOT"), node);
+
+	int locked = openat(AT_FDCWD, device, O_WRONLY),
+	    level = openat(AT_FDCWD, path, O_WRONLY | O_TRUNC);
+
+	fcntl(locked, F_OFD_GETLK, &lock);
+	dprintf(level, "%s\n", lock.l_type == F_UNLCK ? "auto" : "profile_standard");
+	close(level);
+	close(locked);
+}
+
+/* As Python opens files. NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int open64(const char *path, int flags, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, flags);
+
+	mode_t mode = flags & (O_CREAT | O_TMPFILE) ? va_arg(arguments, mode_t) : 0;
+
+	va_end(arguments);
+	refresh_level(path);
+	return openat(AT_FDCWD, path, flags, mode);
 }

@@ -72,6 +72,50 @@ static void graphs(char **words)
 	}
 }
 
+static struct gt_collect_shape *shape_on_chip(char **words)
+{
+	const struct gt_device_description chip = {.key = words[0],
+						   .vendor = "amd",
+						   .name = words[0],
+						   .arch = "gfx90a",
+						   .chip = "gfx90a"};
+	const uint64_t items[] = {(uint64_t)NUMBER(2), 1, 1}, group[] = {256, 1, 1};
+
+	return gt_collect_shape(gt_collect_device(&chip), GT_KERNEL, words[1], items, group);
+}
+
+/* DEVICE NAME ITEMS START END COUNTER=VALUE,...: on an MI200, and counted if it has values. */
+static void counted(char **words)
+{
+	struct gt_collect_shape *shape = shape_on_chip(words);
+	struct gt_collect_reading readings[MOST_WORDS];
+	double values[MOST_WORDS];
+	struct gt_record_launch launch = {.shape = shape->id,
+					  .sequence = sequence++,
+					  .start_ns = NUMBER(3),
+					  .duration_ns = NUMBER(4) - NUMBER(3),
+					  .range = gt_label_id(gt_range_current())};
+
+	for (char *rest = words[5]; rest && *rest && launch.reading_count < MOST_WORDS;) {
+		uint32_t i = launch.reading_count++;
+
+		readings[i] = (struct gt_collect_reading){
+			gt_collect_counter(shape->device, strsep(&rest, "="), NULL), 1, &values[i]};
+		values[i] = strtod(strsep(&rest, ","), NULL);
+		launch.flags = GT_LAUNCH_SERIALISED;
+	}
+	gt_collect_launch(&launch, readings);
+}
+
+/* DEVICE NAME ITEMS METRIC STATE WHY. With no name it is on the whole device. */
+static void caveat(char **words)
+{
+	const struct gt_collect_shape *shape = shape_on_chip(words);
+
+	gt_collect_caveat(shape->device, *words[1] ? shape : NULL, *words[3] ? words[3] : NULL,
+			  (enum gt_state)NUMBER(4), words[5]);
+}
+
 /* NAME DEVICE QUEUE START END CALL BYTES */
 static void copy(char **words)
 {
@@ -136,6 +180,12 @@ static void end(char **words)
 	gt_range_end((uint64_t)NUMBER(0));
 }
 
+static void say(char **words)
+{
+	puts(words[0]);
+	fflush(stdout);
+}
+
 /* These three take milliseconds. */
 static void compute(char **words)
 {
@@ -162,10 +212,12 @@ static const struct {
 	const char *word;
 	void (*run)(char **words);
 } actions[] = {
-	{"launch", launch},   {"copy", copy}, {"span", span},         {"submit", submit},
-	{"push", push},       {"pop", pop},   {"start", start},       {"end", end},
-	{"compute", compute}, {"nap", nap},   {"await", await_event}, {"thread", submit_on_thread},
-	{"graphs", graphs},
+	{"launch", launch}, {"copy", copy},         {"span", span},
+	{"submit", submit}, {"push", push},         {"pop", pop},
+	{"start", start},   {"end", end},           {"compute", compute},
+	{"nap", nap},       {"await", await_event}, {"thread", submit_on_thread},
+	{"graphs", graphs}, {"counted", counted},   {"caveat", caveat},
+	{"say", say},
 };
 
 int main(void)

@@ -79,6 +79,9 @@ int main(int count, char **arguments)
 		check(cudaGraphInstantiateWithFlags(&graph, captured, 0));
 	}
 
+	/* For a test that runs this beside another program. */
+	fputs("launching\n", stderr);
+
 	auto start = std::chrono::steady_clock::now();
 
 	for (long i = 0; i < rounds; i++)

@@ -163,7 +163,7 @@ int64_t gt_pending_take_sequence(void)
 void gt_pending_add(const struct gt_queued_command *command)
 {
 	static struct gt_flushable flushable = {.harvest = harvest_in_background};
-	static bool is_tended;
+	static bool is_flushed;
 	struct gt_pending *pending = malloc(sizeof(*pending));
 	struct gt_queue *queue = command->queue;
 
@@ -191,7 +191,7 @@ void gt_pending_add(const struct gt_queued_command *command)
 		LL_PREPEND2(used_queues, queue, next_used);
 	queue->is_used = true;
 	pthread_mutex_unlock(&lock);
-	if (!__atomic_exchange_n(&is_tended, true, __ATOMIC_RELAXED))
+	if (!__atomic_exchange_n(&is_flushed, true, __ATOMIC_RELAXED))
 		gt_flush_thread_add(&flushable);
 }
 

@@ -1,0 +1,58 @@
+/*
+ * A stand-in for an H100's driver and CUPTI, built against their real headers. Kernels take no
+ * time, and report the time that they were given. It models these facts, which were measured:
+ *
+ *  - tracing of concurrent kernels adds instructions, and gives counted launches records too
+ *  - automatic ranges around a graph give NaN, as does a second configuration of one profiler
+ *  - a graph's kernels share the correlation id of its launch
+ *
+ * What would break or hang a real program ends this one with status 97. STANDIN_CUPTI names a way
+ * to misbehave: no-permission, busy, subscribed, late, dropping or extra-range.
+ */
+#ifndef STANDIN_H
+#define STANDIN_H
+
+#include <cuda.h>
+#include <cupti.h>
+#include <stdbool.h>
+
+#define STANDIN_GPUS 2
+#define STANDIN_REGISTERS 24
+
+/* Each work item reads 8 bytes and writes 4, and each warp runs 20 instructions. */
+struct CUfunc_st {
+	const char *name;
+	uint64_t ns;
+	bool waits_for_peer; /* until standin_release() */
+	bool hangs;
+};
+
+struct CUctx_st {
+	uint32_t device;
+};
+
+void standin_release(void);
+
+/* The rest is between the stand-in's own files. */
+
+struct standin_launch {
+	const struct CUfunc_st *function;
+	uint32_t grid, block, device, stream, correlation, graph;
+};
+
+bool standin_misbehaves(const char *way);
+_Noreturn void standin_violation(const char *what);
+bool standin_is_capturing(void);
+
+/* Runs `body` between the subscriber's two callbacks. */
+CUresult standin_call(CUpti_CallbackId id, CUcontext context, const char *symbol,
+		      const void *parameters,
+		      CUresult (*body)(const void *parameters, uint32_t correlation));
+void standin_context_ends(CUcontext context);
+
+void standin_trace(const struct standin_launch *launch);
+void standin_trace_copy(uint32_t device, size_t bytes, uint32_t correlation);
+bool standin_traces_concurrently(void);
+void standin_count(const struct standin_launch *launch);
+
+#endif
