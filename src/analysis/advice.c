@@ -5,18 +5,15 @@
 
 #define DATA_FILE "advice.yaml"
 
-int gt_advice_prepare(struct gt_view *view)
+void gt_advice_prepare(struct gt_view *view)
 {
-	struct gt_yaml data;
-
 	if (view->unlisted.count || (view->by != GT_BY_SHAPE && view->by != GT_BY_KERNEL))
-		return 0;
-	if (gt_yaml_parse_data(&data, DATA_FILE))
-		return -1;
+		return;
+
+	GT_AUTO_YAML struct gt_yaml data = gt_yaml_of_data(DATA_FILE);
+
 	GT_EACH(metric, gt_yaml_child(&data, "metrics")->children)
 		gt_strings_add(&view->unlisted, metric->text);
-	gt_yaml_free(&data);
-	return 0;
 }
 
 static bool find_row_fact(const struct gt_row *row, const char *name, struct gt_bounds *found)
@@ -75,13 +72,13 @@ static bool find_in_row(const void *context, const char *name, struct gt_bounds 
 
 struct gt_advisor *gt_advisor_open(const struct gt_summary *summary)
 {
+	if (!summary->view->unlisted.count)
+		return NULL;
+
 	struct gt_advisor *advisor = gt_alloc(1, sizeof(*advisor));
 
-	if (!summary->view->unlisted.count || gt_yaml_parse_data(&advisor->data, DATA_FILE) ||
-	    gt_facts_init(&advisor->facts)) {
-		gt_advisor_close(advisor);
-		return NULL;
-	}
+	advisor->data = gt_yaml_of_data(DATA_FILE);
+	gt_facts_init(&advisor->facts);
 	advisor->summary = summary;
 	advisor->facts.more = &advisor->data;
 	advisor->evaluator = (struct gt_evaluator){

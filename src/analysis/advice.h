@@ -32,7 +32,7 @@ struct gt_advisor {
 };
 
 /* Makes a view carry the metrics that the rules read, unless its rows are not kernels. */
-int gt_advice_prepare(struct gt_view *view);
+void gt_advice_prepare(struct gt_view *view);
 
 /* NULL when the summary's view was not prepared. */
 struct gt_advisor *gt_advisor_open(const struct gt_summary *summary);

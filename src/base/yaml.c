@@ -108,11 +108,16 @@ int gt_yaml_parse(struct gt_yaml *root, const char *text, size_t length, const c
 	return failed;
 }
 
-int gt_yaml_parse_data(struct gt_yaml *root, const char *path)
+struct gt_yaml gt_yaml_of_data(const char *path)
 {
 	const struct gt_data_file *file = gt_data_find(path);
+	struct gt_yaml root;
 
-	return gt_yaml_parse(root, file->text, (size_t)(file->end - file->text), path);
+	if (gt_yaml_parse(&root, file->text, (size_t)(file->end - file->text), path)) {
+		gt_say("this build is broken: data/%s", gt_error());
+		exit(GT_EXIT_OURS);
+	}
+	return root;
 }
 
 void gt_yaml_free(struct gt_yaml *node)

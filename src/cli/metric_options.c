@@ -10,8 +10,7 @@
 
 #define DEFINE_HELP                                                                                \
 	"your own metrics: a YAML file of them, or one as NAME=FORMULA; without -e they are "      \
-	"shown "                                                                                   \
-	"too"
+	"shown too"
 
 int gt_read_definitions(void *field, const char *path)
 {

@@ -101,9 +101,8 @@ static void repeat_warnings(const struct gt_presentation *presentation, const st
 
 int gt_present(struct gt_presentation *presentation, struct gt_runfile *file)
 {
-	if (gt_limit_or(presentation->advice, GT_ALL_ROWS) &&
-	    gt_advice_prepare(&presentation->view))
-		return -1;
+	if (gt_limit_or(presentation->advice, GT_ALL_ROWS))
+		gt_advice_prepare(&presentation->view);
 
 	struct gt_summary *summary = gt_summary_open(file, &presentation->view);
 	int result = summary ? write_report(presentation, summary) : -1;

@@ -33,7 +33,6 @@ static int read_ranks(void *field, const char *text)
 
 int gt_read_clocks(void *field, const char *text)
 {
-
 	int position = gt_choose_word(gt_clock_policy_names, GT_CLOCK_POLICY_COUNT, text);
 
 	if (position >= 0)

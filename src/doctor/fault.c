@@ -13,7 +13,8 @@
 #define KNOWN_KERNEL_STALL_NS (5 * GT_NS_PER_S)
 #define SWITCH "GPUTALLY_KNOWN_KERNEL"
 
-bool gt_run_has_broken_down(const struct gt_run *run)
+/* It crashed, stalled or ran out of time. */
+static bool run_has_broken_down(const struct gt_run *run)
 {
 	return gt_run_has_crashed(run) || run->ending == GT_ENDED_STALL ||
 	       run->ending == GT_ENDED_TIMEOUT;
@@ -112,7 +113,7 @@ static const char *known_kernel_result(const struct gt_trial *trial)
 {
 	const struct gt_run *known = trial->file ? &trial->file->run : NULL;
 
-	if (known && gt_run_has_broken_down(known))
+	if (known && run_has_broken_down(known))
 		return "fails";
 	return known && !gt_run_exit_status(known) && known->kernels.count ? "runs" : NULL;
 }
@@ -168,7 +169,7 @@ static bool was_only_cut_short(const struct gt_session *session, const char *pla
 
 void gt_session_diagnose(struct gt_session *session)
 {
-	if (!gt_run_has_broken_down(&session->recorder.run))
+	if (!run_has_broken_down(&session->recorder.run))
 		return;
 	gt_session_locate(session);
 

@@ -5,8 +5,6 @@
 #include "doctor/trial.h"
 #include "record/session.h"
 
-/* It crashed, stalled or ran out of time. */
-bool gt_run_has_broken_down(const struct gt_run *run);
 /* How a trial ended, where, and with which words. The caller frees it. */
 char *gt_trial_ending(const struct gt_trial *trial);
 

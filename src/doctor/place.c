@@ -78,7 +78,7 @@ void gt_session_locate(struct gt_session *session)
 
 	if (!session->stacks.count)
 		return;
-	gt_yaml_parse_data(&data, "known/devices.yaml");
+	data = gt_yaml_of_data("known/devices.yaml");
 	GT_EACH(stack, session->stacks) {
 		struct reading reading = read_stack(gt_yaml_child(&data, "libraries"), *stack);
 		bool is_better = weight_of(&reading) > weight_of(&best);

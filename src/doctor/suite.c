@@ -54,10 +54,8 @@ static void size_kernel(const struct gt_suite *suite, struct gt_known *kernel)
 int gt_suite_init(struct gt_suite *suite, const struct gt_device *device,
 		  const struct gt_source *source)
 {
-	*suite = (struct gt_suite){0};
-	if (gt_facts_init(&suite->facts) ||
-	    gt_yaml_parse_data(&suite->answers, "known/answers.yaml"))
-		return -1;
+	*suite = (struct gt_suite){.answers = gt_yaml_of_data("known/answers.yaml")};
+	gt_facts_init(&suite->facts);
 	gt_facts_choose(&suite->facts, device, source);
 	suite->facts.more = &suite->answers;
 	GT_EACH(data, gt_yaml_child(&suite->answers, "kernels")->children) {

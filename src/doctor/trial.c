@@ -33,7 +33,6 @@ static void redirect(const struct gt_trial *trial)
 
 _Noreturn static void perform(const struct gt_trial *trial, struct gt_request request)
 {
-
 	if (trial->mask)
 		sigprocmask(SIG_SETMASK, trial->mask, NULL);
 	redirect(trial);

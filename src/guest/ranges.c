@@ -210,7 +210,8 @@ void gt_range_mark(const char *name)
 	gt_trace_span(GT_SPAN_MARK, gt_trace_label(NULL, name), gt_trace_thread(), now, now, 0);
 }
 
-__attribute__((destructor)) void gt_ranges_close(void)
+/* Ends the ranges of this thread and of the process, which is about to exit. */
+__attribute__((destructor)) static void ranges_close(void)
 {
 	if (!gt_trace_is_on())
 		return;

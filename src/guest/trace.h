@@ -93,7 +93,5 @@ uint32_t gt_range_budget(void);
 void gt_trace_start_early(void);
 /* Writes what was held. Call it once attached. */
 void gt_trace_catch_up(void);
-/* Ends the ranges of this thread and of the process, which is about to exit. */
-void gt_ranges_close(void);
 
 #endif

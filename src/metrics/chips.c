@@ -15,7 +15,7 @@ static struct names names_open(void)
 {
 	struct names names;
 
-	gt_yaml_parse_data(&names.root, "chip-names.yaml");
+	names.root = gt_yaml_of_data("chip-names.yaml");
 	names.vendors = gt_yaml_child(&names.root, "vendors");
 	names.ignored = gt_yaml_child(&names.root, "ignored");
 	return names;

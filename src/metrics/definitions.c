@@ -116,29 +116,23 @@ static bool covers(const struct gt_yaml *section, const char *chip)
 
 static int load_chip_file(struct gt_catalog *catalog, const struct gt_data_file *file)
 {
-	struct gt_yaml root;
+	GT_AUTO_YAML struct gt_yaml root = gt_yaml_of_data(file->path);
 
-	if (gt_yaml_parse_data(&root, file->path))
-		return -1;
 	GT_EACH(section, gt_yaml_child(&root, "sections")->children) {
 		if (!covers(section, catalog->chip))
 			continue;
 		take(&catalog->vendor, &root, "vendor");
 		load_section(catalog, section, file->path);
 	}
-	gt_yaml_free(&root);
 	return 0;
 }
 
 static int load(struct gt_catalog *catalog)
 {
-	struct gt_yaml root;
+	GT_AUTO_YAML struct gt_yaml root = gt_yaml_of_data(PORTABLE_FILE);
 
-	if (gt_yaml_parse_data(&root, PORTABLE_FILE))
-		return -1;
 	define_all(catalog, gt_yaml_child(&root, "launch"), GT_METRIC_LAUNCH, PORTABLE_FILE);
 	define_all(catalog, gt_yaml_child(&root, "metrics"), GT_METRIC_PORTABLE, PORTABLE_FILE);
-	gt_yaml_free(&root);
 	for (const struct gt_data_file *file = gt_data_files; catalog->chip && file->path; file++)
 		if (fnmatch("chips/*.yaml", file->path, 0) == 0 && load_chip_file(catalog, file))
 			return -1;
@@ -148,10 +142,8 @@ static int load(struct gt_catalog *catalog)
 
 int gt_groups_expand(const struct gt_strings *names, struct gt_strings *metrics)
 {
-	struct gt_yaml root;
+	GT_AUTO_YAML struct gt_yaml root = gt_yaml_of_data(PORTABLE_FILE);
 
-	if (gt_yaml_parse_data(&root, PORTABLE_FILE))
-		return -1;
 	GT_EACH(name, *names) {
 		const struct gt_yaml *group = gt_yaml_child(gt_yaml_child(&root, "groups"), *name);
 
@@ -162,20 +154,15 @@ int gt_groups_expand(const struct gt_strings *names, struct gt_strings *metrics)
 		GT_EACH(member, group->children)
 			gt_strings_intern(metrics, member->text);
 	}
-	gt_yaml_free(&root);
 	return 0;
 }
 
-int gt_groups_list(struct gt_strings *groups)
+void gt_groups_list(struct gt_strings *groups)
 {
-	struct gt_yaml root;
+	GT_AUTO_YAML struct gt_yaml root = gt_yaml_of_data(PORTABLE_FILE);
 
-	if (gt_yaml_parse_data(&root, PORTABLE_FILE))
-		return -1;
 	GT_EACH(group, gt_yaml_child(&root, "groups")->children)
 		gt_strings_add(groups, group->key);
-	gt_yaml_free(&root);
-	return 0;
 }
 
 struct gt_catalog *gt_catalog_open(const char *chip)

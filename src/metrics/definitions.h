@@ -13,6 +13,6 @@ struct gt_catalog *gt_catalog_open(const char *chip);
 
 /* Adds the names that are not there yet to `metrics`, with groups and NAME[0-31] spelt out. */
 int gt_groups_expand(const struct gt_strings *names, struct gt_strings *metrics);
-int gt_groups_list(struct gt_strings *groups);
+void gt_groups_list(struct gt_strings *groups);
 
 #endif

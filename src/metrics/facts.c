@@ -9,10 +9,9 @@
 
 static const struct gt_bounds unknown = {.high = INFINITY};
 
-int gt_facts_init(struct gt_facts *facts)
+void gt_facts_init(struct gt_facts *facts)
 {
-	*facts = (struct gt_facts){0};
-	return gt_yaml_parse_data(&facts->data, "known/devices.yaml");
+	*facts = (struct gt_facts){.data = gt_yaml_of_data("known/devices.yaml")};
 }
 
 void gt_facts_choose(struct gt_facts *facts, const struct gt_device *device,

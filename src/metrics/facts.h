@@ -26,7 +26,7 @@ struct gt_facts {
 };
 
 /* Release them also after a failure. */
-int gt_facts_init(struct gt_facts *facts);
+void gt_facts_init(struct gt_facts *facts);
 /* The device and source must outlive their use. */
 void gt_facts_choose(struct gt_facts *facts, const struct gt_device *device,
 		     const struct gt_source *source);

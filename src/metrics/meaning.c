@@ -13,13 +13,10 @@ struct capture {
 	size_t length;
 };
 
-int gt_meanings_open(struct gt_meanings *meanings)
+struct gt_meanings gt_meanings_open(void)
 {
-	*meanings = (struct gt_meanings){0};
-	return gt_yaml_parse_data(&meanings->patterns, "meanings.yaml") ||
-			       gt_yaml_parse_data(&meanings->glossary, "glossary.yaml")
-		       ? -1
-		       : 0;
+	return (struct gt_meanings){.patterns = gt_yaml_of_data("meanings.yaml"),
+				    .glossary = gt_yaml_of_data("glossary.yaml")};
 }
 
 void gt_meanings_close(struct gt_meanings *meanings)

@@ -17,7 +17,7 @@ struct gt_term {
 	const char *counterpart; /* the other vendor's term, or NULL */
 };
 
-int gt_meanings_open(struct gt_meanings *meanings);
+struct gt_meanings gt_meanings_open(void);
 void gt_meanings_close(struct gt_meanings *meanings);
 
 /* Gives the metric a description if it has none and its name follows a pattern. */

@@ -6,32 +6,30 @@
 /* The rows of a larger file are checked as they are read, so that opening it stays quick. */
 #define LARGEST_SCANNED ((off_t)8 << 20)
 
-#define STRAY(column, table) "(" column " NOT IN (SELECT id FROM " table "))"
+#define STRAY(column, table) "(" #column " NOT IN (SELECT id FROM " #table "))"
+#define OR " OR "
 
 /* A table must be there if its `partner` is, and no row of it may meet `fault`. */
+/* clang-format off */
 static const struct {
 	const char *table, *partner, *fault;
 } rules[] = {
-	{"launches", "run",
-	 STRAY("kernel", "kernels") " OR " STRAY(
-		 "process", "processes") " OR range < 0 OR range >= (SELECT count(*) FROM lists "
-					 "WHERE list = 'ranges')"},
-	{"digest", "digest", STRAY("launch", "launches")},
+	{"launches", "run", STRAY(kernel, kernels) OR STRAY(process, processes) OR "range < 0" OR
+		"range >= (SELECT count(*) FROM lists WHERE list = 'ranges')"},
+	{"digest", "digest", STRAY(launch, launches)},
 	{"estimates", "samples",
-	 "(kernel NOT NULL AND " STRAY("kernel", "kernels") ") OR " STRAY("counter", "counters")},
-	{"samples", "estimates", STRAY("counter", "counters")},
+		"(kernel NOT NULL AND " STRAY(kernel, kernels) ")" OR STRAY(counter, counters)},
+	{"samples", "estimates", STRAY(counter, counters)},
 	{"trace_names", "trace_spans", "text IS NULL"},
 	{"trace_threads", "trace_names", "pid IS NULL"},
-	{"trace_links", "trace_names",
-	 STRAY("process", "processes") " OR " STRAY("kernel", "kernels")},
-	{"trace_spans", "trace_names",
-	 STRAY("name", "trace_names") " OR " STRAY(
-		 "process", "processes") " OR (source NOT NULL AND " STRAY("source",
-									   "sources") ")"},
+	{"trace_links", "trace_names", STRAY(process, processes) OR STRAY(kernel, kernels)},
+	{"trace_spans", "trace_names", STRAY(name, trace_names) OR STRAY(process, processes) OR
+		"(source NOT NULL AND " STRAY(source, sources) ")"},
 	{"trace_frames", "trace_names",
-	 STRAY("function", "trace_names") " OR " STRAY("module", "trace_names") " OR caller >= id"},
-	{"trace_stacks", "trace_names", STRAY("frame", "trace_frames")},
+		STRAY(function, trace_names) OR STRAY(module, trace_names) OR "caller >= id"},
+	{"trace_stacks", "trace_names", STRAY(frame, trace_frames)},
 };
+/* clang-format on */
 
 int gt_check_integrity(sqlite3 *database, int descriptor)
 {

@@ -33,12 +33,10 @@ struct gt_process {
 };
 
 /* Facts of a source. The judge and the recorder go by these, and know no back end. */
-#define GT_SOURCE_RUNS_ON "runs_on" /* back ends that see the same launches, by blanks */
-#define GT_SOURCE_WHOLE_DEVICE                                                                     \
-	"whole_device"                 /* its counters see, and are set by, every process          \
-					*/
-#define GT_SOURCE_GATED "clocks_gated" /* the clock state, if counters may read 0 in it */
-#define GT_SOURCE_FAILED "failed "     /* and a name: the calibration that it failed */
+#define GT_SOURCE_RUNS_ON "runs_on"           /* back ends that see the same launches, by blanks */
+#define GT_SOURCE_WHOLE_DEVICE "whole_device" /* every process sets and feeds its counters */
+#define GT_SOURCE_GATED "clocks_gated"        /* the clock state, if counters may read 0 in it */
+#define GT_SOURCE_FAILED "failed "            /* and a name: the calibration that it failed */
 
 /* Resources are GT_UNKNOWN where they are not known. */
 struct gt_kernel {

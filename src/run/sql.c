@@ -1,6 +1,5 @@
 #include "run/sql.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 #include "base/text.h"

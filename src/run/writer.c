@@ -143,7 +143,8 @@ void gt_writer_let_change(struct gt_writer *writer)
 					  gt_digest_abandon(&writer->digest, writer->database));
 }
 
-void gt_writer_save(struct gt_writer *writer)
+/* Puts the waiting launches and the model into their tables, and commits nothing. */
+static void writer_save(struct gt_writer *writer)
 {
 	if (gt_writer_goes_on(writer, false))
 		gt_writer_goes_on(writer, gt_launch_rows_flush(writer->rows) ||
@@ -172,7 +173,7 @@ static int time_graphs(struct gt_writer *writer)
 
 void gt_writer_checkpoint(struct gt_writer *writer)
 {
-	gt_writer_save(writer);
+	writer_save(writer);
 	if (gt_writer_goes_on(writer, false))
 		gt_writer_goes_on(
 			writer, time_graphs(writer) ||

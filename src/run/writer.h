@@ -58,8 +58,6 @@ bool gt_writer_goes_on(struct gt_writer *writer, bool failed);
 void gt_write_row(struct gt_writer *writer, const char *text, const char *types, ...);
 /* Before launches are changed through the database. */
 void gt_writer_let_change(struct gt_writer *writer);
-/* Puts the waiting launches and the model into their tables, and commits nothing. */
-void gt_writer_save(struct gt_writer *writer);
 
 /* Lets the judge reach the few counted launches of a long run. */
 #define GT_INDEX_COUNTED                                                                           \

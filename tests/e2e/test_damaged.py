@@ -9,7 +9,7 @@ import rocm
 from harness import SOURCE
 
 FAR = 4_000_000_000
-FORMATS = "table csv json html perfetto chrome rocprof rocprofv3 gtally".split()
+FORMATS = ["table", "csv", "json", "html", "perfetto", "chrome", "rocprof", "rocprofv3", "gtally"]
 COMMANDS = [["report", "bad.gtally", "-o", "out", "-f", name] for name in FORMATS] + [
     ["report", "bad.gtally", "--by", "launch"],
     ["report", "good.gtally", "bad.gtally"],
@@ -21,7 +21,8 @@ REFERENCES = {"launches": "kernel process range", "kernels": "source", "counters
               "caveats": "source kernel"}
 DAMAGES = [f"UPDATE {table} SET {column} = {value}" for table, columns in REFERENCES.items()
            for column in columns.split() for value in (FAR, -2)]
-DAMAGES += [f"DROP TABLE {table}" for table in [*REFERENCES, "run", "lists", "pairs", "devices", "processes", "notices"]]
+DAMAGES += [f"DROP TABLE {table}"
+            for table in [*REFERENCES, "run", "lists", "pairs", "devices", "processes", "notices"]]
 DAMAGES += ["DELETE FROM kernels", "DELETE FROM processes", "DELETE FROM counters", "UPDATE kernels SET id = id + 7"]
 
 
@@ -32,7 +33,7 @@ class Damaged(rocm.Case):
 
     def record(self):
         self.gputally("stat", "--sysfs", self.install("gfx90a").sysfs, "-e", "waves", "-o", self.good, "--",
-                      rocm.SCRIPT, *"push=step times=12 run=add pop times=1 run=ncclKernel".split())
+                      rocm.SCRIPT, "push=step", "times=12", "run=add", "pop", "times=1", "run=ncclKernel")
 
     def assert_refused(self, commands):
         for command in commands:

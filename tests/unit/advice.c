@@ -44,8 +44,8 @@ TEST(a_condition_is_decided_only_if_no_missing_value_could_change_it)
 	struct gt_yaml data;
 	const struct gt_device device = {0};
 
-	assert_int_equal(
-		gt_yaml_parse(&data, rules, strlen(rules), "test") || gt_facts_init(&facts), 0);
+	assert_int_equal(gt_yaml_parse(&data, rules, strlen(rules), "test"), 0);
+	gt_facts_init(&facts);
 	gt_facts_choose(&facts, &device, &(struct gt_source){.chip = "gfx942"});
 	facts.more = &data;
 	for (size_t i = 0; i < GT_COUNT(cases); i++) {
@@ -106,14 +106,14 @@ TEST(every_name_in_the_rules_is_defined)
 		"threads_per_compute_unit registers_per_compute_unit simd_per_cu "
 		"shared_bytes_per_compute_unit wave_front_size max_engine_clk_fcompute",
 		" ");
-	assert_int_equal(gt_yaml_parse_data(&data, "advice.yaml"), 0);
+	data = gt_yaml_of_data("advice.yaml");
 	assert_true(gt_yaml_child(&data, "metrics")->children.count <= 64);
 	GT_EACH(metric, gt_yaml_child(&data, "metrics")->children)
 		gt_strings_add(&names, metric->text);
 	GT_EACH(section, gt_yaml_child(&data, "sections")->children)
 		GT_EACH(quantity, gt_yaml_child(section, "facts")->children)
 			gt_strings_add(&names, quantity->key);
-	assert_int_equal(gt_yaml_parse_data(&chips, "known/devices.yaml"), 0);
+	chips = gt_yaml_of_data("known/devices.yaml");
 	GT_EACH(section, gt_yaml_child(&chips, "sections")->children)
 		GT_EACH(fact, gt_yaml_child(section, "facts")->children)
 			gt_strings_add(&names, fact->key);

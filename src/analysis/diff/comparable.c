@@ -25,11 +25,11 @@ static const struct {
 static gt_number fact_of(const struct gt_subject *subject, const char *name)
 {
 	struct gt_facts facts;
-	int failed = gt_facts_init(&facts);
 
+	gt_facts_init(&facts);
 	gt_facts_choose(&facts, subject->device, &subject->run->sources.items[subject->source]);
 
-	gt_number value = failed ? NAN : gt_fact(&facts, name);
+	gt_number value = gt_fact(&facts, name);
 
 	gt_facts_free(&facts);
 	return value;

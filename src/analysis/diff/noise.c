@@ -175,7 +175,7 @@ static double within(double t, int freedom)
 	return freedom % 2 ? (angle + sin(angle) * sum) * M_2_PI : sin(angle) * sum;
 }
 
-double gt_quantile(struct gt_quantiles *quantiles, double freedom)
+static double quantile(struct gt_quantiles *quantiles, double freedom)
 {
 	const size_t kept = GT_COUNT(quantiles->known);
 	int whole = (int)fmin(fmax(round(freedom), 1), (double)kept);
@@ -204,5 +204,5 @@ double gt_noise_margin(struct gt_quantiles *quantiles, const struct gt_uncertain
 		return NAN;
 	add_part(&difference, a->variance, a->freedom);
 	add_part(&difference, b->variance, b->freedom);
-	return gt_quantile(quantiles, difference.freedom) * sqrt(difference.variance);
+	return quantile(quantiles, difference.freedom) * sqrt(difference.variance);
 }

@@ -37,7 +37,6 @@ struct gt_quantiles {
 	double alpha, known[64];
 };
 
-double gt_quantile(struct gt_quantiles *quantiles, double freedom);
 /* The difference that noise alone exceeds with the chance `alpha`. NAN when it is not known. */
 double gt_noise_margin(struct gt_quantiles *quantiles, const struct gt_uncertain *a,
 		       const struct gt_uncertain *b);

@@ -53,8 +53,7 @@ static int open_sources(struct gt_judge *judge)
 {
 	const struct gt_run *run = judge->run;
 
-	if (gt_facts_init(&judge->facts))
-		return -1;
+	gt_facts_init(&judge->facts);
 	for (size_t i = 0; i < run->sources.count; i++) {
 		struct gt_source_evidence *evidence = &judge->sources[i];
 

@@ -161,11 +161,11 @@ static int explain(struct settings *settings)
 {
 	struct gt_chip_choice *choice = &settings->choice;
 	GT_AUTO(gt_explanation_free) struct gt_explanation explanation = {0};
-	struct gt_meanings meanings = {0};
+	struct gt_meanings meanings = gt_meanings_open();
 	bool failed = (!choice->catalogs.chips.count &&
 		       gt_catalog_set_add(&choice->catalogs, NULL, NULL)) ||
 		      gt_catalog_set_check_definitions(&choice->catalogs) ||
-		      gt_meanings_open(&meanings) || look_up(&explanation, settings, &meanings);
+		      look_up(&explanation, settings, &meanings);
 
 	if (!failed)
 		(choice->json ? put_json : put_text)(gt_output_start(&choice->output),

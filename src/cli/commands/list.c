@@ -269,13 +269,12 @@ static int list_chips(struct gt_chip_choice *choice)
 static int list(struct settings *settings)
 {
 	struct gt_chip_choice *choice = &settings->choice;
-	struct listing listing = {.settings = settings};
+	struct listing listing = {.settings = settings, .meanings = gt_meanings_open()};
 
 	if (!choice->catalogs.chips.count)
 		gt_catalog_set_add_samples(&choice->catalogs);
 
-	int failed = gt_catalog_set_check_definitions(&choice->catalogs) ||
-		     gt_meanings_open(&listing.meanings);
+	int failed = gt_catalog_set_check_definitions(&choice->catalogs);
 
 	if (!failed) {
 		listing.search = gt_search_make(&listing.meanings, &settings->words);

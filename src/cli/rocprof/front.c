@@ -53,8 +53,8 @@ int gt_front_parse(const struct gt_command *command, const struct gt_refusal *re
 
 int gt_front_translations(struct gt_definitions *translations)
 {
-	struct gt_yaml root;
-	int failed = gt_yaml_parse_data(&root, TRANSLATIONS);
+	GT_AUTO_YAML struct gt_yaml root = gt_yaml_of_data(TRANSLATIONS);
+	int failed = 0;
 
 	GT_EACH(entry, root.children)
 		failed |= gt_definitions_add(
@@ -65,7 +65,7 @@ int gt_front_translations(struct gt_definitions *translations)
 						.description = (char *)gt_yaml_text(entry, "note"),
 						.chips = OTHER_CHIPS,
 						.origin = TRANSLATIONS});
-	gt_yaml_free(&root);
+
 	return failed;
 }
 

@@ -87,8 +87,8 @@ int gt_front_list(const struct gt_request *request, unsigned listing)
 					.backend = request->where.backend,
 					.sysfs = request->where.sysfs};
 	GT_AUTO(gt_definitions_free) struct gt_definitions definitions = {0};
-	struct gt_meanings meanings = {0};
-	int failed = load_definitions(&definitions, request) || gt_meanings_open(&meanings) ||
+	struct gt_meanings meanings = gt_meanings_open();
+	int failed = load_definitions(&definitions, request) ||
 		     gt_chip_choice_open(&choice, &definitions);
 
 	if (!failed && !choice.catalogs.chips.count) {

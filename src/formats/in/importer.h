@@ -1,4 +1,4 @@
-/* The foreign formats. Each is one file of formats/, NAME.c, which defines gt_importer_NAME. */
+/* The foreign formats. Each is one file of importers/, NAME.c, which defines gt_importer_NAME. */
 #ifndef GT_FORMATS_IN_IMPORTER_H
 #define GT_FORMATS_IN_IMPORTER_H
 
@@ -24,7 +24,7 @@ struct gt_importer {
 	/* Sees the lines before and between the rows of any table. Optional. */
 	void (*hear)(struct gt_sink *sink, const char *line);
 	/*
-	 * Reads the file at `sink->path`; or `sink->table`, whose header is read; or `sink->lines`
+	 * Reads the file at `sink->file.path`; or its table, whose header is read; or its lines
 	 * from the line that it knew.
 	 */
 	int (*read)(struct gt_sink *sink);
@@ -35,7 +35,7 @@ extern const struct gt_importer *const gt_importers[];
 
 /* Reads on to where a format starts. 1 with its importer, 0 at the end of the file, or -1. */
 int gt_find_importer(struct gt_sink *sink, int64_t most_lines, const struct gt_importer **found);
-/* Reads all of the file at `sink->path`, which messages call `name`. */
+/* Reads all of the file at `sink->file.path`, which messages call `name`. */
 int gt_read_file(struct gt_sink *sink, const char *name);
 /* Makes a new part the current one. */
 void gt_start_part(struct gt_sink *sink);

@@ -18,8 +18,9 @@ struct gt_json_wish {
 };
 
 /*
- * Goes through the file at `sink->path`, and keeps `sink->lines.number` at its line. `*member`
- * counts the objects in the outermost array that it has entered. A cut-off file gives a warning.
+ * Goes through the file at `sink->file.path`, and keeps `sink->file.lines.number` at its line.
+ * `*member` counts the objects in the outermost array that it has entered. A cut-off file gives a
+ * warning.
  */
 int gt_json_stream(struct gt_sink *sink, const struct gt_json_wish *wishes, void *context,
 		   int64_t *member);

@@ -1,7 +1,6 @@
 #include "formats/in/nvprof.h"
 
 #include <ctype.h>
-#include <string.h>
 
 int64_t gt_nvprof_device(struct gt_sink *sink, const char *text)
 {

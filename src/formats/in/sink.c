@@ -31,8 +31,7 @@ int gt_sink_open(struct gt_sink *sink, const struct gt_import_options *options, 
 		.file.table = {.lines = &sink->file.lines, .run = &sink->recorder.run}};
 	gt_recorder_init(&sink->recorder);
 	sink->recorder.foreign = true;
-	if (gt_yaml_parse_data(&sink->facts, "import.yaml"))
-		return -1;
+	sink->facts = gt_yaml_of_data("import.yaml");
 	return gt_recorder_start(&sink->recorder,
 				 &(struct gt_recording){.ledger = options->ledger, .bulk = large});
 }

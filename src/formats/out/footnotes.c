@@ -20,8 +20,8 @@ static const struct {
 	[GT_UNSUPPORTED] = {"n/a", "unsupported", GT_DIM},
 };
 
-void gt_footnotes_add(struct gt_footnotes *notes, enum gt_state state, const char *why,
-		      const char *subject)
+static void footnotes_add(struct gt_footnotes *notes, enum gt_state state, const char *why,
+			  const char *subject)
 {
 	struct gt_footnote *note = NULL;
 
@@ -46,7 +46,7 @@ struct gt_cell gt_value_cell(struct gt_footnotes *notes, const struct gt_value *
 
 	snprintf(cell.text, sizeof(cell.text), "%s",
 		 present ? gt_scaled(value->value, value->unit).text : sign);
-	gt_footnotes_add(notes, value->state, value->why, subject);
+	footnotes_add(notes, value->state, value->why, subject);
 	if (value->state == GT_ESTIMATED && gt_bound_is_wide(value)) {
 		cell.mark = '?';
 		cell.tint = GT_DIM;

@@ -28,8 +28,6 @@ struct gt_footnotes {
 struct gt_cell gt_value_cell(struct gt_footnotes *notes, const struct gt_value *value,
 			     const char *subject);
 struct gt_cell gt_time_cell(struct gt_footnotes *notes, const struct gt_times *times);
-void gt_footnotes_add(struct gt_footnotes *notes, enum gt_state state, const char *why,
-		      const char *subject);
 
 void gt_footnotes_put(FILE *out, const struct gt_style *style, const struct gt_footnotes *notes);
 void gt_footnotes_free(struct gt_footnotes *notes);

@@ -1,4 +1,4 @@
-/* The output formats. Each is one file of formats/, NAME.c, which defines gt_format_NAME. */
+/* The output formats. Each is one file of writers/, NAME.c, which defines gt_format_NAME. */
 #ifndef GT_FORMATS_OUT_FORMAT_H
 #define GT_FORMATS_OUT_FORMAT_H
 

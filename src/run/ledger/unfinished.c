@@ -54,9 +54,8 @@ void gt_ledger_take_back(struct gt_ledger *ledger, int64_t id, const char *path)
 void gt_ledger_give_up(struct gt_ledger *ledger, int64_t id)
 {
 	gt_sql_run(ledger->database,
-		   "UPDATE entries SET outcome = 'was interrupted, and nothing of it was kept', "
-		   "status = ?,"
-		   " host = NULL, pid = NULL, work_folder = NULL WHERE id = ? AND work_folder IS "
-		   "NOT NULL",
+		   "UPDATE entries SET outcome = 'was interrupted, and nothing of it was kept',"
+		   " status = ?, host = NULL, pid = NULL, work_folder = NULL"
+		   " WHERE id = ? AND work_folder IS NOT NULL",
 		   "ii", (int64_t)128 + SIGKILL, id);
 }

@@ -33,7 +33,7 @@ enum {
 static bool gates_counters(const char *chip)
 {
 	const struct gt_data_file *file = gt_data_find("clocks.yaml");
-	GT_AUTO(gt_yaml_free) struct gt_yaml root = {0};
+	GT_AUTO_YAML struct gt_yaml root = {0};
 	bool gates = false;
 
 	gt_yaml_parse(&root, file->text, (size_t)(file->end - file->text), file->path);

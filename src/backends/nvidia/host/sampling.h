@@ -22,7 +22,6 @@ struct gt_nvidia_sample_set {
 /* With CUPTI loaded. Release the set also after a failure. */
 CUptiResult gt_nvidia_sample_set_make(struct gt_nvidia_sample_set *set, const char *chip,
 				      const struct gt_strings *counters);
-void gt_nvidia_sample_set_free(struct gt_nvidia_sample_set *set);
 
 int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
 			    const struct gt_strings *metrics, const struct gt_machine *machine);

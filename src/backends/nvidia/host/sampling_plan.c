@@ -83,7 +83,7 @@ CUptiResult gt_nvidia_sample_set_make(struct gt_nvidia_sample_set *set, const ch
 	return result;
 }
 
-void gt_nvidia_sample_set_free(struct gt_nvidia_sample_set *set)
+static void nvidia_sample_set_free(struct gt_nvidia_sample_set *set)
 {
 	gt_nvidia_config_free(&set->config);
 	free(set->passes.items);
@@ -104,7 +104,7 @@ static int runs_needed(void *context, const struct gt_strings *counters)
 	bool fits = !gt_nvidia_sample_set_make(&set, job->catalog->chip, &all) &&
 		    set.config.pass_count <= 1;
 
-	gt_nvidia_sample_set_free(&set);
+	nvidia_sample_set_free(&set);
 	return fits ? 1 : 2;
 }
 

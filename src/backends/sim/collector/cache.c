@@ -51,7 +51,8 @@ struct gt_line *gt_cache_use(struct gt_cache *cache, uint64_t number, struct gt_
 	return set;
 }
 
-struct gt_line *gt_cache_find(const struct gt_cache *cache, uint64_t number)
+/* The line or NULL, with no change to the order. */
+static struct gt_line *cache_find(const struct gt_cache *cache, uint64_t number)
 {
 	struct gt_line *set = set_of(cache, number);
 
@@ -67,7 +68,7 @@ void gt_cache_forget(struct gt_cache *cache, uint64_t first, uint64_t last)
 
 	if (last - first < count / cache->ways) {
 		for (uint64_t number = first; number <= last; number++) {
-			struct gt_line *line = gt_cache_find(cache, number);
+			struct gt_line *line = cache_find(cache, number);
 
 			if (line)
 				line->valid = line->dirty = 0;

@@ -23,8 +23,6 @@ void gt_cache_clear(struct gt_cache *cache);
 
 /* The line, made the most recent. One that was absent has no sectors, and pushes `*evicted` out. */
 struct gt_line *gt_cache_use(struct gt_cache *cache, uint64_t number, struct gt_line *evicted);
-/* The line or NULL, with no change to the order. */
-struct gt_line *gt_cache_find(const struct gt_cache *cache, uint64_t number);
 /* Takes the sectors from the lines `first` to `last`. */
 void gt_cache_forget(struct gt_cache *cache, uint64_t first, uint64_t last);
 

@@ -16,7 +16,6 @@ struct gt_vulkan_system {
 	uint32_t device_count; /* 0 with no loader or no driver */
 };
 
-void gt_vulkan_open(struct gt_vulkan_system *system);
 /* Opens the system and finds the first device that is this chip. NULL, with the error set. */
 VkPhysicalDevice gt_vulkan_open_chip(struct gt_vulkan_system *system, const char *chip,
 				     struct gt_vulkan_identity *identity);

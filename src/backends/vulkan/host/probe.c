@@ -6,7 +6,7 @@
 #include "backends/libraries.h"
 #include "backends/vulkan/host/host.h"
 
-void gt_vulkan_open(struct gt_vulkan_system *system)
+static void vulkan_open(struct gt_vulkan_system *system)
 {
 	const VkInstanceCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
@@ -31,7 +31,7 @@ void gt_vulkan_open(struct gt_vulkan_system *system)
 VkPhysicalDevice gt_vulkan_open_chip(struct gt_vulkan_system *system, const char *chip,
 				     struct gt_vulkan_identity *identity)
 {
-	gt_vulkan_open(system);
+	vulkan_open(system);
 	for (uint32_t i = 0; i < system->device_count; i++) {
 		gt_vulkan_identify(identity, &system->api, system->devices[i]);
 		if (gt_same(identity->chip, chip))
@@ -74,7 +74,7 @@ static int list_devices(void *context, FILE *answer)
 	struct gt_vulkan_system system;
 
 	(void)context;
-	gt_vulkan_open(&system);
+	vulkan_open(&system);
 	for (int counts = 1; counts >= 0; counts--) {
 		for (uint32_t i = 0; i < system.device_count; i++) {
 			struct gt_vulkan_identity identity;

@@ -82,10 +82,8 @@ static int write_sources(struct page *page)
 {
 	const struct gt_run *run = page->summary->run;
 	struct gt_json *json = &page->json;
-	struct gt_meanings meanings;
+	struct gt_meanings meanings = gt_meanings_open();
 
-	if (gt_meanings_open(&meanings))
-		return -1;
 	gt_json_open(json, "sources", '[');
 	for (size_t i = 0; i < run->sources.count; i++) {
 		const struct gt_device *device = &run->devices.items[run->sources.items[i].device];
@@ -258,7 +256,8 @@ static int widen_view(struct gt_view *wide, size_t *asked_count, const struct gt
 	*asked_count = wide->metrics.count;
 	if (gt_groups_expand(&(struct gt_strings){groups, GT_COUNT(groups), 0}, &wide->metrics))
 		return -1;
-	return gt_advice_prepare(wide);
+	gt_advice_prepare(wide);
+	return 0;
 }
 
 int gt_html_write(FILE *out, struct gt_runfile *file, const struct gt_view *view,

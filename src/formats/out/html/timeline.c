@@ -151,7 +151,6 @@ static int each_span(struct chart *chart, enum gt_span_order order,
 
 static int write_chart(struct chart *chart)
 {
-
 	struct gt_json *json = chart->json;
 
 	if (chart->count > MOST_SPANS)

@@ -7,8 +7,7 @@
 
 static const char header[] =
 	"name,kind,device,work_items,group_size,pid,rank,range,launch,launches,metric,value,min,"
-	"max,"
-	"counted,counted_sum,unit,state,why,raw,error,sum,mean,median,timed,serialised\n";
+	"max,counted,counted_sum,unit,state,why,raw,error,sum,mean,median,timed,serialised\n";
 
 static void write_size(struct gt_csv *csv, const uint64_t size[3])
 {
