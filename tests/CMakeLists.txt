@@ -30,6 +30,10 @@ foreach(label e2e plain gpu)
   endforeach()
 endforeach()
 
+# CTest starts these first, so that none is left to run alone at the end.
+set_tests_properties(e2e.untimed e2e.one_judge e2e.cuda_collector e2e.vulkan e2e.session e2e.trust
+                     plain.docs plain.khronos_programs unit.nvidia_plan PROPERTIES COST 100)
+
 file(GLOB opencl_workloads CONFIGURE_DEPENDS workloads/opencl_*.c)
 foreach(source ${opencl_workloads})
   gt_add_opencl_program(workloads ${source})

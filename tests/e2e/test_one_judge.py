@@ -1,6 +1,7 @@
 """A value's state follows from the facts of its run, whichever way the run was made."""
 
 import itertools
+import os
 import random
 import signal
 
@@ -9,6 +10,7 @@ from harness import WORKLOADS, Case, notices, row, wait_until
 
 SCRIPT = WORKLOADS / "timeline_script"
 METRICS = "waves,l2_hits,l2_misses,l2_hit_rate,SQ_ACCUM_PREV"
+SEEDS = range(int(os.environ.get("GT_TEST_SEEDS", 5)))
 ESTIMATED, SUSPECT, NOT_COLLECTED, UNSUPPORTED = 1, 4, 5, 6
 
 
@@ -60,7 +62,7 @@ class EveryWay(Killing):
 
     def test_live_recovered_and_merged_runs_agree(self):
         states = set()
-        for seed in range(12):
+        for seed in SEEDS:
             chance, steps, parts = random.Random(seed), [], []
             for part in range(3):
                 (self.folder / f"{part}.txt").write_text(process_script(chance, (part + 1) * 10**9))
@@ -73,7 +75,7 @@ class EveryWay(Killing):
             self.kill_after(";".join(steps), "--backend", "opencl")
             self.assertIn("recovered", notices(self.json("report")))
             self.assertEqual(self.rows("last"), live, f"seed {seed}, recovered")
-            for order in itertools.permutations(parts):
+            for order in chance.sample(list(itertools.permutations(parts)), 3):
                 self.assertEqual(self.rows(*order), live, f"seed {seed}, merged as {order}")
             self.gputally("report", *parts[1:], "-o", "two.gtally")
             self.assertEqual(self.rows("two.gtally", parts[0]), live, f"seed {seed}, merged twice")

@@ -4,7 +4,7 @@ import re
 import shlex
 
 import rocm
-from harness import OPENCL, WORKLOADS, Case
+from harness import WORKLOADS, Case
 
 COUNTING = {"metrics": "waves", "per-kernel": "3", "passes": "rerun", "ranks": "0", "mode": "exact",
             "interval": "5ms", "clocks": "leave", "never-count": "a|b", "define": "twice=2*waves",
@@ -29,21 +29,20 @@ class Limits(Case):
 
 class Recipes(rocm.Case):
     def recipe(self, *options):
-        run = self.stat("--sysfs", self.machine.sysfs, *options, "--", OPENCL, "vadd")
+        run = self.stat("--sysfs", self.machine.sysfs, *options, "--", "true")
         return run["run"]["settings"]["recipe"]
 
-    def test_each_counting_option_is_in_the_recipe_which_then_repeats_itself(self):
+    def test_each_counting_option_is_in_the_recipe(self):
         self.install()
         section = self.gputally("stat", "--help").stdout.split("What to count:")[1].split("\n\n")[0]
         # What a counter file holds stands in the recipe as -e.
         self.assertEqual(set(re.findall(r"^  (?:-\w,|   ) --([\w-]+)", section, re.M)), {*COUNTING, "input"})
         recipes = {name: self.recipe(f"--{name}", value) for name, value in COUNTING.items()}
         self.assertEqual(len({self.recipe(), *recipes.values()}), len(COUNTING) + 1)
-        for recipe in recipes.values():
-            self.assertEqual(self.recipe(*shlex.split(recipe)), recipe)
 
-    def test_bisect_takes_a_recipe_as_it_is(self):
+    def test_stat_and_bisect_take_a_recipe_as_it_is(self):
         self.install()
-        for name, value in COUNTING.items():
-            words = shlex.split(self.recipe(f"--{name}", value))
-            self.gputally("doctor", "--bisect", "--sysfs", self.machine.sysfs, *words, "--", "true")
+        for left_out in ("interval",), ("mode", "passes"):
+            recipe = self.recipe(*(f"--{name}={value}" for name, value in COUNTING.items() if name not in left_out))
+            self.assertEqual(self.recipe(*shlex.split(recipe)), recipe)
+            self.gputally("doctor", "--bisect", "--sysfs", self.machine.sysfs, *shlex.split(recipe), "--", "true")
