@@ -10,9 +10,9 @@ void gt_advice_prepare(struct gt_view *view)
 	if (view->unlisted.count || (view->by != GT_BY_SHAPE && view->by != GT_BY_KERNEL))
 		return;
 
-	GT_AUTO_YAML struct gt_yaml data = gt_yaml_of_data(DATA_FILE);
+	const struct gt_yaml *data = gt_data_yaml(DATA_FILE);
 
-	GT_EACH(metric, gt_yaml_child(&data, "metrics")->children)
+	GT_EACH(metric, gt_yaml_child(data, "metrics")->children)
 		gt_strings_add(&view->unlisted, metric->text);
 }
 
@@ -58,7 +58,7 @@ static struct gt_bounds of_metric(const struct gt_value *value, size_t position)
 static bool find_in_row(const void *context, const char *name, struct gt_bounds *found)
 {
 	const struct gt_advisor *advisor = context;
-	const struct gt_yaml *metrics = gt_yaml_child(&advisor->data, "metrics");
+	const struct gt_yaml *metrics = gt_yaml_child(advisor->data, "metrics");
 
 	for (size_t i = 0; i < metrics->children.count; i++) {
 		if (gt_same(metrics->children.items[i].text, name)) {
@@ -77,10 +77,8 @@ struct gt_advisor *gt_advisor_open(const struct gt_summary *summary)
 
 	struct gt_advisor *advisor = gt_alloc(1, sizeof(*advisor));
 
-	advisor->data = gt_yaml_of_data(DATA_FILE);
-	gt_facts_init(&advisor->facts);
+	advisor->data = gt_data_yaml(DATA_FILE);
 	advisor->summary = summary;
-	advisor->facts.more = &advisor->data;
 	advisor->evaluator = (struct gt_evaluator){
 		.facts = &advisor->facts, .find = find_in_row, .context = advisor};
 	return advisor;
@@ -176,15 +174,16 @@ static void clear(struct gt_advice *advice)
 
 const struct gt_advice *gt_advise(struct gt_advisor *advisor, const struct gt_row *row)
 {
-	const struct gt_yaml *metrics = gt_yaml_child(&advisor->data, "metrics");
+	const struct gt_yaml *metrics = gt_yaml_child(advisor->data, "metrics");
 	uint64_t wanted = 0;
 
 	clear(&advisor->advice);
 	advisor->row = row;
-	gt_facts_choose(&advisor->facts, row->device,
-			&advisor->summary->run->sources.items[row->source]);
+	advisor->facts =
+		gt_facts_of(row->device, &advisor->summary->run->sources.items[row->source]);
+	advisor->facts.more = advisor->data;
 	gt_evaluator_forget(&advisor->evaluator);
-	GT_EACH(rule, gt_yaml_child(&advisor->data, "rules")->children)
+	GT_EACH(rule, gt_yaml_child(advisor->data, "rules")->children)
 		if (row->kind == GT_KERNEL)
 			wanted |= judge(advisor, rule);
 	for (size_t i = 0; i < metrics->children.count; i++)
@@ -206,7 +205,5 @@ void gt_advisor_close(struct gt_advisor *advisor)
 		return;
 	clear(&advisor->advice);
 	gt_evaluator_free(&advisor->evaluator);
-	gt_facts_free(&advisor->facts);
-	gt_yaml_free(&advisor->data);
 	free(advisor);
 }

@@ -24,7 +24,7 @@ struct gt_advice {
 
 struct gt_advisor {
 	const struct gt_summary *summary;
-	struct gt_yaml data;
+	const struct gt_yaml *data;
 	struct gt_facts facts;
 	struct gt_evaluator evaluator;
 	const struct gt_row *row; /* that was last advised on */

@@ -34,6 +34,7 @@ struct gt_summary_state {
 	struct kernel_facts *kernels;
 	GT_ARRAY(struct gt_group) groups;
 	struct gt_map *group_positions;
+	bool has_variants; /* or callers. Without them, each shape is one kernel of the run. */
 	struct gt_medians medians;
 	struct gt_value *values;
 	size_t next_row;
@@ -67,6 +68,7 @@ static int learn_kernels(struct gt_summary *summary, const struct gt_view *view)
 
 		if (!state->names[kernel->key.name])
 			state->names[kernel->key.name] = gt_name_demangle(kernel->symbol);
+		state->has_variants |= kernel->variant || kernel->caller;
 		state->kernels[i].shown =
 			is_on_device(run, kernel, &view->devices) &&
 			(!view->kernel || gt_name_matches(&pattern, kernel->symbol));
@@ -91,9 +93,10 @@ static struct gt_group *find_group(struct gt_summary *summary, const struct gt_l
 
 	const struct gt_key whole = gt_launch_key(summary->run, launch),
 			    key = gt_key_only(&whole, key_parts[summary->by]);
-	size_t position =
-		gt_map_number(&state->group_positions, &key, sizeof(key), state->groups.count);
+	size_t position = state->groups.count;
 
+	if (summary->by != GT_BY_SHAPE || state->has_variants)
+		position = gt_map_number(&state->group_positions, &key, sizeof(key), position);
 	if (position == state->groups.count)
 		GT_PUSH(state->groups)->number = position;
 	if (!(key_parts[summary->by] & ~GT_KEY_KERNEL))

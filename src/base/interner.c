@@ -1,5 +1,6 @@
 #include "base/interner.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #include "base/map.h"
@@ -7,11 +8,13 @@
 
 size_t gt_intern(struct gt_interner *interner, const char *text)
 {
-	size_t position = gt_map_number(&interner->positions, text, strlen(text), interner->count);
+	void **slot = gt_map_slot(&interner->positions, text, strlen(text) + 1);
 
-	if (position == interner->count)
-		*GT_PUSH(*interner) = gt_strdup(text);
-	return position;
+	if (!*slot) {
+		*GT_PUSH(*interner) = gt_map_key_of(slot);
+		*slot = (void *)(uintptr_t)interner->count;
+	}
+	return (uintptr_t)*slot - 1;
 }
 
 const char *gt_interned(struct gt_interner *interner, const char *text)
@@ -26,8 +29,7 @@ const char *gt_interned(struct gt_interner *interner, const char *text)
 
 void gt_interner_free(struct gt_interner *interner)
 {
-	GT_EACH(text, *interner)
-		free(*text);
+
 	free(interner->items);
 	gt_map_free(&interner->positions, NULL);
 	*interner = (struct gt_interner){0};

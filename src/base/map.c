@@ -39,6 +39,11 @@ void **gt_map_slot(struct gt_map **map, const void *key, size_t length)
 	return &entry->value;
 }
 
+char *gt_map_key_of(void **slot)
+{
+	return (char *)slot - offsetof(struct gt_map, value) + offsetof(struct gt_map, key);
+}
+
 void gt_map_free(struct gt_map **map, void (*release)(void *value))
 {
 	struct gt_map *entry = *map;

@@ -10,6 +10,8 @@ struct gt_map;
 void *gt_map_get(const struct gt_map *map, const void *key, size_t length);
 /* The place of the key's value, which is NULL for a new key. The key is copied. */
 void **gt_map_slot(struct gt_map **map, const void *key, size_t length);
+/* The map's own copy of the key of a slot. */
+char *gt_map_key_of(void **slot);
 /* Calls `release`, unless it is NULL, on each value. */
 void gt_map_free(struct gt_map **map, void (*release)(void *value));
 

@@ -82,8 +82,14 @@ struct gt_label gt_exact(gt_number value)
 {
 	struct gt_label label;
 
+	/* A large report is mostly whole numbers, on which printf() would spend a tenth of its
+	 * time. */
 	if (value >= 0 && value <= (gt_number)UINT64_MAX && value == floorl(value)) {
-		snprintf(label.text, sizeof(label.text), "%" PRIu64, (uint64_t)value);
+		char digits[24] = "", *first = digits + sizeof(digits) - 1;
+
+		for (uint64_t left = (uint64_t)value; left || !*first; left /= 10)
+			*--first = (char)('0' + left % 10);
+		memcpy(label.text, first, (size_t)(digits + sizeof(digits) - first));
 		return label;
 	}
 	snprintf(label.text, sizeof(label.text), "%.15Lg", value);

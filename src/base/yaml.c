@@ -5,6 +5,7 @@
 #include <yaml.h>
 
 #include "base/data.h"
+#include "base/map.h"
 #include "base/text.h"
 
 struct reader {
@@ -108,16 +109,20 @@ int gt_yaml_parse(struct gt_yaml *root, const char *text, size_t length, const c
 	return failed;
 }
 
-struct gt_yaml gt_yaml_of_data(const char *path)
+const struct gt_yaml *gt_data_yaml(const char *path)
 {
+	static struct gt_map *parsed;
 	const struct gt_data_file *file = gt_data_find(path);
-	struct gt_yaml root;
+	void **root = gt_map_slot(&parsed, path, strlen(path));
 
-	if (gt_yaml_parse(&root, file->text, (size_t)(file->end - file->text), path)) {
+	if (*root)
+		return *root;
+	*root = gt_alloc(1, sizeof(struct gt_yaml));
+	if (gt_yaml_parse(*root, file->text, (size_t)(file->end - file->text), path)) {
 		gt_say("this build is broken: data/%s", gt_error());
 		exit(GT_EXIT_OURS);
 	}
-	return root;
+	return *root;
 }
 
 void gt_yaml_free(struct gt_yaml *node)
@@ -132,10 +137,10 @@ void gt_yaml_free(struct gt_yaml *node)
 
 const struct gt_yaml *gt_yaml_child(const struct gt_yaml *map, const char *key)
 {
-	if (!map)
+	if (!map || !key)
 		return NULL;
 	GT_EACH(child, map->children)
-		if (gt_same(child->key, key))
+		if (child->key && *child->key == *key && !strcmp(child->key, key))
 			return child;
 	return NULL;
 }

@@ -25,8 +25,8 @@ struct gt_yaml {
 
 /* `origin` names the file in errors. Aliases are refused. Release with gt_yaml_free(). */
 int gt_yaml_parse(struct gt_yaml *root, const char *text, size_t length, const char *origin);
-/* The same for a file of data/. One that is not valid ends the command. */
-struct gt_yaml gt_yaml_of_data(const char *path);
+/* A file of data/, parsed once and kept. One that is not valid ends the command. */
+const struct gt_yaml *gt_data_yaml(const char *path);
 void gt_yaml_free(struct gt_yaml *node);
 #define GT_AUTO_YAML GT_AUTO(gt_yaml_free)
 

@@ -72,15 +72,14 @@ void gt_session_locate(struct gt_session *session)
 {
 	static const char *const owners[OWNER_COUNT] = {NULL, "the program", "a vendor library",
 							"gputally's collector"};
-	struct gt_yaml data = {0};
+	const struct gt_yaml *data = gt_data_yaml("known/devices.yaml");
 	struct reading best = {0};
 	char *place = NULL;
 
 	if (!session->stacks.count)
 		return;
-	data = gt_yaml_of_data("known/devices.yaml");
 	GT_EACH(stack, session->stacks) {
-		struct reading reading = read_stack(gt_yaml_child(&data, "libraries"), *stack);
+		struct reading reading = read_stack(gt_yaml_child(data, "libraries"), *stack);
 		bool is_better = weight_of(&reading) > weight_of(&best);
 
 		free(is_better ? best.frame : reading.frame);
@@ -95,5 +94,4 @@ void gt_session_locate(struct gt_session *session)
 		gt_pairs_set(&session->recorder.run.settings, GT_SETTING_PLACE, place);
 	free(place);
 	free(best.frame);
-	gt_yaml_free(&data);
 }

@@ -54,11 +54,10 @@ static void size_kernel(const struct gt_suite *suite, struct gt_known *kernel)
 int gt_suite_init(struct gt_suite *suite, const struct gt_device *device,
 		  const struct gt_source *source)
 {
-	*suite = (struct gt_suite){.answers = gt_yaml_of_data("known/answers.yaml")};
-	gt_facts_init(&suite->facts);
-	gt_facts_choose(&suite->facts, device, source);
-	suite->facts.more = &suite->answers;
-	GT_EACH(data, gt_yaml_child(&suite->answers, "kernels")->children) {
+	*suite = (struct gt_suite){.answers = gt_data_yaml("known/answers.yaml")};
+	suite->facts = gt_facts_of(device, source);
+	suite->facts.more = suite->answers;
+	GT_EACH(data, gt_yaml_child(suite->answers, "kernels")->children) {
 		struct gt_known *kernel = GT_PUSH(suite->kernels);
 
 		kernel->data = data;
@@ -72,15 +71,13 @@ void gt_suite_free(struct gt_suite *suite)
 	GT_EACH(kernel, suite->kernels)
 		gt_pairs_free(&kernel->sizes);
 	free(suite->kernels.items);
-	gt_yaml_free(&suite->answers);
-	gt_facts_free(&suite->facts);
 }
 
 void gt_suite_choose_simplest(struct gt_suite *suite)
 {
 	GT_EACH(kernel, suite->kernels)
 		kernel->chosen =
-			gt_same(kernel->data->key, gt_yaml_text(&suite->answers, "after_crash"));
+			gt_same(kernel->data->key, gt_yaml_text(suite->answers, "after_crash"));
 }
 
 static char *describe(const struct gt_known *kernel)

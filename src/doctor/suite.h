@@ -15,7 +15,7 @@ struct gt_known {
 };
 
 struct gt_suite {
-	struct gt_yaml answers;
+	const struct gt_yaml *answers;
 	struct gt_facts facts;
 	GT_ARRAY(struct gt_known) kernels;
 };

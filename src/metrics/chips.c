@@ -7,18 +7,15 @@
 #include "metrics/definitions.h"
 
 struct names {
-	struct gt_yaml root;
+
 	const struct gt_yaml *vendors, *ignored;
 };
 
 static struct names names_open(void)
 {
-	struct names names;
+	const struct gt_yaml *root = gt_data_yaml("chip-names.yaml");
 
-	names.root = gt_yaml_of_data("chip-names.yaml");
-	names.vendors = gt_yaml_child(&names.root, "vendors");
-	names.ignored = gt_yaml_child(&names.root, "ignored");
-	return names;
+	return (struct names){gt_yaml_child(root, "vendors"), gt_yaml_child(root, "ignored")};
 }
 
 /* In lower case, with its words run together and those that say nothing left out. */
@@ -90,7 +87,6 @@ char *gt_chip_lookup(const char *name)
 		gt_error_set("unknown chip '%s'; %s%s%s`gputally list --chips` shows the names",
 			     name, near ? "did you mean " : "", gt_or(near, ""), near ? "? " : "");
 	free(near);
-	gt_yaml_free(&names.root);
 	return chip;
 }
 
@@ -105,7 +101,6 @@ struct gt_strings gt_chip_products(const char *chip)
 		for (size_t i = 0; listed && i < listed->children.count; i++)
 			gt_strings_add(&products, listed->children.items[i].text);
 	}
-	gt_yaml_free(&names.root);
 	return products;
 }
 
@@ -124,5 +119,4 @@ void gt_chips_list(struct gt_strings *chips, const char *vendor)
 		GT_EACH(chip, listed->children)
 			if (!vendor || gt_same(listed->key, vendor))
 				gt_strings_add(chips, chip->key);
-	gt_yaml_free(&names.root);
 }

@@ -24,8 +24,8 @@ struct reader {
 static char *chips_of(const char *element)
 {
 	char *chip = gt_strndup(element, strcspn(element, "_"));
-	GT_AUTO_YAML struct gt_yaml names = gt_yaml_of_data("chip-names.yaml");
-	const char *family = gt_yaml_text(gt_yaml_child(&names, "xml_families"), chip);
+	const struct gt_yaml *names = gt_data_yaml("chip-names.yaml");
+	const char *family = gt_yaml_text(gt_yaml_child(names, "xml_families"), chip);
 
 	if (family)
 		gt_set_text(&chip, family);

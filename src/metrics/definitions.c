@@ -116,12 +116,12 @@ static bool covers(const struct gt_yaml *section, const char *chip)
 
 static int load_chip_file(struct gt_catalog *catalog, const struct gt_data_file *file)
 {
-	GT_AUTO_YAML struct gt_yaml root = gt_yaml_of_data(file->path);
+	const struct gt_yaml *root = gt_data_yaml(file->path);
 
-	GT_EACH(section, gt_yaml_child(&root, "sections")->children) {
+	GT_EACH(section, gt_yaml_child(root, "sections")->children) {
 		if (!covers(section, catalog->chip))
 			continue;
-		take(&catalog->vendor, &root, "vendor");
+		take(&catalog->vendor, root, "vendor");
 		load_section(catalog, section, file->path);
 	}
 	return 0;
@@ -129,10 +129,10 @@ static int load_chip_file(struct gt_catalog *catalog, const struct gt_data_file 
 
 static int load(struct gt_catalog *catalog)
 {
-	GT_AUTO_YAML struct gt_yaml root = gt_yaml_of_data(PORTABLE_FILE);
+	const struct gt_yaml *root = gt_data_yaml(PORTABLE_FILE);
 
-	define_all(catalog, gt_yaml_child(&root, "launch"), GT_METRIC_LAUNCH, PORTABLE_FILE);
-	define_all(catalog, gt_yaml_child(&root, "metrics"), GT_METRIC_PORTABLE, PORTABLE_FILE);
+	define_all(catalog, gt_yaml_child(root, "launch"), GT_METRIC_LAUNCH, PORTABLE_FILE);
+	define_all(catalog, gt_yaml_child(root, "metrics"), GT_METRIC_PORTABLE, PORTABLE_FILE);
 	for (const struct gt_data_file *file = gt_data_files; catalog->chip && file->path; file++)
 		if (fnmatch("chips/*.yaml", file->path, 0) == 0 && load_chip_file(catalog, file))
 			return -1;
@@ -142,10 +142,10 @@ static int load(struct gt_catalog *catalog)
 
 int gt_groups_expand(const struct gt_strings *names, struct gt_strings *metrics)
 {
-	GT_AUTO_YAML struct gt_yaml root = gt_yaml_of_data(PORTABLE_FILE);
+	const struct gt_yaml *root = gt_data_yaml(PORTABLE_FILE);
 
 	GT_EACH(name, *names) {
-		const struct gt_yaml *group = gt_yaml_child(gt_yaml_child(&root, "groups"), *name);
+		const struct gt_yaml *group = gt_yaml_child(gt_yaml_child(root, "groups"), *name);
 
 		if (!group) {
 			gt_instances_spell_out(metrics, *name);
@@ -159,9 +159,9 @@ int gt_groups_expand(const struct gt_strings *names, struct gt_strings *metrics)
 
 void gt_groups_list(struct gt_strings *groups)
 {
-	GT_AUTO_YAML struct gt_yaml root = gt_yaml_of_data(PORTABLE_FILE);
+	const struct gt_yaml *root = gt_data_yaml(PORTABLE_FILE);
 
-	GT_EACH(group, gt_yaml_child(&root, "groups")->children)
+	GT_EACH(group, gt_yaml_child(root, "groups")->children)
 		gt_strings_add(groups, group->key);
 }
 

@@ -9,22 +9,12 @@
 
 static const struct gt_bounds unknown = {.high = INFINITY};
 
-void gt_facts_init(struct gt_facts *facts)
+struct gt_facts gt_facts_of(const struct gt_device *device, const struct gt_source *source)
 {
-	*facts = (struct gt_facts){.data = gt_yaml_of_data("known/devices.yaml")};
-}
-
-void gt_facts_choose(struct gt_facts *facts, const struct gt_device *device,
-		     const struct gt_source *source)
-{
-	facts->device = device;
-	facts->backend = source->backend;
-	facts->chip = source->chip ? source->chip : device->arch;
-}
-
-void gt_facts_free(struct gt_facts *facts)
-{
-	gt_yaml_free(&facts->data);
+	return (struct gt_facts){.data = gt_data_yaml("known/devices.yaml"),
+				 .device = device,
+				 .backend = source->backend,
+				 .chip = gt_or(source->chip, device->arch)};
 }
 
 struct gt_bounds gt_exactly(gt_number value, const char *unit)
@@ -138,7 +128,7 @@ static struct gt_bounds work_out(struct gt_evaluator *evaluator, const char *nam
 	/* Drivers give 0 for a size or clock that they do not know. */
 	if (property > 0)
 		return gt_exactly(property, NULL);
-	bounds = of_entry(evaluator, find_in_sections(facts, &facts->data, name));
+	bounds = of_entry(evaluator, find_in_sections(facts, facts->data, name));
 	return bounds.low == bounds.high
 		       ? bounds
 		       : of_entry(evaluator, find_in_sections(facts, facts->more, name));
@@ -234,7 +224,7 @@ gt_number gt_fact(const struct gt_facts *facts, const char *formula)
 
 const char *gt_same_as(const struct gt_facts *facts, const char *name, gt_number *scale)
 {
-	const struct gt_yaml *pair = gt_yaml_child(gt_yaml_child(&facts->data, "same_as"), name);
+	const struct gt_yaml *pair = gt_yaml_child(gt_yaml_child(facts->data, "same_as"), name);
 
 	*scale = pair ? gt_fact(facts, pair->children.items[1].text) : 1;
 	return pair ? pair->children.items[0].text : NULL;

@@ -15,7 +15,7 @@
 #include "base/yaml.h"
 
 struct gt_facts {
-	struct gt_yaml data;
+	const struct gt_yaml *data;
 	const struct gt_device *device;
 	const char *backend, *chip;
 	/* These may be set later. */
@@ -25,12 +25,8 @@ struct gt_facts {
 		*more; /* another file, whose sections serve where those have no value */
 };
 
-/* Release them also after a failure. */
-void gt_facts_init(struct gt_facts *facts);
 /* The device and source must outlive their use. */
-void gt_facts_choose(struct gt_facts *facts, const struct gt_device *device,
-		     const struct gt_source *source);
-void gt_facts_free(struct gt_facts *facts);
+struct gt_facts gt_facts_of(const struct gt_device *device, const struct gt_source *source);
 
 /* The value of a name or a formula. NAN when it is NULL, or needs something that is not known. */
 gt_number gt_fact(const struct gt_facts *facts, const char *formula);

@@ -15,14 +15,8 @@ struct capture {
 
 struct gt_meanings gt_meanings_open(void)
 {
-	return (struct gt_meanings){.patterns = gt_yaml_of_data("meanings.yaml"),
-				    .glossary = gt_yaml_of_data("glossary.yaml")};
-}
-
-void gt_meanings_close(struct gt_meanings *meanings)
-{
-	gt_yaml_free(&meanings->patterns);
-	gt_yaml_free(&meanings->glossary);
+	return (struct gt_meanings){.patterns = gt_data_yaml("meanings.yaml"),
+				    .glossary = gt_data_yaml("glossary.yaml")};
 }
 
 /* A star takes as little as it can, which may be nothing. */
@@ -55,7 +49,7 @@ static char *fill(const struct gt_meanings *meanings, const char *template,
 
 		const struct capture *capture = &captures[*++at - '1'];
 		GT_AUTO_FREE char *word = gt_strndup(capture->start, capture->length);
-		const char *words = gt_yaml_text(gt_yaml_child(&meanings->patterns, "words"), word);
+		const char *words = gt_yaml_text(gt_yaml_child(meanings->patterns, "words"), word);
 
 		gt_text_add(&text, "%s", words ? words : word);
 	}
@@ -68,7 +62,7 @@ static char *from_patterns(const struct gt_meanings *meanings, const char *name)
 {
 	struct capture captures[MOST_STARS];
 
-	GT_EACH(entry, gt_yaml_child(&meanings->patterns, "descriptions")->children)
+	GT_EACH(entry, gt_yaml_child(meanings->patterns, "descriptions")->children)
 		if (match(entry->key, name, captures))
 			return fill(meanings, entry->text, captures);
 	return NULL;
@@ -124,7 +118,7 @@ static bool lists(const struct gt_yaml *patterns, const char *name)
 void gt_meanings_traps(const struct gt_meanings *meanings, const char *name, const char *chip,
 		       struct gt_strings *traps)
 {
-	GT_EACH(trap, gt_yaml_child(&meanings->patterns, "traps")->children) {
+	GT_EACH(trap, gt_yaml_child(meanings->patterns, "traps")->children) {
 		const struct gt_yaml *chips = gt_yaml_child(trap, "chips");
 
 		if (lists(gt_yaml_child(trap, "names"), name) && (!chips || lists(chips, chip)))
@@ -134,7 +128,7 @@ void gt_meanings_traps(const struct gt_meanings *meanings, const char *name, con
 
 const char *gt_meanings_counterpart(const struct gt_meanings *meanings, const char *name)
 {
-	GT_EACH(pair, gt_yaml_child(&meanings->patterns, "counterparts")->children) {
+	GT_EACH(pair, gt_yaml_child(meanings->patterns, "counterparts")->children) {
 		size_t base = strcspn(name, ".");
 
 		if (gt_same(pair->key, name))
@@ -147,7 +141,7 @@ const char *gt_meanings_counterpart(const struct gt_meanings *meanings, const ch
 
 bool gt_glossary_at(const struct gt_meanings *meanings, size_t position, struct gt_term *term)
 {
-	GT_EACH(vendor, gt_yaml_child(&meanings->glossary, "terms")->children) {
+	GT_EACH(vendor, gt_yaml_child(meanings->glossary, "terms")->children) {
 		if (position >= vendor->children.count) {
 			position -= vendor->children.count;
 			continue;
@@ -178,5 +172,5 @@ bool gt_term_is_in(const struct gt_term *term, const char *name)
 
 const char *gt_glossary_sketch(const struct gt_meanings *meanings, const char *vendor)
 {
-	return gt_yaml_text(gt_yaml_child(&meanings->glossary, "sketches"), vendor);
+	return gt_yaml_text(gt_yaml_child(meanings->glossary, "sketches"), vendor);
 }

@@ -8,7 +8,7 @@
 
 /* data/meanings.yaml and data/glossary.yaml, which only `list` and `explain` need. */
 struct gt_meanings {
-	struct gt_yaml patterns, glossary;
+	const struct gt_yaml *patterns, *glossary;
 };
 
 struct gt_term {
@@ -18,7 +18,6 @@ struct gt_term {
 };
 
 struct gt_meanings gt_meanings_open(void);
-void gt_meanings_close(struct gt_meanings *meanings);
 
 /* Gives the metric a description if it has none and its name follows a pattern. */
 void gt_meanings_describe(const struct gt_meanings *meanings, struct gt_catalog *catalog,

@@ -14,8 +14,7 @@
 static const struct {
 	const char *table, *partner, *fault;
 } rules[] = {
-	{"launches", "run", STRAY(kernel, kernels) OR STRAY(process, processes) OR "range < 0" OR
-		"range >= (SELECT count(*) FROM lists WHERE list = 'ranges')"},
+	{"launches", "run", "0"}, /* gt_launch_from_row() checks each */
 	{"digest", "digest", STRAY(launch, launches)},
 	{"estimates", "samples",
 		"(kernel NOT NULL AND " STRAY(kernel, kernels) ")" OR STRAY(counter, counters)},

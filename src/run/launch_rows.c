@@ -17,17 +17,17 @@ struct gt_launch_rows {
 	struct row waiting[BATCH];
 };
 
-bool gt_launch_from_row(struct gt_launch *launch, sqlite3_stmt *row, const struct gt_run *run,
-			struct gt_packed *packed)
+bool gt_launch_from_row(struct gt_launch *launch, sqlite3_stmt *row, bool with_times,
+			const struct gt_run *run, struct gt_packed *packed)
 {
 	int64_t stored_ns = gt_sql_integer(row, 6);
 	const void *blob = sqlite3_column_blob(row, 9);
 
 	*launch = (struct gt_launch){.kernel = (size_t)gt_sql_integer(row, 1),
 				     .process = (size_t)gt_sql_integer(row, 2),
-				     .sequence = gt_sql_integer(row, 3),
-				     .queue = gt_sql_integer(row, 4),
-				     .start_ns = gt_sql_integer(row, 5),
+				     .sequence = with_times ? gt_sql_integer(row, 3) : GT_UNKNOWN,
+				     .queue = with_times ? gt_sql_integer(row, 4) : GT_UNKNOWN,
+				     .start_ns = with_times ? gt_sql_integer(row, 5) : GT_UNKNOWN,
 				     .range = gt_sql_integer(row, 7),
 				     .flags = (uint32_t)sqlite3_column_int64(row, 8)};
 	gt_launch_restore_ns(launch, stored_ns);
@@ -55,9 +55,7 @@ static sqlite3_stmt *prepare(sqlite3 *database, size_t count)
 	for (size_t i = 0; i < count; i++)
 		gt_text_add(&text, "%s(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", i ? ", " : "");
 
-	sqlite3_stmt *statement = gt_sql_prepare(database, text.data);
-
-	return statement;
+	return gt_sql_prepare(database, text.data);
 }
 
 struct gt_launch_rows *gt_launch_rows_open(sqlite3 *database)
@@ -65,8 +63,7 @@ struct gt_launch_rows *gt_launch_rows_open(sqlite3 *database)
 	struct gt_launch_rows *rows = gt_alloc(1, sizeof(*rows));
 
 	rows->insert_one = prepare(database, 1);
-	rows->insert_batch = prepare(database, BATCH);
-	if (rows->insert_one && rows->insert_batch)
+	if (rows->insert_one)
 		return rows;
 	gt_launch_rows_close(rows);
 	return NULL;
@@ -104,6 +101,11 @@ int gt_launch_rows_add(struct gt_launch_rows *rows, int64_t id, const struct gt_
 	if (rows->count < BATCH)
 		return 0;
 	rows->count = 0;
+	/* It takes a while to prepare, and a short run never needs it. */
+	if (!rows->insert_batch)
+		rows->insert_batch = prepare(sqlite3_db_handle(rows->insert_one), BATCH);
+	if (!rows->insert_batch)
+		rows->failed = -1;
 	if (!rows->failed)
 		rows->failed = insert(rows->insert_batch, rows->waiting, BATCH);
 	return rows->failed;

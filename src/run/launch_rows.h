@@ -12,8 +12,8 @@
 #define GT_LAUNCH_COLUMN_COUNT 10
 
 /* From a row that starts with those columns, with its readings in `packed`. False if damaged. */
-bool gt_launch_from_row(struct gt_launch *launch, sqlite3_stmt *row, const struct gt_run *run,
-			struct gt_packed *packed);
+bool gt_launch_from_row(struct gt_launch *launch, sqlite3_stmt *row, bool with_times,
+			const struct gt_run *run, struct gt_packed *packed);
 
 struct gt_launch_rows;
 

@@ -58,5 +58,8 @@ static int from_format_1(sqlite3 *database)
 
 int gt_migrate(sqlite3 *database, int64_t version)
 {
-	return version == 1 ? from_format_1(database) : 0;
+	if (version == 1)
+		return from_format_1(database);
+	return gt_sql_script(database, "CREATE TEMP VIEW counted_launches AS"
+				       " SELECT * FROM launches WHERE readings NOT NULL");
 }

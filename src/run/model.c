@@ -126,20 +126,37 @@ static uint32_t intern_name(struct gt_run *run, const char **text)
 	return (uint32_t)position + 1;
 }
 
+static struct gt_kernel with_own_texts(struct gt_run *run, struct gt_kernel kernel)
+{
+	kernel.key = gt_key_only(&kernel.key, GT_KEY_SHAPE);
+	kernel.key.name = intern_name(run, &kernel.symbol);
+	kernel.key.variant = intern_name(run, &kernel.variant);
+	kernel.key.caller = intern_name(run, &kernel.caller);
+	return kernel;
+}
+
+size_t gt_run_append_kernel(struct gt_run *run, const struct gt_kernel *kernel)
+{
+	const struct gt_kernel own = with_own_texts(run, *kernel);
+
+	*GT_PUSH(run->kernels) = own;
+	return run->kernels.count - 1;
+}
+
 size_t gt_run_kernel(struct gt_run *run, const struct gt_kernel *kernel)
 {
-	struct gt_kernel own = *kernel;
+	const struct gt_kernel own = with_own_texts(run, *kernel);
 
-	own.key = gt_key_only(&kernel->key, GT_KEY_SHAPE);
-	own.key.name = intern_name(run, &own.symbol);
-	own.key.variant = intern_name(run, &own.variant);
-	own.key.caller = intern_name(run, &own.caller);
+	for (; run->indexed_kernels < run->kernels.count; run->indexed_kernels++)
+		gt_map_claim(&run->kernel_positions, &run->kernels.items[run->indexed_kernels].key,
+			     sizeof(own.key), run->indexed_kernels);
 
 	size_t position = gt_map_number(&run->kernel_positions, &own.key, sizeof(own.key),
 					run->kernels.count);
 
 	if (position == run->kernels.count)
 		*GT_PUSH(run->kernels) = own;
+	run->indexed_kernels = run->kernels.count;
 	return position;
 }
 
@@ -178,9 +195,8 @@ size_t gt_run_counter(struct gt_run *run, const struct gt_counter *counter)
 ptrdiff_t gt_run_find_counter(const struct gt_run *run, size_t source, const char *name)
 {
 	GT_AUTO_TEXT struct gt_text key = make_key(&(uint64_t){source}, 1, name);
-	ptrdiff_t position = gt_map_position(run->counter_positions, key.data, key.length);
 
-	return position;
+	return gt_map_position(run->counter_positions, key.data, key.length);
 }
 
 static struct gt_text caveat_key(size_t source, int64_t kernel, const char *name, bool on_missing)
@@ -205,6 +221,7 @@ void gt_run_caveat(struct gt_run *run, size_t source, int64_t kernel, const char
 	struct gt_caveat caveat = {source, kernel, (char *)name, state, NULL};
 	ptrdiff_t known = file_caveat(run, &caveat);
 
+	run->has_caveats[gt_state_is_missing(state)][kernel != GT_UNKNOWN] = true;
 	if (known < 0) {
 		caveat.name = gt_strdup(name);
 		caveat.why = gt_strdup(why);
@@ -219,7 +236,7 @@ void gt_run_caveat(struct gt_run *run, size_t source, int64_t kernel, const char
 const struct gt_caveat *gt_run_find_caveat(const struct gt_run *run, size_t source, int64_t kernel,
 					   const char *name, bool on_missing)
 {
-	if (!run->caveats.count)
+	if (!run->has_caveats[on_missing][kernel != GT_UNKNOWN])
 		return NULL;
 
 	GT_AUTO_TEXT struct gt_text key = caveat_key(source, kernel, name, on_missing);

@@ -102,7 +102,9 @@ struct gt_run {
 	GT_ARRAY(struct gt_caveat) caveats;
 	GT_ARRAY(struct gt_notice) notices;
 	struct gt_map *kernel_positions, *counter_positions, *caveat_positions;
-	uint64_t caveat_edits; /* rises when one is changed, and not merely added */
+	size_t indexed_kernels;
+	bool has_caveats[2][2]; /* on missing values, and on single kernels; spares look-ups */
+	uint64_t caveat_edits;  /* rises when one is changed, and not merely added */
 };
 
 /* A counter's values for one launch. */
@@ -149,6 +151,8 @@ size_t gt_run_device(struct gt_run *run, const struct gt_device *device);
 size_t gt_run_source(struct gt_run *run, size_t device, const char *backend, const char *chip);
 /* The numbers of its texts in the key are filled in. */
 size_t gt_run_kernel(struct gt_run *run, const struct gt_kernel *kernel);
+/* For one that is known to be new. A run that is only read then needs no index of them. */
+size_t gt_run_append_kernel(struct gt_run *run, const struct gt_kernel *kernel);
 size_t gt_run_counter(struct gt_run *run, const struct gt_counter *counter);
 /* The position of a counter, or -1. */
 ptrdiff_t gt_run_find_counter(const struct gt_run *run, size_t source, const char *name);

@@ -56,7 +56,7 @@ void gt_pack(struct gt_packed *packed, const struct gt_reading *readings, size_t
 	for (size_t i = 0; i < count; i++)
 		most += LONGEST_HEAD + readings[i].instance_count * sizeof(double);
 	if (most > packed->capacity)
-		packed->bytes = gt_realloc(packed->bytes, packed->capacity = most, 1);
+		packed->bytes = gt_realloc(packed->bytes, packed->capacity = 4 * most, 1);
 
 	unsigned char *out = packed->bytes + packed->length;
 

@@ -198,7 +198,7 @@ static int put_together(struct gt_writer *writer)
 	int result;
 
 	while ((result = gt_sql_step(row)) > 0 &&
-	       gt_launch_from_row(&piece, row, join.run, &join.packed))
+	       gt_launch_from_row(&piece, row, true, join.run, &join.packed))
 		add_piece(&join, row, &piece);
 	end_launch(&join);
 	sqlite3_finalize(row);

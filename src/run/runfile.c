@@ -17,7 +17,7 @@
 struct gt_runfile_cursor {
 	sqlite3_stmt *launches;
 	struct gt_packed packed;
-	bool has_digest, has_copies;
+	bool has_digest, has_copies, has_times;
 };
 
 static int check_format(const struct gt_runfile *file, int64_t *version)
@@ -87,19 +87,33 @@ static const char *query_for(const struct gt_runfile *file, enum gt_launch_order
 		return "SELECT " TIMELESS_COLUMNS " FROM launches";
 	/* A large file of one process has no index, and needs no sorting. */
 	if (file->run.processes.count > 1)
-		return "SELECT " TIMELESS_COLUMNS
-		       " FROM launches WHERE readings NOT NULL ORDER BY process, id";
-	return "SELECT " TIMELESS_COLUMNS " FROM launches WHERE readings NOT NULL";
+		return "SELECT " TIMELESS_COLUMNS " FROM counted_launches ORDER BY process, id";
+	return "SELECT " TIMELESS_COLUMNS " FROM counted_launches";
 }
 
-int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order)
+static int start(struct gt_runfile *file, enum gt_launch_order order, const char *query)
 {
 	struct gt_runfile_cursor *cursor = file->cursor;
 
 	sqlite3_finalize(cursor->launches);
-	cursor->launches = gt_sql_prepare(file->database, query_for(file, order));
+	cursor->launches = gt_sql_prepare(file->database, query);
 	cursor->has_copies = order == GT_DIGESTED && cursor->has_digest;
+	cursor->has_times = order == GT_AS_STORED || order == GT_AS_SUBMITTED;
 	return cursor->launches ? 0 : -1;
+}
+
+int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order)
+{
+	return start(file, order, query_for(file, order));
+}
+
+int gt_runfile_rewind_rank(struct gt_runfile *file, int64_t rank)
+{
+	GT_AUTO_FREE char *query = gt_format("SELECT * FROM (%s) WHERE process IN (SELECT id FROM "
+					     "processes WHERE rank = %" PRId64 ")",
+					     query_for(file, GT_DIGESTED), rank);
+
+	return start(file, GT_DIGESTED, query);
 }
 
 int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
@@ -109,7 +123,8 @@ int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
 
 	if (result <= 0)
 		return result;
-	if (!gt_launch_from_row(launch, cursor->launches, &file->run, &cursor->packed))
+	if (!gt_launch_from_row(launch, cursor->launches, cursor->has_times, &file->run,
+				&cursor->packed))
 		return gt_model_damaged(file->database, "launches");
 	if (cursor->has_copies)
 		launch->copies = sqlite3_column_int64(cursor->launches, GT_LAUNCH_COLUMN_COUNT);

@@ -35,6 +35,8 @@ enum gt_launch_order {
 struct gt_runfile *gt_runfile_open(const char *path);
 /* Starts, or starts again, to go through the launches. */
 int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order);
+/* The launches of one rank, digested. */
+int gt_runfile_rewind_rank(struct gt_runfile *file, int64_t rank);
 /* 1 for a launch, whose readings are in order of pass and hold until the next; 0; or -1. */
 int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch);
 /* Those of the program's first run, without graphs. */

@@ -128,18 +128,13 @@ int gt_sql_number(sqlite3 *database, const char *text, int64_t *number)
 
 bool gt_sql_has_table(sqlite3 *database, const char *name)
 {
-	GT_AUTO_SQL sqlite3_stmt *row =
-		gt_sql_query(database, "SELECT 1 FROM sqlite_master WHERE name = ?", "t", name);
-
-	return gt_sql_step(row) > 0;
+	return gt_sql_has_column(database, name, NULL);
 }
 
 bool gt_sql_has_column(sqlite3 *database, const char *table, const char *name)
 {
-	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_query(
-		database, "SELECT 1 FROM pragma_table_info(?) WHERE name = ?", "tt", table, name);
-
-	return gt_sql_step(row) > 0;
+	return !sqlite3_table_column_metadata(database, "main", table, name, NULL, NULL, NULL, NULL,
+					      NULL);
 }
 
 const char *gt_sql_text(sqlite3_stmt *statement, int column)
@@ -147,10 +142,10 @@ const char *gt_sql_text(sqlite3_stmt *statement, int column)
 	return (const char *)sqlite3_column_text(statement, column);
 }
 
+/* Every launch that is read comes through here, and a value is quicker to ask than a column. */
 int64_t gt_sql_integer(sqlite3_stmt *statement, int column)
 {
-	int64_t number = sqlite3_column_int64(statement, column);
+	sqlite3_value *value = sqlite3_column_value(statement, column);
 
-	return !number && sqlite3_column_type(statement, column) == SQLITE_NULL ? GT_UNKNOWN
-										: number;
+	return sqlite3_value_type(value) == SQLITE_NULL ? GT_UNKNOWN : sqlite3_value_int64(value);
 }

@@ -17,7 +17,8 @@ class Sampling(Case):
         self.assertLessEqual(abs(got["value"] - truth), min(got["margin"], error * truth), got)
 
     def assert_readers(self, run, least):
-        readers = [kernel for kernel in run["kernels"] if "read" in kernel["name"] and kernel["time_ns"]["mean"] > 25e3]
+        readers = [kernel for kernel in run["kernels"]
+                   if "read" in kernel["name"] and 16 * math.prod(kernel["work_items"]) >= 96 << 20]
         self.assertGreaterEqual(len(readers), least)
         for kernel in readers:
             self.assert_known(kernel, "dram_read_bytes", 16 * math.prod(kernel["work_items"]))
@@ -51,7 +52,7 @@ class Sampling(Case):
         return run
 
     def test_opencl_gets_counters_unasked(self):
-        self.assert_known(row(self.strides("cache,memory", 200), "strided"), "l1_requests", 10 * 131072, 0.15)
+        self.assert_known(row(self.strides("cache,memory", 2000), "strided"), "l1_requests", 10 * 131072, 0.15)
 
     def test_opencl_gets_counters_for_its_one_first_launch(self):
         self.strides("cache,dram_read_bytes", 1)

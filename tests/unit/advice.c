@@ -45,8 +45,7 @@ TEST(a_condition_is_decided_only_if_no_missing_value_could_change_it)
 	const struct gt_device device = {0};
 
 	assert_int_equal(gt_yaml_parse(&data, rules, strlen(rules), "test"), 0);
-	gt_facts_init(&facts);
-	gt_facts_choose(&facts, &device, &(struct gt_source){.chip = "gfx942"});
+	facts = gt_facts_of(&device, &(struct gt_source){.chip = "gfx942"});
 	facts.more = &data;
 	for (size_t i = 0; i < GT_COUNT(cases); i++) {
 		struct gt_bounds inputs = {0};
@@ -57,7 +56,6 @@ TEST(a_condition_is_decided_only_if_no_missing_value_could_change_it)
 			fail_msg("%s", cases[i].condition);
 	}
 	gt_evaluator_free(&evaluator);
-	gt_facts_free(&facts);
 	gt_yaml_free(&data);
 }
 
@@ -106,18 +104,17 @@ TEST(every_name_in_the_rules_is_defined)
 		"threads_per_compute_unit registers_per_compute_unit simd_per_cu "
 		"shared_bytes_per_compute_unit wave_front_size max_engine_clk_fcompute",
 		" ");
-	data = gt_yaml_of_data("advice.yaml");
+	data = *gt_data_yaml("advice.yaml");
 	assert_true(gt_yaml_child(&data, "metrics")->children.count <= 64);
 	GT_EACH(metric, gt_yaml_child(&data, "metrics")->children)
 		gt_strings_add(&names, metric->text);
 	GT_EACH(section, gt_yaml_child(&data, "sections")->children)
 		GT_EACH(quantity, gt_yaml_child(section, "facts")->children)
 			gt_strings_add(&names, quantity->key);
-	chips = gt_yaml_of_data("known/devices.yaml");
+	chips = *gt_data_yaml("known/devices.yaml");
 	GT_EACH(section, gt_yaml_child(&chips, "sections")->children)
 		GT_EACH(fact, gt_yaml_child(section, "facts")->children)
 			gt_strings_add(&names, fact->key);
-	gt_yaml_free(&chips);
 	GT_EACH(section, gt_yaml_child(&data, "sections")->children)
 		check_formulas(gt_yaml_child(section, "facts"), "<>", &names);
 	GT_EACH(rule, gt_yaml_child(&data, "rules")->children) {
@@ -129,7 +126,6 @@ TEST(every_name_in_the_rules_is_defined)
 		check_formulas(gt_yaml_child(rule, "because"), "{}", &names);
 	}
 	gt_strings_free(&names);
-	gt_yaml_free(&data);
 }
 
 RUN_TESTS(CASE(a_condition_is_decided_only_if_no_missing_value_could_change_it),

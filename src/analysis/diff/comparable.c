@@ -24,15 +24,10 @@ static const struct {
 
 static gt_number fact_of(const struct gt_subject *subject, const char *name)
 {
-	struct gt_facts facts;
+	struct gt_facts facts =
+		gt_facts_of(subject->device, &subject->run->sources.items[subject->source]);
 
-	gt_facts_init(&facts);
-	gt_facts_choose(&facts, subject->device, &subject->run->sources.items[subject->source]);
-
-	gt_number value = gt_fact(&facts, name);
-
-	gt_facts_free(&facts);
-	return value;
+	return gt_fact(&facts, name);
 }
 
 static bool grains_differ(const struct gt_subject *before, const struct gt_subject *after,

@@ -16,7 +16,7 @@
 
 static ptrdiff_t whole_of(const struct gt_judge *judge, const struct gt_counter *part)
 {
-	GT_EACH(pair, gt_yaml_child(&judge->sources[part->source].facts.data, "parts")->children) {
+	GT_EACH(pair, gt_yaml_child(judge->sources[part->source].facts.data, "parts")->children) {
 		const char *piece = pair->children.items[0].text, *at = strstr(part->name, piece);
 
 		if (!at)
@@ -46,7 +46,7 @@ void gt_judge_learn_counters(struct gt_judge *judge)
 			metric && !metric->ratio && !gt_same(counter->name, GT_TIME_COUNTER) &&
 			(!metric->unit || gt_same(metric->unit, "count") ||
 			 gt_same(metric->unit, "bytes") || gt_same(metric->unit, "cycles"));
-		GT_EACH(rule, gt_yaml_child(&source->facts.data, "narrow")->children) {
+		GT_EACH(rule, gt_yaml_child(source->facts.data, "narrow")->children) {
 			if (!gt_matches_any(gt_yaml_child(rule, "chips"), source->facts.chip) ||
 			    !gt_matches_any(gt_yaml_child(rule, "counters"), counter->name))
 				continue;
@@ -238,7 +238,7 @@ static void check_blocks(struct gt_judge *judge, const uint8_t *evidence, size_t
 {
 	const struct gt_run *run = judge->run;
 
-	GT_EACH(block, gt_yaml_child(&judge->sources[source].facts.data, "blocks")->children) {
+	GT_EACH(block, gt_yaml_child(judge->sources[source].facts.data, "blocks")->children) {
 		const struct gt_yaml *patterns = gt_yaml_child(block, "members");
 		struct members members = {.evidence = evidence};
 		bool moved = false;

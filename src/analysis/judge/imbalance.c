@@ -14,6 +14,7 @@ struct load {
 struct ranks {
 	GT_ARRAY(struct load) loads;
 	size_t *of_process; /* a position in `loads`, or SIZE_MAX */
+	gt_number *excess;  /* for each name: its time in the busiest rank, less its mean time */
 };
 
 static void list_ranks(struct ranks *ranks, const struct gt_run *run)
@@ -27,18 +28,20 @@ static void list_ranks(struct ranks *ranks, const struct gt_run *run)
 		ranks->of_process[i] = SIZE_MAX;
 		if (rank == GT_UNKNOWN)
 			continue;
-		if (gt_map_claim(&positions, &rank, sizeof(rank), ranks->loads.count) < 0)
+		ranks->of_process[i] =
+			gt_map_number(&positions, &rank, sizeof(rank), ranks->loads.count);
+		if (ranks->of_process[i] == ranks->loads.count)
 			GT_PUSH(ranks->loads)->rank = rank;
-		ranks->of_process[i] = (size_t)gt_map_position(positions, &rank, sizeof(rank));
 	}
 	gt_map_free(&positions, NULL);
 }
 
-/* Adds up each rank's time; and if `busiest` is a rank's position, each name's excess there. */
-static int add_up(struct gt_runfile *file, struct ranks *ranks, size_t busiest, gt_number *excess)
+/* Goes through all launches, or with `busiest` through those of that rank. */
+static int add_up(struct gt_runfile *file, struct ranks *ranks, const struct load *busiest)
 {
 	struct gt_launch launch;
-	int result = gt_runfile_rewind(file, GT_DIGESTED);
+	int result = busiest ? gt_runfile_rewind_rank(file, busiest->rank)
+			     : gt_runfile_rewind(file, GT_DIGESTED);
 
 	while (result >= 0 && (result = gt_runfile_next(file, &launch)) > 0) {
 		const struct gt_key *key = &file->run.kernels.items[launch.kernel].key;
@@ -49,10 +52,8 @@ static int add_up(struct gt_runfile *file, struct ranks *ranks, size_t busiest, 
 		if (place == SIZE_MAX || ns < 0 || key->kind == GT_GRAPH ||
 		    launch.flags & GT_LAUNCH_REPEAT)
 			continue;
-		if (excess)
-			excess[key->name - 1] +=
-				(place == busiest ? ns : 0) - ns / (gt_number)ranks->loads.count;
-		else
+		ranks->excess[key->name - 1] += busiest ? ns : -ns / (gt_number)ranks->loads.count;
+		if (!busiest)
 			ranks->loads.items[place].ns += ns;
 	}
 	return result;
@@ -81,9 +82,8 @@ static int describe(struct gt_runfile *file, struct ranks *ranks)
 	if (mean <= 0)
 		return 0;
 
-	GT_AUTO_FREE gt_number *excess = gt_alloc(run->names.count, sizeof(*excess));
-	int failed = add_up(file, ranks, (size_t)(most - ranks->loads.items), excess);
-	GT_AUTO_FREE char *culprit = name_culprit(run, excess);
+	int failed = add_up(file, ranks, most);
+	GT_AUTO_FREE char *culprit = name_culprit(run, ranks->excess);
 
 	gt_run_notice(run, GT_INFO, "rank-imbalance",
 		      "imbalance over %zu ranks: kernel time runs from %s (rank %" PRId64
@@ -98,14 +98,15 @@ static int describe(struct gt_runfile *file, struct ranks *ranks)
 
 int gt_judge_imbalance(struct gt_runfile *file)
 {
-	struct ranks ranks = {0};
+	struct ranks ranks = {.excess = gt_alloc(file->run.names.count, sizeof(gt_number))};
 
 	list_ranks(&ranks, &file->run);
 
-	bool failed = ranks.loads.count > 1 &&
-		      (add_up(file, &ranks, SIZE_MAX, NULL) || describe(file, &ranks));
+	bool failed =
+		ranks.loads.count > 1 && (add_up(file, &ranks, NULL) || describe(file, &ranks));
 
 	free(ranks.loads.items);
 	free(ranks.of_process);
+	free(ranks.excess);
 	return failed ? -1 : 0;
 }

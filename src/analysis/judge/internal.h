@@ -71,7 +71,6 @@ struct gt_scope {
 struct gt_judge {
 	struct gt_runfile *file;
 	struct gt_run *run;
-	struct gt_facts facts;
 	struct gt_source_evidence *sources;
 	struct gt_counter_traits *counters;
 	struct gt_scope process, all;

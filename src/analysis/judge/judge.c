@@ -53,12 +53,10 @@ static int open_sources(struct gt_judge *judge)
 {
 	const struct gt_run *run = judge->run;
 
-	gt_facts_init(&judge->facts);
 	for (size_t i = 0; i < run->sources.count; i++) {
 		struct gt_source_evidence *evidence = &judge->sources[i];
 
-		evidence->facts = judge->facts;
-		gt_facts_choose(&evidence->facts, gt_source_device(run, i), &run->sources.items[i]);
+		evidence->facts = gt_facts_of(gt_source_device(run, i), &run->sources.items[i]);
 		evidence->catalog = gt_source_catalog(run, i);
 		if (!evidence->catalog)
 			return -1;
@@ -126,7 +124,6 @@ static void release(struct gt_judge *judge)
 	}
 	for (size_t i = 0; i < GT_DOUBT_COUNT; i++)
 		free(judge->doubts[i].first);
-	gt_facts_free(&judge->facts);
 	free_scope(&judge->process);
 	free_scope(&judge->all);
 	free(judge->sources);

@@ -170,7 +170,6 @@ static int explain(struct settings *settings)
 	if (!failed)
 		(choice->json ? put_json : put_text)(gt_output_start(&choice->output),
 						     &explanation);
-	gt_meanings_close(&meanings);
 	return failed ? -1 : gt_output_close(&choice->output);
 }
 

@@ -290,7 +290,6 @@ static int list(struct settings *settings)
 	gt_map_free(&listing.positions, NULL);
 	gt_strings_free(&listing.blocks);
 	gt_search_free(&listing.search);
-	gt_meanings_close(&listing.meanings);
 	return failed ? -1 : gt_output_close(&choice->output);
 }
 

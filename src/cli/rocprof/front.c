@@ -53,10 +53,10 @@ int gt_front_parse(const struct gt_command *command, const struct gt_refusal *re
 
 int gt_front_translations(struct gt_definitions *translations)
 {
-	GT_AUTO_YAML struct gt_yaml root = gt_yaml_of_data(TRANSLATIONS);
+	const struct gt_yaml *root = gt_data_yaml(TRANSLATIONS);
 	int failed = 0;
 
-	GT_EACH(entry, root.children)
+	GT_EACH(entry, root->children)
 		failed |= gt_definitions_add(
 			translations,
 			&(struct gt_definition){.name = entry->key,

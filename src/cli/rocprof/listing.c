@@ -105,6 +105,5 @@ int gt_front_list(const struct gt_request *request, unsigned listing)
 				 kind | (listing & GT_LIST_AS_V3));
 	}
 	failed = failed || gt_output_close(&choice.output);
-	gt_meanings_close(&meanings);
 	return failed ? -1 : 0;
 }

@@ -10,13 +10,13 @@
 
 const char *gt_sink_fact(const struct gt_sink *sink, const char *map, const char *key)
 {
-	return gt_yaml_text(gt_yaml_child(&sink->facts, map), key);
+	return gt_yaml_text(gt_yaml_child(sink->facts, map), key);
 }
 
 static const char *unit_by_name(const struct gt_sink *sink, const char *name)
 {
 	const struct gt_yaml *units =
-		gt_yaml_child(gt_yaml_child(&sink->facts, "units"), sink->file.vendor);
+		gt_yaml_child(gt_yaml_child(sink->facts, "units"), sink->file.vendor);
 
 	GT_EACH(unit, units->children)
 		GT_EACH(pattern, unit->children)

@@ -31,7 +31,7 @@ int gt_sink_open(struct gt_sink *sink, const struct gt_import_options *options, 
 		.file.table = {.lines = &sink->file.lines, .run = &sink->recorder.run}};
 	gt_recorder_init(&sink->recorder);
 	sink->recorder.foreign = true;
-	sink->facts = gt_yaml_of_data("import.yaml");
+	sink->facts = gt_data_yaml("import.yaml");
 	return gt_recorder_start(&sink->recorder,
 				 &(struct gt_recording){.ledger = options->ledger, .bulk = large});
 }
@@ -39,7 +39,6 @@ int gt_sink_open(struct gt_sink *sink, const struct gt_import_options *options, 
 void gt_sink_close(struct gt_sink *sink)
 {
 	gt_recorder_close(&sink->recorder);
-	gt_yaml_free(&sink->facts);
 	gt_csv_reader_free(&sink->file.table);
 	gt_quantities_free(sink);
 	GT_EACH(process, sink->processes)

@@ -92,7 +92,7 @@ struct gt_import_times {
 struct gt_sink {
 	struct gt_recorder recorder;
 	const struct gt_import_options *options;
-	struct gt_yaml facts; /* data/import.yaml */
+	const struct gt_yaml *facts; /* data/import.yaml */
 	struct gt_import_file file;
 	struct gt_open_launch current;
 	struct gt_quantities names;

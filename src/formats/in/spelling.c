@@ -71,9 +71,9 @@ static void learn_vendor(struct gt_sink *sink)
 	gt_catalog_close(catalog);
 	if (!gt_same(sink->file.vendor, "nvidia"))
 		return;
-	GT_EACH(label, gt_yaml_child(&sink->facts, "labels")->children)
+	GT_EACH(label, gt_yaml_child(sink->facts, "labels")->children)
 		learn(sink, label->key);
-	GT_EACH(attribute, gt_yaml_child(&sink->facts, "attributes")->children)
+	GT_EACH(attribute, gt_yaml_child(sink->facts, "attributes")->children)
 		learn(sink, attribute->key);
 }
 

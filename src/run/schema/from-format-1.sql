@@ -6,10 +6,13 @@ CREATE TEMP VIEW kernels AS SELECT *, NULL AS variant, NULL AS caller FROM main.
 CREATE TEMP VIEW launches AS
 	SELECT id, kernel, process, sequence, queue, start_ns, duration_ns, range, flags,
 		CASE WHEN length(packed) THEN packed WHEN counted THEN
-			(SELECT pack_readings(counter, pass, value, instances) FROM
-				(SELECT * FROM main.readings WHERE launch = old.id ORDER BY pass, counter))
-		END AS readings
+			(SELECT pack_readings(counter, pass, value, instances) FROM main.readings
+			 WHERE launch = old.id)
+		END AS readings,
+		counted OR length(packed) AS counted
 	FROM packed AS old;
+-- A test of `readings` would pack them twice.
+CREATE TEMP VIEW counted_launches AS SELECT * FROM launches WHERE counted;
 -- The judge now works these out on reading.
 CREATE TEMP VIEW notices AS SELECT rowid, level, code, text FROM main.notices
 	WHERE code NOT IN ('rank-imbalance', 'device-shared');

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "backends/amd/host/host.h"
-#include "base/data.h"
 #include "base/files.h"
 #include "base/yaml.h"
 
@@ -32,14 +31,18 @@ enum {
 
 static bool gates_counters(const char *chip)
 {
-	const struct gt_data_file *file = gt_data_find("clocks.yaml");
-	GT_AUTO_YAML struct gt_yaml root = {0};
 	bool gates = false;
 
-	gt_yaml_parse(&root, file->text, (size_t)(file->end - file->text), file->path);
-	GT_EACH(start, gt_yaml_child(&root, "gated")->children)
+	GT_EACH(start, gt_yaml_child(gt_data_yaml("clocks.yaml"), "gated")->children)
 		gates |= chip && gt_starts_with(chip, start->text);
 	return gates;
+}
+
+static const char *why_refused(int cause)
+{
+	if (cause == EBUSY)
+		return "another program holds them";
+	return cause == EINVAL ? "that needs Linux 5.18 or later" : strerror(cause);
 }
 
 static const char *render_minor(const struct gt_device *device)
@@ -129,10 +132,7 @@ static void ask_for_stable(struct gt_clocks *clocks, const struct gt_machine *ma
 		     gt_format(
 			     "the driver would not hold the clocks of device %d stable (%s)%s. As "
 			     "root this does it, until you write auto there: %s",
-			     (int)device->index,
-			     cause == EBUSY    ? "another program holds them"
-			     : cause == EINVAL ? "that needs Linux 5.18 or later"
-					       : strerror(cause),
+			     (int)device->index, why_refused(cause),
 			     clocks->gated ? ", so some counters read 0" : "", command));
 	} else {
 		tell_of_hold(clocks, device);

@@ -1,6 +1,5 @@
 #include "backends/sim/host/chips.h"
 
-#include "base/data.h"
 #include "base/yaml.h"
 #include "metrics/chips.h"
 
@@ -31,19 +30,14 @@ static int fail_unknown(const struct gt_yaml *chips, const char *wanted)
 
 int gt_sim_describe(struct gt_pairs *facts, const char *wanted)
 {
-	const struct gt_data_file *file = gt_data_find("sim/chips.yaml");
-	struct gt_yaml root;
-
-	if (gt_yaml_parse(&root, file->text, (size_t)(file->end - file->text), file->path))
-		return -1;
-
-	const struct gt_yaml *chips = gt_yaml_child(&root, "chips");
-	GT_AUTO_FREE char *name = gt_chip_lookup(wanted ? wanted : gt_yaml_text(&root, "default"));
+	const struct gt_yaml *root = gt_data_yaml("sim/chips.yaml");
+	const struct gt_yaml *chips = gt_yaml_child(root, "chips");
+	GT_AUTO_FREE char *name = gt_chip_lookup(wanted ? wanted : gt_yaml_text(root, "default"));
 	const struct gt_yaml *chip = name ? gt_yaml_child(chips, name) : NULL;
 	int failed = chip ? 0 : fail_unknown(chips, wanted);
 
 	if (chip)
 		take_facts(facts, chips, chip);
-	gt_yaml_free(&root);
+
 	return failed;
 }

@@ -125,11 +125,11 @@ static int runs_by_data(void *pairs, const struct gt_strings *counters)
 
 static int pack_by_data(struct gt_plan *plan)
 {
-	GT_AUTO_YAML struct gt_yaml root = gt_yaml_of_data(DATA_FILE);
+	const struct gt_yaml *root = gt_data_yaml(DATA_FILE);
 	int failed =
 		gt_plan_pack(plan,
 			     &(struct gt_limits){.runs_needed = runs_by_data,
-						 .context = (void *)gt_yaml_child(&root, "apart")},
+						 .context = (void *)gt_yaml_child(root, "apart")},
 			     GT_ROTATE);
 
 	return failed;

@@ -100,7 +100,6 @@ static int write_sources(struct page *page)
 		gt_json_close(json, '}');
 	}
 	gt_json_close(json, ']');
-	gt_meanings_close(&meanings);
 	return 0;
 }
 
