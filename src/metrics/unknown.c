@@ -35,6 +35,7 @@ static int check(const char *name, const struct gt_catalogs *catalogs,
 		if (!*catalog || gt_catalog_find(*catalog, name))
 			return 0;
 	GT_EACH(catalog, *catalogs) {
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a NULL one has returned. */
 		if ((*catalog)->offer)
 			(*catalog)->offer(*catalog, &nearest);
 		GT_EACH(metric, (*catalog)->metrics)

@@ -3,18 +3,18 @@
 
 #include "standin.h"
 
-static CUpti_CallbackFunc callback;
+static CUpti_CallbackFunc subscribed;
 static void *user_data;
 static bool calls[CUPTI_DRIVER_TRACE_CBID_SIZE], context_ends;
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc function,
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
 			   void *userdata)
 {
-	if (callback || standin_misbehaves("subscribed"))
+	if (subscribed || standin_misbehaves("subscribed"))
 		return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
-	callback = function;
+	subscribed = callback;
 	user_data = userdata;
-	*subscriber = (CUpti_SubscriberHandle)&callback;
+	*subscriber = (CUpti_SubscriberHandle)&subscribed;
 	return CUPTI_SUCCESS;
 }
 
@@ -42,22 +42,22 @@ CUresult standin_call(CUpti_CallbackId id, CUcontext context, const char *symbol
 				   .correlationId = ++correlations};
 
 	if (calls[id])
-		callback(user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+		subscribed(user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
 	result = body(parameters, data.correlationId);
 	/* The result is there only on the way out. */
 	data.callbackSite = CUPTI_API_EXIT;
 	data.functionReturnValue = &result;
 	if (calls[id])
-		callback(user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+		subscribed(user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
 	return result;
 }
 
 void standin_context_ends(CUcontext context)
 {
 	if (context_ends)
-		callback(user_data, CUPTI_CB_DOMAIN_RESOURCE,
-			 CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
-			 &(CUpti_ResourceData){.context = context});
+		subscribed(user_data, CUPTI_CB_DOMAIN_RESOURCE,
+			   CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+			   &(CUpti_ResourceData){.context = context});
 }
 
 CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t *deviceId)

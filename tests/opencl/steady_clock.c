@@ -4,6 +4,7 @@
  */
 #include <dlfcn.h>
 
+#include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -27,7 +28,7 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 	if (!start_ns)
 		start_ns = time->tv_sec * SECOND + time->tv_nsec;
 
-	int64_t now_ns = start_ns + (passed_ns += STEP_NS);
+	int64_t now_ns = start_ns + atomic_fetch_add(&passed_ns, STEP_NS);
 
 	*time = (struct timespec){now_ns / SECOND, now_ns % SECOND};
 	return 0;
