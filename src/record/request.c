@@ -40,7 +40,9 @@ static void add_option(struct gt_strings *words, const char *name, const char *v
 
 static struct gt_label count_or_all(int64_t count)
 {
-	return count == GT_EVERY_LAUNCH ? (struct gt_label){"all"} : gt_exact(count);
+	static const struct gt_label all = {"all"};
+
+	return count == GT_EVERY_LAUNCH ? all : gt_exact(count);
 }
 
 static void add_metrics(struct gt_strings *words, const struct gt_counting *counting)

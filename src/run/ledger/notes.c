@@ -175,7 +175,9 @@ static void read_tags(struct gt_pairs *tags, json_object *object)
 	if (!json_object_is_type(object, json_type_object))
 		return;
 	json_object_object_foreach(object, key, value)
+	{
 		gt_pairs_set(tags, key, gt_or(json_object_get_string(value), ""));
+	}
 }
 
 static int restore(struct gt_ledger *ledger, json_object *copy, const char *name)

@@ -27,7 +27,8 @@ static bool is_run_file(const char *name)
 	return name && gt_starts_with(name, "runs/") && !strchr(name + strlen("runs/"), '/');
 }
 
-static int survey(struct gt_ledger *ledger, struct gt_pruning *pruning, struct gt_strings *paths)
+static int list_files(struct gt_ledger *ledger, struct gt_pruning *pruning,
+		      struct gt_strings *paths)
 {
 	sqlite3_stmt *row = gt_sql_prepare(ledger->database,
 					   "SELECT file, ifnull(bytes, 0), noted FROM doomed");
@@ -56,7 +57,7 @@ int gt_ledger_prune(struct gt_ledger *ledger, struct gt_pruning *pruning)
 	int failed =
 		gt_ledger_start(ledger) ||
 		gt_sql_run(database, choose_runs, "tn", pruning->before, pruning->most_bytes) ||
-		survey(ledger, pruning, &paths);
+		list_files(ledger, pruning, &paths);
 	bool removes = !pruning->dry_run && pruning->runs;
 
 	failed = gt_ledger_settle(ledger,
