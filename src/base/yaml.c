@@ -113,16 +113,17 @@ const struct gt_yaml *gt_data_yaml(const char *path)
 {
 	static struct gt_map *parsed;
 	const struct gt_data_file *file = gt_data_find(path);
-	void **root = gt_map_slot(&parsed, path, strlen(path));
+	struct gt_yaml *root = gt_map_get(parsed, path, strlen(path));
 
-	if (*root)
-		return *root;
-	*root = gt_alloc(1, sizeof(struct gt_yaml));
-	if (gt_yaml_parse(*root, file->text, (size_t)(file->end - file->text), path)) {
+	if (root != NULL)
+		return root;
+	root = gt_alloc(1, sizeof(*root));
+	*gt_map_slot(&parsed, path, strlen(path)) = root;
+	if (gt_yaml_parse(root, file->text, (size_t)(file->end - file->text), path)) {
 		gt_say("this build is broken: data/%s", gt_error());
 		exit(GT_EXIT_OURS);
 	}
-	return *root;
+	return root;
 }
 
 void gt_yaml_free(struct gt_yaml *node)

@@ -187,7 +187,7 @@ static void lay_out(struct report *report)
 
 static bool is_across(const struct report *report, size_t field)
 {
-	return report->fields[field].shown && (field < FIXED_FIELDS || !report->in_blocks);
+	return (field < FIXED_FIELDS || !report->in_blocks) && report->fields[field].shown;
 }
 
 /* The widths are known from choosing the columns, so the table need not measure again. */
