@@ -181,7 +181,7 @@ static double quantile(struct gt_quantiles *quantiles, double freedom)
 	int whole = (int)fmin(fmax(round(freedom), 1), (double)kept);
 	double *known = &quantiles->known[whole - 1], low = 0, high = 1e9;
 
-	if (*known)
+	if (*known > 0)
 		return *known;
 	for (int step = 0; step < 64; step++) {
 		double middle = (low + high) / 2;
