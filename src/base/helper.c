@@ -95,9 +95,12 @@ struct gt_helper gt_helper_start(const char *what, gt_helper_job *job, void *con
 	int ends[2];
 
 	snprintf(helper.what, sizeof(helper.what), "%s", what);
-	if (pipe2(ends, O_CLOEXEC))
+	if (pipe2(ends, O_CLOEXEC)) {
+		helper.error = errno;
 		return helper;
+	}
 	helper.pid = gt_child_fork(what, SIGKILL);
+	helper.error = errno;
 	if (helper.pid == 0)
 		serve(job, context, ends[1]);
 	helper.answer = ends[0];
@@ -115,7 +118,7 @@ int gt_helper_finish(const struct gt_helper *helper, int64_t limit_ns, char **an
 
 	*answer = gt_text_take(&text);
 	if (helper->pid < 0)
-		return gt_fail("cannot start %s: out of processes or open files", helper->what);
+		return gt_fail("cannot start %s: %s", helper->what, strerror(helper->error));
 	close(helper->answer);
 
 	int status = gt_child_reap(helper->pid);

@@ -25,7 +25,7 @@ int gt_helper_run(const char *what, gt_helper_job *job, void *context, int64_t l
 struct gt_helper {
 	char what[96];
 	pid_t pid;
-	int answer;
+	int answer, error; /* the last is errno, if it could not be started */
 	int64_t started_ns;
 } gt_helper_start(const char *what, gt_helper_job *job, void *context);
 int gt_helper_finish(const struct gt_helper *helper, int64_t limit_ns, char **answer);

@@ -28,7 +28,6 @@ int gt_yaml_parse(struct gt_yaml *root, const char *text, size_t length, const c
 /* A file of data/, parsed once and kept. One that is not valid ends the command. */
 const struct gt_yaml *gt_data_yaml(const char *path);
 void gt_yaml_free(struct gt_yaml *node);
-#define GT_AUTO_YAML GT_AUTO(gt_yaml_free)
 
 /* Both give NULL for a NULL map or a missing key. */
 const struct gt_yaml *gt_yaml_child(const struct gt_yaml *map, const char *key);

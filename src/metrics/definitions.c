@@ -114,7 +114,7 @@ static bool covers(const struct gt_yaml *section, const char *chip)
 	return false;
 }
 
-static int load_chip_file(struct gt_catalog *catalog, const struct gt_data_file *file)
+static void load_chip_file(struct gt_catalog *catalog, const struct gt_data_file *file)
 {
 	const struct gt_yaml *root = gt_data_yaml(file->path);
 
@@ -124,20 +124,18 @@ static int load_chip_file(struct gt_catalog *catalog, const struct gt_data_file 
 		take(&catalog->vendor, root, "vendor");
 		load_section(catalog, section, file->path);
 	}
-	return 0;
 }
 
-static int load(struct gt_catalog *catalog)
+static void load(struct gt_catalog *catalog)
 {
 	const struct gt_yaml *root = gt_data_yaml(PORTABLE_FILE);
 
 	define_all(catalog, gt_yaml_child(root, "launch"), GT_METRIC_LAUNCH, PORTABLE_FILE);
 	define_all(catalog, gt_yaml_child(root, "metrics"), GT_METRIC_PORTABLE, PORTABLE_FILE);
 	for (const struct gt_data_file *file = gt_data_files; catalog->chip && file->path; file++)
-		if (fnmatch("chips/*.yaml", file->path, 0) == 0 && load_chip_file(catalog, file))
-			return -1;
+		if (fnmatch("chips/*.yaml", file->path, 0) == 0)
+			load_chip_file(catalog, file);
 	gt_event_table_complete(catalog);
-	return 0;
 }
 
 int gt_groups_expand(const struct gt_strings *names, struct gt_strings *metrics)
@@ -170,9 +168,6 @@ struct gt_catalog *gt_catalog_open(const char *chip)
 	struct gt_catalog *catalog = gt_alloc(1, sizeof(*catalog));
 
 	catalog->chip = gt_strdup(chip);
-	if (load(catalog)) {
-		gt_catalog_close(catalog);
-		return NULL;
-	}
+	load(catalog);
 	return catalog;
 }

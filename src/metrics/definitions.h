@@ -7,7 +7,7 @@
 
 /*
  * The portable metrics, and all that data/ says of `chip`, which may be NULL or unknown. It needs
- * no vendor library. Gives NULL only when the data is faulty.
+ * no vendor library.
  */
 struct gt_catalog *gt_catalog_open(const char *chip);
 

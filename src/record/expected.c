@@ -59,9 +59,8 @@ int gt_expected_write(const struct gt_targets *targets, const char *folder)
 struct gt_runfile *gt_expected_open(const char *folder)
 {
 	GT_AUTO_FREE char *path = gt_format(PATH_IN_FOLDER, folder);
-	struct gt_runfile *file = gt_runfile_open(path);
 
-	return file;
+	return gt_runfile_open(path);
 }
 
 static const struct gt_source *find_source(const struct gt_run *expected, const char *key,

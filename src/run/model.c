@@ -126,27 +126,20 @@ static uint32_t intern_name(struct gt_run *run, const char **text)
 	return (uint32_t)position + 1;
 }
 
-static struct gt_kernel with_own_texts(struct gt_run *run, struct gt_kernel kernel)
+void gt_run_drop_kernel_index(struct gt_run *run)
 {
-	kernel.key = gt_key_only(&kernel.key, GT_KEY_SHAPE);
-	kernel.key.name = intern_name(run, &kernel.symbol);
-	kernel.key.variant = intern_name(run, &kernel.variant);
-	kernel.key.caller = intern_name(run, &kernel.caller);
-	return kernel;
-}
-
-size_t gt_run_append_kernel(struct gt_run *run, const struct gt_kernel *kernel)
-{
-	const struct gt_kernel own = with_own_texts(run, *kernel);
-
-	*GT_PUSH(run->kernels) = own;
-	return run->kernels.count - 1;
+	gt_map_free(&run->kernel_positions, NULL);
+	run->indexed_kernels = 0;
 }
 
 size_t gt_run_kernel(struct gt_run *run, const struct gt_kernel *kernel)
 {
-	const struct gt_kernel own = with_own_texts(run, *kernel);
+	struct gt_kernel own = *kernel;
 
+	own.key = gt_key_only(&kernel->key, GT_KEY_SHAPE);
+	own.key.name = intern_name(run, &own.symbol);
+	own.key.variant = intern_name(run, &own.variant);
+	own.key.caller = intern_name(run, &own.caller);
 	for (; run->indexed_kernels < run->kernels.count; run->indexed_kernels++)
 		gt_map_claim(&run->kernel_positions, &run->kernels.items[run->indexed_kernels].key,
 			     sizeof(own.key), run->indexed_kernels);

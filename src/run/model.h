@@ -151,9 +151,9 @@ size_t gt_run_device(struct gt_run *run, const struct gt_device *device);
 size_t gt_run_source(struct gt_run *run, size_t device, const char *backend, const char *chip);
 /* The numbers of its texts in the key are filled in. */
 size_t gt_run_kernel(struct gt_run *run, const struct gt_kernel *kernel);
-/* For one that is known to be new. A run that is only read then needs no index of them. */
-size_t gt_run_append_kernel(struct gt_run *run, const struct gt_kernel *kernel);
 size_t gt_run_counter(struct gt_run *run, const struct gt_counter *counter);
+/* Frees memory that a run which is only read does not need. gt_run_kernel() rebuilds it. */
+void gt_run_drop_kernel_index(struct gt_run *run);
 /* The position of a counter, or -1. */
 ptrdiff_t gt_run_find_counter(const struct gt_run *run, size_t source, const char *name);
 

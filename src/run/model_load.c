@@ -117,7 +117,7 @@ static bool load_kernel(struct gt_run *run, sqlite3_stmt *row)
 		kernel.key.group_size[axis] = (uint64_t)sqlite3_column_int64(row, 7 + axis);
 	}
 	return kind >= 0 && kernel.symbol && kernel.key.source < run->sources.count &&
-	       is_next(row, gt_run_append_kernel(run, &kernel));
+	       is_next(row, gt_run_kernel(run, &kernel));
 }
 
 static bool load_counter(struct gt_run *run, sqlite3_stmt *row)

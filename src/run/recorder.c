@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/map.h"
 #include "run/duplicates.h"
 #include "run/graphs.h"
 #include "run/ledger/ledger.h"
@@ -129,8 +128,7 @@ struct gt_runfile *gt_recorder_finish(struct gt_recorder *recorder, gt_run_judge
 	complete_file(recorder);
 	gt_writer_close(&recorder->writer);
 	/* Its memory then serves the model that is read back. */
-	gt_map_free(&recorder->run.kernel_positions, NULL);
-	recorder->run.indexed_kernels = 0;
+	gt_run_drop_kernel_index(&recorder->run);
 
 	struct gt_runfile *file = gt_runfile_open(recorder->path);
 

@@ -54,6 +54,7 @@ static int load(struct gt_runfile *file)
 	    (!marks && gt_sql_has_table(file->database, "digest") &&
 	     gt_sql_number(file->database, "SELECT EXISTS (SELECT 1 FROM digest)", &has_digest)))
 		return gt_fail("%s; use another copy of the run", gt_error());
+	gt_run_drop_kernel_index(&file->run);
 	file->cursor->has_digest = has_digest;
 	file->stored_notices = file->run.notices.count;
 	return 0;

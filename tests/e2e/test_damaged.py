@@ -24,6 +24,7 @@ DAMAGES = [f"UPDATE {table} SET {column} = {value}" for table, columns in REFERE
 DAMAGES += [f"DROP TABLE {table}"
             for table in [*REFERENCES, "run", "lists", "pairs", "devices", "processes", "notices"]]
 DAMAGES += ["DELETE FROM kernels", "DELETE FROM processes", "DELETE FROM counters", "UPDATE kernels SET id = id + 7"]
+DAMAGES += ["UPDATE kernels SET symbol = 'same', work_x = 1"]
 
 
 class Damaged(rocm.Case):
