@@ -92,7 +92,16 @@ void gt_collect_property(const struct gt_collect_device *device, const char *key
 void gt_collect_resources(struct gt_collect_shape *shape, int64_t registers, int64_t shared_bytes,
 			  int64_t scratch_bytes)
 {
-	struct gt_record_resources record = {shape->id, registers, shared_bytes, scratch_bytes};
+	gt_collect_resources_by_kind(shape, registers, (struct gt_register_kinds){0}, shared_bytes,
+				     scratch_bytes);
+}
+
+void gt_collect_resources_by_kind(struct gt_collect_shape *shape, int64_t registers,
+				  struct gt_register_kinds kinds, int64_t shared_bytes,
+				  int64_t scratch_bytes)
+{
+	struct gt_record_resources record = {shape->id, registers, shared_bytes, scratch_bytes,
+					     kinds};
 
 	if (!__atomic_exchange_n(&shape->has_resources, true, __ATOMIC_RELAXED))
 		write_record(GT_RECORD_RESOURCES, &record, NULL, NULL);

@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/shared/registers.h"
 #include "base/shared/vocabulary.h"
 #include "guest/record.h"
 
@@ -90,6 +91,10 @@ void gt_collect_property(const struct gt_collect_device *device, const char *key
 /* Only the first call for a shape is recorded. */
 void gt_collect_resources(struct gt_collect_shape *shape, int64_t registers, int64_t shared_bytes,
 			  int64_t scratch_bytes);
+/* The same on a chip with several kinds of register. */
+void gt_collect_resources_by_kind(struct gt_collect_shape *shape, int64_t registers,
+				  struct gt_register_kinds kinds, int64_t shared_bytes,
+				  int64_t scratch_bytes);
 /* Announces a counter and gives its number. `dimensions` is as in struct gt_counter. */
 uint32_t gt_collect_counter(const struct gt_collect_device *device, const char *name,
 			    const char *dimensions);

@@ -14,6 +14,7 @@
 #include <stdint.h>
 
 #include "base/shared/key.h"
+#include "base/shared/registers.h"
 
 #define GT_SPOOL_PREFIX "spool-"
 #define GT_SPOOL_CHUNK ((size_t)1 << 20)
@@ -81,6 +82,7 @@ struct gt_record_shape {
 
 struct gt_record_resources {
 	int64_t shape, registers, shared_bytes, scratch_bytes;
+	struct gt_register_kinds register_kinds;
 };
 
 /* name, dimensions */

@@ -71,6 +71,7 @@ static bool take_resources(const struct taking *in)
 
 	gt_writer_touch_kernel(in->writer, in->spool->kernels.items[record->shape]);
 	kernel->registers = record->registers;
+	kernel->register_kinds = record->register_kinds;
 	kernel->shared_bytes = record->shared_bytes;
 	kernel->scratch_bytes = record->scratch_bytes;
 	return true;

@@ -117,6 +117,8 @@ static void take_resources(struct gt_kernel *lower, const struct gt_kernel *uppe
 {
 	if (lower->registers == GT_UNKNOWN)
 		lower->registers = upper->registers;
+	if (!lower->register_kinds.vector)
+		lower->register_kinds = upper->register_kinds;
 	if (lower->shared_bytes == GT_UNKNOWN)
 		lower->shared_bytes = upper->shared_bytes;
 	if (lower->scratch_bytes == GT_UNKNOWN)

@@ -11,6 +11,7 @@
 #include "base/device.h"
 #include "base/interner.h"
 #include "base/shared/key.h"
+#include "base/shared/registers.h"
 #include "base/shared/vocabulary.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -44,6 +45,7 @@ struct gt_kernel {
 	/* The texts behind the key. The symbol is the program's; the others may be NULL. */
 	const char *symbol, *variant, *caller;
 	int64_t registers, shared_bytes, scratch_bytes;
+	struct gt_register_kinds register_kinds;
 };
 
 #define GT_NO_RESOURCES                                                                            \

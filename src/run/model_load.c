@@ -110,7 +110,10 @@ static bool load_kernel(struct gt_run *run, sqlite3_stmt *row)
 				   .key.source = (size_t)gt_sql_integer(row, 3),
 				   .registers = gt_sql_integer(row, 10),
 				   .shared_bytes = gt_sql_integer(row, 11),
-				   .scratch_bytes = gt_sql_integer(row, 12)};
+				   .scratch_bytes = gt_sql_integer(row, 12),
+				   .register_kinds = {(uint16_t)sqlite3_column_int(row, 15),
+						      (uint16_t)sqlite3_column_int(row, 16),
+						      (uint16_t)sqlite3_column_int(row, 17)}};
 
 	for (int axis = 0; axis < 3; axis++) {
 		kernel.key.work_items[axis] = (uint64_t)sqlite3_column_int64(row, 4 + axis);

@@ -75,12 +75,16 @@ static int64_t size_or_unknown(uint64_t size)
 static void save_kernel(struct saver *saver, size_t id, const struct gt_kernel *kernel)
 {
 	const uint64_t *work = kernel->key.work_items, *group = kernel->key.group_size;
+	const struct gt_register_kinds *kinds = &kernel->register_kinds;
 
-	SAVE(saver, "ittinnnnnnnnntt", (int64_t)id, kernel->symbol, gt_kind_names[kernel->key.kind],
-	     (int64_t)kernel->key.source, size_or_unknown(work[0]), size_or_unknown(work[1]),
-	     size_or_unknown(work[2]), size_or_unknown(group[0]), size_or_unknown(group[1]),
-	     size_or_unknown(group[2]), kernel->registers, kernel->shared_bytes,
-	     kernel->scratch_bytes, kernel->variant, kernel->caller);
+	SAVE(saver, "ittinnnnnnnnnttnnn", (int64_t)id, kernel->symbol,
+	     gt_kind_names[kernel->key.kind], (int64_t)kernel->key.source, size_or_unknown(work[0]),
+	     size_or_unknown(work[1]), size_or_unknown(work[2]), size_or_unknown(group[0]),
+	     size_or_unknown(group[1]), size_or_unknown(group[2]), kernel->registers,
+	     kernel->shared_bytes, kernel->scratch_bytes, kernel->variant, kernel->caller,
+	     size_or_unknown(kinds->vector),
+	     kinds->vector ? kinds->accumulator : (int64_t)GT_UNKNOWN,
+	     size_or_unknown(kinds->scalar));
 }
 
 static void save_growing_parts(struct saver *saver, const struct gt_run *run,
@@ -89,7 +93,7 @@ static void save_growing_parts(struct saver *saver, const struct gt_run *run,
 	start_table(saver, "INSERT INTO lists (list, position, text) VALUES (?, ?, ?)");
 	save_list(saver, "ranges", run->ranges.items, saved->ranges, run->ranges.count);
 	start_table(saver, "REPLACE INTO kernels (" GT_KERNEL_COLUMNS
-			   ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+			   ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
 	for (size_t id = saved->kernels; id < run->kernels.count; id++)
 		save_kernel(saver, id, &run->kernels.items[id]);
 	start_table(saver, "REPLACE INTO processes (id, pid, rank, attempt, name, host) VALUES (?, "

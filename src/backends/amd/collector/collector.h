@@ -26,6 +26,7 @@ struct gt_amd_agent {
 struct gt_amd_kernel {
 	struct gt_amd_agent *agent; /* NULL when unknown */
 	int64_t registers;
+	struct gt_register_kinds register_kinds;
 	char name[];
 };
 

@@ -45,6 +45,9 @@ static void add_kernel(const struct gt_rocp_symbol *symbol)
 		return;
 	kernel->agent = recall(agents_by_object, symbol->code_object);
 	kernel->registers = (int64_t)symbol->vector_registers + symbol->accumulator_registers;
+	kernel->register_kinds = (struct gt_register_kinds){(uint16_t)symbol->vector_registers,
+							    (uint16_t)symbol->accumulator_registers,
+							    (uint16_t)symbol->scalar_registers};
 	memcpy(kernel->name, name, length);
 	remember(&kernels_by_address, symbol->address, kernel);
 }

@@ -40,6 +40,7 @@ struct gt_amd_choice gt_amd_choose(struct gt_amd_agent *agent, const struct gt_a
 
 static void enqueue(const struct gt_rocp_dispatch *dispatch)
 {
+	static const struct gt_register_kinds no_kinds;
 	bool serialised;
 	const struct gt_amd_choice *made = gt_amd_gate_enqueued(&serialised);
 	const struct gt_amd_kernel *kernel = gt_amd_kernel_by_id(dispatch->kernel);
@@ -51,8 +52,9 @@ static void enqueue(const struct gt_rocp_dispatch *dispatch)
 
 	if (!choice.admitted)
 		return;
-	gt_collect_resources(choice.shape, kernel ? kernel->registers : GT_UNKNOWN,
-			     dispatch->shared_bytes, dispatch->scratch_bytes);
+	gt_collect_resources_by_kind(choice.shape, kernel ? kernel->registers : GT_UNKNOWN,
+				     kernel ? kernel->register_kinds : no_kinds,
+				     dispatch->shared_bytes, dispatch->scratch_bytes);
 	gt_collect_expect(1);
 	pthread_mutex_lock(&lock);
 
