@@ -1,6 +1,7 @@
 /* What --strict asks of a summary. */
 #include "analysis/summary.h"
 #include "base/names.h"
+#include "run/undercount.h"
 
 static int check_row(const struct gt_summary *summary, const struct gt_row *row)
 {
@@ -24,6 +25,8 @@ int gt_summary_check_complete(struct gt_summary *summary)
 	struct gt_row row;
 	int result = gt_summary_rewind(summary);
 
+	if (gt_run_undercount(summary->run))
+		return gt_fail("the totals are too low: %s", gt_run_undercount(summary->run)->text);
 	if (!summary->row_count)
 		return gt_fail("no launch was seen");
 	while (result >= 0 && (result = gt_summary_next(summary, &row)) > 0)

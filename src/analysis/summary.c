@@ -11,6 +11,7 @@
 #include "base/map.h"
 #include "base/names.h"
 #include "base/shared/symbols.h"
+#include "run/undercount.h"
 
 const char *const gt_grouping_names[GT_BY_COUNT] = {"shape", "kernel", "launch", "process",
 						    "range"};
@@ -35,6 +36,7 @@ struct gt_summary_state {
 	GT_ARRAY(struct gt_group) groups;
 	struct gt_map *group_positions;
 	bool has_variants; /* or callers. Without them, each shape is one kernel of the run. */
+	bool is_undercount;
 	struct gt_medians medians;
 	struct gt_value *values;
 	size_t next_row;
@@ -189,6 +191,7 @@ struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view
 		gt_summary_close(summary);
 		return NULL;
 	}
+	summary->state->is_undercount = gt_run_undercount(&file->run);
 	summary->state->values =
 		gt_alloc(summary->state->columns.names.count, sizeof(struct gt_value));
 	return summary;
@@ -281,6 +284,11 @@ int gt_summary_next(struct gt_summary *summary, struct gt_row *row)
 		row->time.median =
 			gt_medians_get(&state->medians, series_of(group, row->time.serialised));
 		gt_imported_times(summary->run, row->source, &row->time);
+		if (state->is_undercount && row->time.state == GT_MEASURED) {
+			row->time.state = GT_ESTIMATED;
+			row->time.why =
+				"launches are missing from this run, so its sums may be too low";
+		}
 		return 1;
 	}
 	return 0;

@@ -4,6 +4,7 @@
 #include "cli/runs.h"
 #include "formats/out/html/page.h"
 #include "formats/out/sweep.h"
+#include "run/undercount.h"
 
 static int check_options(const struct gt_presentation *presentation)
 {
@@ -19,7 +20,7 @@ static int check_options(const struct gt_presentation *presentation)
 
 /* Leaves the last run open. */
 static int gather(struct gt_pivot *pivot, const struct gt_presentation *presentation,
-		  const struct gt_strings *runs, struct gt_runfile **file)
+		  const struct gt_strings *runs, struct gt_runfile **file, bool *is_undercount)
 {
 	for (size_t i = 0; i < runs->count || !i; i++) {
 		gt_runfile_close(*file);
@@ -27,6 +28,7 @@ static int gather(struct gt_pivot *pivot, const struct gt_presentation *presenta
 		if (!*file || gt_presentation_check_output(presentation, *file) ||
 		    gt_pivot_add(pivot, *file, &presentation->view))
 			return -1;
+		*is_undercount |= gt_run_undercount(&(*file)->run) != NULL;
 		GT_EACH(notice, (*file)->run.notices)
 			if (notice->level != GT_INFO)
 				gt_say("%s: %s", gt_level_names[notice->level], notice->text);
@@ -81,9 +83,14 @@ int gt_present_pivot(struct gt_presentation *presentation, const struct gt_strin
 {
 	GT_AUTO(gt_pivot_free) struct gt_pivot pivot = {.axis = presentation->pivot};
 	GT_AUTO_RUNFILE struct gt_runfile *file = NULL;
+	bool is_undercount = false;
 	bool failed = gt_presentation_open(presentation, stdout) || check_options(presentation) ||
-		      gather(&pivot, presentation, runs, &file) ||
+		      gather(&pivot, presentation, runs, &file, &is_undercount) ||
 		      write_pivot(presentation, &pivot, file);
 
+	if (!failed && presentation->strict && is_undercount) {
+		gt_say("--strict: launches are missing from a run");
+		return 1;
+	}
 	return failed ? -1 : presentation->strict && !is_complete(&pivot);
 }

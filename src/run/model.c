@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "base/signals.h"
+#include "run/undercount.h"
 
 #define MOST_NOTICES 1000
 
@@ -276,7 +277,8 @@ void gt_run_notice(struct gt_run *run, enum gt_level level, const char *code, co
 	GT_EACH(notice, run->notices)
 		if (strcmp(notice->code, code) == 0 && strcmp(notice->text, text) == 0)
 			return;
-	if (run->notices.count < MOST_NOTICES)
+	if (run->notices.count < MOST_NOTICES ||
+	    (gt_tells_of_undercount(code) && !gt_run_undercount(run)))
 		*GT_PUSH(run->notices) =
 			(struct gt_notice){level, gt_strdup(code), gt_strdup(text)};
 }

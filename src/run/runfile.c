@@ -56,6 +56,12 @@ static int load(struct gt_runfile *file)
 		return gt_fail("%s; use another copy of the run", gt_error());
 	gt_run_drop_kernel_index(&file->run);
 	file->cursor->has_digest = has_digest;
+	if (marks)
+		gt_run_notice(
+			&file->run, GT_ERROR, "unfinished",
+			"the run's file stops before the program's end, so later launches are "
+			"missing. "
+			"If gputally was killed, its next command on that host completes the run");
 	file->stored_notices = file->run.notices.count;
 	return 0;
 }

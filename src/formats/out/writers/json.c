@@ -6,6 +6,7 @@
 #include "formats/out/notices.h"
 #include "formats/out/overview.h"
 #include "formats/out/totals.h"
+#include "run/undercount.h"
 
 #define SCHEMA 1
 
@@ -27,6 +28,7 @@ static void write_run(struct gt_json *json, const struct gt_run *run)
 	}
 	gt_json_text(json, "mode", gt_mode_names[run->mode]);
 	gt_json_integer(json, "passes", run->pass_count);
+	gt_json_boolean(json, "undercount", gt_run_undercount(run));
 	gt_json_pairs(json, "tags", &run->tags);
 	gt_json_pairs(json, "settings", &run->settings);
 	gt_json_close(json, '}');

@@ -14,6 +14,7 @@
 #include "formats/out/notices.h"
 #include "formats/out/overview.h"
 #include "formats/out/totals.h"
+#include "run/undercount.h"
 
 #define NARROWEST_NAME 26
 #define WIDEST_SHAPE 22
@@ -300,7 +301,8 @@ static void put_totals(const struct report *report)
 					.text);
 		fputs("; --top all shows every row\n", report->out);
 	}
-	fprintf(report->out, "%s%s launch%s", report->in_blocks && hidden <= 0 ? "" : "\n",
+	fprintf(report->out, "%s%s%s launch%s", report->in_blocks && hidden <= 0 ? "" : "\n",
+		gt_run_undercount(summary->run) ? "At least " : "",
 		gt_grouped((uint64_t)summary->launches).text, summary->launches == 1 ? "" : "es");
 	if (summary->total_ns > 0)
 		fprintf(report->out, ", %s of kernel time",
