@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/protected.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
@@ -18,6 +19,7 @@ char *gt_decoded_read(const char *path, size_t limit, size_t *length)
 {
 	char *bytes = gt_file_read(path, limit, length);
 
+	gt_protect_input(path);
 	if (!bytes || !gt_is_utf16(bytes))
 		return bytes;
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
@@ -64,10 +63,10 @@ int gt_write_all(int descriptor, const void *data, size_t length)
 	return 0;
 }
 
-static int append_file(const char *path, int descriptor)
+int gt_file_append(const char *path, int descriptor)
 {
 	char block[BLOCK_SIZE];
-	int source = gt_same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	int source = open(path, O_RDONLY | O_CLOEXEC);
 	ssize_t got = -1;
 
 	while (source >= 0 && (got = read(source, block, sizeof(block))) > 0)
@@ -88,7 +87,7 @@ static int replace(const char *path, const char *source, const void *data, size_
 	int failed = descriptor < 0;
 
 	if (!failed) {
-		failed = source ? append_file(source, descriptor)
+		failed = source ? gt_file_append(source, descriptor)
 				: gt_write_all(descriptor, data, length);
 		failed |= close(descriptor);
 	}
@@ -133,41 +132,6 @@ int gt_folder_make(const char *path, mode_t mode)
 		*slash = '/';
 	}
 	return failed;
-}
-
-char *gt_folder_temporary(void)
-{
-	return gt_folder_temporary_in(NULL);
-}
-
-char *gt_folder_temporary_in(const char *first)
-{
-	const char *parents[] = {first, getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
-
-	for (size_t i = 0; i < GT_COUNT(parents); i++) {
-		/* Absolute, because the program may change its folder. */
-		GT_AUTO_FREE char *parent = parents[i] ? realpath(parents[i], NULL) : NULL;
-		char *path = parent ? gt_format("%s/gputally-XXXXXX", parent) : NULL;
-
-		if (path && mkdtemp(path))
-			return path;
-		free(path);
-	}
-	gt_error_set("cannot make a temporary folder: %s; set TMPDIR to a writable one",
-		     strerror(errno));
-	return NULL;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	(void)status, (void)type, (void)walk;
-	remove(path);
-	return 0;
-}
-
-void gt_folder_remove(const char *path)
-{
-	nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 void gt_glob(struct gt_strings *paths, const char *pattern)

@@ -16,19 +16,14 @@ char *gt_file_line(const char *folder, const char *name);
 int gt_file_replace(const char *path, const void *data, size_t length);
 /* Writes all of `data`, through short writes and signals. Sets errno alone. */
 int gt_write_all(int descriptor, const void *data, size_t length);
-/* `from` may be "-", for standard input. */
+/* Writes all of a file to a descriptor. */
+int gt_file_append(const char *path, int descriptor);
 int gt_file_copy(const char *from, const char *to);
 /* Renames, or copies between file systems. On failure `from` is still there and `to` is not. */
 int gt_file_move(const char *from, const char *to);
 
 /* Makes the folder and its parents. */
 int gt_folder_make(const char *path, mode_t mode);
-/* A new private folder in $TMPDIR, or failing that in /tmp, /var/tmp or /dev/shm. */
-char *gt_folder_temporary(void);
-/* The same, trying `first` before those, unless it is NULL. */
-char *gt_folder_temporary_in(const char *first);
-/* Removes a folder and all in it, without following links. */
-void gt_folder_remove(const char *path);
 /* Adds the paths that match a shell pattern, in order. */
 void gt_glob(struct gt_strings *paths, const char *pattern);
 /* The same below a folder whose own name is no pattern. */

@@ -139,7 +139,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 			? -1
 			: bisect(&settings, &bisection);
 
-	gt_output_close(&settings.output);
+	gt_output_discard(&settings.output);
 	gt_request_free(&settings.request);
 	return status;
 }

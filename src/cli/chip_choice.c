@@ -168,7 +168,7 @@ int gt_chip_choice_open(struct gt_chip_choice *choice, const struct gt_definitio
 
 void gt_chip_choice_free(struct gt_chip_choice *choice)
 {
-	gt_output_close(&choice->output);
+	gt_output_discard(&choice->output);
 	gt_catalog_set_free(&choice->catalogs);
 	gt_machine_free(&choice->machine);
 	gt_strings_free(&choice->devices);

@@ -4,24 +4,36 @@
 
 #include <stdbool.h>
 
+#include "base/draft.h"
 #include "cli/options.h"
 
 /* Zeroed memory is the default stream. */
 struct gt_output {
 	const char *path, *format;
 	FILE *stream;
-	bool created, started;
 	char *own_path; /* made by gt_output_personalise() */
+	/* The rest is its own. */
+	struct gt_draft draft;
+	bool is_replaced, started;
+	char *failure;
 };
 
 /* Puts this process's rank, host and pid for %r, %h and %p in the path. False if it has none. */
 bool gt_output_personalise(struct gt_output *output);
-/* Opens the file early, to fail before any work, and leaves what it holds until the start. */
+/* Fails if a file of this name would replace an input or a part of the ledger. */
+int gt_output_check(const char *path);
+/* Call it early, to fail before any work. A file is left as it is until the output is closed. */
 int gt_output_open(struct gt_output *output, FILE *by_default);
-/* Empties the file, and gives the stream. */
+/* Gives the stream. */
 FILE *gt_output_start(struct gt_output *output);
-/* Fails if anything could not be written. A file that we made and never started is removed. */
+/* Puts the file in place with what it has so far, for an output that is read while it grows. */
+int gt_output_flush(struct gt_output *output);
+/* Puts the file in place, or fails and leaves the old one if anything could not be written. */
 int gt_output_close(struct gt_output *output);
+/* Leaves the old one. It does nothing to an output that is closed. */
+void gt_output_discard(struct gt_output *output);
+/* For an extension that chose no format: fails if it promises another than plain text. */
+int gt_output_check_extension(const struct gt_output *output, const char *formats);
 /* The position of the chosen one of a command's own formats, by default 0; or -1. */
 int gt_output_choose(const struct gt_output *output, const char *const *formats, size_t count);
 

@@ -25,8 +25,7 @@ static int gather(struct gt_pivot *pivot, const struct gt_presentation *presenta
 	for (size_t i = 0; i < runs->count || !i; i++) {
 		gt_runfile_close(*file);
 		*file = gt_open_run(runs->count ? runs->items[i] : "last");
-		if (!*file || gt_presentation_check_output(presentation, *file) ||
-		    gt_pivot_add(pivot, *file, &presentation->view))
+		if (!*file || gt_pivot_add(pivot, *file, &presentation->view))
 			return -1;
 		*is_undercount |= gt_run_undercount(&(*file)->run) != NULL;
 		GT_EACH(notice, (*file)->run.notices)

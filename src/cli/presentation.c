@@ -1,6 +1,5 @@
 #include "cli/presentation.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/advice.h"
@@ -51,7 +50,10 @@ int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default)
 	struct gt_output *output = &presentation->output;
 
 	presentation->format = gt_format_choose(output->format, output->path);
-	if (!presentation->format || gt_output_open(output, by_default))
+	if (!presentation->format ||
+	    (!presentation->format->extension &&
+	     gt_output_check_extension(output, GT_FORMAT_NAMES)) ||
+	    gt_output_open(output, by_default))
 		return -1;
 	if (presentation->format->binary && isatty(fileno(output->stream)))
 		return gt_fail("the format %s is not text; name a file with -o",
@@ -59,25 +61,9 @@ int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default)
 	return 0;
 }
 
-int gt_presentation_check_output(const struct gt_presentation *presentation,
-				 const struct gt_runfile *file)
-{
-	struct stat input, output;
-
-	if (fstat(file->descriptor, &input) == 0 &&
-	    fstat(fileno(presentation->output.stream), &output) == 0 &&
-	    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-		return gt_fail("the report would overwrite the run itself; give -o another name");
-	return 0;
-}
-
 static int write_report(struct gt_presentation *presentation, struct gt_summary *summary)
 {
 	struct gt_output *output = &presentation->output;
-
-	if (gt_presentation_check_output(presentation, summary->file))
-		return -1;
-
 	FILE *out = gt_output_start(output);
 	struct gt_style style = gt_style_for(out);
 
@@ -119,7 +105,7 @@ int gt_present(struct gt_presentation *presentation, struct gt_runfile *file)
 
 void gt_presentation_free(struct gt_presentation *presentation)
 {
-	gt_output_close(&presentation->output);
+	gt_output_discard(&presentation->output);
 	free(presentation->output.own_path);
 	gt_definitions_free(&presentation->definitions);
 	gt_strings_free(&presentation->view.metrics);

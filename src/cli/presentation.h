@@ -23,9 +23,6 @@ extern const struct gt_option gt_presentation_options[];
 extern const struct gt_option gt_view_options[];
 
 int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default);
-/* Fails if the open output is this run's own file. */
-int gt_presentation_check_output(const struct gt_presentation *presentation,
-				 const struct gt_runfile *file);
 /* Writes the report. Gives 1 when it is written but --strict is not met. */
 int gt_present(struct gt_presentation *presentation, struct gt_runfile *file);
 void gt_presentation_free(struct gt_presentation *presentation);

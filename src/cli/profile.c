@@ -1,5 +1,6 @@
 #include "cli/profile.h"
 
+#include "base/protected.h"
 #include "base/terminal.h"
 #include "cli/recall.h"
 #include "doctor/fault.h"
@@ -50,6 +51,8 @@ int gt_profile(struct gt_request *request, struct gt_presentation *presentation)
 	if (!request->command.count)
 		return gt_fail("there is no program to run; try `gputally %s -- ./app`",
 			       request->tracing.on ? "trace" : "stat");
+	GT_EACH(word, request->command)
+		gt_protect_input(*word);
 	request->counting.by_range = presentation->view.by == GT_BY_RANGE;
 	request->counting.by_launch = presentation->view.by == GT_BY_LAUNCH;
 	/* Ranks that each write a file must share no lock. */

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/protected.h"
 #include "formats/in/import.h"
 #include "run/ledger/ledger.h"
 
@@ -48,6 +49,7 @@ struct gt_runfile *gt_open_run(const char *word)
 {
 	if (gt_ledger_is_reference(word))
 		return open_from_ledger(word);
+	gt_protect_input(word);
 	if (gt_is_foreign(word))
 		return gt_import(&(struct gt_strings){(char **)&word, 1, 1},
 				 &(struct gt_import_options){0});

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/shared/clock.h"
 #include "base/signals.h"
+#include "base/temporary.h"
 #include "doctor/place.h"
 
 #define RUN_FILE "trial" GT_RUNFILE_SUFFIX

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/temporary.h"
 #include "record/family.h"
 #include "record/stacks/backtrace.h"
 

@@ -1,11 +1,10 @@
 #include "run/recorder.h"
 
-#include <fcntl.h>
 #include <signal.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/temporary.h"
 #include "run/duplicates.h"
 #include "run/graphs.h"
 #include "run/ledger/ledger.h"
@@ -43,8 +42,6 @@ int gt_recorder_start(struct gt_recorder *recorder, const struct gt_recording *h
 	recorder->folder = gt_folder_temporary_in(how->scratch);
 	if (!recorder->folder)
 		return -1;
-	recorder->lock = open(recorder->folder, O_RDONLY | O_CLOEXEC);
-	flock(recorder->lock, LOCK_EX);
 	recorder->path = gt_format("%s/" FILE_NAME, recorder->folder);
 	if (how->ledger == GT_ENTERED_AT_START)
 		enter_in_ledger(recorder);

@@ -31,7 +31,7 @@ struct gt_recorder {
 	/* The rest is its own. */
 	struct gt_recording how;
 	char *path;
-	int lock; /* on the folder, while we or the program's keeper live */
+	int lock; /* on the folder of a run that is resumed */
 };
 
 /* The model can be filled from here on. Close it in any case. */

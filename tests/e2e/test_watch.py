@@ -73,6 +73,10 @@ class Watch(Case):
         self.assertEqual(lines.count("# TYPE gputally_power_watts gauge"), 1)
         self.assertRegex("\n".join(lines), r'(?m)^gputally_memory_used_bytes\{device="0",.*\} 1500000000$')
         self.assertEqual(self.json("log")["entries"], [])
+        # Once it is stopped, the file has no values that would pass for fresh ones.
+        name, seconds = path.read_text().splitlines()[-1].split()
+        self.assertEqual((name, "power" in path.read_text()), ("gputally_last_tick_timestamp_seconds", False))
+        self.assertAlmostEqual(float(seconds), path.stat().st_mtime, delta=60)
 
     def test_fdinfo_gives_the_busiest_engine_and_counts_a_client_once(self):
         self.gpu("0000:04:00.0", "0x8086", {})

@@ -3,6 +3,7 @@
 #define GT_TESTS_FUZZ_IMPORTING_H
 
 #include "base/files.h"
+#include "base/temporary.h"
 #include "formats/in/import.h"
 #include "formats/in/inputs.h"
 #include "fuzz.h"

@@ -1,6 +1,7 @@
 /* The control page, with this process as both the session and a collector. */
 #include "record/control.h"
 #include "base/files.h"
+#include "base/temporary.h"
 #include "guest/collect.h"
 #include "unit.h"
 

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/files.h"
+#include "base/temporary.h"
 #include "guest/spool_writer.h"
 #include "record/spool_reader.h"
 

@@ -195,7 +195,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		status = GT_EXIT_NEGATIVE;
 	}
 	status = status ? status : calibrate(&settings, &machine, &sources, format);
-	gt_output_close(&settings.output);
+	gt_output_discard(&settings.output);
 	gt_request_free(request);
 	free(sources.items);
 	return status;

@@ -235,7 +235,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 		status = gt_fail("doctor takes options alone, and '%s' is none", words.items[0]);
 	if (!status)
 		status = diagnose(&settings, &machine);
-	gt_output_close(&settings.output);
+	gt_output_discard(&settings.output);
 	return status;
 }
 

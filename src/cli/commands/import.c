@@ -1,4 +1,5 @@
 #include "formats/in/import.h"
+#include "base/protected.h"
 #include "cli/command.h"
 #include "cli/merged_runs.h"
 #include "cli/presentation.h"
@@ -60,12 +61,11 @@ static struct gt_runfile *make_run(const struct gt_strings *paths,
 
 static int import(struct settings *settings, const struct gt_strings *paths)
 {
-	const char *output = settings->presentation.output.path;
-
 	if (!paths->count)
 		return gt_fail("there is no file to import; try `gputally import results.csv`");
-	if (gt_refuse_overwriting(output, paths) ||
-	    gt_presentation_open(&settings->presentation, stdout))
+	GT_EACH(path, *paths)
+		gt_protect_input(*path);
+	if (gt_presentation_open(&settings->presentation, stdout))
 		return -1;
 
 	GT_AUTO_RUNFILE struct gt_runfile *file = make_run(paths, &settings->import);

@@ -21,8 +21,6 @@ static const struct gt_option_set options[] = {
 
 static int report(struct gt_presentation *presentation, const struct gt_strings *runs)
 {
-	if (gt_refuse_overwriting(presentation->output.path, runs))
-		return -1;
 	if (presentation->pivot)
 		return gt_present_pivot(presentation, runs);
 

@@ -169,7 +169,12 @@ static int prepare(struct settings *settings)
 	settings->wanted[GT_DOMAIN_MARKER] = settings->markers;
 	settings->request.tracing.on = settings->wanted[GT_DOMAIN_COPY] || settings->markers;
 	settings->wanted[GT_DOMAIN_KERNEL] = settings->stats || settings->request.tracing.on;
-	return failed;
+
+	GT_AUTO_FREE char *results = gt_format("%s.csv", settings->stem),
+			  *trace = gt_format("%s.json", settings->stem);
+
+	return failed || gt_output_check(results) ||
+	       (settings->wanted[GT_DOMAIN_KERNEL] && gt_output_check(trace));
 }
 
 static int keep_data(const struct settings *settings, const struct gt_runfile *file)

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/judge/judge.h"
@@ -77,33 +76,23 @@ static int open_output(struct watch *watch)
 {
 	struct gt_output *output = &watch->settings->output;
 	int view = gt_output_choose(output, view_names, GT_COUNT(view_names));
-	struct stat file;
 
 	if (view < 0 || gt_output_open(output, stdout))
 		return -1;
 	watch->view = !output->format && isatty(fileno(output->stream)) ? TABLE : (enum view)view;
-	watch->replaces_file = watch->view >= PROMETHEUS && output->path &&
-			       !lstat(output->path, &file) && S_ISREG(file.st_mode);
+	watch->replaces_file = watch->view >= PROMETHEUS && output->is_replaced;
 	return 0;
 }
 
 /* Prometheus's exporter may read the file at any time, and wants the last values alone. */
-static int replace_file(const struct watch *watch)
+static int replace_file(const struct watch *watch, void (*view)(FILE *, const struct gt_monitor *))
 {
-	const char *path = watch->settings->output.path;
-	GT_AUTO_FREE char *draft = gt_format("%s.%d.new", path, (int)getpid());
-	FILE *out = fopen(draft, "wxe");
+	struct gt_output output = {.path = watch->settings->output.path};
 
-	if (out)
-		gt_view_prometheus(out, &watch->monitor);
-
-	int failed = !out || fclose(out) || rename(draft, path)
-			     ? gt_fail("cannot write %s: %m", path)
-			     : 0;
-
-	if (out && failed)
-		unlink(draft);
-	return failed;
+	if (gt_output_open(&output, stdout))
+		return -1;
+	view(gt_output_start(&output), &watch->monitor);
+	return gt_output_close(&output);
 }
 
 static void say_notices(struct watch *watch)
@@ -122,7 +111,8 @@ static int show(struct watch *watch)
 		watch->any_value |= isfinite(monitor->values[i]) != 0;
 	say_notices(watch);
 	if (watch->replaces_file)
-		return replace_file(watch);
+		return replace_file(watch, gt_view_prometheus);
+	gt_output_start(&watch->settings->output);
 	if (watch->view == TABLE)
 		gt_view_live(watch->out, monitor, &watch->live);
 	else if (watch->view == CSV)
@@ -131,8 +121,7 @@ static int show(struct watch *watch)
 		gt_view_prometheus(watch->out, monitor);
 	else
 		gt_view_json_lines(watch->out, monitor);
-	fflush(watch->out);
-	return 0;
+	return gt_output_flush(&watch->settings->output);
 }
 
 /* False when a signal ends the watch. */
@@ -157,8 +146,13 @@ static int follow(struct watch *watch)
 		/* Ticks that were missed, as after Ctrl-Z, are not made up for. */
 		next += interval * ((gt_now_ns() - next) / interval + 1);
 		next = next + interval / 2 > end ? end : next;
-		if (!wait_until(watch, next))
+		if (!wait_until(watch, next)) {
+			/* The exporter would serve the last values for ever. */
+			if (watch->replaces_file && watch->monitor.ticks &&
+			    replace_file(watch, gt_view_prometheus_time))
+				return -1;
 			break;
+		}
 		if (!gt_monitor_read(&watch->monitor))
 			return gt_fail("nothing is left to watch; `gputally doctor` may say why");
 		gt_monitor_tick(&watch->monitor);
@@ -188,7 +182,7 @@ static int record_and_follow(struct watch *watch)
 	    gt_recorder_start(recorder, &(struct gt_recording){.ledger = GT_ENTERED_AT_START}))
 		gt_say("warning: this is not recorded as a run: %s", gt_error());
 	say_notices(watch);
-	watch->out = gt_output_start(&watch->settings->output);
+	watch->out = watch->settings->output.stream;
 
 	int failed = follow(watch);
 
@@ -238,7 +232,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 			 record_and_follow(&watch);
 		gt_monitor_close(&watch.monitor);
 	}
-	failed = gt_output_close(&settings.output) || failed;
+	gt_output_discard(&settings.output);
 	free(watch.live.past);
 	gt_strings_free(&settings.request.metrics);
 	gt_strings_free(&settings.request.devices);

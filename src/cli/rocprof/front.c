@@ -155,12 +155,13 @@ FILE *gt_front_create(struct gt_output *output, char *path)
 int gt_front_finish(struct gt_output *output, int64_t rows, bool keep_empty)
 {
 	GT_AUTO_FREE char *path = output->own_path;
-	bool opened = output->stream;
-	int failed = gt_output_close(output) || rows < 0;
 
-	if (opened && !failed && !rows && !keep_empty)
-		unlink(path);
-	else if (!failed)
-		gt_say("wrote %s", path);
-	return failed ? -1 : 0;
+	if (rows < 0 || (!rows && !keep_empty)) {
+		gt_output_discard(output);
+		return rows < 0 ? -1 : 0;
+	}
+	if (gt_output_close(output))
+		return -1;
+	gt_say("wrote %s", path);
+	return 0;
 }

@@ -94,6 +94,15 @@ static void put_label(FILE *out, const char *key, const char *text)
 	fputc('"', out);
 }
 
+/* A metric of its own, since the textfile collector refuses timestamps on values. */
+void gt_view_prometheus_time(FILE *out, const struct gt_monitor *monitor)
+{
+	fprintf(out,
+		"# TYPE gputally_last_tick_timestamp_seconds gauge\n"
+		"gputally_last_tick_timestamp_seconds %.3f\n",
+		(double)monitor->end_ns / GT_NS_PER_S);
+}
+
 /* The lines of one metric must stand together. */
 void gt_view_prometheus(FILE *out, const struct gt_monitor *monitor)
 {
@@ -119,5 +128,6 @@ void gt_view_prometheus(FILE *out, const struct gt_monitor *monitor)
 			fprintf(out, "} %s\n", gt_exact(value_of(monitor, track)).text);
 		}
 	}
+	gt_view_prometheus_time(out, monitor);
 	fputc('\n', out);
 }

@@ -20,6 +20,7 @@ void gt_view_live(FILE *out, const struct gt_monitor *monitor, struct gt_live_vi
 /* These leave out what has no value in this tick. */
 void gt_view_csv(FILE *out, const struct gt_monitor *monitor);
 void gt_view_json_lines(FILE *out, const struct gt_monitor *monitor);
+void gt_view_prometheus_time(FILE *out, const struct gt_monitor *monitor);
 void gt_view_prometheus(FILE *out, const struct gt_monitor *monitor);
 
 #endif

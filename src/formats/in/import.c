@@ -8,8 +8,8 @@
 
 #include "analysis/imported.h"
 #include "analysis/judge/judge.h"
-#include "base/files.h"
 #include "base/map.h"
+#include "base/temporary.h"
 #include "formats/in/describe.h"
 #include "formats/in/inputs.h"
 

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "base/map.h"
+#include "base/protected.h"
+#include "formats/in/stream.h"
 
 #define DEEPEST_FOLDER 6
 #define MOST_FILES 20000
@@ -66,19 +68,41 @@ static int explain_unknown(const char *name, const char *start, size_t length)
 static int recognise(struct gt_import_input *input)
 {
 	struct gt_sink *sink = gt_alloc(1, sizeof(*sink));
-	int result = gt_lines_open(&sink->file.lines, input->path, input->name);
+	struct gt_lines *lines = &sink->file.lines;
+	int result = gt_lines_open(lines, input->path, input->name);
 
 	gt_run_init(&sink->recorder.run);
-	sink->file.table.lines = &sink->file.lines;
+	sink->file.table.lines = lines;
 	if (!result) {
-		explain_unknown(input->name, sink->file.lines.buffer, sink->file.lines.end);
+		bool is_binary = gt_lines_are_binary(lines);
+
+		explain_unknown(input->name, lines->buffer, lines->end);
+		/* No more is read than what is at hand, which a crash may have padded with NULs. */
+		lines->drained |= is_binary;
 		result = gt_find_importer(sink, input->in_folder ? LINES_TO_TRY : INT64_MAX,
 					  &input->importer);
+		result = !result && is_binary ? -1 : result;
 	}
-	gt_lines_close(&sink->file.lines);
+	gt_lines_close(lines);
 	gt_sink_close(sink);
 	free(sink);
 	return result;
+}
+
+static int recognise_start(const char *name, const char *copy)
+{
+	GT_AUTO_FREE char *spare = gt_format("%s-start", copy), *plain = gt_plain_file(copy, spare);
+	struct gt_import_input input = {.name = (char *)name, .path = plain};
+
+	return plain ? recognise(&input) : -1;
+}
+
+/* The path of a file in UTF-8 that can be read more than once, or NULL. */
+static char *readable_file(const char *name, const char *spare)
+{
+	if (!gt_is_stream(name))
+		return gt_plain_file(name, spare);
+	return gt_stream_copy(name, spare, recognise_start) ? NULL : gt_plain_file(spare, spare);
 }
 
 static void free_input(struct gt_import_input *input)
@@ -104,13 +128,14 @@ static int add_file(struct search *search, const char *name, bool in_folder)
 
 	GT_AUTO_FREE char *spare = gt_format("%s/input-%zu", search->work_folder, search->files);
 	struct gt_import_input input = {.name = gt_strdup(name),
-					.path = gt_plain_file(name, spare),
+					.path = readable_file(name, spare),
 					.prefix = prefix_of(name),
 					.in_folder = in_folder,
 					.position = search->files};
 	int result = input.path ? recognise(&input) : -1;
 
 	if (result > 0) {
+		gt_protect_input(name);
 		*GT_PUSH(*search->inputs) = input;
 		return 0;
 	}

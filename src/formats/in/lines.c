@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/decode.h"
@@ -129,15 +128,20 @@ int gt_lines_locate(const struct gt_lines *lines)
 			     : gt_fail("%s: %s", lines->name, gt_error());
 }
 
+bool gt_lines_are_binary(const struct gt_lines *lines)
+{
+	size_t controls = 0;
+
+	for (size_t i = lines->start; i < lines->end; i++)
+		controls += (unsigned char)lines->buffer[i] < ' ' &&
+			    !memchr("\a\b\t\n\f\r\x1b", lines->buffer[i], 7);
+	/* Random bytes have about a tenth. */
+	return controls > (lines->end - lines->start) / 20;
+}
+
 char *gt_plain_file(const char *path, const char *spare)
 {
-	struct stat status;
-	bool is_stream = gt_same(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode));
-
-	if (is_stream && gt_file_copy(path, spare))
-		return NULL;
-
-	const char *plain = is_stream ? spare : path;
+	const char *plain = path;
 	struct gt_lines lines;
 	int failed = gt_lines_open(&lines, plain, path);
 

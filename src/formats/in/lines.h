@@ -35,10 +35,13 @@ int gt_lines_locate(const struct gt_lines *lines);
 #define gt_lines_fail(lines, ...) (gt_error_set(__VA_ARGS__), gt_lines_locate(lines), -1)
 
 /*
- * A path from which the content can be read more than once, and not as UTF-16: `path` itself, or
- * `spare` filled with a copy. The caller frees it. NULL on a failure.
+ * A path from which the content can be read, and not as UTF-16: `path` itself, or `spare` filled
+ * with a copy. The caller frees it. NULL on a failure.
  */
 char *gt_plain_file(const char *path, const char *spare);
+
+/* Whether what has been read ahead is no text. */
+bool gt_lines_are_binary(const struct gt_lines *lines);
 
 /* Cuts the blanks off both ends, in place. */
 char *gt_trim(char *text);

@@ -1,0 +1,16 @@
+/* Input from a pipe or a device, which is copied to a file so that it can be read twice. */
+#ifndef GT_FORMATS_IN_STREAM_H
+#define GT_FORMATS_IN_STREAM_H
+
+#include <stdbool.h>
+
+/* "-" is one too. */
+bool gt_is_stream(const char *path);
+/*
+ * Copies it to the new file `copy`, up to a limit. Early on, `look` is shown the part that is there
+ * so far. It gives 1 if that is of a known kind, 0 if it may yet be, and -1 to refuse it.
+ */
+int gt_stream_copy(const char *path, const char *copy,
+		   int (*look)(const char *path, const char *copy));
+
+#endif
