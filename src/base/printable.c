@@ -5,6 +5,7 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "base/secrets.h"
 #include "base/text.h"
 
 size_t gt_utf8_decode(const char *text, uint32_t *code_point)
@@ -152,6 +153,7 @@ void gt_say(const char *format, ...)
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
 
-	GT_AUTO_FREE char *safe = gt_printable(message);
+	GT_AUTO_FREE char *redacted = gt_redact_text(message), *safe = gt_printable(redacted);
+
 	fprintf(stderr, "gputally: %s\n", safe);
 }

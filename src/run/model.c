@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/secrets.h"
 #include "base/signals.h"
 #include "run/undercount.h"
 
@@ -268,12 +269,15 @@ void gt_run_withdraw_caveats(struct gt_run *run, size_t source)
 void gt_run_notice(struct gt_run *run, enum gt_level level, const char *code, const char *format,
 		   ...)
 {
-	char text[2048];
+	char whole[2048];
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
+	vsnprintf(whole, sizeof(whole), format, arguments);
 	va_end(arguments);
+
+	GT_AUTO_FREE char *text = gt_redact_text(whole);
+
 	GT_EACH(notice, run->notices)
 		if (strcmp(notice->code, code) == 0 && strcmp(notice->text, text) == 0)
 			return;

@@ -5,9 +5,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "run/launch_rows.h"
 #include "run/migration.h"
 #include "run/model_tables.h"
+#include "run/redaction.h"
 #include "run/sql.h"
 
 #define TIMELESS_COLUMNS                                                                           \
@@ -62,6 +64,7 @@ static int load(struct gt_runfile *file)
 			"the run's file stops before the program's end, so later launches are "
 			"missing. "
 			"If gputally was killed, its next command on that host completes the run");
+	file->has_secrets = gt_run_redact(&file->run);
 	file->stored_notices = file->run.notices.count;
 	return 0;
 }
@@ -163,15 +166,45 @@ int64_t gt_runfile_count_launches(const struct gt_runfile *file)
 	return count;
 }
 
-int gt_runfile_copy(const struct gt_runfile *file, FILE *out)
+static int copy_bytes(int descriptor, const char *path, FILE *out)
 {
 	char block[65536];
 	ssize_t got;
 
-	for (off_t offset = 0; (got = pread(file->descriptor, block, sizeof(block), offset)) > 0;
+	for (off_t offset = 0; (got = pread(descriptor, block, sizeof(block), offset)) > 0;
 	     offset += got)
 		fwrite(block, 1, (size_t)got, out);
-	return got < 0 ? gt_fail("cannot read %s: %s", file->path, strerror(errno)) : 0;
+	return got < 0 ? gt_fail("cannot read %s: %s", path, strerror(errno)) : 0;
+}
+
+static int copy_redacted(const struct gt_runfile *file, const char *folder, FILE *out)
+{
+	GT_AUTO_FREE char *path = gt_format("%s/redacted" GT_RUNFILE_SUFFIX, folder);
+	FILE *draft = fopen(path, "w+e");
+
+	if (!draft)
+		return gt_fail("cannot write %s: %s", path, strerror(errno));
+
+	int failed = copy_bytes(file->descriptor, file->path, draft);
+
+	if (!failed && (fflush(draft) || ferror(draft)))
+		failed = gt_fail("cannot write %s: %s", path, strerror(errno));
+	failed = failed || gt_redact_file(path, &file->run) || copy_bytes(fileno(draft), path, out);
+	fclose(draft);
+	return failed ? -1 : 0;
+}
+
+int gt_runfile_copy(const struct gt_runfile *file, FILE *out)
+{
+	if (!file->has_secrets)
+		return copy_bytes(file->descriptor, file->path, out);
+
+	GT_AUTO_FREE char *folder = gt_folder_temporary();
+	int failed = folder ? copy_redacted(file, folder, out) : -1;
+
+	if (folder)
+		gt_folder_remove(folder);
+	return failed;
 }
 
 void gt_runfile_close(struct gt_runfile *file)

@@ -16,7 +16,8 @@ struct gt_runfile {
 	int descriptor; /* keeps the content at hand when the path is removed */
 	struct sqlite3 *database;
 	struct gt_run run;
-	bool judged; /* the judge has added its caveats and notices to `run` */
+	bool judged;      /* the judge has added its caveats and notices to `run` */
+	bool has_secrets; /* which `run` is without; release 0.1 stored them */
 	size_t stored_notices;
 	struct gt_runfile_cursor *cursor;
 };
@@ -41,7 +42,7 @@ int gt_runfile_rewind_rank(struct gt_runfile *file, int64_t rank);
 int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch);
 /* Those of the program's first run, without graphs. */
 int64_t gt_runfile_count_launches(const struct gt_runfile *file);
-/* Writes the file's bytes. The caller checks `out` for write errors. */
+/* Writes the file's bytes, less any secrets. The caller checks `out` for write errors. */
 int gt_runfile_copy(const struct gt_runfile *file, FILE *out);
 /* Accepts NULL. */
 void gt_runfile_close(struct gt_runfile *file);

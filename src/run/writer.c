@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "run/graphs.h"
 #include "run/launch_rows.h"
+#include "run/redaction.h"
 #include "run/runfile.h"
 #include "run/sql.h"
 
@@ -146,10 +147,12 @@ void gt_writer_let_change(struct gt_writer *writer)
 /* Puts the waiting launches and the model into their tables, and commits nothing. */
 static void writer_save(struct gt_writer *writer)
 {
-	if (gt_writer_goes_on(writer, false))
-		gt_writer_goes_on(writer, gt_launch_rows_flush(writer->rows) ||
-						  gt_model_save(writer->database, writer->run,
-								&writer->saved));
+	if (!gt_writer_goes_on(writer, false))
+		return;
+	gt_run_redact(writer->run);
+	gt_writer_goes_on(writer,
+			  gt_launch_rows_flush(writer->rows) ||
+				  gt_model_save(writer->database, writer->run, &writer->saved));
 }
 
 static bool has_graphs(const struct gt_run *run)

@@ -1,6 +1,8 @@
 """Notes, search, recall, export and pruning."""
 
 import sqlite3
+import subprocess
+from contextlib import closing, suppress
 
 from harness import Case
 
@@ -95,12 +97,80 @@ class Ledger(Case):
         self.gputally("prune", "--older-than", "30d")
         self.assertEqual(self.found(), [1, 3, 4, 5])
         self.assertIn("pruned", self.gputally("report", 1, status=2).stderr)
-        self.gputally("prune", "--max-size", next((self.home / "runs").glob("4-*")).stat().st_size)
+        self.gputally("prune", "--max-size", f"{next(self.home.glob('runs/4-*')).stat().st_size}B")
         self.assertEqual(self.found("true"), [1, 4, 5])
         self.gputally("prune", "--max-size", "0")
         self.assertEqual((self.found("precious"), list((self.home / "runs").iterdir())), ([5], []))
         for arguments in [[], ["--older-than", "30"], ["--max-size", "lots"], ["--max-size", "1G", "30d"]]:
             self.gputally("prune", *arguments, status=2)
+
+    def test_a_unit_that_could_be_read_two_ways_is_refused(self):
+        self.shell("true")
+        self.backdate(1)
+        for option, amount, hint in ("--older-than", "3m", "3min"), ("--older-than", "3M", "months"), ("--max-size", "2", "2G"):
+            self.assertIn(hint, self.gputally("prune", option, amount, status=2).stderr)
+        self.assertEqual(self.found(), [1])
+        self.gputally("prune", "--older-than", "3min")
+        self.assertEqual(self.found(), [])
+
+    def test_a_large_ledger_says_how_to_prune_once_a_day(self):
+        def hints():
+            return "gputally prune" in self.gputally("stat", "--backend", "opencl", "true").stderr
+
+        self.assertFalse(hints())
+        with closing(sqlite3.connect(self.home / "ledger.db")) as database, database:
+            database.execute("UPDATE entries SET bytes = 6e8")
+        self.assertEqual([hints(), hints()], [True, False])
+        self.assertRegex(self.gputally("log").stdout, r"3 runs in 600 MB; `gputally\s+prune")
+
+    def fill_the_disk(self):
+        with suppress(OSError), open(self.home / "ballast", "ab", buffering=0) as ballast:
+            while ballast.write(bytes(4096)):
+                pass
+
+    def test_a_full_home_loses_no_run_and_can_be_pruned(self):
+        self.home.mkdir()
+        if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", self.home],
+                          capture_output=True).returncode:
+            self.skipTest("cannot mount a small file system")
+        self.addCleanup(subprocess.run, ["umount", self.home])
+        for _ in range(4):
+            self.shell("true")
+        self.gputally("note", "--run", 1, "precious")
+        for command, left in (["prune", "--max-size", "150K"], [1, 3, 4, 5]), (["prune", "--max-size", "100K"], [1, 4, 5]):
+            self.fill_the_disk()
+            self.gputally(*command)
+            self.assertEqual(self.found(), left)
+        (self.home / "ballast").unlink()
+        self.shell(f"cat /dev/zero >{self.home}/ballast; truncate -s -50K {self.home}/ballast")
+        kept, = self.temporary.iterdir()
+        self.assertEqual(self.json("report", 6), self.json("report", kept))
+        (self.home / "ballast").unlink()
+        self.gputally("delete", 6)
+        self.assertEqual(list(self.temporary.iterdir()), [])
+
+    def test_pruned_runs_and_links_outlive_the_database(self):
+        for number in 1, 2:
+            self.shell("true", "--tag", f"try={number}")
+        for number in 1, 2:
+            self.gputally("note", "--run", number, f"on try {number}")
+        self.gputally("prune", "--max-size", 0)
+        entries = self.json("log")
+        for _ in range(2):
+            (self.home / "ledger.db").write_text("damaged" * 1000)
+            self.gputally("repair")
+            self.assertEqual((self.json("log"), self.found("try=2")), (entries, [2, 4]))
+        # Later entries take their ids.
+        (self.home / "ledger.db").unlink()
+        self.gputally("note", "later")
+        for loses_index in False, False, True:
+            if loses_index:
+                (self.home / "ledger.db").unlink()
+            self.gputally("repair")
+            entries = {entry["id"]: entry for entry in self.json("log")["entries"]}
+            self.assertEqual(len(entries), 5)
+            self.assertEqual({entry["text"]: entries[entry["run"]]["tags"]["try"] for entry in entries.values()
+                              if entry.get("run")}, {"on try 1": "1", "on try 2": "2"})
 
     def test_notes_outlive_the_database(self):
         self.shell("exit 3", status=3)

@@ -68,6 +68,24 @@ class Calibration(Case):
         self.calibrate("-e dram_read_bytes")
         self.assertEqual(states(self.profile("-e dram_read_bytes", "run=k")), {"dram_read_bytes": "measured"})
 
+    def test_calibrations_outlive_the_database_and_the_newest_stands(self):
+        self.install("gfx942", faults="half-reads")
+        self.calibrate("-e FETCH_SIZE", status=1)
+        entries = self.json("log", "FETCH_SIZE")
+        (self.home / "ledger.db").write_text("damaged" * 1000)
+        self.gputally("repair")
+        self.assertEqual(self.json("log", "FETCH_SIZE"), entries)
+        self.assertEqual(states(self.profile("-e FETCH_SIZE", "run=k")), {"FETCH_SIZE": "suspect"})
+        copy, = self.home.glob("entries/*")
+        copy.write_text(copy.read_text().replace(entries["entries"][0]["time"], "2020-02-02T10:00:00Z"))
+        copy.rename(copy.with_name("20200202100000-00000001.json"))
+        (self.home / "ledger.db").unlink()
+        self.environment["STANDIN_FAULTS"] = ""
+        self.calibrate("-e FETCH_SIZE")
+        self.gputally("repair")
+        self.assertEqual(len(self.json("log", "--kind", "calibration")["entries"]), 2)
+        self.assertEqual(states(self.profile("-e FETCH_SIZE", "run=k")), {"FETCH_SIZE": "measured"})
+
     def test_a_calibration_does_not_outlive_its_driver(self):
         self.install("gfx942")
         self.calibrate("-e waves")

@@ -112,7 +112,11 @@ static int list(struct settings *settings, struct gt_ledger *ledger, int format)
 		gt_json_close(&listing.json, ']');
 		gt_json_close(&listing.json, '}');
 	} else if (format == AS_TABLE) {
+		GT_AUTO_FREE char *hint = gt_ledger_size_hint(ledger);
+
 		put_table_end(&listing, query, limited_by_default);
+		if (hint)
+			gt_put_paragraph(out, &listing.style, GT_PLAIN, "note: ", hint);
 	}
 	return gt_output_close(&settings->output);
 }

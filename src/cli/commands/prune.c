@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -27,12 +28,25 @@ static int read_size(void *field, const char *text)
 	}
 	if (!is_number || (*end && !gt_same(end, "B")) || bytes > 1e18)
 		return gt_fail("'%s' is not a size; write it like 500M, 2GB or 1GiB", text);
+	if (!*end && bytes > 0 && !isalpha((unsigned char)end[-1]))
+		return gt_fail("'%s' has no unit; write %sB, %sM or %sG", text, text, text, text);
 	*(int64_t *)field = llround(bytes);
 	return 0;
 }
 
+static int read_age(void *field, const char *text)
+{
+	int digits = (int)strspn(text, "0123456789.");
+
+	if (digits && (gt_same(text + digits, "m") || gt_same(text + digits, "M")))
+		return gt_fail(
+			"'%s' could mean minutes or months; write %.*smin, or days as in 90d", text,
+			digits, text);
+	return gt_read_moment(field, text);
+}
+
 static const struct gt_option prune_options[] = {
-	{"older-than", 0, "WHEN", gt_read_moment, offsetof(struct settings, before),
+	{"older-than", 0, "WHEN", read_age, offsetof(struct settings, before),
 	 "remove runs from before this age or date: 30d, 2026-12-25"},
 	{"max-size", 0, "SIZE", read_size, offsetof(struct settings, pruning.most_bytes),
 	 "remove the oldest runs until their files take at most this: 500M, 2G"},
@@ -50,7 +64,7 @@ static int prune(struct settings *settings, const struct gt_strings *words)
 	pruning->before = *settings->before.text ? settings->before.text : NULL;
 	if (words->count || (!pruning->before && pruning->most_bytes == GT_UNKNOWN))
 		return gt_fail("say what to remove by its age or by size, as in --older-than 30d "
-			       "or --max-size 2G");
+			       "or --max-size 2G; `gputally delete ID` removes one run");
 
 	struct gt_ledger *ledger = gt_ledger_open(false);
 	int failed = !ledger || gt_ledger_prune(ledger, pruning);

@@ -9,14 +9,16 @@ static void tell(const struct gt_repair *repair)
 	if (repair->set_aside) {
 		GT_AUTO_FREE char *path = gt_printable(repair->set_aside);
 
-		printf("The damaged index is now %s.\n"
-		       "Run `gputally calibrate` again, since calibrations were only there.\n",
-		       path);
+		printf("The damaged index is now %s.\n", path);
 	}
 	GT_EACH(why, repair->unreadable)
 		gt_say("left out: %s", *why);
-	printf("Run files in the ledger: %" PRId64 ". Notes restored: %" PRId64 ".\n",
-	       repair->run_files, repair->notes_restored);
+	printf("Run files in the ledger: %" PRId64 ". Notes restored: %" PRId64
+	       ". Calibrations and pruned runs restored: %" PRId64 ".\n",
+	       repair->run_files, repair->notes_restored, repair->others_restored);
+	if (repair->redacted)
+		printf("Run files from which secrets were removed: %" PRId64 ".\n",
+		       repair->redacted);
 }
 
 static int run(const struct gt_command *command, int count, char **arguments)
@@ -39,11 +41,12 @@ static int run(const struct gt_command *command, int count, char **arguments)
 const struct gt_command gt_command_repair = {
 	.name = "repair",
 	.order = 85,
-	.summary = "rebuild the ledger from its run files and notes",
+	.summary = "rebuild the ledger from its files",
 	.usage = "",
-	.description =
-		"Checks the ledger's index, moves it aside if it is damaged, and enters every run "
-		"file and note that it lacks. Nothing is deleted.",
+	.description = "Checks the ledger's index, moves it aside if it is damaged, and enters "
+		       "every run, note and calibration that it lacks. It removes secrets that an "
+		       "earlier release stored, and nothing else. As root, it gives root's files "
+		       "in the ledger to the ledger's owner.",
 	.examples = "  gputally repair\n",
 	.run = run,
 };

@@ -63,7 +63,11 @@ int64_t gt_ledger_add_calibration(struct gt_ledger *ledger, const struct gt_devi
 				    "titttt", entry->fingerprint, id, item->name, entry->mode,
 				    item->verdict, item->text);
 	failed = failed || gt_ledger_index(ledger, id, &labels, words);
-	return gt_ledger_settle(ledger, failed) ? -1 : id;
+	if (gt_ledger_settle(ledger, failed))
+		return -1;
+	if (gt_ledger_keep_copies(ledger))
+		gt_say("warning: the calibration is in the index alone: %s", gt_error());
+	return id;
 }
 
 int gt_ledger_calibration(struct gt_ledger *ledger, const char *fingerprint, const char *mode,
@@ -71,8 +75,11 @@ int gt_ledger_calibration(struct gt_ledger *ledger, const char *fingerprint, con
 {
 	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_query(
 		ledger->database,
-		"SELECT name, verdict, text, max(entry) FROM findings "
-		"WHERE fingerprint = ? AND (mode = ? OR verdict IS NULL) GROUP BY name",
+		/* After a repair, an older one may have the higher id. */
+		"SELECT name, found.verdict, found.text, entry, max(printf('%s %020d', time, "
+		"entry))"
+		" FROM findings AS found JOIN entries ON id = entry"
+		" WHERE fingerprint = ? AND (mode = ? OR found.verdict IS NULL) GROUP BY name",
 		"tt", fingerprint, mode);
 	int result;
 

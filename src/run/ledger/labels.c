@@ -78,9 +78,10 @@ int gt_ledger_index(struct gt_ledger *ledger, int64_t id, const struct gt_labels
 int gt_ledger_labels(struct gt_ledger *ledger, int64_t id, struct gt_labels *labels)
 {
 	if (!ledger->labels_of_entry)
-		ledger->labels_of_entry = gt_sql_prepare(
-			ledger->database, "SELECT kind, key, ifnull(value, '') FROM labels "
-					  "WHERE entry = ? ORDER BY position");
+		ledger->labels_of_entry =
+			gt_sql_prepare(ledger->database, "SELECT kind, key, ifnull(" GT_SHOWN_LABEL
+							 ", '') FROM labels "
+							 "WHERE entry = ? ORDER BY position");
 
 	sqlite3_stmt *row = ledger->labels_of_entry;
 	int result;

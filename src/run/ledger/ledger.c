@@ -1,23 +1,13 @@
 #include "run/ledger/ledger.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/data.h"
-#include "base/files.h"
 #include "run/ledger/internal.h"
+#include "run/redaction.h"
 #include "run/sql.h"
-
-char *gt_ledger_folder(void)
-{
-	const char *chosen = getenv("GPUTALLY_HOME");
-
-	return chosen && *chosen ? gt_strdup(chosen)
-				 : gt_user_folder("XDG_DATA_HOME", ".local/share");
-}
 
 static int create_tables(sqlite3 *database)
 {
@@ -49,18 +39,13 @@ static int check_format(sqlite3 *database, const char *path)
 	return version ? 0 : create_tables(database);
 }
 
-/* SQLite would make the file readable to all. */
-static int create_privately(const char *folder, const char *path)
+/* Release 0.1 kept no copies of calibrations and of pruned runs. */
+static void copy_old_entries(struct gt_ledger *ledger)
 {
-	if (gt_folder_make(folder, 0700))
-		return -1;
+	GT_AUTO_FREE char *folder = gt_format("%s/entries", ledger->folder);
 
-	int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-
-	if (descriptor < 0)
-		return gt_fail("cannot write %s: %s", path, strerror(errno));
-	close(descriptor);
-	return 0;
+	if (access(folder, F_OK))
+		gt_ledger_keep_copies(ledger);
 }
 
 struct gt_ledger *gt_ledger_open(bool create)
@@ -78,12 +63,17 @@ struct gt_ledger *gt_ledger_open(bool create)
 
 	if (!create && access(path, F_OK) && errno == ENOENT)
 		sqlite3_open(":memory:", &ledger->database);
-	else if (!create || create_privately(ledger->folder, path) == 0)
+	else if (!create || gt_ledger_create_file(ledger->folder, path) == 0)
 		ledger->database = gt_sql_open(path, SQLITE_OPEN_READWRITE);
+	if (!ledger->database)
+		gt_error_set("%s%s", gt_error(), gt_ledger_remedy(path));
 	if (!ledger->database || check_format(ledger->database, path)) {
 		gt_ledger_close(ledger);
-		ledger = NULL;
+		return NULL;
 	}
+	gt_sql_add_redaction(ledger->database);
+	if (create)
+		copy_old_entries(ledger);
 	return ledger;
 }
 
@@ -95,6 +85,15 @@ void gt_ledger_close(struct gt_ledger *ledger)
 	sqlite3_close(ledger->database);
 	free(ledger->folder);
 	free(ledger);
+}
+
+int gt_ledger_wipe(struct gt_ledger *ledger)
+{
+	if (gt_sql_script(ledger->database, "INSERT INTO words (words) VALUES ('rebuild'); VACUUM"))
+		return gt_fail("removed text may be left in the free pages of the index: %s; "
+			       "`gputally repair` clears them",
+			       gt_error());
+	return 0;
 }
 
 int gt_ledger_start(struct gt_ledger *ledger)

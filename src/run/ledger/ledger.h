@@ -27,7 +27,7 @@ GT_CLOSED_BY_SCOPE(ledger)
 
 /* Enters a run that is being recorded in `work_folder`, and sets its id. */
 int gt_ledger_begin_run(struct gt_ledger *ledger, struct gt_run *run, const char *work_folder);
-/* Moves the run's file in and changes its path, or warns that it cannot. */
+/* Moves the run's file in and changes its path. With no room there, it is kept in $TMPDIR. */
 void gt_ledger_end_run(struct gt_ledger *ledger, struct gt_runfile *file);
 /* Enters a file of the ledger's own runs/ that it has lost, under its old id if that is free. */
 int gt_ledger_reenter_file(struct gt_ledger *ledger, struct gt_runfile *file);
@@ -55,8 +55,6 @@ struct gt_note {
 /* Gives its id, or -1. */
 int64_t gt_ledger_add_note(struct gt_ledger *ledger, const struct gt_note *note,
 			   const struct gt_pairs *tags);
-/* Enters the copies that the database lacks, and gives their number or -1. Enter runs first. */
-int gt_ledger_restore_notes(struct gt_ledger *ledger);
 
 /* Calibrations */
 
@@ -154,5 +152,18 @@ struct gt_pruning {
 
 /* Removes the oldest runs. Notes, calibrations and runs that have not ended stay. */
 int gt_ledger_prune(struct gt_ledger *ledger, struct gt_pruning *pruning);
+/* How to prune, or NULL while the ledger is small. The caller frees it. */
+char *gt_ledger_size_hint(struct gt_ledger *ledger);
+
+/* Zeroed memory is empty. */
+struct gt_deletion {
+	struct gt_strings entries;     /* "run 12" */
+	struct gt_strings notes;       /* the ids of those that were about a deleted run */
+	struct gt_strings old_indexes; /* that a repair had set aside */
+};
+
+/* Removes the entries with these ids, or none if one of them cannot be. */
+int gt_ledger_delete(struct gt_ledger *ledger, const struct gt_strings *references,
+		     struct gt_deletion *deletion);
 
 #endif

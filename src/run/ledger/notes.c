@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/secrets.h"
 #include "run/ledger/internal.h"
 #include "run/ledger/ledger.h"
 #include "run/sql.h"
@@ -12,8 +13,9 @@
 static int index_note(struct gt_ledger *ledger, int64_t id, const struct gt_note *note,
 		      const struct gt_pairs *tags)
 {
-	sqlite3_stmt *run = gt_sql_query(ledger->database, "SELECT text FROM entries WHERE id = ?",
-					 "i", note->run);
+	sqlite3_stmt *run =
+		gt_sql_query(ledger->database, "SELECT redact_line(text) FROM entries WHERE id = ?",
+			     "i", note->run);
 	GT_AUTO_FREE char *words = gt_format(
 		"%s\n%s\n%s\n%s\n%s", note->text, gt_or(note->verdict, ""), gt_or(note->saw, ""),
 		gt_or(note->could_not_see, ""), gt_sql_step(run) > 0 ? gt_sql_text(run, 0) : "");
@@ -93,17 +95,17 @@ static json_object *copy_of(struct gt_ledger *ledger, int64_t id, const char *wh
 	return copy;
 }
 
-static int keep_copy(struct gt_ledger *ledger, int64_t id, json_object *copy)
+/* Under `earlier`, the name that its copy had, unless that is NULL. */
+static int keep_copy(struct gt_ledger *ledger, int64_t id, const char *earlier, json_object *copy)
 {
 	/* Names sort as the notes were made, so a note is restored after one that it supersedes. */
-	GT_AUTO_FREE char *name =
-		gt_format("notes/%012" PRId64 "-%08" PRId64 ".json", (int64_t)time(NULL), id);
-	GT_AUTO_FREE char *folder = gt_format("%s/notes", ledger->folder);
-	GT_AUTO_FREE char *path = gt_format("%s/%s", ledger->folder, name);
+	GT_AUTO_FREE char *name = earlier ? gt_strdup(earlier)
+					  : gt_format("notes/%012" PRId64 "-%08" PRId64 ".json",
+						      (int64_t)time(NULL), id);
+	GT_AUTO_FREE char *path = gt_ledger_path(ledger, name);
 	const char *text = json_object_to_json_string_ext(
 		copy, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_NOSLASHESCAPE);
-	int failed = set_file(ledger, id, name) || gt_folder_make(folder, 0700) ||
-		     gt_file_replace(path, text, strlen(text));
+	int failed = set_file(ledger, id, name) || (path && gt_ledger_write_file(path, text));
 
 	json_object_put(copy);
 	return failed;
@@ -129,17 +131,95 @@ static int check_superseded(struct gt_ledger *ledger, int64_t id)
 	return found < 0 ? -1 : 0;
 }
 
+static char *redacted(const char *text)
+{
+	return text ? gt_redact_text(text) : NULL;
+}
+
+static int store_note(struct gt_ledger *ledger, int64_t *id, const char *when, const char *name,
+		      const struct gt_note *note, const struct gt_pairs *tags)
+{
+	GT_AUTO_FREE char *text = redacted(note->text), *saw = redacted(note->saw),
+			  *unseen = redacted(note->could_not_see);
+	GT_AUTO_PAIRS struct gt_pairs safe_tags = {0};
+	struct gt_note safe = *note;
+
+	safe.text = text;
+	safe.saw = saw;
+	safe.could_not_see = unseen;
+	gt_pairs_merge(&safe_tags, tags, false);
+	gt_redact_pairs(&safe_tags);
+	return insert_note(ledger, id, when, &safe, &safe_tags) ||
+	       keep_copy(ledger, *id, name, copy_of(ledger, *id, when, &safe, &safe_tags));
+}
+
 int64_t gt_ledger_add_note(struct gt_ledger *ledger, const struct gt_note *note,
 			   const struct gt_pairs *tags)
 {
-	struct gt_label now = gt_timestamp(time(NULL));
 	int64_t id = GT_UNKNOWN;
 	int failed = gt_ledger_start(ledger) ||
 		     (note->supersedes && check_superseded(ledger, note->supersedes)) ||
-		     insert_note(ledger, &id, now.text, note, tags) ||
-		     keep_copy(ledger, id, copy_of(ledger, id, now.text, note, tags));
+		     store_note(ledger, &id, gt_timestamp(time(NULL)).text, NULL, note, tags);
 
 	return gt_ledger_settle(ledger, failed) ? -1 : id;
+}
+
+/* A note has its run's tags too. */
+static int find_own_tags(struct gt_ledger *ledger, int64_t id, int64_t run, struct gt_pairs *tags)
+{
+	GT_AUTO(gt_labels_free) struct gt_labels all = {0}, of_run = {0};
+
+	if (gt_ledger_labels(ledger, id, &all) || gt_ledger_labels(ledger, run, &of_run))
+		return -1;
+	GT_EACH(tag, all.tags)
+		if (!gt_same(tag->value, gt_pairs_get(&of_run.tags, tag->key)))
+			gt_pairs_set(tags, tag->key, tag->value);
+	return 0;
+}
+
+static int rewrite_note(struct gt_ledger *ledger, sqlite3_stmt *row)
+{
+	int64_t id = gt_sql_integer(row, 0);
+	const struct gt_note note = {.text = gt_sql_text(row, 3),
+				     .verdict = gt_sql_text(row, 4),
+				     .saw = gt_sql_text(row, 5),
+				     .could_not_see = gt_sql_text(row, 6),
+				     .failure_only = gt_sql_integer(row, 7) > 0,
+				     .run = gt_sql_integer(row, 8),
+				     .supersedes = gt_sql_integer(row, 9)};
+	GT_AUTO_PAIRS struct gt_pairs tags = {0};
+
+	return find_own_tags(ledger, id, gt_sql_integer(row, 10), &tags) ||
+	       gt_sql_run(ledger->database, "DELETE FROM entries WHERE id = ?", "i", id) ||
+	       store_note(ledger, &id, gt_sql_text(row, 1), gt_sql_text(row, 2), &note, &tags);
+}
+
+int gt_ledger_rewrite_notes(struct gt_ledger *ledger, const char *condition, bool detach)
+{
+	const char *gone = detach ? "(SELECT id FROM doomed)" : "()";
+	/* That of `doctor --bisect` quotes its run's command. */
+	GT_AUTO_FREE char *choose = gt_format(
+		"DROP TABLE IF EXISTS temp.rewritten; CREATE TEMP TABLE rewritten AS SELECT id, "
+		"time,"
+		" file, ifnull((SELECT replace(entries.text, ' of ' || subject.text || ':', ' of ' "
+		"||"
+		"  iif(subject.id IN %s, 'a deleted run', redact_line(subject.text)) || ':')"
+		"  FROM entries AS subject WHERE subject.id = entries.run), text),"
+		" verdict, saw, could_not_see, failure_only, iif(run IN %s, 0, ifnull(run, 0)),"
+		" iif(supersedes IN %s, 0, ifnull(supersedes, 0)), ifnull(run, 0)"
+		" FROM entries WHERE kind = 'note' AND (%s)",
+		gone, gone, gone, condition);
+
+	if (gt_sql_script(ledger->database, choose))
+		return -1;
+
+	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_prepare(ledger->database, "SELECT * FROM rewritten");
+	int result;
+
+	while ((result = gt_sql_step(row)) > 0)
+		if (rewrite_note(ledger, row))
+			return -1;
+	return result;
 }
 
 static const char *text_of(json_object *object, const char *key)
@@ -147,13 +227,16 @@ static const char *text_of(json_object *object, const char *key)
 	return json_object_get_string(json_object_object_get(object, key));
 }
 
-/* The entry that a link means, or 0. A run that had not ended had no file yet. */
+/* The entry that a link means, or 0. A run has no file before its end, and after a pruning. */
 static int64_t follow_link(struct gt_ledger *ledger, json_object *link)
 {
 	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_query(
 		ledger->database,
-		"SELECT id FROM entries WHERE file = ?1 OR (?1 IS NULL AND id = ?2 AND kind = 'run'"
-		" AND abs(julianday(time) - julianday(?3)) * 86400 < 30)",
+		"SELECT id FROM entries WHERE file = ?1"
+		" UNION ALL SELECT new FROM renumbered WHERE old = ?2 AND time = ?3"
+		" UNION ALL SELECT id FROM entries WHERE id = ?2 AND kind = 'run' AND (?1 IS NULL "
+		"OR "
+		"file IS NULL) AND abs(julianday(time) - julianday(?3)) * 86400 < 30",
 		"tit", text_of(link, "file"),
 		json_object_get_int64(json_object_object_get(link, "id")), text_of(link, "time"));
 
@@ -206,18 +289,20 @@ static int restore(struct gt_ledger *ledger, json_object *copy, const char *name
 static int restore_file(struct gt_ledger *ledger, const char *path)
 {
 	GT_AUTO_FREE char *name = gt_format("notes%s", strrchr(path, '/'));
+	json_object *copy = json_object_from_file(path);
 	int result = 0;
 
-	if (!has_entry(ledger, GT_UNKNOWN, name)) {
-		json_object *copy = json_object_from_file(path);
-
-		if (text_of(copy, "text") && text_of(copy, "time"))
-			result = restore(ledger, copy, name) ? -1 : 1;
-		else
-			gt_say("warning: %s is not a note as gputally wrote it, and is left out",
-			       path);
-		json_object_put(copy);
-	}
+	/* Its run's file may have been unreadable at an earlier repair. */
+	if (has_entry(ledger, GT_UNKNOWN, name))
+		result = gt_sql_run(
+			ledger->database,
+			"UPDATE entries SET run = nullif(?, 0) WHERE file = ? AND run IS NULL",
+			"it", follow_link(ledger, json_object_object_get(copy, "run")), name);
+	else if (text_of(copy, "text") && text_of(copy, "time"))
+		result = restore(ledger, copy, name) ? -1 : 1;
+	else
+		gt_say("warning: %s is not a note as gputally wrote it, and is left out", path);
+	json_object_put(copy);
 	return result;
 }
 

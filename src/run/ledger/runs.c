@@ -1,4 +1,5 @@
 /* Runs into the ledger, and back to their files. */
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -6,8 +7,10 @@
 
 #include "base/files.h"
 #include "base/host.h"
+#include "base/owner.h"
 #include "run/ledger/internal.h"
 #include "run/ledger/ledger.h"
+#include "run/redaction.h"
 #include "run/runfile.h"
 #include "run/sql.h"
 
@@ -68,6 +71,7 @@ static int insert_run(struct gt_ledger *ledger, struct gt_run *run, const char *
 int gt_ledger_begin_run(struct gt_ledger *ledger, struct gt_run *run, const char *work_folder)
 {
 	run->id = GT_UNKNOWN;
+	gt_run_redact(run);
 	if (gt_ledger_settle(ledger, gt_ledger_start(ledger) ||
 					     insert_run(ledger, run, NULL, work_folder) ||
 					     index_run(ledger, run, "")) == 0)
@@ -124,12 +128,12 @@ char *gt_run_signature(const struct gt_run *run)
 	return gt_format("%s %s", is_general_failure(run) ? "any program" : program, ending);
 }
 
-/* `name` is that of its file in the ledger's folder, or NULL. A transaction is open. */
+/* `name` is that of its file, as gt_ledger_path() takes it, or NULL. A transaction is open. */
 static int complete_run(struct gt_ledger *ledger, const struct gt_runfile *file, const char *name)
 {
 	const struct gt_run *run = &file->run;
 	GT_AUTO_FREE char *outcome = gt_run_ending_text(run), *signature = gt_run_signature(run);
-	GT_AUTO_FREE char *path = gt_format("%s/%s", ledger->folder, gt_or(name, ""));
+	GT_AUTO_FREE char *path = gt_ledger_path(ledger, name);
 	const struct gt_caveat *suspicion = first_suspicion(run);
 	bool ended = run->ending_code != GT_UNKNOWN;
 	int64_t status = ended ? gt_run_exit_status(run) : GT_UNKNOWN;
@@ -141,7 +145,7 @@ static int complete_run(struct gt_ledger *ledger, const struct gt_runfile *file,
 		" host = NULL, pid = NULL, work_folder = NULL WHERE id = ?",
 		"tnittittiiti", outcome, status, gt_runfile_count_launches(file), name,
 		ended ? gt_ending_names[run->ending] : NULL,
-		(int64_t)(name && stat(path, &kept) == 0 ? kept.st_size : 0),
+		(int64_t)(path && stat(path, &kept) == 0 ? kept.st_size : 0),
 		gt_pairs_get(&run->settings, GT_SETTING_RECIPE), signature,
 		(int64_t)is_general_failure(run), (int64_t)(suspicion != NULL),
 		suspicion && status <= 0 ? suspicion->why : gravest_notice(run), run->id);
@@ -150,24 +154,60 @@ static int complete_run(struct gt_ledger *ledger, const struct gt_runfile *file,
 	return failed;
 }
 
-void gt_ledger_end_run(struct gt_ledger *ledger, struct gt_runfile *file)
+/* Beside the folder in which it was recorded, which takes no more room. NULL on a failure. */
+static char *keep_outside(struct gt_runfile *file)
+{
+	GT_AUTO_FREE char *work = gt_strdup(file->path), *cause = gt_strdup(gt_error());
+
+	*strrchr(work, '/') = '\0';
+
+	/* The folder's name ends in letters that no other has. */
+	char *last = strrchr(work, '/'), *own = strrchr(last, '-');
+	char *path = gt_format("%.*s/" GT_KEPT_OUTSIDE "%" PRId64 "%s" GT_RUNFILE_SUFFIX,
+			       (int)(last - work), work, file->run.id, gt_or(own, ""));
+
+	if (gt_file_move(file->path, path)) {
+		gt_say("warning: the run's file could not be kept: %s", cause);
+		free(path);
+		return NULL;
+	}
+	gt_say("warning: the run is kept as %s, since the ledger cannot take it: %s; `gputally "
+	       "prune` makes room",
+	       path, cause);
+	gt_hand_over(path);
+	gt_set_text(&file->path, path);
+	return path;
+}
+
+/* Gives the file's name for the index, or NULL. */
+static char *keep_file(struct gt_ledger *ledger, struct gt_runfile *file)
 {
 	/* The time in the name keeps the files of a lost ledger from being overwritten. */
 	GT_AUTO_FREE char *name = gt_format("runs/%" PRId64 "-%" PRId64 GT_RUNFILE_SUFFIX,
 					    file->run.id, (int64_t)time(NULL));
 	GT_AUTO_FREE char *runs = gt_format("%s/runs", ledger->folder);
-	GT_AUTO_FREE char *kept = gt_format("%s/%s", ledger->folder, name);
-	bool moved = gt_folder_make(runs, 0700) == 0 && gt_file_move(file->path, kept) == 0;
+	GT_AUTO_FREE char *kept = gt_ledger_path(ledger, name);
 
-	if (moved)
-		gt_set_text(&file->path, kept);
-	else
-		gt_say("warning: the run's file could not be kept: %s", gt_error());
-	if (gt_ledger_settle(ledger, gt_ledger_start(ledger) ||
-					     complete_run(ledger, file, moved ? name : NULL)) &&
-	    moved)
-		gt_say("warning: the run is kept as %s, but is not in the ledger: %s", kept,
-		       gt_error());
+	if (gt_folder_make_private(runs) || gt_file_move(file->path, kept))
+		return keep_outside(file);
+	gt_hand_over(kept);
+	gt_set_text(&file->path, kept);
+	return gt_strdup(name);
+}
+
+void gt_ledger_end_run(struct gt_ledger *ledger, struct gt_runfile *file)
+{
+	GT_AUTO_FREE char *name = keep_file(ledger, file);
+
+	if (gt_ledger_settle(ledger, gt_ledger_start(ledger) || complete_run(ledger, file, name))) {
+		if (name)
+			gt_say("warning: the run is kept as %s, but is not in the ledger: %s",
+			       file->path, gt_error());
+	} else if (name && *name != '/') {
+		gt_ledger_hint_daily(ledger);
+	} else {
+		gt_ledger_keep_copies(ledger);
+	}
 }
 
 static int write_id(const char *path, int64_t id)
@@ -183,14 +223,24 @@ static int reenter(struct gt_ledger *ledger, struct gt_runfile *file, const char
 {
 	struct gt_run *run = &file->run;
 	int64_t old_id = run->id;
-	sqlite3_stmt *row = gt_sql_query(ledger->database, "SELECT file FROM entries WHERE id = ?",
-					 "i", old_id);
+	GT_AUTO_FREE char *command = gt_shell_line(&run->command);
+	sqlite3_stmt *row = gt_sql_query(
+		ledger->database,
+		"SELECT file, kind = 'run' AND file IS NULL AND redact_line(text) = ? AND "
+		"abs(julianday(time) - julianday(?)) * 86400 < 30 FROM entries WHERE id = ?",
+		"tti", command, run->started, old_id);
 	int taken = gt_sql_step(row);
 	bool is_there = taken > 0 && gt_same(gt_sql_text(row, 0), name);
+	bool lacks_file = taken > 0 && gt_sql_integer(row, 1) > 0;
 
 	sqlite3_finalize(row);
-	if (taken < 0 || is_there)
-		return taken < 0;
+	if (taken < 0)
+		return -1;
+	if (is_there)
+		return 0;
+	/* Its entry was never completed, or was given up, for want of room. */
+	if (lacks_file)
+		return complete_run(ledger, file, name);
 	if (taken)
 		run->id = GT_UNKNOWN;
 	return insert_run(ledger, run, run->started, NULL) ||
@@ -246,13 +296,16 @@ int64_t gt_ledger_run_id(struct gt_ledger *ledger, const char *reference)
 char *gt_ledger_find_run(struct gt_ledger *ledger, const char *reference)
 {
 	GT_AUTO_SQL sqlite3_stmt *row = find_row(ledger, reference);
-	char *path = NULL;
+	char *path = row ? gt_ledger_path(ledger, gt_sql_text(row, 1)) : NULL;
 
-	if (row && gt_sql_text(row, 1))
-		path = gt_format("%s/%s", ledger->folder, gt_sql_text(row, 1));
-	else if (row)
+	if (!row || (path && access(path, R_OK) == 0))
+		return path;
+	if (path && errno != ENOENT)
+		gt_error_set("cannot read %s: %s%s", path, strerror(errno), gt_ledger_remedy(path));
+	else
 		gt_error_set("run %s has no file: %s", reference,
 			     gt_sql_text(row, 2) ? "it was pruned, or could not be kept"
 						 : "it has not ended");
-	return path;
+	free(path);
+	return NULL;
 }

@@ -11,8 +11,9 @@
 #define TRIGRAM 3
 
 #define COLUMNS                                                                                    \
-	"id, kind, time, text, outcome, status, launches, ending, recipe, signature, trouble, "    \
-	"general, suspect, file IS NOT NULL, verdict, saw, could_not_see, ifnull(run, 0), "        \
+	"id, kind, time, " GT_SHOWN_TEXT ", outcome, status, launches, ending, recipe, "           \
+	"redact_text(signature), redact_text(trouble), general, suspect, file IS NOT NULL, "       \
+	"verdict, redact_text(saw), redact_text(could_not_see), ifnull(run, 0), "                  \
 	"ifnull(supersedes, 0), failure_only, "                                                    \
 	"(SELECT later.id FROM entries AS later WHERE later.supersedes = entries.id)"
 
@@ -128,9 +129,10 @@ static sqlite3_stmt *prepare(struct gt_ledger *ledger, const struct gt_query *qu
 		query->kind);
 	require(&statement, "time >= ?", query->since);
 	require(&statement, "time < ?", query->until);
-	require(&statement, "text = ?", query->command);
+	require(&statement, "redact_line(text) = ?", query->command);
 	require(&statement,
-		"(SELECT text FROM entries AS subject WHERE subject.id = entries.run) = ?",
+		"(SELECT redact_line(text) FROM entries AS subject WHERE subject.id = entries.run) "
+		"= ?",
 		query->about);
 	require(&statement, "recipe = ?", query->recipe);
 	require(&statement, "signature = ?", query->signature);

@@ -1,6 +1,7 @@
 -- The ledger. kind is 'run', 'note' or 'calibration', and text is a run's command or a note's text.
 -- A run has its row before its program starts. Until it ends, outcome and file are NULL, and host,
--- pid and work_folder say where it is being recorded. A note's file is its copy.
+-- pid and work_folder say where it is being recorded. A note's file is its copy. A run's file is
+-- under runs/, or has an absolute path if there was no room for it.
 CREATE TABLE entries (
 	id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, time TEXT NOT NULL,
 	text TEXT NOT NULL, outcome TEXT, status INTEGER, launches INTEGER, file TEXT,

@@ -12,6 +12,7 @@
 #include "base/files.h"
 #include "base/helper.h"
 #include "base/map.h"
+#include "base/owner.h"
 
 #define CACHE_VERSION 1
 #define LARGEST_CACHE ((size_t)64 << 20)
@@ -93,7 +94,7 @@ static char *fetch_rows(struct query *query)
 				  GT_NVIDIA_HELPER_LIMIT_NS, &rows)) {
 			free(rows);
 			rows = NULL;
-		} else if (path && gt_folder_make(folder, 0700) == 0) {
+		} else if (path && gt_folder_make_private(folder) == 0) {
 			gt_file_replace(path, rows, strlen(rows));
 		}
 	}
