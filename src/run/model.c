@@ -8,9 +8,9 @@
 #include "base/map.h"
 #include "base/secrets.h"
 #include "base/signals.h"
-#include "run/undercount.h"
 
 #define MOST_NOTICES 1000
+#define MOST_CODES 200
 
 const char *const gt_ending_names[GT_ENDING_COUNT] = {"exit", "signal", "timeout", "stall",
 						      "interrupted"};
@@ -278,11 +278,12 @@ void gt_run_notice(struct gt_run *run, enum gt_level level, const char *code, co
 
 	GT_AUTO_FREE char *text = gt_redact_text(whole);
 
+	/* Past the limit, the first of each code is still kept, since checks go by codes. */
 	GT_EACH(notice, run->notices)
-		if (strcmp(notice->code, code) == 0 && strcmp(notice->text, text) == 0)
+		if (strcmp(notice->code, code) == 0 &&
+		    (run->notices.count >= MOST_NOTICES || strcmp(notice->text, text) == 0))
 			return;
-	if (run->notices.count < MOST_NOTICES ||
-	    (gt_tells_of_undercount(code) && !gt_run_undercount(run)))
+	if (run->notices.count < MOST_NOTICES + MOST_CODES)
 		*GT_PUSH(run->notices) =
 			(struct gt_notice){level, gt_strdup(code), gt_strdup(text)};
 }

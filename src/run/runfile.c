@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/temporary.h"
 #include "run/launch_rows.h"
 #include "run/migration.h"
 #include "run/model_tables.h"

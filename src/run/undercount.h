@@ -4,9 +4,7 @@
 
 #include "run/model.h"
 
-/* Whether a notice with this code says that launches are missing. */
-bool gt_tells_of_undercount(const char *code);
-/* The gravest such notice of the run, or NULL when its totals are whole. */
+/* The gravest notice that data/undercount.yaml lists, or NULL when the totals are whole. */
 const struct gt_notice *gt_run_undercount(const struct gt_run *run);
 
 #endif

@@ -71,7 +71,7 @@ static int recognise(struct gt_import_input *input)
 	struct gt_lines *lines = &sink->file.lines;
 	int result = gt_lines_open(lines, input->path, input->name);
 
-	gt_run_init(&sink->recorder.run);
+	gt_recorder_init(&sink->recorder);
 	sink->file.table.lines = lines;
 	if (!result) {
 		bool is_binary = gt_lines_are_binary(lines);
