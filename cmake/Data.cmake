@@ -5,7 +5,7 @@ function(gt_embed_data target)
   set(rows "")
   set(files "")
   foreach(place =data completion/=src/cli/completion html/=src/formats/out/html/assets
-                schema/=src/run/schema)
+                schema/=src/run/schema rocpd/=src/formats/rocprof/schema)
     string(REGEX MATCH "(.*)=(.*)" place ${place})
     set(prefix "${CMAKE_MATCH_1}")
     set(folder ${PROJECT_SOURCE_DIR}/${CMAKE_MATCH_2})

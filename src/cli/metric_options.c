@@ -79,6 +79,17 @@ static int take_filters(struct gt_request *request, const struct gt_counter_file
 	return gt_counter_file_range(range, &request->filter.skip, &request->filter.count);
 }
 
+void gt_request_job(struct gt_request *request, const struct gt_job *job)
+{
+	struct gt_text set = {0};
+
+	GT_EACH(counter, job->counters) {
+		gt_strings_intern(&request->counting.metrics, counter->metric);
+		gt_text_add(&set, "%s\n", counter->metric);
+	}
+	*GT_PUSH(request->counting.sets) = gt_text_take(&set);
+}
+
 /* All passes see the same launches, so a job's filter holds only if every job has it. */
 static void take_jobs(struct gt_request *request, const struct gt_counter_file *file,
 		      const char *path)
@@ -96,11 +107,10 @@ static void take_jobs(struct gt_request *request, const struct gt_counter_file *
 			    (gt_ends_with(option->key, "_regex") &&
 			     !gt_same(option->value, included)))
 				gt_strings_intern(&unused, option->key);
-		GT_EACH(counter, job->counters) {
-			gt_strings_intern(&request->counting.metrics, counter->metric);
+		GT_EACH(counter, job->counters)
 			if (counter->device != GT_UNKNOWN)
 				gt_strings_intern(&unused, ":device=N");
-		}
+		gt_request_job(request, job);
 	}
 
 	GT_AUTO_FREE char *names = gt_strings_join(&unused, ", ");

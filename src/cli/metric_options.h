@@ -16,4 +16,10 @@ gt_option_reader gt_read_definitions; /* struct gt_definitions, from a file */
 /* Checks the definitions against a run that was just opened, and makes them part of it. */
 int gt_define_in_run(struct gt_run *run, const struct gt_definitions *definitions);
 
+struct gt_job;
+struct gt_request;
+
+/* Asks for the counters of a job of a counter file, and that they share a pass. */
+void gt_request_job(struct gt_request *request, const struct gt_job *job);
+
 #endif

@@ -1,6 +1,7 @@
 #include "cli/profile.h"
 
 #include "base/protected.h"
+#include "base/shared/clock.h"
 #include "base/terminal.h"
 #include "cli/recall.h"
 #include "doctor/fault.h"
@@ -32,11 +33,17 @@ int gt_run_program(const struct gt_request *request, bool announce, struct gt_ru
 		/* The session itself announces several. */
 		if (announce && gt_session_attempts(&session) == 1)
 			gt_say("the counters need 1 pass, so the program will run once");
+
+		int64_t start_ns = gt_real_now_ns();
+
 		gt_session_run(&session);
 		gt_session_diagnose(&session);
 		*file = gt_session_finish(&session, &status);
-		if (*file)
+		if (*file) {
 			gt_recall_after(session.recorder.ledger, &(*file)->run, has_warned);
+			gt_pairs_set_number(&(*file)->run.settings, GT_SETTING_START,
+					    (gt_number)start_ns);
+		}
 	}
 	if (!session.has_run) {
 		gt_runfile_close(*file);

@@ -27,6 +27,7 @@ struct gt_spool_status {
 	uint64_t submitted; /* launches that should each get a record */
 	uint64_t dropped;   /* records for which there was no room */
 	uint64_t progress;  /* rises whenever a watched launch ends */
+	uint64_t matching;  /* launches that passed the filters, where --skip or --count is given */
 	uint64_t watched;   /* 1 + the shape of the launch that --stall watches, or 0 */
 };
 

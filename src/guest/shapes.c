@@ -175,5 +175,8 @@ bool gt_collect_admit(struct gt_collect_shape *shape)
 	int64_t place = __atomic_fetch_add(&gt_collector.matching_launches, 1, __ATOMIC_RELAXED) -
 			gt_collector.skip;
 
+	if (gt_collector.spool.status)
+		__atomic_fetch_add(&gt_collector.spool.status->matching, 1, __ATOMIC_RELAXED);
+
 	return place >= 0 && (gt_collector.count == GT_EVERY_LAUNCH || place < gt_collector.count);
 }

@@ -124,6 +124,8 @@ static void retire(struct gt_intake *intake, struct gt_spool *spool)
 	    !spool->backend)
 		intake->losses[GT_FULL_SPOOLS]++;
 	intake->losses[GT_DAMAGED_RECORDS] += (int64_t)spool->reader.damaged + spool->rejected;
+	if (status->matching > intake->most_matching)
+		intake->most_matching = status->matching;
 	/* Where records were overwritten, the status block may have been too. */
 	if (!spool->reader.damaged && status->dropped)
 		intake->losses[GT_FULL_SPOOLS]++;

@@ -46,6 +46,7 @@ struct gt_intake {
 
 	int64_t attempt; /* which run of the program, from 0 */
 	int64_t launch_count, last_record_ns, losses[GT_LOSS_COUNT];
+	uint64_t most_matching;     /* launches of one process, before --skip and --count */
 	struct gt_strings attached; /* the back ends whose collectors were loaded */
 	GT_ARRAY(struct gt_spool *) spools;
 	/* The rest is its own. */

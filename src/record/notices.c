@@ -1,4 +1,6 @@
 /* What only a live session can tell of a run: what stood in the way, and why it is empty. */
+#include <inttypes.h>
+
 #include "backends/libraries.h"
 #include "record/session.h"
 
@@ -13,6 +15,7 @@ static bool program_uses(const struct gt_session *session, const char *name)
 			return true;
 	return gt_strings_find(&session->intake.attached, name) >= 0;
 }
+#include "run/kernel_names.h"
 
 static bool bears_on_run(const struct gt_session *session, const struct gt_finding *finding)
 {
@@ -77,6 +80,22 @@ static bool explain_unseen_apis(struct gt_session *session)
 	return explained;
 }
 
+static void explain_filters(struct gt_run *run, uint64_t matching)
+{
+	GT_AUTO_FREE char *names = gt_run_kernel_names(run);
+
+	if (matching)
+		gt_run_notice(run, GT_WARNING, "filter-matched-nothing",
+			      "kernels ran, but none is in the range of launches that was asked "
+			      "for; the launches are 0 to %" PRIu64,
+			      matching - 1);
+	else
+		gt_run_notice(run, GT_WARNING, "filter-matched-nothing",
+			      "kernels ran, but none passed --kernel, --range and --device; the "
+			      "kernels are %s",
+			      names);
+}
+
 static void explain_empty_run(struct gt_session *session)
 {
 	struct gt_run *run = &session->recorder.run;
@@ -89,9 +108,7 @@ static void explain_empty_run(struct gt_session *session)
 	if (session->intake.losses[GT_LOST_LAUNCHES])
 		return;
 	if (run->kernels.count && filtered)
-		gt_run_notice(run, GT_WARNING, "filter-matched-nothing",
-			      "kernels ran, but none passed --kernel, --range, --skip, --count and "
-			      "--device; run without them to see what there is");
+		explain_filters(run, session->intake.most_matching);
 	else if (session->intake.attached.count)
 		gt_run_notice(run, GT_WARNING, "no-kernels",
 			      "the program started %s, but no kernel ran",

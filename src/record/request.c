@@ -18,6 +18,7 @@ void gt_request_free(struct gt_request *request)
 {
 	gt_strings_free(&request->command);
 	gt_strings_free(&request->counting.metrics);
+	gt_strings_free(&request->counting.sets);
 	gt_definitions_free(&request->counting.definitions);
 	gt_strings_free(&request->where.devices);
 	gt_strings_free(&request->where.file_devices);

@@ -17,7 +17,8 @@ struct gt_counting {
 	enum gt_mode mode;
 	int64_t per_kernel; /* may be GT_EVERY_LAUNCH */
 	enum gt_passes passes;
-	bool fewest_passes; /* even if a metric's counters are parted */
+	struct gt_strings sets; /* see struct gt_plan */
+	bool fewest_passes;     /* even if a metric's counters are parted */
 	enum gt_clock_policy clocks;
 	int64_t interval_ns; /* between samples; 0 to let the sampler choose */
 	const char *ranks;   /* that count, as "0,8-15" */

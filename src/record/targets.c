@@ -153,6 +153,7 @@ static void plan_target(struct gt_target *target, const struct gt_machine *machi
 			const struct gt_counting *counting, const struct gt_run *run)
 {
 	target->plan.fewest = counting->fewest_passes;
+	target->plan.sets = &counting->sets;
 	if (gt_plan_resolve(&target->plan, target->catalog, &run->metrics) ||
 	    (counting->per_kernel && target->plan.needs.count &&
 	     target->backend->plan(&target->plan, target->catalog, machine, counting->passes))) {

@@ -159,7 +159,8 @@ static int plan_chip(struct settings *settings, const struct gt_chip_catalog *ch
 {
 	struct gt_chip_choice *choice = &settings->choice;
 	GT_AUTO(gt_plan_free)
-	struct gt_plan plan = {.fewest = settings->request.counting.fewest_passes};
+	struct gt_plan plan = {.fewest = settings->request.counting.fewest_passes,
+			       .sets = &settings->request.counting.sets};
 	int failed = gt_catalog_set_plan(&choice->catalogs, chip, metrics, &plan);
 
 	if (!failed) {

@@ -6,6 +6,7 @@
 #include "cli/request_options.h"
 #include "cli/rocprof/front.h"
 #include "formats/rocprof/v1.h"
+#include "run/kernel_names.h"
 
 #define FIELD(name) offsetof(struct settings, name)
 
@@ -14,7 +15,7 @@ struct settings {
 	struct gt_counter_file counters;
 	const char *input, *output, *data_folder;
 	bool list_basic, list_derived, timestamps, basenames, stats, ignored;
-	bool hip, hsa, system, markers;
+	bool hip, hsa, system, markers, renames;
 	bool wanted[GT_DOMAIN_COUNT];
 	char *stem; /* of the files' names */
 	char *pattern;
@@ -31,7 +32,6 @@ static const struct gt_refusal refusals[] = {
 	 "tracing starts with the program; `gputally trace --range` takes a part"},
 	{"--flush-rate", "records are written as they come"},
 	{"--tool-version", "this writes version 1's files, and `gputally rocprofv3` version 3's"},
-	{"--roctx-rename", "`gputally report --by range` groups kernels by their ranges"},
 	{"--parallel-kernels",
 	 "counted launches run alone; `gputally stat --mode sample` lets them overlap"},
 	{"--merge-traces", "all processes are in one trace already"},
@@ -67,6 +67,8 @@ static const struct gt_option rocprof_options[] = {
 	{"hsa-trace", 0, NULL, gt_read_flag, FIELD(hsa), "trace HSA calls and copies"},
 	{"sys-trace", 0, NULL, gt_read_flag, FIELD(system), "both of those"},
 	{"roctx-trace", 0, NULL, gt_read_flag, FIELD(markers), "trace markers and ranges"},
+	{"roctx-rename", 0, NULL, gt_read_flag, FIELD(renames),
+	 "name kernels after the ranges that they were launched in"},
 	{"verbose", 0, NULL, gt_read_flag, FIELD(ignored),
 	 "name each file that is written, as always"},
 	{0},
@@ -109,7 +111,7 @@ static int join_jobs(struct settings *settings)
 	GT_AUTO_STRINGS struct gt_strings seen = {0};
 	int failed = 0;
 
-	GT_EACH(job, file->jobs)
+	GT_EACH(job, file->jobs) {
 		GT_EACH(counter, job->counters) {
 			failed = failed ||
 				 widen_instance(counter, &settings->request.counting.definitions);
@@ -118,6 +120,8 @@ static int join_jobs(struct settings *settings)
 					gt_strdup(counter->name), gt_strdup(counter->metric),
 					GT_UNKNOWN, 0};
 		}
+		gt_request_job(&settings->request, job);
+	}
 	file->filters = (struct gt_pairs){0};
 	gt_counter_file_free(file);
 	*file = joined;
@@ -217,6 +221,18 @@ static int write_stats(const struct settings *settings, const struct gt_rocprof_
 	return gt_front_finish(&output, out ? gt_v1_write_machine(out, source) : -1, true);
 }
 
+static void explain_no_rows(const struct settings *settings, const struct gt_run *run)
+{
+	GT_AUTO_FREE char *names = gt_run_kernel_names(run);
+	GT_AUTO_TEXT struct gt_text gpus = {0};
+
+	GT_EACH(device, run->devices)
+		gt_text_add(&gpus, "%s%s", gpus.length ? ", " : "",
+			    gt_exact((gt_number)device->index).text);
+	gt_say("warning: no launch passed the filters of %s; the kernels are %s, and the GPUs %s",
+	       gt_or(settings->input, "the run"), names, gt_or(gpus.data, "unknown"));
+}
+
 static int write_files(const struct settings *settings, struct gt_runfile *file)
 {
 	const char *gpus = gt_pairs_get(&settings->counters.filters, "gpu");
@@ -226,6 +242,7 @@ static int write_files(const struct settings *settings, struct gt_runfile *file)
 					 .include = settings->pattern,
 					 .naming = settings->basenames ? GT_NAMES_BARE
 								       : GT_NAMES_WITH_DESCRIPTOR,
+					 .renames = settings->renames,
 					 .first_index = settings->request.filter.skip,
 					 .origin_ns = gt_boot_ns()};
 	enum gt_v1_times times = GT_V1_NO_TIMES;
@@ -246,7 +263,7 @@ static int write_files(const struct settings *settings, struct gt_runfile *file)
 		     (settings->data_folder && keep_data(settings, file));
 
 	if (!rows && file->run.kernels.count)
-		gt_say("warning: no launch passed the filters of %s", settings->input);
+		explain_no_rows(settings, &file->run);
 	gt_strings_free(&source.devices);
 	return failed ? -1 : 0;
 }

@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/yaml.h"
+#include "cli/metric_options.h"
 #include "cli/profile.h"
 #include "version.h"
 
@@ -104,8 +105,7 @@ static void tell_translations(const struct gt_request *request, const struct gt_
 static void fill_request(struct gt_request *request, const struct gt_counter_file *counters)
 {
 	GT_EACH(job, counters->jobs)
-		GT_EACH(counter, job->counters)
-			gt_strings_intern(&request->counting.metrics, counter->metric);
+		gt_request_job(request, job);
 	request->counting.passes = GT_RERUN;
 	request->counting.per_kernel = request->counting.metrics.count ? GT_EVERY_LAUNCH : 0;
 	if (!request->counting.metrics.count)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/bound_metric.h"
+#include "formats/rocprof/rows.h"
 #include "metrics/definitions.h"
 
 /* A table shows up to this many metrics in full. Of more, it shows what fits across. */
@@ -32,6 +33,18 @@ static void describe_devices(struct gt_sink *sink)
 			gt_run_notice(run, GT_INFO, "chip-unknown",
 				      "the file does not name its chip, which some formulas need; "
 				      "`gputally import --arch` gives it");
+	}
+}
+
+/* Our own front ends mark what no hardware counted. */
+static void describe_states(struct gt_run *run)
+{
+	for (size_t source = 0; source < run->sources.count; source++) {
+		const char *word = gt_pairs_get(&gt_source_device(run, source)->properties, GT_STATE_COLUMN);
+		int state = word ? gt_word_index(gt_state_names, GT_STATE_COUNT, word) : -1;
+
+		if (state == GT_ESTIMATED || state == GT_SIMULATED)
+			gt_run_caveat(run, source, GT_UNKNOWN, NULL, (enum gt_state)state, "the run that the file was written from says so");
 	}
 }
 
@@ -141,6 +154,7 @@ static int choose_metrics(struct gt_sink *sink)
 int gt_describe_run(struct gt_sink *sink)
 {
 	describe_devices(sink);
+	describe_states(&sink->recorder.run);
 	describe_times(sink);
 	for (size_t source = 0; source < sink->recorder.run.sources.count; source++)
 		note_unknown_counters(&sink->recorder.run, source);

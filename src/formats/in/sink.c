@@ -193,7 +193,7 @@ static size_t find_kernel(struct gt_sink *sink)
 	const struct gt_imported_launch *imported = &sink->current.launch;
 	struct gt_kernel kernel = {.symbol = imported->name,
 				   .key.source = sink->current.source,
-				   .registers = imported->registers,
+				   .registers = imported->registers, .register_kinds = imported->register_kinds,
 				   .shared_bytes = imported->shared_bytes,
 				   .scratch_bytes = imported->scratch_bytes};
 

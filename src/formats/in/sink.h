@@ -32,6 +32,7 @@ struct gt_imported_launch {
 	uint64_t work_items[3], group_size[3];
 	uint64_t groups; /* for a reader that learns the sizes one at a time */
 	int64_t registers, shared_bytes, scratch_bytes;
+	struct gt_register_kinds register_kinds;
 	/* Other rows of the same process with this id are this same launch. */
 	bool in_pieces;
 };

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/shared/clock.h"
+#include "formats/rocprof/rows.h"
 
 /* No GPU's clock is this slow, so a launch with fewer cycles cannot have taken so long. */
 #define FEWEST_CYCLES_PER_NS 0.01L
@@ -27,11 +28,13 @@ static const char *const spellings[] = {
 	[GT_AMD_LDS] = "lds ldsperworkgroup ldsblocksize groupsegmentsize",
 	[GT_AMD_SCRATCH] = "scr scratchperworkitem scratchsize privatesegmentsize",
 	[GT_AMD_REGISTERS] = "archvgpr vgpr vgprcount",
+	[GT_AMD_ACCUMULATORS] = "accumvgpr accumulativevgpr accumvgprcount",
+	[GT_AMD_SCALARS] = "sgpr sgprcount",
 	[GT_AMD_WAVE_SIZE] = "wavesize",
 	[GT_AMD_START] = "beginns starttimestamp begintimestamp starttime",
 	[GT_AMD_END] = "endns endtimestamp endtime",
-	[GT_AMD_OTHER] = ("queueindex tid threadid accumvgpr accumulativevgpr accumvgprcount sgpr "
-			  "sgprcount fbar sig obj dispatchns completens durationns correlationid "
+	[GT_AMD_STATE] = "gputallystate",
+	[GT_AMD_OTHER] = ("queueindex tid threadid replaypass fbar sig obj dispatchns completens durationns correlationid "
 			  "kernelid kind streamid xccindex node nodeid guid unnamed graphexecid "
 			  "graphnodeid"),
 };
@@ -152,6 +155,17 @@ static void read_times(struct gt_sink *sink, const struct gt_amd_row *row,
 	}
 }
 
+static uint16_t register_count(int64_t count)
+{
+	return count > 0 && count <= UINT16_MAX ? (uint16_t)count : 0;
+}
+
+void gt_amd_registers(struct gt_imported_launch *imported, int64_t vector, int64_t accumulator, int64_t scalar)
+{
+	imported->registers = vector;
+	imported->register_kinds = (struct gt_register_kinds){register_count(vector), register_count(accumulator), register_count(scalar)};
+}
+
 int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row)
 {
 	const char *device = has(row, GT_AMD_DEVICE) ? row->fields[GT_AMD_DEVICE] : "0";
@@ -162,7 +176,7 @@ int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row)
 	imported.id = whole(row, GT_AMD_ID);
 	imported.pid = whole(row, GT_AMD_PID);
 	imported.queue = whole(row, GT_AMD_QUEUE);
-	imported.registers = whole(row, GT_AMD_REGISTERS);
+	gt_amd_registers(&imported, whole(row, GT_AMD_REGISTERS), whole(row, GT_AMD_ACCUMULATORS), whole(row, GT_AMD_SCALARS));
 	imported.shared_bytes = whole(row, GT_AMD_LDS);
 	imported.scratch_bytes = whole(row, GT_AMD_SCRATCH);
 	imported.in_pieces = row->in_pieces;
@@ -184,6 +198,9 @@ int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row)
 	}
 	if (gt_sink_launch(sink, &imported))
 		return -1;
+
+	if (has(row, GT_AMD_STATE))
+		gt_pairs_set(&gt_sink_device(sink)->properties, GT_STATE_COLUMN, row->fields[GT_AMD_STATE]);
 
 	int64_t wave_size = whole(row, GT_AMD_WAVE_SIZE);
 

@@ -21,9 +21,12 @@ enum gt_amd_field {
 	GT_AMD_LDS,
 	GT_AMD_SCRATCH,
 	GT_AMD_REGISTERS,
+	GT_AMD_ACCUMULATORS,
+	GT_AMD_SCALARS,
 	GT_AMD_WAVE_SIZE,
 	GT_AMD_START,
 	GT_AMD_END,
+	GT_AMD_STATE,
 	GT_AMD_OTHER, /* about the launch, and of no use to us */
 	GT_AMD_COUNTER
 };
@@ -41,6 +44,8 @@ void gt_amd_find_columns(struct gt_csv_reader *table, size_t columns[GT_AMD_OTHE
 /* False for a row that is no launch, such as a line of totals that someone added. */
 bool gt_amd_table_row(struct gt_sink *sink, const size_t *columns, struct gt_amd_row *row);
 int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row);
+/* Each may be GT_UNKNOWN. */
+void gt_amd_registers(struct gt_imported_launch *imported, int64_t vector, int64_t accumulator, int64_t scalar);
 /* Sets its times, unless they cannot be true. */
 void gt_amd_times(struct gt_sink *sink, struct gt_imported_launch *imported, int64_t start,
 		  int64_t end);

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "formats/rocprof/amd.h"
+#include "formats/rocprof/rows.h"
 
 /* Of the kernel's KFD topology, as rocprofv3 writes them. */
 static const char *const kept[] = {
@@ -54,6 +55,8 @@ void gt_amd_property(struct gt_device *device, const char *name, const char *val
 
 	if (!*value)
 		return;
+	if (gt_same(name, GT_STATE_COLUMN))
+		gt_pairs_set(&device->properties, name, value);
 	if (is_chip && !device->arch &&
 	    (is_one_of(name, "gpu_arch", "gpu_soc") || !strcasecmp(name, "name")))
 		device->arch = gt_strndup(value, strcspn(value, ": "));

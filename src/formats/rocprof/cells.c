@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/imported.h"
 #include "formats/rocprof/rows.h"
 
 int64_t gt_rocprof_agent(const struct gt_rocprof_rows *source, const struct gt_device *device)
@@ -10,7 +11,8 @@ int64_t gt_rocprof_agent(const struct gt_rocprof_rows *source, const struct gt_d
 	const char *node = gt_pairs_get(&device->properties, "kfd_node");
 	int64_t number;
 
-	if (source->agents_by_type)
+	/* AMD's files number the agents so already. */
+	if (source->agents_by_type || (gt_pairs_get(&source->file->run.settings, GT_SETTING_IMPORTED) && gt_same(device->vendor, "amd")))
 		return device->index;
 	return node && gt_parse_count(node, &number) == 0 ? number : device->index + 1;
 }
@@ -30,6 +32,40 @@ struct gt_rocprof_rows gt_rocprof_of_summary(const struct gt_summary *summary,
 					.job = job,
 					.include = summary->view->kernel,
 					.devices = summary->view->devices};
+}
+
+bool gt_rocprof_has_counters(const struct gt_summary *summary, const struct gt_job *columns)
+{
+	bool asked = summary->view->metrics.count;
+
+	GT_EACH(counter, summary->run->counters)
+		asked |= !gt_same(counter->name, GT_TIME_COUNTER);
+	return asked && columns->counters.count;
+}
+
+const char *gt_rocprof_state(const struct gt_run *run, const struct gt_device *device)
+{
+	enum gt_state state = GT_MEASURED;
+
+	for (size_t source = 0; source < run->sources.count; source++) {
+		const struct gt_caveat *caveat = gt_run_find_caveat(run, source, GT_UNKNOWN, NULL, false);
+
+		if (caveat && caveat->state > state && caveat->state <= GT_SIMULATED && (!device || device == gt_source_device(run, source)))
+			state = caveat->state;
+	}
+	return state == GT_MEASURED ? NULL : gt_state_names[state];
+}
+
+char *gt_rocprof_bare_name(const char *name)
+{
+	size_t start = 0, end = strlen(name);
+
+	for (int depth = 0; end && (depth || strchr(")>] ", name[end - 1])); end--)
+		depth += (strchr(")>]", name[end - 1]) != NULL) -
+			 (strchr("(<[", name[end - 1]) != NULL);
+	for (size_t i = 0; i < end; i++)
+		start = strchr(" :", name[i]) ? i + 1 : start;
+	return start < end ? gt_strndup(name + start, end - start) : gt_strdup(name);
 }
 
 int gt_iterations_parse(struct gt_iterations *iterations, const char *text)

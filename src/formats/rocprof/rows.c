@@ -64,7 +64,13 @@ static bool is_left_out(const struct gt_rocprof_rows *source, const struct gt_sp
 						      : source->without_hsa_core;
 }
 
-int gt_rocprof_spans(const struct gt_rocprof_rows *source,
+static bool is_collected(const struct gt_rocprof_rows *source, const struct gt_span *span)
+{
+	return !is_left_out(source, span) && !gt_is_pause_or_resume(span) &&
+	       gt_periods_hold(source->periods, span->pid, span->call.name ? span->call.start_ns : span->start_ns);
+}
+
+static int visit_spans(const struct gt_rocprof_rows *source, bool all,
 		     void (*visit)(void *context, const struct gt_span *), void *context)
 {
 	struct gt_timeline *timeline = gt_timeline_open(source->file);
@@ -72,13 +78,20 @@ int gt_rocprof_spans(const struct gt_rocprof_rows *source,
 	struct gt_span span;
 
 	while (result > 0 && (result = gt_timeline_next(timeline, &span)) > 0) {
+		if (!lists(&source->pids, span.pid) || !(all || is_collected(source, &span)))
+			continue;
 		span.start_ns = shifted_time(source, span.start_ns);
 		span.call.start_ns = shifted_time(source, span.call.start_ns);
-		if (lists(&source->pids, span.pid) && !is_left_out(source, &span))
 			visit(context, &span);
 	}
 	gt_timeline_close(timeline);
 	return result;
+}
+
+int gt_rocprof_spans(const struct gt_rocprof_rows *source,
+		     void (*visit)(void *context, const struct gt_span *), void *context)
+{
+	return visit_spans(source, false, visit, context);
 }
 
 static void note_call(void *context, const struct gt_span *span)
@@ -109,7 +122,7 @@ struct gt_dispatches *gt_dispatches_open(const struct gt_rocprof_rows *source, b
 	size_t count = column_count(source);
 
 	*dispatches = (struct gt_dispatches){.source = source,
-					     .filtered = filtered,
+					     .filtered = filtered || source->always_filtered,
 					     .view = {.by = GT_BY_LAUNCH},
 					     .values = gt_alloc(count, sizeof(size_t)),
 					     .doubts = gt_alloc(count, sizeof(struct doubts))};
@@ -119,7 +132,7 @@ struct gt_dispatches *gt_dispatches_open(const struct gt_rocprof_rows *source, b
 	gt_strings_intern(&view->metrics, GT_TIME_COUNTER);
 	if (compile(&dispatches->include, &dispatches->has_include, source->include) ||
 	    compile(&dispatches->exclude, &dispatches->has_exclude, source->exclude) ||
-	    (gt_run_is_traced(source->file) && gt_rocprof_spans(source, note_call, dispatches)) ||
+	    (gt_run_is_traced(source->file) && visit_spans(source, true, note_call, dispatches)) ||
 	    !(dispatches->summary = gt_summary_open(source->file, view))) {
 		gt_dispatches_close(dispatches);
 		return NULL;
@@ -127,23 +140,10 @@ struct gt_dispatches *gt_dispatches_open(const struct gt_rocprof_rows *source, b
 	return dispatches;
 }
 
-/* "void ns::add<float>(float*)" is "add". */
-static char *bare_name(const char *name)
-{
-	size_t start = 0, end = strlen(name);
-
-	for (int depth = 0; end && (depth || strchr(")>] ", name[end - 1])); end--)
-		depth += (strchr(")>]", name[end - 1]) != NULL) -
-			 (strchr("(<[", name[end - 1]) != NULL);
-	for (size_t i = 0; i < end; i++)
-		start = strchr(" :", name[i]) ? i + 1 : start;
-	return start < end ? gt_strndup(name + start, end - start) : gt_strdup(name);
-}
-
 static char *name_of(const struct gt_row *row, enum gt_naming naming)
 {
 	if (naming == GT_NAMES_BARE)
-		return bare_name(row->name);
+		return gt_rocprof_bare_name(row->name);
 	if (naming == GT_NAMES_MANGLED)
 		return gt_strdup(row->symbol);
 	if (naming == GT_NAMES_WITH_DESCRIPTOR && gt_ends_with(row->symbol, ".kd"))
@@ -214,7 +214,11 @@ static void fill(const struct gt_dispatches *dispatches, struct gt_dispatch *dis
 	dispatch->end_ns = timed ? start_ns + (int64_t)row->time.mean : GT_UNKNOWN;
 	dispatch->work_items = gt_volume(row->work_items);
 	dispatch->group_size = gt_volume(row->group_size);
-	dispatch->registers = or_zero(row->registers);
+	dispatch->registers = dispatches->source->file->run.kernels.items[row->kernel].register_kinds;
+	if (!dispatch->registers.vector)
+		dispatch->registers.vector = (uint16_t)or_zero(row->registers);
+	if (dispatches->source->renames && row->range)
+		dispatch->name = dispatch->region = basename(row->range);
 	dispatch->shared_bytes =
 		or_zero(row->shared_bytes) +
 		(SHARED_GRANULE - or_zero(row->shared_bytes) % SHARED_GRANULE) % SHARED_GRANULE;
@@ -235,14 +239,15 @@ int gt_dispatches_next(struct gt_dispatches *dispatches, struct gt_dispatch *dis
 		bool chosen = admits(&source->iterations, tally(dispatches, kernel->id)) &&
 			      kernel->passes && lists(&source->devices, row->device->index);
 
-		*dispatch = (struct gt_dispatch){.name = kernel->name,
+		*dispatch = (struct gt_dispatch){.name = kernel->name, .kernel_name = kernel->name, .chosen = chosen,
 						 .kernel_id = kernel->id,
 						 .index = source->first_index +
 							  tally(dispatches, 0) - 1};
-		if (chosen || !dispatches->filtered) {
-			fill(dispatches, dispatch);
+		if (!chosen && dispatches->filtered)
+			continue;
+		fill(dispatches, dispatch);
+		if (dispatch->call_ns == GT_UNKNOWN || gt_periods_hold(source->periods, row->pid, dispatch->call_ns + source->origin_ns))
 			break;
-		}
 	}
 	return result;
 }

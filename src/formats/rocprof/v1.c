@@ -26,6 +26,10 @@ static void put_header(FILE *out, const struct gt_rocprof_rows *source, enum gt_
 		gt_strings_split(&names, "DispatchNs BeginNs EndNs CompleteNs", " ");
 	if (times == GT_V1_DURATIONS)
 		gt_strings_add(&names, "DurationNs");
+	if (source->with_axes)
+		gt_strings_split(&names, "Grid_Size_X Grid_Size_Y Grid_Size_Z Workgroup_Size_X Workgroup_Size_Y Workgroup_Size_Z", " ");
+	if (gt_rocprof_state(&source->file->run, NULL))
+		gt_strings_add(&names, GT_STATE_COLUMN);
 	GT_EACH(name, names) {
 		fputs(name == names.items ? "" : ",", out);
 		if (times == GT_V1_DURATIONS || strpbrk(*name, ",\"\n") || strchr("=+-@", **name))
@@ -78,10 +82,10 @@ static void put_launch(FILE *out, const struct gt_dispatch *dispatch, int64_t pl
 	gt_put_quoted(out, dispatch->name);
 	fprintf(out,
 		",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRIu64 ",%" PRIu64
-		",%" PRId64 ",%" PRId64 ",%" PRId64 ",0,0,%" PRId64 ",0x0,0x0",
+		",%" PRId64 ",%" PRId64 ",%d,%d,%d,%" PRId64 ",0x0,0x0",
 		dispatch->agent, dispatch->queue, place, dispatch->row.pid, dispatch->thread,
 		dispatch->work_items, dispatch->group_size, dispatch->shared_bytes,
-		dispatch->scratch_bytes, dispatch->registers, wave_size(dispatch->row.device));
+		dispatch->scratch_bytes, dispatch->registers.vector, dispatch->registers.accumulator, dispatch->registers.scalar, wave_size(dispatch->row.device));
 }
 
 static void put_times(FILE *out, const struct gt_dispatch *dispatch, enum gt_v1_times times)
@@ -95,6 +99,17 @@ static void put_times(FILE *out, const struct gt_dispatch *dispatch, enum gt_v1_
 		gt_put_cell(out, dispatch->row.time.timed && isfinite(dispatch->row.time.mean)
 					 ? (int64_t)dispatch->row.time.mean
 					 : GT_UNKNOWN);
+}
+
+/* What rocprof has no column for comes last. */
+static void put_additions(FILE *out, const struct gt_rocprof_rows *source, const struct gt_row *row)
+{
+	const struct gt_run *run = &source->file->run;
+
+	for (size_t i = 0; source->with_axes && i < 6; i++)
+		fprintf(out, ",%" PRIu64, i < 3 ? row->work_items[i] : row->group_size[i - 3]);
+	if (gt_rocprof_state(run, NULL))
+		fprintf(out, ",%s", gt_or(gt_rocprof_state(run, row->device), ""));
 	fputc('\n', out);
 }
 
@@ -120,6 +135,7 @@ int64_t gt_v1_write_results(FILE *out, const struct gt_rocprof_rows *source, enu
 					value);
 		}
 		put_times(out, &dispatch, times);
+		put_additions(out, source, &dispatch.row);
 	}
 	gt_dispatches_close(dispatches);
 	gt_map_free(&queues, free);

@@ -5,14 +5,9 @@
 #include <string.h>
 
 #include "base/csv_writer.h"
-#include "base/table.h"
-
-#define SUMMARY_NAME_COLUMNS 48
 
 const char *const gt_v3_domain_names[GT_DOMAIN_COUNT] = {"kernel", "hip_api", "hsa_api",
 							 "memory_copy", "marker_api"};
-static const char *const domain_titles[GT_DOMAIN_COUNT] = {"KERNEL_DISPATCH", "HIP_API", "HSA_API",
-							   "MEMORY_COPY", "MARKER_API"};
 
 static const char agent_columns[] =
 	"Cpu_Cores_Count Simd_Count Cpu_Core_Id_Base Simd_Id_Base Max_Waves_Per_Simd "
@@ -25,7 +20,7 @@ static const char agent_columns[] =
 	"Local_Mem_Size Hive_Id Gpu_Id Workgroup_Max_Dim_X Workgroup_Max_Dim_Y Workgroup_Max_Dim_Z "
 	"Grid_Max_Dim_X Grid_Max_Dim_Y Grid_Max_Dim_Z";
 
-static void put_header(FILE *out, const char *names)
+void gt_v3_put_header(FILE *out, const char *names)
 {
 	fputc('"', out);
 	for (; *names; names++)
@@ -36,12 +31,18 @@ static void put_header(FILE *out, const char *names)
 	fputs("\"\n", out);
 }
 
-static void put_double(FILE *out, gt_number value, gt_number smallest_fixed)
+void gt_v3_put_double(FILE *out, gt_number value, gt_number smallest_fixed)
 {
 	if (isnan(value))
 		fputc(',', out);
 	else
 		fprintf(out, fabsl(value) >= smallest_fixed ? ",%.6Lf" : ",%.8Le", value);
+}
+
+static void put_resources(FILE *out, const struct gt_dispatch *dispatch)
+{
+	fprintf(out, ",%" PRId64 ",%" PRId64 ",%d,%d,%d", dispatch->shared_bytes, dispatch->scratch_bytes,
+		dispatch->registers.vector, dispatch->registers.accumulator, dispatch->registers.scalar);
 }
 
 static void put_counter(FILE *out, const struct gt_dispatch *dispatch, const char *name,
@@ -53,13 +54,13 @@ static void put_counter(FILE *out, const struct gt_dispatch *dispatch, const cha
 		dispatch->correlation, dispatch->index + 1, dispatch->agent, dispatch->queue,
 		dispatch->row.pid, dispatch->thread, dispatch->work_items, dispatch->kernel_id);
 	gt_put_quoted(out, dispatch->name);
-	fprintf(out, ",%" PRIu64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",0,0,", dispatch->group_size,
-		dispatch->shared_bytes, dispatch->scratch_bytes, dispatch->registers);
+	fprintf(out, ",%" PRIu64, dispatch->group_size);
+	put_resources(out, dispatch);
+	fputc(',', out);
 	gt_put_quoted(out, name);
-	put_double(out, value, 1);
+	gt_v3_put_double(out, value, 1);
 	gt_put_cell(out, dispatch->start_ns);
 	gt_put_cell(out, dispatch->end_ns);
-	fputc('\n', out);
 }
 
 int64_t gt_v3_write_counters(FILE *out, const struct gt_rocprof_rows *source)
@@ -68,21 +69,26 @@ int64_t gt_v3_write_counters(FILE *out, const struct gt_rocprof_rows *source)
 	struct gt_dispatch dispatch;
 	int result = dispatches ? 1 : -1;
 	int64_t rows = 0;
-
-	put_header(out,
+	const struct gt_run *run = &source->file->run;
+	bool has_states = gt_rocprof_state(run, NULL);
+	GT_AUTO_FREE char *header = gt_format(
 		   "Correlation_Id Dispatch_Id Agent_Id Queue_Id Process_Id Thread_Id Grid_Size "
 		   "Kernel_Id Kernel_Name Workgroup_Size LDS_Block_Size Scratch_Size VGPR_Count "
 		   "Accum_VGPR_Count SGPR_Count Counter_Name Counter_Value Start_Timestamp "
-		   "End_Timestamp");
+		   "End_Timestamp%s", has_states ? " " GT_STATE_COLUMN : "");
+
+	gt_v3_put_header(out, header);
 	while (result > 0 && (result = gt_dispatches_next(dispatches, &dispatch)) > 0)
 		for (size_t i = 0; i < source->job->counters.count; i++) {
 			const struct gt_listed_counter *counter = &source->job->counters.items[i];
 
-			if (counter->device != GT_UNKNOWN &&
-			    counter->device != dispatch.row.device->index)
+			if (!gt_counter_is_for(counter, &dispatch))
 				continue;
 			put_counter(out, &dispatch, counter->name,
 				    gt_dispatches_value(dispatches, i));
+			if (has_states)
+				fprintf(out, ",\"%s\"", gt_or(gt_rocprof_state(run, dispatch.row.device), ""));
+			fputc('\n', out);
 			rows++;
 		}
 	gt_dispatches_close(dispatches);
@@ -100,8 +106,7 @@ static void put_kernel(FILE *out, const struct gt_dispatch *dispatch)
 	gt_put_cell(out, dispatch->correlation);
 	gt_put_cell(out, dispatch->start_ns);
 	gt_put_cell(out, dispatch->end_ns);
-	fprintf(out, ",%" PRId64 ",%" PRId64 ",%" PRId64 ",0,0", dispatch->shared_bytes,
-		dispatch->scratch_bytes, dispatch->registers);
+	put_resources(out, dispatch);
 	for (size_t i = 0; i < 3; i++)
 		fprintf(out, ",%" PRIu64, dispatch->row.group_size[i]);
 	for (size_t i = 0; i < 3; i++)
@@ -117,7 +122,7 @@ static int64_t write_kernels(FILE *out, const struct gt_rocprof_rows *source)
 	int result = dispatches ? 1 : -1;
 	int64_t rows = 0;
 
-	put_header(out,
+	gt_v3_put_header(out,
 		   "Kind Agent_Id Queue_Id Stream_Id Thread_Id Dispatch_Id Kernel_Id Kernel_Name "
 		   "Correlation_Id Start_Timestamp End_Timestamp LDS_Block_Size Scratch_Size "
 		   "VGPR_Count Accum_VGPR_Count SGPR_Count Workgroup_Size_X Workgroup_Size_Y "
@@ -128,14 +133,11 @@ static int64_t write_kernels(FILE *out, const struct gt_rocprof_rows *source)
 	return result < 0 ? -1 : rows;
 }
 
-/* For both rows and statistics: those go to `out`, or these to `totals`. */
 struct visit {
 	const struct gt_rocprof_rows *source;
 	enum gt_domain domain;
 	FILE *out;
 	int64_t rows;
-	struct gt_totals *totals;
-	const char *as_name;
 };
 
 static void put_copy(const struct visit *visit, const struct gt_span *span)
@@ -156,7 +158,7 @@ static void put_copy(const struct visit *visit, const struct gt_span *span)
 		gt_ends_with(direction, "HOST") ? 0 : agent);
 }
 
-static const char *call_domain(enum gt_domain domain, const char *name)
+const char *gt_v3_call_domain(enum gt_domain domain, const char *name)
 {
 	if (domain == GT_DOMAIN_MARKER)
 		return "MARKER_CORE_API";
@@ -167,7 +169,7 @@ static const char *call_domain(enum gt_domain domain, const char *name)
 
 static void put_call(const struct visit *visit, const struct gt_span *span)
 {
-	fprintf(visit->out, "\"%s\",", call_domain(visit->domain, span->name));
+	fprintf(visit->out, "\"%s\",", gt_v3_call_domain(visit->domain, span->name));
 	gt_put_quoted(visit->out, span->name);
 	gt_put_cell(visit->out, span->pid);
 	gt_put_cell(visit->out, span->thread);
@@ -193,7 +195,7 @@ int64_t gt_v3_write_trace(FILE *out, const struct gt_rocprof_rows *source, enum 
 
 	if (domain == GT_DOMAIN_KERNEL)
 		return write_kernels(out, source);
-	put_header(out,
+	gt_v3_put_header(out,
 		   domain == GT_DOMAIN_COPY
 			   ? "Kind Direction Stream_Id Source_Agent_Id Destination_Agent_Id "
 			     "Correlation_Id Start_Timestamp End_Timestamp"
@@ -217,11 +219,17 @@ static void put_property(FILE *out, const struct gt_device *device, const char *
 	fprintf(out, ",%s", text && *text && !text[strspn(text, "0123456789")] ? text : "0");
 }
 
+const char *gt_v3_vendor(const struct gt_device *device)
+{
+	if (gt_same(device->vendor, "nvidia"))
+		return "NVIDIA";
+	return gt_same(device->vendor, "amd") ? "AMD" : gt_or(device->vendor, "");
+}
+
 static void put_agent(FILE *out, const struct gt_device *device, int64_t node, const char *type,
 		      const struct gt_strings *columns)
 {
-	const char *vendor = gt_same(device->vendor, "nvidia") ? "NVIDIA" : device->vendor;
-	const char *texts[] = {device->arch, gt_same(vendor, "amd") ? "AMD" : vendor, device->name,
+	const char *texts[] = {device->arch, gt_v3_vendor(device), device->name,
 			       NULL};
 
 	fprintf(out, "%" PRId64 ",%" PRId64 ",\"%s\"", node, node, type);
@@ -236,7 +244,7 @@ static void put_agent(FILE *out, const struct gt_device *device, int64_t node, c
 
 int64_t gt_v3_write_agents(FILE *out, const struct gt_rocprof_rows *source)
 {
-	const struct gt_rocprof_rows by_node = {0};
+	const struct gt_rocprof_rows by_node = {.file = source->file};
 	GT_AUTO_FREE char *header =
 		gt_format("Node_Id Logical_Node_Id Agent_Type %s Name Vendor_Name Product_Name "
 			  "Model_Name",
@@ -244,104 +252,9 @@ int64_t gt_v3_write_agents(FILE *out, const struct gt_rocprof_rows *source)
 	GT_AUTO_STRINGS struct gt_strings columns = {0};
 
 	gt_strings_split(&columns, agent_columns, " ");
-	put_header(out, header);
+	gt_v3_put_header(out, header);
 	put_agent(out, &(struct gt_device){.vendor = "CPU"}, 0, "CPU", &columns);
 	GT_EACH(device, source->file->run.devices)
 		put_agent(out, device, gt_rocprof_agent(&by_node, device), "GPU", &columns);
 	return 1 + (int64_t)source->file->run.devices.count;
-}
-
-static void add_span(void *context, const struct gt_span *span)
-{
-	const struct visit *visit = context;
-
-	if (gt_span_domain(span) != visit->domain || span->duration_ns < 0)
-		return;
-
-	GT_AUTO_FREE char *name = visit->domain == GT_DOMAIN_COPY
-					  ? gt_format("MEMORY_COPY_%s", gt_copy_direction(span))
-					  : gt_strdup(span->name);
-
-	gt_totals_add_time(visit->totals, visit->as_name ? visit->as_name : name,
-			   span->duration_ns);
-}
-
-static int add_domain(struct gt_totals *totals, const struct gt_rocprof_rows *source,
-		      enum gt_domain domain, const char *as_name)
-{
-	struct visit visit = {.domain = domain, .totals = totals, .as_name = as_name};
-
-	return domain == GT_DOMAIN_KERNEL ? gt_totals_add_kernels(totals, source, false, as_name)
-					  : gt_rocprof_spans(source, add_span, &visit);
-}
-
-/* Releases the totals. */
-static int64_t put_totals(FILE *out, struct gt_totals *totals, int failed)
-{
-	int64_t rows = (int64_t)totals->count;
-
-	gt_totals_sort(totals);
-	put_header(out, "Name Calls TotalDurationNs AverageNs Percentage MinNs MaxNs StdDev");
-	GT_EACH(total, *totals) {
-		gt_number share = totals->ns ? 100 * total->ns / totals->ns : 0;
-		gt_number calls = (gt_number)total->count;
-
-		gt_put_quoted(out, total->name);
-		fprintf(out, ",%" PRId64 ",%.0Lf", total->count, total->ns);
-		put_double(out, total->ns / calls, 0.01L);
-		fprintf(out, share >= 1 ? ",%.2Lf" : share > 0.01L ? ",%.4Lf" : ",%.3Le", share);
-		fprintf(out, ",%" PRId64 ",%" PRId64, total->shortest_ns, total->longest_ns);
-		put_double(out, calls > 1 ? sqrtl(fmaxl(total->squares, 0) / (calls - 1)) : 0,
-			   0.01L);
-		fputc('\n', out);
-	}
-	gt_totals_free(totals);
-	return failed ? -1 : rows;
-}
-
-int64_t gt_v3_write_stats(FILE *out, const struct gt_rocprof_rows *source, enum gt_domain domain)
-{
-	struct gt_totals totals = {0};
-	int failed = add_domain(&totals, source, domain, NULL);
-
-	return put_totals(out, &totals, failed);
-}
-
-int64_t gt_v3_write_domain_stats(FILE *out, const struct gt_rocprof_rows *source,
-				 const bool *wanted)
-{
-	struct gt_totals totals = {0};
-	int failed = 0;
-
-	for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT && !failed; domain++)
-		failed = wanted[domain] &&
-			 add_domain(&totals, source, domain, domain_titles[domain]);
-	return put_totals(out, &totals, failed);
-}
-
-int gt_v3_put_summary(FILE *out, const struct gt_rocprof_rows *source, const bool *wanted)
-{
-	const struct gt_style style = gt_style_for(out);
-	struct gt_totals totals[GT_DOMAIN_COUNT] = {0};
-	int failed = 0;
-
-	for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT && !failed; domain++) {
-		failed = wanted[domain] && add_domain(&totals[domain], source, domain, NULL);
-		gt_totals_sort(&totals[domain]);
-	}
-	for (struct gt_table table = gt_table_make(out, &style, "<<"); gt_table_pass(&table);) {
-		GT_TABLE_ROW(&table, GT_PLAIN, "NAME", "DOMAIN", "CALLS", "DURATION (nsec)",
-			     "AVERAGE (nsec)", "");
-		for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT; domain++)
-			GT_EACH(total, totals[domain]) {
-				GT_AUTO_FREE char *name = gt_fit(total->name, SUMMARY_NAME_COLUMNS);
-
-				GT_TABLE_ROW(&table, GT_PLAIN, name, domain_titles[domain],
-					     gt_exact(total->count).text, gt_exact(total->ns).text,
-					     gt_exact(rintl(total->ns / total->count)).text, "");
-			}
-	}
-	for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT; domain++)
-		gt_totals_free(&totals[domain]);
-	return failed ? -1 : 0;
 }

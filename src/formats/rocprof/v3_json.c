@@ -1,16 +1,17 @@
 /* rocprofv3's JSON: the parts that hold agents, kernels, counters and launches. */
 #include <math.h>
 
-#include "base/json_writer.h"
+#include "base/map.h"
 #include "formats/rocprof/v3.h"
 
+#define AGENT_TYPE_CPU 1
 #define AGENT_TYPE_GPU 2
 
 struct writer {
 	struct gt_json json;
 	const struct gt_rocprof_rows *source;
 	struct gt_dispatches *dispatches;
-	int64_t kernels_seen;
+	struct gt_map *kernels_seen;
 };
 
 typedef void put_function(struct writer *writer, const struct gt_dispatch *dispatch);
@@ -56,15 +57,16 @@ static void put_symbol(struct writer *writer, const struct gt_dispatch *dispatch
 {
 	struct gt_json *json = &writer->json;
 
-	if (dispatch->kernel_id <= writer->kernels_seen)
+	if (gt_map_claim(&writer->kernels_seen, &dispatch->kernel_id, sizeof(dispatch->kernel_id), 0) >= 0)
 		return;
-	writer->kernels_seen = dispatch->kernel_id;
 	gt_json_open(json, NULL, '{');
 	gt_json_integer(json, "kernel_id", dispatch->kernel_id);
 	gt_json_text(json, "kernel_name", dispatch->row.symbol);
-	gt_json_text(json, "formatted_kernel_name", dispatch->name);
+	gt_json_text(json, "formatted_kernel_name", dispatch->kernel_name);
 	gt_json_text(json, "demangled_kernel_name", dispatch->row.name);
-	gt_json_integer(json, "arch_vgpr_count", dispatch->registers);
+	gt_json_integer(json, "arch_vgpr_count", dispatch->registers.vector);
+	gt_json_integer(json, "accum_vgpr_count", dispatch->registers.accumulator);
+	gt_json_integer(json, "sgpr_count", dispatch->registers.scalar);
 	gt_json_close(json, '}');
 }
 
@@ -90,9 +92,7 @@ static void put_counters(struct writer *writer, const struct gt_dispatch *dispat
 	gt_json_close(json, '}');
 	gt_json_open(json, "records", '[');
 	for (size_t i = 0; i < job->counters.count; i++) {
-		int64_t device = job->counters.items[i].device;
-
-		if (device != GT_UNKNOWN && device != dispatch->row.device->index)
+		if (!gt_counter_is_for(&job->counters.items[i], dispatch))
 			continue;
 		gt_json_open(json, NULL, '{');
 		put_handle(json, "counter_id", (int64_t)i);
@@ -119,25 +119,38 @@ static int put_list(struct writer *writer, const char *key, put_function *put)
 	return result;
 }
 
+void gt_v3_put_agent(struct gt_json *json, const struct gt_rocprof_rows *source, const struct gt_device *device)
+{
+	static const struct gt_device host = {.vendor = "CPU"};
+	int64_t node = device ? gt_rocprof_agent(source, device) : 0;
+	const char *state = device ? gt_rocprof_state(&source->file->run, device) : NULL;
+
+	gt_json_open(json, NULL, '{');
+	put_handle(json, "id", node);
+	gt_json_integer(json, "type", device ? AGENT_TYPE_GPU : AGENT_TYPE_CPU);
+	device = device ? device : &host;
+	gt_json_integer(json, "node_id", node);
+	gt_json_integer(json, "logical_node_id", node);
+	gt_json_integer(json, "logical_node_type_id", device->index);
+	gt_json_text(json, "name", device->arch);
+	gt_json_text(json, "vendor_name", gt_v3_vendor(device));
+	gt_json_text(json, "product_name", device->name);
+	if (state)
+		gt_json_text(json, GT_STATE_COLUMN, state);
+	GT_EACH(property, device->properties) {
+		int64_t number;
+
+		if (property->value && gt_parse_count(property->value, &number) == 0)
+			gt_json_integer(json, property->key, number);
+	}
+	gt_json_close(json, '}');
+}
+
 static void put_agents(struct gt_json *json, const struct gt_rocprof_rows *source)
 {
 	gt_json_open(json, "agents", '[');
-	GT_EACH(device, source->file->run.devices) {
-		gt_json_open(json, NULL, '{');
-		put_handle(json, "id", gt_rocprof_agent(source, device));
-		gt_json_integer(json, "type", AGENT_TYPE_GPU);
-		gt_json_integer(json, "node_id", gt_rocprof_agent(source, device));
-		gt_json_integer(json, "logical_node_id", gt_rocprof_agent(source, device));
-		gt_json_text(json, "name", device->arch);
-		gt_json_text(json, "product_name", device->name);
-		GT_EACH(property, device->properties) {
-			int64_t number;
-
-			if (property->value && gt_parse_count(property->value, &number) == 0)
-				gt_json_integer(json, property->key, number);
-		}
-		gt_json_close(json, '}');
-	}
+	GT_EACH(device, source->file->run.devices)
+		gt_v3_put_agent(json, source, device);
 	gt_json_close(json, ']');
 }
 
@@ -180,5 +193,6 @@ int64_t gt_v3_write_json(FILE *out, const struct gt_rocprof_rows *source, bool w
 	gt_json_close(json, '}');
 	gt_json_close(json, ']');
 	gt_json_close(json, '}');
-	return failed ? -1 : writer.kernels_seen;
+	gt_map_free(&writer.kernels_seen, NULL);
+	return failed ? -1 : 0;
 }

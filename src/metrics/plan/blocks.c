@@ -99,6 +99,35 @@ static void add_need(struct builder *builder, const struct gt_need *need, bool k
 	free(group.items.items);
 }
 
+static void add_set(struct builder *builder, const struct gt_plan *plan, const char *set)
+{
+	GT_AUTO_STRINGS struct gt_strings metrics = {0}, counters = {0};
+
+	gt_strings_split(&metrics, set, "\n");
+	GT_EACH(need, plan->needs)
+		if (gt_strings_find(&metrics, need->metric) >= 0)
+			gt_strings_extend(&counters, &need->counters);
+	if (counters.count)
+		add_need(builder, &(struct gt_need){.counters = counters}, true);
+}
+
+/* The user's own passes hold counters that are meant to be compared. */
+static void try_sets(struct builder *builder, const struct gt_plan *plan,
+		     struct gt_solution *solution)
+{
+	GT_EACH(set, *plan->sets)
+		add_set(builder, plan, *set);
+
+	struct gt_solution kept = gt_puzzle_solve(&builder->puzzle);
+	bool is_as_short = kept.pass_count <= solution->pass_count;
+
+	free(is_as_short ? solution->holds : kept.holds);
+	if (is_as_short) {
+		solution->holds = kept.holds;
+		solution->pass_count = kept.pass_count;
+	}
+}
+
 /* A kernel that is launched once gets only the first pass, which should hold the first metrics. */
 static void put_in_order(struct gt_plan *plan)
 {
@@ -131,6 +160,8 @@ int gt_plan_by_blocks(struct gt_plan *plan, struct gt_catalog *catalog,
 
 	struct gt_solution solution = gt_puzzle_solve(&builder.puzzle);
 
+	if (solution.pass_count > 1 && plan->sets && plan->sets->count)
+		try_sets(&builder, plan, &solution);
 	for (size_t i = 0; i < solution.pass_count; i++) {
 		struct gt_pass *pass = GT_PUSH(plan->passes);
 

@@ -25,6 +25,9 @@ struct gt_plan {
 	struct gt_pairs unsupported; /* metrics that the chip cannot give, and why */
 	GT_ARRAY(struct gt_pass) passes;
 	bool fewest; /* set before packing: a metric's counters may be parted to save a pass */
+	/* The same, or NULL: lists of metrics, by lines, each kept in one pass if that costs none.
+	 */
+	const struct gt_strings *sets;
 	size_t lower_bound; /* no plan has fewer passes */
 	bool unproven;      /* the search ended before it could rule out a shorter plan */
 };

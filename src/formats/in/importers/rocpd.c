@@ -17,12 +17,12 @@
 /* Both begin with the fields of a struct gt_amd_row, in their order. */
 static const char launches[] =
 	"SELECT dispatch_id, name, agent_log_index, queue_id, pid, grid_x, grid_y, grid_z,"
-	"  workgroup_x, workgroup_y, workgroup_z, lds_size, scratch_size, NULL, NULL, start, end"
+	"  workgroup_x, workgroup_y, workgroup_z, lds_size, scratch_size, NULL, NULL, NULL, NULL, start, end, NULL"
 	"  FROM kernels";
 static const char counters[] =
 	"SELECT dispatch_id, kernel_name, agent_log_index, queue_id, pid, grid_size_x, grid_size_y,"
 	"  grid_size_z, workgroup_size_x, workgroup_size_y, workgroup_size_z, lds_block_size,"
-	"  scratch_size, vgpr_count, NULL, start, end, counter_name, value FROM "
+	"  scratch_size, vgpr_count, NULL, NULL, NULL, start, end, NULL, counter_name, value FROM "
 	"counters_collection";
 
 static bool has_magic(const char *start, size_t length)

@@ -9,6 +9,7 @@
 #include "formats/in/importer.h"
 #include "formats/in/json_stream.h"
 #include "formats/rocprof/amd.h"
+#include "formats/rocprof/rows.h"
 
 #define MOST_INSTANCES 4096
 
@@ -23,6 +24,7 @@ enum table {
 struct entry {
 	char *name;
 	int64_t number;
+	int64_t accumulators, scalars; /* of a kernel, whose number is its vector registers */
 	GT_ARRAY(double) instances;
 };
 
@@ -108,7 +110,7 @@ static int take_agent(void *context, json_object *agent)
 		number(agent, child(agent, "logical_node_id") ? "logical_node_id" : "node_id");
 
 	entry_of(reader, AGENT, number(agent, "id"))->number = node;
-	if (number(agent, "simd_count") > 0)
+	if (number(agent, "simd_count") > 0 || child(agent, GT_STATE_COLUMN))
 		gt_amd_describe_agent(gt_sink_describe(reader->sink, node), agent);
 	return 0;
 }
@@ -126,6 +128,8 @@ static int take_kernel(void *context, json_object *symbol)
 	name_entry(kernel, text(symbol, "formatted_kernel_name"));
 	name_entry(kernel, text(symbol, "kernel_name"));
 	kernel->number = number(symbol, "arch_vgpr_count");
+	kernel->accumulators = number(symbol, "accum_vgpr_count");
+	kernel->scalars = number(symbol, "sgpr_count");
 	return 0;
 }
 
@@ -148,7 +152,7 @@ static int take_dispatch(void *context, json_object *record)
 		return gt_lines_fail(&reader->sink->file.lines,
 				     "a launch names no kernel that kernel_symbols has");
 	imported.name = kernel->name;
-	imported.registers = kernel->number;
+	gt_amd_registers(&imported, kernel->number, kernel->accumulators, kernel->scalars);
 	imported.device = entry_of(reader, AGENT, number(info, "agent_id"))->number;
 	imported.pid = entry_of(reader, PROCESS, 0)->number;
 	imported.id = number(info, "dispatch_id");

@@ -56,7 +56,7 @@ static char *label_of(const struct chart *chart, const struct gt_span *span, int
 			    run->devices.items[run->sources.items[span->source].device].index);
 	if (role == GT_ROW_QUEUE && span->queue != GT_UNKNOWN)
 		gt_text_add(&label, "%squeue %" PRId64, label.length ? ", " : "", span->queue);
-	if (run->processes.count > 1)
+	if (run->processes.count > 1 && span->pid != GT_UNKNOWN)
 		gt_text_add(&label, ", pid %" PRId64, span->pid);
 	return gt_text_take(&label);
 }

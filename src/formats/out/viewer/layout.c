@@ -133,7 +133,7 @@ static struct row *queue_row(struct gt_layout *layout, const struct gt_span *wor
 	gt_text_add(&name, "queue");
 	if (work->queue != GT_UNKNOWN)
 		gt_text_add(&name, " %" PRId64, work->queue);
-	if (run->processes.count > 1)
+	if (run->processes.count > 1 && work->pid != GT_UNKNOWN)
 		gt_text_add(&name, " of pid %" PRId64, work->pid);
 	set_up(layout, row, gt_text_take(&name),
 	       under(device_track(layout, run->sources.items[work->source].device),

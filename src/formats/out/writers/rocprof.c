@@ -9,6 +9,8 @@ static int write_rocprof(FILE *out, struct gt_summary *summary, const struct gt_
 
 	(void)style;
 	source.naming = GT_NAMES_WITH_DESCRIPTOR;
+	GT_EACH(kernel, summary->run->kernels)
+		source.with_axes |= kernel->key.work_items[1] > 1 || kernel->key.work_items[2] > 1;
 
 	int64_t rows = gt_v1_write_results(out, &source, GT_V1_TIMESTAMPS);
 

@@ -2,22 +2,13 @@
 #include "formats/out/format.h"
 #include "formats/rocprof/v3.h"
 
-static bool has_counters(const struct gt_summary *summary, const struct gt_job *job)
-{
-	bool asked = summary->view->metrics.count;
-
-	GT_EACH(counter, summary->run->counters)
-		asked |= !gt_same(counter->name, GT_TIME_COUNTER);
-	return asked && job->counters.count;
-}
-
 static int write_rocprofv3(FILE *out, struct gt_summary *summary, const struct gt_style *style)
 {
 	struct gt_counter_file columns;
 	struct gt_rocprof_rows source = gt_rocprof_of_summary(summary, &columns);
 
 	(void)style;
-	if (!has_counters(summary, source.job))
+	if (!gt_rocprof_has_counters(summary, source.job))
 		source.job = NULL;
 
 	int64_t rows = source.job ? gt_v3_write_counters(out, &source)
