@@ -13,8 +13,9 @@
 /* What a back end needs in order to get into the program. */
 struct gt_setup {
 	const struct gt_machine *machine;
-	const char *folder;          /* the session's own, removed at its end */
-	bool wants_ranges;           /* the run is a trace, or is filtered by range */
+	const char *folder; /* the session's own, removed at its end */
+	bool needs_folder;  /* without it, a process that starts late would find no device */
+	bool wants_ranges;  /* the run is a trace, or is filtered by range */
 	struct gt_pairs environment; /* set for the program alone */
 	struct gt_pairs config;      /* for gt_collect_config() */
 };
@@ -114,6 +115,8 @@ bool gt_fits_patterns(const char *patterns, const char *name);
 char *gt_fingerprint(const struct gt_device *device, const struct gt_source *source);
 /* The path of a back end's collector, which the caller frees, or NULL. */
 char *gt_collector_path(const char *name);
+/* The same for a list with colons, so by way of a link if the path has one. */
+char *gt_setup_collector(const struct gt_setup *setup, const char *name);
 /* Puts `item` at the head of a variable that is a list with colons, keeping what it had. */
 void gt_setup_prepend(struct gt_setup *setup, const char *variable, const char *item);
 

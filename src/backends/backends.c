@@ -1,6 +1,8 @@
 /* The table of back ends. */
+#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "backends/backend.h"
 #include "base/files.h"
@@ -101,6 +103,24 @@ char *gt_collector_path(const char *name)
 
 	free(file);
 	return path;
+}
+
+char *gt_setup_collector(const struct gt_setup *setup, const char *name)
+{
+	char *path = gt_collector_path(name);
+
+	if (!path || !strchr(path, ':'))
+		return path;
+
+	char *link = gt_format("%s/%s", setup->folder, basename(path));
+
+	if (symlink(path, link)) {
+		gt_error_set("cannot make %s: %s; set TMPDIR to another folder", link,
+			     strerror(errno));
+		gt_set_text(&link, NULL);
+	}
+	free(path);
+	return link;
 }
 
 void gt_setup_prepend(struct gt_setup *setup, const char *variable, const char *item)

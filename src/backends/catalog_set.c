@@ -119,10 +119,47 @@ static int check_definition(struct gt_catalog_set *set, const struct gt_definiti
 	return failed;
 }
 
+/* A file may correct a formula for some chips, as AMD's own do, but not in silence. */
+static int check_replacements(const struct gt_definitions *definitions, const char *chip)
+{
+	struct gt_catalog *ours = gt_catalog_open(chip);
+	GT_AUTO_STRINGS struct gt_strings replaced = {0};
+	int failed = ours ? 0 : -1;
+
+	GT_EACH(definition, *definitions) {
+		const struct gt_metric *metric =
+			failed ? NULL : gt_catalog_find(ours, definition->name);
+
+		if (!metric || !definition->formula ||
+		    gt_same(definition->formula, metric->formula) ||
+		    !gt_definition_holds_on(definition, chip))
+			continue;
+		if (metric->kind == GT_METRIC_PORTABLE && !definition->chips)
+			failed = gt_fail("%s: %s is a portable metric already; give yours another "
+					 "name, such as my_%s",
+					 definition->origin, metric->name, metric->name);
+		else
+			gt_strings_intern(&replaced, definition->name);
+	}
+
+	GT_AUTO_FREE char *names = gt_strings_join(&replaced, ", ");
+
+	if (!failed && replaced.count)
+		gt_say("warning: your formulas replace the built-in %.300s", names);
+	gt_catalog_close(ours);
+	return failed;
+}
+
 int gt_catalog_set_check_definitions(struct gt_catalog_set *set)
 {
 	size_t chips_at_hand = set->chips.count;
 
+	if (set->definitions->count && check_replacements(set->definitions, NULL))
+		return -1;
+	GT_EACH(each, set->chips)
+		if (set->definitions->count && each->catalog->chip &&
+		    check_replacements(set->definitions, each->catalog->chip))
+			return -1;
 	GT_EACH(definition, *set->definitions) {
 		bool is_for_here = false;
 

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backends/backend.h"
+
 #define MOST_DYNAMIC_ENTRIES 4096
 
 static bool read_at(int descriptor, void *to, size_t size, uint64_t offset)
@@ -56,20 +58,53 @@ void gt_libraries_linked(struct gt_strings *names, const char *path)
 	close(descriptor);
 }
 
-void gt_libraries_loaded(struct gt_strings *names, pid_t process)
+int gt_libraries_loaded(struct gt_strings *names, pid_t process)
 {
 	GT_AUTO_FREE char *path = gt_format("/proc/%ld/maps", (long)process), *line = NULL;
 	FILE *maps = fopen(path, "re");
 	size_t capacity = 0;
 
-	while (maps && getline(&line, &capacity, maps) > 0) {
+	if (!maps)
+		return -1;
+	while (getline(&line, &capacity, maps) > 0) {
 		char *name = strrchr(line, '/');
 
-		if (name && strstr(line, " r-xp ") && strstr(name, ".so")) {
+		if (name &&
+		    ((strstr(line, " r-xp ") && strstr(name, ".so")) || strstr(line, " /dev/"))) {
 			name[strcspn(name, "\n")] = '\0';
 			gt_strings_intern(names, name + 1);
 		}
 	}
-	if (maps)
-		fclose(maps);
+	fclose(maps);
+	return 0;
+}
+
+/* Vulkan has none, since its loader opens drivers also for a program that only asks about them. */
+static const char *driver_files(const struct gt_backend *backend)
+{
+	static const char *const table[][2] = {
+		{"amd", "kfd"},
+		{"nvidia", "nvidia-uvm"},
+		{"opencl",
+		 "libpocl.so* libigdrcl.so* libamdocl*.so* libRusticl* libnvidia-opencl.so*"},
+	};
+
+	for (size_t i = 0; i < GT_COUNT(table); i++)
+		if (gt_same(table[i][0], backend->name))
+			return table[i][1];
+	return NULL;
+}
+
+struct gt_api_use gt_api_use_of(const struct gt_backend *backend, const struct gt_strings *names)
+{
+	struct gt_api_use use = {0};
+
+	GT_EACH(name, *names) {
+		for (const char *const *start = backend->libraries; start && *start; start++)
+			if (gt_starts_with(*name, *start))
+				use.backend = backend;
+		use.has_driver |= gt_fits_patterns(driver_files(backend), *name);
+		use.has_collector |= gt_starts_with(*name, "libgputally-");
+	}
+	return use;
 }

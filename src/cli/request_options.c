@@ -31,6 +31,14 @@ static int read_ranks(void *field, const char *text)
 	return gt_read_text(field, text);
 }
 
+static int read_linger(void *field, const char *text)
+{
+	*(int64_t *)field = GT_LINGER_FOR_ALL;
+	if (!gt_same(text, "all") && gt_read_duration(field, text))
+		return gt_fail("%s; `all` waits for every process", gt_error());
+	return 0;
+}
+
 int gt_read_clocks(void *field, const char *text)
 {
 	int position = gt_choose_word(gt_clock_policy_names, GT_CLOCK_POLICY_COUNT, text);
@@ -92,9 +100,9 @@ const struct gt_option gt_supervision_options[] = {
 	 "end the run after this long inside one launch"},
 	{"grace", 0, "TIME", gt_read_duration, FIELD(limits.grace_ns),
 	 "between SIGTERM and SIGKILL (default 2s, and 10s for a signal sent to gputally)"},
-	{"linger", 0, "TIME", gt_read_duration, FIELD(limits.linger_ns),
-	 "how long processes that outlive the program may be idle before they are ended (default "
-	 "3s)"},
+	{"linger", 0, "TIME|all", read_linger, FIELD(limits.linger_ns),
+	 "once the program has ended, how long to wait for another launch of its children before "
+	 "reporting (default 3s); they run on unharmed"},
 	{"locate", 0, NULL, gt_read_flag, FIELD(limits.locate),
 	 "trace the program as a debugger does, to say where it is if it crashes"},
 	{"no-ledger", 0, NULL, gt_read_flag, FIELD(keeping.no_ledger),

@@ -1,5 +1,6 @@
 /* One run of the program, and what a session does while it lasts. */
-#include "backends/libraries.h"
+#include <unistd.h>
+
 #include "base/files.h"
 #include "base/map.h"
 #include "base/names.h"
@@ -13,11 +14,13 @@
 #define CHECKPOINT_EVERY_NS (500 * GT_NS_PER_MS)
 #define PROGRESS_AFTER_NS (2 * GT_NS_PER_S)
 #define BACKTRACE_LIMIT_NS (2 * GT_NS_PER_S)
+#define LONG_LAUNCH_NS (10 * GT_NS_PER_S)
 #define LARGEST_STACK (1 << 20)
 
 struct attempt {
 	struct gt_session *session;
-	int64_t checkpoint_at, look_at;
+	int64_t checkpoint_at;
+	bool has_warned;
 	struct gt_map *followed; /* threads whose sleep the CPU's sampler sees */
 };
 
@@ -88,22 +91,6 @@ static bool take_in(struct attempt *attempt)
 	return busy;
 }
 
-/* Until a launch is seen, the libraries are all that could explain an empty run. */
-static void look_at_libraries(struct attempt *attempt, int64_t now)
-{
-	struct gt_session *session = attempt->session;
-
-	if (session->intake.launch_count || now < attempt->look_at)
-		return;
-
-	struct gt_pids family = family_of(session);
-
-	GT_EACH(pid, family)
-		gt_libraries_loaded(&session->libraries, *pid);
-	free(family.items);
-	attempt->look_at = now + TICK_NS + (now - session->started_ns) / 4;
-}
-
 static void checkpoint_if_due(struct attempt *attempt, int64_t now)
 {
 	struct gt_session *session = attempt->session;
@@ -148,7 +135,6 @@ static void check_limits(struct gt_session *session, int64_t now)
 	const struct gt_supervision *limits = &session->request->limits;
 	const struct gt_kernel *stalled =
 		limits->stall_ns ? gt_intake_stalled(&session->intake, limits->stall_ns) : NULL;
-	int64_t ended_at = session->launcher.program_ended_at;
 
 	if (limits->timeout_ns && now - session->started_ns >= limits->timeout_ns) {
 		cut_short(session, GT_ENDED_TIMEOUT);
@@ -161,19 +147,32 @@ static void check_limits(struct gt_session *session, int64_t now)
 			"process, name it in --never-count; if it is only slow, raise --stall",
 			name, gt_scaled(limits->stall_ns, "ns").text);
 		cut_short(session, GT_ENDED_STALL);
-	} else if (ended_at && now - ended_at >= limits->linger_ns &&
-		   now - session->intake.last_record_ns >= limits->linger_ns) {
-		size_t count = gt_launcher_end_family(&session->launcher);
-
-		if (count)
-			gt_run_notice(&session->recorder.run, GT_WARNING, "left-running",
-				      "the program left %zu idle process%s behind, which gputally "
-				      "ended; --linger sets how long it waits for them",
-				      count, count == 1 ? "" : "es");
 	}
 }
 
-static void follow(struct gt_session *session)
+/* We end nothing unasked, so the user is told of a launch that our counting may be holding up. */
+static void warn_of_long_launch(struct attempt *attempt)
+{
+	struct gt_session *session = attempt->session;
+	struct gt_run *run = &session->recorder.run;
+	const struct gt_kernel *kernel = gt_intake_stalled(&session->intake, LONG_LAUNCH_NS);
+
+	if (!kernel || attempt->has_warned || session->request->limits.stall_ns ||
+	    !gt_backend_find(run->sources.items[kernel->key.source].backend)->never_count)
+		return;
+
+	GT_AUTO_FREE char *name = gt_symbol_shorten(kernel->symbol, 80);
+	GT_AUTO_FREE char *text = gt_format(
+		"a counted launch of %s has run alone for over %s. If it waits for another kernel "
+		"or process, it will never end: name it in --never-count",
+		name, gt_scaled(LONG_LAUNCH_NS, "ns").text);
+
+	attempt->has_warned = session->intake.has_news = true;
+	gt_say("warning: %s", text);
+	gt_run_notice(run, GT_INFO, "long-launch", "%s", text);
+}
+
+static void follow(struct gt_session *session, struct gt_census *census)
 {
 	struct attempt attempt = {.session = session,
 				  .checkpoint_at = gt_now_ns() + CHECKPOINT_EVERY_NS};
@@ -187,11 +186,15 @@ static void follow(struct gt_session *session)
 
 		int64_t now = gt_now_ns();
 
-		look_at_libraries(&attempt, now);
+		gt_census_update(census, session->launcher.keeper.pid);
+		warn_of_long_launch(&attempt);
 		checkpoint_if_due(&attempt, now);
 		if (!session->launcher.kill_at)
 			check_limits(session, now);
+		if (!busy && !gt_session_lingers(session, census))
+			break;
 	}
+	gt_session_leave(session, census);
 
 	int64_t wall_ns = gt_launcher_close(&session->launcher);
 
@@ -211,8 +214,9 @@ int gt_session_attempt(struct gt_session *session)
 {
 	const struct gt_request *request = session->request;
 	struct gt_recorder *recorder = &session->recorder;
+	int input;
 
-	if (configure_collectors(session))
+	if (configure_collectors(session) || gt_input_rewind(&session->input, &input))
 		return -1;
 	gt_intake_checkpoint(&session->intake);
 
@@ -220,13 +224,24 @@ int gt_session_attempt(struct gt_session *session)
 	const struct gt_program program = {.command = &request->command,
 					   .environment = &session->setup.environment,
 					   .mask = &session->program_mask,
-					   .folder = recorder->ledger ? NULL : recorder->folder,
+					   .input = input,
+					   .folder = recorder->folder,
+					   .is_in_ledger = recorder->ledger,
 					   .crash_file =
 						   request->limits.locate ? crash_file : NULL};
+	struct gt_census census = {.targets = &session->targets,
+				   .folder = recorder->folder,
+				   .libraries = &session->libraries};
+
+	gt_census_start(&census);
+
 	int failed = gt_launcher_start(&session->launcher, &program, &request->limits);
 
+	if (input != STDIN_FILENO)
+		close(input);
 	if (!failed)
-		follow(session);
+		follow(session, &census);
+	gt_census_finish(&census, request->bare ? NULL : &recorder->run);
 	recorder->run.ending = session->launcher.ending;
 	recorder->run.ending_code = session->launcher.ending_code;
 

@@ -101,9 +101,23 @@ int gt_control_publish(struct gt_control *control, const char *folder)
 	return 0;
 }
 
+void gt_control_withdraw(struct gt_control *control, const char *folder)
+{
+	GT_AUTO_FREE char *path = gt_format("%s/" GT_CONTROL_FILE, folder);
+
+	unlink(path);
+	control->text.length = 0;
+	gt_control_add(control, GT_CONFIG_COUNT, "0");
+	gt_control_add(control, GT_CONFIG_PER_KERNEL, "0");
+	if (control->page)
+		gt_control_publish(control, folder);
+	gt_control_close(control);
+}
+
 void gt_control_close(struct gt_control *control)
 {
 	if (control->page)
 		munmap(control->page, control->size);
 	free(control->text.data);
+	*control = (struct gt_control){0};
 }

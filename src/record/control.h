@@ -21,6 +21,8 @@ void gt_control_add_request(struct gt_control *control, const struct gt_request 
 			    const struct gt_targets *targets, int64_t only_pass);
 /* The first call makes the page, with room for later changes. */
 int gt_control_publish(struct gt_control *control, const char *folder);
+/* Collectors that have the page take no more launches, and no other finds it. It closes it. */
+void gt_control_withdraw(struct gt_control *control, const char *folder);
 void gt_control_close(struct gt_control *control);
 
 #endif

@@ -1,8 +1,10 @@
 #include "record/keeper.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -35,6 +37,8 @@ _Noreturn static void become(const struct gt_program *program, pid_t keeper, int
 		_exit(GT_EXIT_OURS);
 	GT_EACH(variable, *program->environment)
 		setenv(variable->key, variable->value, 1);
+	if (program->input != STDIN_FILENO)
+		dup2(program->input, STDIN_FILENO);
 	sigprocmask(SIG_SETMASK, program->mask, NULL);
 	execvp(arguments[0], arguments);
 
@@ -76,7 +80,24 @@ static void kill_family(void)
 	}
 }
 
-_Noreturn static void keep(const struct gt_program *program, pid_t parent, int news)
+/* Readers of the program's streams expect their end, and locks of ours must end with us. */
+static void close_all_but(int news, int lock)
+{
+	DIR *open_ones = opendir("/proc/self/fd");
+
+	for (const struct dirent *entry; open_ones && (entry = readdir(open_ones));) {
+		int descriptor = (int)strtol(entry->d_name, NULL, 10);
+
+		if (*entry->d_name != '.' && descriptor != news && descriptor != lock &&
+		    descriptor != dirfd(open_ones))
+			close(descriptor);
+	}
+	if (open_ones)
+		closedir(open_ones);
+}
+
+_Noreturn static void keep(const struct gt_program *program, pid_t parent, int news,
+			   const volatile bool *is_released)
 {
 	sigset_t signals;
 
@@ -87,29 +108,30 @@ _Noreturn static void keep(const struct gt_program *program, pid_t parent, int n
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	prctl(PR_SET_PDEATHSIG, SIGCHLD);
 
+	int lock = gt_folder_share(program->folder);
 	struct start start = spawn(program);
 
+	/* Out of reach of a launcher that kills our whole process group. */
+	setsid();
+	close_all_but(news, lock);
 	gt_write_all(news, &start, sizeof(start));
-	/* A program that closes its streams expects its readers to see the end. */
-	for (int stream = 0; stream <= STDERR_FILENO; stream++)
-		close(stream);
-	while (getppid() == parent) {
+	for (pid_t ended = 0; ended >= 0 && (getppid() == parent || *is_released);) {
 		int status;
-		pid_t ended = waitpid(-1, &status, WNOHANG);
 
-		if (ended < 0)
-			_exit(0);
-		if (ended && WIFSTOPPED(status)) {
+		ended = waitpid(-1, &status, WNOHANG);
+		if (ended > 0 && WIFSTOPPED(status)) {
 			gt_backtrace_resume(ended, status, program->crash_file);
-		} else if (ended == start.program) {
+		} else if (ended > 0 && ended == start.program) {
 			gt_write_all(news, &status, sizeof(status));
 			kill(parent, SIGCHLD);
 		} else if (!ended) {
 			sigtimedwait(&signals, NULL, &(struct timespec){.tv_sec = 1});
 		}
 	}
+	if (getppid() == parent)
+		_exit(0);
 	kill_family();
-	if (program->folder)
+	if (*is_released || !program->is_in_ledger)
 		gt_folder_remove(program->folder);
 	_exit(0);
 }
@@ -136,9 +158,12 @@ int gt_keeper_start(struct gt_keeper *keeper, const struct gt_program *program, 
 	*status = GT_EXIT_OURS;
 	if (pipe2(ends, O_CLOEXEC))
 		return gt_fail("cannot start %s: %s", name, strerror(errno));
-	*keeper = (struct gt_keeper){.pid = fork(), .news = ends[0]};
+	*keeper = (struct gt_keeper){.news = ends[0],
+				     .is_released = mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE,
+							 MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
+	keeper->pid = keeper->is_released == MAP_FAILED ? -1 : fork();
 	if (keeper->pid == 0)
-		keep(program, parent, ends[1]);
+		keep(program, parent, ends[1], keeper->is_released);
 	if (keeper->pid < 0)
 		start.cause = errno;
 	close(ends[1]);
@@ -174,12 +199,18 @@ bool gt_keeper_poll(struct gt_keeper *keeper, int *status)
 	return true;
 }
 
+void gt_keeper_release(struct gt_keeper *keeper)
+{
+	*keeper->is_released = true;
+}
+
 void gt_keeper_close(struct gt_keeper *keeper)
 {
-	if (keeper->pid) {
+	if (keeper->pid && !*keeper->is_released) {
 		kill(keeper->pid, SIGKILL);
 		waitpid(keeper->pid, NULL, 0);
 	}
 	close(keeper->news);
+	munmap((void *)keeper->is_released, sizeof(bool));
 	keeper->pid = 0;
 }

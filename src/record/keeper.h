@@ -15,7 +15,9 @@ struct gt_program {
 	const struct gt_strings *command;
 	const struct gt_pairs *environment; /* added to ours */
 	const sigset_t *mask;
-	const char *folder;     /* a folder to remove if we are killed, or NULL */
+	int input;              /* the descriptor for its standard input */
+	const char *folder;     /* the session's, which the keeper keeps in use */
+	bool is_in_ledger;      /* else the keeper sees to the folder at once if we are killed */
 	const char *crash_file; /* for the stack of a crash; NULL not to trace the program */
 };
 
@@ -23,6 +25,7 @@ struct gt_keeper {
 	pid_t pid; /* 0 once the whole family has ended */
 	pid_t program;
 	int news;
+	volatile bool *is_released; /* shared with it */
 };
 
 /*
@@ -32,6 +35,9 @@ struct gt_keeper {
 int gt_keeper_start(struct gt_keeper *keeper, const struct gt_program *program, int *status);
 /* True once, when the program has ended, with its wait status. SIGCHLD tells when to ask. */
 bool gt_keeper_poll(struct gt_keeper *keeper, int *status);
+/* Lets it outlive us and harm no one. It removes the folder once the last process has ended. */
+void gt_keeper_release(struct gt_keeper *keeper);
+/* Ends it unless it is released. The processes that it has adopted run on. */
 void gt_keeper_close(struct gt_keeper *keeper);
 
 #endif

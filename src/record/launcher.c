@@ -31,6 +31,13 @@ static void set_kill_time(struct gt_launcher *launcher, int64_t default_grace_ns
 		launcher->kill_at = at;
 }
 
+static void end_family(struct gt_launcher *launcher)
+{
+	launcher->is_told_to_end = true;
+	set_kill_time(launcher, DEADLINE_GRACE_NS);
+	gt_family_signal(launcher->keeper.pid, SIGTERM);
+}
+
 static void note_exit(struct gt_launcher *launcher, int status)
 {
 	int64_t now = gt_now_ns();
@@ -44,6 +51,9 @@ static void note_exit(struct gt_launcher *launcher, int status)
 		set_ending(launcher, GT_ENDED_INTERRUPTED, killed ? 128 + code : code);
 	else
 		set_ending(launcher, killed ? GT_ENDED_SIGNAL : GT_ENDED_EXIT, code);
+	/* What was started with nohup is meant to outlive a hang-up. */
+	if (!launcher->is_told_to_end)
+		launcher->kill_at = 0;
 }
 
 static void suspend(void)
@@ -73,12 +83,17 @@ static void handle_signal(struct gt_launcher *launcher, const siginfo_t *info)
 		suspend();
 		if (program)
 			kill(program, SIGCONT);
-	} else if (number != SIGUSR1 && number != SIGUSR2) {
+	} else if (number == SIGUSR1 || number == SIGUSR2) {
+		return;
+	} else if (!program && number != SIGTERM) {
+		launcher->stops_waiting = true;
+	} else {
+		launcher->is_told_to_end |= number == SIGTERM;
 		if (number == SIGTERM || number == SIGHUP)
 			set_kill_time(launcher, SIGNAL_GRACE_NS);
 		if (!program || (launcher->signalled_at && number == SIGINT &&
 				 now - launcher->signalled_at < INSISTING_WITHIN_NS))
-			gt_launcher_end_family(launcher);
+			end_family(launcher);
 		launcher->signalled_at = now;
 	}
 }
@@ -119,17 +134,11 @@ bool gt_launcher_wait(struct gt_launcher *launcher, int64_t ns)
 	return !launcher->unkillable;
 }
 
-size_t gt_launcher_end_family(struct gt_launcher *launcher)
-{
-	set_kill_time(launcher, DEADLINE_GRACE_NS);
-	return gt_family_signal(launcher->keeper.pid, SIGTERM);
-}
-
 void gt_launcher_cut_short(struct gt_launcher *launcher, enum gt_ending ending)
 {
 	launcher->ending = ending;
 	launcher->ending_code = EXIT_TIMED_OUT;
-	gt_launcher_end_family(launcher);
+	end_family(launcher);
 }
 
 int64_t gt_launcher_close(struct gt_launcher *launcher)

@@ -1,7 +1,6 @@
 #include "record/session.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "analysis/judge/judge.h"
 #include "base/signals.h"
@@ -9,6 +8,17 @@
 #include "record/expected.h"
 #include "record/recovery.h"
 #include "run/timeline.h"
+
+/* Only a back end that must be named plays a chip. Real devices are what they are. */
+static int check_arch(const struct gt_where *where)
+{
+	const struct gt_backend *backend = gt_backend_find(where->backend);
+
+	if (where->arch && (backend ? !backend->only_when_named : !where->backend))
+		return gt_fail("--arch names the chip that the simulator plays, so add --backend "
+			       "sim; -d chooses a real device");
+	return 0;
+}
 
 int gt_session_open(struct gt_session *session, const struct gt_request *request)
 {
@@ -23,7 +33,8 @@ int gt_session_open(struct gt_session *session, const struct gt_request *request
 	sigprocmask(SIG_SETMASK, NULL, &session->program_mask);
 	gt_recorder_init(&session->recorder);
 	gt_request_describe(request, run);
-	if ((request->tracing.cpu_interval_ns && gt_stack_sampler_check()) ||
+	if (check_arch(&request->where) ||
+	    (request->tracing.cpu_interval_ns && gt_stack_sampler_check()) ||
 	    gt_targets_find(targets, request) || gt_sampling_choose(&session->sampling))
 		return -1;
 	return gt_targets_plan(targets, &request->counting, run);
@@ -38,23 +49,6 @@ int64_t gt_session_attempts(const struct gt_session *session)
 		    target->plan.passes.count > most)
 			most = target->plan.passes.count;
 	return (int64_t)most;
-}
-
-int gt_session_start(struct gt_session *session)
-{
-	const struct gt_keeping *keeping = &session->request->keeping;
-	const sigset_t held = gt_ending_signals((const int[]){SIGPIPE, SIGXFSZ, SIGTTOU, 0});
-
-	if (!keeping->no_ledger)
-		gt_recover_runs();
-	/* From here on there are files to remove, so a signal must wait for the launcher. */
-	sigprocmask(SIG_BLOCK, &held, NULL);
-	session->recorder.run.started = gt_strdup(gt_timestamp(time(NULL)).text);
-	return gt_recorder_start(&session->recorder,
-				 &(struct gt_recording){.ledger = keeping->no_ledger
-									  ? GT_NEVER_ENTERED
-									  : GT_ENTERED_AT_START,
-							.scratch = keeping->scratch});
 }
 
 static int put_collectors_in(struct gt_session *session)
@@ -76,13 +70,32 @@ static int put_collectors_in(struct gt_session *session)
 	return 0;
 }
 
+int gt_session_start(struct gt_session *session)
+{
+	const struct gt_keeping *keeping = &session->request->keeping;
+	const sigset_t held = gt_ending_signals((const int[]){SIGPIPE, SIGXFSZ, SIGTTOU, 0});
+
+	if (!keeping->no_ledger)
+		gt_recover_runs();
+	/* From here on there are files to remove, so a signal must wait for the launcher. */
+	sigprocmask(SIG_BLOCK, &held, NULL);
+	session->recorder.run.started = gt_strdup(gt_timestamp(time(NULL)).text);
+	/* A back end may still refuse the request, and that is no run. */
+	if (gt_recorder_start(&session->recorder,
+			      &(struct gt_recording){.scratch = keeping->scratch}) ||
+	    put_collectors_in(session))
+		return -1;
+	if (!keeping->no_ledger)
+		gt_recorder_enter(&session->recorder);
+	return 0;
+}
+
 /* Everything that must be ready before the program. The clocks come before any sampler. */
 static int prepare(struct gt_session *session)
 {
 	const struct gt_request *request = session->request;
 
-	if (put_collectors_in(session) ||
-	    gt_expected_write(&session->targets, session->recorder.folder) ||
+	if (gt_expected_write(&session->targets, session->recorder.folder) ||
 	    gt_intake_open(&session->intake, &session->recorder))
 		return -1;
 	/* LeakSanitizer traces its own process at exit, and fails the program if it cannot. */
@@ -102,12 +115,13 @@ static int run_attempts(struct gt_session *session)
 {
 	struct gt_run *run = &session->recorder.run;
 	int64_t attempts = gt_session_attempts(session);
-	off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
 
 	if (attempts > 1)
 		gt_say("the counters need %" PRId64 " passes, so the program will run %" PRId64
 		       " times",
 		       attempts, attempts);
+	if (attempts > 1 && gt_input_open(&session->input, session->recorder.folder))
+		return -1;
 	session->started_ns = gt_now_ns();
 	for (int64_t attempt = 0; attempt < attempts; attempt++) {
 		if (attempt && gt_run_exit_status(run)) {
@@ -119,8 +133,10 @@ static int run_attempts(struct gt_session *session)
 		}
 		if (attempt && !session->intake.launch_count)
 			break;
-		if (attempt && input_start >= 0)
-			lseek(STDIN_FILENO, input_start, SEEK_SET);
+		if (attempt == 1)
+			gt_run_notice(run, GT_INFO, "rerun",
+				      "the counters did not fit one pass, so the program ran once "
+				      "for each, and its side effects were repeated");
 		session->intake.attempt = attempt;
 		run->ending_code = GT_UNKNOWN;
 		if (gt_session_attempt(session))
@@ -182,6 +198,7 @@ void gt_session_close(struct gt_session *session)
 {
 	gt_stack_sampler_close(session->cpu);
 	gt_sampling_close(&session->sampling);
+	gt_input_close(&session->input);
 	gt_intake_close(&session->intake);
 	gt_control_close(&session->control);
 	gt_recorder_close(&session->recorder);

@@ -6,8 +6,10 @@
 #define GT_RECORD_SESSION_H
 
 #include "backends/backend.h"
+#include "record/census.h"
 #include "record/clocks.h"
 #include "record/control.h"
+#include "record/input.h"
 #include "record/intake.h"
 #include "record/launcher.h"
 #include "record/sampling/sampling.h"
@@ -20,6 +22,7 @@ struct gt_session {
 	struct gt_setup setup;
 	struct gt_control control;
 	struct gt_intake intake;
+	struct gt_program_input input;
 	struct gt_launcher launcher;
 	struct gt_clock_control clocks;
 	struct gt_sampling sampling;
@@ -45,6 +48,10 @@ void gt_session_close(struct gt_session *session);
 
 /* attempt.c: runs the program once, and sets the run's ending. Fails if it cannot be started. */
 int gt_session_attempt(struct gt_session *session);
+/* linger.c: once the program has ended, whether to wait on for the processes that it has left. */
+bool gt_session_lingers(const struct gt_session *session, const struct gt_census *census);
+/* Names those that are left, and sees that they come to no harm. */
+void gt_session_leave(struct gt_session *session, const struct gt_census *census);
 /* notices.c */
 void gt_session_explain(struct gt_session *session);
 

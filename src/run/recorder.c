@@ -22,7 +22,7 @@ void gt_recorder_init(struct gt_recorder *recorder)
 	recorder->run.pass_count = 1;
 }
 
-static void enter_in_ledger(struct gt_recorder *recorder)
+void gt_recorder_enter(struct gt_recorder *recorder)
 {
 	recorder->ledger = gt_ledger_open(true);
 	if (recorder->ledger &&
@@ -44,7 +44,7 @@ int gt_recorder_start(struct gt_recorder *recorder, const struct gt_recording *h
 		return -1;
 	recorder->path = gt_format("%s/" FILE_NAME, recorder->folder);
 	if (how->ledger == GT_ENTERED_AT_START)
-		enter_in_ledger(recorder);
+		gt_recorder_enter(recorder);
 	if (gt_writer_create(&recorder->writer, &recorder->run, recorder->path, how->bulk))
 		return -1;
 	recorder->writer.has_final_launches = how->merged;
@@ -115,7 +115,7 @@ static void complete_file(struct gt_recorder *recorder)
 	if (recorder->run.processes.count > 1)
 		gt_write_row(writer, GT_INDEX_COUNTED, "");
 	if (recorder->how.ledger == GT_ENTERED_AT_END && gt_writer_goes_on(writer, false))
-		enter_in_ledger(recorder);
+		gt_recorder_enter(recorder);
 	gt_write_row(writer, "DELETE FROM marks", "");
 	gt_writer_checkpoint(writer);
 }
@@ -162,8 +162,12 @@ void gt_recorder_close(struct gt_recorder *recorder)
 {
 	gt_writer_close(&recorder->writer);
 	gt_ledger_close(recorder->ledger);
-	if (recorder->folder)
+	if (recorder->folder && recorder->leaves_folder) {
+		unlink(recorder->path);
+		gt_temporary_keep(recorder->folder);
+	} else if (recorder->folder) {
 		gt_folder_remove(recorder->folder);
+	}
 	if (recorder->lock >= 0)
 		close(recorder->lock);
 	gt_run_free(&recorder->run);

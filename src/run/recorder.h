@@ -27,6 +27,7 @@ struct gt_recorder {
 	struct gt_writer writer;
 	char *folder;             /* private, and removed on closing */
 	struct gt_ledger *ledger; /* NULL unless the run is entered there */
+	bool leaves_folder;       /* to processes that run on, and whoever sees them end */
 	bool foreign, has_pieces; /* for an importer to set; see gt_join_passes() */
 	/* The rest is its own. */
 	struct gt_recording how;
@@ -38,6 +39,8 @@ struct gt_recorder {
 void gt_recorder_init(struct gt_recorder *recorder);
 /* Makes the folder and the file. A ledger that cannot be written costs only a notice. */
 int gt_recorder_start(struct gt_recorder *recorder, const struct gt_recording *how);
+/* Enters a run that was started outside the ledger. */
+void gt_recorder_enter(struct gt_recorder *recorder);
 /*
  * Goes on with the run that a killed recorder left in `folder`. It takes the ledger and the lock.
  * It fails if nothing can be added, as to a finished file or one of an earlier format, which can

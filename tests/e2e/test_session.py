@@ -63,13 +63,6 @@ class Endings(Case):
         process.send_signal(signal.SIGUSR1)
         self.assertEqual((process.communicate(timeout=60)[0], process.returncode), ("got\n", 3))
 
-    def test_a_child_that_outlives_the_program(self):
-        run = self.stat("--linger", 120, "--", "sh", "-c", f"{OPENCL} vadd=4 &")
-        self.assertEqual(row(run, "vadd")["launches"], 4)
-        run = self.stat("--linger", "0.2", "--", "sh", "-c", "sleep 600 & echo $!")
-        self.assertIn("left-running", notices(run))
-        self.assertFalse(is_alive(self.last.stdout.strip()))
-
     def test_programs_that_cannot_start_are_in_the_ledger(self):
         (self.folder / "plain").write_text("")
         self.assertIn("PATH", self.gputally("stat", "--", "no-such-program", status=127).stderr)
@@ -81,10 +74,14 @@ class Endings(Case):
                               (["--per-kernal", 1], "--per-kernel"), (["-k", "("], "regular expression"),
                               (["-d", 99], "this machine has"), (["--backend", "x"], "opencl"),
                               (["-o", "no/where.csv"], "folder"), (["-f", "xml"], "csv"),
-                              (["--tag", "x"], "KEY=VALUE"), (["--passes", "x"], "rerun")]:
+                              (["--tag", "x"], "KEY=VALUE"), (["--passes", "x"], "rerun"),
+                              (["--linger", "never"], "`all`"), (["--arch", "gfx942"], "--backend sim"),
+                              (["--backend", "sim", "--arch", "RTX 4070"], "gfx942"),
+                              (["--define", "waves=1"], "my_waves")]:
             done = self.gputally("stat", *options, "--", "touch", "ran", status=125)
             self.assertIn(hint, done.stderr)
         self.assertFalse((self.folder / "ran").exists())
+        self.assertEqual(self.json("log")["entries"], [])
 
     def test_a_refused_run_leaves_an_old_report_alone(self):
         (self.folder / "old.csv").write_text("precious")

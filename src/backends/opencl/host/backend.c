@@ -55,7 +55,7 @@ static void probe(struct gt_machine *machine)
 
 static int prepare(struct gt_setup *setup)
 {
-	GT_AUTO_FREE char *layer = gt_collector_path("opencl");
+	GT_AUTO_FREE char *layer = gt_setup_collector(setup, "opencl");
 
 	if (!layer)
 		return -1;

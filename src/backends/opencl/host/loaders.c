@@ -103,6 +103,7 @@ int gt_opencl_pose_as_driver(struct gt_setup *setup, const char *collector)
 
 	if (drivers.count) {
 		failed = copy_vendors(gt_opencl_vendors_folder(), &drivers, copy, collector);
+		setup->needs_folder = true;
 		gt_pairs_set(&setup->environment, GT_VENDORS_VARIABLE, copy);
 	}
 	return failed;

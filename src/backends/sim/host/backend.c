@@ -101,6 +101,7 @@ static int register_driver(struct gt_setup *setup, const char *driver)
 			  *line = gt_format("%s\n", driver);
 	int failed = gt_folder_make(folder, 0700) || gt_file_replace(file, line, strlen(line));
 
+	setup->needs_folder = true;
 	gt_pairs_set(&setup->environment, "OCL_ICD_VENDORS", folder);
 	gt_pairs_set(&setup->environment, "OPENCL_VENDOR_PATH", folder);
 	if (getenv("OCL_ICD_FILENAMES"))
@@ -127,7 +128,7 @@ static int order_chip(struct gt_setup *setup)
 static int prepare(struct gt_setup *setup)
 {
 	GT_AUTO_FREE char *driver = order_chip(setup) ? NULL : find_driver();
-	GT_AUTO_FREE char *plugin = driver ? gt_collector_path("sim") : NULL;
+	GT_AUTO_FREE char *plugin = driver ? gt_setup_collector(setup, "sim") : NULL;
 	int failed = plugin ? register_driver(setup, driver) : -1;
 
 	if (plugin)
