@@ -25,8 +25,11 @@ vendors:
     gfx1103: [780M, 760M, Phoenix]
     gfx1150: [890M, 880M, Strix Point]
     gfx1151: [8060S, 8050S, Strix Halo]
+    gfx1152: [860M, 840M, Krackan Point]
+    gfx1153: []
     gfx1200: [RX 9060 XT, RX 9060, Navi 44]
     gfx1201: [RX 9070 XT, RX 9070, RX 9070 GRE, AI Pro R9700, Navi 48, RDNA4, gfx12]
+    gfx1250: [MI450, MI455X]
   nvidia:
     gv100: [V100, Titan V, Volta, sm_70]
     tu102: [RTX 2080 Ti, Titan RTX, RTX 8000, Turing, sm_75]

@@ -107,6 +107,9 @@ descriptions:
   WRITE_REQ_32B: What the L2 wrote to memory, in units of 32 bytes.
   BANDWIDTH_EA: Bytes between the L2 and memory for each active clock.
   L2CacheHit: The share of L2 look-ups that hit.
+  L0CacheHit: The share of look-ups that hit in the L0.
+  TCP_REQ: Look-ups in the L0.
+  TCP_REQ_MISS: Look-ups that missed in the L0.
   L2CacheTagRamStallRate: The share of the L2's busy time in which its tag look-up was stalled.
   L1iCacheHitRate: The share of look-ups that hit in the instruction cache.
   sL1dCacheHitRate: The share of look-ups that hit in the scalar data cache.

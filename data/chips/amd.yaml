@@ -12,6 +12,7 @@ sections:
       TCP: {slots: 4}
       TCC: {slots: 4}
       TCA: {slots: 4}
+      GL1A: {slots: 4}
       GL1C: {slots: 4}
       GL2A: {slots: 4}
       GL2C: {slots: 4}
@@ -19,6 +20,8 @@ sections:
       GRBM: {slots: 2}
       CPC: {slots: 2}
       CPF: {slots: 2}
+      SQG: {slots: 8}
+      GCEA: {slots: 2}
     # Properties of the device, under the names that the kernel's KFD topology gives them.
     constants:
       simd_count: {description: SIMDs in the device.}
@@ -125,7 +128,8 @@ sections:
       SQ_ACCUM_PREV_HIRES:
         suspect: it adds up whichever counter the SDK put before it; ask for NAME_ACCUM
 
-  - chips: [gfx908, gfx90a, "gfx9[45]?", gfx1010, "gfx103[012]", "gfx110[012]", "gfx120[01]"]
+  - chips: [gfx908, gfx90a, "gfx9[45]?", gfx1010, "gfx103[012]", "gfx110[0-3]", "gfx115[0-3]",
+            "gfx120[01]"]
     counters:
       SQ_ACCUM_PREV:
         suspect: it adds up whichever counter the SDK put before it; ask for NAME_ACCUM
@@ -160,18 +164,11 @@ sections:
           An instruction counts for all 64 lanes, even when some are masked off. Its counters
           need several passes; flops_fp32, flops_fp64 and the like fit one each.
 
-  - chips: ["gfx9[45]?"]
+  - chips: ["gfx9[45]?", gfx1250]
     blocks:
       GRBM: {instances: XCC=8}
       CPC: {instances: XCC=8}
       CPF: {instances: XCC=8}
-      SQ: {instances: XCC=8 SHADER_ENGINE=4}
-      SPI: {instances: XCC=8 SHADER_ENGINE=4}
-      TA: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=11}
-      TD: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=11}
-      TCP: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=11}
-      TCC: {instances: XCC=8 INSTANCE=16}
-      TCA: {instances: XCC=8 INSTANCE=32}
     metrics:
       # Other profilers' files hold these only as a sum over the dies, which run side by side.
       GRBM_GUI_ACTIVE_max:
@@ -186,6 +183,17 @@ sections:
         otherwise:
           - formula: GRBM_COUNT_sum / num_xcc
             estimated: the run holds the sum of the dies' clocks, so their mean stands for the longest
+
+  - chips: ["gfx9[45]?"]
+    blocks:
+      SQ: {instances: XCC=8 SHADER_ENGINE=4}
+      SPI: {instances: XCC=8 SHADER_ENGINE=4}
+      TA: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=11}
+      TD: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=11}
+      TCP: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=11}
+      TCC: {instances: XCC=8 INSTANCE=16}
+      TCA: {instances: XCC=8 INSTANCE=32}
+    metrics:
       # rocprof has these on this chip too, and users' counter files ask for them.
       L2CacheHit: {formula: 100 * TCC_HIT_sum / (TCC_HIT_sum + TCC_MISS_sum), unit: percent}
       GPUBusy: {formula: GPU_UTIL, unit: percent}
@@ -225,9 +233,12 @@ sections:
             estimated: the run did not count matrix operations on XF32 or on 8 bits and fewer
         note: Integer matrix operations are left out.
       FETCH_SIZE:
+        otherwise: [dram_read_bytes / 1024]
         note: >-
-          It takes TCC_BUBBLE for the number of 128-byte reads. On an MI350 that counter stayed 0
-          and this read half the truth. dram_read_bytes counts requests by their size instead.
+          Until January 2026 AMD's formula took TCC_BUBBLE for the number of 128-byte reads. That
+          counter stays 0 on this chip, so AMD's tools of that time show half of this.
+      BANDWIDTH_EA:
+        otherwise: [(dram_write_bytes + dram_read_bytes) / GRBM_GUI_ACTIVE_max]
       dram_read_bytes:
         formula: >-
           32 * TCC_EA0_RDREQ_32B_sum + 64 * TCC_EA0_RDREQ_64B_sum + 128 * TCC_EA0_RDREQ_128B_sum
@@ -238,11 +249,13 @@ sections:
             estimated: >-
               the run did not count 64-byte and 128-byte reads apart, so all are taken as whole
               lines of 128 bytes
+          - formula: 128 * TCC_EA0_RDREQ_sum
+            estimated: the run did not count reads by size, so all are taken as whole lines of 128 bytes
           - formula: 1024 * FETCH_SIZE
-            suspect: the run has only FETCH_SIZE, which has read half the truth on this chip
+            suspect: the run has only FETCH_SIZE, which AMD's older formula halves on this chip
         note: >-
-          By the size of each request that leaves the L2. AMD's FETCH_SIZE has read half of this
-          on an MI350. Near zero when the L2 already holds the data.
+          By the size of each request that leaves the L2, so what the Infinity Cache serves is
+          included. Near zero when the L2 already holds the data.
 
   # RDNA
   - chips: ["gfx1???"]
@@ -282,35 +295,108 @@ sections:
       TA: {instances: SHADER_ENGINE=4 INSTANCE=16}
       GL2C: {instances: INSTANCE=32}
 
-  - chips: ["gfx110[012]"]
+  - chips: ["gfx110[0-3]"]
     blocks:
       SQ: {instances: SHADER_ENGINE=6 SHADER_ARRAY=2 WGP=4}
       TA: {instances: SHADER_ENGINE=6 INSTANCE=16}
       GL2C: {instances: INSTANCE=32}
 
+  - chips: ["gfx115[0-3]"]
+    blocks:
+      SQ: {instances: SHADER_ENGINE=2 SHADER_ARRAY=2 WGP=5}
+      SQG: {instances: SHADER_ENGINE=2}
+      SPI: {instances: SHADER_ENGINE=2}
+      TA: {instances: SHADER_ENGINE=2 INSTANCE=16}
+      TD: {instances: SHADER_ENGINE=2 SHADER_ARRAY=2 WGP=5 INSTANCE=2}
+      TCP: {instances: SHADER_ENGINE=2 SHADER_ARRAY=2 WGP=5 INSTANCE=2}
+      GL1C: {instances: SHADER_ENGINE=2 SHADER_ARRAY=2 INSTANCE=4}
+      GL2C: {instances: INSTANCE=8}
+      GCEA: {instances: INSTANCE=16}
+
+  - chips: [gfx1103, "gfx115[0-3]"]
+    metrics:
+      dram_read_bytes:
+        note: >-
+          This GPU shares the host's memory. Counted where requests leave the L2, and near zero when
+          that already holds the data.
+
+  - chips: [gfx1150, gfx1151]
+    blocks:
+      GL2C:
+        read_in_part: >-
+          ROCm before 7.12 reads 4 of this chip's 8 L2 channels, so counts are scaled up from those
+
+  - chips: ["gfx12??"]
+    metrics:
+      FETCH_SIZE:
+        otherwise: [dram_read_bytes / 1024]
+        note: >-
+          Until July 2026 AMD's formula left out requests of 256 bytes, and has read 0 on an RX 9070
+          XT for that reason. Where ROCm has no counter for them, all requests of no other size are
+          taken as such.
+      dram_read_bytes:
+        formula: >-
+          32 * GL2C_EA_RDREQ_32B_sum + 64 * GL2C_EA_RDREQ_64B_sum + 128 * GL2C_EA_RDREQ_128B_sum
+          + 256 * GL2C_EA_RDREQ_256B_sum
+        otherwise:
+          - >-
+            256 * GL2C_EA_RDREQ_sum - 224 * GL2C_EA_RDREQ_32B_sum - 192 * GL2C_EA_RDREQ_64B_sum
+            - 128 * GL2C_EA_RDREQ_128B_sum
+          - formula: >-
+              32 * GL2C_EA_RDREQ_32B_sum + 64 * GL2C_EA_RDREQ_64B_sum + 128 * GL2C_EA_RDREQ_128B_sum
+            suspect: the run did not count this chip's reads of 256 bytes, which may be all of them
+          - 1024 * FETCH_SIZE
+        note: >-
+          Where ROCm has no counter for reads of 256 bytes, all requests of no other size are taken
+          as such. What the Infinity Cache serves is included.
+      dram_write_bytes:
+        without: AMD defines no WRITE_SIZE for this chip, and its counters do not give a write's size
+
   - chips: ["gfx120[01]"]
     blocks:
       SQ: {instances: SHADER_ENGINE=4 SHADER_ARRAY=2 WGP=4}
       TA: {instances: SHADER_ENGINE=4 SHADER_ARRAY=2 INSTANCE=8}
-      GL2C: {instances: INSTANCE=32}
-    metrics:
-      FETCH_SIZE:
-        note: >-
-          It leaves out requests of 256 bytes, and has read 0 on an RX 9070 XT for that reason.
-          dram_read_bytes includes them.
-      dram_read_bytes:
-        formula: >-
-          1024 * FETCH_SIZE + 256 * (GL2C_EA_RDREQ_sum - GL2C_EA_RDREQ_32B_sum
-          - GL2C_EA_RDREQ_64B_sum - GL2C_EA_RDREQ_128B_sum)
-        otherwise:
-          - formula: 1024 * FETCH_SIZE
-            suspect: the run has only FETCH_SIZE, which leaves out this chip's 256-byte requests
-        note: >-
-          Requests that are not of 32, 64 or 128 bytes are taken as 256, which AMD's FETCH_SIZE
-          leaves out. What the Infinity Cache serves is included.
-      dram_write_bytes:
-        without: AMD defines no WRITE_SIZE for this chip, and its counters do not give a write's size
-
-  - chips: [gfx1200]
-    blocks:
+      TCP: {instances: SHADER_ENGINE=4 SHADER_ARRAY=2 INSTANCE=8}
       GL2C: {instances: INSTANCE=16}
+
+  - chips: [gfx1201]
+    blocks:
+      GL2C:
+        instances: INSTANCE=32
+        read_in_part: >-
+          this ROCm read 16 of the chip's 32 L2 channels, so counts are scaled up from those
+
+  # The numbers of dies, engines and arrays are those of AMD's emulator of this chip.
+  - chips: [gfx1250]
+    blocks:
+      SQ: {instances: XCC=8 SHADER_ENGINE=4 SHADER_ARRAY=2 WGP=4}
+      SQG: {instances: XCC=8 SHADER_ENGINE=4}
+      SPI: {instances: XCC=8 SHADER_ENGINE=4}
+      TCP: {slots: 8, instances: XCC=8 SHADER_ENGINE=4 SHADER_ARRAY=2 WGP=4 INSTANCE=2}
+      GL1A: {instances: XCC=8 SHADER_ENGINE=4}
+      GL1C: {instances: XCC=8 SHADER_ENGINE=4 INSTANCE=12}
+      GL2A: {instances: AID=2 INSTANCE=24}
+      GL2C: {instances: AID=2 INSTANCE=96}
+      CHA: {slots: 4, instances: XCC=8}
+      CHC: {slots: 4, instances: XCC=8 INSTANCE=2}
+      GLARBC: {slots: 4, instances: XCC=8 INSTANCE=24}
+      GRBMA: {slots: 2, instances: AID=2}
+      GRBMH: {slots: 2, instances: XCC=8 SHADER_ENGINE=4}
+    metrics:
+      instructions: SQ_INSTS_ALL_sum
+      l1_requests:
+        formula: TX_VMW_REQ_sum
+        note: Look-ups of cache lines in the vector cache nearest the shader, loads and stores alike.
+      l1_misses: TX_VMW_REQ_MISS_sum
+      shared_bank_conflicts: {unsupported: AMD defines no count of bank conflicts for this chip}
+      flops: {unsupported: this chip counts only matrix operations by their type; see flops_tensor}
+      flops_tensor:
+        description: Floating-point operations on the matrix cores.
+        formula: >-
+          128 * SQ_VALU_WMMA_FLOP_FP32_sum
+          + 2048 * (SQ_VALU_WMMA_FLOP_FP16_sum + SQ_VALU_WMMA_FLOP_BF16_sum)
+          + 4096 * SQ_VALU_WMMA_FLOP_FP8_sum
+          + 8192 * (SQ_VALU_WMMA_FLOP_FP6_sum + SQ_VALU_WMMA_FLOP_FP4_sum)
+        note: >-
+          A sparse instruction counts as the dense one that it stands for. SQ_VALU_WMMA_FLOP_F6F4 is
+          left out, since by AMD's descriptions the counters for FP6 and FP4 cover its instructions.

@@ -31,8 +31,20 @@ sections:
         formula: 100 * SQ_ACTIVE_INST_VALU_sum / (CU_NUM * GRBM_GUI_ACTIVE_max)
         note: Of the vector units, as AMD's VALUBusy.
       l1_busy: 100 * TA_TA_BUSY_sum / (CU_NUM * GRBM_GUI_ACTIVE_max)
-      l2_lookup_busy: 100 * (TCC_HIT_sum + TCC_MISS_sum) / TCC_CYCLE_sum
+      l2_lookup_busy:
+        formula: 100 * (TCC_HIT_sum + TCC_MISS_sum) / TCC_CYCLE_sum
+        otherwise:
+          - formula: 100 * (TCC_HIT_sum + TCC_MISS_sum) / (32 * GRBM_GUI_ACTIVE_sum)
+            estimated: the run did not count the L2's cycles, so the GPU's stand for them
       fp64_busy: {unsupported: "the vector units do this work, so issue_busy includes it"}
+
+  # Each die has 16 channels.
+  - chips: ["gfx9[45]?"]
+    metrics:
+      l2_lookup_busy:
+        otherwise:
+          - formula: 100 * (TCC_HIT_sum + TCC_MISS_sum) / (16 * GRBM_GUI_ACTIVE_sum)
+            estimated: the run did not count the L2's cycles, so the GPU's stand for them
 
   - chips: [gfx90a, "gfx9[45]?"]
     metrics:

@@ -42,12 +42,14 @@ sections:
       narrowest_wave: 32
       compute_units: simd_count / simd_per_cu
       clock_hz: 1e6 * max_engine_clk_fcompute
+      fastest_clock_hz: {first: [clock_hz, 3e9]}
       fp32_per_clock: 128
       # AMD counts traffic between the L2 and the fabric, which the Infinity Cache can serve faster
       # than the memory can.
       most_bytes_per_second: {first: [8 * peak_bytes_per_second, 1e14]}
   - {chips: ["gfx[89]*"], facts: {wave_size: 64, narrowest_wave: 64}}
   - {chips: ["gfx1*"], facts: {wave_size: {first: [wave_front_size, 32]}}}
+  - {chips: ["gfx1*"], facts: {waves_per_simd: {first: [max_waves_per_simd, 16]}}}
   - {chips: ["gfx9[45]*", "gfx1*"], facts: {l2_request_bytes: 128}}
   - {chips: [gfx90a, "gfx9[45]?", "gfx1[12]??"], facts: {fp32_per_clock: 256}}
   # As rated for the MI100, one die of the MI250, the MI300X and the MI355X.
@@ -100,10 +102,6 @@ parts:
   - [REQ_128B, REQ]
   - [TCC_HIT, TCC_REQ]
   - [GL2C_HIT, GL2C_REQ]
-
-# Registers that are narrow enough to wrap within a launch.
-narrow:
-  - {chips: ["gfx12*"], counters: ["SQ_*", "SQC_*"], clocks: ["SQ_*CYCLES"], bits: 32}
 
 # Vendors' names that ask what a portable metric asks, and how many of its units one of theirs is.
 same_as:

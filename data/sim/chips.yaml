@@ -2,6 +2,12 @@
 # policies are the model's own. src/backends/sim/chip.h says what each number means, and a number
 # that is left out is 0. A chip takes the numbers of the one that it is `like`, and then its own.
 default: gfx1100
+# Where a product differs from the one that stands for its chip.
+products:
+  RX 7900 XT: {name: Radeon RX 7900 XT, compute_units: 84}
+  RX 7900 GRE: {name: Radeon RX 7900 GRE, compute_units: 80}
+  RX 6800 XT: {name: Radeon RX 6800 XT, compute_units: 72}
+  RX 9070: {name: Radeon RX 9070, compute_units: 56}
 chips:
   gfx1100:
     name: Radeon RX 7900 XTX

@@ -174,6 +174,7 @@ struct gt_value gt_group_value(const struct gt_group *group, const struct gt_run
 
 	const struct gt_caveat *caveat = find_caveat(group, run, metric, false);
 
+	value.qualifiers = metric->formula.qualifiers;
 	if (caveat && caveat->state >= value.state) {
 		value.state = caveat->state;
 		value.why = caveat->why;

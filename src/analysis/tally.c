@@ -94,7 +94,8 @@ static struct gt_vector read_input(struct sum *sum, const struct gt_bound_metric
 
 	if (binding->kind == GT_BIND_COUNTER)
 		return vector_of(find_reading(sum, launch, binding->counter, pass));
-	if (binding->kind == GT_BIND_TIME && metric->counter_count &&
+	/* Counts from several passes go with the time that the row shows. */
+	if (binding->kind == GT_BIND_TIME && metric->counter_count && pass != GT_UNKNOWN &&
 	    metric->time_counter != SIZE_MAX)
 		own_time = find_reading(sum, launch, metric->time_counter, pass);
 	if (own_time)

@@ -17,7 +17,8 @@ struct gt_value {
 	gt_number error;  /* the relative bound of an estimate */
 	gt_number margin; /* the same in the value's unit, which a value of 0 has too */
 	int64_t counted;
-	bool varies; /* its launches disagree enough to say so */
+	unsigned qualifiers; /* of its counters; see metrics/qualifiers.h */
+	bool varies;         /* its launches disagree enough to say so */
 };
 
 struct gt_times {

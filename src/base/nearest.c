@@ -53,9 +53,9 @@ static size_t distance_to(const char *wanted, const char *name)
 	return wanted_length >= 2 && strcasestr(name, wanted) ? distance : SIZE_MAX;
 }
 
-void gt_nearest_offer(struct gt_nearest *nearest, const char *name)
+static void keep(struct gt_nearest *nearest, const char *name, size_t distance)
 {
-	size_t distance = distance_to(nearest->wanted, name), place = 0;
+	size_t place = 0;
 
 	if (distance == SIZE_MAX ||
 	    gt_word_index((const char *const *)nearest->names, GT_NEAREST_KEPT, name) >= 0)
@@ -72,6 +72,16 @@ void gt_nearest_offer(struct gt_nearest *nearest, const char *name)
 	}
 	nearest->names[place] = gt_strdup(name);
 	nearest->distances[place] = distance;
+}
+
+void gt_nearest_offer(struct gt_nearest *nearest, const char *name)
+{
+	keep(nearest, name, distance_to(nearest->wanted, name));
+}
+
+void gt_nearest_prefer(struct gt_nearest *nearest, const char *name)
+{
+	keep(nearest, name, 0);
 }
 
 char *gt_nearest_take(struct gt_nearest *nearest)

@@ -14,6 +14,8 @@ struct gt_nearest {
 };
 
 void gt_nearest_offer(struct gt_nearest *nearest, const char *name);
+/* The same for one that comes first, however it is spelt. */
+void gt_nearest_prefer(struct gt_nearest *nearest, const char *name);
 /* "a, b or c", or NULL when no name was close. Releases `nearest`; the caller frees the text. */
 char *gt_nearest_take(struct gt_nearest *nearest);
 

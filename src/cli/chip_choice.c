@@ -174,11 +174,14 @@ void gt_chip_choice_free(struct gt_chip_choice *choice)
 	gt_strings_free(&choice->devices);
 }
 
-char *gt_chip_title(const char *chip)
+char *gt_chip_title(const char *chip, const char *asked)
 {
+	const char *named = gt_chip_product_named(chip, asked);
 	GT_AUTO_FREE char *product = gt_chip_product(chip);
 
-	return product ? gt_format("%s (%s)", chip, product) : gt_strdup(chip);
+	if (named)
+		return gt_format("%s (%s)", chip, named);
+	return product ? gt_format("%s (e.g. %s)", chip, product) : gt_strdup(chip);
 }
 
 const char *gt_metric_kind_name(const struct gt_metric *metric)

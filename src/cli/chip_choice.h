@@ -22,8 +22,11 @@ extern const struct gt_option gt_chip_options[];
 int gt_chip_choice_open(struct gt_chip_choice *choice, const struct gt_definitions *definitions);
 void gt_chip_choice_free(struct gt_chip_choice *choice);
 
-/* "gfx1100 (RX 7900 XTX)". The caller frees it. */
-char *gt_chip_title(const char *chip);
+/*
+ * "gfx1100 (RX 7900 XT)" if `asked`, which may be NULL, names that product, and else
+ * "gfx1100 (e.g. RX 7900 XTX)". The caller frees it.
+ */
+char *gt_chip_title(const char *chip, const char *asked);
 /* "counter", "derived" or "portable", or NULL for what is neither counted nor computed. */
 const char *gt_metric_kind_name(const struct gt_metric *metric);
 

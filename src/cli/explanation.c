@@ -128,7 +128,7 @@ static void add_counterparts(struct gt_explanation *explanation, struct gt_catal
 		if (backend && gt_same(backend->vendor, catalog->vendor))
 			continue;
 
-		GT_AUTO_FREE char *title = gt_chip_title(leading_chips[i]),
+		GT_AUTO_FREE char *title = gt_chip_title(leading_chips[i], NULL),
 				  *text = formula_on(leading_chips[i], portable);
 
 		*GT_PUSH(explanation->counterparts) =

@@ -39,6 +39,7 @@ void gt_catalog_close(struct gt_catalog *catalog)
 	GT_EACH(block, catalog->blocks) {
 		free(block->name);
 		free(block->dimensions);
+		free(block->why_short);
 	}
 	free(catalog->blocks.items);
 	free(catalog->metrics.items);

@@ -26,6 +26,7 @@ struct gt_fallback {
 struct gt_block {
 	char *name;
 	char *dimensions; /* of its instances on the largest product, as in struct gt_counter */
+	char *why_short;  /* if all products have that many: why a run may have fewer */
 	int slots;
 };
 
@@ -44,11 +45,14 @@ struct gt_metric {
 	char *dimensions;  /* of a counter's instances, as in struct gt_counter */
 	char *accumulates; /* the counter whose level this one adds up, in a slot of its own */
 	GT_ARRAY(struct gt_fallback) fallbacks;
-	bool ratio;    /* an input whose sum over launches means nothing */
-	bool recorded; /* the run has it */
-	bool summed;   /* the run has only the sum of its instances */
-	bool implied;  /* made from another name on demand, and so left out of listings */
-	bool foreign;  /* from a user or a vendor's install: a run must store its formula */
+	unsigned qualifiers; /* of a counter; see metrics/qualifiers.h */
+	double scale;        /* all its instances over those that the run read; 0 if it read all */
+	bool uninstalled;    /* the vendor's install is too old to have this counter */
+	bool ratio;          /* an input whose sum over launches means nothing */
+	bool recorded;       /* the run has it */
+	bool summed;         /* the run has only the sum of its instances */
+	bool implied;        /* made from another name on demand, and so left out of listings */
+	bool foreign;        /* from a user or a vendor's install: a run must store its formula */
 };
 
 struct gt_catalog {
@@ -61,7 +65,8 @@ struct gt_catalog {
 	void (*offer)(struct gt_catalog *catalog, struct gt_nearest *nearest);
 	struct gt_pairs facts; /* for those functions */
 	GT_ARRAY(struct gt_block) blocks;
-	bool of_run; /* formulas are fitted to the counters that a run has */
+	bool of_run;     /* formulas are fitted to the counters that a run has */
+	bool of_install; /* or to those that the vendor's install has */
 };
 
 void gt_catalog_close(struct gt_catalog *catalog);

@@ -90,6 +90,25 @@ char *gt_chip_lookup(const char *name)
 	return chip;
 }
 
+const char *gt_chip_product_named(const char *chip, const char *name)
+{
+	struct names names = names_open();
+	GT_AUTO_FREE char *wanted = essence(&names, gt_or(name, ""));
+
+	GT_EACH(vendor, names.vendors->children) {
+		const struct gt_yaml *listed = gt_yaml_child(vendor, chip);
+
+		for (size_t i = 0; listed && i < listed->children.count; i++) {
+			GT_AUTO_FREE char *product =
+				essence(&names, listed->children.items[i].text);
+
+			if (gt_same(product, wanted))
+				return listed->children.items[i].text;
+		}
+	}
+	return NULL;
+}
+
 struct gt_strings gt_chip_products(const char *chip)
 {
 	struct names names = names_open();

@@ -12,6 +12,8 @@
 char *gt_chip_lookup(const char *name);
 /* The chip's best-known product, or NULL. The caller frees it. */
 char *gt_chip_product(const char *chip);
+/* The product of the chip that `name` means, as we spell it, or NULL. Accepts a NULL name. */
+const char *gt_chip_product_named(const char *chip, const char *name);
 struct gt_strings gt_chip_products(const char *chip);
 /* Adds the chips of a vendor, or with NULL of all, that have a name in data/chip-names.yaml. */
 void gt_chips_list(struct gt_strings *chips, const char *vendor);

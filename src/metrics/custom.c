@@ -11,6 +11,7 @@
 #define FORMULA_KEY "formula of "
 #define UNIT_KEY "unit of "
 #define CHIPS_JOINT " on "
+#define BLANKS " \t\r\n"
 
 static bool is_name(const char *text)
 {
@@ -103,8 +104,11 @@ static void define(struct gt_catalog *catalog, const struct gt_definition *defin
 	if (metric->kind != GT_METRIC_PORTABLE)
 		metric->kind = definition->formula ? GT_METRIC_DERIVED : GT_METRIC_COUNTER;
 	metric->foreign = true;
+	metric->scale = 0;
 	metric->implied = metric->recorded = metric->ratio = false;
 	gt_metric_clear_fallbacks(metric);
+	if (!gt_same(metric->block, definition->block))
+		gt_set_text(&metric->dimensions, NULL);
 	gt_set_text(&metric->formula, definition->formula);
 	gt_set_text(&metric->origin, definition->origin);
 	gt_set_text(&metric->block, definition->block);
@@ -131,15 +135,55 @@ void gt_definitions_apply(const struct gt_definitions *list, struct gt_catalog *
 	gt_event_table_complete(catalog);
 }
 
-void gt_definitions_supplement(const struct gt_definitions *list, struct gt_catalog *catalog)
+static bool is_same_formula(const char *a, const char *b)
 {
-	GT_EACH(definition, *list) {
-		const struct gt_metric *ours = defined(catalog, definition->name);
-		bool has_meaning =
-			ours && (ours->formula || ours->event || ours->kind == GT_METRIC_CONSTANT);
+	for (; a && b; a++, b++) {
+		a += strspn(a, BLANKS);
+		b += strspn(b, BLANKS);
+		if (*a != *b || !*a)
+			return *a == *b;
+	}
+	return false;
+}
 
-		if ((!has_meaning || ours->foreign) &&
-		    gt_definition_holds_on(definition, catalog->chip))
+static bool means(const struct gt_definition *definition, const char *formula, const char *block,
+		  const char *event)
+{
+	return definition->formula
+		       ? is_same_formula(definition->formula, formula)
+		       : gt_same(definition->block, block) && gt_same(definition->event, event);
+}
+
+static bool is_newer(const struct gt_definition *definition, const struct gt_metric *ours,
+		     const struct gt_definitions *superseded)
+{
+	if (!superseded || means(definition, ours->formula, ours->block, ours->event))
+		return false;
+	GT_EACH(old, *superseded)
+		if (gt_same(old->name, ours->name) &&
+		    means(definition, old->formula, old->block, old->event))
+			return false;
+	return true;
+}
+
+void gt_definitions_supplement(const struct gt_definitions *list,
+			       const struct gt_definitions *superseded, struct gt_catalog *catalog)
+{
+	GT_EACH(metric, catalog->metrics)
+		(*metric)->uninstalled = (*metric)->event != NULL;
+	GT_EACH(definition, *list) {
+		if (!gt_definition_holds_on(definition, catalog->chip))
+			continue;
+
+		struct gt_metric *ours = defined(catalog, definition->name);
+
+		catalog->of_install |= !definition->formula;
+		if (ours)
+			ours->uninstalled = false;
+		if (ours && ours->kind == GT_METRIC_CONSTANT)
+			continue;
+		if (!ours || ours->foreign || !(ours->formula || ours->event) ||
+		    is_newer(definition, ours, superseded))
 			define(catalog, definition);
 	}
 	gt_event_table_complete(catalog);

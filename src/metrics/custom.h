@@ -4,21 +4,9 @@
 
 #include "base/text.h"
 #include "metrics/catalog.h"
+#include "metrics/definition.h"
 
 #define GT_MOST_DEFINITIONS 50000
-
-/* It has a formula, or a block and an event. The other texts may be NULL. */
-struct gt_definition {
-	char *name, *formula, *block, *event, *unit, *description;
-	char *chips;  /* shell patterns, parted by blanks; "!gfx*" is all others; NULL is all */
-	char *origin; /* "file:line" */
-};
-
-/* Of two for one name and chip, the later holds. Zeroed memory is an empty list. */
-struct gt_definitions {
-	struct gt_definition *items;
-	size_t count, capacity;
-};
 
 /* Adds a copy. Fails, naming its origin, on a name or formula that cannot be read. */
 int gt_definitions_add(struct gt_definitions *list, const struct gt_definition *definition);
@@ -32,8 +20,13 @@ void gt_definitions_free(struct gt_definitions *list);
 bool gt_definition_holds_on(const struct gt_definition *definition, const char *chip);
 /* Users' definitions replace the catalog's. A name that is only for other chips is unsupported. */
 void gt_definitions_apply(const struct gt_definitions *list, struct gt_catalog *catalog);
-/* An install's only add to it. */
-void gt_definitions_supplement(const struct gt_definitions *list, struct gt_catalog *catalog);
+/*
+ * An install's add to it, and replace ours where they are newer: where they differ from ours and
+ * from all that are `superseded`. With NULL for those, the whole install is older. Counters that it
+ * lacks are marked.
+ */
+void gt_definitions_supplement(const struct gt_definitions *list,
+			       const struct gt_definitions *superseded, struct gt_catalog *catalog);
 
 /* A run keeps its formulas among its settings, so that reading it needs no other file. */
 void gt_definition_store(const struct gt_definition *definition, struct gt_pairs *settings);

@@ -75,6 +75,7 @@ static void define_blocks(struct gt_catalog *catalog, const struct gt_yaml *entr
 		if (gt_yaml_text(entry, "slots"))
 			block->slots = (int)strtol(gt_yaml_text(entry, "slots"), NULL, 10);
 		take(&block->dimensions, entry, "instances");
+		take(&block->why_short, entry, "read_in_part");
 	}
 }
 

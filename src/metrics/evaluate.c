@@ -17,6 +17,10 @@ static gt_number apply_operator(char symbol, gt_number left, gt_number right)
 		return left - right;
 	case '*':
 		return left * right;
+	case GT_LESSER:
+		return isnan(right) || right < left ? right : left;
+	case GT_GREATER:
+		return isnan(right) || right > left ? right : left;
 	default:
 		return right == 0 ? NAN : left / right;
 	}

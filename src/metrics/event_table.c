@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "metrics/instances.h"
+#include "metrics/qualifiers.h"
 
 enum column {
 	NAME,
@@ -10,6 +11,7 @@ enum column {
 	UNIT,
 	BLOCK,
 	MEANING,
+	QUALIFIERS,
 	COLUMN_COUNT
 };
 
@@ -23,7 +25,7 @@ static bool lists(const char *words, const char *word)
 	return false;
 }
 
-static void add_row(struct gt_catalog *catalog, const char *const *row)
+static void add_row(void *catalog, const char *const *row)
 {
 	bool has_block = !gt_same(row[BLOCK], "-"), has_meaning = !gt_same(row[MEANING], "-");
 	struct gt_metric *metric = gt_catalog_define(
@@ -31,13 +33,16 @@ static void add_row(struct gt_catalog *catalog, const char *const *row)
 
 	gt_set_text(&metric->unit, row[UNIT]);
 	metric->ratio = !has_meaning && gt_same(row[UNIT], "percent");
+	metric->qualifiers = gt_qualifiers_parse(row[QUALIFIERS]);
 	if (has_block)
 		gt_set_text(&metric->block, row[BLOCK]);
 	if (has_meaning)
 		gt_set_text(has_block ? &metric->event : &metric->formula, row[MEANING]);
 }
 
-void gt_event_table_load(struct gt_catalog *catalog, const struct gt_data_file *file)
+/* Calls `take` with each row that is for the chip. */
+static void read_rows(const struct gt_data_file *file, const char *chip,
+		      void (*take)(void *context, const char *const *row), void *context)
 {
 	char *text = gt_strdup(file->text), *rest = text;
 
@@ -46,10 +51,34 @@ void gt_event_table_load(struct gt_catalog *catalog, const struct gt_data_file *
 
 		for (size_t i = 0; i < COLUMN_COUNT; i++)
 			row[i] = strsep(&line, "\t");
-		if (row[MEANING] && *row[NAME] != '#' && lists(row[CHIPS], catalog->chip))
-			add_row(catalog, row);
+		if (row[MEANING] && *row[NAME] != '#' && lists(row[CHIPS], chip))
+			take(context, row);
 	}
 	free(text);
+}
+
+static void add_definition(void *list, const char *const *row)
+{
+	bool has_block = !gt_same(row[BLOCK], "-");
+
+	*GT_PUSH(*(struct gt_definitions *)list) =
+		(struct gt_definition){.name = gt_strdup(row[NAME]),
+				       .formula = has_block ? NULL : gt_strdup(row[MEANING]),
+				       .block = has_block ? gt_strdup(row[BLOCK]) : NULL,
+				       .event = has_block ? gt_strdup(row[MEANING]) : NULL};
+}
+
+struct gt_definitions gt_event_table_definitions(const struct gt_data_file *file, const char *chip)
+{
+	struct gt_definitions list = {0};
+
+	read_rows(file, chip, add_definition, &list);
+	return list;
+}
+
+void gt_event_table_load(struct gt_catalog *catalog, const struct gt_data_file *file)
+{
+	read_rows(file, catalog->chip, add_row, catalog);
 	catalog->complete = gt_instances_complete;
 	catalog->offer = gt_instances_offer;
 }

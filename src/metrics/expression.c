@@ -37,6 +37,22 @@ static struct gt_node *make(enum gt_node_kind kind, struct gt_node *left, struct
 	return node;
 }
 
+struct gt_node *gt_node_number(gt_number number)
+{
+	struct gt_node *node = make(GT_NODE_NUMBER, NULL, NULL);
+
+	node->number = number;
+	return node;
+}
+
+struct gt_node *gt_node_operator(char symbol, struct gt_node *left, struct gt_node *right)
+{
+	struct gt_node *node = make(GT_NODE_OPERATOR, left, right);
+
+	node->symbol = symbol;
+	return node;
+}
+
 static char peek(struct parser *parser)
 {
 	while (isspace((unsigned char)*parser->at))
@@ -284,17 +300,12 @@ static struct gt_node *parse_operand(struct parser *parser)
 	if (accept(parser, '-')) {
 		struct gt_node *operand = parse_level(parser, OPERAND_LEVEL);
 
-		if (!operand)
-			return NULL;
-		node = make(GT_NODE_OPERATOR, make(GT_NODE_NUMBER, NULL, NULL), operand);
-		node->symbol = '-';
-		return node;
+		return operand ? gt_node_operator('-', gt_node_number(0), operand) : NULL;
 	}
 	if (isdigit((unsigned char)parser->at[*parser->at == '.'])) {
 		char *end;
 
-		node = make(GT_NODE_NUMBER, NULL, NULL);
-		node->number = strtold(parser->at, &end);
+		node = gt_node_number(strtold(parser->at, &end));
 		parser->at = end;
 		return node;
 	}
@@ -330,9 +341,7 @@ static struct gt_node *parse_level(struct parser *parser, size_t level)
 			gt_expression_free(node);
 			return NULL;
 		}
-		node = make(GT_NODE_OPERATOR, node, right);
-		/* cppcheck-suppress nullPointerRedundantCheck ; make() never gives NULL */
-		node->symbol = symbol;
+		node = gt_node_operator(symbol, node, right);
 	}
 	parser->depth = depth_before;
 	return node;

@@ -10,6 +10,9 @@
 #define GT_EXPRESSION_DEEPEST 256
 #define GT_MOST_INSTANCES 65536
 #define GT_DROPPED SIZE_MAX
+/* Operators that no text has. */
+#define GT_LESSER '<'
+#define GT_GREATER '>'
 
 enum gt_node_kind {
 	GT_NODE_NUMBER,
@@ -53,6 +56,9 @@ struct gt_node {
 
 /* NULL on a syntax error. */
 struct gt_node *gt_expression_parse(const char *text);
+struct gt_node *gt_node_number(gt_number number);
+/* Takes both operands. */
+struct gt_node *gt_node_operator(char symbol, struct gt_node *left, struct gt_node *right);
 void gt_expression_free(struct gt_node *node);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "metrics/dimensions.h"
+#include "metrics/recorded.h"
 
 #define DEEPEST_CHAIN 32
 #define MOST_NODES 100000
@@ -16,13 +17,14 @@ struct compiler {
 	struct gt_formula *formula;
 	const struct gt_metric *chain[DEEPEST_CHAIN];
 	size_t chain_length, nodes_seen, regrouped;
-	size_t gaps; /* what the run lacks, of all that was compiled so far */
+	size_t gaps; /* what the run or the install lacks, of all that was compiled so far */
 };
 
 /* What is known of a compiled part of a formula. */
 struct part {
 	struct gt_shape shape;
 	const char *summed; /* an input in it whose instances the run has summed */
+	double scale;       /* for its sum, when the run read only some instances; else 0 */
 	bool varies;        /* from one launch to the next */
 };
 
@@ -37,6 +39,19 @@ static void set_unsupported(struct gt_formula *formula, const char *why)
 	formula->unsupported = true;
 	if (!formula->why_unsupported)
 		formula->why_unsupported = gt_strdup(why);
+}
+
+static void lower_state(struct gt_formula *formula, enum gt_state state, const char *why)
+{
+	if (state > formula->state) {
+		formula->state = state;
+		formula->why_state = why;
+	}
+}
+
+static bool is_lacking(const struct gt_catalog *catalog, const struct gt_metric *counter)
+{
+	return !counter || (catalog->of_run ? !counter->recorded : counter->uninstalled);
 }
 
 static void note_unknown(const struct compiler *compiler)
@@ -61,14 +76,19 @@ static void make_input(struct compiler *compiler, struct gt_node *node,
 	node->input = position;
 	part->varies = !metric || metric->kind != GT_METRIC_CONSTANT;
 	compiler->gaps += gt_input_is_counter(&formula->inputs.items[position]) &&
-			  !(metric && metric->recorded);
+			  is_lacking(compiler->catalog, metric);
 	if (!metric) {
 		note_unknown(compiler);
 		return;
 	}
 	part->shape = gt_shape_parse(metric->dimensions);
 	part->summed = metric->summed ? metric->name : NULL;
+	part->scale = metric->scale;
+	if (metric->scale > 0)
+		lower_state(formula, GT_ESTIMATED,
+			    gt_catalog_block(compiler->catalog, metric->block)->why_short);
 	formula->ratio |= metric->ratio;
+	formula->qualifiers |= metric->qualifiers;
 	if (metric->unsupported || metric->kind == GT_METRIC_PORTABLE)
 		set_unsupported(formula, metric->unsupported);
 }
@@ -127,8 +147,8 @@ static int expand(struct compiler *compiler, struct gt_node **place, const struc
 	return failed;
 }
 
-/* Whether the run has all that this formula for `metric` needs. */
-static bool is_in_run(struct compiler *compiler, const struct gt_metric *metric, const char *text)
+/* Whether the run, or the install, has all that this formula for `metric` needs. */
+static bool is_at_hand(struct compiler *compiler, const struct gt_metric *metric, const char *text)
 {
 	GT_AUTO(gt_formula_free) struct gt_formula formula = {0};
 	struct compiler trial = *compiler;
@@ -146,11 +166,14 @@ static bool is_in_run(struct compiler *compiler, const struct gt_metric *metric,
 static const struct gt_fallback *choose_fallback(struct compiler *compiler,
 						 const struct gt_metric *metric)
 {
-	if (!compiler->catalog->of_run || !metric->fallbacks.count ||
-	    is_in_run(compiler, metric, metric->formula))
+	const struct gt_catalog *catalog = compiler->catalog;
+
+	if (!(catalog->of_run || catalog->of_install) || !metric->fallbacks.count ||
+	    is_at_hand(compiler, metric, metric->formula))
 		return NULL;
 	GT_EACH(fallback, metric->fallbacks)
-		if (is_in_run(compiler, metric, fallback->formula))
+		if ((catalog->of_run || fallback->state < GT_SUSPECT) &&
+		    is_at_hand(compiler, metric, fallback->formula))
 			return fallback;
 	return NULL;
 }
@@ -158,7 +181,14 @@ static const struct gt_fallback *choose_fallback(struct compiler *compiler,
 static int resolve_name(struct compiler *compiler, struct gt_node **place, struct part *part)
 {
 	const struct gt_metric *metric = gt_catalog_find(compiler->catalog, (*place)->name);
+	const struct gt_metric *other = gt_recorded_in_place_of(compiler->catalog, metric);
 
+	if (other) {
+		gt_set_text(&(*place)->name, other->name);
+		make_input(compiler, *place, other, part);
+		part->summed = other->dimensions ? NULL : metric->name;
+		return 0;
+	}
 	if (!metric || !metric->formula || metric->unsupported) {
 		make_input(compiler, *place, metric, part);
 		return 0;
@@ -166,10 +196,8 @@ static int resolve_name(struct compiler *compiler, struct gt_node **place, struc
 
 	const struct gt_fallback *fallback = choose_fallback(compiler, metric);
 
-	if (fallback && fallback->state > compiler->formula->state) {
-		compiler->formula->state = fallback->state;
-		compiler->formula->why_state = fallback->why;
-	}
+	if (fallback)
+		lower_state(compiler->formula, fallback->state, fallback->why);
 	return expand(compiler, place, metric, fallback ? fallback->formula : metric->formula,
 		      part);
 }
@@ -195,6 +223,40 @@ static void use_reduced_name(const struct compiler *compiler, struct gt_node *no
 	*node = (struct gt_node){.kind = GT_NODE_NAME, .name = name};
 }
 
+/* Or it may have X[0], X[1] and so on, and perhaps not all of them. */
+static void use_single_instances(const struct compiler *compiler, struct gt_node **place)
+{
+	const struct gt_node *node = *place;
+
+	if (!compiler->catalog->of_run || node->kind != GT_NODE_REDUCE ||
+	    node->reduction == GT_REDUCE_SUM || node->left->kind != GT_NODE_NAME)
+		return;
+
+	const struct gt_metric *base = gt_catalog_find(compiler->catalog, node->left->name);
+	size_t count = 0;
+	struct gt_node *tree = base && (!base->recorded || !base->dimensions)
+				       ? gt_reduce_recorded_instances(compiler->catalog, base->name,
+								      node->reduction, &count)
+				       : NULL;
+
+	if (!tree)
+		return;
+
+	const struct gt_block *block = gt_catalog_block(compiler->catalog, base->block);
+
+	if (!block || count != gt_shape_size(block->dimensions))
+		lower_state(compiler->formula, GT_ESTIMATED,
+			    "it is over the instances that the run has, which may not be all");
+	gt_expression_free(*place);
+	*place = tree;
+}
+
+static void scale_up(struct gt_node **place, double scale)
+{
+	if (scale > 0)
+		*place = gt_node_operator('*', *place, gt_node_number(scale));
+}
+
 static void need_instances(struct compiler *compiler, struct part *part)
 {
 	if (part->summed) {
@@ -215,14 +277,17 @@ static void apply_slice(struct compiler *compiler, const struct gt_node *node, s
 		set_unsupported(compiler->formula, why);
 	}
 	need_instances(compiler, part);
+	part->scale = 0;
 	part->shape = (struct gt_shape){1, {{"INSTANCE", node->last - node->first + 1}}};
 }
 
 static int apply_regrouping(struct compiler *compiler, struct gt_node *node, struct part *part)
 {
 	/* sum(X,16) names all of a block's instances, so a sum that the run has will do for it. */
-	if (node->picks.count)
+	if (node->picks.count) {
 		need_instances(compiler, part);
+		part->scale = 0;
+	}
 	compiler->regrouped += gt_shape_count(&part->shape);
 	if (compiler->regrouped > MOST_REGROUPED)
 		return fail_too_involved(compiler->chain[0]);
@@ -252,6 +317,7 @@ static int resolve_operator(struct compiler *compiler, struct gt_node *node, str
 	compiler->formula->averaged |= node->symbol == '/' && right_count > 1;
 	part->varies |= right.varies;
 	part->summed = part->summed ? part->summed : right.summed;
+	part->scale = part->scale > 0 ? part->scale : right.scale;
 	if (right_count > left_count)
 		part->shape = right.shape;
 	return 0;
@@ -259,12 +325,14 @@ static int resolve_operator(struct compiler *compiler, struct gt_node *node, str
 
 static int resolve(struct compiler *compiler, struct gt_node **place, struct part *part)
 {
-	struct gt_node *node = *place;
-
 	*part = (struct part){0};
 	if (++compiler->nodes_seen > MOST_NODES)
 		return fail_too_involved(compiler->chain[0]);
-	use_reduced_name(compiler, node);
+	use_reduced_name(compiler, *place);
+	use_single_instances(compiler, place);
+
+	struct gt_node *node = *place;
+
 	if (node->kind == GT_NODE_NUMBER)
 		return 0;
 	if (node->kind == GT_NODE_NAME)
@@ -279,7 +347,9 @@ static int resolve(struct compiler *compiler, struct gt_node **place, struct par
 		apply_slice(compiler, node, part);
 		return 0;
 	}
-	if (node->reduction != GT_REDUCE_SUM)
+	if (node->reduction == GT_REDUCE_SUM)
+		scale_up(place, part->scale);
+	else
 		need_instances(compiler, part);
 	*part = (struct part){.varies = part->varies};
 	return 0;
@@ -293,7 +363,11 @@ int gt_formula_compile(struct gt_formula *formula, struct gt_catalog *catalog, c
 	*formula = (struct gt_formula){.root = gt_alloc(1, sizeof(*formula->root))};
 	formula->root->kind = GT_NODE_NAME;
 	formula->root->name = gt_strdup(name);
-	return resolve(&compiler, &formula->root, &part);
+	if (resolve(&compiler, &formula->root, &part))
+		return -1;
+	if (!formula->averaged)
+		scale_up(&formula->root, part.scale);
+	return 0;
 }
 
 void gt_formula_free(struct gt_formula *formula)
@@ -307,16 +381,27 @@ void gt_formula_free(struct gt_formula *formula)
 	*formula = (struct gt_formula){0};
 }
 
-static bool is_ratio(struct gt_catalog *catalog, const char *name)
+/* A value that another tool worked out is of the same nature as its formula. */
+static void inherit_from_formula(struct gt_catalog *catalog, struct gt_metric *metric)
 {
 	struct gt_formula formula;
 
 	catalog->of_run = false;
-
-	bool ratio = gt_formula_compile(&formula, catalog, name) == 0 && formula.ratio;
-
+	if (gt_formula_compile(&formula, catalog, metric->name) == 0) {
+		metric->ratio |= formula.ratio;
+		metric->qualifiers |= formula.qualifiers;
+	}
 	gt_formula_free(&formula);
-	return ratio;
+}
+
+static double scale_of(const struct gt_block *block, const struct gt_counter *counter)
+{
+	if (!block || !block->why_short)
+		return 0;
+
+	size_t all = gt_shape_size(block->dimensions), read = gt_shape_size(counter->dimensions);
+
+	return read > 1 && read < all ? (double)all / (double)read : 0;
 }
 
 void gt_catalog_record(struct gt_catalog *catalog, const struct gt_counter *counter)
@@ -325,7 +410,10 @@ void gt_catalog_record(struct gt_catalog *catalog, const struct gt_counter *coun
 
 	if (!metric)
 		metric = gt_catalog_define(catalog, counter->name, GT_METRIC_COUNTER);
-	metric->ratio |= counter->ratio || (metric->formula && is_ratio(catalog, metric->name));
+	if (metric->formula)
+		inherit_from_formula(catalog, metric);
+	metric->ratio |= counter->ratio;
+	metric->scale = scale_of(gt_catalog_block(catalog, metric->block), counter);
 	metric->kind = GT_METRIC_COUNTER;
 	metric->recorded = catalog->of_run = true;
 	metric->summed = !counter->dimensions && gt_shape_size(metric->dimensions) > 1;

@@ -17,10 +17,12 @@ struct gt_formula {
 	GT_ARRAY(const struct gt_metric *) parts; /* whose formulas went in, outermost first */
 	/* Its value over several launches comes from the summed inputs, and has no sum. */
 	bool ratio;
-	bool averaged; /* it is a ratio for each instance, and their sum would mean nothing */
+	bool averaged;       /* it is a ratio for each instance, and their sum would mean nothing */
+	unsigned qualifiers; /* of all its counters */
 	bool unsupported;
 	char *why_unsupported; /* from the catalog, which may give no reason */
-	/* A fallback was used, and the value is this at best. The reason is the catalog's. */
+	/* A fallback or only some instances were used, and the value is this at best. The reason is
+	 * the catalog's. */
 	enum gt_state state;
 	const char *why_state;
 	const char *lacks_instances; /* an input whose instances it needs, and the run has summed */

@@ -1,5 +1,6 @@
 #include "metrics/instances.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/map.h"
@@ -85,6 +86,8 @@ static struct gt_metric *complete_accumulation(struct gt_catalog *catalog, const
 
 	struct gt_metric *metric = imply(catalog, name, base, NULL);
 
+	metric->qualifiers = base->qualifiers;
+	metric->uninstalled = base->uninstalled;
 	gt_set_text(&metric->accumulates, base->name);
 	gt_set_text(&metric->dimensions, base->dimensions);
 	gt_set_text(&metric->unsupported, base->unsupported);
@@ -156,11 +159,28 @@ struct gt_metric *gt_instances_complete(struct gt_catalog *catalog, const char *
 	return metric;
 }
 
+/* NAME3 may mean NAME[3]. It is only offered, since other chips have counters such as NAME2. */
+static void offer_numbered(const struct gt_catalog *catalog, struct gt_nearest *nearest)
+{
+	const char *wanted = nearest->wanted;
+	size_t length = strlen(wanted);
+
+	while (length && isdigit((unsigned char)wanted[length - 1]))
+		length--;
+	if (!wanted[length] || !counter_named(catalog, wanted, length))
+		return;
+
+	GT_AUTO_FREE char *name = gt_format("%.*s[%s]", (int)length, wanted, wanted + length);
+
+	gt_nearest_prefer(nearest, name);
+}
+
 /* Each counter with the ending that was given. */
 void gt_instances_offer(struct gt_catalog *catalog, struct gt_nearest *nearest)
 {
 	const char *ending = strchr(nearest->wanted, '['), *joint = strrchr(nearest->wanted, '_');
 
+	offer_numbered(catalog, nearest);
 	if (!ending && joint &&
 	    gt_word_index(gt_reduction_names, GT_REDUCTION_COUNT, joint + 1) >= 0)
 		ending = joint;

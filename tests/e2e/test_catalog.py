@@ -12,9 +12,11 @@ PORTABLE = ("work_items waves instructions cycles occupancy flops l1_requests l1
             "shared_bank_conflicts arithmetic_intensity").split()
 NO_L1 = {"l1_requests", "l1_hits", "l1_misses", "l1_hit_rate"}
 NO_FLOPS = {"flops", "arithmetic_intensity"}
+NO_WRITES = {"dram_write_bytes", "dram_bandwidth"}
 UNSUPPORTED = {"gfx908": NO_FLOPS, "gfx90a": set(), "gfx942": set(), "gfx950": set(),
                "gfx1030": NO_L1 | NO_FLOPS, "gfx1100": NO_L1 | NO_FLOPS,
-               "gfx1201": NO_L1 | NO_FLOPS | {"dram_write_bytes", "dram_bandwidth"}}
+               "gfx1103": NO_L1 | NO_FLOPS,
+               "gfx1201": NO_FLOPS | NO_WRITES}
 
 
 class Case(rocm.Case):
@@ -181,15 +183,15 @@ class Definitions(Case):
     def test_an_install_teaches_a_newer_chip(self):
         files = {
             "list/counter_defs.yaml": json.dumps({"rocprofiler-sdk": {"counters": [
-                {"name": "TCP_REQ", "definitions": [{"architectures": ["gfx1151"], "block": "TCP", "event": 9}]}]}}),
+                {"name": "TCP_REQ", "definitions": [{"architectures": ["gfx1170"], "block": "TCP", "event": 9}]}]}}),
             "map/counter_defs.yaml": "schema-version: 1\nTCP_REQ:\n  architectures:\n"
-                                     "    gfx1150/gfx1151: {block: TCP, event: 9}\n",
+                                     "    gfx1171/gfx1170: {block: TCP, event: 9}\n",
             "xml/basic_counters.xml": '<gfx11>\n<metric name="TCP_REQ" block=TCP event=9></metric>\n</gfx11>',
         }
-        self.assertIn("no counter definitions for gfx1151", self.refusal("plan", "--arch", "gfx1151"))
+        self.assertIn("no counter definitions for gfx1170", self.refusal("plan", "--arch", "gfx1170"))
         for path, text in files.items():
             env = {"ROCPROFILER_METRICS_PATH": self.write(path, text).split("/")[0]}
-            self.assertEqual(self.passes("--arch", "Strix Halo", "l1_requests", env=env), [{"TCP_REQ"}])
+            self.assertEqual(self.passes("--arch", "gfx1170", "l1_requests", env=env), [{"TCP_REQ"}])
 
     def test_a_formula_of_the_install_is_kept_in_the_run(self):
         self.install()
@@ -208,4 +210,4 @@ class Definitions(Case):
                 self.assertEqual(listing.stderr, "")
                 self.assertIn("FETCH_SIZE", listing.stdout)
         env = {"ROCPROFILER_METRICS_PATH": str(SHARED_DATA / "amd/xml/rocprof-v1")}
-        self.assertEqual(self.passes("--arch", "gfx1103", "L2CacheHit", env=env), [{"GL2C_HIT", "GL2C_MISS"}])
+        self.assertEqual(self.passes("--arch", "gfx1170", "L2CacheHit", env=env), [{"GL2C_HIT", "GL2C_MISS"}])

@@ -1,5 +1,6 @@
 """A ledger and run files of format 1, as they were written. Every later version must open them."""
 
+import csv
 import os
 import re
 import shutil
@@ -70,10 +71,12 @@ class RunFiles(Case):
 
     def test_values_and_states_are_those_of_the_release_that_wrote_them(self):
         for name in "counted", "merged":
-            expected = (FIXTURES / f"{name}.csv").read_text()
+            expected = list(csv.DictReader((FIXTURES / f"{name}.csv").read_text().splitlines()))
             self.gputally("report", FIXTURES / f"{name}.gtally", "-o", "copy.gtally")
             for path in FIXTURES / f"{name}.gtally", "copy.gtally":
-                self.assertEqual(self.gputally("report", path, "--by", "launch", "-f", "csv").stdout, expected)
+                lines = self.gputally("report", path, "--by", "launch", "-f", "csv").stdout.splitlines()
+                released = expected[0].keys()
+                self.assertEqual([{key: line[key] for key in released} for line in csv.DictReader(lines)], expected)
 
     def test_reading_changes_nothing_and_needs_no_right_to_write(self):
         folder = self.folder / "archive"

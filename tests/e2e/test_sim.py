@@ -79,6 +79,12 @@ class Simulated(Case):
         self.assertEqual(*(run["kernels"] for run in runs))
         self.assertGreater(row(runs[0], "append")["metrics"]["l2_requests"]["value"], 512)
 
+    def test_a_product_is_played_as_itself_or_says_whose_sizes_it_has(self):
+        for product, name, units in (("rx7900xt", "Radeon RX 7900 XT", "84"), ("RX 7900 XTX", "Radeon RX 7900 XTX", "96"),
+                                     ("pro w7800", "Pro W7800, with the sizes of the Radeon RX 7900 XTX", "96")):
+            device = self.simulate("add 64 64", arch=product)["devices"][0]
+            self.assertEqual((device["name"], str(device["properties"]["compute_units"])), (f"simulated {name}", units))
+
     def test_no_group_size_is_warned_of(self):
         self.assertIn("add ran in groups of one", notices(self.simulate("add 64 0"))["groups-of-one"])
 

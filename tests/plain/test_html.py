@@ -80,6 +80,17 @@ class Page(Case):
                          'return all("#sweep circle.chosen").map(dot => dot.tip);')
         self.assertEqual(pivot, [NASTY[:60] + "\ngroup_size 128: 70 µs\nmeasured"])
 
+    def test_a_strip_with_gaps_shows_every_instance_and_qualifiers_are_marked(self):
+        (self.folder / "gaps.csv").write_text(
+            "Index,KernelName,gpu-id,TCC_HIT[0],TCC_HIT[1],TCC_HIT[3],TCC_HIT[6],TCC_BUSY_sum,BeginNs,EndNs\n"
+            "0,k,0,9000,1000,1000,1000,70,1000,9000\n")
+        seen = evaluate(self.page("gaps.csv"), """
+            return {words: texts(".strip > span"), metrics: texts("#metrics tr"),
+                    cells: all(".strip rect").map(cell => cell.getAttribute("x") + cell.getAttribute("fill"))};""")
+        self.assertEqual(seen["words"], ["TCC_HIT", "4 of [0] to [6] are in the run"])
+        self.assertEqual(seen["cells"], [f"{x}var(--accent)" for x in (0, 1, 3, 6)])
+        self.assertRegex("\n".join(seen["metrics"]), "TCC_BUSY_sum70#.*# unwindowed")
+
     def test_an_empty_run_says_why(self):
         self.gputally("stat", "-o", "run.html", "--", "true")
         text = evaluate(self.folder / "run.html", "return document.body.innerText;")

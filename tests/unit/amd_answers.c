@@ -10,6 +10,9 @@
 #include "unit.h"
 
 #define MOST_FIELDS 12
+#define OLD_BANDWIDTH                                                                              \
+	"(WRITE_SIZE*1024 + TCC_BUBBLE_sum*128 + (TCC_BUBBLE_sum - TCC_EA0_RDREQ_sum)*64)"         \
+	"/reduce(GRBM_GUI_ACTIVE,max)"
 
 struct table {
 	char *text, *rest, *field[MOST_FIELDS];
@@ -137,11 +140,36 @@ TEST(every_counter_has_its_block_and_instances)
 	}
 }
 
+/* That SDK had some formulas that AMD has since corrected. Its answers are for those. */
+static void go_back_to_old_formulas(struct gt_catalog *catalog)
+{
+	static const struct {
+		const char *chip, *name, *formula;
+	} old[] = {
+		{"gfx942", "BANDWIDTH_EA", OLD_BANDWIDTH},
+		{"gfx950", "BANDWIDTH_EA", OLD_BANDWIDTH},
+		{"gfx950", "FETCH_SIZE",
+		 "(TCC_BUBBLE_sum*128 + (TCC_EA0_RDREQ_sum - TCC_BUBBLE_sum - "
+		 "TCC_EA0_RDREQ_32B_sum)*64"
+		 " + TCC_EA0_RDREQ_32B_sum*32)/1024"},
+		{"gfx1201", "FETCH_SIZE",
+		 "(GL2C_EA_RDREQ_32B_sum*32 + GL2C_EA_RDREQ_64B_sum*64"
+		 " + GL2C_EA_RDREQ_128B_sum*128)/1024"},
+	};
+
+	for (size_t i = 0; i < GT_COUNT(old); i++)
+		if (gt_same(old[i].chip, catalog->chip))
+			gt_set_text(&gt_catalog_find(catalog, old[i].name)->formula,
+				    old[i].formula);
+}
+
 TEST(derived_values_agree)
 {
 	for (struct table table = open_table("amd/sdk-answers/derived-values.tsv");
-	     next_row(&table);)
+	     next_row(&table);) {
+		go_back_to_old_formulas(table.catalog);
 		assert_value(table.catalog, table.field[1], table.field[2], table.field[3]);
+	}
 }
 
 TEST(expressions_agree_where_the_sdk_does_arithmetic)
@@ -175,6 +203,8 @@ static struct gt_plan plan_for(struct gt_catalog *catalog, const char *names)
 TEST(a_set_takes_one_pass_exactly_when_the_sdk_runs_it)
 {
 	for (struct table table = open_table("amd/sdk-answers/set-fits.tsv"); next_row(&table);) {
+		go_back_to_old_formulas(table.catalog);
+
 		struct gt_plan plan = plan_for(table.catalog, table.field[3]);
 		bool runs = gt_same(table.field[1], "fits") && gt_same(table.field[2], "-");
 

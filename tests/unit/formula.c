@@ -18,15 +18,12 @@ static void record(struct gt_catalog *catalog, const char *name, const char *dim
 							.dimensions = (char *)dimensions});
 }
 
-/* Instance i of every input reads i + 1. X has two dies of three instances. */
-static gt_number value_of(const char *text)
+/* Instance i of every input reads i + 1. Closes the catalog. */
+static gt_number value_on(struct gt_catalog *catalog, const char *text, enum gt_state state)
 {
-	struct gt_catalog *catalog = gt_catalog_open("gfx942");
 	struct gt_formula formula;
 	struct gt_vector inputs[4];
 
-	record(catalog, "X", "XCC=2 INSTANCE=3");
-	record(catalog, "T", "SHADER_ENGINE=2 INSTANCE=3");
 	define(catalog, "it", text);
 	assert_int_equal(gt_formula_compile(&formula, catalog, "it"), 0);
 	for (size_t i = 0; i < formula.inputs.count; i++) {
@@ -40,9 +37,20 @@ static gt_number value_of(const char *text)
 
 	for (size_t i = 0; i < formula.inputs.count; i++)
 		gt_vector_free(&inputs[i]);
+	assert_int_equal(formula.state, state);
 	gt_formula_free(&formula);
 	gt_catalog_close(catalog);
 	return value;
+}
+
+/* X has two dies of three instances. */
+static gt_number value_of(const char *text)
+{
+	struct gt_catalog *catalog = gt_catalog_open("gfx942");
+
+	record(catalog, "X", "XCC=2 INSTANCE=3");
+	record(catalog, "T", "SHADER_ENGINE=2 INSTANCE=3");
+	return value_on(catalog, text, GT_MEASURED);
 }
 
 TEST(formulas_are_plain_arithmetic)
@@ -167,6 +175,32 @@ TEST(a_formula_takes_what_the_run_has)
 	assert_made(fitted("gfx90a", "TCC_HIT", "TCC_HIT[0]"), "TCC_HIT lacking");
 }
 
+TEST(sums_are_scaled_up_where_only_some_channels_were_read)
+{
+	static const struct {
+		const char *chip, *read, *text;
+		double value;
+		enum gt_state state;
+	} cases[] = {
+		{"gfx1151", "INSTANCE=4", "l2_hits", 20, GT_ESTIMATED},
+		{"gfx1151", "INSTANCE=4", "3 * GL2C_HIT", 60, GT_ESTIMATED},
+		{"gfx1151", "INSTANCE=4", "l2_hit_rate", 50, GT_ESTIMATED},
+		{"gfx1151", "INSTANCE=4", "GL2C_HIT_max + GL2C_HIT[1]", 6, GT_ESTIMATED},
+		{"gfx1151", "INSTANCE=8", "l2_hits", 36, GT_MEASURED},
+		{"gfx1201", "INSTANCE=16", "l2_hits", 272, GT_ESTIMATED},
+		{"gfx1200", "INSTANCE=16", "l2_hits", 136, GT_MEASURED},
+		{"gfx1102", "INSTANCE=4", "l2_hits", 10, GT_MEASURED},
+	};
+
+	for (size_t i = 0; i < GT_COUNT(cases); i++) {
+		struct gt_catalog *catalog = gt_catalog_open(cases[i].chip);
+
+		record(catalog, "GL2C_HIT", cases[i].read);
+		record(catalog, "GL2C_MISS", cases[i].read);
+		assert_true(value_on(catalog, cases[i].text, cases[i].state) == cases[i].value);
+	}
+}
+
 TEST(products_name_their_chips)
 {
 	static const char *const cases[][2] = {
@@ -191,4 +225,6 @@ TEST(products_name_their_chips)
 RUN_TESTS(CASE(formulas_are_plain_arithmetic),
 	  CASE(a_division_by_zero_is_undefined_wherever_it_stands),
 	  CASE(syntax_errors_say_what_was_expected), CASE(depth_and_growth_are_limited),
-	  CASE(a_formula_takes_what_the_run_has), CASE(products_name_their_chips))
+	  CASE(a_formula_takes_what_the_run_has),
+	  CASE(sums_are_scaled_up_where_only_some_channels_were_read),
+	  CASE(products_name_their_chips))

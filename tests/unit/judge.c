@@ -206,9 +206,61 @@ TEST(a_wrapped_counter_is_suspect_and_a_large_one_is_not)
 	LAUNCH(7000, V("SQ_INSTS_VALU", 0x1p32L));
 	expect("S S m counter-wrapped");
 	for (int narrow = 0; narrow < 2; narrow++) {
-		begin(narrow ? "gfx1201" : "gfx1100", "SQ_INSTS_VALU");
+		begin(narrow ? "gfx1201" : "gfx1030", "SQ_INSTS_VALU");
 		LAUNCH(4000000000, V("SQ_INSTS_VALU", 4.2e9 + 1e6, .pair = (double[]){4.2e9, 1e6}));
 		expect(narrow ? "S counter-wrapped" : "m");
+	}
+}
+
+static void set_property(const char *name, const char *value)
+{
+	gt_pairs_set(&t.recorder.run.devices.items[0].properties, name, value);
+}
+
+/* At 2.3 GHz the 64 waves of a WGP fill 32 bits in 29.2 ms. */
+TEST(wave_cycles_are_suspect_once_a_launch_is_long_enough_to_wrap_them)
+{
+	static const char *const chips[] = {"gfx1100", "gfx1151", "gfx1201", "gfx1030"};
+
+	for (size_t i = 0; i < GT_COUNT(chips); i++) {
+		begin(chips[i], "SQ_WAVE_CYCLES,SQ_INSTS_VALU");
+		set_property("max_engine_clk_fcompute", "2300");
+		use_kernel("one wave", 32, 32);
+		LAUNCH(60000000, V("SQ_WAVE_CYCLES", 1e8), V("SQ_INSTS_VALU", 1e7));
+		use_kernel("too full to have wrapped", MILLION, 256);
+		LAUNCH(31000000, V("SQ_WAVE_CYCLES", 8e9, .pair = (double[]){4e9, 4e9}),
+		       V("SQ_INSTS_VALU", 1e7));
+		use_kernel("long", MILLION, 256);
+		LAUNCH(30000000, V("SQ_WAVE_CYCLES", 2e8, .pair = (double[]){1e8, 1e8}),
+		       V("SQ_INSTS_VALU", 1e7));
+		use_kernel("short", MILLION, 256);
+		LAUNCH(29000000, V("SQ_WAVE_CYCLES", 2e8), V("SQ_INSTS_VALU", 1e7));
+		expect(i < 3 ? "mm mm Sm mm counter-wrapped" : "mm mm mm mm");
+	}
+}
+
+TEST(a_fault_holds_for_its_chips_and_versions_alone)
+{
+	static const struct {
+		const char *chip, *sdk, *simds, *expected;
+	} cases[] = {
+		{"gfx1100", "1.1.0", "192", "mm"},  {"gfx1100", "1.1.0", "168", "em"},
+		{"gfx1100", NULL, "168", "em"},     {"gfx1100", "1.3.5", "168", "mm"},
+		{"gfx1100", "1.10.0", "168", "mm"}, {"gfx1151", "1.1.0", "192", "mS"},
+		{"gfx1151", "1.3.0", "192", "mm"},  {"gfx1201", "1.0.0", "192", "mS"},
+		{"gfx1201", NULL, "192", "mm"},
+	};
+
+	for (size_t i = 0; i < GT_COUNT(cases); i++) {
+		begin(cases[i].chip, "waves,GL2C_EA_RDREQ_128B");
+		if (cases[i].sdk)
+			set_property("rocprofiler_sdk", cases[i].sdk);
+		set_property("simd_count", cases[i].simds);
+		set_property("simd_per_cu", "2");
+		set_property("array_count", "12");
+		set_property("cu_per_simd_array", "8");
+		LAUNCH(90000, V("SQ_WAVES", 32768), V("GL2C_EA_RDREQ_128B", 65536));
+		expect(cases[i].expected);
 	}
 }
 
@@ -248,6 +300,8 @@ RUN_TESTS(CASE(a_dark_block_is_suspect_and_its_neighbour_is_not), CASE(true_zero
 	  CASE(hits_above_requests_spoil_that_kernel_alone), CASE(a_part_cannot_exceed_its_whole),
 	  CASE(no_rate_is_above_the_peak),
 	  CASE(a_wrapped_counter_is_suspect_and_a_large_one_is_not),
+	  CASE(wave_cycles_are_suspect_once_a_launch_is_long_enough_to_wrap_them),
+	  CASE(a_fault_holds_for_its_chips_and_versions_alone),
 	  CASE(a_ratio_across_unlike_launches_is_suspect_and_its_counts_are_not),
 	  CASE(a_milder_caveat_does_not_hide_a_suspicion),
 	  CASE(a_real_training_run_raises_no_doubt))

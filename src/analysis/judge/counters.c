@@ -4,14 +4,9 @@
 #include <string.h>
 
 #include "analysis/judge/internal.h"
-#include "base/shared/clock.h"
 
 /* A kernel with fewer threads may find all that it needs in a cache. */
 #define LARGE_LAUNCH 16384
-/* A difference that went below zero lands this near the top of its register. */
-#define UNDERFLOW_REACH 255
-#define SHORT_LAUNCH_NS GT_NS_PER_MS
-#define BEYOND_ANY_COUNT 0x1p62L
 #define STRAY_EVENTS 64
 
 static ptrdiff_t whole_of(const struct gt_judge *judge, const struct gt_counter *part)
@@ -46,56 +41,8 @@ void gt_judge_learn_counters(struct gt_judge *judge)
 			metric && !metric->ratio && !gt_same(counter->name, GT_TIME_COUNTER) &&
 			(!metric->unit || gt_same(metric->unit, "count") ||
 			 gt_same(metric->unit, "bytes") || gt_same(metric->unit, "cycles"));
-		GT_EACH(rule, gt_yaml_child(source->facts.data, "narrow")->children) {
-			if (!gt_matches_any(gt_yaml_child(rule, "chips"), source->facts.chip) ||
-			    !gt_matches_any(gt_yaml_child(rule, "counters"), counter->name))
-				continue;
-			traits->narrow_bits =
-				(int)gt_fact(&source->facts, gt_yaml_text(rule, "bits"));
-			traits->is_clock =
-				gt_matches_any(gt_yaml_child(rule, "clocks"), counter->name);
-		}
+		traits->width = gt_width_of(&source->facts, counter->name);
 	}
-}
-
-static bool has_underflowed(gt_number value, int64_t duration_ns)
-{
-	static const gt_number tops[] = {0x1p32L, 0x1p40L, 0x1p48L};
-
-	if (value < 0 || value >= BEYOND_ANY_COUNT)
-		return true;
-	for (size_t i = 0; i < GT_COUNT(tops) && value >= tops[0] - UNDERFLOW_REACH; i++)
-		if (value < tops[i] && value >= tops[i] - UNDERFLOW_REACH &&
-		    duration_ns < SHORT_LAUNCH_NS)
-			return true;
-	return false;
-}
-
-/* Why the reading looks wrapped, or NULL. */
-static const char *wrapping(const struct gt_counter_traits *traits,
-			    const struct gt_reading *reading, int64_t duration_ns)
-{
-	gt_number least = reading->value, most = reading->value;
-
-	if (reading->instances) {
-		least = most = reading->instances[0];
-		for (size_t i = 1; i < reading->instance_count; i++) {
-			least = reading->instances[i] < least ? reading->instances[i] : least;
-			most = reading->instances[i] > most ? reading->instances[i] : most;
-		}
-	}
-	if (least < 0 || has_underflowed(most, duration_ns))
-		return "is negative or at the very top of its register";
-	if (!traits->narrow_bits)
-		return NULL;
-
-	gt_number top = ldexpl(1, traits->narrow_bits);
-
-	if (traits->is_clock && (gt_number)duration_ns >= top && most < top)
-		return "ran for more cycles than its register holds";
-	if (most < top && most >= top / 2 && least < most / 4)
-		return "nearly fills its register in one instance and starts over in another";
-	return NULL;
 }
 
 static bool is_doubted(const struct gt_judge *judge, int64_t kernel, size_t position)
@@ -110,7 +57,7 @@ static bool is_doubted(const struct gt_judge *judge, int64_t kernel, size_t posi
 static void doubt_wrapped(struct gt_judge *judge, int64_t kernel, size_t position, const char *how)
 {
 	const struct gt_counter *counter = &judge->run->counters.items[position];
-	GT_AUTO_FREE char *why = gt_format("%s has wrapped: it %s", counter->name, how);
+	GT_AUTO_FREE char *why = gt_format("%s %s", counter->name, how);
 
 	gt_suspect(judge->run, counter->source, kernel, counter->name, why);
 	gt_judge_doubt(judge, GT_WRAPPED, kernel, why);
@@ -156,8 +103,19 @@ static void check_wholes(struct gt_judge *judge, const uint8_t *evidence)
 	}
 }
 
+/* Infinite when the launch's size is not known. */
+static gt_number most_waves(const struct gt_judge *judge, const struct gt_key *key)
+{
+	gt_number group = gt_volume_or_nan(key->group_size);
+	gt_number waves = ceill(gt_volume_or_nan(key->work_items) / group) *
+			  ceill(group / judge->sources[key->source].narrowest_wave);
+
+	return key->kind == GT_KERNEL && waves > 0 ? waves : INFINITY;
+}
+
 void gt_judge_read(struct gt_judge *judge, const struct gt_launch *launch)
 {
+	gt_number waves = most_waves(judge, &judge->run->kernels.items[launch->kernel].key);
 	bool large = gt_volume_or_nan(judge->run->kernels.items[launch->kernel].key.work_items) >=
 		     LARGE_LAUNCH;
 	uint8_t seen = GT_WAS_READ | (large ? GT_SAW_LARGE_LAUNCH : 0);
@@ -166,8 +124,7 @@ void gt_judge_read(struct gt_judge *judge, const struct gt_launch *launch)
 	for (size_t i = 0; i < launch->reading_count; i++) {
 		const struct gt_reading *reading = &launch->readings[i];
 		struct gt_counter_traits *traits = &judge->counters[reading->counter];
-		const char *how =
-			traits->is_count ? wrapping(traits, reading, launch->duration_ns) : NULL;
+		const char *how = gt_how_wrapped(traits, reading, waves, launch->duration_ns);
 
 		if (traits->pass == GT_UNKNOWN)
 			traits->pass = reading->pass;

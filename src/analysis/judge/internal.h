@@ -20,12 +20,17 @@ enum gt_doubt {
 	GT_DOUBT_COUNT
 };
 
+/* Of a register that is narrow enough to wrap. Zeroed memory is a wide one. */
+struct gt_width {
+	gt_number top;
+	gt_number most_per_ns, per_wave_ns; /* what one instance can add: in all, and for a wave */
+};
+
 struct gt_counter_traits {
 	ptrdiff_t whole; /* the counter of which it counts a part, or -1 */
 	int64_t pass;    /* the first that it was seen in, or GT_UNKNOWN */
 	bool is_count;   /* so it cannot be negative */
-	int narrow_bits; /* or 0 */
-	bool is_clock;   /* it rises at least once a nanosecond */
+	struct gt_width width;
 };
 
 enum gt_counter_evidence {
@@ -89,6 +94,16 @@ static inline void gt_suspect(struct gt_run *run, size_t source, int64_t kernel,
 {
 	gt_run_caveat(run, source, kernel, name, GT_SUSPECT, why);
 }
+
+/* faults.c: what data/known/faults.yaml says. */
+void gt_judge_faults(struct gt_run *run);
+const struct gt_yaml *gt_faults(const char *kind);
+bool gt_fault_holds(const struct gt_yaml *rule, const struct gt_facts *facts);
+
+/* wrapping.c. The second says what follows a counter's name in the reason, or gives NULL. */
+struct gt_width gt_width_of(const struct gt_facts *facts, const char *name);
+const char *gt_how_wrapped(const struct gt_counter_traits *traits, const struct gt_reading *reading,
+			   gt_number most_waves, int64_t duration_ns);
 
 /* conditions.c: how the counters were read. */
 int gt_judge_conditions(struct gt_judge *judge);

@@ -153,8 +153,10 @@ static int judge_counters(struct gt_runfile *file)
 
 int gt_judge_run(struct gt_runfile *file)
 {
-	if (!file->judged &&
-	    ((file->run.counters.count && judge_counters(file)) || gt_judge_imbalance(file)))
+	if (file->judged)
+		return 0;
+	gt_judge_faults(&file->run);
+	if ((file->run.counters.count && judge_counters(file)) || gt_judge_imbalance(file))
 		return -1;
 	file->judged = true;
 	return 0;

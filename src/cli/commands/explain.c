@@ -64,11 +64,12 @@ static void put_line(FILE *out, const struct gt_style *style, const char *label,
 	put_part(out, style, label, &(struct gt_strings){&text, 1, 1});
 }
 
-static void put_text(FILE *out, const struct gt_explanation *explanation)
+static void put_text(FILE *out, const struct gt_explanation *explanation, const char *asked)
 {
 	struct gt_style style = gt_style_for(out);
 	GT_AUTO_TEXT struct gt_text title = {0};
-	GT_AUTO_FREE char *chip = explanation->chip ? gt_chip_title(explanation->chip) : NULL;
+	GT_AUTO_FREE char *chip =
+		explanation->chip ? gt_chip_title(explanation->chip, asked) : NULL;
 	GT_AUTO_FREE char *counters = gt_strings_join(&explanation->counters, " ");
 	GT_AUTO_FREE char *passes = gt_format("%d, for %s", (int)explanation->passes, counters);
 
@@ -167,9 +168,10 @@ static int explain(struct settings *settings)
 		      gt_catalog_set_check_definitions(&choice->catalogs) ||
 		      look_up(&explanation, settings, &meanings);
 
-	if (!failed)
-		(choice->json ? put_json : put_text)(gt_output_start(&choice->output),
-						     &explanation);
+	if (!failed && choice->json)
+		put_json(gt_output_start(&choice->output), &explanation);
+	else if (!failed)
+		put_text(gt_output_start(&choice->output), &explanation, choice->arch);
 	return failed ? -1 : gt_output_close(&choice->output);
 }
 

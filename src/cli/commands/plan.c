@@ -104,10 +104,9 @@ static void put_counters(FILE *out, const struct gt_style *style, struct gt_cata
 }
 
 static void put_headline(FILE *out, const struct gt_style *style, const struct gt_plan *plan,
-			 const char *chip)
+			 const char *title)
 {
 	GT_AUTO_TEXT struct gt_text text = {0};
-	GT_AUTO_FREE char *title = gt_chip_title(chip);
 	size_t count = plan->passes.count;
 
 	if (count)
@@ -124,12 +123,14 @@ static void put_headline(FILE *out, const struct gt_style *style, const struct g
 	gt_put_paragraph(out, style, GT_BOLD, "", text.data);
 }
 
-static void put_table(FILE *out, const struct gt_plan *plan, struct gt_catalog *catalog)
+static void put_table(FILE *out, const struct gt_plan *plan, struct gt_catalog *catalog,
+		      const char *asked)
 {
+	GT_AUTO_FREE char *title = gt_chip_title(catalog->chip, asked);
 	struct gt_style style = gt_style_for(out);
 	GT_AUTO_STRINGS struct gt_strings split = split_metrics(plan);
 
-	put_headline(out, &style, plan, catalog->chip);
+	put_headline(out, &style, plan, title);
 	for (size_t i = 0; i < plan->passes.count; i++) {
 		GT_AUTO_STRINGS struct gt_strings blocks = {0};
 		GT_AUTO_FREE char *why = gt_plan_why_pass(plan, catalog, i, &blocks);
@@ -167,7 +168,10 @@ static int plan_chip(struct settings *settings, const struct gt_chip_catalog *ch
 		FILE *out = is_first ? gt_output_start(&choice->output) : choice->output.stream;
 
 		fputs(is_first ? "" : "\n", out);
-		(choice->json ? put_json : put_table)(out, &plan, chip->catalog);
+		if (choice->json)
+			put_json(out, &plan, chip->catalog);
+		else
+			put_table(out, &plan, chip->catalog, choice->arch);
 	}
 	return failed;
 }

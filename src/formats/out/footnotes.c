@@ -37,6 +37,16 @@ static void footnotes_add(struct gt_footnotes *notes, enum gt_state state, const
 	gt_strings_intern(&note->subjects, subject);
 }
 
+static void note_qualifiers(struct gt_footnotes *notes, struct gt_cell *cell, unsigned qualifiers,
+			    const char *subject)
+{
+	if (cell->mark == ' ')
+		cell->mark = '#';
+	for (unsigned i = 0; i < GT_QUALIFIER_COUNT; i++)
+		if (qualifiers & 1U << i)
+			gt_strings_intern(&notes->qualified[i], subject);
+}
+
 struct gt_cell gt_value_cell(struct gt_footnotes *notes, const struct gt_value *value,
 			     const char *subject)
 {
@@ -56,6 +66,8 @@ struct gt_cell gt_value_cell(struct gt_footnotes *notes, const struct gt_value *
 		cell.mark = '*';
 		notes->varies = true;
 	}
+	if (present && value->qualifiers)
+		note_qualifiers(notes, &cell, value->qualifiers, subject);
 	return cell;
 }
 
@@ -70,6 +82,19 @@ struct gt_cell gt_time_cell(struct gt_footnotes *notes, const struct gt_times *t
 		notes->serialised = true;
 	}
 	return cell;
+}
+
+static void put_qualifiers(FILE *out, const struct gt_style *style,
+			   const struct gt_footnotes *notes)
+{
+	for (size_t i = 0; i < GT_QUALIFIER_COUNT; i++) {
+		GT_AUTO_FREE char *subjects = gt_strings_join(&notes->qualified[i], ", ");
+		GT_AUTO_FREE char *text = gt_format("%s (%s): %s", gt_qualifier_names[i], subjects,
+						    gt_qualifier_meanings[i]);
+
+		if (*subjects)
+			gt_put_paragraph(out, style, GT_BOLD, "# ", text);
+	}
 }
 
 void gt_footnotes_put(FILE *out, const struct gt_style *style, const struct gt_footnotes *notes)
@@ -87,6 +112,7 @@ void gt_footnotes_put(FILE *out, const struct gt_style *style, const struct gt_f
 		gt_put_paragraph(out, style, GT_BOLD, "* ",
 				 "the counted launches disagree, often because the first was cold; "
 				 "--by launch shows each");
+	put_qualifiers(out, style, notes);
 	GT_EACH(note, notes->states) {
 		const char *sign = looks[note->state].sign, *name = looks[note->state].name;
 		GT_AUTO_FREE char *lead = gt_format("%s ", sign),
@@ -106,5 +132,7 @@ void gt_footnotes_free(struct gt_footnotes *notes)
 	GT_EACH(note, notes->states)
 		gt_strings_free(&note->subjects);
 	free(notes->states.items);
+	for (size_t i = 0; i < GT_QUALIFIER_COUNT; i++)
+		gt_strings_free(&notes->qualified[i]);
 	*notes = (struct gt_footnotes){0};
 }

@@ -5,6 +5,7 @@
 #include "analysis/value.h"
 #include "base/terminal.h"
 #include "base/text.h"
+#include "metrics/qualifiers.h"
 
 struct gt_cell {
 	char text[64];
@@ -21,6 +22,7 @@ struct gt_footnote {
 /* Zeroed memory has none. */
 struct gt_footnotes {
 	GT_ARRAY(struct gt_footnote) states;
+	struct gt_strings qualified[GT_QUALIFIER_COUNT]; /* the subjects of each */
 	bool varies, serialised, rough;
 };
 

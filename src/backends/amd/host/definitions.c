@@ -6,6 +6,7 @@
 #include "backends/amd/host/host.h"
 #include "base/files.h"
 #include "metrics/custom.h"
+#include "metrics/event_table.h"
 
 /* The files of one install, newest layout first. The second of a pair may be absent. */
 static const char *const layouts[][2] = {
@@ -18,6 +19,7 @@ static const char *const layouts[][2] = {
 /* Read once, since a listing opens many chips. */
 static struct gt_definitions installed;
 static char *installed_folder;
+static bool installed_is_xml; /* and so of ROCm 6.2 or before */
 
 static void add_install(struct gt_strings *folders, const char *root)
 {
@@ -71,13 +73,18 @@ static void read_install(const struct gt_machine *machine)
 			if (read_file(*folder, layouts[i][0])) {
 				read_file(*folder, layouts[i][1]);
 				installed_folder = gt_strdup(*folder);
+				installed_is_xml = gt_ends_with(layouts[i][0], ".xml");
 			}
 }
 
 int gt_amd_extend_catalog(struct gt_catalog *catalog, const struct gt_machine *machine)
 {
+	GT_AUTO(gt_definitions_free)
+	struct gt_definitions superseded =
+		gt_event_table_definitions(gt_data_find("amd/superseded.tsv"), catalog->chip);
+
 	read_install(machine);
-	gt_definitions_supplement(&installed, catalog);
+	gt_definitions_supplement(&installed, installed_is_xml ? NULL : &superseded, catalog);
 	GT_EACH(metric, catalog->metrics)
 		if ((*metric)->event)
 			return 0;

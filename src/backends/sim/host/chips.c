@@ -1,5 +1,7 @@
 #include "backends/sim/host/chips.h"
 
+#include <string.h>
+
 #include "base/yaml.h"
 #include "metrics/chips.h"
 
@@ -28,16 +30,32 @@ static int fail_unknown(const struct gt_yaml *chips, const char *wanted)
 	return -1;
 }
 
+/* Products of one chip differ in size, so one without sizes of its own says whose it has. */
+static void take_product(struct gt_pairs *facts, const struct gt_yaml *root, const char *product)
+{
+	const struct gt_yaml *own = gt_yaml_child(gt_yaml_child(root, "products"), product);
+	GT_AUTO_FREE char *model = gt_format("%s ", gt_pairs_get(facts, "name")),
+			  *words = gt_format("%s ", product);
+	GT_AUTO_FREE char *name =
+		gt_format("%s, with the sizes of the %s", product, gt_pairs_get(facts, "name"));
+
+	if (!strstr(model, words))
+		gt_pairs_set(facts, "name", name);
+	for (size_t i = 0; own && i < own->children.count; i++)
+		gt_pairs_set(facts, own->children.items[i].key, own->children.items[i].text);
+}
+
 int gt_sim_describe(struct gt_pairs *facts, const char *wanted)
 {
 	const struct gt_yaml *root = gt_data_yaml("sim/chips.yaml");
 	const struct gt_yaml *chips = gt_yaml_child(root, "chips");
 	GT_AUTO_FREE char *name = gt_chip_lookup(wanted ? wanted : gt_yaml_text(root, "default"));
 	const struct gt_yaml *chip = name ? gt_yaml_child(chips, name) : NULL;
-	int failed = chip ? 0 : fail_unknown(chips, wanted);
 
-	if (chip)
-		take_facts(facts, chips, chip);
-
-	return failed;
+	if (!chip)
+		return fail_unknown(chips, wanted);
+	take_facts(facts, chips, chip);
+	if (gt_chip_product_named(name, wanted))
+		take_product(facts, root, gt_chip_product_named(name, wanted));
+	return 0;
 }

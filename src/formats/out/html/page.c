@@ -11,6 +11,7 @@
 #include "formats/out/sweep.h"
 #include "metrics/definitions.h"
 #include "metrics/meaning.h"
+#include "metrics/qualifiers.h"
 
 #define BRIEF_NAME 44
 
@@ -57,6 +58,23 @@ static void write_run(struct gt_json *json, const struct gt_summary *summary)
 	gt_json_close(json, '}');
 }
 
+static void write_qualifiers(struct gt_json *json, struct gt_catalog *catalog, const char *name)
+{
+	GT_AUTO(gt_formula_free) struct gt_formula formula = {0};
+
+	if (gt_formula_compile(&formula, catalog, name) || !formula.qualifiers)
+		return;
+	gt_json_open(json, "qualifiers", '[');
+	for (unsigned i = 0; i < GT_QUALIFIER_COUNT; i++) {
+		GT_AUTO_FREE char *text =
+			gt_format("%s: %s", gt_qualifier_names[i], gt_qualifier_meanings[i]);
+
+		if (formula.qualifiers & 1U << i)
+			gt_json_text(json, NULL, text);
+	}
+	gt_json_close(json, ']');
+}
+
 static void write_meanings(struct page *page, size_t source, const struct gt_meanings *meanings)
 {
 	GT_AUTO_CATALOG struct gt_catalog *catalog = gt_source_catalog(page->summary->run, source);
@@ -72,6 +90,7 @@ static void write_meanings(struct page *page, size_t source, const struct gt_mea
 			gt_json_text(&page->json, "note", metric->note);
 			gt_json_text(&page->json, "formula", metric->formula);
 			gt_json_text(&page->json, "unit", metric->unit);
+			write_qualifiers(&page->json, catalog, metric->name);
 		}
 		gt_json_close(&page->json, '}');
 	}

@@ -4,10 +4,12 @@
 
 #include "base/csv_writer.h"
 #include "formats/out/format.h"
+#include "metrics/qualifiers.h"
 
 static const char header[] =
 	"name,kind,device,work_items,group_size,pid,rank,range,launch,launches,metric,value,min,"
-	"max,counted,counted_sum,unit,state,why,raw,error,sum,mean,median,timed,serialised\n";
+	"max,counted,counted_sum,unit,state,why,raw,error,sum,mean,median,timed,serialised,"
+	"qualifiers\n";
 
 static void write_size(struct gt_csv *csv, const uint64_t size[3])
 {
@@ -20,6 +22,8 @@ static void write_size(struct gt_csv *csv, const uint64_t size[3])
 static void write_line(struct gt_csv *csv, const struct gt_row *row, const char *metric,
 		       const struct gt_value *value, const struct gt_times *times)
 {
+	GT_AUTO_FREE char *qualifiers = gt_qualifiers_text(value->qualifiers);
+
 	gt_csv_text(csv, row->name);
 	gt_csv_text(csv, gt_kind_names[row->kind]);
 	gt_csv_integer(csv, row->device->index);
@@ -46,6 +50,7 @@ static void write_line(struct gt_csv *csv, const struct gt_row *row, const char 
 	gt_csv_number(csv, times ? times->median : NAN);
 	gt_csv_integer(csv, times ? times->timed : GT_UNKNOWN);
 	gt_csv_text(csv, !times ? NULL : times->serialised ? "true" : "false");
+	gt_csv_text(csv, qualifiers);
 	gt_csv_end_line(csv);
 }
 

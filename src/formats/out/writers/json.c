@@ -6,6 +6,7 @@
 #include "formats/out/notices.h"
 #include "formats/out/overview.h"
 #include "formats/out/totals.h"
+#include "metrics/qualifiers.h"
 #include "run/undercount.h"
 
 #define SCHEMA 1
@@ -87,6 +88,11 @@ static void write_value(struct gt_json *json, const char *name, const struct gt_
 		gt_json_number(json, "error", value->error);
 	if (!isnan(value->margin))
 		gt_json_number(json, "margin", value->margin);
+	if (value->qualifiers) {
+		GT_AUTO_STRINGS struct gt_strings names = gt_qualifiers_list(value->qualifiers);
+
+		gt_json_strings(json, "qualifiers", &names);
+	}
 	gt_json_close(json, '}');
 }
 

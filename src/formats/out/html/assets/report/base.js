@@ -73,11 +73,12 @@ function timeOf(kernel, name) {
           note: kernel.serialised ? "Timed while it was counted, and so ran alone." : null};
 }
 
-const valueText = value => (value.value == null ? "" : scaled(value.value, value.unit)) + SIGNS[value.state];
+const signOf = value => SIGNS[value.state] || (value.qualifiers ? "#" : "");
+const valueText = value => (value.value == null ? "" : scaled(value.value, value.unit)) + signOf(value);
 const stateText = value => stateName(value.state) + (value.why ? ": " + value.why : "");
 const rangeText = value => value.min != null && `${scaled(value.min, value.unit)} to ${scaled(value.max, value.unit)}`;
 const valueTip = value => [value.name, value.description, value.note, rangeText(value) && `over launches: ${rangeText(value)}`,
-                           stateText(value)].filter(Boolean).join("\n");
+                           stateText(value), ...value.qualifiers ?? []].filter(Boolean).join("\n");
 
 let chosen = null;
 const choiceListeners = [];

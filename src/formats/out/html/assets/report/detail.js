@@ -53,33 +53,42 @@ function instanceName(strip, position) {
   }).reverse().join(", ");
 }
 
-// Other profilers' files may have instances as metrics of their own: NAME[0], NAME[1] and so on.
+// Other profilers' files may have instances as metrics of their own: NAME[0], NAME[1] and so on,
+// perhaps with gaps. A gap is a null.
 function stripsOf(kernel) {
-  const strips = [...kernel.history.strips], gravity = Object.keys(SIGNS);
-  for (const {name: first} of data.metrics.filter(metric => metric.name.endsWith("[0]"))) {
-    const name = first.slice(0, -3), parts = [];
-    while (metricAt.has(`${name}[${parts.length}]`)) parts.push(valueOf(kernel, `${name}[${parts.length}]`));
-    const {state, why} = sortedBy(parts, part => gravity.indexOf(part.state), -1)[0], values = parts.map(part => part.value);
-    if (parts.length > 1 && !values.includes(null) && values.some(Boolean) && !strips.some(strip => strip.name === name))
-      strips.push({name, state, why, values});
+  const strips = [...kernel.history.strips], gravity = Object.keys(SIGNS), partsOf = new Map();
+  for (const metric of data.metrics) {
+    const [, name, position] = metric.name.match(/^(.+)\[(\d{1,4})\]$/) ?? [];
+    if (!name || strips.some(strip => strip.name === name)) continue;
+    if (!partsOf.has(name)) partsOf.set(name, []);
+    partsOf.get(name)[position] = valueOf(kernel, metric.name);
   }
-  return sortedBy(strips, strip => largest(strip.values) / (meanOf(strip.values) + 100), -1).slice(0, 12);
+  for (const [name, parts] of partsOf) {
+    const values = Array.from(parts, part => part?.value ?? null), present = parts.filter(part => part.value != null);
+    if (present.length < 2 || !values.some(Boolean)) continue;
+    const {state, why} = sortedBy(present, part => gravity.indexOf(part.state), -1)[0];
+    strips.push({name, state, why, values});
+  }
+  return sortedBy(strips, strip => largest(knownOf(strip)) / (meanOf(knownOf(strip)) + 100), -1).slice(0, 12);
 }
 
+const knownOf = strip => strip.values.filter(value => value != null);
 const meanOf = values => values.reduce((a, b) => a + b) / values.length;
 
+// Where a file's numbers have gaps, one number may hold two instances, so none is called hot.
 function stripOf(strip) {
   const name = html("span", {class: "code", tip: strip.name}, strip.name + SIGNS[strip.state].replace(/\w+/, ""));
   if (strip.state === "suspect") return html("div", {class: "strip"}, name, html("span", {class: "suspect"}, stateText(strip)));
-  const values = strip.values, most = largest(values), mean = meanOf(values);
-  const isHot = value => value > 1.5 * mean && value > 0.75 * most;
+  const values = strip.values, known = knownOf(strip), most = largest(known), mean = meanOf(known);
+  const hasGaps = known.length < values.length, isHot = value => !hasGaps && value > 1.5 * mean && value > 0.75 * most;
+  const verdict = hasGaps ? `${known.length} of [0] to [${values.length - 1}] are in the run` :
+    most < 1.05 * mean ? "even" : `${(most / mean).toFixed(1)}\u00d7 the mean at [${values.indexOf(most)}]`;
   return html("div", {class: "strip"}, name,
     svg("svg", {viewBox: `0 0 ${values.length} 1`, preserveAspectRatio: "none", role: "img", "aria-label": strip.name},
-      values.map((value, position) => svg("rect", {x: position, width: 0.92, height: 1,
+      values.map((value, position) => value != null && svg("rect", {x: position, width: 0.92, height: 1,
         fill: isHot(value) ? "var(--bad)" : "var(--accent)", opacity: 0.08 + 0.8 * value / most,
         tip: () => `${instanceName(strip, position)}\n${scaled(value)}\n${stateText(strip)}`}))),
-    html("span", {class: isHot(most) ? "" : "dim"}, most < 1.05 * mean ? "even" :
-      `${(most / mean).toFixed(1)}\u00d7 the mean at [${values.indexOf(most)}]`));
+    html("span", {class: isHot(most) ? "" : "dim"}, verdict));
 }
 
 function metricRow(value) {
@@ -88,6 +97,7 @@ function metricRow(value) {
     html("td", {class: "dim"}, range), html("td", {class: "left " + value.state}, stateName(value.state)),
     html("td", {class: "left prose"}, value.description, value.note && " " + value.note,
       value.why && html("div", {class: value.state === "suspect" ? "suspect" : "dim"}, "Why: " + value.why),
+      value.qualifiers?.map(text => html("div", {class: "dim"}, "# " + text)),
       value.formula && html("div", {class: "dim code"}, "= " + value.formula)));
 }
 
