@@ -17,7 +17,7 @@ struct point {
 
 struct gt_pivot_state {
 	GT_ARRAY(struct point) points;
-	struct gt_map *texts;
+	struct gt_map *texts, *step_positions;
 	size_t run_count;
 };
 
@@ -176,7 +176,8 @@ static int point_order(const void *left, const void *right)
 static void add_to_cell(struct gt_pivot *pivot, struct gt_pivot_line *line,
 			const struct point *point)
 {
-	size_t step = (size_t)gt_strings_find(&pivot->steps, point->step);
+	size_t step = (size_t)gt_map_position(pivot->state->step_positions, point->step,
+					      strlen(point->step));
 	struct gt_pivot_cell *cell =
 		line->cells.count ? &line->cells.items[line->cells.count - 1] : NULL;
 
@@ -244,6 +245,21 @@ static bool is_highest_best(const struct gt_pivot_metric *metric)
 	return is_gain && !is_loss;
 }
 
+static void make_steps(struct gt_pivot *pivot)
+{
+	struct gt_pivot_state *state = pivot->state;
+	struct gt_map *seen = NULL;
+
+	GT_EACH(point, state->points)
+		if (gt_map_claim(&seen, point->step, strlen(point->step), 0) < 0)
+			gt_strings_add(&pivot->steps, point->step);
+	gt_map_free(&seen, NULL);
+	GT_SORT(pivot->steps, step_order);
+	for (size_t i = 0; i < pivot->steps.count; i++)
+		gt_map_claim(&state->step_positions, pivot->steps.items[i],
+			     strlen(pivot->steps.items[i]), i);
+}
+
 int gt_pivot_finish(struct gt_pivot *pivot)
 {
 	struct point *points = pivot->state->points.items;
@@ -252,11 +268,9 @@ int gt_pivot_finish(struct gt_pivot *pivot)
 	if (!count)
 		return gt_fail("there are no launches to pivot; check --kernel and --device");
 	qsort(points, count, sizeof(*points), point_order);
-	GT_EACH(point, pivot->state->points) {
-		gt_strings_intern(&pivot->steps, point->step);
+	GT_EACH(point, pivot->state->points)
 		pivot->several_devices |= point->device != points->device;
-	}
-	qsort(pivot->steps.items, pivot->steps.count, sizeof(char *), step_order);
+	make_steps(pivot);
 	for (size_t first = 0, end = 1; first < count; end++) {
 		if (end < count && points[end].name == points[first].name &&
 		    points[end].device == points[first].device)
@@ -296,6 +310,7 @@ void gt_pivot_free(struct gt_pivot *pivot)
 			free(point->values);
 		free(pivot->state->points.items);
 		gt_map_free(&pivot->state->texts, free);
+		gt_map_free(&pivot->state->step_positions, NULL);
 	}
 	gt_strings_free(&pivot->steps);
 	free(pivot->metrics.items);

@@ -40,6 +40,9 @@ static bool is_secret(enum gt_secrecy secrecy, const char *value, size_t length)
 	for (size_t i = 0; i < GT_COUNT(plain); i++)
 		if (length == strlen(plain[i]) && !strncasecmp(value, plain[i], length))
 			return false;
+	/* As in the help on KEY=VALUE. */
+	if (gt_starts_with(value, "VALUE") && length <= strlen("VALUE,"))
+		return false;
 	return length && (secrecy == GT_SECRET ||
 			  (secrecy == GT_SECRET_IF_RANDOM && gt_looks_random(value, length)));
 }

@@ -2,9 +2,10 @@
 
 import random
 import sqlite3
+from contextlib import closing
 from html.parser import HTMLParser
 
-from harness import SOURCE, Case, notices, row
+from harness import OPENCL, SOURCE, Case, row
 
 TRAINING = SOURCE / "tests" / "fixtures" / "h100-training.gtally"
 NCU_HEADER = "ID,Process ID,Kernel Name,Block Size,Grid Size,Device,CC,Metric Name,Metric Unit,Metric Value\n"
@@ -117,9 +118,78 @@ class Diff(Case):
         self.gputally("diff", "a", "b", "--fail-on", "time>5%", "-k", "nothing", status=2)
         done = self.gputally("diff", "a", "b", "--fail-on", "time>5%", "-o", "x.json", status=1)
         self.assertIn("time>5% fails for k", done.stderr)
-        run = self.json("diff", self.trace("c", {"k": [100]}), self.trace("d", {"k": [200]}),
-                        "--fail-on", "time>5%")
-        self.assertIn("gate-unsure", notices(run))
+
+    def gate(self, before, after, status, gates="time>5%", **counters):
+        """What it says."""
+        done = self.gputally("diff", self.trace("a", before, **counters), self.trace("b", after, **counters),
+                             "--fail-on", gates, status=status)
+        return " ".join(done.stdout.split())
+
+    def test_a_slow_tail_fails_wherever_it_is(self):
+        for slow in range(192, 200), range(0, 200, 25), range(170, 200):
+            times = [10**7 if n in slow else ns for n, ns in enumerate(self.noisy(10**5, 200))]
+            said = self.gate({"k": [10**5] * 200}, {"k": times}, 1)
+            self.assertRegex(said, "total time 20.0 ms .* higher, FAILS .* for k, over all its launches: 20.0 ms to")
+            total = row(self.json("diff", "a", "b"), "k")["metrics"]["time"]["total"]
+            self.assertAlmostEqual(total["after"], sum(times), delta=1e-3)
+
+    def test_more_launches_fail(self):
+        for count in 1, 20:
+            self.assertIn("over all its launches", self.gate({"k": self.noisy(10**5, count)},
+                                                             {"k": self.noisy(10**5, 10 * count)}, 1))
+        few, many = {"k": self.noisy(10**5, 100)}, {"k": self.noisy(10**5, 102)}
+        self.assertIn("6,400 to 6,528", self.gate(few, many, 1, "waves>1%", SQ_WAVES=64))
+        self.gate(few, many, 0, "waves>3%", SQ_WAVES=64)
+        self.gate(many, few, 0, "waves>1%", SQ_WAVES=64)
+        self.gate(many, few, 1, "waves<1%", SQ_WAVES=64)
+
+    def test_what_came_counts_in_the_totals(self):
+        base = {"k": self.noisy(10**5, 20), "long": self.noisy(10**8, 20)}
+        self.assertIn("for k, over all its shapes", self.gate(base, {**base, ("k", 2**18, 256): [64 * 10**5]}, 1))
+        totals = {total["name"]: total for total in self.json("diff", "a", "b")["totals"]}
+        self.assertEqual([round(totals[name]["after"] - totals[name]["before"]) for name in (None, "k")],
+                         [64 * 10**5] * 2)
+        self.assertIn("for all kernels together", self.gate(base, {**base, "new": self.noisy(10**7, 50)}, 1))
+        self.gate(base, {**base, "new": self.noisy(10**5)}, 0)
+        self.gate(base, {"renamed": base["k"], "long": base["long"]}, 0)
+
+    def test_a_large_change_that_is_thinly_measured_cannot_be_judged(self):
+        long = {"long": self.noisy(10**8)}
+        self.assertIn("gputally diff side=old side=new", self.gate({"k": [10**5]}, {"k": [10**6]}, 2))
+        self.gate({"k": [10**5], **long}, {"k": [10**6], **long}, 2)
+        self.gate({"k": self.noisy(10**5)}, {"k": self.noisy(10**5) + [10**7]}, 2)
+        self.assertIn("hardly count", self.gate({"k": [2000], **long}, {"k": [2400], **long}, 0))
+        # What it says to run settles it.
+        for tag, ns in ("side=old", 10**5), ("side=new", 10**6):
+            for _ in range(3):
+                self.gputally("import", self.trace("a", {"k": self.noisy(ns, 1)}), "--tag", tag)
+        self.gputally("diff", "side=old", "side=new", "--fail-on", "time>5%", status=1)
+
+    def test_many_thin_changes_add_up(self):
+        self.gate(*({("k", 64 * n, 64): [ns] for n in range(1, 301)} for ns in (2000, 3000)), 1)
+
+    def test_a_run_that_crashed_or_lost_launches_cannot_be_judged(self):
+        def stat(name, script, status=0):
+            self.gputally("stat", "--backend", "sim", "-e", "waves", "--tag", f"side={name}", "-o", f"{name}.gtally",
+                          "--", "sh", "-c", f"{OPENCL} items=64 vadd=2; {script}", status=status)
+
+        stat("old", "true")
+        stat("new", "true")
+        self.assertRegex(self.gputally("diff", "side=old", "side=new", "--fail-on", "waves>1%").stdout,
+                         r"waves +2\^ +2\^(?s:.*)\^ simulated")
+        stat("new", "kill -SEGV $$", 139)
+        for sides in ("old.gtally", "new.gtally"), ("new.gtally", "old.gtally"), ("side=old", "side=new"):
+            self.gputally("diff", *sides)
+            self.assertIn("SIGSEGV. Run that side again",
+                          self.gputally("diff", *sides, "--fail-on", "waves>1%", status=2).stderr)
+        stat("new", "true")
+        self.gputally("diff", "side=old", "side=new", "--fail-on", "waves>1%")
+        for code in "spool-full", "launches-lost":
+            stat("lost", "true")
+            with closing(sqlite3.connect(self.folder / "lost.gtally")) as run, run:
+                run.execute("INSERT INTO notices VALUES ('warning', ?, 'launches are missing')", [code])
+            self.assertIn("after, launches are missing",
+                          self.gputally("diff", "old.gtally", "lost.gtally", "--fail-on", "waves>1%", status=2).stderr)
 
     def test_a_real_run_equals_itself(self):
         run = self.json("diff", TRAINING, TRAINING, "--fail-on", "time>0%")

@@ -15,6 +15,21 @@ def cells(kernel, metric):
     return [(cell["step"], cell["value"], cell["best"]) for cell in kernel["metrics"][metric]]
 
 
+class ManyShapes(Case):
+    def test_the_table_folds_steps_and_lines_and_csv_has_all(self):
+        lines = [f"{n},k,{n + 1},1,1,{1001 + n}" for n in range(1000)]
+        lines += [f"{1000 + n},other{n},1,1,1,5" for n in range(300)]
+        (self.folder / "shapes").write_text("Index,KernelName,grd,wgr,BeginNs,EndNs\n" + "\n".join(lines) + "\n")
+        table = self.gputally("report", "shapes", "--pivot", "work_items").stdout
+        self.assertIn("and 800 more values of the axis", table)
+        self.assertIn("and 101 more; --top all", table)
+        self.assertRegex(table, r"\nk +\[1.00 us\]")
+        cells = [line for line in csv.DictReader(io.StringIO(
+            self.gputally("report", "shapes", "--pivot", "work_items", "-f", "csv").stdout)) if line["name"] == "k"]
+        self.assertEqual([(int(cell["step"]), int(cell["value"])) for cell in cells],
+                         [(n + 1, 1000 + n) for n in range(1000)])
+
+
 @unittest.skipUnless(shutil.which("oclgrind"), "no Oclgrind")
 class Pivot(Case):
     def record(self, *steps, options=()):

@@ -5,6 +5,7 @@
 
 #include "analysis/bound_metric.h"
 #include "analysis/diff/match.h"
+#include "analysis/diff/verdict.h"
 #include "analysis/imported.h"
 #include "metrics/catalog.h"
 #include "metrics/definitions.h"
@@ -12,9 +13,6 @@
 
 /* The chance that noise alone gets a verdict of higher or lower for any kernel, for one metric. */
 #define ALPHA 0.05
-/* With no change in sight, noise up to this is "the same", and more is "unsure". */
-#define WIDEST_SAME_PERCENT 5
-#define WIDEST_SAME_POINTS 2
 
 const char *const gt_change_verdict_names[GT_CHANGE_VERDICTS] = {"higher", "lower", "same",
 								 "unsure", "not_comparable"};
@@ -72,72 +70,14 @@ static int choose_metrics(struct gt_diff *diff, const struct gt_strings *asked)
 	return failed ? -1 : 0;
 }
 
-static gt_number percent_of(gt_number part, gt_number whole)
+static void compare_totals(struct gt_change *change, struct gt_quantiles *quantiles)
 {
-	return part ? 100 * part / fabsl(whole) : 0;
-}
-
-/* One run cannot show how runs differ, but the repeats of the other side can. */
-static struct gt_uncertain informed(const struct gt_figure *figure, const struct gt_figure *other)
-{
-	struct gt_uncertain estimate = figure->estimate;
-	double of_one_run = other->estimate.variance * (double)other->runs.count;
-
-	if (figure->runs.count == 1 && other->runs.count > 1 &&
-	    !(estimate.variance >= of_one_run)) {
-		estimate.variance = of_one_run;
-		estimate.freedom = other->estimate.freedom;
-	}
-	return estimate;
-}
-
-static void judge(struct gt_change *change, struct gt_quantiles *quantiles,
-		  const struct gt_change *time)
-{
-	struct gt_uncertain before = informed(change->before, change->after);
-	struct gt_uncertain after = informed(change->after, change->before);
-	gt_number step = after.value - before.value;
-	/* Equal means of different numbers of launches may differ in their last bits. */
-	bool is_equal = fabsl(step) <= 1e-15L * fabsl(before.value);
-	gt_number margin = gt_noise_margin(quantiles, &before, &after);
-
-	/* A rate is no surer than the time that it is over. */
-	if (gt_ends_with(change->before->unit, "/s") && time->verdict != GT_NOT_COMPARABLE &&
-	    !(time->noise_percent <= percent_of(margin, before.value)))
-		margin = fabsl(before.value) * time->noise_percent / 100;
-	change->percent = is_equal ? 0 : percent_of(step, before.value);
-	change->noise_percent = percent_of(margin, before.value);
-	if (!is_equal && fabsl(step) > margin)
-		change->verdict = step > 0 ? GT_HIGHER : GT_LOWER;
-	else if (is_equal || change->noise_percent <= WIDEST_SAME_PERCENT ||
-		 (gt_same(change->before->unit, "percent") && margin <= WIDEST_SAME_POINTS))
-		change->verdict = GT_SAME;
-	else
-		change->verdict = GT_UNSURE;
-	if (change->verdict == GT_UNSURE)
-		change->why = gt_strdup(
-			isnan(margin)
-				? "a single launch or a bare mean shows no spread; repeat the runs"
-				: "the noise is larger than the change; repeats of the runs would "
-				  "tell");
-}
-
-static gt_number plain_mean(const struct gt_subject *subject)
-{
-	return subject->plain_mean_ns / (gt_number)subject->figures->runs.count;
-}
-
-/* Rare slow launches are left out of a time, but they may be what changed. */
-static void doubt_strays(struct gt_comparison *kernel)
-{
-	struct gt_change *time = kernel->changes;
-	gt_number before = plain_mean(kernel->before), after = plain_mean(kernel->after);
-
-	if (time->verdict != GT_SAME ||
-	    fabsl(percent_of(after - before, before)) <= WIDEST_SAME_PERCENT)
+	if (!change->before->total || !change->after->total)
 		return;
-	time->verdict = GT_UNSURE;
-	time->why = gt_strdup("its usual launch takes as long, but a few slow ones move the mean");
+	change->total = gt_alloc(1, sizeof(*change->total));
+	change->total->before = change->before->total;
+	change->total->after = change->after->total;
+	gt_judge_change(change->total, quantiles, NULL);
 }
 
 static void compare_kernel(struct gt_diff *diff, struct gt_comparison *kernel,
@@ -148,21 +88,24 @@ static void compare_kernel(struct gt_diff *diff, struct gt_comparison *kernel,
 		const struct gt_figure *before = &kernel->before->figures[i],
 				       *after = &kernel->after->figures[i];
 		struct gt_change *change = &kernel->changes[i];
+		GT_AUTO_FREE char *why = gt_why_not_comparable(kernel->before, kernel->after, i,
+							       diff->metrics.items[i]);
 
-		*change = (struct gt_change){
-			.before = before,
-			.after = after,
-			.percent = NAN,
-			.noise_percent = NAN,
-			.verdict = GT_NOT_COMPARABLE,
-			.why = gt_why_not_comparable(kernel->before, kernel->after, i,
-						     diff->metrics.items[i]),
-			.listed = !i || diff->metrics_chosen || before->state < GT_NOT_COLLECTED ||
-				  after->state < GT_NOT_COLLECTED};
-		if (!change->why)
-			judge(change, quantiles, kernel->changes);
+		*change = (struct gt_change){.before = before,
+					     .after = after,
+					     .percent = NAN,
+					     .noise_percent = NAN,
+					     .verdict = GT_NOT_COMPARABLE,
+					     .why = gt_interned(&diff->after.texts, why),
+					     .listed = !i || diff->metrics_chosen ||
+						       before->state < GT_NOT_COLLECTED ||
+						       after->state < GT_NOT_COLLECTED};
+		if (why)
+			continue;
+		gt_judge_change(change, quantiles, kernel->changes);
+		compare_totals(change, quantiles);
 	}
-	doubt_strays(kernel);
+	gt_doubt_strays(kernel);
 }
 
 static gt_number weight_of(const struct gt_comparison *kernel)
@@ -222,6 +165,10 @@ int gt_diff_compare(struct gt_diff *diff, const struct gt_view *view)
 								  : "");
 	pass_on_warnings(diff, &diff->before, "before");
 	pass_on_warnings(diff, &diff->after, "after");
+	gt_add_totals(diff, 0, &quantiles);
+	GT_EACH(gate, diff->gates)
+		gt_add_totals(diff, (size_t)gt_strings_find(&diff->metrics, gate->metric),
+			      &quantiles);
 	gt_gates_apply(diff);
 	return 0;
 }
@@ -230,13 +177,16 @@ void gt_diff_free(struct gt_diff *diff)
 {
 	GT_EACH(kernel, diff->kernels) {
 		for (size_t i = 0; kernel->changes && i < diff->metrics.count; i++)
-			free(kernel->changes[i].why);
+			free(kernel->changes[i].total);
 		free(kernel->changes);
 	}
 	GT_EACH(gate, diff->gates) {
 		free(gate->text);
 		free(gate->metric);
 	}
+	GT_EACH(total, diff->totals)
+		free(*total);
+	free((void *)diff->totals.items);
 	free(diff->kernels.items);
 	free(diff->gates.items);
 	gt_side_free(&diff->before);

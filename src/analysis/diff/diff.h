@@ -20,14 +20,26 @@ struct gt_change {
 	/* Of `before`. NAN when there is none; the change is infinite from zero. */
 	gt_number percent, noise_percent;
 	enum gt_change_verdict verdict;
-	char *why; /* for the last two verdicts; else NULL, or a caution */
 	bool listed, gated, fails;
+	bool is_open;    /* it is beyond a gate, and too thinly measured for that to be sure */
+	const char *why; /* for the last two verdicts; else NULL */
+	struct gt_change *total; /* over all the launches of a run; NULL for a ratio */
 };
 
 struct gt_comparison {
 	const struct gt_subject *before, *after;
 	struct gt_change *changes; /* one for each metric */
-	bool fails;
+	bool stops_a_gate;
+};
+
+/* One metric, summed over the shapes of a kernel or over all kernels. */
+struct gt_total {
+	const struct gt_subject *kernel; /* one of its rows, or NULL for all kernels */
+	size_t metric;
+	struct gt_figure before, after;
+	struct gt_change change;
+	int64_t rows, lone_rows; /* the second came or went */
+	gt_number launches;      /* in one run of the later side */
 };
 
 /* "time>5%": fails when the metric rose by more than that. With <, when it fell. */
@@ -49,9 +61,11 @@ struct gt_diff {
 	struct gt_strings metrics;
 	bool metrics_chosen;
 	GT_ARRAY(struct gt_comparison) kernels; /* the longest first */
+	GT_ARRAY(struct gt_total *) totals;     /* of the time and of the gated metrics */
 	struct gt_run remarks;                  /* holds only notices */
 	/* A sentence for each kernel and gate that failed, or that could not be judged. */
 	struct gt_strings failures, unjudged;
+	const char *remedy; /* what to run instead, or NULL */
 };
 
 int gt_diff_compare(struct gt_diff *diff, const struct gt_view *view);
@@ -61,6 +75,12 @@ void gt_diff_free(struct gt_diff *diff);
 int gt_gates_parse(struct gt_gates *gates, const char *text);
 /* Marks the changes that fail, and says why. */
 void gt_gates_apply(struct gt_diff *diff);
+
+/* That the program failed or that launches are missing, or NULL. The caller frees it. */
+char *gt_why_not_whole(const struct gt_run *run);
+
+/* Whether the total says anything that the value for one launch does not. */
+bool gt_total_differs(const struct gt_change *change);
 
 /* Why the two figures of this metric do not compare, or NULL. The caller frees it. */
 char *gt_why_not_comparable(const struct gt_subject *before, const struct gt_subject *after,

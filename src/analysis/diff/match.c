@@ -88,6 +88,11 @@ static struct gt_key key_of(struct gt_interner *names, const struct gt_subject *
 	return key;
 }
 
+struct gt_key gt_kernel_key(struct gt_interner *names, const struct gt_subject *subject)
+{
+	return key_of(names, subject, SAME_NAME);
+}
+
 static void match_by(struct gt_side *const sides[2], enum looseness looseness)
 {
 	GT_AUTO(gt_interner_free) struct gt_interner names = {0};

@@ -7,4 +7,7 @@
 /* Sets the `partner` of each subject that has one. */
 void gt_match_sides(struct gt_side *before, struct gt_side *after);
 
+/* What the shapes of one kernel share, on both sides. */
+struct gt_key gt_kernel_key(struct gt_interner *names, const struct gt_subject *subject);
+
 #endif

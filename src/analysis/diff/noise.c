@@ -14,6 +14,7 @@
 #define STRAY_POINTS 0.3
 /* Against runs that were seen to differ, what one run suggests counts as this many. */
 #define RUNS_ASSUMED 2
+#define TIME_OF_ONE_LAUNCH 0.25
 #define SURE 1000
 
 static double square(double x)
@@ -131,32 +132,76 @@ struct gt_uncertain gt_estimate_count(const struct gt_value *value, bool repeata
 	return estimate;
 }
 
-struct gt_uncertain gt_estimate_runs(const struct gt_uncertain *runs, size_t count)
+struct gt_uncertain gt_estimate_with_strays(struct gt_uncertain steady,
+					    const struct gt_strays *strays, double launches)
 {
-	struct gt_uncertain all = {0, 0, SURE};
-	double number = (double)count, squares = 0, suggested = 0, freedom = 0, suggesting = 0;
+	double usual = (double)steady.value;
+	/* A sum of rare events varies by the sum of their squares. */
+	double excess_squares =
+		strays->squares - 2 * usual * strays->sum + strays->count * square(usual);
 
-	if (count == 1)
-		return runs[0];
-	/* As steps from the first, so that equal values have exactly that mean. */
-	for (size_t i = 1; i < count; i++)
-		all.value += (runs[i].value - runs[0].value) / (gt_number)count;
-	all.value += runs[0].value;
-	for (size_t i = 0; i < count; i++) {
-		squares += square((double)(runs[i].value - all.value));
-		if (isnan(runs[i].variance))
-			continue;
-		suggested += runs[i].variance;
-		freedom += runs[i].freedom;
-		suggesting++;
-	}
+	if (!isnan(steady.variance))
+		add_part(&steady, excess_squares / square(launches), SURE);
+	return steady;
+}
+
+struct gt_uncertain gt_estimate_launches(struct gt_uncertain one, int64_t launches)
+{
+	if (isnan(one.variance))
+		one.variance = square(TIME_OF_ONE_LAUNCH * (double)one.value);
+	return (struct gt_uncertain){one.value * (gt_number)launches,
+				     one.variance * square((double)launches), one.freedom};
+}
+
+void gt_estimate_add(struct gt_uncertain *sum, const struct gt_uncertain *part)
+{
+	sum->value += part->value;
+	add_part(sum, part->variance, part->freedom);
+}
+
+void gt_add_shared_drift(struct gt_uncertain *sum, size_t runs)
+{
+	add_part(sum, square(TIME_BETWEEN_RUNS * (double)sum->value) / (double)runs, SURE);
+}
+
+double gt_noise_floor(const char *unit)
+{
+	if (gt_same(unit, "bytes"))
+		return STRAY_BYTES;
+	if (gt_same(unit, "percent"))
+		return STRAY_POINTS;
+	return gt_same(unit, "ns") ? TIMER_GRAIN_NS : 0;
+}
+
+void gt_repeats_add(struct gt_repeats *repeats, struct gt_uncertain run)
+{
+	if (!repeats->count++)
+		repeats->first = run.value;
+	repeats->steps += (double)(run.value - repeats->first);
+	repeats->squares += square((double)(run.value - repeats->first));
+	if (isnan(run.variance))
+		return;
+	repeats->variances += run.variance;
+	repeats->freedom += run.freedom;
+	repeats->with_variance++;
+}
+
+struct gt_uncertain gt_estimate_repeats(const struct gt_repeats *repeats)
+{
+	double number = repeats->count, suggesting = repeats->with_variance;
+	double squares = repeats->squares - square(repeats->steps) / number;
+	struct gt_uncertain all = {repeats->first + repeats->steps / number, 0, SURE};
+
+	if (repeats->count == 1)
+		return (struct gt_uncertain){all.value, suggesting ? repeats->variances : NAN,
+					     suggesting ? repeats->freedom : SURE};
 
 	double assumed = suggesting ? RUNS_ASSUMED : 0,
 	       share = 1 / ((assumed + number - 1) * number);
 
 	add_part(&all, squares * share, number - 1);
 	if (suggesting)
-		add_part(&all, assumed * suggested / suggesting * share, freedom);
+		add_part(&all, assumed * repeats->variances / suggesting * share, repeats->freedom);
 	else
 		add_part(&all, square(TIME_BETWEEN_RUNS * (double)all.value) / number, SURE);
 	return all;

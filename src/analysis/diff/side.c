@@ -19,7 +19,8 @@ static const char *const repeatable[] = {"work_items", "waves", "instructions", 
 struct series {
 	size_t subject;
 	struct gt_times times;
-	int64_t seen, strays;
+	int64_t launches, seen;
+	struct gt_strays strays;
 	struct gt_batches all, steady;
 };
 
@@ -95,6 +96,13 @@ static void note_state(struct gt_side *side, struct gt_figure *figure, enum gt_s
 	}
 }
 
+static void add_total(struct gt_figure *figure, struct gt_uncertain one, int64_t launches)
+{
+	if (!figure->total)
+		figure->total = gt_alloc(1, sizeof(*figure->total));
+	gt_repeats_add(&figure->total->runs, gt_estimate_launches(one, launches));
+}
+
 static void add_row(struct reading *reading, const struct gt_summary *summary,
 		    const struct gt_row *row)
 {
@@ -108,8 +116,10 @@ static void add_row(struct reading *reading, const struct gt_summary *summary,
 	subject->figures->unit = "ns";
 	note_state(side, subject->figures, row->time.state, row->time.why, row->time.timed);
 	gt_map_claim(&reading->series_positions, &key, sizeof(key), reading->series.count);
-	*GT_PUSH(reading->series) = (struct series){
-		.subject = (size_t)(subject - side->subjects.items), .times = row->time};
+	*GT_PUSH(reading->series) =
+		(struct series){.subject = (size_t)(subject - side->subjects.items),
+				.times = row->time,
+				.launches = row->launches};
 	for (size_t i = 0; i < summary->columns.count && reading->view.metrics.count; i++) {
 		const struct gt_value *value = &row->values[i];
 		struct gt_figure *figure = &subject->figures[reading->metric_of[i]];
@@ -119,65 +129,115 @@ static void add_row(struct reading *reading, const struct gt_summary *summary,
 			continue;
 		note_state(side, figure, value->state, value->why, !isnan(value->value));
 		figure->unit = gt_interned(&side->texts, value->unit);
-		if (!isnan(value->value))
-			*GT_PUSH(figure->runs) = gt_estimate_count(
-				value, gt_word_index(repeatable, GT_COUNT(repeatable), name) >= 0);
+		if (isnan(value->value))
+			continue;
+
+		const struct gt_uncertain one = gt_estimate_count(
+			value, gt_word_index(repeatable, GT_COUNT(repeatable), name) >= 0);
+
+		gt_repeats_add(&figure->runs, one);
+		if (!isnan(value->counted_sum))
+			add_total(figure, one, row->launches);
 	}
 }
 
-static void add_launch(struct series *series, const struct gt_launch *launch)
+static bool is_stray(const struct series *series, const struct gt_launch *launch)
 {
-	const struct gt_times *times = &series->times;
-	bool is_stray = (gt_number)launch->duration_ns > STRAY_FACTOR * times->median;
+	return (gt_number)launch->duration_ns > STRAY_FACTOR * series->times.median;
+}
 
-	if (launch->duration_ns == GT_UNKNOWN || launch->flags & GT_LAUNCH_REPEAT ||
-	    times->serialised != ((launch->flags & GT_LAUNCH_SERIALISED) != 0))
+static void count_stray(struct series *series, const struct gt_launch *launch)
+{
+	double count = (double)launch->copies + 1, ns = (double)launch->duration_ns;
+
+	if (!is_stray(series, launch))
 		return;
-	gt_batches_add(&series->all, series->seen, times->timed, (double)launch->duration_ns);
-	if (!is_stray)
-		gt_batches_add(&series->steady, series->seen, times->timed,
-			       (double)launch->duration_ns);
-	series->strays += is_stray;
+	series->strays.count += count;
+	series->strays.sum += count * ns;
+	series->strays.squares += count * ns * ns;
+}
+
+static void add_to_batches(struct series *series, const struct gt_launch *launch)
+{
+	int64_t timed = series->times.timed;
+
+	gt_batches_add(&series->all, series->seen, timed, (double)launch->duration_ns);
+	if (!is_stray(series, launch))
+		gt_batches_add(&series->steady, series->seen, timed, (double)launch->duration_ns);
 	series->seen++;
 }
 
 static void end_series(struct reading *reading, const struct series *series)
 {
 	struct gt_subject *subject = &reading->side->subjects.items[series->subject];
-	bool drops = series->seen >= FEWEST_WITH_STRAY &&
-		     (series->strays == 1 || series->strays <= series->seen / RARE_ONE_IN);
-	struct gt_uncertain estimate = gt_estimate_time(drops ? &series->steady : &series->all);
+	const struct gt_times *times = &series->times;
+	int64_t strays = (int64_t)series->strays.count;
+	bool drops = times->timed >= FEWEST_WITH_STRAY &&
+		     (strays == 1 || strays <= times->timed / RARE_ONE_IN);
+	struct gt_uncertain all = gt_estimate_time(&series->all),
+			    usual = gt_estimate_time(&series->steady);
 
-	if (isnan(estimate.value))
+	if (!times->timed || isnan(times->mean))
 		return;
+	all.value = times->mean;
+	usual.value = strays ? (times->mean * (gt_number)times->timed - series->strays.sum) /
+				       (gt_number)(times->timed - strays)
+			     : times->mean;
+
+	struct gt_uncertain mean =
+		gt_estimate_with_strays(usual, &series->strays, (double)times->timed);
+
+	mean.value = times->mean;
+	/* Slow launches that come regularly vary less than chance would have them. */
+	if (!drops && !(mean.variance < all.variance))
+		mean = all;
 	/* The launches of a summary are filled in, and their spread is not the program's. */
 	if (gt_pairs_get(&reading->file->run.settings, GT_SETTING_SUMMARY))
-		estimate = gt_estimate_summary(&series->times);
+		mean = all = usual = gt_estimate_summary(times);
 	else if (drops)
-		subject->strays += series->strays;
-	subject->plain_mean_ns += series->times.mean;
-	*GT_PUSH(subject->figures->runs) = estimate;
+		subject->strays += strays;
+	subject->plain_mean_ns += times->mean;
+	gt_repeats_add(&subject->figures->runs, drops ? usual : all);
+	add_total(subject->figures, mean, series->launches);
+}
+
+/* Those behind the times of their rows. */
+static int visit_launches(struct reading *reading, const ptrdiff_t *series_of,
+			  enum gt_launch_order order,
+			  void (*visit)(struct series *series, const struct gt_launch *launch))
+{
+	int result = gt_runfile_rewind(reading->file, order);
+	struct gt_launch launch;
+
+	while (result >= 0 && (result = gt_runfile_next(reading->file, &launch)) > 0) {
+		if (series_of[launch.kernel] < 0 || launch.duration_ns == GT_UNKNOWN ||
+		    launch.flags & GT_LAUNCH_REPEAT)
+			continue;
+
+		struct series *series = &reading->series.items[series_of[launch.kernel]];
+
+		if (series->times.serialised == ((launch.flags & GT_LAUNCH_SERIALISED) != 0))
+			visit(series, &launch);
+	}
+	return result;
 }
 
 static int read_times(struct reading *reading)
 {
 	const struct gt_run *run = &reading->file->run;
-	ptrdiff_t *series_of = gt_alloc(run->kernels.count, sizeof(*series_of));
-	int result = gt_runfile_rewind(reading->file, GT_AS_SUBMITTED);
-	struct gt_launch launch;
+	GT_AUTO_FREE ptrdiff_t *series_of = gt_alloc(run->kernels.count, sizeof(*series_of));
 
 	for (size_t i = 0; i < run->kernels.count; i++) {
 		const struct gt_key key = key_of(reading, i);
 
 		series_of[i] = gt_map_position(reading->series_positions, &key, sizeof(key));
 	}
-	while (result >= 0 && (result = gt_runfile_next(reading->file, &launch)) > 0)
-		if (series_of[launch.kernel] >= 0)
-			add_launch(&reading->series.items[series_of[launch.kernel]], &launch);
+	if (visit_launches(reading, series_of, GT_DIGESTED, count_stray) ||
+	    visit_launches(reading, series_of, GT_AS_SUBMITTED, add_to_batches))
+		return -1;
 	GT_EACH(series, reading->series)
 		end_series(reading, series);
-	free(series_of);
-	return result;
+	return 0;
 }
 
 static bool run_knows(const struct gt_run *run, const char *name)
@@ -232,6 +292,26 @@ static int read_run(struct gt_side *side, struct gt_runfile *file, const struct 
 	return failed ? -1 : 0;
 }
 
+static void conclude(struct gt_figure *figure)
+{
+	figure->estimate = figure->runs.count && figure->state != GT_SUSPECT
+				   ? gt_estimate_repeats(&figure->runs)
+				   : (struct gt_uncertain){NAN, NAN, 1};
+}
+
+/* `absent` runs never launched the row, so their total is 0. */
+static void conclude_total(struct gt_figure *figure, int64_t absent)
+{
+	struct gt_figure *total = figure->total;
+
+	for (int64_t i = 0; i < absent; i++)
+		gt_repeats_add(&total->runs, (struct gt_uncertain){0, NAN, 1});
+	total->state = figure->state;
+	total->why = figure->why;
+	total->unit = figure->unit;
+	conclude(total);
+}
+
 int gt_side_measure(struct gt_side *side, const struct gt_view *view,
 		    const struct gt_strings *metrics)
 {
@@ -239,13 +319,14 @@ int gt_side_measure(struct gt_side *side, const struct gt_view *view,
 	GT_EACH(file, side->files)
 		if (read_run(side, *file, view, metrics))
 			return -1;
-	GT_EACH(subject, side->subjects)
-		for (struct gt_figure *figure = subject->figures;
-		     figure < subject->figures + metrics->count; figure++)
-			figure->estimate =
-				figure->runs.count && figure->state != GT_SUSPECT
-					? gt_estimate_runs(figure->runs.items, figure->runs.count)
-					: (struct gt_uncertain){NAN, NAN, 1};
+	GT_EACH(subject, side->subjects) {
+		for (size_t i = 0; i < metrics->count; i++) {
+			conclude(&subject->figures[i]);
+			if (subject->figures[i].total)
+				conclude_total(&subject->figures[i],
+					       (int64_t)side->files.count - subject->runs);
+		}
+	}
 	return 0;
 }
 
@@ -253,7 +334,7 @@ void gt_side_free(struct gt_side *side)
 {
 	GT_EACH(subject, side->subjects) {
 		for (size_t i = 0; i < side->metric_count; i++)
-			free(subject->figures[i].runs.items);
+			free(subject->figures[i].total);
 		free(subject->figures);
 	}
 	GT_EACH(file, side->files)

@@ -2,6 +2,8 @@
 #ifndef GT_ANALYSIS_DIFF_SIDE_H
 #define GT_ANALYSIS_DIFF_SIDE_H
 
+#include <math.h>
+
 #include "analysis/diff/noise.h"
 #include "analysis/summary.h"
 #include "run/model.h"
@@ -11,10 +13,11 @@
 
 /* One metric of one kernel. The estimate's value is NAN when no run has one. */
 struct gt_figure {
-	GT_ARRAY(struct gt_uncertain) runs;
+	struct gt_repeats runs;
 	struct gt_uncertain estimate;
 	enum gt_state state;
 	const char *why, *unit;
+	struct gt_figure *total; /* over all the launches of a run; NULL for a ratio */
 };
 
 struct gt_subject {
@@ -36,6 +39,19 @@ struct gt_subject {
 	struct gt_figure *figures; /* one for each metric */
 	const struct gt_subject *partner;
 };
+
+static inline bool gt_has_total(const struct gt_subject *subject, size_t metric)
+{
+	const struct gt_figure *total = subject->figures[metric].total;
+
+	return total && !isnan(total->estimate.value);
+}
+
+/* In one of the runs that have it. */
+static inline gt_number gt_launches_of(const struct gt_subject *subject)
+{
+	return roundl((gt_number)subject->launches / (gt_number)subject->runs);
+}
 
 /* Start with its label and files, which it then owns. */
 struct gt_side {

@@ -9,6 +9,7 @@
 #include "run/ledger/ledger.h"
 
 #define MOST_TAGGED 30
+#define TOP_IN_HTML 1000
 
 enum {
 	TABLE,
@@ -46,11 +47,12 @@ static const struct gt_option diff_options[] = {
 	{"by", 0, "WHAT", read_grouping, FIELD(view.by),
 	 "compare each shape (kernel and launch shape; the default) or each kernel"},
 	{"fail-on", 0, "GATES", read_gates, FIELD(diff.gates),
-	 "exit with 1 if a metric of any kernel rose ('time>5%') or fell ('l2_hit_rate<10%') by "
+	 "exit with 1 if a metric, for one launch or in total, rose ('time>5%') or fell "
+	 "('l2_hit_rate<10%') by "
 	 "more than that share of its value and by more than noise, and with 2 if that cannot be "
 	 "judged"},
 	{"top", 0, "N|all", gt_read_limit, FIELD(top),
-	 "kernels in a table or in Markdown (default 20)"},
+	 "kernels in a table or in Markdown (default 20), or in HTML (1,000)"},
 	{"all", 0, NULL, gt_read_flag, FIELD(all), "list the metrics that did not change too"},
 	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format),
 	 "table, json, markdown or html; by default from the extension of -o, else table"},
@@ -64,14 +66,22 @@ static const struct gt_option_set options[] = {
 	{0},
 };
 
-static bool note_run(void *references, const struct gt_entry *entry)
+struct tagged {
+	struct gt_strings *references;
+	bool wants_newest; /* however it ended, since a gate must not pass on older runs */
+};
+
+static bool note_run(void *context, const struct gt_entry *entry)
 {
-	if (entry->has_file && entry->outcome && entry->status <= 0)
-		gt_strings_add(references, gt_exact((gt_number)entry->id).text);
-	return ((struct gt_strings *)references)->count < MOST_TAGGED;
+	struct tagged *tagged = context;
+
+	if (entry->outcome && (tagged->wants_newest || (entry->has_file && entry->status <= 0)))
+		gt_strings_add(tagged->references, gt_exact((gt_number)entry->id).text);
+	tagged->wants_newest &= !entry->outcome;
+	return tagged->references->count < MOST_TAGGED;
 }
 
-static int find_tagged(struct gt_strings *references, const char *word)
+static int find_tagged(struct gt_strings *references, const char *word, bool gated)
 {
 	struct gt_query query = {.kind = "run", .newest_first = true};
 	GT_AUTO_LEDGER struct gt_ledger *ledger = gt_ledger_open(false);
@@ -81,7 +91,8 @@ static int find_tagged(struct gt_strings *references, const char *word)
 	gt_strings_split(&tags, word, ",");
 	GT_EACH(tag, tags)
 		failed = failed || gt_read_pair(&query.tags, *tag);
-	failed = failed || gt_ledger_search(ledger, &query, note_run, references);
+	failed = failed ||
+		 gt_ledger_search(ledger, &query, note_run, &(struct tagged){references, gated});
 	if (!failed && !references->count)
 		failed =
 			gt_fail("no run that ended well has the tag %s, and there is no such file; "
@@ -91,17 +102,30 @@ static int find_tagged(struct gt_strings *references, const char *word)
 	return failed ? -1 : 0;
 }
 
+/* Of the runs with a tag, an older one that lost launches is no repeat. */
+static void drop_if_not_whole(struct gt_side *side)
+{
+	struct gt_runfile *last = side->files.items[side->files.count - 1];
+	GT_AUTO_FREE char *why = side->files.count > 1 ? gt_why_not_whole(&last->run) : NULL;
+
+	if (why) {
+		gt_runfile_close(last);
+		side->files.count--;
+	}
+}
+
 /* A file's name wins over the other meanings of its = and its commas. */
-static int open_side(struct gt_side *side, const char *word, const char *output)
+static int open_side(struct gt_side *side, const char *word, const char *output, bool gated)
 {
 	GT_AUTO_STRINGS struct gt_strings references = {0};
+	bool by_tag = strchr(word, '=') && access(word, F_OK);
 	int failed = 0;
 
 	side->label = word;
 	if (!access(word, F_OK) || !strpbrk(word, "=,") || !word[strspn(word, ",")])
 		gt_strings_add(&references, word);
-	else if (strchr(word, '='))
-		failed = find_tagged(&references, word);
+	else if (by_tag)
+		failed = find_tagged(&references, word, gated);
 	else
 		gt_strings_split(&references, word, ",");
 	failed = failed || gt_refuse_overwriting(output, &references);
@@ -113,6 +137,8 @@ static int open_side(struct gt_side *side, const char *word, const char *output)
 					 reference);
 		else
 			failed = !(*GT_PUSH(side->files) = gt_open_run(reference));
+		if (!failed && by_tag)
+			drop_if_not_whole(side);
 	}
 	return failed ? -1 : 0;
 }
@@ -137,7 +163,7 @@ static int write_report(struct settings *settings, int format)
 {
 	FILE *out = gt_output_start(&settings->output);
 	struct gt_style style = gt_style_for(out);
-	size_t top = gt_limit_or(settings->top, format == HTML ? GT_ALL_ROWS : GT_DEFAULT_TOP);
+	size_t top = gt_limit_or(settings->top, format == HTML ? TOP_IN_HTML : GT_DEFAULT_TOP);
 	struct gt_diff_layout layout;
 
 	gt_diff_layout_make(&layout, &settings->diff, top, settings->all || format == HTML);
@@ -161,6 +187,7 @@ static int compare(struct settings *settings, const struct gt_strings *words)
 {
 	struct gt_diff *diff = &settings->diff;
 	const char *output = settings->output.path;
+	bool gated = diff->gates.count;
 	int format = gt_output_choose(&settings->output, formats, GT_COUNT(formats));
 
 	if (words->count > 2)
@@ -169,8 +196,8 @@ static int compare(struct settings *settings, const struct gt_strings *words)
 			"in `gputally diff 1,2,3 4,5,6`",
 			words->count);
 	if (format < 0 ||
-	    open_side(&diff->before, words->count ? words->items[0] : "last~1", output) ||
-	    open_side(&diff->after, words->count > 1 ? words->items[1] : "last", output) ||
+	    open_side(&diff->before, words->count ? words->items[0] : "last~1", output, gated) ||
+	    open_side(&diff->after, words->count > 1 ? words->items[1] : "last", output, gated) ||
 	    gt_output_open(&settings->output, stdout) || gt_diff_compare(diff, &settings->view) ||
 	    write_report(settings, format))
 		return -1;

@@ -10,6 +10,8 @@
 
 #define WIDEST_LABEL 40
 #define WIDEST_STEP 20
+#define MOST_STEPS 200
+#define DEFAULT_LINES 200
 
 static char *label_of(const struct gt_pivot *pivot, const struct gt_pivot_line *line)
 {
@@ -46,6 +48,7 @@ static void put_cell(struct gt_table *table, struct gt_footnotes *notes, struct 
 struct block {
 	const struct gt_pivot *pivot;
 	size_t metric, line_count, first, end;
+	const gt_number *best; /* for each line */
 };
 
 static void put_rows(struct gt_table *table, struct gt_footnotes *notes, const struct block *block)
@@ -61,19 +64,20 @@ static void put_rows(struct gt_table *table, struct gt_footnotes *notes, const s
 	gt_table_end_row(table, GT_PLAIN, "");
 	for (size_t i = 0; i < block->line_count; i++) {
 		const struct gt_pivot_line *line = &pivot->lines.items[i];
-		gt_number best = gt_pivot_best(pivot, line, block->metric);
 		char *label = label_of(pivot, line);
 
 		gt_table_cell(table, GT_PLAIN, label);
 		GT_EACH(cell, line->cells) {
 			const struct gt_value *value = &cell->values[block->metric];
 
-			if (cell->step < block->first || cell->step >= block->end)
+			if (cell->step >= block->end)
+				break;
+			if (cell->step < block->first)
 				continue;
 			while (table->column <= cell->step - block->first)
 				gt_table_cell(table, GT_PLAIN, "");
 			put_cell(table, notes, *value, pivot->metrics.items[block->metric].name,
-				 value->value == best);
+				 value->value == block->best[i]);
 		}
 		gt_table_end_row(table, GT_PLAIN, "");
 		free(label);
@@ -99,15 +103,20 @@ static void put_metric(FILE *out, const struct gt_style *style, struct gt_footno
 		gt_format("%s by %s; [the %s] is marked",
 			  gt_same(metric->name, GT_PIVOT_TIME) ? "median time" : metric->name,
 			  pivot->axis, metric->highest_is_best ? "highest" : "lowest");
+	GT_AUTO_FREE gt_number *best = gt_alloc(block.line_count, sizeof(*best));
+	size_t steps = pivot->steps.count < MOST_STEPS ? pivot->steps.count : MOST_STEPS;
 	bool shown = has_value(&block);
 
+	for (size_t i = 0; i < block.line_count; i++)
+		best[i] = gt_pivot_best(pivot, &pivot->lines.items[i], block.metric);
+	block.best = best;
 	if (shown)
 		gt_put_paragraph(out, style, GT_BOLD, "", title);
-	for (; block.first < pivot->steps.count; block.first = block.end) {
+	for (; block.first < steps; block.first = block.end) {
 		GT_AUTO(gt_table_free) struct gt_table table = gt_table_make(out, style, "<");
 
 		/* Measuring gathers the footnotes, which a metric with no value gets too. */
-		block.end = pivot->steps.count;
+		block.end = steps;
 		gt_table_pass(&table);
 		put_rows(&table, notes, &block);
 		block.end = block.first + gt_table_fitting(&table, 2) - 1;
@@ -121,7 +130,7 @@ static void put_metric(FILE *out, const struct gt_style *style, struct gt_footno
 void gt_sweep_table(FILE *out, const struct gt_pivot *pivot, const struct gt_style *style)
 {
 	GT_AUTO(gt_footnotes_free) struct gt_footnotes notes = {0};
-	size_t most = gt_limit_or(style->top, GT_ALL_ROWS);
+	size_t most = gt_limit_or(style->top, DEFAULT_LINES);
 	size_t shown = most < pivot->lines.count ? most : pivot->lines.count;
 
 	for (size_t metric = 0; metric < pivot->metrics.count; metric++)
@@ -129,6 +138,11 @@ void gt_sweep_table(FILE *out, const struct gt_pivot *pivot, const struct gt_sty
 	if (shown < pivot->lines.count)
 		fprintf(out, "... and %zu more; --top all shows every row\n",
 			pivot->lines.count - shown);
+	if (pivot->steps.count > MOST_STEPS)
+		fprintf(out,
+			"... and %s more values of the axis, where the best may be; -f csv has "
+			"them all\n",
+			gt_grouped(pivot->steps.count - MOST_STEPS).text);
 	gt_footnotes_put(out, style, &notes);
 }
 

@@ -38,9 +38,8 @@ static void put_subject(struct gt_json *json, const struct gt_subject *subject)
 	gt_json_integer(json, "stray_launches", subject->strays);
 }
 
-static void put_change(struct gt_json *json, const char *name, const struct gt_change *change)
+static void put_members(struct gt_json *json, const struct gt_change *change)
 {
-	gt_json_open(json, name, '{');
 	gt_json_number(json, "before", change->before->estimate.value);
 	gt_json_number(json, "after", change->after->estimate.value);
 	gt_json_number(json, "change_percent", finite_or_nan(change->percent));
@@ -54,7 +53,35 @@ static void put_change(struct gt_json *json, const char *name, const struct gt_c
 		gt_json_text(json, "why", change->why);
 	if (change->gated)
 		gt_json_boolean(json, "fails", change->fails);
+}
+
+static void put_change(struct gt_json *json, const char *name, const struct gt_change *change)
+{
+	gt_json_open(json, name, '{');
+	put_members(json, change);
+	if (change->total) {
+		gt_json_open(json, "total", '{');
+		put_members(json, change->total);
+		gt_json_close(json, '}');
+	}
 	gt_json_close(json, '}');
+}
+
+static void put_totals(struct gt_json *json, const struct gt_diff *diff)
+{
+	gt_json_open(json, "totals", '[');
+	GT_EACH(each, diff->totals) {
+		const struct gt_total *total = *each;
+
+		gt_json_open(json, NULL, '{');
+		gt_json_text(json, "name", total->kernel ? total->kernel->name : NULL);
+		gt_json_integer(json, "device",
+				total->kernel ? total->kernel->device->index : GT_UNKNOWN);
+		gt_json_text(json, "metric", diff->metrics.items[total->metric]);
+		put_members(json, &total->change);
+		gt_json_close(json, '}');
+	}
+	gt_json_close(json, ']');
 }
 
 static void put_kernel(struct gt_json *json, const struct gt_diff *diff,
@@ -99,10 +126,12 @@ void gt_diff_write_json(FILE *out, const struct gt_diff *diff)
 	GT_EACH(kernel, diff->kernels)
 		put_kernel(&json, diff, kernel);
 	gt_json_close(&json, ']');
+	put_totals(&json, diff);
 	put_lone(&json, "came", &diff->after);
 	put_lone(&json, "went", &diff->before);
 	gt_json_strings(&json, "failures", &diff->failures);
 	gt_json_strings(&json, "unjudged", &diff->unjudged);
+	gt_json_text(&json, "remedy", diff->remedy);
 	gt_json_notices(&json, &diff->remarks);
 	gt_json_close(&json, '}');
 }

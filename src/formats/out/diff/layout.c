@@ -5,9 +5,12 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "formats/out/footnotes.h"
 
 #define MOST_LINES 8
 #define MOST_SENTENCES 5
+#define MOST_MARKS 24
+#define MOST_STOPPING 100
 #define NAME_COLUMNS 56
 
 const char *const gt_diff_headings[GT_DIFF_CELLS] = {"metric", "before", "after",
@@ -51,11 +54,6 @@ static char *shape_of(const struct gt_subject *subject)
 			 gt_size_label(subject->key.group_size).text);
 }
 
-static gt_number launches_of(const struct gt_subject *subject)
-{
-	return roundl((gt_number)subject->launches / (gt_number)subject->runs);
-}
-
 static char *detail_of(const struct gt_subject *before, const struct gt_subject *after)
 {
 	GT_AUTO_FREE char *first = shape_of(before), *second = shape_of(after);
@@ -67,10 +65,10 @@ static char *detail_of(const struct gt_subject *before, const struct gt_subject 
 		gt_text_add(&text, "%s to %s, ", first, second);
 	else if (*first || *second)
 		gt_text_add(&text, "%s, ", *first ? first : second);
-	if (launches_of(before) != launches_of(after))
-		gt_text_add(&text, "%s to ", gt_scaled(launches_of(before), "count").text);
-	gt_text_add(&text, "%s launch%s", gt_scaled(launches_of(after), "count").text,
-		    launches_of(after) == 1 ? "" : "es");
+	if (gt_launches_of(before) != gt_launches_of(after))
+		gt_text_add(&text, "%s to ", gt_scaled(gt_launches_of(before), "count").text);
+	gt_text_add(&text, "%s launch%s", gt_scaled(gt_launches_of(after), "count").text,
+		    gt_launches_of(after) == 1 ? "" : "es");
 	return gt_text_take(&text);
 }
 
@@ -78,15 +76,22 @@ static char *figure_cell(struct gt_diff_layout *layout, const struct gt_figure *
 {
 	if (isnan(figure->estimate.value))
 		return gt_strdup(figure->state == GT_SUSPECT ? "suspect" : "-");
-	if (figure->state != GT_MEASURED) {
-		GT_AUTO_FREE char *remark = gt_format("~ %s: %s", gt_state_names[figure->state],
-						      figure->why ? figure->why : "");
+	if (figure->state == GT_MEASURED)
+		return gt_strdup(gt_scaled(figure->estimate.value, figure->unit).text);
 
-		remark = printable(remark);
+	GT_AUTO(gt_footnotes_free) struct gt_footnotes unused = {0};
+	const struct gt_value value = {.state = figure->state,
+				       .unit = figure->unit,
+				       .value = figure->estimate.value,
+				       .error = NAN,
+				       .margin = NAN};
+	const struct gt_cell cell = gt_value_cell(&unused, &value, "");
+	GT_AUTO_FREE char *remark = printable(gt_format(
+		"%c %s: %s", cell.mark, gt_state_names[figure->state], gt_or(figure->why, "")));
+
+	if (layout->remarks.count < MOST_MARKS)
 		gt_strings_intern(&layout->remarks, remark);
-	}
-	return gt_format("%s%s", figure->state == GT_MEASURED ? "" : "~",
-			 gt_scaled(figure->estimate.value, figure->unit).text);
+	return gt_format("%s%c", cell.text, cell.mark);
 }
 
 static char *percent_cell(const char *sign, gt_number percent)
@@ -119,16 +124,16 @@ static enum gt_tint tint_of(const struct gt_change *change, bool is_time)
 		return GT_RED;
 	if (change->verdict <= GT_LOWER)
 		return is_time ? GT_GREEN : GT_BOLD;
-	return change->verdict == GT_UNSURE ? GT_YELLOW : GT_DIM;
+	return change->verdict == GT_UNSURE || change->is_open ? GT_YELLOW : GT_DIM;
 }
 
 static void add_line(struct gt_diff_layout *layout, struct gt_diff_block *block, const char *metric,
-		     const struct gt_change *change)
+		     const struct gt_change *change, bool is_time)
 {
 	struct gt_diff_line *line = GT_PUSH(block->lines);
 
 	line->change = change;
-	line->tint = tint_of(change, block->lines.count == 1);
+	line->tint = tint_of(change, is_time);
 	line->cells[GT_DIFF_METRIC] = gt_printable(metric);
 	line->cells[GT_DIFF_BEFORE] = figure_cell(layout, change->before);
 	line->cells[GT_DIFF_AFTER] = figure_cell(layout, change->after);
@@ -138,6 +143,42 @@ static void add_line(struct gt_diff_layout *layout, struct gt_diff_block *block,
 			: percent_cell(change->percent > 0 ? "+" : "", change->percent);
 	line->cells[GT_DIFF_NOISE] = percent_cell("", change->noise_percent);
 	line->cells[GT_DIFF_VERDICT] = verdict_cell(layout, change);
+}
+
+static bool is_news(const struct gt_change *change)
+{
+	return change->verdict <= GT_LOWER || change->is_open;
+}
+
+static void add_total_line(struct gt_diff_layout *layout, struct gt_diff_block *block,
+			   const struct gt_diff *diff, size_t metric, const struct gt_change *total)
+{
+	GT_AUTO_FREE char *label = gt_format("total %s", diff->metrics.items[metric]);
+
+	add_line(layout, block, label, total, !metric);
+}
+
+/* Totals that the rows above do not explain. */
+static void add_total_blocks(struct gt_diff_layout *layout, const struct gt_diff *diff, size_t top)
+{
+	size_t shown = 0;
+
+	for (size_t i = diff->totals.count; i--;) {
+		const struct gt_total *total = diff->totals.items[i];
+		const struct gt_change *change = &total->change;
+		bool stops = change->fails || change->is_open;
+
+		if (total->rows < 2 || !(total->lone_rows ? is_news(change) : stops) ||
+		    (total->kernel && shown++ >= top))
+			continue;
+
+		struct gt_diff_block *block = GT_PUSH(layout->blocks);
+
+		block->name = total->kernel ? total->kernel->name : "all kernels";
+		block->detail = gt_format("%s %s together", gt_grouped((uint64_t)total->rows).text,
+					  total->kernel ? "shapes" : "rows");
+		add_total_line(layout, block, diff, total->metric, change);
+	}
 }
 
 static void add_block(struct gt_diff_layout *layout, const struct gt_diff *diff,
@@ -153,13 +194,15 @@ static void add_block(struct gt_diff_layout *layout, const struct gt_diff *diff,
 	block->detail = detail_of(kernel->before, kernel->after);
 	for (size_t i = 0; i < diff->metrics.count; i++) {
 		const struct gt_change *change = &kernel->changes[i];
-		bool is_news = change->verdict <= GT_LOWER && block->lines.count < MOST_LINES;
+		bool is_wanted = !i || diff->metrics_chosen || change->gated;
 
-		if (change->listed &&
-		    (!i || every_metric || diff->metrics_chosen || change->gated || is_news))
-			add_line(layout, block, diff->metrics.items[i], change);
+		if (change->listed && (is_wanted || every_metric ||
+				       (is_news(change) && block->lines.count < MOST_LINES)))
+			add_line(layout, block, diff->metrics.items[i], change, !i);
 		else
 			left[change->verdict] += change->listed;
+		if (is_wanted && gt_total_differs(change) && is_news(change->total))
+			add_total_line(layout, block, diff, i, change->total);
 	}
 	for (size_t i = 0; i < GT_CHANGE_VERDICTS; i++)
 		if (left[i])
@@ -218,9 +261,8 @@ static char *totals_of(const struct gt_diff *diff, size_t shown)
 		gt_text_add(&text, " All kernels took %s before and %s after.",
 			    gt_scaled(before, "ns").text, gt_scaled(after, "ns").text);
 	if (matched)
-		gt_text_add(
-			&text,
-			" Values are for one launch, and a change within the noise is no change.");
+		gt_text_add(&text, " Values are for one launch unless they say total, and a change "
+				   "within the noise is no change.");
 	if (shown < matched)
 		gt_text_add(&text, " --top all shows the other %zu.", matched - shown);
 	return gt_text_take(&text);
@@ -239,6 +281,8 @@ static char *outcome_of(const struct gt_diff *diff)
 		if (lists[list]->count > MOST_SENTENCES)
 			gt_text_add(&text, " And %zu more.", lists[list]->count - MOST_SENTENCES);
 	}
+	if (diff->remedy)
+		gt_text_add(&text, " %s.", diff->remedy);
 	return printable(gt_text_take(&text));
 }
 
@@ -246,22 +290,25 @@ void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *di
 			 bool every_metric)
 {
 	int64_t strays = 0;
+	size_t stopping = 0;
 
 	*layout = (struct gt_diff_layout){.before = describe_side(&diff->before),
 					  .after = describe_side(&diff->after),
 					  .outcome = diff->gates.count ? outcome_of(diff) : NULL};
 	GT_EACH(kernel, diff->kernels) {
-		if ((size_t)(kernel - diff->kernels.items) < top || kernel->fails)
+		if ((size_t)(kernel - diff->kernels.items) < top ||
+		    (kernel->stops_a_gate && stopping++ < MOST_STOPPING))
 			add_block(layout, diff, kernel, every_metric);
 		strays += kernel->before->strays + kernel->after->strays;
 	}
 	layout->totals = totals_of(diff, layout->blocks.count);
+	add_total_blocks(layout, diff, top);
 	list_lone(&layout->went, &diff->before, top);
 	list_lone(&layout->came, &diff->after, top);
 	if (strays)
 		*GT_PUSH(layout->remarks) =
-			gt_format("note: times leave out %" PRId64
-				  " rare slow launch%s, such as a cold first one",
+			gt_format("note: the time of one launch leaves out %" PRId64
+				  " rare slow launch%s, such as a cold first one; totals do not",
 				  strays, strays == 1 ? "" : "es");
 	GT_EACH(notice, diff->remarks.notices)
 		*GT_PUSH(layout->remarks) =

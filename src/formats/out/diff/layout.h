@@ -40,7 +40,7 @@ struct gt_diff_layout {
 	struct gt_strings remarks;
 };
 
-/* A kernel that fails a gate is shown whatever `top` says. `every_metric` lists the unchanged. */
+/* Kernels that stop a gate are shown beyond `top`. `every_metric` lists the unchanged. */
 void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *diff, size_t top,
 			 bool every_metric);
 void gt_diff_layout_free(struct gt_diff_layout *layout);
