@@ -51,6 +51,30 @@ static char *root_of(const char *sysfs)
 	return NULL;
 }
 
+static bool has_entry(const char *folder, const char *name)
+{
+	GT_AUTO_FREE char *path = gt_format("%s/%s", folder, name);
+
+	return !access(path, F_OK);
+}
+
+static int check_copy(const char *sysfs)
+{
+	if (access(sysfs, R_OK))
+		return gt_fail("cannot read %s: %s; --sysfs takes a copy of a machine's /sys",
+			       sysfs, strerror(errno));
+	if (has_entry(sysfs, "bus") || has_entry(sysfs, "class"))
+		return 0;
+	if (has_entry(sysfs, "sys/bus") || has_entry(sysfs, "sys/class"))
+		return gt_fail("%s is not a copy of /sys, but has one: use --sysfs %s/sys", sysfs,
+			       sysfs);
+	if (has_entry(sysfs, "nodes/0/properties"))
+		return gt_fail("%s is not a copy of /sys, but of KFD's topology in it; put it at "
+			       "DIR/class/kfd/kfd/topology, and use --sysfs DIR",
+			       sysfs);
+	return gt_fail("%s is not a copy of /sys: it has no folder bus or class", sysfs);
+}
+
 int gt_machine_scan(struct gt_machine *machine, const char *sysfs, const char *program)
 {
 	struct dirent **entries = NULL;
@@ -58,9 +82,8 @@ int gt_machine_scan(struct gt_machine *machine, const char *sysfs, const char *p
 	*machine = (struct gt_machine){.sysfs = gt_strdup(gt_or(sysfs, "/sys")),
 				       .root = sysfs ? root_of(sysfs) : gt_strdup(""),
 				       .program = program ? gt_program_path(program) : NULL};
-	if (sysfs && access(sysfs, R_OK))
-		return gt_fail("cannot read %s: %s; --sysfs takes a copy of a machine's /sys",
-			       sysfs, strerror(errno));
+	if (sysfs && check_copy(sysfs))
+		return -1;
 
 	GT_AUTO_FREE char *slots = gt_format("%s/bus/pci/devices", machine->sysfs);
 	int count = scandir(slots, &entries, NULL, alphasort);

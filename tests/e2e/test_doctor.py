@@ -97,6 +97,14 @@ class Doctor(rocm.Case):
 
     def test_wrong_use(self):
         self.assertIn("--sysfs takes", self.gputally("doctor", "--sysfs", "nowhere", status=2).stderr)
+
+    def test_a_folder_that_is_no_copy_of_sys_is_named_as_that(self):
+        machine = self.install()
+        for folder, hint in ((machine.root, f"use --sysfs {machine.sysfs}"), (self.temporary, "no folder bus or class"),
+                             (machine.sysfs / "class/kfd/kfd/topology", "DIR/class/kfd/kfd/topology")):
+            said = self.gputally("doctor", "--sysfs", folder, status=2).stderr
+            self.assertIn("is not a copy of /sys", said)
+            self.assertIn(hint, said)
         self.gputally("doctor", "extra", status=2)
 
     @harness.needs_shared_data
