@@ -67,6 +67,16 @@ double gt_sampled_device_other_work(const struct gt_sampled_device *sampled)
 	return 0;
 }
 
+/* A sampler that takes a sample at each read may not keep up with the one that was asked for. */
+static int64_t interval_achieved(const struct gt_device_sampler *sampler)
+{
+	const struct gt_sampler_process *process = &sampler->process;
+
+	if (sampler->method->capacity || !process->samples_taken)
+		return sampler->interval_ns;
+	return process->sampled_ns / (int64_t)process->samples_taken;
+}
+
 static void explain_coverage(const struct gt_sampled_device *sampled, struct gt_run *run,
 			     const char *name)
 {
@@ -81,7 +91,7 @@ static void explain_coverage(const struct gt_sampled_device *sampled, struct gt_
 			    gt_grouped((uint64_t)coverage.fine_windows).text,
 			    percent(coverage.fine_ns, coverage.kernels_ns).text);
 	gt_text_add(&text, " at an interval of %s",
-		    gt_scaled(sampled->sampler.interval_ns, "ns").text);
+		    gt_scaled(interval_achieved(&sampled->sampler), "ns").text);
 	if (passes > 1)
 		gt_text_add(&text, "; %zu sets of counters took turns", passes);
 	gt_run_notice(run, GT_INFO, "sample-coverage", "%s", text.data);
@@ -186,7 +196,8 @@ static void note_settings(const struct gt_sampled_device *sampled, struct gt_run
 {
 	struct gt_coverage coverage = gt_attribution_coverage(sampled->attribution);
 
-	gt_pairs_set(&run->settings, "interval_ns", gt_exact(sampled->sampler.interval_ns).text);
+	gt_pairs_set(&run->settings, "interval_ns",
+		     gt_exact(interval_achieved(&sampled->sampler)).text);
 	gt_pairs_set(&run->settings, "sampled_share",
 		     gt_exact(roundl(1e4 * coverage.sampled_ns / coverage.kernels_ns) / 1e4).text);
 	gt_pairs_set(&run->settings, "fine_share",

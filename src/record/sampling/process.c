@@ -72,7 +72,7 @@ static void fail(struct gt_sampler_process *process, char *why)
 }
 
 /* A vendor library may have written over the child's memory, so nothing is taken on trust. */
-static bool take_window(const struct gt_sampler_process *process, const struct gt_message *head,
+static bool take_window(struct gt_sampler_process *process, const struct gt_message *head,
 			char *body, const struct gt_window_reader *reader)
 {
 	if (head->pass >= process->plan->passes.count || !head->count)
@@ -90,6 +90,8 @@ static bool take_window(const struct gt_sampler_process *process, const struct g
 	for (size_t i = 0; i < window.count; i++)
 		if (window.edges[i] < 0 || window.edges[i] >= window.edges[i + 1])
 			return false;
+	process->samples_taken += window.count;
+	process->sampled_ns += window.edges[window.count] - window.edges[0];
 	reader->take(reader->context, &window);
 	return true;
 }

@@ -20,6 +20,8 @@ struct gt_sampler_process {
 	bool ready;
 	int64_t overruns; /* how often the device made more samples than it could keep */
 	char *failure;    /* why it ended before its time, or NULL */
+	uint64_t samples_taken;
+	int64_t sampled_ns;
 };
 
 /* The job's plan must outlive the process. Like all that follows, a failure sets `failure`. */

@@ -169,8 +169,12 @@ static int sample_steadily(struct schedule *schedule)
 	if (start(schedule))
 		return -1;
 	tell(schedule, GT_MESSAGE_READY, NULL);
-	for (;;) {
-		rest(schedule, period, false);
+	for (int64_t due = gt_now_ns() + period;; due += period) {
+		int64_t now = gt_now_ns();
+
+		/* A read's own time is part of the interval. One that is slower sets the pace. */
+		due = due > now ? due : now;
+		rest(schedule, due - now, false);
 
 		bool stop = schedule->ending || turn_is_over(schedule);
 		int result = collect(schedule, stop);
