@@ -9,7 +9,7 @@ SCRIPT = harness.WORKLOADS / "rocm_script"
 STANDIN = harness.BUILD / "rocm"
 # For each release of ROCm: the family of its interface, and its SDK's version.
 RELEASES = {"6.2": ("62", 400), "6.3": ("63", 500), "6.4": ("63", 600), "7.0": ("70", 10000),
-            "7.2": ("70", 10100)}
+            "7.2": ("70", 10100), "7.14": ("70", 10302), "10.0": ("70", 10305)}
 WRITE_LOCK = struct.pack("hhqqi4x", fcntl.F_WRLCK, 0, 0, 0, 0)
 KEYS = ("gfx_target_version simd_count simd_per_cu wave_front_size array_count simd_arrays_per_engine "
         "cu_per_simd_array max_waves_per_simd num_xcc max_engine_clk_fcompute").split()
@@ -18,6 +18,10 @@ CHIPS = {
     "gfx1100": (110000, 192, 2, 32, 12, 2, 8, 16, 1, 2371, 0x744C, 6144),
     "gfx1036": (100306, 4, 2, 32, 1, 1, 2, 16, 1, 2200, 0x164E, 256),
     "gfx1201": (120001, 128, 2, 32, 8, 2, 8, 16, 1, 2400, 0x7550, 8192),
+    "gfx1103": (110003, 24, 2, 32, 2, 2, 6, 16, 1, 2700, 0x15BF, 2048),
+    "gfx1151": (110501, 80, 2, 32, 4, 2, 10, 16, 1, 2900, 0x1586, 2048),
+    "gfx1250": (120500, 1024, 4, 32, 32, 2, 8, 16, 8, 2400, 0x75C1, 4096),
+    "gfx950": (90500, 1024, 4, 64, 32, 1, 9, 8, 8, 2200, 0x75A0, 4096),
     "gfx90a": (90010, 416, 4, 64, 8, 1, 14, 8, 1, 1700, 0x740F, 8192),
     "gfx942": (90402, 1216, 4, 64, 32, 1, 10, 8, 8, 2100, 0x74A1, 4096),
 }
@@ -54,10 +58,21 @@ class Machine:
                       "location_id": (3 + index) << 8, "drm_render_minor": 128 + index}
         node = f"sys/class/kfd/kfd/topology/nodes/{index + 1}"
         self.write(f"{node}/properties", "".join(f"{key} {value}\n" for key, value in properties.items()))
+        self.write(f"{node}/gpu_id", f"{50000 + index}\n")
         self.write(f"{node}/caches/0/properties", f"level 2\nsize {l2_kib}\n")
         self.write(f"dev/dri/renderD{128 + index}", "")
         self.add_pci(3 + index, 0x1002, product, "amdgpu")
         self.set_level("auto", index)
+
+    def partition(self, gpus):
+        """Makes the first GPUs, all gfx942, into eight partitions each, as CPX mode does."""
+        nodes = self.sysfs / "class/kfd/kfd/topology/nodes"
+        whole = dict(line.split() for line in (nodes / "1/properties").read_text().splitlines())
+        for index in range(8 * gpus):
+            part = {**whole, "simd_count": 152, "array_count": 4, "num_xcc": 1, "drm_render_minor": 128 + index,
+                    "location_id": (3 + index // 8) << 8 | index % 8}
+            self.write(nodes / f"{index + 1}/properties", "".join(f"{key} {value}\n" for key, value in part.items()))
+            self.write(f"dev/dri/renderD{128 + index}", "")
 
     def set_level(self, level, index=0):
         self.write(f"sys/class/drm/renderD{128 + index}/device/power_dpm_force_performance_level",

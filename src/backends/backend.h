@@ -22,6 +22,15 @@ struct gt_setup {
 
 struct gt_clocks;
 
+/* The processes that have a queue on a device, by the pids that its driver knows. */
+struct gt_device_users {
+	struct gt_device_user {
+		size_t device; /* in the machine */
+		int64_t pid;
+	} * items;
+	size_t count, capacity;
+};
+
 /* The library through which programs reach an API's drivers. */
 struct gt_loader {
 	const char *library, *package;
@@ -63,6 +72,8 @@ struct gt_backend {
 	const char *why_no_counters;
 	/* Its counters see every process's kernels, and each process sets them for all. */
 	bool counts_whole_device;
+	/* For such a one: adds the users of all its devices, each once. Optional. */
+	void (*list_users)(struct gt_device_users *users, const struct gt_machine *machine);
 	/* The rest is for a back end that counts. Such a one is probed before every run. */
 	const char *vendor; /* of the catalogs that it serves */
 	/* False spares a run that probe, unless --backend names it. Optional. */

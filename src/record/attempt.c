@@ -78,6 +78,7 @@ static bool take_in(struct attempt *attempt)
 	pid_t program = session->launcher.keeper.program;
 	bool busy = gt_intake_drain(&session->intake);
 
+	gt_neighbours_update(&session->neighbours);
 	/* The clock state is committed before a collector may count in it. */
 	if (gt_clock_control_update(&session->clocks)) {
 		gt_intake_checkpoint(&session->intake);

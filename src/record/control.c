@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "backends/events.h"
+
 #define ROOM_FOR_CHANGES 65536
 
 void gt_control_add(struct gt_control *control, const char *key, const char *value)
@@ -40,6 +42,19 @@ static void add_plan(struct gt_control *control, const struct gt_target *target,
 	}
 }
 
+static void add_events(struct gt_control *control, const struct gt_targets *targets)
+{
+	GT_AUTO_TEXT struct gt_text events = {0};
+
+	GT_EACH(source, targets->machine.sources) {
+		const struct gt_target *target = gt_target_of(targets, source);
+
+		if (target)
+			gt_list_events(&events, target->catalog, &target->plan);
+	}
+	gt_control_add(control, GT_CONFIG_EVENTS, events.data);
+}
+
 void gt_control_add_request(struct gt_control *control, const struct gt_request *request,
 			    const struct gt_targets *targets, int64_t only_pass)
 {
@@ -57,6 +72,7 @@ void gt_control_add_request(struct gt_control *control, const struct gt_request 
 	gt_control_add(control, GT_CONFIG_BY_RANGE, counting->by_range ? "yes" : NULL);
 	gt_control_add(control, GT_CONFIG_PER_KERNEL, gt_exact(counting->per_kernel).text);
 	gt_control_add(control, GT_CONFIG_ONLY_PASS, gt_exact(only_pass).text);
+	add_events(control, targets);
 	GT_EACH(key, targets->device_keys)
 		gt_control_add(control, GT_CONFIG_ONLY_DEVICE, *key);
 	GT_EACH(source, targets->machine.sources)

@@ -103,6 +103,9 @@ static int prepare(struct gt_session *session)
 		gt_setup_prepend(&session->setup, "LSAN_OPTIONS", "detect_leaks=0");
 	if (request->tracing.on)
 		gt_write_timeline_tables(&session->recorder.writer);
+	session->neighbours =
+		(struct gt_neighbours){.targets = &session->targets, .run = &session->recorder.run};
+	gt_neighbours_start(&session->neighbours);
 	if (gt_clock_control_start(&session->clocks))
 		gt_pairs_set(&session->setup.config, GT_CONFIG_AWAIT_CLOCKS, "yes");
 	if (request->tracing.cpu_interval_ns)
@@ -160,6 +163,7 @@ void gt_session_run(struct gt_session *session)
 		gt_stack_sampler_finish(session->cpu, &session->recorder.writer, run);
 	gt_sampling_finish(&session->sampling);
 	gt_clock_control_finish(&session->clocks);
+	gt_neighbours_free(&session->neighbours);
 	if (session->has_run) {
 		gt_conclude(&session->intake, &session->targets.machine);
 		gt_session_explain(session);

@@ -12,6 +12,7 @@
 #include "record/input.h"
 #include "record/intake.h"
 #include "record/launcher.h"
+#include "record/neighbours.h"
 #include "record/sampling/sampling.h"
 #include "record/stacks/sampler.h"
 
@@ -25,6 +26,7 @@ struct gt_session {
 	struct gt_program_input input;
 	struct gt_launcher launcher;
 	struct gt_clock_control clocks;
+	struct gt_neighbours neighbours;
 	struct gt_sampling sampling;
 	struct gt_stack_sampler *cpu; /* NULL unless the CPU's stacks are sampled */
 	sigset_t program_mask;        /* the signal mask that we were started with */

@@ -273,8 +273,6 @@ class Refusals(rocm.Case):
         self.refused("sdk-missing", "apt install", env={"ROCM_PATH": "/nowhere"})
         (self.folder / "broken.so").write_text("not a library")
         self.refused("sdk-unloadable", "broken.so", env={"GPUTALLY_ROCPROFILER": "./broken.so"})
-        shutil.copytree(rocm.STANDIN / "70" / "lib", self.folder / "bare" / "lib")
-        self.refused("sdk-incomplete", "definitions", env={"ROCM_PATH": str(self.folder / "bare")})
         self.refused("probe-failed", "crashed", env={"STANDIN_FAULTS": "crash-at-load"})
 
     def test_a_runtime_that_takes_no_tools(self):

@@ -21,6 +21,8 @@ from typing import Any, Callable
 
 ITEMS = 1 << 24
 TRAFFIC = "dram_read_bytes,dram_write_bytes,waves"
+# A graph that HIP submits with one doorbell. known.hip fails if its kernels run out of order.
+ORDERED = "items=256 ns=1 run=" + ",".join(["ordered"] * 256)
 Json = dict[str, Any]
 
 
@@ -96,6 +98,20 @@ def pauses_between_windows(bench: Bench) -> str:
     return ""
 
 
+def counts_in_graphs(bench: Bench) -> str:
+    run = bench.profile(f"-e {TRAFFIC}", "times=40 run=often,once,often")
+    assert (kernel(run, "often")["launches"], kernel(run, "once")["launches"]) == (80, 40), "launches are missing"
+    assert not kernel(run, "often")["time_ns"]["serialised"], "every graph ran alone"
+    return expect_traffic(run, "often")
+
+
+def keeps_the_order_in_a_full_queue(bench: Bench) -> str:
+    for options, graphs in (("", 96), ("--per-kernel all", 24)):
+        row = kernel(bench.profile(f"-e waves {options}", f"times={graphs} {ORDERED}"), "ordered")
+        assert row["launches"] == 256 * graphs, f"{row['launches']} launches of {256 * graphs} were seen"
+    return ""
+
+
 def shows_no_false_zero(bench: Bench) -> str:
     misses = kernel(bench.profile("-e l2_misses --clocks leave", "times=4 run=often"), "often")["metrics"]["l2_misses"]
     assert misses["value"] != 0, "a gated counter was shown as 0"
@@ -122,8 +138,19 @@ def gives_the_clocks_back(bench: Bench) -> str:
 
 
 def samples(bench: Bench) -> str:
-    run = bench.profile("--mode sample -e dram_read_bytes", "ns=200000 times=1000 run=often")
-    return expect(kernel(run, "often"), "dram_read_bytes", 8 * ITEMS, 0.25)
+    run = bench.profile("--mode sample -e dram_read_bytes,waves", "ns=1000000 times=1000 run=often")
+    row, wave = kernel(run, "often"), int(run["devices"][0]["properties"]["wave_size"])
+    assert not row["time_ns"]["serialised"], "kernels ran alone"
+    return ", ".join([expect(row, "dram_read_bytes", 8 * ITEMS, 0.25), expect(row, "waves", ITEMS / wave, 0.25),
+                      f"every {int(run['run']['settings']['interval_ns']) / 1e6:.2f} ms",
+                      "with root" if os.geteuid() == 0 else "without root"])
+
+
+def finds_no_stranger(bench: Bench) -> str:
+    run = bench.profile("-e waves", "times=4 run=often sync sleep=1200")
+    said = [notice["text"] for notice in run["notices"] if notice["code"] == "other-programs"]
+    assert not said, f"unless that is so, it took the program for another: {said[0]}"
+    return ""
 
 
 def traces(bench: Bench) -> str:
@@ -133,8 +160,8 @@ def traces(bench: Bench) -> str:
     return f"{sum(copy['bytes'] for copy in trace['copies'])} bytes of copies"
 
 
-COUNTING = [counts_in_rotation, counts_by_rerunning, pauses_between_windows, shows_no_false_zero,
-            gives_the_clocks_back, samples]
+COUNTING = [counts_in_rotation, counts_by_rerunning, pauses_between_windows, counts_in_graphs,
+            keeps_the_order_in_a_full_queue, shows_no_false_zero, gives_the_clocks_back, samples, finds_no_stranger]
 
 
 def judge(bench: Bench, check: Callable[[Bench], str]) -> str:

@@ -16,5 +16,5 @@ class HardwareCheck(rocm.Case):
                               env={**self.environment, "LD_LIBRARY_PATH": str(rocm.STANDIN / "runtime")})
         verdicts = report.read_text().split("\n\n")[0].splitlines()
         self.assertEqual([line for line in verdicts if not line.startswith("pass")], [], done)
-        self.assertEqual((done.returncode, len(verdicts)), (0, 10))
+        self.assertEqual((done.returncode, len(verdicts)), (0, 13))
         self.assertIn("doctor", report.read_text())

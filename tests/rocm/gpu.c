@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -24,7 +25,7 @@ struct ledger {
 
 static struct gpu gpus[MOST_GPUS];
 static int gpu_count;
-static struct ledger *ledgers;
+static struct ledger *ledgers; /* two for each GPU: all work, and that which SQ sees */
 
 void standin_die(const char *why)
 {
@@ -37,6 +38,13 @@ bool standin_has_fault(const char *name)
 	const char *faults = getenv("STANDIN_FAULTS");
 
 	return faults && strstr(faults, name);
+}
+
+unsigned standin_version(void)
+{
+	const char *version = getenv("STANDIN_VERSION");
+
+	return version ? (unsigned)strtoul(version, NULL, 10) : 0;
 }
 
 uint64_t standin_now(void)
@@ -85,19 +93,20 @@ static void read_topology(void)
 		uint32_t target = property(lines, "gfx_target_version ");
 		struct gpu *gpu = &gpus[gpu_count];
 
-		*gpu = (struct gpu){.location = property(lines, "location_id "),
+		*gpu = (struct gpu){.node = node,
+				    .location = property(lines, "location_id "),
 				    .render_minor = property(lines, "drm_render_minor "),
 				    .wave_size = property(lines, "wave_front_size "),
 				    .dies = property(lines, "num_xcc ")};
 		snprintf(gpu->chip, sizeof(gpu->chip), "gfx%u%u%x", target / 10000 % 100,
 			 target / 100 % 100, target % 100);
-		snprintf(gpu->address, sizeof(gpu->address), "0000:%02x:00.0",
-			 gpu->location >> 8 & 255);
+		snprintf(gpu->address, sizeof(gpu->address), "0000:%02x:00.%u",
+			 gpu->location >> 8 & 255, gpu->location & 7);
 		gpu_count += target > 0;
 	}
 
 	int kfd = open_in_machine("dev/kfd", 0, O_RDWR);
-	size_t size = MOST_GPUS * sizeof(*ledgers);
+	size_t size = sizeof(*ledgers) * 2 * MOST_GPUS;
 
 	if (kfd < 0 || ftruncate(kfd, (off_t)size))
 		standin_die("cannot open the machine's dev/kfd");
@@ -131,44 +140,78 @@ bool standin_is_gated(int gpu)
 	return lock.l_type == F_UNLCK && strncmp(level, "profile_", 8) != 0;
 }
 
+void standin_list_process(int gpu)
+{
+	char path[4096], id[32];
+
+	if (!standin_has_fault("kfd-proc"))
+		return;
+	snprintf(path, sizeof(path), "%s/sys/class/kfd/kfd/proc/%d/queues/%d/gpuid",
+		 getenv("STANDIN_ROOT"), (int)getpid(), gpu);
+	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(path, 0700);
+	}
+	read_in_machine("sys/class/kfd/kfd/topology/nodes/%u/gpu_id", gpus[gpu].node, id,
+			sizeof(id));
+
+	int file = creat(path, 0600);
+
+	dprintf(file, "%s", id);
+	close(file);
+}
+
 static void add_work(struct standin_work *to, const struct standin_work *work, double share)
 {
 	for (size_t i = 0; i < WORK_FIELDS; i++)
 		((double *)to)[i] += (double)(uint64_t)(((const double *)work)[i] * share);
 }
 
-static struct ledger *lock_ledger(int gpu)
+static struct ledger *lock_ledger(int gpu, bool for_sq)
 {
-	while (atomic_flag_test_and_set(&ledgers[gpu].lock))
+	struct ledger *ledger = &ledgers[2 * gpu + for_sq];
+
+	while (atomic_flag_test_and_set(&ledger->lock))
 		sched_yield();
-	return &ledgers[gpu];
+	return ledger;
+}
+
+static void book(const struct dispatch *dispatch, bool for_sq)
+{
+	struct ledger *ledger = lock_ledger(dispatch->gpu, for_sq);
+
+	add_work(&ledger->done, &ledger->running, 1);
+	ledger->running = dispatch->kernel.work;
+	ledger->start = dispatch->start;
+	ledger->end = dispatch->end;
+	atomic_flag_clear(&ledger->lock);
 }
 
 void standin_execute(struct dispatch *dispatch)
 {
 	struct standin_work *work = &dispatch->kernel.work;
 	const _Atomic int *signal = dispatch->kernel.waits_for;
-	struct ledger *ledger = lock_ledger(dispatch->gpu);
 
 	work->nanoseconds *= dispatch->serialised ? SERIALISED_SLOWDOWN : 1;
-	add_work(&ledger->done, &ledger->running, 1);
-	ledger->running = *work;
-	ledger->start = dispatch->start = standin_now();
-	ledger->end = dispatch->end = dispatch->start + (uint64_t)work->nanoseconds;
-	atomic_flag_clear(&ledger->lock);
+	dispatch->start = standin_now();
+	dispatch->end = dispatch->start + (uint64_t)work->nanoseconds;
+	book(dispatch, false);
+	if (dispatch->counts_in_sq)
+		book(dispatch, true);
 
 	struct timespec end = {(time_t)(dispatch->end / 1000000000),
 			       (long)(dispatch->end % 1000000000)};
 
-	while (clock_nanosleep(CLOCK_BOOTTIME, TIMER_ABSTIME, &end, NULL))
+	while (standin_now() < dispatch->end &&
+	       clock_nanosleep(CLOCK_BOOTTIME, TIMER_ABSTIME, &end, NULL))
 		;
 	for (; signal && !*signal; dispatch->end = standin_now())
 		usleep(1000);
 }
 
-struct standin_work standin_work_so_far(int gpu)
+struct standin_work standin_work_so_far(int gpu, bool for_sq)
 {
-	struct ledger *ledger = lock_ledger(gpu);
+	struct ledger *ledger = lock_ledger(gpu, for_sq && !standin_has_fault("perfmon"));
 	struct standin_work work = ledger->done;
 	uint64_t now = standin_now();
 

@@ -1,5 +1,4 @@
-/* The stand-in's HSA, HIP and roctx: one queue, with interceptors, and one thread behind it. */
-#include <dlfcn.h>
+/* The stand-in's HIP and roctx. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,160 +9,22 @@
 #define HSA_CORE 1
 #define HIP 5
 #define MARKER 7
+#define MARKER_CONTROL 8
+#define GRAPH_BATCH 256
 
 enum call {
 	LAUNCH,
 	SYNCHRONIZE,
 	MEMCPY,
-	DOORBELL
+	DOORBELL,
+	GRAPH_LAUNCH
 };
-
-typedef void writer(const void *packets, uint64_t count);
-typedef void interceptor(const void *packets, uint64_t count, uint64_t index, void *data,
-			 writer *next);
-typedef bool handler(int64_t value, void *data);
-typedef int queue_maker(uint64_t, uint32_t, uint32_t, void *, void *, uint32_t, uint32_t, void **);
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
-static const struct sdk_hooks *sdk;
-static struct dispatch *first, **last = &first;
-static interceptor *tool_interceptor;
-static handler *waiting_handler;
-static _Thread_local struct dispatch *submitted;
-
-static void *run_queue(void *unused)
-{
-	pthread_mutex_lock(&lock);
-	for (;;) {
-		struct dispatch *dispatch = first;
-		handler *fence = waiting_handler;
-
-		if (!dispatch && !fence) {
-			pthread_cond_wait(&changed, &lock);
-			continue;
-		}
-		waiting_handler = NULL;
-		pthread_mutex_unlock(&lock);
-		if (fence)
-			fence(0, NULL);
-		if (dispatch)
-			standin_execute(dispatch);
-		if (dispatch && sdk)
-			sdk->complete(dispatch);
-		pthread_mutex_lock(&lock);
-		if (dispatch && !(first = dispatch->next))
-			last = &first;
-		free(dispatch);
-		pthread_cond_broadcast(&changed);
-	}
-	return unused;
-}
-
-static void submit(const void *packets, uint64_t count)
-{
-	(void)packets;
-	(void)count;
-	if (sdk)
-		sdk->enqueue(submitted);
-	pthread_mutex_lock(&lock);
-	*last = submitted;
-	last = &submitted->next;
-	pthread_cond_broadcast(&changed);
-	pthread_mutex_unlock(&lock);
-}
-
-static void wait_until_idle(void)
-{
-	pthread_mutex_lock(&lock);
-	while (first)
-		pthread_cond_wait(&changed, &lock);
-	pthread_mutex_unlock(&lock);
-}
-
-static int succeed(void)
-{
-	return 0;
-}
-
-static int add_handler(uint64_t signal, int condition, int64_t value, handler *function)
-{
-	if (signal || condition || value)
-		standin_die("a handler that would never run");
-	pthread_mutex_lock(&lock);
-	waiting_handler = function;
-	pthread_cond_broadcast(&changed);
-	pthread_mutex_unlock(&lock);
-	return 0;
-}
-
-static int add_interceptor(void *queue, interceptor *function)
-{
-	(void)queue;
-	tool_interceptor = function;
-	return 0;
-}
-
-static void make_queue(void)
-{
-	static uint64_t core[130], amd[80], tables[8];
-	uint32_t major = standin_has_fault("new-hsa") ? 3 : 2;
-	queue_maker *create;
-	void *queue = NULL;
-
-	PUT(core, 0, uint64_t, major | sizeof(core) << 32);
-	PUT(core, 72, void *, (void *)succeed);
-	PUT(core, 312, void *, (void *)succeed);
-	PUT(amd, 0, uint64_t, major | sizeof(amd) << 32);
-	PUT(amd, 72, void *, (void *)add_handler);
-	PUT(amd, 320, void *, (void *)add_interceptor);
-	PUT(tables, 16, void *, core);
-	PUT(tables, 24, void *, amd);
-	sdk->take_tables(tables);
-	memcpy((void *)&create, (char *)core + 72, sizeof(create));
-	create(0, 64, 0, NULL, NULL, 0, 0, &queue);
-}
-
-static void finish(void)
-{
-	wait_until_idle();
-	sdk->finalize();
-}
-
-static void start(void)
-{
-	const char *tools = getenv("ROCP_TOOL_LIBRARIES"),
-		   *path = getenv("ROCPROFILER_REGISTER_LIBRARY");
-	const char *own = getenv("STANDIN_OWN_SDK");
-	bool is_forced = dlsym(RTLD_DEFAULT, "standin_sdk_start");
-	pthread_t thread;
-
-	standin_gpu(0);
-	pthread_create(&thread, NULL, run_queue, NULL);
-	pthread_detach(thread);
-	if (!is_forced && (!tools || !*tools || standin_has_fault("no-register")))
-		return;
-	if (own)
-		setenv("STANDIN_VERSION", own, 1);
-	if (!is_forced && !dlopen(path ? path : "librocprofiler-sdk.so", RTLD_LAZY | RTLD_GLOBAL))
-		standin_die(dlerror());
-	sdk = ((const struct sdk_hooks *(*)(void))dlsym(RTLD_DEFAULT, "standin_sdk_start"))();
-	make_queue();
-	atexit(finish);
-}
-
-int hsa_init(void)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	return pthread_once(&once, start);
-}
 
 static void event(int kind, int operation, int phase, void *payload)
 {
 	hsa_init();
-	if (sdk)
-		sdk->event(kind, operation, phase, payload);
+	if (standin_sdk)
+		standin_sdk->event(kind, operation, phase, payload);
 }
 
 int standin_gpu_count(void)
@@ -195,36 +56,65 @@ static uint64_t address_of(uint64_t kernel_id)
 static uint64_t load(int gpu, const char *name)
 {
 	static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
-	static char loaded[MOST_KERNELS][200];
-	char key[sizeof(*loaded)];
+	static struct {
+		int gpu;
+		char *symbol;
+	} loaded[MOST_KERNELS];
+	size_t length = strlen(name);
 	uint64_t id = 1;
 
-	snprintf(key, sizeof(key), "%d%s.kd", gpu, name);
 	pthread_mutex_lock(&loading);
-	while (id < MOST_KERNELS - 1 && *loaded[id] && strcmp(loaded[id], key) != 0)
+	while (id < MOST_KERNELS - 1 && loaded[id].symbol &&
+	       (loaded[id].gpu != gpu || strncmp(loaded[id].symbol, name, length) != 0 ||
+		strcmp(loaded[id].symbol + length, ".kd") != 0))
 		id++;
-	if (!*loaded[id] && sdk)
-		sdk->load(gpu, id, key + 1, address_of(id));
-	memcpy(loaded[id], key, sizeof(key));
+	if (!loaded[id].symbol && asprintf(&loaded[id].symbol, "%s.kd", name) > 0) {
+		loaded[id].gpu = gpu;
+		if (standin_sdk)
+			standin_sdk->load(gpu, id, loaded[id].symbol, address_of(id));
+	}
 	pthread_mutex_unlock(&loading);
 	return id;
 }
 
-void standin_launch(int gpu, const struct standin_kernel *kernel)
+/* gfx1250 has a packet of AMD's own, whose grid is in clusters of groups. */
+static void put_shape(struct packet *packet, int gpu, const struct standin_kernel *kernel)
 {
-	uint64_t packet[8] = {0}, groups = 1, group_size = 1;
+	const uint32_t *items = kernel->work_items, *group = kernel->group_size;
 
-	event(HIP, LAUNCH, 1, NULL);
-	submitted = calloc(1, sizeof(*submitted));
-	if (!submitted || !standin_gpu(gpu))
-		standin_die("no such GPU");
-	*submitted = (struct dispatch){
-		.kernel = *kernel, .gpu = gpu, .kernel_id = load(gpu, kernel->name)};
-	PUT(packet, 0, uint16_t, 0x1502);
-	PUT(packet, 32, uint64_t, address_of(submitted->kernel_id));
+	for (size_t i = 0; i < 3; i++)
+		PUT(packet, 4 + 2 * i, uint16_t, (uint16_t)group[i]);
+	if (strcmp(standin_gpu(gpu)->chip, "gfx1250") != 0) {
+		PUT(packet, 0, uint16_t, 0x1502);
+		memcpy((char *)packet + 12, items, 12);
+		return;
+	}
+
+	uint8_t cluster = items[0] / group[0] % 2 ? 1 : 2;
+
+	PUT(packet, 0, uint32_t, 0x031500);
+	PUT(packet, 12, uint32_t, items[0] / group[0] / cluster);
+	PUT(packet, 16, uint16_t, (uint16_t)(items[1] / group[1]));
+	PUT(packet, 18, uint16_t, (uint16_t)(items[2] / group[2]));
+	PUT(packet, 20, uint32_t, 0x010100U | cluster);
+}
+
+static struct packet packet_of(int gpu, const struct standin_kernel *kernel)
+{
+	if (!kernel->name)
+		return (struct packet){.type = PACKET_BARRIER};
+
+	struct packet packet = {.dispatch = malloc(sizeof(struct dispatch))};
+	uint64_t groups = 1, group_size = 1;
+
+	*packet.dispatch =
+		(struct dispatch){.kernel = *kernel,
+				  .gpu = gpu,
+				  .kernel_id = load(gpu, kernel->name),
+				  .counts_in_sq = standin_sdk && standin_sdk->may_count()};
+	put_shape(&packet, gpu, kernel);
+	PUT(&packet, 32, uint64_t, address_of(packet.dispatch->kernel_id));
 	for (size_t i = 0; i < 3; i++) {
-		PUT(packet, 4 + 2 * i, uint16_t, (uint16_t)kernel->group_size[i]);
-		PUT(packet, 12 + 4 * i, uint32_t, kernel->work_items[i]);
 		groups *=
 			(kernel->work_items[i] + kernel->group_size[i] - 1) / kernel->group_size[i];
 		group_size *= kernel->group_size[i];
@@ -232,20 +122,45 @@ void standin_launch(int gpu, const struct standin_kernel *kernel)
 
 	uint64_t waves = groups * ((group_size - 1) / standin_gpu(gpu)->wave_size + 1);
 
-	submitted->kernel.work.waves = (double)waves;
-	event(HSA_CORE, DOORBELL, 1, NULL);
-	if (tool_interceptor)
-		tool_interceptor(packet, 1, 0, NULL, submit);
-	else
-		submit(packet, 1);
-	event(HSA_CORE, DOORBELL, 2, NULL);
-	event(HIP, LAUNCH, 2, NULL);
+	packet.dispatch->kernel.work.waves = (double)waves;
+	return packet;
+}
+
+void standin_launch_all(int gpu, struct standin_stream stream, const struct standin_kernel *kernels,
+			size_t count)
+{
+	const char *chosen = count > 1 ? getenv("DEBUG_HIP_GRAPH_BATCH_SIZE") : NULL;
+	size_t batch = chosen ? strtoul(chosen, NULL, 10) : GRAPH_BATCH;
+	struct packet *packets = malloc(count * sizeof(*packets));
+	enum call call = count > 1 ? GRAPH_LAUNCH : LAUNCH;
+
+	event(HIP, call, 1, NULL);
+	if (!standin_gpu(gpu))
+		standin_die("no such GPU");
+
+	struct queue *queue = hsa_queue_of(gpu, stream.number, stream.wish);
+
+	for (size_t i = 0; i < count; i++)
+		packets[i] = packet_of(gpu, &kernels[i]);
+	for (size_t first = 0; first < count; first += batch) {
+		event(HSA_CORE, DOORBELL, 1, NULL);
+		queue_write(queue, packets + first, count - first < batch ? count - first : batch);
+		event(HSA_CORE, DOORBELL, 2, NULL);
+	}
+	event(HIP, call, 2, NULL);
+	free(packets);
+}
+
+void standin_launch(int gpu, const struct standin_kernel *kernel)
+{
+	standin_launch_all(gpu, (struct standin_stream){.wish.priority = NORMAL_PRIORITY}, kernel,
+			   1);
 }
 
 void standin_synchronize(void)
 {
 	event(HIP, SYNCHRONIZE, 1, NULL);
-	wait_until_idle();
+	queue_wait_until_idle();
 	event(HIP, SYNCHRONIZE, 2, NULL);
 }
 
@@ -256,8 +171,8 @@ void standin_copy(int gpu, uint64_t bytes)
 
 	uint64_t begun = standin_now();
 
-	if (sdk)
-		sdk->copy(gpu, bytes, begun, standin_now());
+	if (standin_sdk)
+		standin_sdk->copy(gpu, bytes, begun, standin_now());
 	event(HIP, MEMCPY, 2, NULL);
 	event(HSA_CORE, DOORBELL, 1, NULL);
 	event(HSA_CORE, DOORBELL, 2, NULL);
@@ -267,9 +182,10 @@ uint64_t standin_roctx(int operation, const char *message, uint64_t id)
 {
 	static _Atomic uint64_t next_id = 700;
 	uint64_t payload[4] = {sizeof(payload), message ? (uintptr_t)message : id};
+	int kind = operation > 4 ? MARKER_CONTROL : MARKER;
 
-	event(MARKER, operation, 1, payload);
+	event(kind, operation % 5, 1, payload);
 	payload[3] = next_id++;
-	event(MARKER, operation, 2, payload);
+	event(kind, operation % 5, 2, payload);
 	return payload[3];
 }

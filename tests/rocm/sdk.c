@@ -30,6 +30,7 @@ static uint64_t context_count, buffer_count;
 static struct {
 	buffer_reader *read;
 	void *data;
+	size_t bytes;
 } buffers[MOST_CONTEXTS + 1];
 static void (*table_reader)(int, uint64_t, uint64_t, void **, uint64_t, void *);
 static _Atomic uint64_t in_flight, dispatch_count;
@@ -50,16 +51,11 @@ __attribute__((constructor)) static void on_load(void)
 		standin_die("a crash at load");
 }
 
-unsigned sdk_version(void)
-{
-	return (unsigned)strtoul(getenv("STANDIN_VERSION"), NULL, 10);
-}
-
 int rocprofiler_get_version(uint32_t *major, uint32_t *minor, uint32_t *patch)
 {
-	*major = sdk_version() / 10000;
-	*minor = sdk_version() / 100 % 100;
-	*patch = sdk_version() % 100;
+	*major = standin_version() / 10000;
+	*minor = standin_version() / 100 % 100;
+	*patch = standin_version() % 100;
 	return 0;
 }
 
@@ -115,12 +111,18 @@ int rocprofiler_create_buffer(uint64_t context, size_t bytes, size_t watermark, 
 	*id = ++buffer_count;
 	buffers[*id].read = read;
 	buffers[*id].data = data;
+	buffers[*id].bytes = bytes;
 	return 0;
 }
 
+/* The real one clears a header of 16 bytes for each byte of the buffer. */
 int rocprofiler_flush_buffer(uint64_t id)
 {
-	return id && id <= buffer_count ? 0 : 3;
+	if (!id || id > buffer_count)
+		return 3;
+	if (16 * buffers[id].bytes > 4 << 20)
+		standin_die("a flush that would take most of a millisecond, or more");
+	return 0;
 }
 
 /* Payloads are not aligned, as in 6.2. */
@@ -168,7 +170,7 @@ int rocprofiler_query_callback_tracing_kind_operation_name(int kind, int32_t ope
 							   const char **name, uint64_t *length)
 {
 	static const char *const names[] = {"hipLaunchKernel", "hipDeviceSynchronize", "hipMemcpy",
-					    "hsa_signal_store_screlease"};
+					    "hsa_signal_store_screlease", "hipGraphLaunch"};
 
 	*name = names[operation];
 	*length = strlen(*name);
@@ -212,6 +214,7 @@ int rocprofiler_query_available_agents(int version, int (*read)(int, const void 
 		PUT(agent, 108, uint32_t, standin_gpu(gpu)->location);
 		PUT(agent, 248, const char *, standin_gpu(gpu)->chip);
 		PUT(agent, 264, const char *, "AMD stand-in");
+		PUT(agent, 284, uint32_t, standin_gpu(gpu)->node);
 		pointers[gpu + 1] = agent;
 	}
 	return read(version, pointers, (size_t)gpu + 1, data);
@@ -274,6 +277,11 @@ static const struct context *counting_context(void)
 	return NULL;
 }
 
+static bool may_count(void)
+{
+	return counting_context();
+}
+
 static void on_enqueue(struct dispatch *dispatch)
 {
 	in_flight++;
@@ -333,7 +341,7 @@ static void on_exit_of_program(void)
 int rocprofiler_force_configure(configure_function *configure)
 {
 	uint64_t client[3] = {0};
-	const struct tool *given = configure(sdk_version(), "stand-in", 0, client);
+	const struct tool *given = configure(standin_version(), "stand-in", 0, client);
 
 	if (!given)
 		return 0;
@@ -349,8 +357,9 @@ int rocprofiler_force_configure(configure_function *configure)
 /* Only the first tool is served. */
 const struct sdk_hooks *standin_sdk_start(void)
 {
-	static const struct sdk_hooks hooks = {on_tables, on_kernel, on_enqueue,        on_complete,
-					       on_event,  on_copy,   on_exit_of_program};
+	static const struct sdk_hooks hooks = {on_tables,          on_kernel, on_enqueue,
+					       on_complete,        on_event,  on_copy,
+					       on_exit_of_program, may_count};
 	const char *tools = getenv("ROCP_TOOL_LIBRARIES");
 	char path[4096];
 

@@ -21,16 +21,22 @@ struct context {
 	/* For counting a whole device. */
 	void *chooser, *chooser_data;
 	uint64_t agent, buffer, config;
-	struct standin_work at_start;
+	struct standin_work at_start[2]; /* as the other blocks and as SQ see it */
 };
 
 /* sdk.c */
 extern bool is_configurable, has_hsa;
-unsigned sdk_version(void);
 struct context *sdk_context(uint64_t id);
 void sdk_describe(void *info, const struct dispatch *dispatch);
 void sdk_deliver(uint64_t buffer, uint32_t category, uint32_t kind, const void *payloads,
 		 size_t count, size_t stride);
+
+/* sdk_definitions.c */
+/* Aborts, as the real one does, when it has no file of definitions. */
+void sdk_load_definitions(void);
+/* Calls `take` for each counter that is defined for a chip. */
+void sdk_each_definition(const char *chip,
+			 void (*take)(const char *name, const char *block, void *data), void *data);
 
 /* sdk_counting.c */
 void sdk_count_before(const struct context *context, struct dispatch *dispatch);

@@ -1,6 +1,7 @@
 /* The stand-in SDK's counters: names, block limits, and the two counting services. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "sdk.h"
 
@@ -19,7 +20,7 @@
 #define sample_device rocprofiler_sample_device_counting_service
 #endif
 
-#define MOST_COUNTERS 4096
+#define MOST_COUNTERS 32768
 #define MOST_CONFIGS 256
 #define MOST_IN_CONFIG 48
 #define MOST_INSTANCES 128
@@ -48,8 +49,13 @@ struct dispatch_data {
 /* In 7.2 an id also holds its GPU, and does not fit 32 bits. */
 static uint64_t id_of(size_t position)
 {
-	return position |
-	       (sdk_version() >= 10100 ? (uint64_t)(counters[position].gpu + 2) << 32 : 0);
+	uint64_t node = standin_gpu(counters[position].gpu)->node;
+
+	if (standin_version() != 10100)
+		return position;
+	if (node >= 63)
+		standin_die("a node's number exceeds the six bits that an id has for it");
+	return position | (node + 1) << 32;
 }
 
 static const struct counter *counter_of(uint64_t id)
@@ -72,26 +78,30 @@ static uint64_t add_counter(int gpu, const char *name, const char *event, const 
 	return id_of(counter_count++);
 }
 
+struct listing {
+	int gpu;
+	size_t count;
+	uint64_t ids[2048];
+};
+
+static void list_counter(const char *name, const char *block, void *data)
+{
+	struct listing *listing = data;
+
+	if (!standin_has_fault(name))
+		listing->ids[listing->count++] = add_counter(listing->gpu, name, name, block);
+}
+
 int rocprofiler_iterate_agent_supported_counters(uint64_t agent,
 						 int (*read)(uint64_t, uint64_t *, size_t, void *),
 						 void *data)
 {
-	FILE *table = fopen(COUNTER_TABLE, "re");
-	char line[4096], name[96], chips[512] = " ", block[8], chip[20];
-	uint64_t ids[MOST_COUNTERS];
-	size_t count = 0;
+	struct listing listing = {.gpu = GPU_OF(agent)};
 
-	snprintf(chip, sizeof(chip), " %s ", standin_gpu(GPU_OF(agent))->chip);
-	while (fgets(line, sizeof(line), table)) {
-		if (sscanf(line, "%95[^\t]\t%500[^\t]\t%*[^\t]\t%7[^\t]", name, chips + 1, block) !=
-		    3)
-			continue;
-		memcpy(chips + strlen(chips), " ", 2);
-		if (strstr(chips, chip) && *block != '-' && !standin_has_fault(name))
-			ids[count++] = add_counter(GPU_OF(agent), name, name, block);
-	}
-	fclose(table);
-	return count ? read(agent, ids, count, data) : FAMILY == 62 ? 0 : 39;
+	sdk_each_definition(standin_gpu(listing.gpu)->chip, list_counter, &listing);
+	return listing.count  ? read(agent, listing.ids, listing.count, data)
+	       : FAMILY == 62 ? 0
+			      : 39;
 }
 
 #if FAMILY == 70
@@ -116,8 +126,12 @@ int rocprofiler_query_counter_info(uint64_t id, int version, void *info)
 	return version == 1 ? 0 : STATUS(18);
 }
 
+/* Strix Halo has eight slices of L2, of which older releases read four. */
 static size_t instances_per_die(const struct counter *counter)
 {
+	if (strcmp(counter->block, "GL2C") == 0 &&
+	    strcmp(standin_gpu(counter->gpu)->chip, "gfx1151") == 0)
+		return standin_version() < 10200 ? 4 : 8;
 	return strcmp(counter->block, "GRBM") == 0   ? 1
 	       : strcmp(counter->block, "GL2C") == 0 ? 32
 						     : 16;
@@ -192,19 +206,37 @@ static uint64_t total_of(const struct counter *counter, const struct standin_wor
 	return (uint64_t)standin_count(counter->gpu, counter->event, work);
 }
 
+static bool is_halved(const struct counter *counter)
+{
+	return instances_per_die(counter) == 4;
+}
+
+/* The SQ block of gfx11 and gfx12 has registers of 32 bits. */
+static bool is_narrow(const struct counter *counter)
+{
+	const char *chip = standin_gpu(counter->gpu)->chip;
+
+	return strcmp(counter->block, "SQ") == 0 &&
+	       (strncmp(chip, "gfx11", 5) == 0 || strncmp(chip, "gfx120", 6) == 0);
+}
+
 /* The instances come last first, and the first has what does not divide evenly. */
 static size_t make_records(uint64_t *records, const struct config *config, uint64_t dispatch,
-			   const struct standin_work *work, const struct standin_value *values)
+			   const struct standin_work *work, const struct standin_work *in_sq,
+			   const struct standin_value *values)
 {
 	bool gated = standin_is_gated(config->gpu), same_ids = standin_has_fault("same-ids");
 	const char *crasher = getenv("STANDIN_CRASH_ON");
+	/* So that in samples each instance wraps at a time of its own, within 50 ms. */
+	uint64_t head_start = standin_has_fault("near-wrap") ? 37500000 : 0;
 	size_t count = 0;
 
 	for (size_t i = 0; i < config->count; i++) {
 		const struct counter *counter = counter_of(config->ids[i]);
 		size_t per_die = instances_per_die(counter),
 		       all = per_die * standin_gpu(config->gpu)->dies;
-		uint64_t total = total_of(counter, work, values, gated);
+		uint64_t total = total_of(counter, strcmp(counter->block, "SQ") == 0 ? in_sq : work,
+					  values, gated);
 
 		if (crasher && strcmp(crasher, counter->event) == 0)
 			standin_die("a counter that $STANDIN_CRASH_ON names was read");
@@ -214,6 +246,11 @@ static size_t make_records(uint64_t *records, const struct config *config, uint6
 					 instance % per_die << SHIFT(INSTANCE);
 			uint64_t share = total / all + (instance ? 0 : total % all);
 
+			if (is_halved(counter))
+				share /= 2;
+			if (is_narrow(counter))
+				share = (share - (dispatch ? 0 : head_start * (instance + 1))) &
+					UINT32_MAX;
 			memset(record, 0, RECORD_WORDS * sizeof(*record));
 			record[0] = config->ids[i] << 48 | (same_ids ? 0 : place);
 			PUT(record, 8, double, (double)share);
@@ -233,6 +270,7 @@ int count_dispatches(uint64_t context, void *before, void *before_data, void *af
 {
 	if (!is_configurable)
 		return CONFIGURATION_LOCKED;
+	sdk_load_definitions();
 	sdk_context(context)->before = before;
 	sdk_context(context)->after = after;
 	return 0;
@@ -261,7 +299,8 @@ void sdk_count_after(const struct context *context, const struct dispatch *dispa
 {
 	uint64_t *records = room_for_records();
 	size_t count = make_records(records, &configs[dispatch->config], dispatch->id,
-				    &dispatch->kernel.work, dispatch->kernel.values);
+				    &dispatch->kernel.work, &dispatch->kernel.work,
+				    dispatch->kernel.values);
 
 	((void (*)(struct dispatch_data, void *, size_t, uint64_t, void *))context->after)(
 		data_of(dispatch), records, count, 0, NULL);
@@ -274,6 +313,7 @@ int count_device(uint64_t id, uint64_t buffer, uint64_t agent, void *chooser, vo
 
 	if (!is_configurable || context->before)
 		return context->before ? STATUS(31) : CONFIGURATION_LOCKED;
+	sdk_load_definitions();
 	context->agent = agent;
 	context->buffer = buffer;
 	context->chooser = chooser;
@@ -295,29 +335,48 @@ int sdk_start_device(uint64_t id)
 
 	if (!has_hsa)
 		return STATUS(22);
+	hsa_start_aqlprofile();
 	context->config = 0;
 	((void (*)(uint64_t, uint64_t, void *, void *))context->chooser)(
 		id, context->agent, (void *)choose, context->chooser_data);
-	context->at_start = standin_work_so_far(GPU_OF(context->agent));
+	for (int for_sq = 0; for_sq < 2; for_sq++)
+		context->at_start[for_sq] = standin_work_so_far(GPU_OF(context->agent), for_sq);
 	return 0;
 }
 
-/* Values add up from the start. */
-int sample_device(uint64_t id, uint64_t user_data, int flags)
+static struct standin_work work_since_start(const struct context *context, bool for_sq)
 {
-	const struct context *context = sdk_context(id);
-
-	if (!context->active || !context->config || !context->buffer)
-		return 11;
-
-	struct standin_work work = standin_work_so_far(GPU_OF(context->agent));
-	uint64_t *records = room_for_records();
+	struct standin_work work = standin_work_so_far(GPU_OF(context->agent), for_sq);
 
 	for (size_t i = 0; i < sizeof(work) / sizeof(double); i++)
-		((double *)&work)[i] -= ((const double *)&context->at_start)[i];
-	sdk_deliver(context->buffer, 3, 2, records,
-		    make_records(records, &configs[context->config], 0, &work, NULL),
-		    RECORD_WORDS * sizeof(*records));
+		((double *)&work)[i] -= ((const double *)&context->at_start[for_sq])[i];
+	return work;
+}
+
+/* Values add up from the start. Before 6.4 the last two arguments are not looked at. */
+int sample_device(uint64_t id, uint64_t user_data, int flags, void *out, size_t *room)
+{
+	const struct context *context = sdk_context(id);
+	size_t stride = RECORD_WORDS * sizeof(uint64_t);
+	int status = 0;
+
+	if (!context->active || !context->config || (!context->buffer && standin_version() < 600))
+		return 11;
+	if (standin_has_fault("slow-read"))
+		usleep(4000);
+
+	struct standin_work work = work_since_start(context, false),
+			    in_sq = work_since_start(context, true);
+	uint64_t *records = room_for_records();
+	size_t count = make_records(records, &configs[context->config], 0, &work, &in_sq, NULL);
+
+	if (context->buffer)
+		sdk_deliver(context->buffer, 3, 2, records, count, stride);
+	if (standin_version() >= 600 && out) {
+		status = count > *room ? STATUS(29) : 0;
+		memcpy(out, records, status ? 0 : count * stride);
+		*room = *room ? count : 0;
+	}
 	free(records);
-	return 0;
+	return status;
 }

@@ -15,6 +15,7 @@ enum {
 	GT_ROCP_AGENT_GPU = 2,
 	GT_ROCP_LOSSLESS = 2,
 	GT_ROCP_HSA_TABLE = 1,
+	GT_ROCP_APPEND_DEFINITIONS = 2,
 };
 
 enum gt_rocp_phase {
@@ -28,6 +29,7 @@ enum gt_rocp_callback_kind {
 	GT_ROCP_HSA_AMD = 2,
 	GT_ROCP_HIP = 5,
 	GT_ROCP_MARKER = 7,
+	GT_ROCP_MARKER_CONTROL = 8,
 	GT_ROCP_CODE_OBJECT = 10,
 	GT_ROCP_DISPATCH = 12,
 };
@@ -43,6 +45,8 @@ enum {
 	GT_ROCP_POP = 2,
 	GT_ROCP_START = 3,
 	GT_ROCP_STOP = 4,
+	GT_ROCP_PAUSE = 0,
+	GT_ROCP_RESUME = 1,
 	GT_ROCP_HOST_TO_HOST = 1,
 	GT_ROCP_HOST_TO_DEVICE = 2,
 	GT_ROCP_DEVICE_TO_HOST = 3,
@@ -72,7 +76,9 @@ struct gt_rocp_agent {
 	uint32_t location_id, domain;
 	uint32_t unread_2[33];
 	const char *name, *vendor_name, *product_name;
-	uint64_t unread_3[3];
+	const char *model_name;
+	uint32_t node, logical_node;
+	uint64_t unread_3;
 };
 
 struct gt_rocp_dispatch {
@@ -169,30 +175,69 @@ struct gt_rocp_dimension {
 
 /* HSA's tables of functions only ever grow at the end within a major version. */
 #define GT_HSA_NEWEST_TABLE 2
+#define GT_HSA_PACKET_VENDOR 0
 #define GT_HSA_PACKET_KERNEL 2
+#define GT_HSA_FORMAT_CLUSTERS 3
+#define GT_HSA_AGENT_KIND 17
+#define GT_HSA_AGENT_GPU 1
+#define GT_HSA_ENGINE_COMPUTE 0
+#define GT_HSA_NORMAL_PRIORITY 1
 #define GT_HSA_CONDITION_EQUAL 0
 
 struct gt_hsa_version {
 	uint32_t major, bytes, step, reserved;
 };
 
+/* A kernel's packet, or AMD's own for a kernel whose groups come in clusters, as on gfx1250. */
 struct gt_hsa_packet {
-	uint8_t type, flags;
-	uint16_t setup, group_size[3], reserved;
-	uint32_t work_items[3], scratch_bytes, shared_bytes;
-	uint64_t kernel_address, unread[3];
+	uint8_t type, flags, format, unread_1;
+	uint16_t group_size[3], reserved;
+	union {
+		uint32_t work_items[3];
+		struct {
+			uint32_t x;
+			uint16_t y, z;
+			uint8_t size[3];
+		} clusters;
+	};
+	uint32_t scratch_bytes, shared_bytes;
+	uint64_t kernel_address, unread_2[3];
 };
 
+struct gt_hsa_queue {
+	uint64_t unread[3];
+	uint32_t slots;
+};
+
+struct gt_hsa_queue_descriptor {
+	uint32_t unread_1;
+	uint8_t engine;
+	uint32_t bytes, priority;
+	void *unread_2[2];
+	struct gt_hsa_queue *queue;
+	const uint32_t *unit_mask;
+	uint32_t unread_3[2], unit_mask_bits, unread_4[9];
+};
+
+_Static_assert(sizeof(struct gt_hsa_packet) == 64 && sizeof(struct gt_hsa_queue_descriptor) == 96,
+	       "these come in arrays");
+
+typedef int gt_hsa_visitor(uint64_t agent, void *data);
+typedef _Bool gt_hsa_handler(int64_t value, void *data);
 typedef void gt_hsa_writer(const void *packets, uint64_t count);
 typedef void gt_hsa_interceptor(const void *packets, uint64_t count, uint64_t index, void *data,
 				gt_hsa_writer *writer);
 typedef int gt_hsa_queue_create(uint64_t agent, uint32_t size, uint32_t type, void *on_error,
 				void *data, uint32_t scratch_bytes, uint32_t shared_bytes,
-				void **queue);
+				struct gt_hsa_queue **queue);
+typedef int gt_hsa_queues_create(uint64_t agent, struct gt_hsa_queue_descriptor *descriptors,
+				 uint32_t count);
 
 struct gt_hsa_core {
 	struct gt_hsa_version version;
-	void *unread_1[7];
+	void *unread_1[5];
+	int (*iterate_agents)(gt_hsa_visitor *visitor, void *data);
+	int (*agent_get_info)(uint64_t agent, int attribute, void *value);
 	gt_hsa_queue_create *queue_create;
 	void *unread_2[29];
 	int (*signal_create)(int64_t value, uint32_t count, const void *agents, uint64_t *signal);
@@ -202,9 +247,16 @@ struct gt_hsa_amd {
 	struct gt_hsa_version version;
 	void *unread_1[7];
 	int (*signal_async_handler)(uint64_t signal, int condition, int64_t value,
-				    _Bool (*handler)(int64_t value, void *data), void *data);
-	void *unread_2[30];
-	int (*queue_intercept_register)(void *queue, gt_hsa_interceptor *interceptor, void *data);
+				    gt_hsa_handler *handler, void *data);
+	void *unread_2[2];
+	int (*queue_set_unit_mask)(struct gt_hsa_queue *queue, uint32_t bits, const uint32_t *mask);
+	void *unread_3[27];
+	int (*queue_intercept_register)(struct gt_hsa_queue *queue, gt_hsa_interceptor *interceptor,
+					void *data);
+	int (*queue_set_priority)(struct gt_hsa_queue *queue, uint32_t priority);
+	/* Older tables end before the last. */
+	void *unread_4[46];
+	gt_hsa_queues_create *queues_create;
 };
 
 struct gt_hsa_tables {

@@ -31,10 +31,30 @@ static int take_counters(uint64_t agent, uint64_t *ids, size_t count, void *data
 	return 0;
 }
 
-void gt_amd_list(struct gt_amd_listing *listing, uint64_t agent)
+static int find_node_in_ids(uint64_t agent, uint64_t *ids, size_t count, void *found)
 {
-	*listing = (struct gt_amd_listing){.agent = agent};
-	gt_rocp.list_counters(agent, take_counters, listing);
+	(void)agent;
+	*(bool *)found = count && ids[0] > UINT32_MAX;
+	return 0;
+}
+
+const char *gt_amd_list(struct gt_amd_listing *listing, const struct gt_rocp_agent *agent,
+			uint64_t first)
+{
+	/* With no lower GPU to ask, the versions that may have the fault are taken to. */
+	bool would_abort = agent->logical_node >= GT_AMD_MOST_NODES_IN_IDS &&
+			   gt_rocp.version_number >= 10100 && gt_rocp.version_number < 10300;
+
+	*listing = (struct gt_amd_listing){.agent = agent->id};
+	if (!agent->name || !*agent->name)
+		return "rocprofiler-sdk cannot open this GPU's render node";
+	if (would_abort && first != agent->id)
+		gt_rocp.list_counters(first, find_node_in_ids, &would_abort);
+	if (would_abort)
+		return "this rocprofiler-sdk aborts on KFD's nodes from number 63 on; use a lower "
+		       "GPU or partition, or ROCm 7.13 or later";
+	gt_rocp.list_counters(agent->id, take_counters, listing);
+	return listing->count ? NULL : "rocprofiler-sdk has no counters for this chip";
 }
 
 /* The SDK lists them in any order, and numbers them from the outermost. */

@@ -8,6 +8,8 @@
 #include "backends/amd/sdk.h"
 
 #define GT_AMD_MOST_DIMENSIONS 8
+/* ROCm 7.2 puts a GPU's number among KFD's nodes into each id, and aborts from this one on. */
+#define GT_AMD_MOST_NODES_IN_IDS 63
 
 /* The counters of one agent. Ids differ between chips, releases and even two equal GPUs. */
 struct gt_amd_listing {
@@ -40,8 +42,12 @@ struct gt_amd_set {
 	double *values;
 };
 
-/* An agent that cannot count has none. */
-void gt_amd_list(struct gt_amd_listing *listing, uint64_t agent);
+/*
+ * Gives NULL, or why the agent cannot count; it then has no counters. `first` is the id of the
+ * first agent of the same chip.
+ */
+const char *gt_amd_list(struct gt_amd_listing *listing, const struct gt_rocp_agent *agent,
+			uint64_t first);
 /* `name`, which must outlive the counter, may be accumulate(NAME,MODE). False if there is none. */
 bool gt_amd_find(const struct gt_amd_listing *listing, const char *name,
 		 struct gt_amd_counter *counter);

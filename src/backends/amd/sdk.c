@@ -80,10 +80,13 @@ bool gt_amd_bind(void *library)
 		return false;
 	get_version(&major, &minor, &patch);
 	snprintf(gt_rocp.version, sizeof(gt_rocp.version), "%u.%u.%u", major, minor, patch);
+	gt_rocp.version_number = 10000 * major + 100 * minor + patch;
 	if (!choose_family(major, minor))
 		return false;
-	if (gt_rocp.family == GT_ROCM_7)
+	if (gt_rocp.family == GT_ROCM_7) {
 		find(library, "create_counter", (void *)&gt_rocp.create_counter);
+		find(library, "load_counter_definition", (void *)&gt_rocp.load_definitions);
+	}
 	for (size_t i = 0; i < sizeof(functions) / sizeof(*functions); i++) {
 		size_t family = gt_rocp.family;
 

@@ -10,12 +10,12 @@
 #include "backends/amd/abi.h"
 
 #define GT_AMD_SDK_FILE "librocprofiler-sdk.so"
-#define GT_AMD_KNOWN_SDKS "0.4 to 0.6 and 1.x (ROCm 6.2 to 7.x)"
+#define GT_AMD_KNOWN_SDKS "0.4 to 0.6 and 1.x (ROCm 6.2 to 10.x)"
 
 enum gt_amd_family {
 	GT_ROCM_62,
 	GT_ROCM_63, /* and 6.4 */
-	GT_ROCM_7,
+	GT_ROCM_7,  /* and later */
 	GT_AMD_FAMILY_COUNT
 };
 
@@ -37,6 +37,7 @@ typedef struct gt_rocp_tool *gt_rocp_configure(uint32_t version, const char *tex
 
 struct gt_amd_sdk {
 	enum gt_amd_family family;
+	uint32_t version_number; /* 10000 * major + 100 * minor + patch */
 	char version[40];
 	char trouble[200]; /* why it was refused */
 
@@ -70,7 +71,8 @@ struct gt_amd_sdk {
 	/* The last two arguments came with 6.4. With both NULL, all use the buffer. */
 	int (*sample_device)(uint64_t context, uint64_t user_data, int flags, void *records,
 			     size_t *count);
-	/* NULL before ROCm 7. */
+	/* These are NULL before ROCm 7. */
+	int (*load_definitions)(const char *yaml, size_t size, int flags);
 	int (*create_counter)(const char *name, size_t name_length, const char *formula,
 			      size_t formula_length, const char *description,
 			      size_t description_length, uint64_t agent, uint64_t *counter);

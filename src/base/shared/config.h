@@ -50,5 +50,7 @@ struct gt_control_page {
 #define GT_CONFIG_PLAN "plan"
 #define GT_CONFIG_PASS "pass" /* its value is how often a launch must run for it, mostly 1 */
 #define GT_CONFIG_COUNTER "counter"
+/* The lines of gt_list_events() for all plans. */
+#define GT_CONFIG_EVENTS "events"
 
 #endif

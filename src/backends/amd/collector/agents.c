@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "backends/amd/collector/collector.h"
+#include "backends/amd/sdk_definitions.h"
 #include "base/shared/config.h"
 
 #define CLOCKS_PATIENCE_NS INT64_C(10000000000)
@@ -40,14 +41,7 @@ static const char *chip_of(const struct gt_amd_agent *agent)
 	return agent->info.name && *agent->info.name ? agent->info.name : NULL;
 }
 
-static const char *why_skipped(const struct gt_amd_agent *agent)
-{
-	return chip_of(agent) ? "rocprofiler-sdk has no counters for this chip"
-			      : "rocprofiler-sdk cannot open this GPU's render node";
-}
-
-/* Listing them makes the SDK read its definitions, which a run for times alone need not pay for. */
-static bool wants_counters(void)
+bool gt_amd_wants_counters(void)
 {
 	const char *per_kernel = gt_collect_config(GT_CONFIG_PER_KERNEL);
 
@@ -56,20 +50,8 @@ static bool wants_counters(void)
 
 int gt_amd_find_agents(void)
 {
-	int status = gt_rocp.list_agents(GT_ROCP_AGENT_INFO_V0, take_agents,
-					 sizeof(struct gt_rocp_agent), NULL);
-
-	for (struct gt_amd_agent *agent = agents; wants_counters() && agent < agents + agent_count;
-	     agent++) {
-		gt_amd_list(&agent->listing, agent->info.id);
-		if (!agent->listing.count)
-			gt_collect_notice(
-				GT_INFO, "device-skipped",
-				"the %s at %s is not counted: %s. Any kernels on it are timed",
-				chip_of(agent) ? chip_of(agent) : "GPU", key_of(agent).text,
-				why_skipped(agent));
-	}
-	return status;
+	return gt_rocp.list_agents(GT_ROCP_AGENT_INFO_V0, take_agents, sizeof(struct gt_rocp_agent),
+				   NULL);
 }
 
 struct gt_amd_agent *gt_amd_agent(uint64_t id)
@@ -78,6 +60,32 @@ struct gt_amd_agent *gt_amd_agent(uint64_t id)
 		if (agents[i].info.id == id)
 			return &agents[i];
 	return NULL;
+}
+
+static uint64_t first_of_its_chip(const struct gt_amd_agent *agent)
+{
+	const struct gt_amd_agent *first = agents;
+
+	while (first != agent &&
+	       !(chip_of(first) && chip_of(agent) && strcmp(chip_of(first), chip_of(agent)) == 0))
+		first++;
+	return first->info.id;
+}
+
+static void prepare_counting(struct gt_amd_agent *agent)
+{
+	const char *why = gt_amd_has_definitions ? gt_amd_list(&agent->listing, &agent->info,
+							       first_of_its_chip(agent))
+						 : GT_AMD_NO_DEFINITIONS;
+
+	if (why) {
+		gt_collect_caveat(agent->device, NULL, NULL, GT_UNSUPPORTED, why);
+		gt_collect_notice(GT_INFO, "device-skipped",
+				  "the %s at %s is timed but not counted: %s",
+				  chip_of(agent) ? chip_of(agent) : "GPU", key_of(agent).text, why);
+	} else if (agent->device->pass_count) {
+		gt_amd_prepare_passes(agent);
+	}
 }
 
 static void announce(struct gt_amd_agent *agent)
@@ -91,10 +99,8 @@ static void announce(struct gt_amd_agent *agent)
 	agent->device = device;
 	device->switches_freely = true;
 	gt_collect_property(device, "rocprofiler_sdk", "%s", gt_rocp.version);
-	if (wants_counters() && !agent->listing.count)
-		gt_collect_caveat(device, NULL, NULL, GT_UNSUPPORTED, why_skipped(agent));
-	else if (device->pass_count)
-		gt_amd_prepare_passes(agent);
+	if (gt_amd_wants_counters())
+		prepare_counting(agent);
 	if (gt_collect_config(GT_CONFIG_AWAIT_CLOCKS))
 		gt_collect_await(GT_CONFIG_CLOCKS_READY, key.text, CLOCKS_PATIENCE_NS);
 }

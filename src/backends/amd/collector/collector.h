@@ -32,13 +32,22 @@ struct gt_amd_kernel {
 
 /* A launch on its way to the queue. */
 struct gt_amd_choice {
+	const struct gt_amd_kernel *kernel;
 	struct gt_collect_shape *shape;
 	const struct gt_trace_label *range;
-	bool admitted;
+	bool admitted, wanted; /* by the filters, and by the budget too */
+};
+
+/* What a queue is handed at one ring of its doorbell. */
+struct gt_amd_batch {
+	uint64_t launches, ring_slots;
+	bool wanted;        /* the budget wants one of its launches */
+	bool must_run_free; /* one of them may wait for another process */
 };
 
 /* tool.c */
-extern int64_t gt_amd_offset_ns; /* from the SDK's clock to ours */
+extern int64_t gt_amd_offset_ns;    /* from the SDK's clock to ours */
+extern bool gt_amd_has_definitions; /* so that the SDK may be asked about counters */
 /* Has the events of a kind, or of some of its operations, given to `reader`. */
 struct gt_amd_listener {
 	void (*read)(const struct gt_rocp_event *event);
@@ -48,6 +57,8 @@ int gt_amd_listen(uint64_t context, enum gt_rocp_callback_kind kind, const int32
 
 /* agents.c */
 int gt_amd_find_agents(void);
+/* False in a run for times alone, which need not pay for the SDK's reading its definitions. */
+bool gt_amd_wants_counters(void);
 /* The GPU with this id, or NULL. */
 struct gt_amd_agent *gt_amd_agent(uint64_t id);
 /* Its device, with the passes made ready at the first call. Accepts and may give NULL. */
@@ -73,11 +84,24 @@ struct gt_amd_choice gt_amd_choose(struct gt_amd_agent *agent, const struct gt_a
 				   const uint32_t work_items[3], const uint32_t group_size[3]);
 void gt_amd_finish_launches(void);
 
+/* queues.c */
+/* For a process that has a counting context. With `gated`, its launches pass the gate. */
+void gt_amd_watch_queues(bool gated);
+/* What was chosen for the next launch of the batch that this thread is handing on, or NULL. */
+const struct gt_amd_choice *gt_amd_queued_choice(const struct gt_amd_kernel *kernel);
+/* Has HSA's one thread for handlers run this, after those that are due. False if it will not. */
+bool gt_amd_run_as_handler(gt_hsa_handler *handler);
+
 /* gate.c */
 /* Starts the context that counts, and from then on stops it between windows. */
 int gt_amd_gate_open(uint64_t context);
-/* For every launch as it is enqueued. Gives what the gate chose for it, or NULL. */
-const struct gt_amd_choice *gt_amd_gate_enqueued(bool *serialised);
+/* A handler by which the gate learns the thread that it must never hold. */
+gt_hsa_handler gt_amd_gate_meet_handlers;
+/* Around the handing on of a batch. The first says whether counting is on for it. */
+bool gt_amd_gate_enter(const struct gt_amd_batch *batch);
+void gt_amd_gate_leave(void);
+/* For every launch as it is enqueued. Says whether it will run alone. */
+bool gt_amd_gate_enqueued(void);
 void gt_amd_gate_completed(void);
 
 /* timeline.c */

@@ -1,6 +1,6 @@
 /*
  * While its counting context is on, the SDK runs every kernel alone, counted or not. So the gate
- * keeps it on only for launches that the budget wants.
+ * keeps it on only for batches with a launch that the budget wants.
  *
  * At a switch the SDK makes later kernels wait for all that it has begun to handle. From inside its
  * callbacks that includes the launch at hand, which then waits for itself, and a kernel that ends
@@ -13,42 +13,60 @@
 
 #include "backends/amd/collector/collector.h"
 #include "guest/allowance.h"
-#include "guest/budget.h"
 
 /* A kernel may be waiting for the very thread that we hold, so each wait has an end. */
-#define PATIENCE_S 2
-#define MOST_WAITS_IN_VAIN 3
+#define PATIENCE_NS (2 * GT_NS_PER_S)
+#define MOST_WAITED_IN_VAIN_NS (3 * PATIENCE_NS)
+/*
+ * After a ring has overflowed, the thread that reports kernels' ends will ring that queue's
+ * doorbell. It then stands still for as long as we hold a thread that is ringing it too.
+ */
+#define PATIENCE_AFTER_OVERFLOW_NS (250 * GT_NS_PER_MS)
+/* The slots of a ring that a launch takes at most, with the SDK's packets and HIP's barriers. */
+#define SLOTS_WHEN_COUNTED 12
+#define SLOTS_WHEN_FREE 4
 
 static struct {
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
-	uint64_t context, signal;
-	gt_hsa_queue_create *create_queue;
-	struct gt_hsa_core *core;
-	struct gt_hsa_amd *amd;
+	uint64_t context;
 	bool counting, draining, switching;
 	bool fixed; /* a launch went round us, or the SDK refused a switch */
-	int waits_in_vain;
+	bool may_have_overflowed;
+	int64_t waited_in_vain_ns;
 	uint64_t submitting, enqueued, in_flight, fences_set, fences_passed;
 	struct gt_allowance stops;
 } gate = {.lock = PTHREAD_MUTEX_INITIALIZER,
 	  .changed = PTHREAD_COND_INITIALIZER,
 	  .stops = {.burst = 256, .every_ns = 5000000}};
 
-static _Thread_local const struct gt_amd_choice *passing;
-static _Thread_local bool completes_kernels;
+static _Thread_local bool is_inside, runs_handlers;
+
+bool gt_amd_gate_meet_handlers(int64_t value, void *data)
+{
+	(void)value;
+	(void)data;
+	runs_handlers = true;
+	return false;
+}
 
 /* False when nothing changed for too long. */
 static bool wait_for_change(void)
 {
-	struct timespec deadline;
+	int64_t patience = gate.may_have_overflowed ? PATIENCE_AFTER_OVERFLOW_NS : PATIENCE_NS;
+	int64_t end_ns = gt_real_now_ns() + patience;
+	const struct timespec deadline = {end_ns / GT_NS_PER_S, end_ns % GT_NS_PER_S};
 
-	clock_gettime(CLOCK_REALTIME, &deadline);
-	deadline.tv_sec += PATIENCE_S;
 	if (pthread_cond_timedwait(&gate.changed, &gate.lock, &deadline) != ETIMEDOUT)
 		return true;
-	gate.waits_in_vain++;
+	gate.waited_in_vain_ns += patience;
 	return false;
+}
+
+static bool wait_for_a_kernel(void)
+{
+	return !runs_handlers && gate.waited_in_vain_ns < MOST_WAITED_IN_VAIN_NS &&
+	       wait_for_change();
 }
 
 static bool pass_fence(int64_t value, void *data)
@@ -66,33 +84,30 @@ static bool pass_fence(int64_t value, void *data)
  * The SDK reports a kernel's end before it is done with it. HSA runs all such handlers on one
  * thread, so when a new one of ours has run, the SDK's has returned.
  */
-static bool set_fence(void)
+static bool wait_for_handlers(void)
 {
 	pthread_mutex_unlock(&gate.lock);
 
-	bool is_set = (gate.signal || !gate.core->signal_create(0, 0, NULL, &gate.signal)) &&
-		      !gate.amd->signal_async_handler(gate.signal, GT_HSA_CONDITION_EQUAL, 0,
-						      pass_fence, NULL);
+	bool is_set = gt_amd_run_as_handler(pass_fence);
 
 	pthread_mutex_lock(&gate.lock);
 	gate.fences_set += is_set;
+	while (is_set && gate.fences_passed < gate.fences_set)
+		if (!wait_for_change())
+			return false;
 	return is_set;
 }
 
 static bool drain(void)
 {
 	while (gate.submitting || gate.in_flight)
-		if (gate.waits_in_vain >= MOST_WAITS_IN_VAIN || !wait_for_change())
+		if (!wait_for_a_kernel())
 			return false;
 
 	uint64_t enqueued = gate.enqueued;
 
-	if (!set_fence())
-		return false;
-	while (gate.fences_passed < gate.fences_set)
-		if (!wait_for_change())
-			return false;
-	return !gate.submitting && gate.enqueued == enqueued && !gate.fixed;
+	return (runs_handlers || wait_for_handlers()) && !gate.submitting &&
+	       gate.enqueued == enqueued && !gate.fixed;
 }
 
 /* Stopping waits for the SDK's thread, which calls us, so the lock is let go meanwhile. */
@@ -114,20 +129,42 @@ static void switch_to(bool counting)
 	pthread_cond_broadcast(&gate.changed);
 }
 
-/* Says whether counting is on for this launch. */
-static bool enter(bool wanted, bool must_run_free)
+static bool may_overflow(const struct gt_amd_batch *batch)
 {
+	uint64_t slots = gate.counting ? SLOTS_WHEN_COUNTED : SLOTS_WHEN_FREE;
+
+	return (gate.in_flight + batch->launches) * slots >= batch->ring_slots;
+}
+
+/*
+ * After an overflow it is the handlers' thread that hands on the program's packets, and there we
+ * cannot wait to switch. So a window is kept from filling the ring, or it might never end.
+ */
+static void wait_for_room(const struct gt_amd_batch *batch)
+{
+	while (gate.counting && gate.in_flight && may_overflow(batch) && wait_for_a_kernel())
+		;
+}
+
+bool gt_amd_gate_enter(const struct gt_amd_batch *batch)
+{
+	bool wanted = batch->wanted && !batch->must_run_free;
+
 	pthread_mutex_lock(&gate.lock);
+	if (wanted)
+		wait_for_room(batch);
 
 	/* A drain may wait for this thread, or for this launch as a collective's peer. */
-	bool may_pass_drain = completes_kernels || (must_run_free && !gate.counting);
+	bool may_pass_drain = runs_handlers || (batch->must_run_free && !gate.counting);
 
 	while (gate.switching || (gate.draining && !may_pass_drain))
 		pthread_cond_wait(&gate.changed, &gate.lock);
-	if (wanted != gate.counting && !gate.draining && !gate.fixed && !completes_kernels &&
-	    (wanted || must_run_free || gt_allowance_take(&gate.stops)))
+	if (wanted != gate.counting && !gate.draining && !gate.fixed &&
+	    (wanted || batch->must_run_free || gt_allowance_take(&gate.stops)))
 		switch_to(wanted);
 	gate.submitting++;
+	gate.may_have_overflowed |= may_overflow(batch);
+	is_inside = true;
 
 	bool counting = gate.counting;
 
@@ -135,85 +172,20 @@ static bool enter(bool wanted, bool must_run_free)
 	return counting;
 }
 
-static void leave(uint64_t *count)
+static void count_down(uint64_t *count)
 {
 	pthread_mutex_lock(&gate.lock);
 	*count -= *count > 0;
-	if (gate.draining)
+	gate.may_have_overflowed &= gate.submitting || gate.in_flight;
+	if (gate.draining || gate.counting)
 		pthread_cond_broadcast(&gate.changed);
 	pthread_mutex_unlock(&gate.lock);
 }
 
-static void pass_kernel(const struct gt_hsa_packet *packet, gt_hsa_writer *writer)
+void gt_amd_gate_leave(void)
 {
-	const struct gt_amd_kernel *kernel = gt_amd_kernel_at(packet->kernel_address);
-	const uint32_t group_size[] = {packet->group_size[0], packet->group_size[1],
-				       packet->group_size[2]};
-	struct gt_amd_choice choice = {0};
-	bool wanted = false;
-
-	if (kernel && kernel->agent) {
-		choice = gt_amd_choose(kernel->agent, kernel, packet->work_items, group_size);
-		wanted = choice.shape && choice.admitted && kernel->agent->can_count &&
-			 gt_budget_is_open(choice.shape);
-	}
-	if (!enter(wanted, choice.shape && choice.shape->never_count) && wanted)
-		gt_collect_caveat(choice.shape->device, choice.shape, NULL, GT_NOT_COLLECTED,
-				  "counting could not start, since earlier kernels did not end in "
-				  "time; choose this kernel's launches with --per-kernel all");
-	passing = &choice;
-	writer(packet, 1);
-	passing = NULL;
-	leave(&gate.submitting);
-}
-
-static void intercept(const void *packets, uint64_t count, uint64_t index, void *data,
-		      gt_hsa_writer *writer)
-{
-	const struct gt_hsa_packet *packet = packets;
-
-	(void)index;
-	(void)data;
-	for (uint64_t i = 0; i < count; i++) {
-		if (packet[i].type == GT_HSA_PACKET_KERNEL && gt_collect_is_attached())
-			pass_kernel(&packet[i], writer);
-		else
-			writer(&packet[i], 1);
-	}
-}
-
-/* The interceptor that is added last sees a packet first. */
-static int create_queue(uint64_t agent, uint32_t size, uint32_t type, void *on_error, void *data,
-			uint32_t scratch_bytes, uint32_t shared_bytes, void **queue)
-{
-	int status = gate.create_queue(agent, size, type, on_error, data, scratch_bytes,
-				       shared_bytes, queue);
-
-	if (!status)
-		gate.amd->queue_intercept_register(*queue, intercept, NULL);
-	return status;
-}
-
-static bool is_known(const struct gt_hsa_version *version, size_t bytes)
-{
-	return version->major && version->major <= GT_HSA_NEWEST_TABLE && version->bytes >= bytes;
-}
-
-static void take_tables(int table, uint64_t version, uint64_t instance, void **tables,
-			uint64_t count, void *data)
-{
-	const struct gt_hsa_tables *hsa = table == GT_ROCP_HSA_TABLE && count ? tables[0] : NULL;
-
-	(void)version;
-	(void)instance;
-	(void)data;
-	if (!hsa || gate.create_queue || !is_known(&hsa->core->version, sizeof(*hsa->core)) ||
-	    !is_known(&hsa->amd->version, sizeof(*hsa->amd)))
-		return;
-	gate.core = hsa->core;
-	gate.amd = hsa->amd;
-	gate.create_queue = hsa->core->queue_create;
-	hsa->core->queue_create = create_queue;
+	is_inside = false;
+	count_down(&gate.submitting);
 }
 
 int gt_amd_gate_open(uint64_t context)
@@ -222,32 +194,29 @@ int gt_amd_gate_open(uint64_t context)
 
 	gate.context = context;
 	gate.counting = !status;
-	if (!status)
-		gt_rocp.at_table_registration(take_tables, GT_ROCP_HSA_TABLE, NULL);
 	return status;
 }
 
-const struct gt_amd_choice *gt_amd_gate_enqueued(bool *serialised)
+bool gt_amd_gate_enqueued(void)
 {
 	pthread_mutex_lock(&gate.lock);
 
-	bool goes_round = !passing && !gate.fixed;
+	bool goes_round = !is_inside && !gate.fixed, serialised = gate.counting;
 
 	gate.enqueued++;
 	gate.in_flight++;
 	gate.fixed |= goes_round;
-	*serialised = gate.counting;
 	pthread_mutex_unlock(&gate.lock);
-	if (goes_round && *serialised)
+	if (goes_round && serialised)
 		gt_collect_notice(
 			GT_WARNING, "always-serialised",
 			"with this HSA runtime counting cannot be paused, so every kernel "
 			"ran alone; --per-kernel 0 gives the times of a free run");
-	return passing;
+	return serialised;
 }
 
 void gt_amd_gate_completed(void)
 {
-	completes_kernels = true;
-	leave(&gate.in_flight);
+	runs_handlers = true;
+	count_down(&gate.in_flight);
 }

@@ -29,7 +29,8 @@ struct gt_amd_choice gt_amd_choose(struct gt_amd_agent *agent, const struct gt_a
 {
 	const uint64_t items[] = {work_items[0], work_items[1], work_items[2]};
 	const uint64_t group[] = {group_size[0], group_size[1], group_size[2]};
-	struct gt_amd_choice choice = {.shape = gt_collect_shape(gt_amd_use(agent), GT_KERNEL,
+	struct gt_amd_choice choice = {.kernel = kernel,
+				       .shape = gt_collect_shape(gt_amd_use(agent), GT_KERNEL,
 								 kernel ? kernel->name : NULL,
 								 items, group),
 				       .range = gt_range_current()};
@@ -41,9 +42,9 @@ struct gt_amd_choice gt_amd_choose(struct gt_amd_agent *agent, const struct gt_a
 static void enqueue(const struct gt_rocp_dispatch *dispatch)
 {
 	static const struct gt_register_kinds no_kinds;
-	bool serialised;
-	const struct gt_amd_choice *made = gt_amd_gate_enqueued(&serialised);
+	bool serialised = gt_amd_gate_enqueued();
 	const struct gt_amd_kernel *kernel = gt_amd_kernel_by_id(dispatch->kernel);
+	const struct gt_amd_choice *made = gt_amd_queued_choice(kernel);
 	struct gt_amd_agent *agent = gt_amd_agent(dispatch->agent);
 	struct gt_amd_choice choice =
 		made && made->shape && agent && made->shape->device == agent->device

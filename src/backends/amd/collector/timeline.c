@@ -146,13 +146,22 @@ static void on_marker(const struct gt_rocp_event *event)
 		start_or_stop(marker, event->operation == GT_ROCP_START);
 }
 
+static void on_pause(const struct gt_rocp_event *event)
+{
+	if (event->phase == GT_ROCP_ENTER && event->operation == GT_ROCP_PAUSE)
+		gt_range_mark("roctxProfilerPause");
+	else if (event->phase == GT_ROCP_EXIT && event->operation == GT_ROCP_RESUME)
+		gt_range_mark("roctxProfilerResume");
+}
+
 /* With the lowest watermark each copy is handed over at once, and so survives a crash. */
 static int watch_calls_and_copies(uint64_t context)
 {
-	static const struct gt_amd_listener listener = {on_call};
+	static const struct gt_amd_listener listener = {on_call}, pauses = {on_pause};
 	int status = gt_amd_listen(context, GT_ROCP_HIP, NULL, 0, &listener);
 
 	tracing_context = context;
+	status = status ? status : gt_amd_listen(context, GT_ROCP_MARKER_CONTROL, NULL, 0, &pauses);
 	status = status ? status : gt_amd_listen(context, GT_ROCP_HSA_CORE, NULL, 0, &listener);
 	status = status ? status : gt_amd_listen(context, GT_ROCP_HSA_AMD, NULL, 0, &listener);
 	status = status ? status

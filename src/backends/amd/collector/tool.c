@@ -2,10 +2,12 @@
 #include <dlfcn.h>
 
 #include "backends/amd/collector/collector.h"
+#include "backends/amd/sdk_definitions.h"
 #include "base/shared/clock.h"
 #include "base/shared/config.h"
 
 int64_t gt_amd_offset_ns;
+bool gt_amd_has_definitions;
 
 static void hear(const struct gt_rocp_event *event, const void *data)
 {
@@ -51,19 +53,31 @@ static int start_timing(void)
 	return gt_rocp.start_context(context);
 }
 
-/* Counting has a context of its own, so that it can stop while timing goes on. */
-static int start_counting(void)
+/*
+ * Counting has a context of its own, so that it can stop while timing goes on. A sampled run has
+ * one too, and never starts it: only then does the SDK let the SQ block count this process's work.
+ */
+static int start_counting(bool only_sampled)
 {
 	uint64_t context = 0;
 	int status = gt_rocp.create_context(&context);
 
 	status = status ? status : gt_amd_count_launches(context);
-	return status ? status : gt_amd_gate_open(context);
+	status = status || only_sampled ? status : gt_amd_gate_open(context);
+	if (!status)
+		gt_amd_watch_queues(!only_sampled);
+	return status;
 }
 
 static int initialize(void *finalizer, void *data)
 {
-	bool will_count = gt_collect_config(GT_CONFIG_PASS);
+	bool has_plan = gt_collect_config(GT_CONFIG_PASS),
+	     is_sampled = gt_collect_config(GT_CONFIG_WAKEUPS);
+
+	gt_amd_has_definitions = (has_plan || is_sampled || gt_amd_wants_counters()) &&
+				 gt_amd_supply_definitions(gt_collect_config(GT_CONFIG_AMD_BLANK),
+							   gt_collect_config(GT_CONFIG_EVENTS));
+
 	int status = start_timing();
 
 	(void)finalizer;
@@ -72,7 +86,8 @@ static int initialize(void *finalizer, void *data)
 		gt_collect_notice(GT_ERROR, "sdk-failed",
 				  "rocprofiler-sdk %s would not report kernels: %s",
 				  gt_rocp.version, gt_amd_status_text(status));
-	else if (will_count && (status = start_counting()))
+	else if (gt_amd_has_definitions && (has_plan || is_sampled) &&
+		 (status = start_counting(!has_plan)))
 		gt_collect_notice(
 			GT_WARNING, "counters-refused",
 			"kernels are timed but not counted, since rocprofiler-sdk said: %s. "

@@ -2,7 +2,9 @@
 
 #include "backends/amd/host/definitions.h"
 #include "backends/amd/host/host.h"
+#include "backends/amd/sdk_definitions.h"
 #include "backends/backend.h"
+#include "base/files.h"
 
 /* The SDK hears only its own roctx, which serves programs that were linked to the old one too. */
 static void preload_markers(struct gt_setup *setup)
@@ -28,8 +30,16 @@ static int prepare(struct gt_setup *setup)
 
 	gt_pairs_set(&setup->environment, "ROCP_TOOL_LIBRARIES", closed);
 	gt_pairs_set(&setup->environment, "ROCPROFILER_REGISTER_LIBRARY", sdk);
+	/* A copy that the program starts itself, as PyTorch does, must win: two in one process
+	 * fail. */
+	gt_pairs_set(&setup->environment, "ROCPROFILER_FORCE_ROCPROFILER_REGISTER_LIBRARY", "1");
 	gt_pairs_set(&setup->environment, "ROCPROFILER_REGISTER_ENABLED", "1");
 	gt_pairs_set(&setup->environment, "HSA_TOOLS_DISABLE_REGISTER", "0");
+
+	GT_AUTO_FREE char *blank = gt_installed_file(GT_AMD_BLANK_FOLDER);
+
+	if (blank)
+		gt_pairs_set(&setup->config, GT_CONFIG_AMD_BLANK, blank);
 	if (setup->wants_ranges)
 		preload_markers(setup);
 	return 0;
@@ -64,6 +74,7 @@ const struct gt_backend gt_backend_amd = {
 	.settle_clocks = gt_amd_settle_clocks,
 	.why_no_counters = "rocprofiler-sdk cannot count on this GPU; `gputally doctor` says why",
 	.counts_whole_device = true,
+	.list_users = gt_amd_list_users,
 	.vendor = "amd",
 	.sample_chips = (const char *const[]){"gfx950", "gfx942", "gfx90a", "gfx908", "gfx1201",
 					      "gfx1100", "gfx1030", "gfx906", NULL},

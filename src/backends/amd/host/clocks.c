@@ -111,20 +111,27 @@ static void tell_of_hold(struct gt_clocks *clocks, const struct gt_device *devic
 
 	tell(clocks, is_lost ? GT_WARNING : GT_INFO, "clocks-stable",
 	     gt_format("the clocks of device %d were held at " STABLE_LEVEL
-		       " for this run%s. Its times do not compare with times at other clocks%s%s",
+		       " during this run, for every program on it%s. Its times do not compare with "
+		       "times at other clocks%s%s",
 		       (int)device->index, clocks->gated ? ", since its counters need that" : "",
 		       is_lost ? ". The level is 'auto' afterwards; to have yours back: "
 			       : "; --clocks leave keeps the normal ones",
 		       is_lost ? restore : ""));
 }
 
+/* The caller frees it. NULL for a bare copy of /sys. */
+static char *path_of_node(const struct gt_machine *machine, const struct gt_device *device)
+{
+	GT_AUTO_FREE char *node = gt_amd_render_node(device);
+
+	return node && machine->root ? gt_format("%s%s", machine->root, node) : NULL;
+}
+
 static void ask_for_stable(struct gt_clocks *clocks, const struct gt_machine *machine,
 			   const struct gt_device *device)
 {
-	GT_AUTO_FREE char *node = gt_amd_render_node(device),
+	GT_AUTO_FREE char *path = path_of_node(machine, device),
 			  *command = gt_amd_level_command(device, STABLE_LEVEL);
-	GT_AUTO_FREE char *path =
-		node && machine->root ? gt_format("%s%s", machine->root, node) : NULL;
 	int cause = path ? hold_stable(clocks, path) : ENODEV;
 
 	if (cause) {
@@ -142,12 +149,25 @@ static void ask_for_stable(struct gt_clocks *clocks, const struct gt_machine *ma
 	}
 }
 
+/* A GPU that sleeps has no level to read, from Linux 6.13 on. Opening its render node wakes it. */
+static char *read_level(const struct gt_machine *machine, const struct gt_device *device)
+{
+	GT_AUTO_FREE char *file = gt_format(LEVEL_FILE, render_minor(device));
+	GT_AUTO_FREE char *path = path_of_node(machine, device);
+	char *level = gt_file_line(machine->sysfs, file);
+	int node = !level && path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+
+	if (node >= 0) {
+		level = gt_file_line(machine->sysfs, file);
+		close(node);
+	}
+	return level;
+}
+
 void gt_amd_settle_clocks(struct gt_clocks *clocks, const struct gt_machine *machine,
 			  const struct gt_device *device)
 {
-	GT_AUTO_FREE char *file = gt_format(LEVEL_FILE, render_minor(device));
-
-	clocks->state = gt_file_line(machine->sysfs, file);
+	clocks->state = read_level(machine, device);
 	clocks->gated = gates_counters(device->arch) &&
 			!(clocks->state && gt_starts_with(clocks->state, "profile_"));
 

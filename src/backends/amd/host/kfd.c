@@ -8,6 +8,7 @@
 
 #define FILE_LIMIT 65536
 #define KIB 1024
+#define GPU_ID "kfd_gpu_id"
 
 /* Formulas know these by KFD's names. */
 static const char *const constants[] = {
@@ -78,12 +79,14 @@ static void set_constants(struct gt_device *device, const char *lines, const cha
 	int64_t per_unit = value_of(lines, "simd_per_cu"),
 		wave = value_of(lines, "wave_front_size");
 	int64_t dies = value_of(lines, "num_xcc");
+	GT_AUTO_FREE char *gpu_id = gt_file_line(node, "gpu_id");
 
 	for (size_t i = 0; i < GT_COUNT(constants); i++)
 		set_number(device, constants[i], value_of(lines, constants[i]));
 	set_number(device, "num_xcc", dies > 0 ? dies : 1);
 	set_number(device, "wave_size", wave);
 	gt_pairs_set(&device->properties, "kfd_node", strrchr(node, '/') + 1);
+	gt_device_note(device, GPU_ID, gpu_id);
 	if (per_unit > 0 && per_unit <= KIB) {
 		set_number(device, "compute_units", value_of(lines, "simd_count") / per_unit);
 		set_product(device, "threads_per_compute_unit", per_unit * wave,
@@ -126,6 +129,35 @@ void gt_amd_read_topology(struct gt_machine *machine)
 
 		if (value_of(lines, "simd_count") > 0 && value_of(lines, "location_id") >= 0)
 			add_gpu(machine, lines, *node);
+	}
+}
+
+static void add_user(struct gt_device_users *users, const struct gt_machine *machine, int64_t pid,
+		     const char *gpu_id)
+{
+	GT_EACH(device, machine->devices) {
+		bool is_new = gt_same(gt_pairs_get(&device->properties, GPU_ID), gpu_id);
+
+		GT_EACH(user, *users)
+			is_new &= user->pid != pid || user->device != (size_t)device->index;
+		if (is_new)
+			*GT_PUSH(*users) = (struct gt_device_user){(size_t)device->index, pid};
+	}
+}
+
+/* Anyone may read these. Graphics programs do not go through KFD, and are not among them. */
+void gt_amd_list_users(struct gt_device_users *users, const struct gt_machine *machine)
+{
+	GT_AUTO_FREE char *folder = gt_format("%s/class/kfd/kfd/proc", machine->sysfs);
+	GT_AUTO_STRINGS struct gt_strings queues = {0};
+
+	gt_glob_under(&queues, folder, "[0-9]*/queues/[0-9]*");
+	GT_EACH(queue, queues) {
+		GT_AUTO_FREE char *gpu_id = gt_file_line(*queue, "gpuid");
+
+		if (gpu_id)
+			add_user(users, machine, strtoll(*queue + strlen(folder) + 1, NULL, 10),
+				 gpu_id);
 	}
 }
 

@@ -1,18 +1,19 @@
 /*
  * Finds rocprofiler-sdk, and tries it in the helper. Once a tool is named, an SDK that cannot be
- * loaded or lacks its definitions aborts the program, so we name ours only after this.
+ * loaded aborts the program, so we name ours only after this.
  */
 #include <dlfcn.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "backends/access.h"
 #include "backends/amd/host/host.h"
 #include "backends/amd/sdk.h"
+#include "backends/amd/sdk_definitions.h"
 #include "backends/backend.h"
 #include "base/files.h"
 
 #define CHOICE_VARIABLE "GPUTALLY_ROCPROFILER"
+#define PACKAGES "lib*/python3*/*-packages"
 #define INSTALL "sudo apt install rocprofiler-sdk  # from AMD's repository, ROCm 6.2 or later"
 
 static void look_under(struct gt_strings *paths, const char *root, const char *folder,
@@ -35,22 +36,59 @@ static char *folder_of(const char *path)
 	return slash ? gt_strndup(path, (size_t)(slash - path)) : NULL;
 }
 
-/* The program's own ROCm comes first, since the SDK must fit the runtime that it loads. */
+/* `packages` is a pattern for folders of Python packages below `root`. */
+static void look_in_wheels(struct gt_strings *paths, const char *root, const char *packages,
+			   const char *pattern)
+{
+	static const char *const wheels[] = {"_rocm_sdk_core", "torch"};
+
+	for (size_t i = 0; i < GT_COUNT(wheels); i++) {
+		GT_AUTO_FREE char *folder = gt_format("%s/%s/lib", packages, wheels[i]);
+
+		look_under(paths, root, folder, pattern);
+	}
+}
+
+static void look_beside_program(struct gt_strings *paths, const char *program, const char *pattern)
+{
+	GT_AUTO_FREE char *folder = folder_of(program);
+
+	look_in_wheels(paths, folder, "../" PACKAGES, pattern);
+}
+
+/* For a Python that a launcher or a script starts, or that has its packages elsewhere. */
+static void look_in_users_python(struct gt_strings *paths, const char *root, const char *pattern)
+{
+	GT_AUTO_FREE char *python = gt_program_path("python3");
+	GT_AUTO_STRINGS struct gt_strings folders = {0};
+
+	gt_strings_split(&folders, gt_or(getenv("PYTHONPATH"), ""), ":");
+	GT_EACH(folder, folders)
+		look_in_wheels(paths, *folder, ".", pattern);
+	look_beside_program(paths, python, pattern);
+	look_in_wheels(paths, ".venv", PACKAGES, pattern);
+	look_in_wheels(paths, getenv("HOME"), ".local/" PACKAGES, pattern);
+	look_in_wheels(paths, root, "usr/local/" PACKAGES, pattern);
+}
+
+/*
+ * The program's own ROCm comes first, since the SDK must fit the runtime that it loads. Other
+ * wheels come last: the program may not be Python, and if it is, its wheel's SDK takes over.
+ */
 void gt_amd_find_library(struct gt_strings *paths, const struct gt_machine *machine,
 			 const char *pattern)
 {
-	GT_AUTO_FREE char *programs = folder_of(machine->program);
 	GT_AUTO_STRINGS struct gt_strings system = {0};
 	const char *root = gt_or(machine->root, "");
 
-	look_under(paths, programs, "../lib*/python3*/*-packages/_rocm_sdk_core/lib", pattern);
-	look_under(paths, programs, "../lib*/python3*/*-packages/torch/lib", pattern);
+	look_beside_program(paths, machine->program, pattern);
 	look_under(paths, getenv("ROCM_PATH"), "lib", pattern);
 	gt_machine_find_library(&system, machine, pattern);
 	GT_EACH(path, system)
 		gt_strings_intern(paths, *path);
 	look_under(paths, root, "opt/rocm/lib", pattern);
 	look_under(paths, root, "opt/rocm-*/lib", pattern);
+	look_in_users_python(paths, root, pattern);
 }
 
 static char *find_beside(const char *sdk, const char *pattern)
@@ -66,24 +104,6 @@ static char *find_beside(const char *sdk, const char *pattern)
 char *gt_amd_beside_sdk(const struct gt_machine *machine, const char *pattern)
 {
 	return find_beside(gt_pairs_get(&machine->facts, GT_FACT_SDK), pattern);
-}
-
-static bool has_definitions(const char *sdk)
-{
-	static const char *const files[] = {"config.yaml", "counter_defs.yaml",
-					    "basic_counters.xml"};
-	const char *chosen = getenv("ROCPROFILER_METRICS_PATH");
-	GT_AUTO_FREE char *folder = folder_of(sdk);
-	bool found = false;
-
-	for (size_t i = 0; i < GT_COUNT(files); i++) {
-		GT_AUTO_FREE char *path =
-			chosen ? gt_format("%s/%s", chosen, files[i])
-			       : gt_format("%s/../share/rocprofiler-sdk/%s", folder, files[i]);
-
-		found |= !access(path, R_OK);
-	}
-	return found;
 }
 
 /* The helper ends soon after, so it frees nothing. */
@@ -106,13 +126,13 @@ static void try_sdk(FILE *answer, const char *path)
 		refuse(answer, "sdk-unknown", gt_format("%s (%s)", gt_rocp.trouble, path),
 		       "export " CHOICE_VARIABLE "=/opt/rocm-VERSION/lib/" GT_AMD_SDK_FILE
 		       "  # one of " GT_AMD_KNOWN_SDKS);
-	} else if (!has_definitions(path)) {
-		refuse(answer, "sdk-incomplete",
-		       gt_format("%s lacks its file of counter definitions", path),
-		       getenv("ROCPROFILER_METRICS_PATH")
-			       ? "unset ROCPROFILER_METRICS_PATH"
-			       : "sudo apt install --reinstall rocprofiler-sdk");
 	} else {
+		if (!gt_amd_can_have_definitions())
+			GT_HELPER_ROW(answer, "finding", "error", "sdk-incomplete",
+				      gt_format(GT_AMD_NO_DEFINITIONS
+						" (%s), so kernels are only timed",
+						path),
+				      "sudo apt install --reinstall rocprofiler-sdk");
 		GT_HELPER_ROW(answer, "fact", GT_FACT_SDK, path);
 		GT_HELPER_ROW(answer, "fact", GT_FACT_SDK_VERSION, gt_rocp.version);
 	}

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "backends/access.h"
+#include "backends/amd/counters.h"
 #include "backends/amd/host/host.h"
 #include "backends/backend.h"
 #include "backends/libraries.h"
@@ -159,6 +160,34 @@ static void check_outside_kfd(struct gt_machine *machine, const struct gt_device
 			driver);
 }
 
+static void check_node_number(struct gt_machine *machine, const struct gt_device *device)
+{
+	const char *sdk = gt_pairs_get(&machine->facts, GT_FACT_SDK_VERSION);
+	long node = strtol(gt_pairs_get(&device->properties, "kfd_node"), NULL, 10);
+
+	if (sdk && gt_starts_with(sdk, "1.1.") && node >= GT_AMD_MOST_NODES_IN_IDS)
+		gt_machine_report(
+			machine,
+			gt_amd_finding(GT_WARNING, "node-too-high", device,
+				       "use a lower GPU or partition, or ROCm 7.13 or later"),
+			"it is KFD's node %ld, and ROCm 7.2 cannot count from number %d on. "
+			"There its kernels are only timed",
+			node, GT_AMD_MOST_NODES_IN_IDS);
+}
+
+static void check_privilege(struct gt_machine *machine)
+{
+	const char *remedy = NULL;
+	GT_AUTO_FREE char *why = gt_amd_why_sq_is_blind(machine, &remedy);
+
+	if (why)
+		gt_machine_report(
+			machine, gt_amd_finding(GT_INFO, "sq-needs-privilege", NULL, remedy),
+			"`watch` cannot have the counters of AMD's SQ block, such as waves and "
+			"instructions: %s. `stat` has them in every mode",
+			why);
+}
+
 static void check_device(struct gt_machine *machine, struct gt_device *device)
 {
 	bool counts = device->arch && has_counters(machine, device->arch);
@@ -171,6 +200,7 @@ static void check_device(struct gt_machine *machine, struct gt_device *device)
 			"rocprofiler-sdk has no counters for %s. Its kernels are timed, and "
 			"it does not hinder other GPUs",
 			gt_or(device->arch, "this chip"));
+	check_node_number(machine, device);
 	check_clocks(machine, device, counts);
 }
 
@@ -188,6 +218,8 @@ void gt_amd_examine(struct gt_machine *machine)
 		else if (gt_same(device->vendor, "amd"))
 			check_outside_kfd(machine, device);
 	}
-	if (has_gpu && machine->root)
+	if (has_gpu && machine->root) {
 		check_runtime(machine);
+		check_privilege(machine);
+	}
 }

@@ -4,30 +4,40 @@
  */
 #include <dlfcn.h>
 #include <string.h>
-#include <time.h>
 
 #include "backends/amd/counters.h"
 #include "backends/amd/host/host.h"
+#include "backends/amd/hsa_tables.h"
+#include "backends/amd/sdk_definitions.h"
+#include "backends/backend.h"
+#include "backends/events.h"
 #include "backends/sampler.h"
+#include "base/files.h"
 #include "base/shared/clock.h"
 
 #define ACTIVITY "GRBM_GUI_ACTIVE"
-#define RUNTIME "libhsa-runtime64.so.1"
-#define BUFFER_BYTES ((size_t)1 << 22)
-
-struct reading {
-	int64_t time_ns;
-	double *totals;
-};
+#define RUNTIME "libhsa-runtime64.so"
+/* From this version on, a read needs no buffer. */
+#define FIRST_DIRECT_VERSION 600
+/* A flush clears 16 times a buffer's size. One that fills during a read is flushed once more. */
+#define BUFFER_BYTES ((size_t)1 << 17)
+#define MOST_RECORDS 65536
 
 /* The SDK's callbacks have no way to a state of the caller's, and a process samples one GPU. */
 static struct {
 	const char *key;
-	uint64_t agent, context, buffer;
+	struct gt_rocp_agent agent;
+	uint64_t first_agent; /* of its chip */
+	uint64_t context, buffer;
 	int status; /* of setting up */
 	struct gt_amd_set *sets, *running;
-	GT_ARRAY(struct gt_rocp_count) records;
-	struct reading last;
+	struct record {
+		struct gt_rocp_count count;
+		uint64_t agent;
+	} * records;
+	size_t record_count;
+	int64_t last_read_ns;
+	double *last_values; /* of the running set's instances */
 	/* The sample that has not been given yet, if its end is not 0. */
 	int64_t start_ns, end_ns;
 	double *steps;
@@ -52,9 +62,23 @@ static void add_activity(struct gt_sampling_plan *sampling, struct gt_catalog *c
 	sampling->activity = gt_strdup(ACTIVITY);
 }
 
+/* A program that we start enables the SQ block for its own queues. */
+static void leave_out_sq(struct gt_catalog *catalog, const struct gt_machine *machine)
+{
+	const char *remedy = NULL;
+	GT_AUTO_FREE char *why = machine->program ? NULL : gt_amd_why_sq_is_blind(machine, &remedy);
+
+	GT_EACH(metric, catalog->metrics)
+		if (why && gt_same((*metric)->block, "SQ") && !(*metric)->unsupported)
+			(*metric)->unsupported = gt_format(
+				"the SQ block would miss other processes' work: %s. Remedy: %s",
+				why, remedy);
+}
+
 static int plan(struct gt_sampling_plan *sampling, struct gt_catalog *catalog,
 		const struct gt_strings *metrics, const struct gt_machine *machine)
 {
+	leave_out_sq(catalog, machine);
 	if (gt_plan_resolve(&sampling->plan, catalog, metrics) ||
 	    (sampling->plan.needs.count &&
 	     gt_plan_by_blocks(&sampling->plan, catalog, machine, GT_ROTATE)))
@@ -72,7 +96,13 @@ static int find_agent(uint32_t version, const void **agents, size_t count, void 
 
 		if (agent->type == GT_ROCP_AGENT_GPU &&
 		    gt_same(gt_amd_key(agent->domain, agent->location_id).text, gpu.key))
-			gpu.agent = agent->id;
+			gpu.agent = *agent;
+	}
+	for (size_t i = count; gpu.agent.id && i-- > 0;) {
+		const struct gt_rocp_agent *agent = agents[i];
+
+		if (agent->type == GT_ROCP_AGENT_GPU && gt_same(agent->name, gpu.agent.name))
+			gpu.first_agent = agent->id;
 	}
 	return 0;
 }
@@ -84,10 +114,10 @@ static void take_records(uint64_t context, uint64_t buffer, struct gt_rocp_heade
 	(void)buffer;
 	(void)data;
 	(void)dropped;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count && gpu.record_count < MOST_RECORDS; i++)
 		if (headers[i]->category == GT_ROCP_COUNTERS &&
 		    headers[i]->kind == GT_ROCP_COUNTER_VALUE)
-			memcpy(GT_PUSH(gpu.records), headers[i]->payload,
+			memcpy(&gpu.records[gpu.record_count++], headers[i]->payload,
 			       sizeof(struct gt_rocp_count));
 }
 
@@ -107,12 +137,14 @@ static int initialize(void *finalizer, void *data)
 	(void)finalizer;
 	(void)data;
 	status = status ? status : gt_rocp.create_context(&gpu.context);
-	status = status ? status
-			: gt_rocp.create_buffer(gpu.context, BUFFER_BYTES, BUFFER_BYTES,
-						GT_ROCP_LOSSLESS, take_records, NULL, &gpu.buffer);
-	if (!status && gpu.agent)
-		status = gt_rocp.count_device(gpu.context, gpu.buffer, gpu.agent, choose_config,
+	if (!status && gt_rocp.version_number < FIRST_DIRECT_VERSION)
+		status = gt_rocp.create_buffer(gpu.context, BUFFER_BYTES, BUFFER_BYTES,
+					       GT_ROCP_LOSSLESS, take_records, NULL, &gpu.buffer);
+	if (!status && gpu.agent.id)
+		status = gt_rocp.count_device(gpu.context, gpu.buffer, gpu.agent.id, choose_config,
 					      NULL);
+	gt_hsa_hides_npus = true;
+	gt_hsa_take_tables(NULL);
 	gpu.status = status;
 	return 0;
 }
@@ -136,8 +168,8 @@ static int refused(const char *what, int status)
 
 static int start_runtime(const struct gt_machine *machine)
 {
-	GT_AUTO_FREE char *beside = gt_amd_beside_sdk(machine, RUNTIME);
-	void *runtime = dlopen(beside ? beside : RUNTIME, RTLD_LAZY | RTLD_GLOBAL);
+	GT_AUTO_FREE char *beside = gt_amd_beside_sdk(machine, RUNTIME "*");
+	void *runtime = dlopen(beside ? beside : RUNTIME ".1", RTLD_LAZY | RTLD_GLOBAL);
 	int (*start)(void) = runtime ? (int (*)(void))dlsym(runtime, "hsa_init") : NULL;
 	int status = start ? start() : 0;
 
@@ -147,25 +179,43 @@ static int start_runtime(const struct gt_machine *machine)
 		      : 0;
 }
 
-static int start_sdk(const struct gt_machine *machine)
+static bool supply_definitions(const struct gt_machine *machine, const char *chip,
+			       const struct gt_plan *planned)
+{
+	GT_AUTO_CATALOG struct gt_catalog *catalog =
+		gt_backend_catalog(gt_backend_find("amd"), chip, machine);
+	GT_AUTO_FREE char *blank = gt_installed_file(GT_AMD_BLANK_FOLDER);
+	GT_AUTO_TEXT struct gt_text events = {0};
+
+	if (catalog)
+		gt_list_events(&events, catalog, planned);
+	return gt_amd_supply_definitions(blank, events.data);
+}
+
+static int start_sdk(const struct gt_machine *machine, const char *chip,
+		     const struct gt_plan *planned)
 {
 	const char *path = gt_pairs_get(&machine->facts, GT_FACT_SDK);
 
 	unsetenv("ROCP_TOOL_LIBRARIES");
 	unsetenv("ROCR_VISIBLE_DEVICES");
+	/* Without privilege it would warn at each start, of what `plan` has allowed for. */
+	setenv("ROCPROFILER_LOG_LEVEL", "error", 0);
 
 	void *sdk = path ? dlopen(path, RTLD_LAZY | RTLD_GLOBAL) : NULL;
 
 	if (!sdk || !gt_amd_bind(sdk))
 		return gt_fail("rocprofiler-sdk cannot be used; `gputally doctor` says why");
+	if (!supply_definitions(machine, chip, planned))
+		return gt_fail(GT_AMD_NO_DEFINITIONS);
 	setenv("ROCPROFILER_REGISTER_LIBRARY", path, 1);
 
 	int status = gt_rocp.force_configure(configure);
 
 	if (status || gpu.status)
 		return refused("count the device", status ? status : gpu.status);
-	return gpu.agent ? start_runtime(machine)
-			 : gt_fail("rocprofiler-sdk does not list %s", gpu.key);
+	return gpu.agent.id ? start_runtime(machine)
+			    : gt_fail("rocprofiler-sdk does not list %s", gpu.key);
 }
 
 static int make_set(struct gt_amd_set *set, const struct gt_amd_listing *listing,
@@ -177,7 +227,7 @@ static int make_set(struct gt_amd_set *set, const struct gt_amd_listing *listing
 			return gt_fail("rocprofiler-sdk %s does not count %s here", gt_rocp.version,
 				       *name);
 
-	int status = gt_amd_configure(set, gpu.agent);
+	int status = gt_amd_configure(set, gpu.agent.id);
 
 	return status ? refused("take a set of counters; ask for fewer", status) : 0;
 }
@@ -208,61 +258,73 @@ static void *open_device(const struct gt_machine *machine, const struct gt_sourc
 	size_t widest = 1;
 
 	gpu.key = device->key;
-	if (check_clocks(machine, device) || start_sdk(machine))
+	if (check_clocks(machine, device) || start_sdk(machine, source->chip, planned))
 		return NULL;
-	gt_amd_list(&listing, gpu.agent);
+
+	const char *why = gt_amd_list(&listing, &gpu.agent, gpu.first_agent);
+
+	if (why) {
+		gt_error_set("%s", why);
+		return NULL;
+	}
+	gpu.records = gt_alloc(MOST_RECORDS, sizeof(*gpu.records));
 	gpu.sets = gt_alloc(planned->passes.count, sizeof(*gpu.sets));
 	for (size_t i = 0; i < planned->passes.count; i++) {
 		if (make_set(&gpu.sets[i], &listing, &planned->passes.items[i].counters))
 			return NULL;
 		widest = gpu.sets[i].count > widest ? gpu.sets[i].count : widest;
 	}
-	gpu.last.totals = gt_alloc(widest, sizeof(double));
+	gpu.last_values = gt_alloc(MOST_RECORDS + 1, sizeof(double));
 	gpu.steps = gt_alloc(widest, sizeof(double));
 	return &gpu;
 }
 
-static int64_t now_ns(void)
+/*
+ * The SQ block of gfx11 and gfx12 has registers of 32 bits, which wrap in as little as 29 ms. Any
+ * other fall stays a step below 0, which spoils its sample.
+ */
+static double step_of(const struct gt_amd_set *set, const struct gt_amd_counter *counter)
 {
-	struct timespec now;
+	double *last = gpu.last_values + (counter->instances - set->values), sum = 0;
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * GT_NS_PER_S + now.tv_nsec;
+	for (size_t i = 0; i < counter->instance_count; i++) {
+		double step = counter->instances[i] - last[i];
+
+		sum += last[i] < 0x1p32 && step < -0x1p31 ? step + 0x1p32 : step;
+		last[i] = counter->instances[i];
+	}
+	return sum;
 }
 
-/* The read happens at some moment of the call. A counter that wraps gives a step below 0. */
+/* The read happens at some moment of the call. */
 static int take_reading(bool is_first)
 {
 	struct gt_amd_set *set = gpu.running;
-	int64_t before = now_ns();
+	int64_t before = gt_real_now_ns();
 
-	gpu.records.count = 0;
+	gpu.record_count = gpu.buffer ? 0 : MOST_RECORDS;
 
-	int status = gt_rocp.sample_device(gpu.context, 0, 0, NULL, NULL);
-	int64_t time_ns = before + (now_ns() - before) / 2;
+	int status = gpu.buffer ? gt_rocp.sample_device(gpu.context, 0, 0, NULL, NULL)
+				: gt_rocp.sample_device(gpu.context, 0, 0, gpu.records,
+							&gpu.record_count);
+	int64_t time_ns = before + (gt_real_now_ns() - before) / 2;
 
-	status = status ? status : gt_rocp.flush_buffer(gpu.buffer);
+	status = status || !gpu.buffer ? status : gt_rocp.flush_buffer(gpu.buffer);
 	if (status)
 		return refused("read the device", status);
-	if (!gt_amd_arrange(set, gpu.records.items, gpu.records.count, sizeof(*gpu.records.items)))
+	if (!gt_amd_arrange(set, gpu.records, gpu.record_count, sizeof(*gpu.records)))
 		return gt_fail("out of memory");
 	for (size_t i = 0; i < set->count; i++) {
-		double total = 0;
-
 		if (!set->counters[i].instance_count)
 			return gt_fail("rocprofiler-sdk gave no value of %s",
 				       set->counters[i].name);
-		for (size_t instance = 0; instance < set->counters[i].instance_count; instance++)
-			total += set->counters[i].instances[instance];
-		if (!is_first)
-			gpu.steps[i] = total - gpu.last.totals[i];
-		gpu.last.totals[i] = total;
+		gpu.steps[i] = step_of(set, &set->counters[i]);
 	}
 	if (!is_first) {
-		gpu.start_ns = gpu.last.time_ns;
+		gpu.start_ns = gpu.last_read_ns;
 		gpu.end_ns = time_ns;
 	}
-	gpu.last.time_ns = time_ns;
+	gpu.last_read_ns = time_ns;
 	return 0;
 }
 
