@@ -43,7 +43,13 @@ sections:
       vk_valu_busy: {unit: percent, description: The share of the time in which the vector units worked.}
       vk_salu_busy: {unit: percent, description: The share of the time in which the scalar units worked.}
       vk_vram_read_size: {unit: bytes, description: Bytes that the L2 fetched from beyond itself.}
-      vk_vram_write_size: {unit: bytes, description: Bytes that the L2 wrote out.}
+      vk_vram_write_size:
+        unit: bytes
+        description: Bytes that the L2 wrote out, as RADV adds them up.
+        note: >-
+          RADV takes 32 bytes for each request and 64 more for each wide one, so a 64-byte write
+          counts as 96. It does not give the two counts, from which the sum could be mended.
+        suspect: RADV counts a 64-byte write as 96, so the truth is between two thirds of the reading and all of it
       vk_l0_cache_hit_ratio:
         unit: percent
         description: The share of requests that hit in the vector cache of a compute unit.

@@ -19,6 +19,17 @@ def launches(run):
     return {kernel["name"]: kernel["launches"] for kernel in run["kernels"]}
 
 
+def written(kernel):
+    """RADV's sum is too high, so it is only ever a reading."""
+    metric = kernel["metrics"]["dram_write_bytes"]
+    assert (metric["state"], metric["value"]) == ("suspect", None) and "96" in metric["why"], metric
+    return metric["raw"]
+
+
+def shapes(run):
+    return {(k["name"], k["work_items"] and tuple(k["work_items"])): k["launches"] for k in run["kernels"]}
+
+
 class Launches(OnLavapipe):
     def test_every_way_to_dispatch_has_its_invocations(self):
         for way, count in {"batch": 1, "indirect": 1, "secondary": 1, "resubmit": 3}.items():
@@ -98,6 +109,68 @@ class Launches(OnLavapipe):
         self.assertEqual((launches(run), run["devices"][0]["name"]), ({"vadd": 1}, "Stand-in GPU"))
 
 
+class Extensions(OnLavapipe):
+    def stat(self, *words, below=f":{VALIDATION}"):
+        """The validation layer sees what the stand-in makes of the program's commands and ours."""
+        run = super().stat("-e", "invocations", "--", VULKAN, "extended", *words, env={
+            "VK_ADD_LAYER_PATH": str(WORKLOADS / "vulkan-layers"), "VK_INSTANCE_LAYERS": STAND_IN + below,
+            "STAND_IN": "newer no-query"})
+        self.assertEqual(self.last.stdout, "")
+        self.assertEqual([k["name"] for k in run["kernels"] if k["time_ns"]["timed"] != k["launches"]], [])
+        return run
+
+    def test_skipped_dispatch_is_no_launch(self):
+        run = self.stat("conditional=0", "conditional=3", "conditional=1", "items=128", "conditional=2")
+        self.assertEqual((shapes(run), complaints(run)), ({("vadd", (1024, 1, 1)): 10, ("vadd", (128, 1, 1)): 10}, []))
+        self.assertEqual(values(row(run, "vadd", work_items=[1024, 1, 1]), "invocations"), [1024])
+        run = self.stat("conditional=4", "items=128", "conditional=5", below="")
+        self.assertEqual((shapes(run), complaints(run)), ({("vadd", (128, 1, 1)): 10}, []))
+
+    def test_sizes_are_read_at_an_address_and_under_newer_usage_flags(self):
+        for chain in range(3):
+            run = self.stat(f"flags2={chain}", "address=5", "indirect")
+            self.assertEqual(shapes(run), {("vadd", (320, 2, 1)): 1, ("vadd", (1024, 1, 1)): 1})
+            self.assertEqual(values(row(run, "vadd", work_items=[320, 2, 1]), "invocations"), [640])
+
+    def test_generated_commands_are_all_counted(self):
+        run = self.stat(*["generated=1"] * 10, "generated=60", "chosen", "generated=3", "draws")
+        self.assertEqual(launches(run), {"vadd (generated commands)": 11, "generated commands": 1, "vadd": 1,
+                                         "render pass 4x8": 1})
+        self.assertEqual({k["name"]: k["metrics"]["invocations"]["counted_sum"] for k in run["kernels"]
+                          if "generated" in k["name"]},
+                         {"vadd (generated commands)": 64 * (10 * 2 + 61), "generated commands": 64 * 4})
+
+    def test_shader_objects_have_names_and_shapes(self):
+        run = self.stat("items=64", "object=12", "items=3200", "named", "object=12", "named=0", "entry=0", "object")
+        self.assertEqual(values(row(run, "vadd", launches=12, work_items=[64, 1, 1]), "invocations"), [64])
+        self.assertEqual(values(row(run, "my shader", launches=12, group_size=[64, 1, 1]), "invocations"), [3200])
+        self.assertRegex(" ".join(launches(run)), r"main_[0-9a-f]{8}")
+
+    def test_code_that_comes_without_its_words_has_a_row_and_a_true_mean(self):
+        for way in (["identifier", "entry=0"], ["binary"]):
+            launch = "batch" if "identifier" in way else "object"
+            run = self.stat(*way, f"{launch}=3", "other", "items=128", f"{launch}=2")
+            self.assertCountEqual([(k["launches"], *values(k, "invocations")) for k in run["kernels"]],
+                                  [(3, 1024), (2, 128)])
+            self.assertEqual(len({name for name in launches(run) if re.fullmatch(r"main_[0-9a-f]{8}", name)}), 2)
+        run = self.stat("identifier", "items=64", "batch=10", "items=1344", "batch=10")
+        self.assertEqual(sum(k["metrics"]["invocations"]["counted_sum"] for k in run["kernels"]), 14080)
+
+    def test_rays_have_their_sizes(self):
+        found = shapes(self.stat("rays=0", "rays=1", "named", "rays=1"))
+        hashed = next(name for name, _ in found if re.fullmatch(r"raygen_[0-9a-f]{8}", name))
+        self.assertEqual(found, {(name, size): 1 for name in (hashed, "pipeline 1", "my rays")
+                                 for size in ((8, 4, 2), (5, 3, 1), (7, 1, 1))})
+
+    def test_other_work_is_timed_or_named_in_a_notice(self):
+        run = self.stat("vendors")
+        self.assertEqual(shapes(run), {
+            ("saxpy(float*)", (96, 2, 1)): 2, ("pipeline 1", None): 1, ("copy acceleration structure", None): 1,
+            ("build bottom-level acceleration structures", None): 1, ("build acceleration structures", None): 1,
+            ("update top-level acceleration structure", None): 1})
+        self.assertIn("vkCmdDecodeVideoKHR", notices(run)["work-not-timed"])
+
+
 class Endings(OnLavapipe):
     def test_nothing_is_lost_at_a_sudden_exit(self):
         run = self.stat("--", VULKAN, "resubmit=3", "pile=4", "_exit=7", status=7)
@@ -156,8 +229,8 @@ class PerformanceQuery(OnLavapipe):
     def test_passes_rotate(self):
         run = self.stat("--", VULKAN, "anew=20", "items=512", "batch", "result")
         kernel = row(run, "vadd", launches=20)
-        self.assertEqual(values(kernel, "l1_hit_rate", "l2_hit_rate", "waves", "dram_read_bytes", "dram_write_bytes"),
-                         [25, 75, 32, 12288, 4096])
+        self.assertEqual(values(kernel, "l1_hit_rate", "l2_hit_rate", "waves", "dram_read_bytes"), [25, 75, 32, 12288])
+        self.assertEqual(written(kernel), 4096)
         rate = kernel["metrics"]["l2_hit_rate"]
         self.assertEqual((rate["unit"], rate["state"], rate["counted"], rate["counted_sum"]),
                          ("percent", "measured", 8, None))
@@ -169,7 +242,8 @@ class PerformanceQuery(OnLavapipe):
     def test_rerun_reaches_secondary_buffers(self):
         self.assertIn("--passes rerun", row(self.stat("--", VULKAN, "secondary"), "vadd")["metrics"]["waves"]["why"])
         kernel = row(self.stat("--passes", "rerun", "--", VULKAN, "secondary"), "vadd", launches=1)
-        self.assertEqual(values(kernel, "dram_read_bytes", "dram_write_bytes"), [12288, 4096])
+        self.assertEqual((values(kernel, "dram_read_bytes"), written(kernel)), ([12288], 4096))
+        self.assertEqual(values(row(self.stat("-e", "waves", "--", VULKAN, "secondary"), "vadd"), "waves"), [32])
 
     def test_work_runs_once_and_validation_finds_nothing(self):
         for metrics in ("default", "l2_hit_rate"):
@@ -179,8 +253,8 @@ class PerformanceQuery(OnLavapipe):
 
     def test_skipped_launches_do_not_use_up_the_budget(self):
         run = self.stat("-e", "memory,invocations", "--skip", 30, "--count", 2, "--", VULKAN, "anew=40")
-        self.assertEqual(values(row(run, "vadd", launches=2), "dram_read_bytes", "dram_write_bytes", "invocations"),
-                         [12288, 4096, 1024])
+        kernel = row(run, "vadd", launches=2)
+        self.assertEqual((values(kernel, "dram_read_bytes", "invocations"), written(kernel)), ([12288, 1024], 4096))
 
     def test_hits_and_misses_are_unsupported(self):
         metrics = row(self.stat("-e", "cache", "--", VULKAN, "resubmit=3"), "vadd")["metrics"]
@@ -202,6 +276,23 @@ class PerformanceQuery(OnLavapipe):
             self.assertIsNone(kernel["metrics"]["l1_hit_rate"]["value"])
             self.assertIn(reason, kernel["metrics"]["l1_hit_rate"]["why"])
             self.assertEqual(kernel["time_ns"]["timed"], 1)
+
+    def test_clvk_is_given_the_queue_that_counts(self):
+        self.environment["STAND_IN"] = "rdna3 async"
+        run = self.stat("-e", "cache", "--", VULKAN, "clvk", "batch")
+        self.assertEqual(values(row(run, "vadd"), "l1_hit_rate", "l2_hit_rate"), [25, 75])
+        self.assertIn("queue-family-changed", notices(run))
+        self.assertNotIn("queue-family-changed", notices(self.stat("--per-kernel", 0, "--", VULKAN, "clvk", "batch")))
+        other = row(self.stat("-e", "cache", "--", VULKAN, "clvk=2", "batch"), "vadd")
+        self.assertIn("RADV_QUEUE_DISABLE=compute", other["metrics"]["l2_hit_rate"]["why"])
+
+    def test_clocks_are_compared_under_the_newer_name(self):
+        self.stat("--", VULKAN, "batch", env={"STAND_IN": "khr-clock"})
+        self.assertEqual(self.last.stdout, "calibrated\n")
+
+    def test_intel_chip_that_counts_no_threads_has_no_waves(self):
+        planned = self.gputally("plan", "--backend", "vulkan", "-e", "waves,vk_valu_busy", env={"STAND_IN": "anv"})
+        self.assertRegex(planned.stdout, "Unsupported.*waves.*does not have this counter")
 
     def test_list(self):
         listed = {metric["name"]: metric for metric in self.json("list")["metrics"]}

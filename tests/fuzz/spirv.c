@@ -4,7 +4,7 @@
 
 #include "fuzz.h"
 
-static void specialise(const void *context, uint32_t constant, uint32_t *value)
+static void specialise(void *context, uint32_t constant, uint32_t *value)
 {
 	(void)context;
 	*value += constant;

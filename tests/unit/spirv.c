@@ -22,13 +22,13 @@ static const uint32_t overridden[] = {HEADER, ENTRIES, OP(71, 12, 11, 25),
 static const uint32_t computed[] = {HEADER, ENTRIES, OP(71, 12, 11, 25), OP(52, 3, 13, 128, 10, 10),
 				    OP(51, 6, 12, 13, 11, 11)};
 
-static void set_constant_7(const void *to, uint32_t constant, uint32_t *value)
+static void set_constant_7(void *to, uint32_t constant, uint32_t *value)
 {
 	if (to && constant == 7)
 		*value = *(const uint32_t *)to;
 }
 
-static void assert_size(struct gt_spirv code, const char *entry, const uint32_t *constant,
+static void assert_size(struct gt_spirv code, const char *entry, uint32_t *constant,
 			const uint64_t *expected)
 {
 	uint64_t size[3];

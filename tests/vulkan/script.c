@@ -10,7 +10,8 @@
 
 #define SIMULTANEOUS VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
 
-struct settings settings = {.room = 4096, .items = 1024, .rows = 1, .group = 64, .entry = 1};
+struct settings settings = {
+	.room = 4096, .items = 1024, .rows = 1, .group = 64, .entry = 1, .scale = 1};
 
 /* The driver's leaks are no findings. */
 const char *__asan_default_options(void); /* NOLINT(bugprone-reserved-identifier) */
@@ -21,14 +22,18 @@ const char *__asan_default_options(void)  /* NOLINT(bugprone-reserved-identifier
 
 static void restart(VkCommandBuffer commands, VkCommandBufferUsageFlags flags)
 {
-	VkCommandBufferInheritanceInfo nothing = INFO(COMMAND_BUFFER_INHERITANCE_INFO);
+	VkCommandBufferInheritanceConditionalRenderingInfoEXT condition =
+		INFO(COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT,
+		     .conditionalRenderingEnable = 1);
+	VkCommandBufferInheritanceInfo inherited = INFO(
+		COMMAND_BUFFER_INHERITANCE_INFO, .pNext = settings.extended ? &condition : NULL);
 	VkCommandBufferBeginInfo info =
-		INFO(COMMAND_BUFFER_BEGIN_INFO, .flags = flags, .pInheritanceInfo = &nothing);
+		INFO(COMMAND_BUFFER_BEGIN_INFO, .flags = flags, .pInheritanceInfo = &inherited);
 
 	check(vkBeginCommandBuffer(commands, &info));
 }
 
-static VkCommandBuffer begin(bool secondary, VkCommandBufferUsageFlags flags)
+VkCommandBuffer begin(bool secondary, VkCommandBufferUsageFlags flags)
 {
 	start();
 
@@ -42,7 +47,7 @@ static VkCommandBuffer begin(bool secondary, VkCommandBufferUsageFlags flags)
 	return commands;
 }
 
-static VkCommandBuffer end(VkCommandBuffer commands)
+VkCommandBuffer end(VkCommandBuffer commands)
 {
 	check(vkEndCommandBuffer(commands));
 	return commands;
@@ -55,14 +60,14 @@ static void submit_all(uint32_t count, const VkCommandBuffer *all)
 	check(vkQueueSubmit(gpu.queue, 1, &info, NULL));
 }
 
-static void run(VkCommandBuffer commands)
+void run(VkCommandBuffer commands)
 {
 	submit_all(1, &commands);
 	check(vkQueueWaitIdle(gpu.queue));
 }
 
-static void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkAccessFlags written,
-		    VkPipelineStageFlags to, VkAccessFlags used)
+void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkAccessFlags written,
+	     VkPipelineStageFlags to, VkAccessFlags used)
 {
 	VkMemoryBarrier memory =
 		INFO(MEMORY_BARRIER, .srcAccessMask = written, .dstAccessMask = used);
@@ -70,7 +75,7 @@ static void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkAcces
 	vkCmdPipelineBarrier(commands, from, to, 0, 1, &memory, 0, NULL, 0, NULL);
 }
 
-static void prepare(VkCommandBuffer commands)
+void prepare(VkCommandBuffer commands)
 {
 	barrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
 		VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
@@ -80,7 +85,7 @@ static void prepare(VkCommandBuffer commands)
 				&gpu.set, 0, NULL);
 }
 
-static VkCommandBuffer dispatch(VkCommandBuffer commands, long count)
+VkCommandBuffer dispatch(VkCommandBuffer commands, long count)
 {
 	for (long i = 0; i < count; i++) {
 		prepare(commands);
@@ -133,11 +138,11 @@ static void indirect(long count)
 
 		barrier(commands, VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, 0,
 			VK_PIPELINE_STAGE_TRANSFER_BIT, 0);
-		vkCmdUpdateBuffer(commands, gpu.sizes, 16, sizeof(sizes), &sizes);
+		vkCmdUpdateBuffer(commands, gpu.sizes, PARAMETERS_AT, sizeof(sizes), &sizes);
 		barrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
 			VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
 		prepare(commands);
-		vkCmdDispatchIndirect(commands, gpu.sizes, 16);
+		vkCmdDispatchIndirect(commands, gpu.sizes, PARAMETERS_AT);
 	}
 	run(end(commands));
 }
@@ -313,6 +318,14 @@ int main(int count, char **arguments)
 		SETTING(named),
 		SETTING(entry),
 		SETTING(stuck),
+		SETTING(extended),
+		SETTING(flags2),
+		SETTING(clvk),
+		SETTING(other),
+		SETTING(scale),
+		SETTING(identifier),
+		SETTING(binary),
+		SETTING(chosen),
 #define ACTION(word, act) {word, act, NULL}
 		ACTION("batch", batch),
 		ACTION("anew", each_anew),
@@ -323,6 +336,13 @@ int main(int count, char **arguments)
 		ACTION("query", own_query),
 		ACTION("labels", labels),
 		ACTION("passes", passes),
+		ACTION("conditional", conditional),
+		ACTION("address", by_address),
+		ACTION("generated", generated),
+		ACTION("draws", generated_draws),
+		ACTION("object", shader_object),
+		ACTION("rays", rays),
+		ACTION("vendors", other_work),
 		ACTION("nowait", never_wait),
 		ACTION("opencl", over_opencl),
 		ACTION("result", print_result),

@@ -5,16 +5,15 @@
 #include <stdbool.h>
 #include <vulkan/vulkan.h>
 
-#define INFO(type, ...)                                                                            \
-	{                                                                                          \
-		.sType = VK_STRUCTURE_TYPE_##type, __VA_ARGS__                                     \
-	}
+#include "newer.h"
+
+#define PARAMETERS_AT 16
 #define EXTENSION(name) ((PFN_##name)vkGetInstanceProcAddr(gpu.instance, #name))
 
 /* Set by words such as items=2048. Those of the first line must come before any work. */
 extern struct settings {
-	long device, old, frozen, statistics, local, room;
-	long items, rows, group, named, entry, stuck;
+	long device, old, frozen, statistics, local, room, extended, flags2, clvk;
+	long items, rows, group, named, entry, stuck, other, scale, identifier, binary, chosen;
 } settings;
 
 extern struct gpu {
@@ -36,6 +35,28 @@ void check(VkResult result);
 /* Makes the device if there is none, and a pipeline for the settings. */
 void start(void);
 void destroy(long unused);
+VkShaderModuleCreateInfo chosen_code(void);
+const VkSpecializationInfo *chosen_constants(void);
+void give_name(VkObjectType type, uint64_t handle, const char *name);
+
+/* script.c */
+VkCommandBuffer begin(bool secondary, VkCommandBufferUsageFlags flags);
+VkCommandBuffer end(VkCommandBuffer commands);
+void run(VkCommandBuffer commands);
+void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkAccessFlags written,
+	     VkPipelineStageFlags to, VkAccessFlags used);
+void prepare(VkCommandBuffer commands);
+VkCommandBuffer dispatch(VkCommandBuffer commands, long count);
+
+/* extensions.c */
+void conditional(long how);
+void by_address(long groups);
+void generated(long groups);
+void generated_draws(long unused);
+void shader_object(long count);
+void rays(long deferred);
+void other_work(long unused);
+
 /* Runs `inside` while an OpenCL kernel named vadd, of the same size, is running. */
 void during_opencl_launch(void (*inside)(long), long number);
 

@@ -2,9 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "main.h"
+#include "main_1.h"
+#include "main_2.h"
 #include "script.h"
-#include "vadd.h"
+#include "vadd_1.h"
+#include "vadd_2.h"
 
 struct gpu gpu;
 static VkPhysicalDevice physical;
@@ -17,19 +19,43 @@ void check(VkResult result)
 	exit(3);
 }
 
-/* `old` asks for Vulkan 1.0 and no feature. `frozen` has the features in read-only memory. */
+/* As clvk does: one with no graphics, if there is one. */
+static uint32_t choose_family(void)
+{
+	VkQueueFamilyProperties families[8];
+	uint32_t count = 8;
+
+	vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+	for (uint32_t i = 0; i < count; i++)
+		if ((families[i].queueFlags & (VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT)) ==
+		    VK_QUEUE_COMPUTE_BIT)
+			return i;
+	return 0;
+}
+
+/*
+ * `extended` adds addresses and conditional rendering. `clvk=1` has clvk's name and its choice of a
+ * queue, and `clvk=2` only the choice.
+ * `old` asks for Vulkan 1.0 and no feature. `frozen` has the features in read-only memory.
+ */
 static void create_device(void)
 {
 	static const VkPhysicalDeviceFeatures2 frozen = INFO(PHYSICAL_DEVICE_FEATURES_2);
-	VkPhysicalDeviceVulkan13Features newest = INFO(
-		PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .synchronization2 = 1, .dynamicRendering = 1);
+	VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions =
+		INFO(PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT, .conditionalRendering = 1);
+	VkPhysicalDeviceVulkan13Features newest =
+		INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+		     .pNext = settings.extended ? &conditions : NULL, .synchronization2 = 1,
+		     .dynamicRendering = 1);
 	VkPhysicalDeviceVulkan12Features newer =
-		INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &newest, .timelineSemaphore = 1);
+		INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &newest, .timelineSemaphore = 1,
+		     .bufferDeviceAddress = settings.extended != 0);
 	VkPhysicalDeviceFeatures2 features =
 		INFO(PHYSICAL_DEVICE_FEATURES_2, .pNext = &newer,
 		     .features.pipelineStatisticsQuery = settings.statistics != 0);
 	VkApplicationInfo application =
-		INFO(APPLICATION_INFO, .apiVersion = settings.old ? 0 : VK_API_VERSION_1_3);
+		INFO(APPLICATION_INFO, .pEngineName = settings.clvk == 1 ? "clvk" : NULL,
+		     .apiVersion = settings.old ? 0 : VK_API_VERSION_1_3);
 	VkInstanceCreateInfo instance = INFO(
 		INSTANCE_CREATE_INFO, .pApplicationInfo = &application, .enabledExtensionCount = 1,
 		.ppEnabledExtensionNames = (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME});
@@ -37,6 +63,9 @@ static void create_device(void)
 		INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1});
 	VkDeviceCreateInfo device =
 		INFO(DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
+		     .enabledExtensionCount = settings.extended != 0,
+		     .ppEnabledExtensionNames =
+			     (const char *[]){VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME},
 		     .pNext = settings.old      ? NULL
 			      : settings.frozen ? &frozen
 						: &features);
@@ -49,18 +78,27 @@ static void create_device(void)
 	check(vkEnumeratePhysicalDevices(gpu.instance, &count, all));
 	check(settings.device < count ? VK_SUCCESS : VK_ERROR_INITIALIZATION_FAILED);
 	physical = all[settings.device];
+	queue.queueFamilyIndex = pool.queueFamilyIndex = settings.clvk ? choose_family() : 0;
 	check(vkCreateDevice(physical, &device, NULL, &gpu.device));
 	check(features.features.pipelineStatisticsQuery == (settings.statistics != 0)
 		      ? VK_SUCCESS
 		      : VK_ERROR_UNKNOWN);
-	vkGetDeviceQueue(gpu.device, 0, 0, &gpu.queue);
+	vkGetDeviceQueue(gpu.device, queue.queueFamilyIndex, 0, &gpu.queue);
 	check(vkCreateCommandPool(gpu.device, &pool, NULL, &gpu.pool));
 }
 
+/* `flags2` gives the usage in the chain: first, or with 2 after another link. */
 static VkDeviceMemory create_buffer(VkBuffer *buffer, VkDeviceSize size, VkBufferUsageFlags usage,
 				    VkMemoryPropertyFlags wanted)
 {
-	VkBufferCreateInfo info = INFO(BUFFER_CREATE_INFO, .size = size, .usage = usage);
+	const struct gt_vk_usage_flags flags = {{GT_VK_USAGE_FLAGS_2, NULL}, usage};
+	const VkExternalMemoryBufferCreateInfo external =
+		INFO(EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .pNext = &flags);
+	const void *chains[] = {NULL, &flags, &external};
+	VkBufferCreateInfo info = INFO(BUFFER_CREATE_INFO, .pNext = chains[settings.flags2],
+				       .size = size, .usage = settings.flags2 ? 0 : usage);
+	VkMemoryAllocateFlagsInfo addressed =
+		INFO(MEMORY_ALLOCATE_FLAGS_INFO, .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT);
 	VkPhysicalDeviceMemoryProperties types;
 	VkMemoryRequirements needs;
 	VkDeviceMemory memory;
@@ -69,7 +107,9 @@ static VkDeviceMemory create_buffer(VkBuffer *buffer, VkDeviceSize size, VkBuffe
 	vkGetBufferMemoryRequirements(gpu.device, *buffer, &needs);
 	vkGetPhysicalDeviceMemoryProperties(physical, &types);
 
-	VkMemoryAllocateInfo allocation = INFO(MEMORY_ALLOCATE_INFO, .allocationSize = needs.size);
+	VkMemoryAllocateInfo allocation =
+		INFO(MEMORY_ALLOCATE_INFO, .pNext = settings.extended ? &addressed : NULL,
+		     .allocationSize = needs.size);
 	uint32_t *type = &allocation.memoryTypeIndex;
 
 	while (!(needs.memoryTypeBits >> *type & 1) ||
@@ -85,14 +125,18 @@ static void create_data(void)
 {
 	const VkMemoryPropertyFlags mapped =
 		VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+	const VkBufferUsageFlags extended = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+					    VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT;
 
 	settings.room = settings.items > settings.room ? settings.items : settings.room;
 	gpu.data_memory = create_buffer(
 		&gpu.data, 3 * settings.room * sizeof(float), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
 		settings.local ? VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT : mapped);
-	gpu.sizes_memory = create_buffer(
-		&gpu.sizes, 64,
-		VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT, 0);
+	gpu.sizes_memory = create_buffer(&gpu.sizes, 128,
+					 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+						 VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+						 (settings.extended ? extended : 0),
+					 0);
 	if (!settings.local)
 		check(vkMapMemory(gpu.device, gpu.data_memory, 0, VK_WHOLE_SIZE, 0,
 				  (void **)&gpu.values));
@@ -130,33 +174,61 @@ static void create_set(void)
 	vkUpdateDescriptorSets(gpu.device, 1, &write, 0, NULL);
 }
 
-/* `entry=0` has the entry point "main", and `named` gives the pipeline a name. */
+/* `entry=0` has the entry point "main", and `other` has other code under the same name. */
+VkShaderModuleCreateInfo chosen_code(void)
+{
+#define CODE(words) INFO(SHADER_MODULE_CREATE_INFO, .pCode = (words), .codeSize = sizeof(words))
+	const VkShaderModuleCreateInfo all[2][2] = {{CODE(main_1), CODE(main_2)},
+						    {CODE(vadd_1), CODE(vadd_2)}};
+
+	return all[settings.entry][settings.other];
+}
+
+const VkSpecializationInfo *chosen_constants(void)
+{
+	static const VkSpecializationMapEntry entries[] = {{7, 0, 4}, {8, 4, 4}};
+	static uint32_t values[2];
+	static const VkSpecializationInfo constants = {2, entries, sizeof(values), values};
+
+	values[0] = (uint32_t)settings.group;
+	values[1] = (uint32_t)settings.scale;
+	return &constants;
+}
+
+void give_name(VkObjectType type, uint64_t handle, const char *name)
+{
+	VkDebugUtilsObjectNameInfoEXT info =
+		INFO(DEBUG_UTILS_OBJECT_NAME_INFO_EXT, .objectType = type, .objectHandle = handle,
+		     .pObjectName = name);
+
+	check(EXTENSION(vkSetDebugUtilsObjectNameEXT)(gpu.device, &info));
+}
+
+/* `named` gives the pipeline a name. `identifier` makes it with no module, for the stand-in. */
 static void create_pipeline(void)
 {
-	uint32_t group = (uint32_t)settings.group;
-	VkSpecializationMapEntry constant = {7, 0, sizeof(group)};
-	VkSpecializationInfo constants = {1, &constant, sizeof(group), &group};
-	VkShaderModuleCreateInfo module =
-		INFO(SHADER_MODULE_CREATE_INFO, .pCode = settings.entry ? vadd_code : main_code,
-		     .codeSize = settings.entry ? sizeof(vadd_code) : sizeof(main_code));
+	VkShaderModuleCreateInfo code = chosen_code();
+	VkShaderModule module;
+	const struct gt_vk_module_identifier identifier = {
+		{GT_VK_MODULE_IDENTIFIER_INFO, NULL}, sizeof(uint64_t), (const uint8_t *)&module};
+
+	check(vkCreateShaderModule(gpu.device, &code, NULL, &module));
+
 	VkComputePipelineCreateInfo pipeline =
 		INFO(COMPUTE_PIPELINE_CREATE_INFO, .layout = gpu.layout,
 		     .stage = INFO(PIPELINE_SHADER_STAGE_CREATE_INFO,
+				   .pNext = settings.identifier ? &identifier : NULL,
 				   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+				   .module = settings.identifier ? NULL : module,
 				   .pName = settings.entry ? "vadd" : "main",
-				   .pSpecializationInfo = &constants));
+				   .pSpecializationInfo = chosen_constants()));
 
 	vkDestroyPipeline(gpu.device, gpu.pipeline, NULL);
-	check(vkCreateShaderModule(gpu.device, &module, NULL, &pipeline.stage.module));
 	check(vkCreateComputePipelines(gpu.device, NULL, 1, &pipeline, NULL, &gpu.pipeline));
-	vkDestroyShaderModule(gpu.device, pipeline.stage.module, NULL);
-
-	VkDebugUtilsObjectNameInfoEXT name =
-		INFO(DEBUG_UTILS_OBJECT_NAME_INFO_EXT, .objectType = VK_OBJECT_TYPE_PIPELINE,
-		     .objectHandle = (uint64_t)gpu.pipeline, .pObjectName = "my pipeline");
-
+	if (!settings.identifier)
+		vkDestroyShaderModule(gpu.device, module, NULL);
 	if (settings.named)
-		check(EXTENSION(vkSetDebugUtilsObjectNameEXT)(gpu.device, &name));
+		give_name(VK_OBJECT_TYPE_PIPELINE, (uint64_t)gpu.pipeline, "my pipeline");
 }
 
 void start(void)
@@ -169,7 +241,8 @@ void start(void)
 		create_set();
 	}
 	if (!gpu.pipeline || built_for.group != settings.group ||
-	    built_for.entry != settings.entry || built_for.named != settings.named)
+	    built_for.entry != settings.entry || built_for.named != settings.named ||
+	    built_for.other != settings.other || built_for.scale != settings.scale)
 		create_pipeline();
 	built_for = settings;
 }

@@ -3,18 +3,20 @@
  * RDNA2's counters. Their values follow from the size of the dispatch. It prints each rule that its
  * caller breaks. Cards have falling PCI addresses, in the order in which the driver lists them.
  *
- * STAND_IN holds words: rdna3, anv, no-query, busy (the lock is refused), idle-l0 (no requests).
- * It serves one instance, one device and one thread at a time.
+ * STAND_IN holds words: rdna3, anv, no-query, busy (the lock is refused), idle-l0 (no requests),
+ * async (a second queue family, with no graphics and no counters), khr-clock (calibration under its
+ * newer name only) and newer (stand_in_newer.c). It serves one instance, one device and one thread
+ * at a time.
  */
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <vulkan/vk_layer.h>
 
-#define COUNT(array) (sizeof(array) / sizeof(*(array)))
-#define BELOW(name) ((PFN_##name)find_for_device(device, #name))
+#include "stand_in.h"
+
+#define KHR_CLOCK "VK_KHR_calibrated_timestamps"
 #define INSTANCE_BELOW(name) ((PFN_##name)find_for_instance(instance, #name))
 
 enum {
@@ -65,8 +67,18 @@ static PFN_vkEnumeratePhysicalDevices list_devices_below;
 static PFN_vkEnumerateDeviceExtensionProperties list_extensions_below;
 static PFN_vkGetPhysicalDeviceProperties get_properties_below;
 static PFN_vkGetPhysicalDeviceProperties2KHR get_properties2_below;
+static PFN_vkGetPhysicalDeviceQueueFamilyProperties list_families_below;
+static PFN_vkVoidFunction list_clocks_below;
+/* RADV's counters are switched on by a submitted buffer that holds a query itself. */
+static VkCommandBuffer query_holders[64];
+static bool switched_on;
 static bool locked;
 static uint32_t *open_query;
+
+PFN_vkVoidFunction find_below(const char *name)
+{
+	return find_for_device(device, name);
+}
 
 static bool plays(const char *word)
 {
@@ -122,6 +134,9 @@ static VkResult list_extensions(VkPhysicalDevice physical, const char *layer, ui
 	uint32_t room = *count, added_count = layer ? 0 : COUNT(added) - plays("no-query");
 	VkResult result = list_extensions_below(physical, layer, count, list);
 
+	for (uint32_t i = 0; list && plays("khr-clock") && i < *count; i++)
+		if (!strcmp(list[i].extensionName, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME))
+			strcpy(list[i].extensionName, KHR_CLOCK);
 	for (uint32_t i = 0; i < added_count && (!list || *count < room); i++, ++*count)
 		if (list)
 			list[*count] = added[i];
@@ -155,6 +170,38 @@ static void get_properties2(VkPhysicalDevice physical, VkPhysicalDevicePropertie
 	}
 }
 
+static void list_families(VkPhysicalDevice physical, uint32_t *count,
+			  VkQueueFamilyProperties *families)
+{
+	list_families_below(physical, &(uint32_t){1}, families);
+	*count = 1 + plays("async");
+	if (families && plays("async")) {
+		families[1] = families[0];
+		families[1].queueFlags = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT;
+	}
+}
+
+/* Both families are the driver's first. */
+static void get_queue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *queue)
+{
+	(void)family;
+	BELOW(vkGetDeviceQueue)(handle, 0, index, queue);
+}
+
+static VkResult list_clocks(VkPhysicalDevice physical, uint32_t *count, VkTimeDomainEXT *domains)
+{
+	return ((PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)list_clocks_below)(
+		physical, count, domains);
+}
+
+static VkResult read_clocks(VkDevice handle, uint32_t count,
+			    const VkCalibratedTimestampInfoEXT *infos, uint64_t *times,
+			    uint64_t *deviation)
+{
+	puts("calibrated");
+	return BELOW(vkGetCalibratedTimestampsEXT)(handle, count, infos, times, deviation);
+}
+
 static void *loader_link(const void *chain, VkStructureType type)
 {
 	const VkLayerInstanceCreateInfo *link = chain;
@@ -179,6 +226,9 @@ static VkResult create_instance(const VkInstanceCreateInfo *info,
 	if (result)
 		return result;
 	instance = *made;
+	list_families_below = INSTANCE_BELOW(vkGetPhysicalDeviceQueueFamilyProperties);
+	list_clocks_below =
+		find_for_instance(instance, "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT");
 	list_devices_below = INSTANCE_BELOW(vkEnumeratePhysicalDevices);
 	list_extensions_below = INSTANCE_BELOW(vkEnumerateDeviceExtensionProperties);
 	get_properties_below = INSTANCE_BELOW(vkGetPhysicalDeviceProperties);
@@ -197,6 +247,16 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
 
 	VkDeviceCreateInfo plain = *info;
 	const VkPhysicalDevicePerformanceQueryFeaturesKHR *first = info->pNext;
+	VkDeviceQueueCreateInfo queue = *info->pQueueCreateInfos;
+	const char *names[16];
+
+	queue.queueFamilyIndex = 0;
+	plain.pQueueCreateInfos = &queue;
+	plain.ppEnabledExtensionNames = names;
+	for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+		names[i] = strcmp(info->ppEnabledExtensionNames[i], KHR_CLOCK) != 0
+				   ? info->ppEnabledExtensionNames[i]
+				   : VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME;
 
 	/* The real driver would refuse the feature. */
 	if (first->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR)
@@ -276,6 +336,33 @@ static void begin_query(VkCommandBuffer commands, VkQueryPool handle, uint32_t q
 	require(locked && !open_query, "a query began with no lock, or inside another");
 	open_query = &pool->groups[query];
 	*open_query = 0;
+	for (size_t i = 0; i < COUNT(query_holders) && commands; i++)
+		if (!query_holders[i] || query_holders[i] == commands) {
+			query_holders[i] = commands;
+			commands = NULL;
+		}
+}
+
+static void note_submitted(VkCommandBuffer commands)
+{
+	for (size_t i = 0; i < COUNT(query_holders); i++)
+		switched_on |= query_holders[i] == commands;
+}
+
+static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
+{
+	for (const VkSubmitInfo *info = infos; info < infos + count; info++)
+		for (uint32_t i = 0; i < info->commandBufferCount; i++)
+			note_submitted(info->pCommandBuffers[i]);
+	return BELOW(vkQueueSubmit)(queue, count, infos, fence);
+}
+
+static VkResult submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos, VkFence fence)
+{
+	for (const VkSubmitInfo2 *info = infos; info < infos + count; info++)
+		for (uint32_t i = 0; i < info->commandBufferInfoCount; i++)
+			note_submitted(info->pCommandBufferInfos[i].commandBuffer);
+	return BELOW(vkQueueSubmit2)(queue, count, infos, fence);
 }
 
 static void end_query(VkCommandBuffer commands, VkQueryPool handle, uint32_t query)
@@ -315,6 +402,8 @@ static VkResult get_results(VkDevice handle, VkQueryPool from, uint32_t first, u
 				? NAN
 				: counters[position].fixed +
 					  counters[position].per_group * pool->groups[first];
+		if (!switched_on)
+			results[i].float64 = 0;
 	}
 	return BELOW(vkGetQueryPoolResults)(handle, from, first, 1, sizeof(tick), &tick,
 					    sizeof(tick), flags | VK_QUERY_RESULT_64_BIT);
@@ -324,6 +413,8 @@ static PFN_vkVoidFunction find_own(const char *name);
 
 static PFN_vkVoidFunction find_in_device(VkDevice handle, const char *name)
 {
+	if (plays("khr-clock") && strcmp(name, "vkGetCalibratedTimestampsEXT") == 0)
+		return NULL;
 	return find_own(name) ? find_own(name) : find_for_device(handle, name);
 }
 
@@ -334,11 +425,11 @@ static PFN_vkVoidFunction find_in_instance(VkInstance handle, const char *name)
 
 static PFN_vkVoidFunction find_own(const char *name)
 {
-	static const struct {
-		const char *name;
-		PFN_vkVoidFunction function;
-	} own[] = {
-#define OWN(name, function) {#name, (PFN_vkVoidFunction)(function)}
+	static const struct function clocks[] = {
+		OWN(vkGetPhysicalDeviceCalibrateableTimeDomainsKHR, list_clocks),
+		OWN(vkGetCalibratedTimestampsKHR, read_clocks),
+		{0}};
+	static const struct function own[] = {
 		OWN(vkGetInstanceProcAddr, find_in_instance),
 		OWN(vkGetDeviceProcAddr, find_in_device),
 		OWN(vkCreateInstance, create_instance),
@@ -356,11 +447,19 @@ static PFN_vkVoidFunction find_own(const char *name)
 		OWN(vkCmdEndQuery, end_query),
 		OWN(vkCmdDispatch, dispatch),
 		OWN(vkGetQueryPoolResults, get_results),
+		OWN(vkGetPhysicalDeviceQueueFamilyProperties, list_families),
+		OWN(vkGetDeviceQueue, get_queue),
+		OWN(vkQueueSubmit, submit),
+		OWN(vkQueueSubmit2, submit2),
+		{0},
 	};
+	const struct function *tables[] = {own, plays("khr-clock") ? clocks : NULL,
+					   plays("newer") ? newer_functions : NULL};
 
-	for (size_t i = 0; i < COUNT(own); i++)
-		if (strcmp(own[i].name, name) == 0)
-			return own[i].function;
+	for (size_t i = 0; i < COUNT(tables); i++)
+		for (const struct function *each = tables[i]; each && each->name; each++)
+			if (strcmp(each->name, name) == 0)
+				return each->address;
 	return NULL;
 }
 

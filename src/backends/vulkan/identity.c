@@ -14,6 +14,9 @@ void gt_vulkan_api_load(struct gt_vulkan_api *api, VkInstance instance,
 #define LOAD(name) api->name = (PFN_vk##name)find(instance, "vk" #name);
 	GT_VULKAN_INSTANCE_FUNCTIONS(LOAD)
 #undef LOAD
+	api->GetPhysicalDeviceCalibrateableTimeDomainsKHR =
+		(PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)find(
+			instance, "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR");
 }
 
 bool gt_vulkan_has_extension(const struct gt_vulkan_api *api, VkPhysicalDevice device,

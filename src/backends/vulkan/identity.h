@@ -31,6 +31,8 @@
 /* The instance must have VK_KHR_get_physical_device_properties2. */
 struct gt_vulkan_api {
 	GT_VULKAN_INSTANCE_FUNCTIONS(GT_VULKAN_MEMBER)
+	PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT
+		GetPhysicalDeviceCalibrateableTimeDomainsKHR;
 };
 
 void gt_vulkan_api_load(struct gt_vulkan_api *api, VkInstance instance,

@@ -82,7 +82,7 @@ uint32_t gt_spirv_hash(struct gt_spirv code)
 
 /* 0 when it is no plain constant. */
 static uint32_t constant_value(struct gt_spirv code, uint32_t id, gt_spirv_specialise *specialise,
-			       const void *context)
+			       void *context)
 {
 	const uint32_t *fixed = find(code, NULL, (struct pattern){OP_CONSTANT, 4, ANY, id});
 	const uint32_t *open = find(code, NULL, (struct pattern){OP_SPEC_CONSTANT, 4, ANY, id});
@@ -117,7 +117,7 @@ static uint32_t entry_id(struct gt_spirv code, const char *name)
 }
 
 bool gt_spirv_group_size(struct gt_spirv code, const char *entry, gt_spirv_specialise *specialise,
-			 const void *context, uint64_t size[3])
+			 void *context, uint64_t size[3])
 {
 	uint32_t id = entry_id(code, entry), built_in = built_in_size(code);
 	/* In each of these the three sizes start at the fourth word. */

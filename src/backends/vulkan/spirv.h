@@ -12,13 +12,13 @@ struct gt_spirv {
 };
 
 /* Gives the value that a pipeline has for a specialisation constant, or leaves it alone. */
-typedef void gt_spirv_specialise(const void *context, uint32_t constant, uint32_t *value);
+typedef void gt_spirv_specialise(void *context, uint32_t constant, uint32_t *value);
 
 /* How many words come before the first function. 0 when there is no compute entry point. */
 size_t gt_spirv_declarations(struct gt_spirv code);
 uint32_t gt_spirv_hash(struct gt_spirv code);
 /* False when the size is not there, or is computed from other constants. */
 bool gt_spirv_group_size(struct gt_spirv code, const char *entry, gt_spirv_specialise *specialise,
-			 const void *context, uint64_t size[3]);
+			 void *context, uint64_t size[3]);
 
 #endif

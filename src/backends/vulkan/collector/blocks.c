@@ -180,7 +180,7 @@ void gt_vk_copy_rows(const struct gt_vk_device *device, VkCommandBuffer commands
 		     uint32_t to_row, uint32_t count)
 {
 	static const size_t columns[3][2] = {
-		{GT_COLUMN(ticks)}, {GT_COLUMN(statistics)}, {GT_COLUMN(groups)}};
+		{GT_COLUMN(ticks)}, {GT_COLUMN(statistics)}, {GT_COLUMN(parameters)}};
 	VkBufferCopy regions[3];
 
 	for (uint32_t row = 0, length; row < count; row += length) {

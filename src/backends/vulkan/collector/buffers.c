@@ -125,6 +125,17 @@ static void free_buffers(VkDevice handle, VkCommandPool pool, uint32_t count,
 	device->next.FreeCommandBuffers(handle, pool, count, gone);
 }
 
+static void inherit(struct gt_vk_buffer *secondary, const VkCommandBufferBeginInfo *info)
+{
+	const VkCommandBufferInheritanceConditionalRenderingInfoEXT *condition = gt_vk_chained(
+		info->pInheritanceInfo->pNext,
+		VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT);
+
+	secondary->now.open_queries = info->pInheritanceInfo->pipelineStatistics != 0;
+	secondary->now.in_pass = info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+	secondary->now.inherits_condition = condition && condition->conditionalRenderingEnable;
+}
+
 /* A buffer that was reset keeps what it has of ours until here, or until it is freed. */
 static VkResult begin(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
 {
@@ -137,8 +148,8 @@ static VkResult begin(VkCommandBuffer handle, const VkCommandBufferBeginInfo *in
 		pthread_mutex_unlock(&device->lock);
 		buffer->now.simultaneous =
 			info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
-		buffer->now.open_queries = buffer->is_secondary && info->pInheritanceInfo &&
-					   info->pInheritanceInfo->pipelineStatistics;
+		if (buffer->is_secondary && info->pInheritanceInfo)
+			inherit(buffer, info);
 	}
 	return device->next.BeginCommandBuffer(handle, info);
 }

@@ -1,4 +1,4 @@
-/* The commands that launch work, and those that decide how we may surround it. */
+/* Render passes, and the commands that decide how we may surround work. */
 #include <stdio.h>
 
 #include "backends/vulkan/collector/recording.h"
@@ -6,7 +6,7 @@
 #define NAME_ROOM 64
 
 struct target {
-	const struct gt_vk_device *device;
+	struct gt_vk_device *device;
 	struct gt_vk_buffer *buffer; /* NULL for one that we keep out of */
 };
 
@@ -14,110 +14,15 @@ static struct target target_of(VkCommandBuffer handle)
 {
 	struct gt_vk_buffer *buffer = gt_vk_buffer_of(handle);
 
-	return (struct target){buffer ? buffer->device : gt_vk_device_of(handle), buffer};
+	return (struct target){gt_vk_device_for(buffer, handle), buffer};
 }
 
 static void end_mark(struct target target)
 {
+	if (target.buffer)
+		target.buffer->now.in_pass = false;
 	if (target.buffer && !target.buffer->now.suspended)
 		gt_vk_mark_end(target.buffer);
-}
-
-static const char *given_name(const struct gt_vk_object *object)
-{
-	return object ? __atomic_load_n(&object->given_name, __ATOMIC_ACQUIRE) : NULL;
-}
-
-static const char *name_dispatch(const struct gt_vk_buffer *buffer,
-				 const struct gt_vk_object *pipeline, char room[NAME_ROOM])
-{
-	const struct gt_trace_label *label = gt_vk_innermost(&buffer->now.labels);
-	const char *name = given_name(pipeline);
-
-	if (!name && pipeline)
-		name = pipeline->own_name;
-	if (name || label)
-		return name ? name : label->name;
-	if (!pipeline)
-		return "(shader object)";
-	snprintf(room, NAME_ROOM, "main_%08x", pipeline->hash);
-	return room;
-}
-
-/* `groups` is NULL when they are in a buffer. */
-static struct target begin_dispatch(VkCommandBuffer handle, const uint32_t *groups,
-				    VkBuffer indirect, VkDeviceSize offset)
-{
-	struct target target = target_of(handle);
-
-	if (!target.buffer)
-		return target;
-
-	const struct gt_vk_object *pipeline = gt_vk_find(VK_OBJECT_TYPE_PIPELINE, target.device,
-							 (uint64_t)target.buffer->now.pipeline);
-	char room[NAME_ROOM];
-	uint64_t work_items[3];
-	struct gt_vk_work work = {
-		.kind = GT_KERNEL,
-		.name = name_dispatch(target.buffer, pipeline, room),
-		.group_size = pipeline && pipeline->group_size[0] ? pipeline->group_size : NULL,
-		.indirect_offset = offset,
-		.allows_queries = true};
-
-	if (groups && work.group_size) {
-		for (int axis = 0; axis < 3; axis++)
-			work_items[axis] = groups[axis] * work.group_size[axis];
-		work.work_items = work_items;
-	}
-	if (indirect && gt_vk_find(VK_OBJECT_TYPE_BUFFER, target.device, (uint64_t)indirect))
-		work.indirect = indirect;
-	gt_vk_mark_begin(target.buffer, &work);
-	return target;
-}
-
-static void dispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
-{
-	struct target target = begin_dispatch(handle, (uint32_t[]){x, y, z}, VK_NULL_HANDLE, 0);
-
-	target.device->next.CmdDispatch(handle, x, y, z);
-	end_mark(target);
-}
-
-static void dispatch_base(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y, uint32_t base_z,
-			  uint32_t x, uint32_t y, uint32_t z)
-{
-	struct target target = begin_dispatch(handle, (uint32_t[]){x, y, z}, VK_NULL_HANDLE, 0);
-
-	target.device->next.CmdDispatchBase(handle, base_x, base_y, base_z, x, y, z);
-	end_mark(target);
-}
-
-static void dispatch_indirect(VkCommandBuffer handle, VkBuffer sizes, VkDeviceSize offset)
-{
-	struct target target = begin_dispatch(handle, NULL, sizes, offset);
-
-	target.device->next.CmdDispatchIndirect(handle, sizes, offset);
-	end_mark(target);
-}
-
-static void bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
-{
-	struct target target = target_of(handle);
-
-	if (target.buffer && point == VK_PIPELINE_BIND_POINT_COMPUTE)
-		target.buffer->now.pipeline = pipeline;
-	target.device->next.CmdBindPipeline(handle, point, pipeline);
-}
-
-static void bind_shaders(VkCommandBuffer handle, uint32_t count,
-			 const VkShaderStageFlagBits *stages, const void *shaders)
-{
-	struct target target = target_of(handle);
-
-	for (uint32_t i = 0; target.buffer && i < count; i++)
-		if (stages[i] == VK_SHADER_STAGE_COMPUTE_BIT)
-			target.buffer->now.pipeline = VK_NULL_HANDLE;
-	target.device->next.CmdBindShadersEXT(handle, count, stages, shaders);
 }
 
 static void mark_pass(struct gt_vk_buffer *buffer, const char *name, VkExtent2D area,
@@ -126,6 +31,7 @@ static void mark_pass(struct gt_vk_buffer *buffer, const char *name, VkExtent2D 
 	const struct gt_trace_label *label = gt_vk_innermost(&buffer->now.labels);
 	char room[NAME_ROOM];
 
+	buffer->now.in_pass = true;
 	snprintf(room, sizeof(room), "render pass %ux%u", area.width, area.height);
 	gt_vk_mark_begin(buffer, &(struct gt_vk_work){.kind = GT_RENDER_PASS,
 						      .name = name    ? name
@@ -143,7 +49,7 @@ static struct target start_pass(VkCommandBuffer handle, const VkRenderPassBeginI
 		gt_vk_find(VK_OBJECT_TYPE_RENDER_PASS, target.device, (uint64_t)info->renderPass);
 
 	if (target.buffer)
-		mark_pass(target.buffer, given_name(pass), info->renderArea.extent,
+		mark_pass(target.buffer, gt_vk_given_name(pass), info->renderArea.extent,
 			  pass && pass->subpass_count == 1 &&
 				  contents == VK_SUBPASS_CONTENTS_INLINE);
 	return target;
@@ -187,6 +93,7 @@ static void begin_rendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 
 	if (buffer && (info->flags & VK_RENDERING_RESUMING_BIT)) {
 		buffer->now.resumes |= !buffer->now.suspended;
+		buffer->now.in_pass = true;
 	} else if (buffer) {
 		if (suspends)
 			gt_vk_marks_flush(buffer);
@@ -220,6 +127,8 @@ static void execute_one(struct gt_vk_buffer *buffer, VkCommandBuffer handle)
 
 	if (is_split && !secondary->now.resumes)
 		gt_vk_marks_flush(buffer);
+	if (secondary)
+		gt_vk_counters_before_secondary(buffer, secondary);
 	buffer->device->next.CmdExecuteCommands(buffer->handle, 1, &handle);
 	if (is_split) {
 		buffer->now.resumes |= secondary->now.resumes && !buffer->now.suspended;
@@ -240,6 +149,42 @@ static void execute(VkCommandBuffer handle, uint32_t count, const VkCommandBuffe
 		target.device->next.CmdExecuteCommands(handle, count, secondaries);
 	for (uint32_t i = 0; target.buffer && i < count; i++)
 		execute_one(target.buffer, secondaries[i]);
+}
+
+static void set_condition(struct target target, VkFlags flags, struct gt_vk_place place)
+{
+	if (!target.buffer)
+		return;
+	target.buffer->now.condition =
+		flags & VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT ? GT_IF_ZERO : GT_IF_SET;
+	target.buffer->now.condition_place = place;
+}
+
+static void begin_condition(VkCommandBuffer handle, const VkConditionalRenderingBeginInfoEXT *info)
+{
+	struct target target = target_of(handle);
+
+	set_condition(target, info->flags,
+		      gt_vk_place_in(target.device, info->buffer, info->offset));
+	target.device->next.CmdBeginConditionalRenderingEXT(handle, info);
+}
+
+static void begin_condition2(VkCommandBuffer handle, const struct gt_vk_address_info *info)
+{
+	struct target target = target_of(handle);
+
+	set_condition(target, info->flags,
+		      gt_vk_place_at(target.device, info->address, sizeof(uint32_t)));
+	target.device->next.CmdBeginConditionalRendering2EXT(handle, info);
+}
+
+static void end_condition(VkCommandBuffer handle)
+{
+	struct target target = target_of(handle);
+
+	if (target.buffer)
+		target.buffer->now.condition = GT_ALWAYS;
+	target.device->next.CmdEndConditionalRenderingEXT(handle);
 }
 
 static const struct gt_vk_device *count_query(VkCommandBuffer handle, int change)
@@ -275,20 +220,18 @@ static void end_indexed_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t
 }
 
 const struct gt_vk_hook gt_vk_command_hooks[] = {
-	GT_HOOK(CmdDispatch, dispatch),
-	GT_HOOK(CmdDispatchBase, dispatch_base),
-	GT_HOOK(CmdDispatchIndirect, dispatch_indirect),
-	GT_HOOK(CmdBindPipeline, bind_pipeline),
-	{"CmdBindShadersEXT", (PFN_vkVoidFunction)bind_shaders},
 	GT_HOOK(CmdBeginRenderPass, begin_pass),
 	GT_HOOK(CmdBeginRenderPass2, begin_pass2),
 	GT_HOOK(CmdEndRenderPass, end_pass),
 	GT_HOOK(CmdEndRenderPass2, end_pass2),
 	GT_HOOK(CmdBeginRendering, begin_rendering),
 	GT_HOOK(CmdEndRendering, end_rendering),
-	{"CmdEndRendering2", (PFN_vkVoidFunction)end_rendering2},
+	GT_NEWER_HOOK(CmdEndRendering2, end_rendering2),
 	{"CmdEndRendering2EXT", (PFN_vkVoidFunction)end_rendering2},
 	GT_HOOK(CmdExecuteCommands, execute),
+	GT_HOOK(CmdBeginConditionalRenderingEXT, begin_condition),
+	GT_NEWER_HOOK(CmdBeginConditionalRendering2EXT, begin_condition2),
+	GT_HOOK(CmdEndConditionalRenderingEXT, end_condition),
 	GT_HOOK(CmdBeginQuery, begin_query),
 	GT_HOOK(CmdEndQuery, end_query),
 	GT_HOOK(CmdBeginQueryIndexedEXT, begin_indexed_query),

@@ -133,8 +133,9 @@ static const char *obstacle(const struct gt_vk_buffer *buffer, bool allowed)
 	const struct gt_vk_counters *counters = buffer->device->counters;
 
 	if (buffer->pool->family != counters->family)
-		return "it ran on a queue family that has no counters; on RADV only the graphics "
-		       "one has them, and RADV_DEBUG=nocompute hides the other";
+		return "it ran on a queue family that has no counters. Mesa's drivers have them on "
+		       "the graphics one; RADV_QUEUE_DISABLE=compute hides the other, as "
+		       "RADV_DEBUG=nocompute does in older Mesa";
 	if (!allowed || buffer->now.resumes)
 		return "no query can be open over a render pass that has secondary buffers or "
 		       "several subpasses, or is suspended";
@@ -145,16 +146,25 @@ static const char *obstacle(const struct gt_vk_buffer *buffer, bool allowed)
 	return NULL;
 }
 
-static bool take_query(struct gt_vk_device *device, struct pass *pass, uint32_t *query)
+static uint32_t take_query(struct pass *pass)
 {
-	pthread_mutex_lock(&device->lock);
+	return pass->free_count ? pass->free_queries[--pass->free_count] : pass->fresh_count++;
+}
 
-	bool taken = pass->pool && (pass->free_count || pass->fresh_count < POOL_QUERIES);
+static bool take_queries(const struct gt_vk_buffer *buffer, struct pass *pass,
+			 struct gt_vk_mark *mark)
+{
+	bool with_empty = buffer->is_secondary && !buffer->now.holds_counters;
+
+	pthread_mutex_lock(&buffer->device->lock);
+
+	bool taken = pass->pool && pass->free_count + POOL_QUERIES - pass->fresh_count > with_empty;
 
 	if (taken)
-		*query = pass->free_count ? pass->free_queries[--pass->free_count]
-					  : pass->fresh_count++;
-	pthread_mutex_unlock(&device->lock);
+		mark->counter_query = take_query(pass);
+	if (taken && with_empty)
+		mark->empty_query = 1 + take_query(pass);
+	pthread_mutex_unlock(&buffer->device->lock);
 	return taken;
 }
 
@@ -209,10 +219,10 @@ void gt_vk_counters_begin(struct gt_vk_buffer *buffer, struct gt_vk_mark *mark, 
 
 	int pass = choose_pass(buffer, mark->shape);
 
-	if (pass == GT_NO_PASS ||
-	    !take_query(device, &device->counters->passes[pass], &mark->counter_query))
+	if (pass == GT_NO_PASS || !take_queries(buffer, &device->counters->passes[pass], mark))
 		return;
 	mark->pass = buffer->now.pass = pass;
+	buffer->now.holds_counters = true;
 	drain(buffer);
 	device->next.CmdBeginQuery(buffer->handle, device->counters->passes[pass].pool,
 				   mark->counter_query, 0);
@@ -230,11 +240,35 @@ void gt_vk_counters_end(const struct gt_vk_buffer *buffer, const struct gt_vk_ma
 	drain(buffer);
 }
 
+void gt_vk_counters_before_secondary(struct gt_vk_buffer *buffer,
+				     const struct gt_vk_buffer *secondary)
+{
+	const struct gt_vk_device *device = buffer->device;
+
+	if (buffer->is_secondary || buffer->now.holds_counters)
+		return;
+	for (uint32_t i = 0; i < secondary->marks.count && !buffer->now.holds_counters; i++) {
+		const struct gt_vk_mark *mark = &secondary->marks.items[i];
+
+		if (!mark->empty_query)
+			continue;
+
+		VkQueryPool pool = device->counters->passes[mark->pass].pool;
+
+		device->next.CmdBeginQuery(buffer->handle, pool, mark->empty_query - 1, 0);
+		device->next.CmdEndQuery(buffer->handle, pool, mark->empty_query - 1);
+		buffer->now.holds_counters = true;
+	}
+}
+
 void gt_vk_counters_reset(const struct gt_vk_device *device, VkCommandBuffer commands,
 			  const struct gt_vk_mark *mark)
 {
-	device->next.CmdResetQueryPool(commands, device->counters->passes[mark->pass].pool,
-				       mark->counter_query, 1);
+	VkQueryPool pool = device->counters->passes[mark->pass].pool;
+
+	device->next.CmdResetQueryPool(commands, pool, mark->counter_query, 1);
+	if (mark->empty_query)
+		device->next.CmdResetQueryPool(commands, pool, mark->empty_query - 1, 1);
 }
 
 void gt_vk_counters_release(struct gt_vk_device *device, const struct gt_vk_mark *mark)
@@ -242,6 +276,8 @@ void gt_vk_counters_release(struct gt_vk_device *device, const struct gt_vk_mark
 	struct pass *pass = &device->counters->passes[mark->pass];
 
 	pass->free_queries[pass->free_count++] = (uint16_t)mark->counter_query;
+	if (mark->empty_query)
+		pass->free_queries[pass->free_count++] = (uint16_t)(mark->empty_query - 1);
 }
 
 static double value_of(const VkPerformanceCounterResultKHR *result,

@@ -87,22 +87,24 @@ static bool add_counting(struct request *request)
 	return add_extension(request, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME);
 }
 
-static bool can_calibrate(const struct gt_vulkan_api *api, VkPhysicalDevice physical)
+/* The two extensions differ only in their names. */
+static bool add_calibration(struct request *request, const struct gt_vulkan_api *api,
+			    VkPhysicalDevice physical, const char *extension,
+			    PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list)
 {
 	VkTimeDomainEXT domains[16];
 	uint32_t count = sizeof(domains) / sizeof(*domains), found = 0;
 
-	if (!api->GetPhysicalDeviceCalibrateableTimeDomainsEXT ||
-	    !gt_vulkan_has_extension(api, physical, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) ||
-	    api->GetPhysicalDeviceCalibrateableTimeDomainsEXT(physical, &count, domains) < 0)
+	if (!list || !gt_vulkan_has_extension(api, physical, extension) ||
+	    list(physical, &count, domains) < 0)
 		return false;
 	for (uint32_t i = 0; i < count; i++)
 		found += domains[i] == VK_TIME_DOMAIN_DEVICE_EXT ||
 			 domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
-	return found == 2;
+	return found == 2 && add_extension(request, extension);
 }
 
-static bool wants_hardware_counters(const struct gt_collect_device *collected)
+bool gt_vk_wants_hardware_counters(const struct gt_collect_device *collected)
 {
 	for (size_t pass = 0; pass < collected->pass_count; pass++)
 		for (size_t i = 0; i < collected->passes[pass].counter_count; i++)
@@ -116,7 +118,7 @@ static const char *why_not_counted(struct request *request, const struct gt_vk_d
 {
 	if (has_extension(request, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME))
 		return "the program uses VK_KHR_performance_query itself";
-	if (!wants_hardware_counters(device->collected))
+	if (!gt_vk_wants_hardware_counters(device->collected))
 		return NULL;
 	request->counts = add_counting(request);
 	return request->counts ? NULL : "the program has switched the performance query off";
@@ -135,8 +137,10 @@ static void add_needs(struct request *request, struct gt_vk_device *device,
 	device->has_statistics =
 		device->per_kernel && offered.pipelineStatisticsQuery && add_statistics(request);
 	device->has_calibration =
-		can_calibrate(api, physical) &&
-		add_extension(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
+		add_calibration(request, api, physical, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME,
+				api->GetPhysicalDeviceCalibrateableTimeDomainsEXT) ||
+		add_calibration(request, api, physical, "VK_KHR_calibrated_timestamps",
+				api->GetPhysicalDeviceCalibrateableTimeDomainsKHR);
 	device->has_mesh_shaders = has_extension(request, "VK_EXT_mesh_shader") ||
 				   has_extension(request, "VK_NV_mesh_shader");
 	gt_vk_explain_statistics(device);
@@ -145,6 +149,19 @@ static void add_needs(struct request *request, struct gt_vk_device *device,
 				  identity->why_no_counters);
 	else if ((why = why_not_counted(request, device)))
 		gt_collect_caveat(device->collected, NULL, NULL, GT_NOT_COLLECTED, why);
+}
+
+struct gt_collect_device *gt_vk_announce(const struct gt_vulkan_identity *identity)
+{
+	struct gt_collect_device *collected = gt_collect_device(
+		&(struct gt_device_description){.key = identity->key,
+						.vendor = identity->vendor,
+						.name = identity->properties.deviceName,
+						.chip = identity->chip});
+
+	if (collected)
+		gt_collect_property(collected, "vulkan_driver", "%s", identity->driver);
+	return collected;
 }
 
 /* NULL for a device that we keep out of. */
@@ -161,16 +178,7 @@ static struct gt_collect_device *announce(const struct gt_vulkan_identity *ident
 				  group->physicalDeviceCount);
 		return NULL;
 	}
-
-	struct gt_collect_device *collected = gt_collect_device(
-		&(struct gt_device_description){.key = identity->key,
-						.vendor = identity->vendor,
-						.name = identity->properties.deviceName,
-						.chip = identity->chip});
-
-	if (collected)
-		gt_collect_property(collected, "vulkan_driver", "%s", identity->driver);
-	return collected;
+	return gt_vk_announce(identity);
 }
 
 /* An extension's name for it comes first: that is there only when the program may call it. */
@@ -184,13 +192,17 @@ static PFN_vkVoidFunction find(const struct gt_vk_device *device, const char *na
 
 static void load_functions(struct gt_vk_device *device)
 {
-#define LOAD(name) device->next.name = (PFN_vk##name)find(device, "vk" #name, "vk" #name "KHR");
+#define LOAD_AS(name, own, alias)                                                                  \
+	device->next.name = (__typeof__(device->next.name))find(device, "vk" own, "vk" alias);
+#define LOAD(name) LOAD_AS(name, #name, #name "KHR")
+#define LOAD_NEWER(result, name, ...) LOAD(name)
+#define LOAD_OTHER(name, ...) LOAD(name)
 	GT_VULKAN_DEVICE_FUNCTIONS(LOAD)
-#undef LOAD
-	device->next.CmdBindShadersEXT =
-		(gt_bind_shaders *)device->find(device->handle, "vkCmdBindShadersEXT");
-	device->next.CmdEndRendering2 =
-		(gt_end_rendering2 *)find(device, "vkCmdEndRendering2EXT", "vkCmdEndRendering2KHR");
+	GT_VULKAN_NEWER_FUNCTIONS(LOAD_NEWER)
+	GT_VULKAN_OTHER_WORK(LOAD_OTHER)
+	LOAD_AS(CmdEndRendering2, "CmdEndRendering2EXT", "CmdEndRendering2KHR")
+	LOAD_AS(GetCalibratedTimestampsEXT, "GetCalibratedTimestampsKHR",
+		"GetCalibratedTimestampsEXT")
 }
 
 static void describe(struct gt_vk_device *device, const struct gt_vulkan_api *api,
@@ -247,8 +259,7 @@ static VkResult create_below(struct gt_vk_device *made, const struct gt_vk_insta
 VkResult gt_vk_create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *asked,
 			     const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
-	const struct gt_vk_instance *instance =
-		gt_vk_find(VK_OBJECT_TYPE_INSTANCE, NULL, gt_vk_family_key(physical));
+	const struct gt_vk_instance *instance = gt_vk_instance_of(physical);
 	struct request request = {.info = *asked,
 				  .names = gt_vk_copy_names(asked->ppEnabledExtensionNames,
 							    asked->enabledExtensionCount, 2)};
@@ -305,6 +316,7 @@ static void destroy_device(VkDevice handle, const VkAllocationCallbacks *allocat
 		device->queues = queue->next;
 		gt_vk_remove(queue);
 	}
+	free(device->extents.items);
 	pthread_mutex_destroy(&device->lock);
 	gt_vk_remove(device);
 	destroy(handle, allocator);

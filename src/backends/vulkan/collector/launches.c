@@ -60,7 +60,7 @@ void gt_vk_explain_statistics(const struct gt_vk_device *device)
 	static const char lacking[] = "it needs Vulkan's pipeline statistics, which the driver "
 				      "lacks, or the program or --per-kernel 0 has switched off";
 	static const char *const reasons[] = {
-		"only a dispatch has it, and not inside the program's own statistics query",
+		"only a compute shader has it, and not inside the program's own statistics query",
 		"only a render pass has it: one with a single subpass and no secondary buffers, in "
 		"a program with no mesh shaders and no statistics queries of its own"};
 
@@ -89,7 +89,8 @@ static const struct gt_collect_shape *indirect_shape(const struct gt_vk_mark *ma
 	uint64_t work_items[3];
 
 	for (int axis = 0; axis < 3; axis++)
-		work_items[axis] = groups[axis] * mark->group_size[axis];
+		work_items[axis] =
+			groups[axis] * (mark->group_size[0] ? mark->group_size[axis] : 1);
 
 	const struct gt_collect_shape *shape = gt_collect_shape(
 		mark->shape->device, GT_KERNEL, mark->indirect_name, work_items, mark->group_size);
@@ -103,8 +104,16 @@ void gt_vk_record_launch(const struct gt_vk_submission *submission, uint32_t pos
 	const struct gt_vk_buffer *buffer = submission->buffer;
 	const struct gt_vk_mark *mark = &buffer->marks.items[position];
 	uint32_t row = position % GT_BLOCK_ROWS;
+
+	if (page && mark->condition &&
+	    (mark->condition == GT_IF_ZERO) != (page->parameters[row].condition == 0)) {
+		gt_collect_expect(-1);
+		return;
+	}
+
 	const struct gt_collect_shape *shape =
-		page && mark->indirect_name ? indirect_shape(mark, page->groups[row]) : mark->shape;
+		page && mark->indirect_name ? indirect_shape(mark, page->parameters[row].groups)
+					    : mark->shape;
 	struct gt_record_launch launch = {.shape = shape->id,
 					  .sequence = submission->tickets[position].sequence,
 					  .queue = submission->queue->number,

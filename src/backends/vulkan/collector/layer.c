@@ -62,7 +62,8 @@ static VkResult create_instance(const VkInstanceCreateInfo *asked,
 	if (result)
 		return result;
 
-	struct gt_vk_instance made = {.handle = *handle, .find = find};
+	struct gt_vk_instance made = {
+		.handle = *handle, .find = find, .is_clvk = gt_vk_is_clvk(asked)};
 	struct gt_vk_instance *instance =
 		gt_vk_add(VK_OBJECT_TYPE_INSTANCE, NULL, gt_vk_family_key(*handle), sizeof(made));
 
@@ -77,8 +78,7 @@ static VkResult create_instance(const VkInstanceCreateInfo *asked,
 
 static void destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
-	struct gt_vk_instance *instance =
-		gt_vk_find(VK_OBJECT_TYPE_INSTANCE, NULL, gt_vk_family_key(handle));
+	struct gt_vk_instance *instance = gt_vk_instance_of(handle);
 	PFN_vkDestroyInstance destroy = instance->api.DestroyInstance;
 
 	gt_vk_remove(instance);
@@ -101,9 +101,10 @@ static PFN_vkVoidFunction find_hook(const struct gt_vk_hook *hooks, const char *
 
 static PFN_vkVoidFunction find_collecting_hook(const char *name)
 {
-	static const struct gt_vk_hook *const tables[] = {gt_vk_object_hooks,  gt_vk_buffer_hooks,
-							  gt_vk_command_hooks, gt_vk_label_hooks,
-							  gt_vk_submit_hooks,  gt_vk_wait_hooks};
+	static const struct gt_vk_hook *const tables[] = {
+		gt_vk_object_hooks,   gt_vk_shader_hooks, gt_vk_parameter_hooks,
+		gt_vk_dispatch_hooks, gt_vk_buffer_hooks, gt_vk_command_hooks,
+		gt_vk_label_hooks,    gt_vk_submit_hooks, gt_vk_wait_hooks};
 	PFN_vkVoidFunction hook = NULL;
 
 	for (size_t i = 0; i < sizeof(tables) / sizeof(*tables) && !hook; i++)
@@ -127,19 +128,20 @@ static PFN_vkVoidFunction find_for_device(VkDevice handle, const char *name)
 
 static PFN_vkVoidFunction find_for_instance(VkInstance handle, const char *name)
 {
-	static const struct gt_vk_hook hooks[] = {GT_HOOK(GetInstanceProcAddr, find_for_instance),
-						  GT_HOOK(GetDeviceProcAddr, find_for_device),
-						  GT_HOOK(CreateInstance, create_instance),
-						  GT_HOOK(DestroyInstance, destroy_instance),
-						  GT_HOOK(CreateDevice, gt_vk_create_device),
-						  {0}};
+	static const struct gt_vk_hook hooks[] = {
+		GT_HOOK(GetInstanceProcAddr, find_for_instance),
+		GT_HOOK(GetDeviceProcAddr, find_for_device),
+		GT_HOOK(CreateInstance, create_instance),
+		GT_HOOK(DestroyInstance, destroy_instance),
+		GT_HOOK(CreateDevice, gt_vk_create_device),
+		GT_HOOK(GetPhysicalDeviceQueueFamilyProperties, gt_vk_list_families),
+		{0}};
 	PFN_vkVoidFunction hook = find_hook(hooks, name);
 
 	if (hook || !handle)
 		return hook;
 
-	const struct gt_vk_instance *instance =
-		gt_vk_find(VK_OBJECT_TYPE_INSTANCE, NULL, gt_vk_family_key(handle));
+	const struct gt_vk_instance *instance = gt_vk_instance_of(handle);
 	PFN_vkVoidFunction below = instance ? instance->find(handle, name) : NULL;
 
 	/* Loaders fetch these device functions from the instance, whose extension they are. */

@@ -8,34 +8,48 @@
 #include <pthread.h>
 #include <vulkan/vk_layer.h>
 
+#include "backends/vulkan/collector/newer.h"
 #include "backends/vulkan/identity.h"
 #include "guest/collect.h"
 #include "guest/flush_thread.h"
 
 #define GT_MOST_FAMILIES 16
 
-/* Functions that are newer than the oldest headers that we build with. */
-typedef void gt_end_rendering2(VkCommandBuffer buffer, const void *info);
-typedef void gt_bind_shaders(VkCommandBuffer buffer, uint32_t count,
-			     const VkShaderStageFlagBits *stages, const void *shaders);
+/* A growing array. Zeroed memory is an empty one. */
+#define GT_VK_LIST(type)                                                                           \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		uint32_t count, room;                                                              \
+	}
+/* Whether there is room for one more. */
+#define GT_VK_RESERVE(list)                                                                        \
+	((list).count < (list).room ||                                                             \
+	 gt_vk_grow((void **)&(list).items, &(list).room, sizeof(*(list).items)))
+bool gt_vk_grow(void **items, uint32_t *room, size_t size);
 
 /* clang-format off */
 #define GT_VULKAN_DEVICE_FUNCTIONS(EACH) \
 	EACH(AcquireProfilingLockKHR) EACH(AllocateCommandBuffers) EACH(AllocateMemory) \
-	EACH(BeginCommandBuffer) EACH(BindBufferMemory) EACH(CmdBeginDebugUtilsLabelEXT) \
-	EACH(CmdBeginQuery) EACH(CmdBeginQueryIndexedEXT) EACH(CmdBeginRenderPass) \
-	EACH(CmdBeginRenderPass2) EACH(CmdBeginRendering) EACH(CmdBindPipeline) EACH(CmdCopyBuffer) \
-	EACH(CmdCopyQueryPoolResults) EACH(CmdDebugMarkerBeginEXT) EACH(CmdDebugMarkerEndEXT) \
+	EACH(BeginCommandBuffer) EACH(BindBufferMemory) EACH(CmdBeginConditionalRenderingEXT) \
+	EACH(CmdBeginDebugUtilsLabelEXT) EACH(CmdBeginQuery) EACH(CmdBeginQueryIndexedEXT) \
+	EACH(CmdBeginRenderPass) EACH(CmdBeginRenderPass2) EACH(CmdBeginRendering) \
+	EACH(CmdBindPipeline) EACH(CmdBuildAccelerationStructuresIndirectKHR) \
+	EACH(CmdBuildAccelerationStructuresKHR) EACH(CmdCopyBuffer) EACH(CmdCopyQueryPoolResults) \
+	EACH(CmdCuLaunchKernelNVX) EACH(CmdDebugMarkerBeginEXT) EACH(CmdDebugMarkerEndEXT) \
 	EACH(CmdDispatch) EACH(CmdDispatchBase) EACH(CmdDispatchIndirect) \
-	EACH(CmdEndDebugUtilsLabelEXT) EACH(CmdEndQuery) EACH(CmdEndQueryIndexedEXT) \
-	EACH(CmdEndRenderPass) EACH(CmdEndRenderPass2) EACH(CmdEndRendering) \
-	EACH(CmdExecuteCommands) EACH(CmdFillBuffer) EACH(CmdPipelineBarrier) \
-	EACH(CmdResetQueryPool) EACH(CmdWriteTimestamp) EACH(CreateBuffer) EACH(CreateCommandPool) \
-	EACH(CreateComputePipelines) EACH(CreateQueryPool) EACH(CreateRenderPass) \
-	EACH(CreateRenderPass2) EACH(CreateShaderModule) EACH(DebugMarkerSetObjectNameEXT) \
-	EACH(DestroyBuffer) EACH(DestroyCommandPool) EACH(DestroyDevice) EACH(DestroyPipeline) \
-	EACH(DestroyQueryPool) EACH(DestroyRenderPass) EACH(DestroyShaderModule) \
-	EACH(DeviceWaitIdle) EACH(EndCommandBuffer) EACH(FreeCommandBuffers) EACH(FreeMemory) \
+	EACH(CmdEndConditionalRenderingEXT) EACH(CmdEndDebugUtilsLabelEXT) EACH(CmdEndQuery) \
+	EACH(CmdEndQueryIndexedEXT) EACH(CmdEndRenderPass) EACH(CmdEndRenderPass2) \
+	EACH(CmdEndRendering) EACH(CmdExecuteCommands) EACH(CmdExecuteGeneratedCommandsNV) \
+	EACH(CmdFillBuffer) EACH(CmdPipelineBarrier) EACH(CmdResetQueryPool) \
+	EACH(CmdTraceRaysIndirectKHR) EACH(CmdTraceRaysKHR) EACH(CmdTraceRaysNV) \
+	EACH(CmdWriteTimestamp) EACH(CreateBuffer) EACH(CreateCommandPool) \
+	EACH(CreateComputePipelines) EACH(CreateCuFunctionNVX) EACH(CreateQueryPool) \
+	EACH(CreateRayTracingPipelinesKHR) EACH(CreateRenderPass) EACH(CreateRenderPass2) \
+	EACH(CreateShaderModule) EACH(DebugMarkerSetObjectNameEXT) EACH(DestroyBuffer) \
+	EACH(DestroyCommandPool) EACH(DestroyCuFunctionNVX) EACH(DestroyDevice) \
+	EACH(DestroyPipeline) EACH(DestroyQueryPool) EACH(DestroyRenderPass) \
+	EACH(DestroyShaderModule) EACH(DeviceWaitIdle) EACH(EndCommandBuffer) \
+	EACH(FreeCommandBuffers) EACH(FreeMemory) EACH(GetBufferDeviceAddress) \
 	EACH(GetBufferMemoryRequirements) EACH(GetCalibratedTimestampsEXT) EACH(GetFenceStatus) \
 	EACH(GetQueryPoolResults) EACH(GetSemaphoreCounterValue) EACH(MapMemory) \
 	EACH(QueueBeginDebugUtilsLabelEXT) EACH(QueueEndDebugUtilsLabelEXT) \
@@ -48,6 +62,7 @@ struct gt_vk_instance {
 	VkInstance handle;
 	PFN_vkGetInstanceProcAddr find;
 	struct gt_vulkan_api api;
+	bool is_clvk;
 };
 
 /* A tick of the device, and the host's time at it. */
@@ -62,8 +77,8 @@ struct gt_vk_device {
 	PFN_vkSetDeviceLoaderData adopt; /* makes an object that we created fit to be called */
 	struct {
 		GT_VULKAN_DEVICE_FUNCTIONS(GT_VULKAN_MEMBER)
-		gt_bind_shaders *CmdBindShadersEXT;
-		gt_end_rendering2 *CmdEndRendering2;
+		GT_VULKAN_NEWER_FUNCTIONS(GT_VULKAN_NEWER_MEMBER)
+		GT_VULKAN_OTHER_WORK(GT_VULKAN_OTHER_MEMBER)
 	} next;
 	struct gt_collect_device *collected; /* NULL when we keep out of this device */
 	double tick_ns;
@@ -84,7 +99,8 @@ struct gt_vk_device {
 	struct gt_vk_block *free_blocks;
 	struct gt_vk_pool *pools;
 	struct gt_vk_queue *queues;
-	uint32_t statistic_ids[5]; /* plus 1 */
+	GT_VK_LIST(struct gt_vk_extent) extents; /* of buffers with parameters, by address */
+	uint32_t statistic_ids[5];               /* plus 1 */
 	struct gt_flushable flushable;
 };
 
@@ -99,8 +115,16 @@ struct gt_vk_hook {
 #name, (PFN_vkVoidFunction)(1 ? (function) : (PFN_vk##name)0)                      \
 	}
 
-extern const struct gt_vk_hook gt_vk_device_hooks[], gt_vk_object_hooks[], gt_vk_buffer_hooks[],
-	gt_vk_command_hooks[], gt_vk_label_hooks[], gt_vk_submit_hooks[], gt_vk_wait_hooks[];
+#define GT_NEWER_HOOK(name, function)                                                              \
+	{                                                                                          \
+#name, (PFN_vkVoidFunction)(1 ? (function)                                         \
+					      : (__typeof__(((struct gt_vk_device *)0)             \
+								    ->next.name))0)                \
+	}
+
+extern const struct gt_vk_hook gt_vk_device_hooks[], gt_vk_shader_hooks[], gt_vk_parameter_hooks[],
+	gt_vk_dispatch_hooks[], gt_vk_object_hooks[], gt_vk_buffer_hooks[], gt_vk_command_hooks[],
+	gt_vk_label_hooks[], gt_vk_submit_hooks[], gt_vk_wait_hooks[];
 
 /* records.c: what we know of the program's objects. Give a type, an owner or NULL, and a handle. */
 void *gt_vk_find(VkObjectType type, const void *owner, uint64_t handle);
@@ -114,6 +138,12 @@ const char *gt_vk_keep_name(const char *name);
 static inline uint64_t gt_vk_family_key(const void *dispatchable)
 {
 	return *(const uintptr_t *)dispatchable;
+}
+
+/* For an instance or a physical device. */
+static inline struct gt_vk_instance *gt_vk_instance_of(const void *dispatchable)
+{
+	return gt_vk_find(VK_OBJECT_TYPE_INSTANCE, NULL, gt_vk_family_key(dispatchable));
 }
 
 /* For a device, a queue or a command buffer. */
@@ -141,16 +171,13 @@ bool gt_vk_has_name(const char *const *names, uint32_t count, const char *name);
 /* device.c */
 VkResult gt_vk_create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *asked,
 			     const VkAllocationCallbacks *allocator, VkDevice *handle);
+/* NULL when memory has run out. */
+struct gt_collect_device *gt_vk_announce(const struct gt_vulkan_identity *identity);
+bool gt_vk_wants_hardware_counters(const struct gt_collect_device *collected);
 
-/* objects.c. Pipelines, shader modules and render passes. */
-struct gt_vk_object {
-	const char *given_name; /* by the program */
-	const char *own_name;   /* of a pipeline: its entry point, or its shader's name */
-	uint32_t hash;          /* of the shader's code */
-	uint64_t group_size[3]; /* 0 when unknown */
-	uint32_t *declarations;
-	size_t declaration_count;
-	uint32_t subpass_count;
-};
+/* families.c */
+bool gt_vk_is_clvk(const VkInstanceCreateInfo *info);
+void gt_vk_list_families(VkPhysicalDevice physical, uint32_t *count,
+			 VkQueueFamilyProperties *families);
 
 #endif

@@ -29,25 +29,36 @@ static struct gt_vk_mark *add_mark(struct gt_vk_buffer *buffer)
 	return has_room ? &buffer->marks.items[buffer->marks.count++] : NULL;
 }
 
-/* The program's barriers make the sizes ready for DRAW_INDIRECT, and wait for that stage. */
-static void copy_indirect(const struct gt_vk_buffer *buffer, const struct gt_vk_work *work,
-			  uint32_t row)
+/* The program's barriers make a parameter ready for the stage that reads it, and wait for that. */
+static void copy_parameter(const struct gt_vk_buffer *buffer, uint32_t row, struct gt_vk_place from,
+			   VkPipelineStageFlags stage, size_t offset, size_t size)
 {
 	const struct gt_vk_device *device = buffer->device;
 	const VkMemoryBarrier visible = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, 0,
 					 VK_ACCESS_TRANSFER_READ_BIT};
-	const VkBufferCopy region = {work->indirect_offset,
-				     gt_vk_offset(&buffer->blocks, row, GT_COLUMN(groups)),
-				     sizeof(VkDispatchIndirectCommand)};
+	const VkBufferCopy region = {
+		from.offset, gt_vk_offset(&buffer->blocks, row, GT_COLUMN(parameters)) + offset,
+		size};
 
-	device->next.CmdPipelineBarrier(buffer->handle, VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
-					VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 1, &visible, 0, NULL, 0,
-					NULL);
-	device->next.CmdCopyBuffer(buffer->handle, work->indirect,
+	device->next.CmdPipelineBarrier(buffer->handle, stage, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 1,
+					&visible, 0, NULL, 0, NULL);
+	device->next.CmdCopyBuffer(buffer->handle, from.buffer,
 				   gt_vk_block_of(&buffer->blocks, row)->buffer, 1, &region);
-	device->next.CmdPipelineBarrier(buffer->handle, VK_PIPELINE_STAGE_TRANSFER_BIT,
-					VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, 0, 0, NULL, 0, NULL, 0,
-					NULL);
+	device->next.CmdPipelineBarrier(buffer->handle, VK_PIPELINE_STAGE_TRANSFER_BIT, stage, 0, 0,
+					NULL, 0, NULL, 0, NULL);
+}
+
+/* Under conditional rendering, a launch is one only if the device found the condition met. */
+static void copy_condition(const struct gt_vk_buffer *buffer, uint32_t row)
+{
+	struct gt_vk_mark *mark = &buffer->marks.items[row];
+
+	if (!mark->heeds_condition || !buffer->now.condition || !buffer->now.condition_place.buffer)
+		return;
+	mark->condition = buffer->now.condition;
+	copy_parameter(buffer, row, buffer->now.condition_place,
+		       VK_PIPELINE_STAGE_CONDITIONAL_RENDERING_BIT_EXT,
+		       offsetof(struct gt_vk_parameters, condition), sizeof(uint32_t));
 }
 
 struct gt_vk_history *gt_vk_history_of(const struct gt_collect_shape *shape)
@@ -69,8 +80,15 @@ static bool allows_statistics(const struct gt_vk_buffer *buffer, const struct gt
 	if (!device->has_statistics || !work->allows_queries)
 		return false;
 	if (work->kind == GT_KERNEL)
-		return !contested || !buffer->now.open_queries;
+		return work->is_compute && (!contested || !buffer->now.open_queries);
 	return !contested && !device->has_mesh_shaders;
+}
+
+/* Whether a launch may turn out unlike the others of its shape, so that none stands for it. */
+static bool is_unforeseen(const struct gt_vk_buffer *buffer, const struct gt_vk_work *work)
+{
+	return work->kind == GT_KERNEL &&
+	       (!work->work_items || buffer->now.condition || buffer->now.inherits_condition);
 }
 
 /* They cost several times what the timestamps do, so they keep to --per-kernel. */
@@ -82,8 +100,7 @@ static enum gt_vk_query choose_statistics(const struct gt_vk_buffer *buffer,
 
 	if (!allows_statistics(buffer, work))
 		return GT_NO_QUERY;
-	/* Each indirect dispatch may turn out to have a new shape. */
-	if (!device->counts_all && !work->indirect &&
+	if (!device->counts_all && !is_unforeseen(buffer, work) &&
 	    __atomic_fetch_add(&gt_vk_history_of(shape)->statistics, 1, __ATOMIC_RELAXED) >=
 		    device->per_kernel)
 		return GT_NO_QUERY;
@@ -104,6 +121,8 @@ void gt_vk_mark_begin(struct gt_vk_buffer *buffer, const struct gt_vk_work *work
 	struct gt_vk_block *block = gt_vk_block_of(&buffer->blocks, row);
 
 	*mark = (struct gt_vk_mark){.shape = shape,
+				    .code = work->code,
+				    .heeds_condition = work->heeds_condition,
 				    .statistics = choose_statistics(buffer, work, shape),
 				    .pass = GT_NO_PASS};
 	mark->timed = device->families[buffer->pool->family].timestampValidBits &&
@@ -111,11 +130,15 @@ void gt_vk_mark_begin(struct gt_vk_buffer *buffer, const struct gt_vk_work *work
 	if (mark->statistics != GT_NO_QUERY &&
 	    !gt_vk_block_pool(device, block, mark->statistics, buffer->handle))
 		mark->statistics = GT_NO_QUERY;
-	if (work->indirect && work->group_size) {
-		mark->indirect_name = gt_vk_keep_name(work->name);
-		memcpy(mark->group_size, work->group_size, sizeof(mark->group_size));
-		copy_indirect(buffer, work, row);
+	if (work->sizes.buffer) {
+		mark->indirect_name = gt_vk_keep_name(work->name ? work->name : "");
+		if (work->group_size)
+			memcpy(mark->group_size, work->group_size, sizeof(mark->group_size));
+		copy_parameter(buffer, row, work->sizes, VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
+			       offsetof(struct gt_vk_parameters, groups),
+			       sizeof(VkDispatchIndirectCommand));
 	}
+	copy_condition(buffer, row);
 	gt_vk_counters_begin(buffer, mark, work->allows_queries);
 	if (mark->statistics != GT_NO_QUERY)
 		device->next.CmdBeginQuery(buffer->handle, block->pools[mark->statistics], query,
@@ -207,6 +230,7 @@ void gt_vk_marks_borrow(struct gt_vk_buffer *buffer, const struct gt_vk_buffer *
 		mark->timed = false;
 		mark->statistics = GT_NO_QUERY;
 		mark->indirect_name = NULL;
+		mark->condition = GT_ALWAYS;
 	}
 	for (uint32_t i = 0; i < secondary->steps.count; i++)
 		gt_vk_add_step(buffer, first + secondary->steps.items[i].row,
@@ -216,4 +240,6 @@ void gt_vk_marks_borrow(struct gt_vk_buffer *buffer, const struct gt_vk_buffer *
 	gt_vk_copy_rows(buffer->device, buffer->handle, &secondary->blocks, &buffer->blocks, first,
 			count < readable ? count : readable);
 	gt_vk_order_transfers(buffer->device, buffer->handle);
+	for (uint32_t i = 0; i < count && i < readable; i++)
+		copy_condition(buffer, first + i);
 }

@@ -7,18 +7,23 @@
 #ifndef GT_BACKENDS_VULKAN_COLLECTOR_RECORDING_H
 #define GT_BACKENDS_VULKAN_COLLECTOR_RECORDING_H
 
-#include "backends/vulkan/collector/layer.h"
+#include "backends/vulkan/collector/objects.h"
 #include "guest/trace.h"
 
 #define GT_BLOCK_ROWS 32
 #define GT_DEEPEST_LABEL 32
 #define GT_GRAPHICS_STATISTICS 4
 
+/* What the device read from the program's buffers. */
+struct gt_vk_parameters {
+	uint32_t groups[3], condition;
+};
+
 /* Rows lie in columns, since one copy of query results has one stride. */
 struct gt_vk_page {
 	uint64_t ticks[GT_BLOCK_ROWS][2];
 	uint64_t statistics[GT_BLOCK_ROWS][GT_GRAPHICS_STATISTICS];
-	uint32_t groups[GT_BLOCK_ROWS][4]; /* of an indirect dispatch */
+	struct gt_vk_parameters parameters[GT_BLOCK_ROWS];
 	uint32_t done; /* in a buffer's first page: how many of its rows are final */
 	uint32_t padding[15];
 };
@@ -43,18 +48,6 @@ struct gt_vk_block {
 	VkQueryPool pools[GT_QUERY_KINDS];
 	bool is_reset[GT_QUERY_KINDS]; /* in the buffer that has the block now */
 };
-
-/* A growing array. Zeroed memory is an empty one. */
-#define GT_VK_LIST(type)                                                                           \
-	struct {                                                                                   \
-		type *items;                                                                       \
-		uint32_t count, room;                                                              \
-	}
-/* Whether there is room for one more. */
-#define GT_VK_RESERVE(list)                                                                        \
-	((list).count < (list).room ||                                                             \
-	 gt_vk_grow((void **)&(list).items, &(list).room, sizeof(*(list).items)))
-bool gt_vk_grow(void **items, uint32_t *room, size_t size);
 
 struct gt_vk_blocks {
 	GT_VK_LIST(struct gt_vk_block *) list;
@@ -86,15 +79,26 @@ static inline VkDeviceSize gt_vk_offset(const struct gt_vk_blocks *blocks, uint3
 	return gt_vk_block_of(blocks, row)->offset + column + row % GT_BLOCK_ROWS * size;
 }
 
+/* What conditional rendering asks of its value, for a launch to run. */
+enum gt_vk_condition {
+	GT_ALWAYS,
+	GT_IF_SET,
+	GT_IF_ZERO
+};
+
 /* The n-th mark of a buffer has its n-th row. */
 struct gt_vk_mark {
 	struct gt_collect_shape *shape; /* with no work items, if they are in the row */
 	const char *indirect_name;      /* lives as long as the process */
-	uint64_t group_size[3];         /* of an indirect dispatch */
-	bool timed, borrowed;           /* from a secondary buffer, which has the queries */
+	uint64_t group_size[3];         /* of an indirect dispatch; 0 for rays */
+	uint64_t code;
+	bool heeds_condition;
+	enum gt_vk_condition condition;
+	bool timed, borrowed; /* from a secondary buffer, which has the queries */
 	enum gt_vk_query statistics;
 	int pass; /* or GT_NO_PASS */
 	uint32_t counter_query;
+	uint32_t empty_query; /* plus 1; see gt_vk_counters_before_secondary() */
 };
 
 /* A label opens, or with no name closes, before the mark at `row`. */
@@ -116,6 +120,19 @@ struct gt_vk_pool {
 	struct gt_vk_buffer *buffers;
 };
 
+enum gt_vk_bind_point {
+	GT_BIND_COMPUTE,
+	GT_BIND_RAYS,
+	GT_BIND_GRAPH,
+	GT_BIND_POINTS
+};
+
+/* A pipeline or a shader object. */
+struct gt_vk_binding {
+	VkObjectType type;
+	uint64_t handle;
+};
+
 struct gt_vk_buffer {
 	struct gt_vk_buffer *prev, *next;
 	VkCommandBuffer handle;
@@ -129,13 +146,18 @@ struct gt_vk_buffer {
 	/* Cleared at each vkBeginCommandBuffer. */
 	struct {
 		bool simultaneous;
-		bool in_mark;   /* the last mark has begun and not ended */
+		bool in_pass;
+		bool inherits_condition;
+		bool holds_counters; /* a performance query of ours */
+		bool in_mark;        /* the last mark has begun and not ended */
 		bool suspended; /* a render pass will go on, and nothing may come before it does */
 		bool resumes;   /* it goes on with another buffer's render pass */
 		int open_queries; /* the program's own */
 		int pass;
 		uint32_t flushed; /* rows whose copying is recorded */
-		VkPipeline pipeline;
+		struct gt_vk_binding bound[GT_BIND_POINTS];
+		enum gt_vk_condition condition;
+		struct gt_vk_place condition_place;
 		struct gt_vk_labels labels;
 	} now;
 
@@ -151,13 +173,22 @@ static inline struct gt_vk_buffer *gt_vk_buffer_of(VkCommandBuffer handle)
 	return gt_vk_find(VK_OBJECT_TYPE_COMMAND_BUFFER, NULL, (uintptr_t)handle);
 }
 
+/* Spares a second search. `buffer` is what the above gave. */
+static inline struct gt_vk_device *gt_vk_device_for(const struct gt_vk_buffer *buffer,
+						    VkCommandBuffer handle)
+{
+	return buffer ? buffer->device : gt_vk_device_of(handle);
+}
+
 /* What a mark is for. */
 struct gt_vk_work {
 	enum gt_kind kind;
 	const char *name;
 	const uint64_t *work_items, *group_size; /* NULL when unknown */
-	VkBuffer indirect;
-	VkDeviceSize indirect_offset;
+	uint64_t code;
+	struct gt_vk_place sizes; /* of an indirect launch */
+	bool is_compute;          /* it has invocations */
+	bool heeds_condition;
 	bool allows_queries; /* one may stay open over it */
 };
 
@@ -190,6 +221,12 @@ void gt_vk_counters_stop(struct gt_vk_device *device);
 /* Gives the mark a pass and a query, if the budget wants it counted, and records the start. */
 void gt_vk_counters_begin(struct gt_vk_buffer *buffer, struct gt_vk_mark *mark, bool allowed);
 void gt_vk_counters_end(const struct gt_vk_buffer *buffer, const struct gt_vk_mark *mark);
+/*
+ * RADV counts only in a submission whose primary buffers hold a query themselves, and otherwise
+ * gives zeros. So the primary one gets an empty query, which the secondary one has taken for it.
+ */
+void gt_vk_counters_before_secondary(struct gt_vk_buffer *buffer,
+				     const struct gt_vk_buffer *secondary);
 /* The rest need the device's lock, and a mark that has a pass. */
 void gt_vk_counters_reset(const struct gt_vk_device *device, VkCommandBuffer commands,
 			  const struct gt_vk_mark *mark);

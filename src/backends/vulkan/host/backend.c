@@ -73,7 +73,7 @@ const struct gt_backend gt_backend_vulkan = {
 		       "VK_LAYER_PATH itself",
 	.vendor_files = "libvulkan* libVkLayer* libnvidia-* libGLX_nvidia*",
 	.variables = "VK_*",
-	.fingerprint = "vulkan_driver* vulkan_profiling_lock clock_state",
+	.fingerprint = "vulkan_driver* vulkan_profiling_lock vulkan_queue_family clock_state",
 	.loader = &loader,
 	.probe = gt_vulkan_probe,
 	.may_count = gt_vulkan_may_count,

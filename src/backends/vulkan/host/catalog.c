@@ -36,18 +36,27 @@ static int add_drivers_counters(struct gt_catalog *catalog)
 {
 	const char *row[GT_ROW_FIELDS];
 	GT_AUTO_FREE char *rows = NULL;
+	GT_AUTO_STRINGS struct gt_strings listed = {0};
 	int failed = gt_helper_run("listing Vulkan's counters", list_counters, catalog->chip,
 				   GT_VULKAN_HELPER_LIMIT_NS, &rows);
 
 	for (char *cursor = rows; !failed && gt_helper_next_row(&cursor, row);) {
 		struct gt_metric *metric = gt_catalog_define(catalog, row[0], GT_METRIC_COUNTER);
 
+		gt_strings_add(&listed, row[0]);
 		if (metric->unit)
 			continue;
 		gt_set_text(&metric->unit, row[1]);
 		gt_set_text(&metric->block, row[2]);
 		gt_set_text(&metric->description, row[3]);
 	}
+	/* Intel's chips from Lunar Lake and Battlemage on do not count threads, for one. */
+	GT_EACH(metric, catalog->metrics)
+		if (!failed && (*metric)->kind == GT_METRIC_COUNTER &&
+		    gt_vulkan_is_drivers((*metric)->name) &&
+		    gt_strings_find(&listed, (*metric)->name) < 0)
+			gt_set_text(&(*metric)->unsupported,
+				    "the driver does not have this counter on this chip");
 	return failed;
 }
 
