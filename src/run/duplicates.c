@@ -35,14 +35,27 @@ static enum role role_of(const struct gt_run *run, size_t source)
 	return NO_ROLE;
 }
 
-/* A software device has another key under each API, and a name another spelling. */
+/* A GPU that is not on PCI has the API's name in its key. A software device has two names too. */
+static const char *device_across_apis(const struct gt_run *run, size_t source)
+{
+	const struct gt_device *device = gt_source_device(run, source);
+	const char *backend = gt_or(run->sources.items[source].backend, "");
+	size_t length = strlen(backend);
+
+	if (!device->key || gt_same(device->vendor, "software"))
+		return "";
+	return gt_starts_with(device->key, backend) && device->key[length] == ':'
+		       ? device->key + length
+		       : device->key;
+}
+
+/* A name may have another spelling under each API. */
 static struct gt_key key_across_apis(struct gt_interner *texts, const struct gt_run *run,
 				     const struct gt_kernel *kernel)
 {
-	const struct gt_device *device = gt_source_device(run, kernel->key.source);
-	bool is_real = device->key && !gt_same(device->vendor, "software");
 	GT_AUTO_FREE char *name = gt_name_demangle(kernel->symbol);
-	struct gt_key key = {.source = gt_intern(texts, is_real ? device->key : "")};
+	struct gt_key key = {.source =
+				     gt_intern(texts, device_across_apis(run, kernel->key.source))};
 
 	key.name = (uint32_t)gt_intern(texts, name);
 	memcpy(key.work_items, kernel->key.work_items, sizeof(key.work_items));

@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from harness import OPENCL, Case, notices, row
+from harness import OPENCL, WORKLOADS, Case, notices, row
 from khronos import calls, marks_before_each_launch, trace
 
 # Finds the platform as NVIDIA's loader does. The system's serves the other calls, by the driver's table.
@@ -97,6 +97,19 @@ class Launches(Case):
         run = self.stat("--stall", "3s", "--", OPENCL, "vadd", "forget=3", "spin", status=124)
         self.assertEqual(row(run, "vadd")["launches"], 4)
 
+    def test_command_buffer_is_timed_from_its_first_kernel_to_its_last(self):
+        run = self.stat("--", OPENCL, "items=1048576", "vadd=20", "buffer=100")
+        whole = row(run, "command buffer: 100 x vadd, scale", launches=2)
+        self.assertGreater(whole["time_ns"]["min"], 20 * row(run, "vadd")["time_ns"]["min"])
+        self.assertEqual(marks_before_each_launch(self), [0] * 20 + [1, 2])
+        self.assertEqual((run["notices"], self.last.stderr.splitlines()[0]), ([], "value 680"))
+        self.assertEqual([k["name"] for k in self.stat("-k", "^vadd", "--", OPENCL, "vadd", "buffer")["kernels"]], ["vadd"])
+
+    def test_kernels_that_the_device_enqueues_are_said_to_be_missing(self):
+        below_ours = f"OPENCL_LAYERS={WORKLOADS}/libopencl-stand-in.so:$OPENCL_LAYERS"
+        run = self.stat("--", "sh", "-c", f"{below_ours} exec {OPENCL} device-queue vadd")
+        self.assertIn("enqueues itself", notices(run)["work-not-timed"])
+
     def test_resources(self):
         run = self.stat("--", OPENCL, "tile", "vadd")
         self.assertEqual([row(run, name)["shared_bytes"] for name in ("tile", "vadd")], [1024, 0])
@@ -128,6 +141,7 @@ class LoaderWithoutLayers(Case):
                                env=self.environment)
         run = self.stat("--", OPENCL, "introspect", "scale=4")
         self.assertEqual(self.last.stdout, alone.stdout)
+        self.assertEqual(row(self.stat("--", OPENCL, "buffer"), "command buffer: vadd, scale")["time_ns"]["timed"], 2)
         self.assertEqual([row(run, name)["time_ns"]["timed"] for name in ("vadd", "scale")], [6, 4])
         self.assertEqual(run["notices"], [])
 

@@ -51,6 +51,17 @@ static cl_int profiling_info(cl_event event, cl_profiling_info query, size_t roo
 	return error;
 }
 
+/* A queue for the device is one for the host, on which nothing is enqueued. */
+static cl_command_queue create_queue(cl_context context, cl_device_id device,
+				     const cl_queue_properties *asked, cl_int *error)
+{
+	bool on_device =
+		asked && asked[0] == CL_QUEUE_PROPERTIES && (asked[1] & CL_QUEUE_ON_DEVICE);
+
+	return below->clCreateCommandQueueWithProperties(context, device, on_device ? NULL : asked,
+							 error);
+}
+
 __attribute__((destructor)) static void report(void)
 {
 	printf("stamps %ld\n", stamps);
@@ -75,6 +86,7 @@ cl_int clInitLayer(cl_uint num_entries, const struct _cl_icd_dispatch *target_di
 	*num_entries_ret = num_entries < known ? num_entries : known;
 	memcpy(&table, below, *num_entries_ret * sizeof(table.clFinish));
 	table.clGetPlatformInfo = platform_info;
+	table.clCreateCommandQueueWithProperties = create_queue;
 	table.clEnqueueNDRangeKernel = enqueue;
 	table.clGetEventProfilingInfo = profiling_info;
 	*layer_dispatch_ret = &table;

@@ -82,5 +82,15 @@ TEST(a_launch_that_one_collector_lost_shifts_no_other)
 	assert_int_equal(survivors(all, GT_COUNT(all)), 077 - 1 - 4);
 }
 
-RUN_TESTS(CASE(a_duplicate_differs_in_nothing),
+TEST(a_gpu_off_pci_is_known_by_its_name)
+{
+	const struct seen all[] = {{"upper", "upper:Mali", "k", 0, 1, 100},
+				   {"lower", "lower:Mali", "k", 0, 1, 100},
+				   {"upper", "upper:Mali", "k", 0, 1, 200},
+				   {"lower", "lower:V3D", "k", 0, 1, 200}};
+
+	assert_int_equal(survivors(all, GT_COUNT(all)), 017 - 1);
+}
+
+RUN_TESTS(CASE(a_gpu_off_pci_is_known_by_its_name), CASE(a_duplicate_differs_in_nothing),
 	  CASE(a_launch_that_one_collector_lost_shifts_no_other))

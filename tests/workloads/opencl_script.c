@@ -1,6 +1,8 @@
 /* An OpenCL program that does what its arguments say, in order. `actions` lists the words. */
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_ENABLE_BETA_EXTENSIONS
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
@@ -13,6 +15,7 @@
 
 #define MOST_ITEMS (1 << 20)
 #define THREADS 4
+#define EXTENSION(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(platform, #name))
 
 static const char *source =
 	"kernel void vadd(global float *v) { size_t i = get_global_id(0); v[i] += 1; }\n"
@@ -22,6 +25,7 @@ static const char *source =
 	"kernel void nothing(global float *v) {}\n"
 	"kernel void spin(volatile global float *v) { while (v[0] >= 0) v[1] += 1; }\n";
 
+static cl_platform_id platform;
 static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
@@ -39,7 +43,6 @@ static void check(cl_int error)
 
 static void start(void)
 {
-	cl_platform_id platform;
 	cl_int error;
 
 	if (context)
@@ -243,6 +246,51 @@ static void abandon(long count)
 	check(clReleaseEvent(marker));
 }
 
+/*
+ * Runs a command buffer of that many vadds and a scale twice, each time after the host has held it
+ * up and printed the clock. Then prints the first value.
+ */
+static void command_buffer(long count)
+{
+	cl_kernel vadd = make_kernel("vadd"), scale = make_kernel("scale");
+	cl_int error;
+	float value;
+
+	for (int round = 0; round < 2; round++) {
+		cl_command_buffer_khr commands =
+			EXTENSION(clCreateCommandBufferKHR)(1, &queue, NULL, &error);
+		cl_event held = clCreateUserEvent(context, NULL);
+
+		check(error);
+		for (long i = 0; i <= count; i++)
+			check(EXTENSION(clCommandNDRangeKernelKHR)(
+				commands, NULL, NULL, i < count ? vadd : scale, 1, NULL, items,
+				group, 0, NULL, NULL, NULL));
+		check(EXTENSION(clFinalizeCommandBufferKHR)(commands));
+		check(EXTENSION(clEnqueueCommandBufferKHR)(round, round ? &queue : NULL, commands,
+							   1, &held, NULL));
+		nap(5);
+		print_clock(0);
+		nap(5);
+		check(clSetUserEventStatus(held, CL_COMPLETE));
+		check(clFinish(queue));
+		check(EXTENSION(clReleaseCommandBufferKHR)(commands));
+	}
+	check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof(value), &value, 0, NULL, NULL));
+	fprintf(stderr, "value %g\n", value);
+}
+
+static void device_queue(long unused)
+{
+	const cl_queue_properties list[] = {
+		CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+		0};
+
+	(void)unused;
+	start();
+	clCreateCommandQueueWithProperties(context, device, list, NULL);
+}
+
 static void task(long unused)
 {
 	cl_kernel kernel = make_kernel("nothing");
@@ -308,6 +356,8 @@ static const struct {
 	{"forget", forget},
 	{"nap", nap},
 	{"abandon", abandon},
+	{"buffer", command_buffer},
+	{"device-queue", device_queue},
 };
 
 /* WORD or WORD=NUMBER. items, rows and group set the shape, and any other word is a kernel. */

@@ -5,24 +5,30 @@
 #include "base/shared/clock.h"
 #include "guest/trace.h"
 
+char *gt_kernel_name(cl_kernel kernel)
+{
+	size_t size = 0;
+	char *name = GT_BELOW(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size)
+			     ? NULL
+			     : calloc(size + 1, 1);
+
+	if (name)
+		GT_BELOW(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, size, name, NULL);
+	return name;
+}
+
 static struct gt_collect_shape *find_shape(struct gt_collect_device *device, cl_kernel kernel,
 					   const uint64_t *work_items, const uint64_t *group_size)
 {
-	char brief[256] = "", *name = brief;
-	size_t size = 0;
-
-	if (GT_BELOW(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, sizeof(brief), brief,
-		     NULL) &&
-	    !GT_BELOW(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size)) {
-		name = calloc(size + 1, 1);
-		GT_BELOW(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, size, name, NULL);
-	}
-
+	char brief[256] = "";
+	char *name = GT_BELOW(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, sizeof(brief),
+			      brief, NULL)
+			     ? gt_kernel_name(kernel)
+			     : NULL;
 	struct gt_collect_shape *shape =
-		gt_collect_shape(device, GT_KERNEL, name, work_items, group_size);
+		gt_collect_shape(device, GT_KERNEL, name ? name : brief, work_items, group_size);
 
-	if (name != brief)
-		free(name);
+	free(name);
 	return shape;
 }
 

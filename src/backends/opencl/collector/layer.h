@@ -25,9 +25,13 @@ void gt_waits_after_blocking(struct gt_untimed *untimed, cl_int error);
 /* Each puts its functions into a table. */
 void gt_queues_hook(struct _cl_icd_dispatch *table);
 void gt_launches_hook(struct _cl_icd_dispatch *table);
+void gt_command_buffers_hook(struct _cl_icd_dispatch *table);
 void gt_waits_hook(struct _cl_icd_dispatch *table);
 void gt_transfers_hook(struct _cl_icd_dispatch *table);
 void gt_calls_hook(struct _cl_icd_dispatch *table);
+
+/* launches.c. The caller frees it. NULL when it cannot be had. */
+char *gt_kernel_name(cl_kernel kernel);
 
 /* What must be added to a device's times to put them on the host's clock. */
 struct gt_clock {
@@ -59,6 +63,7 @@ struct gt_queue *gt_queue_of(cl_command_queue handle);
 struct gt_queued_command {
 	struct gt_queue *queue;
 	cl_event *programs_event, event;
+	cl_event opening;            /* a marker of ours that ends as it starts, or NULL */
 	int64_t before_ns, after_ns; /* the host's clock around the call */
 	uint64_t call;
 	struct gt_collect_shape *shape; /* of a launch */

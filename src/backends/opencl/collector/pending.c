@@ -58,6 +58,8 @@ void gt_command_drop(const struct gt_queued_command *command)
 {
 	if (!command->programs_event)
 		GT_BELOW(clReleaseEvent, command->event);
+	if (command->opening)
+		GT_BELOW(clReleaseEvent, command->opening);
 }
 
 static void let_go(struct gt_pending *pending)
@@ -65,6 +67,8 @@ static void let_go(struct gt_pending *pending)
 	if (__atomic_sub_fetch(&pending->holders, 1, __ATOMIC_ACQ_REL))
 		return;
 	GT_BELOW(clReleaseEvent, pending->command.event);
+	if (pending->command.opening)
+		GT_BELOW(clReleaseEvent, pending->command.opening);
 	gt_untimed_free(pending->command.untimed);
 	free(pending);
 }
@@ -78,10 +82,14 @@ static bool read_time(cl_event event, cl_profiling_info query, cl_ulong *ns)
 	return GT_BELOW(clGetEventProfilingInfo, event, query, sizeof(*ns), ns, NULL) == CL_SUCCESS;
 }
 
-static bool read_times(cl_event event, struct times *times)
+static bool read_times(const struct gt_queued_command *command, struct times *times)
 {
+	cl_event event = command->event, opening = command->opening;
+
 	return read_time(event, CL_PROFILING_COMMAND_QUEUED, &times->queued) &&
-	       read_time(event, CL_PROFILING_COMMAND_START, &times->start) &&
+	       read_time(opening ? opening : event,
+			 opening ? CL_PROFILING_COMMAND_END : CL_PROFILING_COMMAND_START,
+			 &times->start) &&
 	       read_time(event, CL_PROFILING_COMMAND_END, &times->end) && times->end &&
 	       times->end >= times->start;
 }
@@ -114,7 +122,7 @@ static void record(struct gt_pending *pending, cl_int status)
 {
 	const struct gt_queued_command *command = &pending->command;
 	struct times times;
-	bool timed = read_times(command->event, &times);
+	bool timed = read_times(command, &times);
 
 	pthread_mutex_lock(&lock);
 	if (!pending->recorded) {

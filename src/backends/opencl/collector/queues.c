@@ -155,6 +155,12 @@ static cl_command_queue create_with_properties(cl_context context, cl_device_id 
 			GT_BELOW(clCreateCommandQueueWithProperties, context, device, asked, error);
 	if (handle)
 		remember(handle, device, &queue);
+	for (; handle && gt_collect_is_attached() && asked && *asked; asked += 2)
+		if (asked[0] == CL_QUEUE_PROPERTIES && (asked[1] & CL_QUEUE_ON_DEVICE))
+			gt_collect_notice(
+				GT_WARNING, "work-not-timed",
+				"kernels that the device enqueues itself are in no row and no "
+				"total, because OpenCL gives the host no event for them");
 	return handle;
 }
 
