@@ -1,4 +1,6 @@
 find_package(Threads REQUIRED)
+# The ledger is searched with the trigram tokenizer.
+find_package(SQLite3 3.34 REQUIRED)
 
 # Finds a library, static where there is one, so that the command can be copied to other machines.
 function(gt_find_static variable name)
