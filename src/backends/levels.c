@@ -5,15 +5,24 @@
 #include "base/shared/clock.h"
 
 static const struct {
-	const char *name, *unit;
+	const char *name, *unit, *description;
 } kinds[GT_LEVEL_KIND_COUNT] = {
-	[GT_LEVEL_BUSY] = {"busy", "percent"},
-	[GT_LEVEL_MEMORY_BUSY] = {"memory_busy", "percent"},
-	[GT_LEVEL_MEMORY_USED] = {"memory_used", "bytes"},
-	[GT_LEVEL_POWER] = {"power", "watts"},
-	[GT_LEVEL_TEMPERATURE] = {"temperature", "celsius"},
-	[GT_LEVEL_CLOCK] = {"clock", "hertz"},
+	[GT_LEVEL_BUSY] = {"busy", "percent", "The share of the time in which the GPU had work."},
+	[GT_LEVEL_MEMORY_BUSY] = {"memory_busy", "percent",
+				  "The share of the time in which its memory was read or written."},
+	[GT_LEVEL_MEMORY_USED] = {"memory_used", "bytes", "Device memory that is allocated."},
+	[GT_LEVEL_POWER] = {"power", "watts", "The power that the GPU draws."},
+	[GT_LEVEL_TEMPERATURE] = {"temperature", "celsius", "The temperature of the chip."},
+	[GT_LEVEL_CLOCK] = {"clock", "hertz", "The clock of the shaders."},
 };
+
+const char *gt_level_description(const char *name)
+{
+	for (size_t i = 0; i < GT_LEVEL_KIND_COUNT; i++)
+		if (gt_same(kinds[i].name, name))
+			return kinds[i].description;
+	return NULL;
+}
 
 /* One pass of ratios, in the order of the kinds. */
 int gt_levels_plan(struct gt_sampling_plan *plan, struct gt_catalog *catalog,

@@ -14,6 +14,9 @@ enum gt_level_kind {
 	GT_LEVEL_KIND_COUNT
 };
 
+/* What the level of this name is, or NULL if there is none. */
+const char *gt_level_description(const char *name);
+
 /* From the kernel's DRM drivers: sysfs, hwmon, and each client's fdinfo. */
 extern const struct gt_sampler gt_drm_level_sampler;
 

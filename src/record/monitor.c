@@ -50,7 +50,8 @@ static void add_sampler(struct gt_monitor *monitor, const struct gt_sampler *sam
 	};
 }
 
-static void add_device(struct gt_monitor *monitor, size_t device)
+/* With levels alone, the counters are left to other profilers. */
+static void add_device(struct gt_monitor *monitor, size_t device, bool wants_counters)
 {
 	const struct gt_sampler *levels = &gt_drm_level_sampler;
 	struct gt_source own = {.device = device};
@@ -62,13 +63,14 @@ static void add_device(struct gt_monitor *monitor, size_t device)
 	GT_EACH(source, monitor->machine.sources) {
 		const struct gt_sampler *sampler = gt_backend_find(source->backend)->sampler;
 
-		if (source->device != device || !source->chip || !sampler || own.chip)
+		if (source->device != device || !source->chip || !sampler || own.chip ||
+		    !wants_counters)
 			continue;
 		own = *source;
 		add_sampler(monitor, sampler, &own, true);
 	}
 	add_sampler(monitor, levels, &own, false);
-	if (!own.chip)
+	if (!own.chip && wants_counters)
 		gt_run_notice(&monitor->recorder.run, GT_INFO, "no-sampler",
 			      "device %zu has no counters that can be sampled, so it shows what "
 			      "its driver gives; `gputally doctor` says why",
@@ -78,7 +80,10 @@ static void add_device(struct gt_monitor *monitor, size_t device)
 static int choose_devices(struct gt_monitor *monitor, const struct gt_monitor_request *request)
 {
 	struct gt_machine *machine = &monitor->machine;
+	bool wants_counters = !request->metrics.count;
 
+	GT_EACH(name, request->metrics)
+		wants_counters |= !gt_level_description(*name);
 	if (gt_machine_scan(machine, request->sysfs, NULL))
 		return -1;
 	GT_EACH_BACKEND(backend)
@@ -97,7 +102,7 @@ static int choose_devices(struct gt_monitor *monitor, const struct gt_monitor_re
 		GT_EACH(number, request->devices)
 			wanted = wanted || strtoull(*number, NULL, 10) == device;
 		if (wanted)
-			add_device(monitor, device);
+			add_device(monitor, device, wants_counters);
 	}
 	return 0;
 }
@@ -124,10 +129,14 @@ static int choose_metrics(struct gt_monitor *monitor, const struct gt_monitor_re
 	struct gt_run *run = &monitor->recorder.run;
 	struct gt_catalogs catalogs = {0};
 
-	gt_strings_extend(&run->request, &request->metrics);
+	/* Levels are always shown, and are in no chip's catalog. */
+	GT_EACH(name, request->metrics)
+		if (!gt_level_description(*name))
+			gt_strings_add(&run->request, *name);
 	for (size_t i = 0; !request->metrics.count && i < GT_COUNT(usual_metrics); i++)
 		gt_strings_add(&run->request, usual_metrics[i]);
-	if (open_catalogs(monitor) || gt_groups_expand(&run->request, &run->metrics))
+	if (open_catalogs(monitor) ||
+	    (run->request.count && gt_groups_expand(&run->request, &run->metrics)))
 		return -1;
 	GT_EACH(own, monitor->samplers)
 		*GT_PUSH(catalogs) = own->sampler.catalog;

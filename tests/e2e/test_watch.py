@@ -57,6 +57,12 @@ class Watch(Case):
         self.assertIsNone(metrics["memory_busy"]["value"])
         self.assertIsNone(metrics["dram_bandwidth"]["value"])
 
+    def test_levels_can_be_asked_for_by_name(self):
+        result = self.watch("-e", "busy,power")
+        self.assertIn(",busy,42,", result.stdout)
+        self.assertEqual((result.stderr, self.json("report")["kernels"][0]["metrics"]["busy"]["value"]), ("", 42))
+        self.assertIn("no counters that can be sampled", self.watch("-e", "busy,l2_hit_rate").stderr)
+
     def test_prometheus_file_has_the_last_values_once(self):
         process = self.start_watch("-o", "gpu.prom", "--no-ledger")
         path, versions = self.folder / "gpu.prom", {}
@@ -71,6 +77,10 @@ class Watch(Case):
         process.communicate(timeout=60)
         lines = versions[max(versions)].splitlines()
         self.assertEqual(lines.count("# TYPE gputally_power_watts gauge"), 1)
+        self.assertIn("# HELP gputally_power_watts The power that the GPU draws.", lines)
+        self.assertEqual(*([line.split()[2] for line in lines if line.startswith(kind)] for kind in ("# HELP", "# TYPE")))
+        self.assertNotIn("state=", "".join(lines))
+        self.assertRegex("\n".join(lines), r'(?m)^gputally_estimated\{device="0",.*metric="gputally_power_watts"\} 0$')
         self.assertRegex("\n".join(lines), r'(?m)^gputally_memory_used_bytes\{device="0",.*\} 1500000000$')
         self.assertEqual(self.json("log")["entries"], [])
         # Once it is stopped, the file has no values that would pass for fresh ones.

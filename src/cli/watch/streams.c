@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "backends/levels.h"
 #include "base/csv_writer.h"
 #include "base/json_writer.h"
 #include "cli/watch/views.h"
@@ -98,36 +99,82 @@ static void put_label(FILE *out, const char *key, const char *text)
 void gt_view_prometheus_time(FILE *out, const struct gt_monitor *monitor)
 {
 	fprintf(out,
+		"# HELP gputally_last_tick_timestamp_seconds When the values were last written.\n"
 		"# TYPE gputally_last_tick_timestamp_seconds gauge\n"
 		"gputally_last_tick_timestamp_seconds %.3f\n",
 		(double)monitor->end_ns / GT_NS_PER_S);
+}
+
+static void put_heading(FILE *out, const struct gt_monitor *monitor, const struct gt_track *track,
+			const char *series)
+{
+	const char *name = track->metric.name, *description = gt_level_description(name);
+	const struct gt_metric *metric =
+		gt_catalog_find(monitor->tracks.catalogs.items[track->metric.source], name);
+
+	if (!description && metric)
+		description = metric->description;
+
+	GT_AUTO_FREE char *help = gt_printable(gt_or(description, name));
+
+	fprintf(out, "# HELP %s ", series);
+	for (const char *c = help; *c; c++)
+		fprintf(out, *c == '\\' ? "\\%c" : "%c", *c);
+	fprintf(out, "%s\n# TYPE %s gauge\n",
+		track->metric.formula.ratio ? "" : " For each second.", series);
+}
+
+static void put_device_labels(FILE *out, const struct gt_monitor *monitor,
+			      const struct gt_track *track)
+{
+	const struct gt_device *device = &monitor->recorder.run.devices.items[track->device];
+
+	fprintf(out, "{device=\"%" PRId64 "\"", device->index);
+	put_label(out, "name", device->name);
+}
+
+/* A series of its own, since a label on the values would split their series when it changed. */
+static void put_states(FILE *out, const struct gt_monitor *monitor)
+{
+	fputs("# HELP gputally_estimated 1 when the metric's counters took turns with others, and "
+	      "were scaled up.\n"
+	      "# TYPE gputally_estimated gauge\n",
+	      out);
+	GT_EACH(track, monitor->tracks.all) {
+		if (isnan(value_of(monitor, track)))
+			continue;
+
+		GT_AUTO_FREE char *series = series_name(track);
+
+		fputs("gputally_estimated", out);
+		put_device_labels(out, monitor, track);
+		put_label(out, "metric", series);
+		fprintf(out, "} %d\n", monitor->rotated[track->metric.source]);
+	}
 }
 
 /* The lines of one metric must stand together. */
 void gt_view_prometheus(FILE *out, const struct gt_monitor *monitor)
 {
 	GT_EACH(metric, monitor->recorder.run.metrics) {
-		bool typed = false;
+		bool has_heading = false;
 
 		GT_EACH(track, monitor->tracks.all) {
-			const struct gt_device *device =
-				&monitor->recorder.run.devices.items[track->device];
-
 			if (!gt_same(track->metric.name, *metric) ||
 			    isnan(value_of(monitor, track)))
 				continue;
 
-			GT_AUTO_FREE char *name = series_name(track);
+			GT_AUTO_FREE char *series = series_name(track);
 
-			if (!typed)
-				fprintf(out, "# TYPE %s gauge\n", name);
-			typed = true;
-			fprintf(out, "%s{device=\"%" PRId64 "\"", name, device->index);
-			put_label(out, "name", device->name);
-			put_label(out, "state", state_of(monitor, track));
+			if (!has_heading)
+				put_heading(out, monitor, track, series);
+			has_heading = true;
+			fputs(series, out);
+			put_device_labels(out, monitor, track);
 			fprintf(out, "} %s\n", gt_exact(value_of(monitor, track)).text);
 		}
 	}
+	put_states(out, monitor);
 	gt_view_prometheus_time(out, monitor);
 	fputc('\n', out);
 }
