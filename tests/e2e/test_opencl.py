@@ -68,6 +68,11 @@ class Launches(Case):
         self.stat("--strict", "-e", "work_items", "--", OPENCL, "vadd")
         self.stat("--strict", "-e", "waves", "--", OPENCL, "vadd", status=125)
 
+    def test_metrics_that_no_kernel_has_share_one_footnote(self):
+        table = self.gputally("stat", "-e", "cache", "--", OPENCL, "vadd", "scale", "tile").stderr
+        self.assertEqual(table.count("n/a"), 1)
+        self.assertRegex(table, r"(?s)n/a unsupported \(L1 requests.*L2 hit\).*--backend sim")
+
     def test_filters(self):
         script = [OPENCL, "vadd=3", "scale=4", "items=128", "vadd=5"]
         run = self.stat("-k", "^v", "--skip", 2, "--count", 4, "--", *script)

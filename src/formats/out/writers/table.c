@@ -32,7 +32,7 @@ enum {
 struct field {
 	const char *heading;
 	int width;
-	bool shown, has_value;
+	bool shown, has_value, is_supported;
 };
 
 struct report {
@@ -139,6 +139,9 @@ static int measure(struct report *report)
 			report->fields[i].has_value |=
 				i < FIXED_FIELDS ||
 				row.values[i - FIXED_FIELDS].state < GT_NOT_COLLECTED;
+			report->fields[i].is_supported |=
+				i < FIXED_FIELDS ||
+				row.values[i - FIXED_FIELDS].state != GT_UNSUPPORTED;
 		}
 		widen(&report->shape_width, *shape && strlen(shape) < 5 ? 5 : strlen(shape));
 		widen(&report->name_width, gt_columns(label));
@@ -158,13 +161,29 @@ static int room_for_names(const struct report *report, bool with_metrics)
 	return (int)report->style->width - used;
 }
 
-/* Of the default group, a metric with no value in any row is left to its footnote. */
+/* False if no metric is left. */
+static bool hide_unsupported(struct report *report)
+{
+	bool any_left = false;
+
+	for (size_t i = FIXED_FIELDS; i < report->field_count; i++)
+		any_left |= report->fields[i].shown = report->fields[i].is_supported;
+	return any_left;
+}
+
+/*
+ * Left to its footnote is a metric of the default group with no value in any row, and a chosen one
+ * that no row supports when the chosen ones do not fit across.
+ */
 static void lay_out(struct report *report)
 {
 	const struct gt_summary *summary = report->summary;
 	bool chosen = summary->columns.count && summary->columns.items[0].chosen;
 	int wanted = report->name_width < NARROWEST_NAME ? report->name_width : NARROWEST_NAME;
 	bool any_shown = chosen, any_portable = false;
+
+	if (chosen && room_for_names(report, true) < wanted)
+		any_shown = hide_unsupported(report);
 
 	for (size_t i = FIXED_FIELDS; i < report->field_count && !chosen; i++) {
 		bool portable = summary->columns.items[i - FIXED_FIELDS].portable;
@@ -182,7 +201,7 @@ static void lay_out(struct report *report)
 		report->shape_width = 0;
 	report->in_blocks = any_shown && room_for_names(report, true) < wanted;
 	/* Metrics that were dropped for lack of room need no footnote. */
-	if (any_shown)
+	if (any_shown && !chosen)
 		gt_footnotes_free(&report->notes);
 }
 
