@@ -270,16 +270,18 @@ sections:
       l1_requests:
         formula: TCP_REQ_sum
         without: >-
-          the cache nearest the shader is the L0 (TCP), for which AMD defines no counters on this
-          chip
+          the cache nearest the shader is the L0 (TCP), for which ROCm has no counters on this chip.
+          Mesa's RADV has its hit rate, for Vulkan and for OpenCL through clvk (RDNA2, and from Mesa
+          26.2 RDNA3): see `explain l1_hit_rate --arch radv-rdna3`. --backend sim models its counts
         note: >-
           On RDNA the cache nearest the shader is the one that AMD calls L0 (TCP). Its "L1" is the
           GL1, a level further out.
       l1_misses:
         formula: TCP_REQ_MISS_sum
         without: >-
-          the cache nearest the shader is the L0 (TCP), for which AMD defines no counters on this
-          chip
+          the cache nearest the shader is the L0 (TCP), for which ROCm has no counters on this chip.
+          Mesa's RADV has its hit rate, for Vulkan and for OpenCL through clvk (RDNA2, and from Mesa
+          26.2 RDNA3): see `explain l1_hit_rate --arch radv-rdna3`. --backend sim models its counts
       l1_hits: l1_requests - l1_misses
       l2_hits: GL2C_HIT_sum
       l2_misses: GL2C_MISS_sum
