@@ -2,6 +2,9 @@
 vendor: sim
 sections:
   - chips: [sim]
+    metrics_from: amd/translations.yaml
+    constants:
+      dram_grain: {description: The least that the model reads from memory.}
     counters:
       sim_loads: {unit: count, description: "Loads from global memory, once for each wave."}
       sim_stores: {unit: count, description: "Stores and atomics, once for each wave."}
@@ -34,6 +37,12 @@ sections:
       dram_read_bytes: sim_dram_read_bytes
       dram_write_bytes: sim_dram_write_bytes
       shared_bank_conflicts: sim_bank_conflicts
+      TCC_EA_RDREQ_sum:
+        formula: dram_read_bytes / dram_grain
+        description: Read requests from the model's L2 to memory, all of one size.
+      TCC_EA_RDREQ: TCC_EA_RDREQ_sum
+      TCC_EA0_RDREQ_sum: TCC_EA_RDREQ_sum
+      TCC_EA0_RDREQ: TCC_EA_RDREQ_sum
       cycles: {unsupported: the cache model has no clock}
       occupancy: {unsupported: the cache model has no clock}
       dram_bandwidth: {unsupported: the cache model has no clock}

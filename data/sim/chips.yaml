@@ -61,6 +61,11 @@ chips:
     l2_sector: 64
     dram_grain: 64
     writes_back_after_launch: 1
+  gfx908:
+    like: gfx90a
+    name: Instinct MI100
+    compute_units: 120
+    threads_per_compute_unit: 2560
   gfx942:
     like: gfx90a
     name: Instinct MI300X

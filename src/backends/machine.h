@@ -11,6 +11,7 @@
 
 /* The fact that holds --arch, for a back end that can play any chip. */
 #define GT_FACT_ARCH "arch"
+#define GT_FACT_COLD_CACHES "cold-caches"
 
 /* Something that stands in the way of profiling. */
 struct gt_finding {

@@ -89,6 +89,8 @@ const struct gt_option gt_filter_options[] = {
 	{"backend", 0, "NAME", gt_read_text, FIELD(where.backend),
 	 "only this back end; --version lists them"},
 	{"arch", 0, "NAME", gt_read_text, FIELD(where.arch), "the chip that a simulator plays"},
+	{"cold-caches", 0, NULL, gt_read_flag, FIELD(where.cold_caches),
+	 "the simulator empties its caches before each launch"},
 	{"sysfs", 0, "DIR", gt_read_text, FIELD(where.sysfs), "read devices from a copy of /sys"},
 	{0},
 };

@@ -142,7 +142,16 @@ void gt_collect_watch(const struct gt_collect_shape *shape)
 	if (!status)
 		return;
 	__atomic_store_n(&status->watched, shape ? shape->id + UINT64_C(1) : 0, __ATOMIC_RELAXED);
+	__atomic_store_n(&status->share_run, 0, __ATOMIC_RELAXED);
 	__atomic_fetch_add(&status->progress, 1, __ATOMIC_RELAXED);
+}
+
+void gt_collect_progress(uint64_t done, uint64_t whole)
+{
+	struct gt_spool_status *status = gt_collector.spool.status;
+
+	if (status && whole)
+		__atomic_store_n(&status->share_run, 1 + 100 * done / whole, __ATOMIC_RELAXED);
 }
 
 void gt_collect_launch(const struct gt_record_launch *launch,

@@ -109,6 +109,8 @@ void gt_collect_launch(const struct gt_record_launch *launch,
 		       const struct gt_collect_reading *readings);
 /* Tells --stall that the last watched launch has ended, and which one, if any, runs now. */
 void gt_collect_watch(const struct gt_collect_shape *shape);
+/* How far that launch has come, for a back end that knows. */
+void gt_collect_progress(uint64_t done, uint64_t whole);
 
 /* See struct gt_caveat. `shape` and `name` may be NULL. */
 void gt_collect_caveat(const struct gt_collect_device *device, const struct gt_collect_shape *shape,

@@ -29,6 +29,7 @@ struct gt_spool_status {
 	uint64_t progress;  /* rises whenever a watched launch ends */
 	uint64_t matching;  /* launches that passed the filters, where --skip or --count is given */
 	uint64_t watched;   /* 1 + the shape of the launch that --stall watches, or 0 */
+	uint64_t share_run; /* 1 + the percent of that launch that has run, or 0 if unknown */
 };
 
 enum gt_record_type {

@@ -94,6 +94,7 @@ static void load_section(struct gt_catalog *catalog, const struct gt_yaml *secti
 			 const char *path)
 {
 	const struct gt_yaml *spellings = gt_yaml_child(section, "spellings");
+	const char *shared = gt_yaml_text(section, "metrics_from");
 
 	if (gt_yaml_text(section, "table"))
 		gt_event_table_load(catalog, gt_data_find(gt_yaml_text(section, "table")));
@@ -104,6 +105,8 @@ static void load_section(struct gt_catalog *catalog, const struct gt_yaml *secti
 	define_blocks(catalog, gt_yaml_child(section, "blocks"));
 	define_all(catalog, gt_yaml_child(section, "constants"), GT_METRIC_CONSTANT, path);
 	define_all(catalog, gt_yaml_child(section, "counters"), GT_METRIC_COUNTER, path);
+	if (shared)
+		define_all(catalog, gt_data_yaml(shared), GT_METRIC_DERIVED, shared);
 	define_all(catalog, gt_yaml_child(section, "metrics"), GT_METRIC_DERIVED, path);
 }
 

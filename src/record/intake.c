@@ -188,16 +188,34 @@ void gt_intake_checkpoint(struct gt_intake *intake)
 	intake->has_news = false;
 }
 
+static const struct gt_kernel *watched_kernel(const struct gt_intake *intake,
+					      const struct gt_spool *spool)
+{
+	uint64_t watched = spool->reader.status.watched;
+
+	if (!watched || watched > spool->kernels.count)
+		return NULL;
+	return &intake->recorder->run.kernels.items[spool->kernels.items[watched - 1]];
+}
+
 const struct gt_kernel *gt_intake_stalled(const struct gt_intake *intake, int64_t stall_ns)
 {
-	GT_EACH(each, intake->spools) {
-		const struct gt_spool *spool = *each;
-		uint64_t watched = spool->reader.status.watched;
+	GT_EACH(spool, intake->spools)
+		if (watched_kernel(intake, *spool) &&
+		    gt_now_ns() - (*spool)->progress_seen_at >= stall_ns)
+			return watched_kernel(intake, *spool);
+	return NULL;
+}
 
-		if (watched && watched <= spool->kernels.count &&
-		    gt_now_ns() - spool->progress_seen_at >= stall_ns)
-			return &intake->recorder->run.kernels
-					.items[spool->kernels.items[watched - 1]];
+const struct gt_kernel *gt_intake_running(const struct gt_intake *intake, int *percent)
+{
+	GT_EACH(spool, intake->spools) {
+		uint64_t share = (*spool)->reader.status.share_run;
+
+		if (share && share <= 101 && watched_kernel(intake, *spool)) {
+			*percent = (int)share - 1;
+			return watched_kernel(intake, *spool);
+		}
 	}
 	return NULL;
 }

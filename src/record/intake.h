@@ -66,6 +66,8 @@ void gt_intake_finish(struct gt_intake *intake);
 void gt_intake_checkpoint(struct gt_intake *intake);
 /* The kernel that a collector has watched for this long, or NULL. */
 const struct gt_kernel *gt_intake_stalled(const struct gt_intake *intake, int64_t stall_ns);
+/* A running kernel whose collector knows how far it has come, or NULL. */
+const struct gt_kernel *gt_intake_running(const struct gt_intake *intake, int *percent);
 void gt_intake_close(struct gt_intake *intake);
 
 /* records.c. False for a record that makes no sense. */

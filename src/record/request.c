@@ -81,6 +81,8 @@ char *gt_recipe_of(const struct gt_request *request)
 	add_option(&words, "--never-count", counting->never_count);
 	add_option(&words, "--backend", request->where.backend);
 	add_option(&words, "--arch", request->where.arch);
+	if (request->where.cold_caches)
+		gt_strings_add(&words, "--cold-caches");
 	GT_EACH(device, request->where.devices)
 		add_option(&words, "-d", *device);
 	return gt_shell_line(&words);

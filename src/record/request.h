@@ -36,6 +36,7 @@ struct gt_filter {
 /* Which devices. */
 struct gt_where {
 	const char *backend, *arch, *sysfs;
+	bool cold_caches;
 	struct gt_strings devices;      /* numbers, as text; none means all */
 	struct gt_strings file_devices; /* from a counter file, which may name absent ones */
 };

@@ -129,12 +129,17 @@ int gt_targets_find(struct gt_targets *targets, const struct gt_request *request
 
 	if (request->filter.range && !*request->filter.range)
 		return gt_fail("--range needs the name of a range; `stat --by range` lists them");
+	if (where->cold_caches && !gt_same(where->backend, "sim"))
+		return gt_fail("--cold-caches needs --backend sim, since a real GPU's caches are "
+			       "left as the program has them");
 	if (check_pattern("--kernel", request->filter.kernel) ||
 	    check_pattern("--never-count", request->counting.never_count) ||
 	    choose_backends(targets, where->backend) ||
 	    gt_machine_scan(&targets->machine, where->sysfs, request->command.items[0]))
 		return -1;
 	gt_pairs_set(&targets->machine.facts, GT_FACT_ARCH, where->arch);
+	if (where->cold_caches)
+		gt_pairs_set(&targets->machine.facts, GT_FACT_COLD_CACHES, "1");
 	GT_EACH(backend, targets->backends)
 		if ((*backend)->plan && (where->backend || !(*backend)->may_count ||
 					 (*backend)->may_count(&targets->machine)))

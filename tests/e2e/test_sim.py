@@ -10,6 +10,7 @@ SOURCE = """
 #define I get_global_id(0)
 #define L get_local_id(0)
 K(add) { c[I] = a[I] + b[I]; }
+__attribute__((reqd_work_group_size(16, 1, 1))) K(fixed) { c[I] = a[I]; }
 K(strided) { c[I] = a[I * 33]; }
 K(wide) { ((global float16 *)c)[I] = ((global float16 *)a)[I]; }
 K(parts) { float4 p = ((global float4 *)a)[I]; p.x += 1; p.y *= 2; p.z -= 3; p.w *= p.x;
@@ -85,13 +86,30 @@ class Simulated(Case):
             device = self.simulate("add 64 64", arch=product)["devices"][0]
             self.assertEqual((device["name"], str(device["properties"]["compute_units"])), (f"simulated {name}", units))
 
-    def test_no_group_size_is_warned_of(self):
-        self.assertIn("add ran in groups of one", notices(self.simulate("add 64 0"))["groups-of-one"])
+    def test_no_group_size_gets_one_that_a_gpu_would_choose(self):
+        run = self.simulate("add 1024 0", "add 300 0", "fixed 1024 0")
+        self.assertCountEqual([(k["name"], k["group_size"][0], k["metrics"]["waves"]["value"]) for k in run["kernels"]],
+                              [("add", 256, 32), ("add", 150, 10), ("fixed", 16, 64)])
+        self.assertIn("group-size-chosen", notices(run))
+        run = self.simulate("add 64 1")
+        self.expect(row(run, "add"), waves=64)
+        self.assertEqual([notice["text"] for notice in run["notices"] if "group" in notice["code"]], [])
+
+    def test_cold_caches_give_every_launch_the_same(self):
+        run = self.simulate("add 1024 64", "add 1024 128", "add 1024 256", options=["--cold-caches"])
+        self.assertEqual([kernel["metrics"]["dram_read_bytes"]["value"] for kernel in run["kernels"]], [8192] * 3)
+        self.assertIn("--backend sim", self.gputally("stat", "--cold-caches", "--", "true", status=125).stderr)
+
+    def test_amds_names_count_as_under_rocprof(self):
+        run = self.simulate("add 1024 64", arch="mi100", options=["-e", "SQ_WAVES,FETCH_SIZE,TCC_EA_RDREQ_sum"])
+        self.expect(row(run, "add"), SQ_WAVES=16, FETCH_SIZE=8, TCC_EA_RDREQ_sum=128)
+        self.assertEqual(row(run, "add")["metrics"]["FETCH_SIZE"]["state"], "simulated")
+        self.expect(row(self.json("report", "-e", "WRITE_SIZE"), "add"), WRITE_SIZE=4)
 
 
 class Refusals(Case):
     def test_an_unknown_chip_is_refused_with_the_known_ones(self):
-        for arch in "gfx9999x", "gfx908":
+        for arch in "gfx9999x", "gfx906":
             said = self.gputally("stat", "--backend", "sim", "--arch", arch, "--", "true", status=125)
             self.assertIn("gfx942 (Instinct MI300X)", said.stderr)
 

@@ -31,7 +31,8 @@
 	X(l2_has_homes)    /* only one part reaches an address's memory; the others ask it */      \
 	X(l2_hits_by_line) /* a load hits if its line is there, even without its sector */         \
 	X(dram_grain)      /* the least that is read from memory */                                \
-	X(writes_back_after_launch)
+	X(writes_back_after_launch)                                                                \
+	X(starts_cold) /* by --cold-caches: each launch finds the L2 empty */
 
 struct gt_sim_chip {
 #define X(name) uint32_t name;

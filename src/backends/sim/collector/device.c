@@ -20,12 +20,16 @@ static uint32_t ordered_number(const char *key)
 	return text ? (uint32_t)strtoul(text, NULL, 10) : 0;
 }
 
-static void state_caveats(const struct gt_collect_device *device)
+static void state_caveats(const struct gt_collect_device *device, const struct gt_sim_chip *chip)
 {
 	static const char no_llvm[] = "this build of Oclgrind hides LLVM's C interface";
 
 	gt_collect_caveat(device, NULL, NULL, GT_SIMULATED,
-			  "from a model of the chip's caches, fed by Oclgrind");
+			  chip->starts_cold
+				  ? "from a model of the chip's caches, fed by Oclgrind and "
+				    "emptied before each launch"
+				  : "from a model of the chip's caches, fed by Oclgrind; with "
+				    "--cold-caches no launch profits from an earlier one");
 	gt_collect_caveat(device, NULL, "time_ns", GT_UNSUPPORTED, "the cache model has no clock");
 	if (gt_oclgrind.has_llvm)
 		return;
@@ -49,7 +53,7 @@ struct gt_collect_device *gt_sim_announce(struct gt_sim_chip *chip)
 #define X(name) counter_ids[COUNTER_##name] = gt_collect_counter(device, "sim_" #name, NULL);
 	GT_SIM_COUNTERS(X)
 #undef X
-	state_caveats(device);
+	state_caveats(device, chip);
 	return device;
 }
 

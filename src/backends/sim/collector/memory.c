@@ -56,7 +56,7 @@ void gt_memory_close(struct gt_memory *memory)
 void gt_memory_begin_launch(struct gt_memory *memory, uint64_t shared_bytes)
 {
 	const struct gt_sim_chip *chip = &memory->chip;
-	bool keeps_l2 = chip->l2_count == 1 || chip->l2_has_homes;
+	bool keeps_l2 = !chip->starts_cold && (chip->l2_count == 1 || chip->l2_has_homes);
 	uint32_t l1_bytes = chip->l1_bytes;
 
 	for (uint32_t i = 0; i < cache_count(chip) - (keeps_l2 ? chip->l2_count : 0); i++)

@@ -4,6 +4,7 @@
 #include <link.h>
 #include <string.h>
 
+#include "backends/sim/collector/group_size.h"
 #include "base/shared/symbols.h"
 
 #define DEEPEST_CALL 16
@@ -101,6 +102,7 @@ static void repair_dispatch_table(void *driver)
 		if (meant)
 			table[i] = meant;
 	}
+	gt_sim_choose_group_sizes(table);
 }
 
 const char *gt_oclgrind_bind(const char *driver)

@@ -71,12 +71,6 @@ static void begin_kernel(struct plugin *plugin, const void *invocation)
 	gt_collect_resources(launch.shape, GT_UNKNOWN, (int64_t)shared, GT_UNKNOWN);
 	gt_collect_expect(1);
 	gt_collect_watch(launch.shape);
-	if (group_size == 1 && all.x * all.y * all.z > 1)
-		gt_collect_notice(GT_WARNING, "groups-of-one",
-				  "%s ran in groups of one item, which is Oclgrind's choice when a "
-				  "program gives no group size. Nothing coalesces then; give the "
-				  "size that a GPU would use",
-				  *gt_oclgrind.kernel_name(kernel));
 }
 
 /* Launches that are left out are still played, since they leave their data in the caches. */
@@ -110,6 +104,8 @@ static void begin_group(struct plugin *plugin, const void *group)
 	    !gt_sim_recorder_begin_group(recorder, number, gt_oclgrind.group_size(group)))
 		gt_scheduler_take(NULL);
 	gt_scheduler_await(number);
+	if (launch.shape)
+		gt_collect_progress(number, launch.groups.x * launch.groups.y * launch.groups.z);
 }
 
 static void pass_barrier(void)

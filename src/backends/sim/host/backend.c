@@ -26,6 +26,8 @@ static int describe(struct gt_pairs *facts, const struct gt_machine *machine)
 
 	gt_pairs_set(facts, "key", key);
 	gt_pairs_set(facts, "name", name);
+	if (gt_pairs_get(&machine->facts, GT_FACT_COLD_CACHES))
+		gt_pairs_set(facts, "starts_cold", "1");
 	return 0;
 }
 
@@ -164,7 +166,7 @@ const struct gt_backend gt_backend_sim = {
 		       "OpenCL loader",
 	.only_when_named = true,
 	.vendor_files = "liboclgrind*",
-	.fingerprint = "l1_bytes l2_bytes",
+	.fingerprint = "l1_bytes l2_bytes starts_cold",
 	.probe = probe,
 	.prepare = prepare,
 	.vendor = "sim",
