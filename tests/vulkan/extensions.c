@@ -78,7 +78,7 @@ void shader_object(long count)
 					 .layout_count = 1,
 					 .layouts = &gpu.set_layout,
 					 .constants = chosen_constants()};
-	uint64_t shader, binary;
+	uint64_t shader = 0, binary;
 
 	for (int made = 0; made <= settings.binary; made++) {
 		check(CALL(vkCreateShadersEXT, VkDevice, uint32_t, void *, void *,
