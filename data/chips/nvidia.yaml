@@ -2,7 +2,7 @@
 # CUPTI's host API. Of the sections that match a chip, the later one wins.
 vendor: nvidia
 sections:
-  - chips: ["gv1*", "tu1*", "ga1*", "ad1*", "gh1*", "gb[12]*"]
+  - chips: ["gv1*", "tu1*", "ga1*", "ad1*", "gh1*", "gb[12]*", "gr1*"]
     metrics:
       waves: sm__warps_launched.sum
       instructions: smsp__inst_executed.sum
@@ -108,10 +108,23 @@ sections:
         + sm__ops_path_tensor_src_fp4_fp6_fp8_dst_fp16.sum
         + sm__ops_path_tensor_src_fp4_fp6_fp8_dst_fp32.sum
 
-  - chips: ["gb2*"]
+  - chips: [gb10b]
     metrics:
-      dram_read_bytes: dram__bytes_op_read.sum
-      dram_write_bytes: dram__bytes_op_write.sum
+      flops_fp32: >-
+        smsp__sass_thread_inst_executed_op_fadd_pred_on.sum
+        + smsp__sass_thread_inst_executed_op_fmul_pred_on.sum
+        + 2 * smsp__sass_thread_inst_executed_op_ffma_pred_on.sum
+
+  - chips: ["gr1*"]
+    metrics:
+      flops_fp32: {unsupported: gputally has no formula for Rubin's arithmetic}
+      flops_tensor: {unsupported: gputally has no formula for Rubin's tensor cores}
+
+  - chips: ["gb2*", "gr1*"]
+    metrics:
+      # CUPTI 12.8 has the older names.
+      dram_read_bytes: {formula: dram__bytes_op_read.sum, otherwise: [dram__bytes_read.sum]}
+      dram_write_bytes: {formula: dram__bytes_op_write.sum, otherwise: [dram__bytes_write.sum]}
 
   - chips: [gb110, "gb2*"]
     metrics:

@@ -12,6 +12,9 @@ static struct gt_sampling_plan plan_for(const char *chip, const char *request)
 	struct gt_strings names = {0}, metrics = {0};
 	struct gt_sampling_plan plan = {0};
 
+	/* Older releases are tested too. */
+	if (!catalog && strstr(gt_error(), "does not know the chip gb"))
+		skip();
 	if (!catalog) {
 		print_message("skipped: no CUPTI\n");
 		exit(77);

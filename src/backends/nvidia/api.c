@@ -113,7 +113,7 @@ struct gt_nvidia_trouble gt_nvidia_trouble(CUptiResult result)
 		return (struct gt_nvidia_trouble){"cupti-mismatch",
 						  "this CUPTI does not fit the driver or the GPU",
 						  "set GPUTALLY_CUPTI to the libcupti.so of CUDA "
-						  "12.6 or later, and no later than "
+						  "12.6.2 or later, and no later than "
 						  "the CUDA version that nvidia-smi shows"};
 	case CUPTI_ERROR_NOT_SUPPORTED:
 	case CUPTI_ERROR_VIRTUALIZED_DEVICE_NOT_SUPPORTED:
@@ -124,6 +124,12 @@ struct gt_nvidia_trouble gt_nvidia_trouble(CUptiResult result)
 		return (struct gt_nvidia_trouble){
 			"device-cannot-count", "CUPTI cannot count on this GPU as it is set up",
 			"use a whole GPU, without vGPU, MPS, SLI or confidential computing"};
+	case CUPTI_ERROR_WSL_DEVICE_NOT_SUPPORTED:
+		return (struct gt_nvidia_trouble){"device-cannot-count",
+						  "CUPTI cannot count under this WSL",
+						  "use WSL 2 on Windows 11 with a driver from 525 "
+						  "on, and allow access to the "
+						  "counters in the NVIDIA Control Panel"};
 	default:
 		return (struct gt_nvidia_trouble){"cupti-failed", "CUPTI failed",
 						  "check that the program runs without errors, and "

@@ -4,6 +4,7 @@
 
 #include <cuda.h>
 #include <cupti.h>
+#include <cupti_pmsampling.h>
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
@@ -26,7 +27,7 @@
 	X(cuptiActivityEnable) X(cuptiActivityDisable) X(cuptiActivityRegisterCallbacks) \
 	X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords)
 
-/* These came with CUDA 12.6. */
+/* These came with CUDA 12.6 Update 2. */
 #define GT_COUNTING_FUNCTIONS(X) \
 	X(cuptiProfilerInitialize) X(cuptiDeviceGetChipName) X(cuptiProfilerDeviceSupported) \
 	X(cuptiProfilerHostInitialize) X(cuptiProfilerHostDeinitialize) \
@@ -39,7 +40,8 @@
 	X(cuptiRangeProfilerCounterDataImageInitialize) X(cuptiRangeProfilerSetConfig) \
 	X(cuptiRangeProfilerStart) X(cuptiRangeProfilerStop) X(cuptiRangeProfilerPushRange) \
 	X(cuptiRangeProfilerPopRange) X(cuptiRangeProfilerDecodeData) \
-	X(cuptiRangeProfilerGetCounterDataInfo)
+	X(cuptiRangeProfilerGetCounterDataInfo) X(cuptiProfilerGetCounterAvailability) \
+	X(cuptiPmSamplingGetCounterAvailability)
 /* clang-format on */
 
 #define GT_FUNCTION_FIELD(name) __typeof__(name) *name;
@@ -54,10 +56,39 @@ struct gt_nvidia_api {
 
 extern struct gt_nvidia_api gt_nv;
 
+/*
+ * CUPTI takes a block of any earlier version's size, and of no later one. So those that have grown
+ * are sent as 12.6 has them, whatever headers this is built with.
+ */
+#undef CUpti_PmSampling_SetConfig_Params_STRUCT_SIZE
+#define CUpti_PmSampling_SetConfig_Params_STRUCT_SIZE                                              \
+	CUPTI_PROFILER_STRUCT_SIZE(CUpti_PmSampling_SetConfig_Params, triggerMode)
+#undef CUpti_Profiler_DeviceSupported_Params_STRUCT_SIZE
+#define CUpti_Profiler_DeviceSupported_Params_STRUCT_SIZE                                          \
+	CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_DeviceSupported_Params, api)
+#undef CUpti_Profiler_GetCounterAvailability_Params_STRUCT_SIZE
+#define CUpti_Profiler_GetCounterAvailability_Params_STRUCT_SIZE                                   \
+	CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_GetCounterAvailability_Params,                   \
+				   pCounterAvailabilityImage)
+#undef CUpti_Profiler_Host_GetMetricProperties_Params_STRUCT_SIZE
+#define CUpti_Profiler_Host_GetMetricProperties_Params_STRUCT_SIZE                                 \
+	CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_Host_GetMetricProperties_Params, metricType)
+#undef CUpti_Profiler_Host_Initialize_Params_STRUCT_SIZE
+#define CUpti_Profiler_Host_Initialize_Params_STRUCT_SIZE                                          \
+	CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_Host_Initialize_Params, pHostObject)
+
 /* The start of an initialiser. CUPTI refuses a plain sizeof, which includes padding. */
 #define GT_SIZED(type) .structSize = type##_STRUCT_SIZE
-/* A pointer to a parameter block of that type, for a call whose block holds no result. */
-#define GT_PARAMS(type, ...) (&(type){.structSize = type##_STRUCT_SIZE, __VA_ARGS__})
+/*
+ * A pointer to a parameter block of that type, which lasts to the end of the enclosing braces. A
+ * later CUPTI clears the fields that it has added, beyond the size that it was told.
+ */
+#define GT_PARAMS(type, ...)                                                                       \
+	(&(struct {                                                                                \
+		  type block;                                                                      \
+		  char later_fields[64];                                                           \
+	  }){.block = {GT_SIZED(type), __VA_ARGS__}}                                               \
+		  .block)
 
 bool gt_nvidia_load_driver(void);
 /* False when it cannot be loaded, or cannot even time kernels. */

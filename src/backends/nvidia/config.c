@@ -1,9 +1,47 @@
 #include "backends/nvidia/config.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Which counters the GPU of the next configuration has, or NULL for all that its chip has. */
+static uint8_t *available;
+
+static CUptiResult ask_available(CUpti_ProfilerType type, int ordinal, size_t *size)
+{
+	CUpti_Profiler_GetCounterAvailability_Params *exact = GT_PARAMS(
+		CUpti_Profiler_GetCounterAvailability_Params, .counterAvailabilityImageSize = *size,
+		.pCounterAvailabilityImage = available);
+	CUpti_PmSampling_GetCounterAvailability_Params *sampled = GT_PARAMS(
+		CUpti_PmSampling_GetCounterAvailability_Params, .deviceIndex = (size_t)ordinal,
+		.counterAvailabilityImageSize = *size, .pCounterAvailabilityImage = available);
+	bool samples = type == CUPTI_PROFILER_TYPE_PM_SAMPLING;
+	CUptiResult result = samples ? gt_nv.cuptiPmSamplingGetCounterAvailability(sampled)
+				     : gt_nv.cuptiProfilerGetCounterAvailability(exact);
+
+	*size = samples ? sampled->counterAvailabilityImageSize
+			: exact->counterAvailabilityImageSize;
+	return result;
+}
+
+void gt_nvidia_config_for_gpu(const char *chip, CUpti_ProfilerType type, int ordinal)
+{
+	size_t size = 0;
+
+	free(available);
+	available = NULL;
+	/* Asking takes the counters for a moment, and up to Hopper a chip's name says it all. */
+	if (!fnmatch("@(gv|tu|ga|ad|gh)*", chip, FNM_EXTMATCH) ||
+	    ask_available(type, ordinal, &size))
+		return;
+	available = calloc(size, 1);
+	if (available && ask_available(type, ordinal, &size)) {
+		free(available);
+		available = NULL;
+	}
+}
 
 CUptiResult gt_nvidia_host_open(CUpti_Profiler_Host_Object **host, const char *chip,
 				CUpti_ProfilerType type)
@@ -13,12 +51,12 @@ CUptiResult gt_nvidia_host_open(CUpti_Profiler_Host_Object **host, const char *c
 	for (size_t i = 0; chip[i] && i + 1 < sizeof(capitals); i++)
 		capitals[i] = (char)toupper((unsigned char)chip[i]);
 
-	CUpti_Profiler_Host_Initialize_Params open = {
-		GT_SIZED(CUpti_Profiler_Host_Initialize_Params), .profilerType = type,
-		.pChipName = capitals};
-	CUptiResult result = gt_nv.cuptiProfilerHostInitialize(&open);
+	CUpti_Profiler_Host_Initialize_Params *open =
+		GT_PARAMS(CUpti_Profiler_Host_Initialize_Params, .profilerType = type,
+			  .pChipName = capitals, .pCounterAvailabilityImage = available);
+	CUptiResult result = gt_nv.cuptiProfilerHostInitialize(open);
 
-	*host = result ? NULL : open.pHostObject;
+	*host = result ? NULL : open->pHostObject;
 	return result;
 }
 
@@ -29,21 +67,33 @@ const char *gt_nvidia_default_suffix(CUpti_MetricType type)
 	return type == CUPTI_METRIC_TYPE_RATIO ? ".ratio" : ".avg.pct_of_peak_sustained_elapsed";
 }
 
+char *gt_nvidia_describe(CUpti_Profiler_Host_GetMetricProperties_Params *about,
+			 CUpti_Profiler_Host_Object *host, const char *base, CUpti_MetricType type)
+{
+	char *full;
+
+	if (asprintf(&full, "%s%s", base, gt_nvidia_default_suffix(type)) < 0)
+		return NULL;
+	*about = (CUpti_Profiler_Host_GetMetricProperties_Params){
+		GT_SIZED(CUpti_Profiler_Host_GetMetricProperties_Params), .pHostObject = host,
+		.pMetricName = full};
+	if (!gt_nv.cuptiProfilerHostGetMetricProperties(about) && about->metricType == type)
+		return full;
+	free(full);
+	return NULL;
+}
+
 static char *full_name(CUpti_Profiler_Host_Object *host, const char *name)
 {
 	const char *last_dot = strrchr(name, '.');
-	CUpti_Profiler_Host_GetMetricProperties_Params properties = {
-		GT_SIZED(CUpti_Profiler_Host_GetMetricProperties_Params), .pHostObject = host,
-		.pMetricName = name};
 	/* A base name may have dots too, but only before its "unit__". */
-	bool is_bare = (!last_dot || strstr(last_dot, "__")) &&
-		       !gt_nv.cuptiProfilerHostGetMetricProperties(&properties);
-	char *full;
+	bool is_bare = !last_dot || strstr(last_dot, "__");
+	CUpti_Profiler_Host_GetMetricProperties_Params about;
+	char *full = NULL;
 
-	return asprintf(&full, "%s%s", name,
-			is_bare ? gt_nvidia_default_suffix(properties.metricType) : "") < 0
-		       ? NULL
-		       : full;
+	for (CUpti_MetricType type = 0; is_bare && !full && type < CUPTI_METRIC_TYPE__COUNT; type++)
+		full = gt_nvidia_describe(&about, host, name, type);
+	return full ? full : strdup(name);
 }
 
 static CUptiResult add_names(struct gt_nvidia_config *config, const char *const *names,

@@ -17,10 +17,21 @@ struct gt_nvidia_config {
 	size_t image_size, pass_count;
 };
 
+/*
+ * Fits the configurations that follow to one GPU, which may lack counters of its chip. For the
+ * range profiler, a context of that GPU must be current.
+ */
+void gt_nvidia_config_for_gpu(const char *chip, CUpti_ProfilerType type, int ordinal);
 CUptiResult gt_nvidia_host_open(CUpti_Profiler_Host_Object **host, const char *chip,
 				CUpti_ProfilerType type);
 /* What a name with no suffix stands for. */
 const char *gt_nvidia_default_suffix(CUpti_MetricType type);
+/*
+ * Asks about a base name with that suffix, since CUPTI 12 knows no bare name. Gives the full name,
+ * which the caller frees, or NULL if there is no such metric of this type.
+ */
+char *gt_nvidia_describe(CUpti_Profiler_Host_GetMetricProperties_Params *about,
+			 CUpti_Profiler_Host_Object *host, const char *base, CUpti_MetricType type);
 
 /* Release with gt_nvidia_config_free(), also after a failure. */
 CUptiResult gt_nvidia_config_make(struct gt_nvidia_config *config, const char *chip,

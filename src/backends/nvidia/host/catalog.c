@@ -14,7 +14,7 @@
 #include "base/map.h"
 #include "base/owner.h"
 
-#define CACHE_VERSION 1
+#define CACHE_VERSION 2
 #define LARGEST_CACHE ((size_t)64 << 20)
 #define LAST_ROW "end\n"
 
@@ -24,21 +24,46 @@ struct query {
 	const char *cupti, *chip;
 };
 
-static void list_suffixes(FILE *answer, CUpti_Profiler_Host_Object *host, CUpti_MetricType type,
-			  const char *name)
+static CUptiResult list_suffixes(FILE *answer, CUpti_Profiler_Host_Object *host,
+				 CUpti_MetricType type, const char *name)
 {
 	CUpti_Profiler_Host_GetSubMetrics_Params suffixes = {
 		GT_SIZED(CUpti_Profiler_Host_GetSubMetrics_Params), .pHostObject = host,
 		.metricType = type, .pMetricName = name};
+	CUptiResult result = gt_nv.cuptiProfilerHostGetSubMetrics(&suffixes);
 
-	if (gt_nv.cuptiProfilerHostGetSubMetrics(&suffixes))
-		return;
+	if (result)
+		return result;
 
 	GT_AUTO_FREE char *list = gt_strings_join(
 		&(struct gt_strings){(char **)suffixes.ppSubMetrics, suffixes.numOfSubmetrics, 0},
 		" ");
 
 	GT_HELPER_ROW(answer, "suffixes", families[type], list);
+	return CUPTI_SUCCESS;
+}
+
+static CUptiResult list_family(FILE *answer, CUpti_Profiler_Host_Object *host,
+			       CUpti_MetricType type)
+{
+	CUpti_Profiler_Host_GetBaseMetrics_Params bases = {
+		GT_SIZED(CUpti_Profiler_Host_GetBaseMetrics_Params), .pHostObject = host,
+		.metricType = type};
+	CUptiResult result = gt_nv.cuptiProfilerHostGetBaseMetrics(&bases);
+
+	for (size_t i = 0; !result && i < bases.numMetrics; i++) {
+		CUpti_Profiler_Host_GetMetricProperties_Params about;
+		GT_AUTO_FREE char *full =
+			gt_nvidia_describe(&about, host, bases.ppMetricNames[i], type);
+
+		if (!full)
+			return CUPTI_ERROR_INVALID_METRIC_NAME;
+		if (!i)
+			result = list_suffixes(answer, host, type, full);
+		GT_HELPER_ROW(answer, "metric", bases.ppMetricNames[i], families[type],
+			      about.pDimUnit, about.pHwUnit, about.pDescription);
+	}
+	return result;
 }
 
 static int list_metrics(void *context, FILE *answer)
@@ -52,25 +77,12 @@ static int list_metrics(void *context, FILE *answer)
 		return gt_fail("%s does not know the chip %s; set GPUTALLY_CUPTI to another CUPTI",
 			       query->cupti, query->chip);
 	for (CUpti_MetricType type = 0; type < CUPTI_METRIC_TYPE__COUNT; type++) {
-		CUpti_Profiler_Host_GetBaseMetrics_Params bases = {
-			GT_SIZED(CUpti_Profiler_Host_GetBaseMetrics_Params), .pHostObject = host,
-			.metricType = type};
-		CUptiResult result = gt_nv.cuptiProfilerHostGetBaseMetrics(&bases);
+		CUptiResult result = list_family(answer, host, type);
 
 		if (result)
-			return gt_fail("CUPTI cannot list metrics: %s",
-				       gt_cupti_result_name(result));
-		if (bases.numMetrics)
-			list_suffixes(answer, host, type, bases.ppMetricNames[0]);
-		for (size_t i = 0; i < bases.numMetrics; i++) {
-			CUpti_Profiler_Host_GetMetricProperties_Params about = {
-				GT_SIZED(CUpti_Profiler_Host_GetMetricProperties_Params),
-				.pHostObject = host, .pMetricName = bases.ppMetricNames[i]};
-
-			gt_nv.cuptiProfilerHostGetMetricProperties(&about);
-			GT_HELPER_ROW(answer, "metric", bases.ppMetricNames[i], families[type],
-				      about.pDimUnit, about.pHwUnit, about.pDescription);
-		}
+			return gt_fail(
+				"%s cannot list metrics (%s); set GPUTALLY_CUPTI to another CUPTI",
+				query->cupti, gt_cupti_result_name(result));
 	}
 	fputs(LAST_ROW, answer);
 	return 0;
@@ -191,6 +203,20 @@ static void add_metric(struct gt_catalog *catalog, const char *const *row)
 	set_unit(metric, base_unit(row[3]), gt_nvidia_default_suffix((CUpti_MetricType)type));
 }
 
+/* A counter may have another name in this CUPTI, which the chip's data has as a fallback. */
+static void use_older_names(struct gt_catalog *catalog)
+{
+	for (size_t i = 0; i < catalog->metrics.count; i++) {
+		struct gt_metric *metric = catalog->metrics.items[i];
+
+		GT_EACH(fallback, metric->fallbacks)
+			if (!fallback->why && metric->formula && !strchr(metric->formula, ' ') &&
+			    !gt_catalog_find(catalog, metric->formula) &&
+			    gt_catalog_find(catalog, fallback->formula))
+				gt_set_text(&metric->formula, fallback->formula);
+	}
+}
+
 int gt_nvidia_extend_catalog(struct gt_catalog *catalog, const struct gt_machine *machine)
 {
 	GT_AUTO_FREE char *cupti = gt_nvidia_choose_cupti(machine);
@@ -208,5 +234,6 @@ int gt_nvidia_extend_catalog(struct gt_catalog *catalog, const struct gt_machine
 	}
 	catalog->complete = complete;
 	catalog->offer = offer;
+	use_older_names(catalog);
 	return 0;
 }

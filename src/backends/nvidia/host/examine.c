@@ -74,7 +74,8 @@ static void check_libraries(struct gt_machine *machine)
 		gt_machine_report(
 			machine,
 			problem("cupti-missing",
-				"pip install nvidia-cuda-cupti  # or set GPUTALLY_CUPTI to "
+				"pip install nvidia-cuda-cupti  # nvidia-cuda-cupti-cu12 for a "
+				"driver before 580; or set GPUTALLY_CUPTI to "
 				"the path of libcupti.so"),
 			"CUPTI was not found, so CUDA kernels cannot be timed or counted");
 	gt_strings_free(&cupti);

@@ -1,7 +1,8 @@
 /* Where CUPTI may be: a toolkit, the system's folders, or a Python package such as PyTorch's. */
+#include <dlfcn.h>
 #include <string.h>
 
-#include "backends/machine.h"
+#include "backends/backend.h"
 #include "backends/nvidia/api.h"
 #include "backends/nvidia/host/host.h"
 #include "base/files.h"
@@ -100,8 +101,13 @@ char *gt_nvidia_choose_cupti(const struct gt_machine *machine)
 
 int gt_nvidia_load_for_host(const char *path)
 {
+	GT_AUTO_FREE char *no_driver = gt_collector_path("no-driver");
+
+	if (!dlopen("libcuda.so.1", RTLD_LAZY) && no_driver)
+		dlopen(no_driver, RTLD_LAZY);
 	if (gt_nvidia_load_cupti(path) && gt_nv.can_count)
 		return 0;
-	return gt_fail("%s is not a CUPTI of CUDA 12.6 or later; set GPUTALLY_CUPTI to one that is",
-		       path);
+	return gt_fail(
+		"%s is not a CUPTI of CUDA 12.6.2 or later; set GPUTALLY_CUPTI to one that is",
+		path);
 }

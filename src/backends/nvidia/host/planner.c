@@ -8,11 +8,11 @@ struct job {
 	struct gt_plan *plan;
 	const char *cupti, *chip;
 	enum gt_passes how;
+	bool must_part;
 };
 
-static int runs_needed(void *context, const struct gt_strings *counters)
+static int ask(const struct job *job, const struct gt_strings *counters)
 {
-	const struct job *job = context;
 	struct gt_nvidia_config config;
 	CUptiResult result =
 		gt_nvidia_config_make(&config, job->chip, CUPTI_PROFILER_TYPE_RANGE_PROFILER,
@@ -29,12 +29,47 @@ static int runs_needed(void *context, const struct gt_strings *counters)
 	return -1;
 }
 
+/* Counters of the whole device, as for PCIe and NVLink, are refused beside those of a context. */
+static int runs_needed(void *context, const struct gt_strings *counters)
+{
+	struct job *job = context;
+	int runs = ask(job, counters);
+
+	if (runs >= 0)
+		return runs;
+	GT_EACH(counter, *counters)
+		if (ask(job, &(struct gt_strings){counter, 1, 1}) < 0)
+			return -1;
+	job->must_part = true;
+	return 2;
+}
+
+/* What cannot share a configuration cannot be replayed together either. */
+static int make_passes(struct job *job)
+{
+	struct gt_plan *plan = job->plan;
+	const struct gt_limits limits = {runs_needed, job};
+
+	if (gt_plan_pack(plan, &limits, job->how))
+		return -1;
+	if (!job->must_part)
+		return 0;
+	if (job->how == GT_REPLAY) {
+		gt_strings_free(&plan->passes.items[--plan->passes.count].counters);
+		if (gt_plan_pack(plan, &limits, GT_ROTATE))
+			return -1;
+	}
+	GT_EACH(pass, plan->passes)
+		if (ask(job, &pass->counters) < 0)
+			return -1;
+	return 0;
+}
+
 static int pack(void *context, FILE *answer)
 {
 	struct job *job = context;
 
-	if (gt_nvidia_load_for_host(job->cupti) ||
-	    gt_plan_pack(job->plan, &(struct gt_limits){runs_needed, job}, job->how))
+	if (gt_nvidia_load_for_host(job->cupti) || make_passes(job))
 		return -1;
 	GT_HELPER_ROW(answer, "bound", gt_exact(job->plan->lower_bound).text);
 	GT_EACH(pass, job->plan->passes) {
@@ -48,8 +83,12 @@ static int pack(void *context, FILE *answer)
 int gt_nvidia_plan(struct gt_plan *plan, struct gt_catalog *catalog,
 		   const struct gt_machine *machine, enum gt_passes how)
 {
+	if (gt_starts_with(catalog->chip, "gv"))
+		return gt_fail("CUPTI counts from Turing on, so kernels on %s are only timed",
+			       catalog->chip);
+
 	GT_AUTO_FREE char *cupti = gt_nvidia_choose_cupti(machine), *rows = NULL;
-	struct job job = {plan, cupti, catalog->chip, how};
+	struct job job = {plan, cupti, catalog->chip, how, false};
 	int failed = cupti ? gt_helper_run("CUPTI's planning", pack, &job,
 					   GT_NVIDIA_HELPER_LIMIT_NS, &rows)
 			   : -1;

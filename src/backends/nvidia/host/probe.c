@@ -61,6 +61,34 @@ static void report_number(FILE *answer, const char *name, int64_t value)
 	GT_HELPER_ROW(answer, "property", name, gt_exact(value).text);
 }
 
+/* Else a GPU that can never count would say so only once a program had run. */
+static CUptiResult check_support(CUdevice device)
+{
+	CUpti_Profiler_DeviceSupported_Params *support =
+		GT_PARAMS(CUpti_Profiler_DeviceSupported_Params, .cuDevice = device);
+
+	if (gt_nv.cuptiProfilerDeviceSupported(support))
+		return CUPTI_SUCCESS;
+	if (support->vGpu == CUPTI_PROFILER_CONFIGURATION_DISABLED)
+		return CUPTI_ERROR_VIRTUALIZED_DEVICE_NOT_SUPPORTED;
+	if (support->wsl == CUPTI_PROFILER_CONFIGURATION_UNSUPPORTED)
+		return CUPTI_ERROR_WSL_DEVICE_NOT_SUPPORTED;
+	return support->isSupported == CUPTI_PROFILER_CONFIGURATION_UNSUPPORTED
+		       ? CUPTI_ERROR_NOT_SUPPORTED
+		       : CUPTI_SUCCESS;
+}
+
+/* Several MIG instances have the key of their one GPU. */
+static bool is_listed(const char *key, int before)
+{
+	struct gt_nvidia_identity earlier;
+
+	for (int ordinal = 0; ordinal < before; ordinal++)
+		if (gt_nvidia_identify(&earlier, ordinal) && gt_same(earlier.key, key))
+			return true;
+	return false;
+}
+
 static void report_device(FILE *answer, int ordinal)
 {
 	struct gt_nvidia_identity identity;
@@ -69,7 +97,8 @@ static void report_device(FILE *answer, int ordinal)
 	uint32_t version;
 	int value;
 
-	if (!gt_nvidia_identify(&identity, ordinal) || gt_nv.cuDeviceGet(&device, ordinal))
+	if (!gt_nvidia_identify(&identity, ordinal) || gt_nv.cuDeviceGet(&device, ordinal) ||
+	    is_listed(identity.key, ordinal))
 		return;
 
 	CUptiResult result =
@@ -83,6 +112,8 @@ static void report_device(FILE *answer, int ordinal)
 		report_number(answer, "cuda_driver", value);
 	if (gt_nv.can_count && !gt_nv.cuptiGetVersion(&version))
 		report_number(answer, "cupti", version);
+	if (!result && gt_nv.can_count)
+		result = check_support(device);
 	if (result)
 		report_trouble(answer, result, identity.name, identity.key);
 }

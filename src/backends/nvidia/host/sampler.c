@@ -128,6 +128,7 @@ static void *open_sampler(const struct gt_machine *machine, const struct gt_sour
 	    (sampler.ordinal = find_ordinal(machine->devices.items[source->device].key)) < 0 ||
 	    check(gt_nvidia_chip_name(chip, sizeof(chip), sampler.ordinal), "starting"))
 		return NULL;
+	gt_nvidia_config_for_gpu(chip, CUPTI_PROFILER_TYPE_PM_SAMPLING, sampler.ordinal);
 	GT_EACH(pass, plan->passes)
 		if (check(gt_nvidia_sample_set_make(GT_PUSH(sampler.sets), chip, &pass->counters),
 			  "planning"))
