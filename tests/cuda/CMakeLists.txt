@@ -11,6 +11,8 @@ add_library(standin-cuda SHARED driver.c callbacks.c activity.c range_profiler.c
 target_include_directories(standin-cuda SYSTEM PUBLIC ${GT_CUDA_INCLUDE} ${GT_CUPTI_INCLUDE} ${GT_GENERATED}/cupti)
 target_compile_options(standin-cuda PRIVATE -Wno-unused-parameter)
 target_link_libraries(standin-cuda PRIVATE -Wl,--no-as-needed ${GT_CUPTI_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+# As in CUPTI, its functions call each other directly.
+target_link_options(standin-cuda PRIVATE -Wl,-Bsymbolic-functions)
 set_target_properties(standin-cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/cuda)
 
@@ -21,6 +23,11 @@ foreach(name libnvperf_host.so libnvperf_target.so)
   file(CREATE_LINK ${folder}/${name} ${PROJECT_BINARY_DIR}/cuda/${name} SYMBOLIC)
 endforeach()
 
+add_library(standin-profiler MODULE profiler.c)
+target_compile_options(standin-profiler PRIVATE -Wno-unused-parameter)
+target_link_libraries(standin-profiler standin-cuda -Wl,-z,now,-z,relro ${CMAKE_DL_LIBS})
+set_target_properties(standin-profiler PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/cuda)
+
 add_executable(driver_script script.c ../workloads/sanitizer_options.c)
-target_link_libraries(driver_script standin-cuda Threads::Threads)
+target_link_libraries(driver_script standin-cuda Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(driver_script PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/workloads)

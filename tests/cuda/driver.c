@@ -1,5 +1,6 @@
 /* The CUDA driver: devices, contexts, launches, stream capture, graphs and events. */
 #include <dlfcn.h>
+#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,8 @@ static _Thread_local CUcontext current, pushed_over;
 static _Atomic bool peer_is_awaited, is_hung;
 static struct CUgraph_st *_Atomic capture;
 static CUstream captured_stream;
+
+_Atomic bool standin_is_green;
 
 bool standin_misbehaves(const char *way)
 {
@@ -81,19 +84,23 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
 
 CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
 {
-	snprintf(name, (size_t)len, "Stand-in H100");
+	const char *instance = dev ? " MIG 1g.10gb" : " MIG 3g.40gb";
+
+	snprintf(name, (size_t)len, "Stand-in H100%s", standin_misbehaves("mig") ? instance : "");
 	return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetPCIBusId(char *pciBusId, int len, CUdevice dev)
 {
-	snprintf(pciBusId, (size_t)len, "0000:E%d:00.0", dev);
+	snprintf(pciBusId, (size_t)len, "0000:E%d:00.0", standin_misbehaves("mig") ? 0 : dev);
 	return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
 {
-	*pi = attrib == CU_DEVICE_ATTRIBUTE_WARP_SIZE ? 32 : 132;
+	int instance_size = dev ? 16 : 60, size = standin_misbehaves("mig") ? instance_size : 132;
+
+	*pi = attrib == CU_DEVICE_ATTRIBUTE_WARP_SIZE ? 32 : size;
 	return attrib == CU_DEVICE_ATTRIBUTE_WARP_SIZE ||
 			       attrib == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT
 		       ? CUDA_SUCCESS
@@ -108,7 +115,43 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 
 CUresult cuDevicePrimaryCtxReset(CUdevice dev)
 {
-	standin_context_ends(&contexts[dev]);
+	standin_resource(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, &contexts[dev], NULL);
+	return CUDA_SUCCESS;
+}
+
+static CUresult succeed(const void *parameters, uint32_t correlation)
+{
+	return CUDA_SUCCESS;
+}
+
+CUresult cuGreenCtxCreate(CUgreenCtx *phCtx, CUdevResourceDesc desc, CUdevice dev, unsigned flags)
+{
+	CUresult result = CALL(cuGreenCtxCreate, NULL, succeed, phCtx, desc, dev, flags);
+
+	standin_is_green = true;
+	return result;
+}
+
+CUresult cuGreenCtxDestroy(CUgreenCtx hCtx)
+{
+	standin_is_green = false;
+	return CALL(cuGreenCtxDestroy, NULL, succeed, hCtx);
+}
+
+/* `image` is the name of the cubin's one section. */
+CUresult cuModuleLoadData(CUmodule *module, const void *image)
+{
+	struct cubin {
+		Elf64_Ehdr header;
+		Elf64_Shdr section;
+		char name[64];
+	} cubin = {{ELFMAG, .e_shoff = offsetof(struct cubin, section), .e_shnum = 1},
+		   {.sh_offset = offsetof(struct cubin, name), .sh_size = sizeof(cubin.name)},
+		   ""};
+
+	snprintf(cubin.name, sizeof(cubin.name), "%s", (const char *)image);
+	standin_resource(CUPTI_CBID_RESOURCE_MODULE_LOADED, current,
+			 &(CUpti_ModuleResourceData){1, sizeof(cubin), (const char *)&cubin});
 	return CUDA_SUCCESS;
 }
 
@@ -261,7 +304,7 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph,
 				     unsigned long long flags)
 {
 	*phGraphExec = (CUgraphExec)hGraph;
-	return CUDA_SUCCESS;
+	return CALL(cuGraphInstantiateWithFlags, NULL, succeed, phGraphExec, hGraph, flags);
 }
 
 static CUresult launch_graph(const void *parameters, uint32_t correlation)

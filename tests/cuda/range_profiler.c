@@ -44,6 +44,14 @@ CUptiResult cuptiDeviceGetChipName(CUpti_Device_GetChipName_Params *pParams)
 	return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiProfilerDeviceSupported(CUpti_Profiler_DeviceSupported_Params *pParams)
+{
+	pParams->isSupported = pParams->wsl = standin_misbehaves("wsl")
+						      ? CUPTI_PROFILER_CONFIGURATION_UNSUPPORTED
+						      : CUPTI_PROFILER_CONFIGURATION_SUPPORTED;
+	return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params *pParams)
 {
 	CUpti_RangeProfiler_Object *profiler = &profilers[pParams->ctx->device];
@@ -138,6 +146,8 @@ void standin_count(const struct standin_launch *launch)
 
 	if (!profiler->started)
 		return;
+	if (standin_is_green)
+		standin_violation("a kernel in a green context was counted");
 	if (launch->function->waits_for_peer)
 		standin_violation("a kernel that waits for this process was run alone");
 	if (profiler->kind == CUPTI_AutoRange) {

@@ -4,8 +4,11 @@
  *   gpu=N items=N block=N ns=N times=N threads=N extended=1    settings for what follows
  *   run=NAME        launch; hang=NAME never ends, and peer=NAME runs until `release`
  *   capture ... end launches in between go into a graph, which `graph` launches
- *   sync event copy=BYTES reset raise=SIGNAL
+ *   sync event copy=BYTES reset raise=SIGNAL green=1|0 module=SECTION graph_flags=N
+ *   profiler=COMMAND  see profiler.c
+ *   init              CUDA starts here, and not before the first word
  */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -17,7 +20,7 @@
 #define MOST_THREADS 16
 
 static long gpu, items = 1 << 20, block = 256, nanoseconds = 10000, times = 1, threads = 1,
-		 extended;
+		 extended, graph_flags;
 static CUgraphExec graph;
 
 static void use_gpu(void)
@@ -58,14 +61,22 @@ static void run(const char *name, bool waits_for_peer, bool hangs)
 		pthread_join(others[--started], NULL);
 }
 
+static void tell_profiler(const char *command)
+{
+	void *library = dlopen("libstandin-profiler.so", RTLD_NOW | RTLD_GLOBAL);
+
+	((void (*)(const char *))dlsym(library, "standin_profiler"))(command);
+}
+
 static bool set(const char *word, long number)
 {
 	static const struct {
 		const char *name;
 		long *value;
-	} settings[] = {{"gpu", &gpu},          {"items", &items}, {"block", &block},
-			{"ns", &nanoseconds},   {"times", &times}, {"threads", &threads},
-			{"extended", &extended}};
+	} settings[] = {{"gpu", &gpu},           {"items", &items},
+			{"block", &block},       {"ns", &nanoseconds},
+			{"times", &times},       {"threads", &threads},
+			{"extended", &extended}, {"graph_flags", &graph_flags}};
 
 	for (size_t i = 0; i < sizeof(settings) / sizeof(*settings); i++)
 		if (!strcmp(word, settings[i].name)) {
@@ -89,7 +100,7 @@ static bool perform(const char *word, const char *text, long number)
 		cuStreamBeginCapture(CU_STREAM_LEGACY, CU_STREAM_CAPTURE_MODE_GLOBAL);
 	} else if (!strcmp(word, "end")) {
 		cuStreamEndCapture(CU_STREAM_LEGACY, &captured);
-		cuGraphInstantiateWithFlags(&graph, captured, 0);
+		cuGraphInstantiateWithFlags(&graph, captured, (unsigned long long)graph_flags);
 	} else if (!strcmp(word, "graph")) {
 		for (long i = 0; i < times; i++)
 			cuGraphLaunch(graph, NULL);
@@ -103,6 +114,14 @@ static bool perform(const char *word, const char *text, long number)
 		cuMemcpyDtoH(NULL, 0, (size_t)number);
 	} else if (!strcmp(word, "reset")) {
 		cuDevicePrimaryCtxReset((CUdevice)gpu);
+	} else if (!strcmp(word, "green")) {
+		number ? cuGreenCtxCreate(NULL, NULL, (CUdevice)gpu, 0) : cuGreenCtxDestroy(NULL);
+	} else if (!strcmp(word, "module")) {
+		cuModuleLoadData(NULL, text);
+	} else if (!strcmp(word, "profiler")) {
+		tell_profiler(text);
+	} else if (!strcmp(word, "init")) {
+		cuInit(0);
 	} else if (!strcmp(word, "raise")) {
 		raise((int)number);
 	} else {
@@ -113,7 +132,12 @@ static bool perform(const char *word, const char *text, long number)
 
 int main(int count, char **arguments)
 {
-	cuInit(0);
+	bool starts_later = false;
+
+	for (int i = 1; i < count; i++)
+		starts_later |= !strcmp(arguments[i], "init");
+	if (!starts_later)
+		cuInit(0);
 	for (int i = 1; i < count; i++) {
 		char *text = arguments[i];
 		const char *word = strsep(&text, "=");

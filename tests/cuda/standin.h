@@ -7,7 +7,7 @@
  *  - a graph's kernels share the correlation id of its launch
  *
  * What would break or hang a real program ends this one with status 97. STANDIN_CUPTI names a way
- * to misbehave: no-permission, busy, subscribed, late, dropping or extra-range.
+ * to misbehave: no-permission, busy, subscribed, late, dropping, extra-range, mig, wsl or 13.0.48.
  */
 #ifndef STANDIN_H
 #define STANDIN_H
@@ -18,6 +18,8 @@
 
 #define STANDIN_GPUS 2
 #define STANDIN_REGISTERS 24
+/* Of a client's own clock. */
+#define STANDIN_TICKS_PER_NS 3
 
 /* Each work item reads 8 bytes and writes 4, and each warp runs 20 instructions. */
 struct CUfunc_st {
@@ -40,6 +42,9 @@ struct standin_launch {
 	uint32_t grid, block, device, stream, correlation, graph;
 };
 
+/* While a green context exists. */
+extern _Atomic bool standin_is_green;
+
 bool standin_misbehaves(const char *way);
 _Noreturn void standin_violation(const char *what);
 bool standin_is_capturing(void);
@@ -48,7 +53,10 @@ bool standin_is_capturing(void);
 CUresult standin_call(CUpti_CallbackId id, CUcontext context, const char *symbol,
 		      const void *parameters,
 		      CUresult (*body)(const void *parameters, uint32_t correlation));
-void standin_context_ends(CUcontext context);
+void standin_resource(CUpti_CallbackId id, CUcontext context, void *descriptor);
+uint64_t standin_ticks(uint64_t ns);
+void standin_reset_activity(void);
+void standin_trace_call(CUpti_CallbackId id, uint32_t correlation);
 
 void standin_trace(const struct standin_launch *launch);
 void standin_trace_copy(uint32_t device, size_t bytes, uint32_t correlation);

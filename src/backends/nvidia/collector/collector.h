@@ -82,6 +82,9 @@ void gt_window_exit(const struct gt_cuda_launch *launch, bool launched);
 /* Closes the window if no launch has come for `idle_ns`. It waits `patience_ns` for the gate. */
 void gt_window_close(int64_t idle_ns, int64_t patience_ns);
 bool gt_window_is_open(void);
+/* Closes the window, and none opens until each hold is released. Not with the gate held. */
+void gt_window_hold(void);
+void gt_window_release(void);
 /* No window opens during a stream capture, in which waiting for the device is an error. */
 void gt_window_capture_begins(void);
 void gt_window_capture_ends(void);
@@ -106,6 +109,13 @@ void gt_launches_subscribe(CUpti_SubscriberHandle subscriber);
 bool gt_launches_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
 void gt_waits_subscribe(CUpti_SubscriberHandle subscriber);
 void gt_waits_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
+
+/* limits.c: what CUPTI cannot follow */
+
+void gt_limits_subscribe(CUpti_SubscriberHandle subscriber);
+void gt_limits_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
+void gt_limits_on_module(const CUpti_ModuleResourceData *module);
+void gt_limits_on_gpu(const struct gt_collect_device *device, const char *name, int ordinal);
 
 /* Above 0 while this thread makes driver calls of ours, whose callbacks are ignored. */
 extern _Thread_local int gt_own_calls;

@@ -22,6 +22,8 @@ static void describe(struct gt_gpu *gpu, int ordinal)
 	struct gt_collect_device *device = gt_collect_device(&(struct gt_device_description){
 		.key = identity.key, .vendor = "nvidia", .name = identity.name});
 
+	if (device)
+		gt_limits_on_gpu(device, identity.name, ordinal);
 	/* CUPTI opens its counting library in a way on which AddressSanitizer ends the program. */
 	if (device && device->pass_count && dlsym(RTLD_DEFAULT, "__asan_init")) {
 		gpu->cannot_count = true;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "backends/nvidia/collector/collector.h"
+#include "backends/nvidia/collector/sharing.h"
 #include "backends/nvidia/collector/trace.h"
 #include "base/shared/clock.h"
 #include "guest/flush_thread.h"
@@ -16,6 +17,17 @@ GT_EXPORT int InitializeInjection(void);
 
 _Thread_local int gt_own_calls;
 
+/* NULL when another tool has CUPTI's callbacks. */
+static CUpti_SubscriberHandle subscriber;
+
+static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
+{
+	if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED)
+		gt_limits_on_module(resource->resourceDescriptor);
+	else
+		gt_window_forget_context(resource->context);
+}
+
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
 			const void *data)
 {
@@ -23,10 +35,12 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
 	if (gt_own_calls || !gt_collect_is_attached())
 		return;
 	gt_own_calls++;
-	if (domain == CUPTI_CB_DOMAIN_RESOURCE)
-		gt_window_forget_context(((const CUpti_ResourceData *)data)->context);
-	else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !gt_launches_on_call(id, data))
+	if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+		on_resource(id, data);
+	} else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !gt_launches_on_call(id, data)) {
 		gt_waits_on_call(id, data);
+		gt_limits_on_call(id, data);
+	}
 	gt_calls_on_call(domain, id, data);
 	gt_own_calls--;
 }
@@ -42,6 +56,7 @@ static bool flush(void *unused, bool exiting)
 	gt_own_calls++;
 	gt_window_close(FLUSH_EVERY_NS, 0);
 	gt_activity_flush(false);
+	gt_takeover_look();
 	gt_own_calls--;
 	next_ns = gt_now_ns() + FLUSH_EVERY_NS;
 	return false;
@@ -53,6 +68,7 @@ static void finish(void)
 		return;
 	gt_window_shut_down();
 	gt_activity_flush(true);
+	gt_sharing_finish();
 }
 
 static int note_loaded_cupti(struct dl_phdr_info *library, size_t size, void *path)
@@ -68,8 +84,12 @@ static int note_loaded_cupti(struct dl_phdr_info *library, size_t size, void *pa
 
 static bool start_timing(const char *path)
 {
-	CUptiResult result =
-		gt_nvidia_load_cupti(path) ? gt_activity_start() : CUPTI_ERROR_NOT_COMPATIBLE;
+	CUptiResult result = gt_nvidia_load_cupti(path) ? gt_sharing_start(&subscriber, on_callback)
+							: CUPTI_ERROR_NOT_COMPATIBLE;
+
+	if (!result && (result = gt_activity_start()) && subscriber)
+		gt_nv.cuptiUnsubscribe(subscriber);
+
 	struct gt_nvidia_trouble trouble = gt_nvidia_trouble(result);
 
 	if (result)
@@ -97,20 +117,10 @@ static bool find_cupti(void)
 
 static void subscribe(void)
 {
-	CUpti_SubscriberHandle subscriber;
-	CUptiResult result = gt_nv.cuptiSubscribe(&subscriber, on_callback, NULL);
-
-	if (result) {
-		gt_collect_notice(
-			GT_WARNING, gt_nvidia_trouble(result).code,
-			"another tool in the program uses CUPTI's callbacks (%s), so launches are "
-			"timed but not counted; run without that tool",
-			gt_cupti_result_name(result));
-		return;
-	}
 	gt_launches_subscribe(subscriber);
 	gt_waits_subscribe(subscriber);
 	gt_calls_subscribe(subscriber);
+	gt_limits_subscribe(subscriber);
 	gt_nv.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
 				  CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
 }
@@ -132,8 +142,10 @@ int InitializeInjection(void)
 			"nvidia-cuda-cupti, or set GPUTALLY_CUPTI to the path of libcupti.so");
 		return 1;
 	}
-	subscribe();
+	if (subscriber)
+		subscribe();
 	gt_copies_start();
+	gt_sharing_redirect();
 	/* In this order, the thread has stopped when the last flush comes. */
 	atexit(finish);
 	gt_flush_thread_add(&flushable);

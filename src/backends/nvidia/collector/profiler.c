@@ -53,6 +53,8 @@ static CUptiResult prepare_pass(struct gt_gpu *gpu, int position)
 		pass->readings[i] = (struct gt_collect_reading){
 			gt_collect_counter(gpu->device, planned->counters[i], NULL), 1,
 			&pass->values[i]};
+	gt_nvidia_config_for_gpu(gpu->profiler->chip, CUPTI_PROFILER_TYPE_RANGE_PROFILER,
+				 gpu->ordinal);
 	return gt_nvidia_config_make(&pass->config, gpu->profiler->chip,
 				     CUPTI_PROFILER_TYPE_RANGE_PROFILER, planned->counters,
 				     planned->counter_count);

@@ -36,6 +36,11 @@ static const struct {
 	{CALL(cuStreamBeginCaptureToGraph_ptsz), CAPTURE_BEGINS},
 	{CALL(cuStreamEndCapture), CAPTURE_ENDS},
 	{CALL(cuStreamEndCapture_ptsz), CAPTURE_ENDS},
+	/* From 13.2: cuStreamBeginCaptureToCig and cuStreamEndCaptureToCig, each with _ptsz. */
+	{783, CAPTURE_BEGINS},
+	{814, CAPTURE_BEGINS},
+	{815, CAPTURE_ENDS},
+	{816, CAPTURE_ENDS},
 };
 
 /*

@@ -30,7 +30,7 @@ static struct {
 	struct gt_ranged_launch *launches;
 	size_t count, unwanted_in_a_row, openings;
 	int64_t last_launch_ns;
-	int captures;
+	int captures, holds;
 	bool shut_down;
 } window;
 
@@ -102,7 +102,7 @@ static void open_window(const struct gt_cuda_launch *launch, int pass)
 
 static bool may_be_wanted(const struct gt_cuda_launch *launch)
 {
-	return launch->admitted && launch->countable && !window.captures && !window.shut_down &&
+	return launch->admitted && launch->countable && !window.holds && !window.shut_down &&
 	       gt_gpu_can_count(launch->gpu) && gt_budget_is_open(launch->shape);
 }
 
@@ -200,19 +200,31 @@ void gt_window_close(int64_t idle_ns, int64_t patience_ns)
 	pthread_rwlock_unlock(&gate);
 }
 
-void gt_window_capture_begins(void)
+void gt_window_hold(void)
 {
 	/* Shared is enough to keep a window from opening while the count rises. */
 	pthread_rwlock_rdlock(&gate);
-	__atomic_add_fetch(&window.captures, 1, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&window.holds, 1, __ATOMIC_RELAXED);
 	pthread_rwlock_unlock(&gate);
 	while (gt_window_is_open())
 		gt_window_close(0, GATE_PATIENCE_NS);
 }
 
+void gt_window_release(void)
+{
+	__atomic_sub_fetch(&window.holds, 1, __ATOMIC_RELAXED);
+}
+
+void gt_window_capture_begins(void)
+{
+	gt_window_hold();
+	__atomic_add_fetch(&window.captures, 1, __ATOMIC_RELAXED);
+}
+
 void gt_window_capture_ends(void)
 {
 	__atomic_sub_fetch(&window.captures, 1, __ATOMIC_RELAXED);
+	gt_window_release();
 }
 
 void gt_window_forget_context(CUcontext context)
