@@ -64,6 +64,7 @@ def kill_once(build, folder, environment, chance):
     while processes_of(folder):
         assert time.monotonic() < deadline, "an orphan"
         time.sleep(0.01)
+    assert not list(folder.glob("gputally-*")), f"a folder is left: {list(folder.glob('gputally-*/*'))}"
     assert all(entry["outcome"] for entry in entries), f"not recovered: {entries}"
     if not waited_for():
         return f"{victim}, before any launch", 0
@@ -86,8 +87,7 @@ def kill_many(build, runs, seed):
         ledger = sqlite3.connect(folder / "ledger" / "ledger.db")
         assert ledger.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         ledger.close()
-        return {"killed": dict(victims), "launches kept": launches,
-                "folders left": len(list(folder.glob("gputally-*")))}
+        return {"killed": dict(victims), "launches kept": launches}
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 #include "base/child.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -31,6 +33,23 @@ pid_t gt_child_fork(const char *what, int death_signal)
 	dup2(nothing, STDOUT_FILENO);
 	dup2(nothing, STDERR_FILENO);
 	return 0;
+}
+
+void gt_close_descriptors(const int *but)
+{
+	DIR *open_ones = opendir("/proc/self/fd");
+
+	for (const struct dirent *entry; open_ones && (entry = readdir(open_ones));) {
+		int descriptor = (int)strtol(entry->d_name, NULL, 10);
+		const int *kept = but;
+
+		while (*kept >= 0 && *kept != descriptor)
+			kept++;
+		if (*entry->d_name != '.' && *kept < 0 && descriptor != dirfd(open_ones))
+			close(descriptor);
+	}
+	if (open_ones)
+		closedir(open_ones);
 }
 
 bool gt_child_wait(pid_t child, int64_t deadline_ns, int *status)

@@ -11,6 +11,8 @@
  * core file. Its output goes nowhere, so that one stuck in a driver keeps no pipe of ours open.
  */
 pid_t gt_child_fork(const char *what, int death_signal);
+/* For a child that may outlive us: closes all but these, which end with -1. */
+void gt_close_descriptors(const int *but);
 /* True, with its wait status, if it ends by a time of gt_now_ns(). */
 bool gt_child_wait(pid_t child, int64_t deadline_ns, int *status);
 /* Kills it and gives its wait status, or 0 if it outlasts that. */

@@ -4,6 +4,7 @@
 
 #include "backends/backend.h"
 #include "cli/command.h"
+#include "cli/delivery.h"
 #include "record/recovery.h"
 #include "version.h"
 
@@ -99,8 +100,8 @@ int main(int count, char **arguments)
 		gt_command_help(stdout, command);
 		return 0;
 	}
-	/* A session does this itself, unless it must keep away from the ledger. */
+	/* The others do this once they know whether they must keep away from the ledger. */
 	if (!command->runs_program)
-		gt_recover_runs();
+		gt_recover_runs(true, gt_deliver_recovered);
 	return gt_command_run(command, count - 1, arguments + 1);
 }

@@ -37,7 +37,7 @@ struct gt_runfile *gt_merge_runs(const struct gt_strings *words, enum gt_entry_t
 	struct gt_runfile *file = failed ? NULL : gt_merge_finish(&merge, gt_judge_run);
 
 	gt_map_free(&seen, NULL);
-	gt_recorder_close(&merge.recorder);
+	gt_merge_close(&merge);
 	return file;
 }
 

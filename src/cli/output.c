@@ -2,14 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/host.h"
 #include "base/protected.h"
-#include "base/shared/ranks.h"
 #include "base/text.h"
 #include "run/ledger/ledger.h"
 
@@ -31,31 +28,6 @@ const struct gt_option gt_table_or_json_options[] = {
 static bool names_file(const struct gt_output *output)
 {
 	return output->path && !gt_same(output->path, "-");
-}
-
-bool gt_output_personalise(struct gt_output *output)
-{
-	struct gt_text path = {0};
-	int64_t rank = gt_launcher_rank();
-	bool personal = false;
-
-	if (!output->path)
-		return false;
-	for (const char *c = output->path; *c; c++) {
-		char code = c[0] == '%' && c[1] && strchr("rhp%", c[1]) ? *++c : '\0';
-
-		if (code == 'h')
-			gt_text_add(&path, "%s", gt_host().name);
-		else if (code == 'p')
-			gt_text_add(&path, "%d", (int)getpid());
-		else if (code == 'r')
-			gt_text_add(&path, "%" PRId64, rank < 0 ? 0 : rank);
-		else
-			gt_text_append(&path, c, 1);
-		personal |= code && code != '%';
-	}
-	output->path = output->own_path = gt_text_take(&path);
-	return personal;
 }
 
 static bool is_in_ledger(const char *path)
@@ -87,21 +59,22 @@ static int fail_to_write(const struct gt_output *output)
 		       strerror(errno), is_full ? "has room" : "exists and is yours");
 }
 
-static bool names_descriptor(const char *path)
+bool gt_output_is_plain_file(const struct gt_output *output)
 {
-	return gt_starts_with(path, "/dev/std") || gt_starts_with(path, "/dev/fd/") ||
-	       gt_starts_with(path, "/proc/");
+	const char *path = output->path;
+	struct stat status;
+
+	return names_file(output) && !gt_starts_with(path, "/dev/std") &&
+	       !gt_starts_with(path, "/dev/fd/") && !gt_starts_with(path, "/proc/") &&
+	       (stat(path, &status) || S_ISREG(status.st_mode));
 }
 
 /* A stream of our own, since standard error has no buffer. */
 static int open_descriptor(struct gt_output *output, FILE *by_default)
 {
-	struct stat status;
-
 	if (!names_file(output))
 		return fcntl(output->path ? STDOUT_FILENO : fileno(by_default), F_DUPFD_CLOEXEC, 0);
-	if (names_descriptor(output->path) ||
-	    (!stat(output->path, &status) && !S_ISREG(status.st_mode)))
+	if (!gt_output_is_plain_file(output))
 		return open(output->path, O_WRONLY | O_APPEND | O_CLOEXEC);
 
 	/* Only a trial, since a draft that lay there throughout a run could be left by a kill. */

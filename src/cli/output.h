@@ -11,15 +11,15 @@
 struct gt_output {
 	const char *path, *format;
 	FILE *stream;
-	char *own_path; /* made by gt_output_personalise() */
+	char *own_path; /* the same, where it is ours to free */
 	/* The rest is its own. */
 	struct gt_draft draft;
 	bool is_replaced, started;
 	char *failure;
 };
 
-/* Puts this process's rank, host and pid for %r, %h and %p in the path. False if it has none. */
-bool gt_output_personalise(struct gt_output *output);
+/* As opposed to a stream, a pipe or a device. It need not exist. */
+bool gt_output_is_plain_file(const struct gt_output *output);
 /* Fails if a file of this name would replace an input or a part of the ledger. */
 int gt_output_check(const char *path);
 /* Call it early, to fail before any work. A file is left as it is until the output is closed. */

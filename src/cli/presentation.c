@@ -85,12 +85,25 @@ static void repeat_warnings(const struct gt_presentation *presentation, const st
 			gt_say("%s: %s", gt_level_names[notice->level], notice->text);
 }
 
-int gt_present(struct gt_presentation *presentation, struct gt_runfile *file)
+static struct gt_summary *summarise(struct gt_presentation *presentation, struct gt_runfile *file)
 {
 	if (gt_limit_or(presentation->advice, GT_ALL_ROWS))
 		gt_advice_prepare(&presentation->view);
+	return gt_summary_open(file, &presentation->view);
+}
 
-	struct gt_summary *summary = gt_summary_open(file, &presentation->view);
+int gt_write_report(struct gt_presentation *presentation, struct gt_runfile *file)
+{
+	struct gt_summary *summary = summarise(presentation, file);
+	int result = summary ? write_report(presentation, summary) : -1;
+
+	gt_summary_close(summary);
+	return result;
+}
+
+int gt_present(struct gt_presentation *presentation, struct gt_runfile *file)
+{
+	struct gt_summary *summary = summarise(presentation, file);
 	int result = summary ? write_report(presentation, summary) : -1;
 
 	if (!result)

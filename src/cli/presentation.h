@@ -23,7 +23,9 @@ extern const struct gt_option gt_presentation_options[];
 extern const struct gt_option gt_view_options[];
 
 int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default);
-/* Writes the report. Gives 1 when it is written but --strict is not met. */
+/* Writes the report, and closes the output. */
+int gt_write_report(struct gt_presentation *presentation, struct gt_runfile *file);
+/* The same, with its warnings. Gives 1 when it is written but --strict is not met. */
 int gt_present(struct gt_presentation *presentation, struct gt_runfile *file);
 void gt_presentation_free(struct gt_presentation *presentation);
 

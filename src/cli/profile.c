@@ -1,11 +1,19 @@
 #include "cli/profile.h"
 
+#include "base/files.h"
 #include "base/protected.h"
 #include "base/shared/clock.h"
+#include "base/shared/ranks.h"
 #include "base/terminal.h"
+#include "cli/delivery.h"
+#include "cli/rank_files.h"
 #include "cli/recall.h"
 #include "doctor/fault.h"
 #include "formats/out/overview.h"
+#include "record/recovery.h"
+#include "run/ledger/ledger.h"
+#include <errno.h>
+#include <unistd.h>
 
 /* A timeline that went into a file for a viewer is still summed up on the terminal. */
 static int sum_up(const struct gt_presentation *presentation, struct gt_runfile *file)
@@ -21,36 +29,95 @@ static int sum_up(const struct gt_presentation *presentation, struct gt_runfile 
 	return gt_put_overview(stderr, &style, file);
 }
 
-int gt_run_program(const struct gt_request *request, bool announce, struct gt_runfile **file)
+/* The caller closes the session. `delivery` may be NULL. */
+static int run_session(struct gt_session *session, const struct gt_request *request, bool announce,
+		       struct gt_delivery *delivery, struct gt_runfile **file)
 {
-	struct gt_session session;
 	int status = -1;
 
 	*file = NULL;
-	if (gt_session_open(&session, request) == 0 && gt_session_start(&session) == 0) {
-		bool has_warned = gt_recall_before(session.recorder.ledger, &session.recorder.run);
+	gt_recover_runs(!request->keeping.no_ledger, gt_deliver_recovered);
+	if (gt_session_open(session, request) == 0 && gt_session_start(session) == 0) {
+		gt_note_job(&session->recorder.run);
+		if (delivery)
+			gt_delivery_start(delivery, session);
+
+		bool has_warned =
+			gt_recall_before(session->recorder.ledger, &session->recorder.run);
 
 		/* The session itself announces several. */
-		if (announce && gt_session_attempts(&session) == 1)
+		if (announce && gt_session_attempts(session) == 1)
 			gt_say("the counters need 1 pass, so the program will run once");
 
 		int64_t start_ns = gt_real_now_ns();
 
-		gt_session_run(&session);
-		gt_session_diagnose(&session);
-		*file = gt_session_finish(&session, &status);
+		gt_session_run(session);
+		gt_session_diagnose(session);
+		*file = gt_session_finish(session, &status);
 		if (*file) {
-			gt_recall_after(session.recorder.ledger, &(*file)->run, has_warned);
+			gt_recall_after(session->recorder.ledger, &(*file)->run, has_warned);
 			gt_pairs_set_number(&(*file)->run.settings, GT_SETTING_START,
 					    (gt_number)start_ns);
 		}
 	}
-	if (!session.has_run) {
+	if (!session->has_run) {
 		gt_runfile_close(*file);
 		*file = NULL;
 	}
-	gt_session_close(&session);
 	return status;
+}
+
+/* As opposed to a home that is read-only or missing, where every run would leave a file. */
+static bool ledger_has_failed(const struct gt_request *request)
+{
+	GT_AUTO_FREE char *folder = request->keeping.no_ledger ? NULL : gt_ledger_folder();
+
+	if (!folder)
+		return false;
+	return gt_folder_make(folder, 0700) ? errno == ENOSPC || errno == EDQUOT
+					    : access(folder, W_OK) == 0;
+}
+
+int gt_run_program(const struct gt_request *request, bool announce, struct gt_runfile **file)
+{
+	struct gt_session session;
+	int status = run_session(&session, request, announce, NULL, file);
+
+	gt_session_close(&session);
+	if (*file && (*file)->run.id == GT_UNKNOWN && ledger_has_failed(request))
+		gt_keep_anywhere(*file);
+	return status;
+}
+
+/* Gives what gt_present() does. A report that is lost does not take the run with it. */
+static int run_and_present(const struct gt_request *request, struct gt_presentation *presentation,
+			   struct gt_runfile **file, int *status)
+{
+	bool delivers = presentation->output.is_replaced &&
+			(request->keeping.no_ledger || gt_launcher_rank() >= 0);
+	struct gt_session session;
+	struct gt_delivery delivery;
+	int result = 0;
+
+	if (delivers)
+		gt_delivery_open(&delivery, presentation, request->keeping.no_ledger);
+	*status = run_session(&session, request, false, delivers ? &delivery : NULL, file);
+	if (delivers)
+		result = gt_delivery_finish(&delivery, *file);
+	gt_session_close(&session);
+	if (!*file)
+		return 0;
+	if (!delivers)
+		result = gt_present(presentation, *file);
+	if ((*file)->run.id == GT_UNKNOWN &&
+	    (result < 0 ||
+	     (!gt_same(presentation->format->name, "gtally") && ledger_has_failed(request)))) {
+		GT_AUTO_FREE char *cause = gt_strdup(gt_error());
+
+		gt_keep_anywhere(*file);
+		gt_error_set("%s", cause);
+	}
+	return result;
 }
 
 int gt_profile(struct gt_request *request, struct gt_presentation *presentation)
@@ -68,13 +135,10 @@ int gt_profile(struct gt_request *request, struct gt_presentation *presentation)
 		return -1;
 
 	struct gt_runfile *file;
-	int status = gt_run_program(request, false, &file);
+	int status, result = run_and_present(request, presentation, &file, &status);
 
 	if (!file)
 		return status;
-
-	int result = gt_present(presentation, file);
-
 	if (result >= 0 && request->tracing.on && sum_up(presentation, file))
 		result = -1;
 	gt_runfile_close(file);

@@ -190,6 +190,8 @@ static void follow(struct gt_session *session, struct gt_census *census)
 		gt_census_update(census, session->launcher.keeper.pid);
 		warn_of_long_launch(&attempt);
 		checkpoint_if_due(&attempt, now);
+		if (session->on_tick)
+			session->on_tick(session->tick_context);
 		if (!session->launcher.kill_at)
 			check_limits(session, now);
 		if (!busy && !gt_session_lingers(session, census))

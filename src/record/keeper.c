@@ -1,6 +1,5 @@
 #include "record/keeper.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/files.h"
 #include "base/temporary.h"
 #include "record/family.h"
@@ -80,20 +80,11 @@ static void kill_family(void)
 	}
 }
 
-/* Readers of the program's streams expect their end, and locks of ours must end with us. */
-static void close_all_but(int news, int lock)
+static bool awaits_recovery(const struct gt_program *program, bool is_released)
 {
-	DIR *open_ones = opendir("/proc/self/fd");
+	GT_AUTO_FREE char *order = gt_format("%s/" GT_ORDER_FILE, program->folder);
 
-	for (const struct dirent *entry; open_ones && (entry = readdir(open_ones));) {
-		int descriptor = (int)strtol(entry->d_name, NULL, 10);
-
-		if (*entry->d_name != '.' && descriptor != news && descriptor != lock &&
-		    descriptor != dirfd(open_ones))
-			close(descriptor);
-	}
-	if (open_ones)
-		closedir(open_ones);
+	return (program->is_in_ledger && !is_released) || access(order, F_OK) == 0;
 }
 
 _Noreturn static void keep(const struct gt_program *program, pid_t parent, int news,
@@ -113,7 +104,8 @@ _Noreturn static void keep(const struct gt_program *program, pid_t parent, int n
 
 	/* Out of reach of a launcher that kills our whole process group. */
 	setsid();
-	close_all_but(news, lock);
+	/* Readers of the program's streams expect their end, and our locks must end with us. */
+	gt_close_descriptors((const int[]){news, lock, -1});
 	gt_write_all(news, &start, sizeof(start));
 	for (pid_t ended = 0; ended >= 0 && (getppid() == parent || *is_released);) {
 		int status;
@@ -131,7 +123,7 @@ _Noreturn static void keep(const struct gt_program *program, pid_t parent, int n
 	if (getppid() == parent)
 		_exit(0);
 	kill_family();
-	if (*is_released || !program->is_in_ledger)
+	if (!awaits_recovery(program, *is_released))
 		gt_folder_remove(program->folder);
 	_exit(0);
 }

@@ -11,13 +11,16 @@
 #include "base/pairs.h"
 #include "base/text.h"
 
+/* In a session's folder: says where its report is to go, and is locked while the session lives. */
+#define GT_ORDER_FILE "order"
+
 struct gt_program {
 	const struct gt_strings *command;
 	const struct gt_pairs *environment; /* added to ours */
 	const sigset_t *mask;
 	int input;              /* the descriptor for its standard input */
 	const char *folder;     /* the session's, which the keeper keeps in use */
-	bool is_in_ledger;      /* else the keeper sees to the folder at once if we are killed */
+	bool is_in_ledger;      /* so a recovery will want the folder if we are killed */
 	const char *crash_file; /* for the stack of a crash; NULL not to trace the program */
 };
 

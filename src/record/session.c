@@ -6,7 +6,6 @@
 #include "base/signals.h"
 #include "record/conclusion.h"
 #include "record/expected.h"
-#include "record/recovery.h"
 #include "run/timeline.h"
 
 /* Only a back end that must be named plays a chip. Real devices are what they are. */
@@ -75,8 +74,6 @@ int gt_session_start(struct gt_session *session)
 	const struct gt_keeping *keeping = &session->request->keeping;
 	const sigset_t held = gt_ending_signals((const int[]){SIGPIPE, SIGXFSZ, SIGTTOU, 0});
 
-	if (!keeping->no_ledger)
-		gt_recover_runs();
 	/* From here on there are files to remove, so a signal must wait for the launcher. */
 	sigprocmask(SIG_BLOCK, &held, NULL);
 	session->recorder.run.started = gt_strdup(gt_timestamp(time(NULL)).text);

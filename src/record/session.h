@@ -30,6 +30,9 @@ struct gt_session {
 	struct gt_sampling sampling;
 	struct gt_stack_sampler *cpu; /* NULL unless the CPU's stacks are sampled */
 	sigset_t program_mask;        /* the signal mask that we were started with */
+	/* Optional. It is called many times a second while the program runs. */
+	void (*on_tick)(void *context);
+	void *tick_context;
 	int64_t started_ns;
 	bool has_run;                /* the program was started */
 	struct gt_strings libraries; /* that the program was seen to use */

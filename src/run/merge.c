@@ -202,6 +202,7 @@ int gt_merge_add(struct gt_merge *merge, struct gt_runfile *file)
 				  .ranges = gt_alloc(part->ranges.count, sizeof(size_t)),
 				  .first_process = run->processes.count};
 
+	gt_job_check_add(&merge->job, file);
 	merge_header(merge, file);
 	merge_ending(merge, file);
 	merge_sources(run, part, &to);
@@ -221,10 +222,17 @@ struct gt_runfile *gt_merge_finish(struct gt_merge *merge, gt_run_judge *judge)
 {
 	struct gt_run *run = &merge->recorder.run;
 
+	gt_job_check_tell(&merge->job, run);
 	gt_pairs_set_number(&run->settings, "merged", merge->file_count);
 	gt_run_notice(run, GT_INFO, "merged", "%zu runs are merged", merge->file_count);
 	if (merge->failures > MOST_FAILURES_NAMED)
 		gt_run_notice(run, GT_WARNING, "part-failed",
 			      "in all, %zu of the merged runs failed", merge->failures);
 	return gt_recorder_finish_whole(&merge->recorder, judge);
+}
+
+void gt_merge_close(struct gt_merge *merge)
+{
+	gt_job_check_free(&merge->job);
+	gt_recorder_close(&merge->recorder);
 }

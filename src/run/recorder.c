@@ -1,6 +1,7 @@
 #include "run/recorder.h"
 
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -24,8 +25,14 @@ void gt_recorder_init(struct gt_recorder *recorder)
 
 void gt_recorder_enter(struct gt_recorder *recorder)
 {
+	GT_AUTO_FREE char *note = gt_format("%s/" GT_LEDGER_NOTE, recorder->folder);
+
 	recorder->ledger = gt_ledger_open(true);
-	if (recorder->ledger &&
+
+	GT_AUTO_FREE char *place =
+		recorder->ledger ? realpath(recorder->ledger->folder, NULL) : NULL;
+
+	if (place && gt_file_replace(note, place, strlen(place)) == 0 &&
 	    gt_ledger_begin_run(recorder->ledger, &recorder->run, recorder->folder) == 0)
 		return;
 	gt_run_notice(&recorder->run, GT_WARNING, "ledger-unwritable",
@@ -60,7 +67,8 @@ int gt_recorder_resume(struct gt_recorder *recorder, struct gt_ledger *ledger, i
 					 .path = gt_format("%s/" FILE_NAME, folder),
 					 .lock = lock};
 	gt_run_init(&recorder->run);
-	gt_ledger_take_back(ledger, id, recorder->path);
+	if (ledger)
+		gt_ledger_take_back(ledger, id, recorder->path);
 	if (gt_writer_reopen(&recorder->writer, &recorder->run, recorder->path) == 0 &&
 	    gt_writer_mark(&recorder->writer, MARK_UNFINISHED))
 		return 0;

@@ -9,6 +9,9 @@
 #include "run/runfile.h"
 #include "run/writer.h"
 
+/* In a recorder's folder: names the ledger that has entered the run, and may recover it. */
+#define GT_LEDGER_NOTE "ledger"
+
 enum gt_entry_time {
 	GT_NEVER_ENTERED,
 	GT_ENTERED_AT_START, /* so that a later command can recover it */
@@ -42,7 +45,8 @@ int gt_recorder_start(struct gt_recorder *recorder, const struct gt_recording *h
 /* Enters a run that was started outside the ledger. */
 void gt_recorder_enter(struct gt_recorder *recorder);
 /*
- * Goes on with the run that a killed recorder left in `folder`. It takes the ledger and the lock.
+ * Goes on with the run that a killed recorder left in `folder`. It takes the lock, and the ledger
+ * if there is one.
  * It fails if nothing can be added, as to a finished file or one of an earlier format, which can
  * still be finished.
  */

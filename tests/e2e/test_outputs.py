@@ -123,7 +123,7 @@ class Streams(Case):
         self.assertEqual(row(run, "vadd")["launches"], 1)
 
     def test_a_signal_leaves_no_copy(self):
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
             process = self.start("report", "-", stdin=subprocess.PIPE,
                                  preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
             wait_until(lambda: list(self.temporary.glob("*/input-1")))

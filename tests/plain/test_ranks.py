@@ -1,14 +1,14 @@
 """Many processes, under real launchers."""
 
-import os
 import shutil
 import socket
+import subprocess
 import sys
 import unittest
 
-from harness import GPUTALLY, OPENCL, Case, notices, row
+from harness import BUILD, GPUTALLY, OPENCL, Case, notices, row
+from ranks import MPIRUN, end_many
 
-MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", 4] + ["--allow-run-as-root"] * (os.geteuid() == 0)
 # Rank r launches 100 * (r + 1) times.
 UNEVEN = ["sh", "-c", f"exec {OPENCL} vadd=$((100 * OMPI_COMM_WORLD_RANK + 100))"]
 LAUNCHES = {0: 100, 1: 200, 2: 300, 3: 400}
@@ -33,6 +33,15 @@ class Mpi(Case):
         parts = [row(self.json("report", name), "vadd")["time_ns"]["sum"] for name in files]
         self.assertEqual(row(merged, "vadd")["time_ns"]["sum"], sum(parts))
         self.assertIn(f"(rank {parts.index(max(parts))}), which is", notices(merged)["rank-imbalance"])
+
+    def test_ranks_without_a_name_of_their_own_under_an_inherited_rank(self):
+        subprocess.run([*MPIRUN, GPUTALLY, "stat", "-o", "r.gtally", "--", *UNEVEN], cwd=self.folder, check=True,
+                       env={**self.environment, "RANK": "0"}, capture_output=True)
+        self.assertEqual(self.launches_by_rank(*(f"r.{rank}.gtally" for rank in range(4))), LAUNCHES)
+
+    def test_a_job_that_ends_early_keeps_every_launch(self):
+        for result in end_many(BUILD, rounds=1, seed=1).values():
+            self.assertGreaterEqual(result["launches kept"], 80)
 
 
 class Others(Case):

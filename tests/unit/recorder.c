@@ -50,7 +50,7 @@ static struct gt_runfile *merged(struct gt_recorder parts[2])
 
 	struct gt_runfile *file = gt_merge_finish(&merge, gt_judge_run);
 
-	gt_recorder_close(&merge.recorder);
+	gt_merge_close(&merge);
 	assert_non_null(file);
 	return file;
 }

@@ -5,6 +5,7 @@
 #include "analysis/judge/internal.h"
 #include "base/map.h"
 #include "base/names.h"
+#include "run/jobs.h"
 
 struct load {
 	int64_t rank;
@@ -102,8 +103,8 @@ int gt_judge_imbalance(struct gt_runfile *file)
 
 	list_ranks(&ranks, &file->run);
 
-	bool failed =
-		ranks.loads.count > 1 && (add_up(file, &ranks, NULL) || describe(file, &ranks));
+	bool failed = ranks.loads.count > 1 && !gt_run_mixes_jobs(&file->run) &&
+		      (add_up(file, &ranks, NULL) || describe(file, &ranks));
 
 	free(ranks.loads.items);
 	free(ranks.of_process);

@@ -40,6 +40,14 @@ bool gt_ledger_is_unfinished(struct gt_ledger *ledger, int64_t id)
 	return gt_sql_step(row) > 0;
 }
 
+bool gt_ledger_may_want_folder(struct gt_ledger *ledger, const char *folder)
+{
+	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_query(
+		ledger->database, "SELECT 1 FROM entries WHERE work_folder = ?", "t", folder);
+
+	return gt_sql_step(row) != 0;
+}
+
 void gt_ledger_take_back(struct gt_ledger *ledger, int64_t id, const char *path)
 {
 	GT_AUTO_STRINGS struct gt_strings kept = {0};

@@ -15,6 +15,8 @@ struct gt_unfinished {
 void gt_ledger_each_unfinished(struct gt_ledger *ledger,
 			       void (*handle)(const struct gt_unfinished *entry));
 bool gt_ledger_is_unfinished(struct gt_ledger *ledger, int64_t id);
+/* True too if the ledger cannot be read. */
+bool gt_ledger_may_want_folder(struct gt_ledger *ledger, const char *folder);
 /* If the run's file was moved in but never entered, moves it back to `path`. */
 void gt_ledger_take_back(struct gt_ledger *ledger, int64_t id, const char *path);
 /* Ends a run of which nothing is left, unless it has ended. */
