@@ -129,6 +129,13 @@ class Apus(rocm.Case):
         run = self.profile("-e waves --mode sample", LONG_KERNELS, env=RUNTIME)
         self.assertGreater(metric(run, "waves")["value"], 0)
 
+    def test_each_is_counted_whether_or_not_the_sdk_defines_it(self):
+        for chip, release in (("gfx1103", "7.2"), ("gfx1151", "7.14"), ("gfx1250", "10.0")):
+            with self.subTest(chip):
+                self.install(chip, release=release)
+                waves = metric(self.profile("-e waves", "run=k"), "waves")
+                self.assertEqual(waves["value"], 32768, waves)
+
 
 class SleepingGpu(rocm.Case):
     def asleep(self):
@@ -197,8 +204,14 @@ class Interval(rocm.Case):
 
     def test_no_sample_is_lost_when_a_register_wraps(self):
         self.install(faults="near-wrap")
-        run = self.profile("--mode sample -d 0 -e SQ_WAVE_CYCLES", "ns=50000000 run=k sync sleep=10", env=RUNTIME)
+        run = self.profile("--mode sample -d 0 -e SQ_WAVES", "ns=50000000 run=k sync sleep=10", env=RUNTIME)
         self.assertEqual(float(run["run"]["settings"]["sampled_share"]), 1)
+
+    def test_an_interval_in_which_a_register_could_wrap_twice_gives_no_value(self):
+        self.install()
+        run = self.profile("--mode sample -d 0 -e SQ_WAVE_CYCLES --interval 50ms", LONG_KERNELS, env=RUNTIME)
+        self.assertIsNone(metric(run, "SQ_WAVE_CYCLES")["value"])
+        self.assertIn("shorter --interval", metric(run, "SQ_WAVE_CYCLES")["why"])
 
     def test_every_release_is_read_without_a_slow_flush(self):
         for release in ("6.3", "6.4", "10.0"):

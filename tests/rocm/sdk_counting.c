@@ -227,8 +227,8 @@ static size_t make_records(uint64_t *records, const struct config *config, uint6
 {
 	bool gated = standin_is_gated(config->gpu), same_ids = standin_has_fault("same-ids");
 	const char *crasher = getenv("STANDIN_CRASH_ON");
-	/* So that in samples each instance wraps at a time of its own, within 50 ms. */
-	uint64_t head_start = standin_has_fault("near-wrap") ? 37500000 : 0;
+	/* So that in samples each instance of SQ_WAVES wraps at a time of its own. */
+	uint64_t head_start = standin_has_fault("near-wrap") ? 120 : 0;
 	size_t count = 0;
 
 	for (size_t i = 0; i < config->count; i++) {
@@ -362,14 +362,15 @@ int sample_device(uint64_t id, uint64_t user_data, int flags, void *out, size_t 
 
 	if (!context->active || !context->config || (!context->buffer && standin_version() < 600))
 		return 11;
-	if (standin_has_fault("slow-read"))
-		usleep(4000);
 
 	struct standin_work work = work_since_start(context, false),
 			    in_sq = work_since_start(context, true);
 	uint64_t *records = room_for_records();
 	size_t count = make_records(records, &configs[context->config], 0, &work, &in_sq, NULL);
 
+	/* The GPU has read its registers by now, and the SDK decodes them. */
+	if (standin_has_fault("slow-read"))
+		usleep(4000);
 	if (context->buffer)
 		sdk_deliver(context->buffer, 3, 2, records, count, stride);
 	if (standin_version() >= 600 && out) {

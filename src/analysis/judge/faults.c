@@ -7,38 +7,6 @@
 /* A fact of a source, so that a copy of a judged run is not corrected again. */
 #define REGISTERS_CORRECTED "registers_corrected"
 
-static bool is_old_enough(const struct gt_yaml *rule, const struct gt_device *device)
-{
-	const struct gt_yaml *before = gt_yaml_child(rule, "before");
-
-	if (!before)
-		return true;
-
-	const struct gt_yaml *first_right = before->children.items;
-	const char *version = gt_pairs_get(&device->properties, first_right->key);
-
-	return version ? strverscmp(version, first_right->text) < 0
-		       : gt_yaml_text(rule, "or_unknown") != NULL;
-}
-
-bool gt_fault_holds(const struct gt_yaml *rule, const struct gt_facts *facts)
-{
-	const struct gt_yaml *backends = gt_yaml_child(rule, "backends");
-	const char *when = gt_yaml_text(rule, "when");
-	GT_AUTO(gt_evaluator_free) struct gt_evaluator evaluator = {.facts = facts};
-	struct gt_bounds inputs = {0};
-
-	return gt_matches_any(gt_yaml_child(rule, "chips"), facts->chip) &&
-	       (!backends || gt_matches_any(backends, facts->backend)) &&
-	       is_old_enough(rule, facts->device) &&
-	       (!when || gt_evaluate_condition(&evaluator, when, &inputs) == GT_TRUE);
-}
-
-const struct gt_yaml *gt_faults(const char *kind)
-{
-	return gt_yaml_child(gt_data_yaml("known/faults.yaml"), kind);
-}
-
 static void doubt_readings(struct gt_run *run, size_t source, const struct gt_yaml *rule)
 {
 	enum gt_state state = gt_yaml_text(rule, "suspect") ? GT_SUSPECT : GT_ESTIMATED;

@@ -3,7 +3,7 @@
 #define GT_ANALYSIS_JUDGE_INTERNAL_H
 
 #include "analysis/bound_metric.h"
-#include "metrics/facts.h"
+#include "metrics/faults.h"
 #include "run/runfile.h"
 
 /* Counters that are read together are still not latched in the same cycle. */
@@ -18,12 +18,6 @@ enum gt_doubt {
 	GT_ABOVE_PEAK,
 	GT_PASSES_UNLIKE,
 	GT_DOUBT_COUNT
-};
-
-/* Of a register that is narrow enough to wrap. Zeroed memory is a wide one. */
-struct gt_width {
-	gt_number top;
-	gt_number most_per_ns, per_wave_ns; /* what one instance can add: in all, and for a wave */
 };
 
 struct gt_counter_traits {
@@ -97,11 +91,8 @@ static inline void gt_suspect(struct gt_run *run, size_t source, int64_t kernel,
 
 /* faults.c: what data/known/faults.yaml says. */
 void gt_judge_faults(struct gt_run *run);
-const struct gt_yaml *gt_faults(const char *kind);
-bool gt_fault_holds(const struct gt_yaml *rule, const struct gt_facts *facts);
 
-/* wrapping.c. The second says what follows a counter's name in the reason, or gives NULL. */
-struct gt_width gt_width_of(const struct gt_facts *facts, const char *name);
+/* wrapping.c. Says what follows a counter's name in the reason, or gives NULL. */
 const char *gt_how_wrapped(const struct gt_counter_traits *traits, const struct gt_reading *reading,
 			   gt_number most_waves, int64_t duration_ns);
 

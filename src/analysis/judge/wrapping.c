@@ -9,34 +9,6 @@
 #define SHORT_LAUNCH_NS GT_NS_PER_MS
 #define BEYOND_ANY_COUNT 0x1p62L
 
-static struct gt_width width_by(const struct gt_yaml *rule, const struct gt_facts *facts,
-				const char *name)
-{
-	struct gt_width width = {.top = exp2l(gt_fact(facts, gt_yaml_text(rule, "bits")))};
-
-	GT_EACH(rate, gt_yaml_child(rule, "per_clock")->children) {
-		if (!gt_matches_any(gt_yaml_child(rate, "names"), name))
-			continue;
-
-		gt_number clocks_per_ns = gt_fact(facts, "fastest_clock_hz") / GT_NS_PER_S;
-		gt_number per_wave = gt_fact(facts, gt_or(gt_yaml_text(rate, "per_wave"), "1"));
-
-		width.most_per_ns = clocks_per_ns * gt_fact(facts, gt_yaml_text(rate, "most"));
-		width.per_wave_ns = clocks_per_ns * per_wave;
-		break;
-	}
-	return width;
-}
-
-struct gt_width gt_width_of(const struct gt_facts *facts, const char *name)
-{
-	GT_EACH(rule, gt_faults("widths")->children)
-		if (gt_matches_any(gt_yaml_child(rule, "names"), name) &&
-		    gt_fault_holds(rule, facts))
-			return width_by(rule, facts, name);
-	return (struct gt_width){0};
-}
-
 static bool has_underflowed(gt_number value, int64_t duration_ns)
 {
 	static const gt_number tops[] = {0x1p32L, 0x1p40L, 0x1p48L};

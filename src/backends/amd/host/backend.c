@@ -18,7 +18,7 @@ static void preload_markers(struct gt_setup *setup)
 static int prepare(struct gt_setup *setup)
 {
 	const char *sdk = gt_pairs_get(&setup->machine->facts, GT_FACT_SDK);
-	GT_AUTO_FREE char *collector = sdk ? gt_collector_path("amd") : NULL;
+	GT_AUTO_FREE char *collector = sdk ? gt_setup_collector(setup, "amd") : NULL;
 
 	if (!collector)
 		return sdk ? -1 : 0;

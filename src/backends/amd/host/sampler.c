@@ -3,6 +3,7 @@
  * values add up from the start of the context, so a sample is the step from one read to the next.
  */
 #include <dlfcn.h>
+#include <math.h>
 #include <string.h>
 
 #include "backends/amd/counters.h"
@@ -14,6 +15,7 @@
 #include "backends/sampler.h"
 #include "base/files.h"
 #include "base/shared/clock.h"
+#include "metrics/faults.h"
 
 #define ACTIVITY "GRBM_GUI_ACTIVE"
 #define RUNTIME "libhsa-runtime64.so"
@@ -22,6 +24,8 @@
 /* A flush clears 16 times a buffer's size. One that fills during a read is flushed once more. */
 #define BUFFER_BYTES ((size_t)1 << 17)
 #define MOST_RECORDS 65536
+/* The GPU reads its registers early in the call. The rest goes to waking a thread and decoding. */
+#define LATEST_READ_NS 100000
 
 /* The SDK's callbacks have no way to a state of the caller's, and a process samples one GPU. */
 static struct {
@@ -30,7 +34,9 @@ static struct {
 	uint64_t first_agent; /* of its chip */
 	uint64_t context, buffer;
 	int status; /* of setting up */
+	struct gt_facts facts;
 	struct gt_amd_set *sets, *running;
+	struct gt_width *widths; /* of the running set's counters */
 	struct record {
 		struct gt_rocp_count count;
 		uint64_t agent;
@@ -275,28 +281,30 @@ static void *open_device(const struct gt_machine *machine, const struct gt_sourc
 		widest = gpu.sets[i].count > widest ? gpu.sets[i].count : widest;
 	}
 	gpu.last_values = gt_alloc(MOST_RECORDS + 1, sizeof(double));
+	gpu.facts = gt_facts_of(device, source);
+	gpu.widths = gt_alloc(widest, sizeof(*gpu.widths));
 	gpu.steps = gt_alloc(widest, sizeof(double));
 	return &gpu;
 }
 
 /*
- * The SQ block of gfx11 and gfx12 has registers of 32 bits, which wrap in as little as 29 ms. Any
- * other fall stays a step below 0, which spoils its sample.
+ * A narrow register may have wrapped once. A step in which it could have done so twice is NAN, and
+ * a wide one that fell gives a step below 0. Either spoils the sample.
  */
-static double step_of(const struct gt_amd_set *set, const struct gt_amd_counter *counter)
+static double step_of(const struct gt_amd_counter *counter, const struct gt_width *width,
+		      int64_t ns)
 {
-	double *last = gpu.last_values + (counter->instances - set->values), sum = 0;
+	double *last = gpu.last_values + (counter->instances - gpu.running->values), sum = 0;
 
 	for (size_t i = 0; i < counter->instance_count; i++) {
 		double step = counter->instances[i] - last[i];
 
-		sum += last[i] < 0x1p32 && step < -0x1p31 ? step + 0x1p32 : step;
+		sum += step < 0 ? step + (double)width->top : step;
 		last[i] = counter->instances[i];
 	}
-	return sum;
+	return width->most_per_ns * (gt_number)ns > width->top ? NAN : sum;
 }
 
-/* The read happens at some moment of the call. */
 static int take_reading(bool is_first)
 {
 	struct gt_amd_set *set = gpu.running;
@@ -307,7 +315,8 @@ static int take_reading(bool is_first)
 	int status = gpu.buffer ? gt_rocp.sample_device(gpu.context, 0, 0, NULL, NULL)
 				: gt_rocp.sample_device(gpu.context, 0, 0, gpu.records,
 							&gpu.record_count);
-	int64_t time_ns = before + (gt_real_now_ns() - before) / 2;
+	int64_t half_ns = (gt_real_now_ns() - before) / 2;
+	int64_t time_ns = before + (half_ns < LATEST_READ_NS ? half_ns : LATEST_READ_NS);
 
 	status = status || !gpu.buffer ? status : gt_rocp.flush_buffer(gpu.buffer);
 	if (status)
@@ -318,7 +327,8 @@ static int take_reading(bool is_first)
 		if (!set->counters[i].instance_count)
 			return gt_fail("rocprofiler-sdk gave no value of %s",
 				       set->counters[i].name);
-		gpu.steps[i] = step_of(set, &set->counters[i]);
+		gpu.steps[i] =
+			step_of(&set->counters[i], &gpu.widths[i], time_ns - gpu.last_read_ns);
 	}
 	if (!is_first) {
 		gpu.start_ns = gpu.last_read_ns;
@@ -331,8 +341,15 @@ static int take_reading(bool is_first)
 static int start(void *state, size_t pass, int64_t interval_ns)
 {
 	(void)state;
-	(void)interval_ns;
 	gpu.running = &gpu.sets[pass];
+	for (size_t i = 0; i < gpu.running->count; i++) {
+		const char *name = gpu.running->counters[i].name;
+		const struct gt_width width = gpu.widths[i] = gt_width_of(&gpu.facts, name);
+
+		if (width.most_per_ns * (gt_number)interval_ns > width.top)
+			return gt_fail("%s can wrap around in %s; use a shorter --interval", name,
+				       gt_scaled(width.top / width.most_per_ns, "ns").text);
+	}
 
 	int status = gt_rocp.start_context(gpu.context);
 
