@@ -10,6 +10,7 @@
 #include "cli/recall.h"
 #include "doctor/fault.h"
 #include "formats/out/overview.h"
+#include "record/progress.h"
 #include "record/recovery.h"
 #include "run/ledger/ledger.h"
 #include <errno.h>
@@ -133,6 +134,8 @@ int gt_profile(struct gt_request *request, struct gt_presentation *presentation)
 	request->keeping.no_ledger |= gt_output_personalise(&presentation->output);
 	if (gt_presentation_open(presentation, stderr))
 		return -1;
+	if (presentation->output.stream == stderr && !gt_same(presentation->format->name, "table"))
+		gt_progress_forbid_log();
 
 	struct gt_runfile *file;
 	int status, result = run_and_present(request, presentation, &file, &status);

@@ -15,6 +15,7 @@
 #define PROGRESS_AFTER_NS (2 * GT_NS_PER_S)
 #define BACKTRACE_LIMIT_NS (2 * GT_NS_PER_S)
 #define LONG_LAUNCH_NS (10 * GT_NS_PER_S)
+#define WIDEST_RUNNING_NAME 40
 #define LARGEST_STACK (1 << 20)
 
 struct attempt {
@@ -92,25 +93,35 @@ static bool take_in(struct attempt *attempt)
 	return busy;
 }
 
+static void show_progress(const struct gt_session *session, int64_t elapsed_ns)
+{
+	int seconds = (int)(elapsed_ns / GT_NS_PER_S), percent;
+	const struct gt_kernel *running = gt_intake_running(&session->intake, &percent);
+	GT_AUTO_TEXT struct gt_text line = {0};
+
+	gt_text_add(&line, "gputally: %d:%02d, %s launches of %zu kernels", seconds / 60,
+		    seconds % 60, gt_grouped((uint64_t)session->intake.launch_count).text,
+		    session->recorder.run.kernels.count);
+	if (running) {
+		GT_AUTO_FREE char *name = gt_fit(running->symbol, WIDEST_RUNNING_NAME);
+
+		gt_text_add(&line, "; %d%% through %s", percent, name);
+		gt_progress_log(line.data, elapsed_ns);
+	}
+	gt_progress_show(line.data);
+}
+
 static void checkpoint_if_due(struct attempt *attempt, int64_t now)
 {
 	struct gt_session *session = attempt->session;
-	int seconds = (int)((now - session->started_ns) / GT_NS_PER_S);
 
 	if (now < attempt->checkpoint_at)
 		return;
 	attempt->checkpoint_at = now + CHECKPOINT_EVERY_NS;
 	if (session->intake.has_news || session->cpu)
 		gt_intake_checkpoint(&session->intake);
-	if (now - session->started_ns < PROGRESS_AFTER_NS)
-		return;
-
-	GT_AUTO_FREE char *text =
-		gt_format("gputally: %d:%02d, %s launches of %zu kernels", seconds / 60,
-			  seconds % 60, gt_grouped((uint64_t)session->intake.launch_count).text,
-			  session->recorder.run.kernels.count);
-
-	gt_progress_show(text);
+	if (now - session->started_ns >= PROGRESS_AFTER_NS)
+		show_progress(session, now - session->started_ns);
 }
 
 /* First notes where the processes with a collector are, or with none all of them. */

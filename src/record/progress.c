@@ -4,7 +4,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/shared/clock.h"
 #include "base/text.h"
+
+#define FIRST_LINE_NS (5 * GT_NS_PER_S)
+#define LONGEST_SILENCE_NS (60 * GT_NS_PER_S)
 
 #define SAVE_CURSOR "\0337"
 #define RESTORE_CURSOR "\0338"
@@ -15,6 +19,7 @@
 #define MAKE_ROOM "\033D\033[A"
 
 static int reserved_row;
+static int64_t next_line_ns = FIRST_LINE_NS;
 
 void gt_progress_show(const char *text)
 {
@@ -31,6 +36,20 @@ void gt_progress_show(const char *text)
 	}
 	fprintf(stderr, SAVE_CURSOR CLEAR_ROW "%.*s" RESTORE_CURSOR, reserved_row, size.ws_col - 1,
 		text);
+}
+
+void gt_progress_log(const char *text, int64_t elapsed_ns)
+{
+	if (elapsed_ns < next_line_ns || isatty(STDERR_FILENO))
+		return;
+	next_line_ns =
+		elapsed_ns + (elapsed_ns < LONGEST_SILENCE_NS ? elapsed_ns : LONGEST_SILENCE_NS);
+	fprintf(stderr, "%s\n", text);
+}
+
+void gt_progress_forbid_log(void)
+{
+	next_line_ns = INT64_MAX;
 }
 
 void gt_progress_clear(void)

@@ -95,6 +95,17 @@ class Simulated(Case):
         self.expect(row(run, "add"), waves=64)
         self.assertEqual([notice["text"] for notice in run["notices"] if "group" in notice["code"]], [])
 
+    def test_a_long_launch_shows_its_progress_in_a_log(self):
+        # The third of four groups never ends, and the first line is not due for five seconds.
+        source = SOURCE + "K(stuck) { while (get_group_id(0) == 2 && ((volatile global int *)c)[I] != -1); }"
+        process = self.start("stat", "--backend", "sim", "--", "sh", "-c", 'sleep 4; exec "$@"', "sh",
+                             WORKLOADS / "opencl_source", source, "new 4096", "stuck 4 1",
+                             env={"OCLGRIND_NUM_THREADS": "1"})
+        line = next(line for line in process.stderr if "50%" in line)
+        process.terminate()
+        process.communicate(timeout=60)
+        self.assertRegex(line, r"^gputally: \d+:\d\d, 0 launches of 1 kernels; 50% through stuck$")
+
     def test_cold_caches_give_every_launch_the_same(self):
         run = self.simulate("add 1024 64", "add 1024 128", "add 1024 256", options=["--cold-caches"])
         self.assertEqual([kernel["metrics"]["dram_read_bytes"]["value"] for kernel in run["kernels"]], [8192] * 3)
