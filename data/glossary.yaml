@@ -52,6 +52,50 @@ terms:
     REQ: {text: Request., also: request}
     INST: {text: Instruction., also: instruction}
     BF16: The bfloat16 format, which has the range of a float in 16 bits.
+    lane: The place of one thread in a wave.
+    work group: Threads that run on one core and share its shared memory. CUDA calls it a block.
+    shared memory: Fast memory inside a core that the threads of one work group share. OpenCL calls it local.
+    bank: One of the parts of a memory that work side by side. Two accesses to one part must take turns.
+    line: The unit in which a cache keeps data, mostly 128 bytes.
+    channel: One of the parts of the L2 that work side by side. The address decides which is used.
+    coalesce: To merge the accesses of a wave's lanes that fall in the same lines.
+    stride: The distance between the addresses of neighbouring threads.
+    diverge: Of a wave, to have lanes that take different branches. It runs each in turn.
+    spill: To keep a value in memory because a thread has too few registers.
+    scratch: A thread's private memory, for spills and for arrays. NVIDIA calls it local.
+    atomic: An access that reads, changes and writes a word in one step.
+    fence: An instruction or command that makes earlier writes visible, by flushing or invalidating caches.
+    barrier: A point at which the waves of a work group wait for each other.
+    write-back: Of a cache, keeping what is written until the line must leave.
+    write-through: Of a cache, passing every write on to the next level at once.
+    page: The unit in which addresses are translated. A TLB holds one entry for each.
+    latency: The time from a request to its answer.
+    stall: A cycle in which a unit has work and cannot go on.
+    stream: A queue of launches that run in order.
+    FP16: Half precision, a floating-point format of 16 bits.
+    FP32: Single precision, a floating-point format of 32 bits.
+    FP64: Double precision, a floating-point format of 64 bits.
+    FP8: Floating-point formats of 8 bits, for matrix cores.
+    FP6: Floating-point formats of 6 bits, for matrix cores.
+    FP4: A floating-point format of 4 bits, for matrix cores.
+    DMA: The copy engines, which move data without running a kernel.
+    nondeterministic: >-
+      AMD's mark for a counter that depends on timing, so that the same work may give another count.
+      Reports show # after such a value, and `diff` allows for noise in it.
+    unwindowed: >-
+      AMD's mark for a counter that is not windowed. It counts whatever its block does while the counters
+      run, and not only the work that was marked for counting. Reports show # after such a value, and
+      `diff` allows for noise in it.
+    not windowed: The same as unwindowed. The counter takes in whatever its block does while the counters run.
+    windowed: >-
+      Of a counter, counting only between the events that open and close the window around the work that
+      was marked for counting.
+    emulated: >-
+      A mark that AMD gives some counters and does not define. It stands beside "deterministic" on some
+      of them. Reports show # after such a value, and `diff` does not take it for exact.
+    approximate: >-
+      Our mark for a counter that AMD's description calls rough, expected or not exactly measured. Reports
+      show # after such a value, and `diff` allows for noise in it.
     CTA: {text: "Cooperative thread array: a thread block, or work group.", also: block group}
 
   amd:
@@ -120,6 +164,7 @@ terms:
     TGLIM: The limit on work groups in a compute unit.
     WVLIM: The limit on waves.
     BAR: Barrier.
+    BULKY: A resource of a compute unit that the wave launcher allocates, and that AMD does not describe.
     TMP: Scratch memory, the private memory to which registers spill.
     CP: {text: "The command processor, which reads the queues. It is made of CPF and CPC.", counterpart: FE on NVIDIA}
     CPC: {text: "The compute command processor, which decodes packets and hands launches to the SPI.", also: command dispatch, counterpart: FE on NVIDIA}
@@ -183,7 +228,9 @@ terms:
     UC: Memory that is not cached.
     CC: Memory that is cached and kept coherent.
     RW: Memory that is cached for reads and writes, and kept coherent by probes.
-    PROBE: A message that asks a cache to give up or write back a line, for coherence.
+    PROBE: >-
+      A message that asks a cache to give up or write back a line, for coherence. In the TLB, one of the
+      two ports by which it is looked up.
     WB: Write-back.
     INV: Invalidate.
     WBINVL1: The instruction that invalidates the vector L1.
@@ -208,6 +255,61 @@ terms:
     UTIL: "Utilisation: the share of the time in which a unit was busy."
     WAVEFRONT: AMD's word for a wave.
     BUBBLE: In TCC_BUBBLE, a read of 128 bytes.
+    die: One piece of silicon with its own command processor, shader engines and L2. See XCC.
+    CPX: The mode in which each die of an MI300 or MI350 is a GPU of its own.
+    compute unit: A core, with SIMDs, a vector L1 and shared memory. Its abbreviation is CU.
+    shader engine: A group of compute units with one wave launcher. Its abbreviation is SE.
+    shader array: A part of a shader engine, whose compute units share one GL1 on RDNA.
+    command processor: The unit that reads packets from the queues and starts launches. See CPC and CPF.
+    packet: One command in a queue, such as a launch or a barrier.
+    dispatch controller: The part of the command processor that hands out a launch's work groups. See ADC.
+    wave launcher: The unit of a shader engine that finds room for work groups and starts their waves. See SPI.
+    sequencer: The unit that picks waves and issues their instructions. See SQ.
+    address unit: The unit that works out and coalesces the addresses of vector memory instructions. See TA.
+    data return unit: The unit that brings loaded data from the vector cache to the registers. See TD.
+    matrix core: The part of a SIMD that multiplies small matrices. See MFMA and WMMA.
+    pipe: >-
+      One of the four paths by which compute work reaches the wave launcher. Each serves eight hardware
+      queues, to which the driver assigns the streams.
+    chunk: A run of a launch's work groups that goes to one die, when several dies work as one GPU.
+    crawler: In SPI counters, the logic that keeps a pipe's waves and events in their order.
+    event: >-
+      A control message that travels in order with the waves, such as the one that starts the counters.
+      In a table of counters it is a counter's number in its block.
+    sync: The counters and messages by which the command processors of several dies keep in step.
+    quad-cycle: Four cycles, the time in which a CDNA SIMD issues one instruction for a wave of 64.
+    EXEC: The mask that says which lanes of a wave are active.
+    SMFMA: Sparse matrix fused multiply-add, an MFMA instruction one of whose inputs is half zeros.
+    WMMA: {text: "Wave matrix multiply-accumulate, the matrix instructions from gfx11 on.", also: matrix tensor}
+    VOPD: An instruction that does two vector operations at once, which waves of 32 can have from gfx11 on.
+    VEC32: A group of 32 lanes.
+    DP: Double precision.
+    I8: Integers of 8 bits.
+    MECO: >-
+      A setting of the first-level TLB against deadlock when it thrashes. AMD names it only to say that
+      TCP_UTCL1_THRASHING_STALL misses events while it is on.
+    thrashing: Replacing a cache's entries before they have been used, because too many are wanted at once.
+    hole: A point on a write's way into the L2 that AMD names in one counter and does not define.
+    fine-grained: Of memory, kept coherent with the host while a kernel runs, and so not cached as usual.
+    Infinity Fabric: AMD's links between dies, GPUs and some processors. See GMI.
+    Infinity Cache: The cache between the L2 and device memory. See MALL.
+    SQG: The part of the sequencer that serves a whole shader engine.
+    GL1A: The arbiter in front of the GL1.
+    GCEA: {text: "The efficiency arbiter of an APU, between the L2 and the memory that it shares with the host.", also: memory dram}
+    SARB: The part of the GCEA that puts requests in order for system memory.
+    GCR: The requests that flush and invalidate caches.
+    GUS: A path by which the command processor reaches memory directly.
+    MEC: The compute micro-engines, which run the command processor's firmware.
+    GRBMA: On gfx1250, the GRBM of a die that holds the L2.
+    GRBMH: On gfx1250, the GRBM of one shader engine.
+    CHA: On gfx1250, an arbiter that AMD does not describe. It goes with CHC.
+    CHC: On gfx1250, a block that takes read requests, and that AMD does not describe.
+    GLARBC: On gfx1250, an arbiter that AMD does not describe.
+    TX: On gfx1250, the vector memory path. Its counters take the slots of TCP.
+    VCA: On gfx1250, the address unit, which is TA on other chips.
+    VMW: {text: "On gfx1250, the vector cache nearest the shader, which is TCP on other chips.", also: l1 l0 cache}
+    VCD: On gfx1250, the data return unit, which is TD on other chips.
+    UTCL0: {text: "On gfx1250, the first-level cache of address translations.", also: tlb translation page}
     RDC: ROCm's data-centre monitoring tool, for which some derived metrics were made.
 
   nvidia:
@@ -260,5 +362,8 @@ terms:
     VAF: The fetcher of vertex attributes.
     VPC: The unit that clips and culls primitives.
     RTCORE: The ray-tracing cores.
+    predicate: The condition that switches an instruction off for one thread.
+    wavefront: In L1TEX counters, one turn of the cache's pipeline. It is not a warp.
+    CUPTI: NVIDIA's profiling library, from which its counters come.
     srcunit: The unit that a request came from. srcunit_tex is the L1.
     pred_on: Only threads for which the instruction's predicate was true.

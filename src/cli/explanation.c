@@ -147,6 +147,23 @@ static void add_terms(struct gt_explanation *explanation, const struct gt_meanin
 			*GT_PUSH(explanation->terms) = gt_format("%s: %s", term.name, term.text);
 }
 
+/* Terms that the name has are spelt out, and these are only named. */
+static void add_related(struct gt_explanation *explanation, const struct gt_meanings *meanings,
+			const char *vendor)
+{
+	GT_AUTO_FREE char *traps = gt_strings_join(&explanation->traps, " ");
+	const char *texts[] = {explanation->description, explanation->divide_by, explanation->high,
+			       traps};
+	struct gt_term term;
+
+	for (size_t i = 0; gt_glossary_at(meanings, i, &term); i++)
+		for (size_t text = 0; text < GT_COUNT(texts); text++)
+			if ((!term.vendor || gt_same(term.vendor, vendor)) &&
+			    !gt_term_is_in(&term, explanation->name) &&
+			    gt_term_is_used(&term, texts[text]))
+				gt_strings_intern(&explanation->related, term.name);
+}
+
 static void add_traps(struct gt_explanation *explanation, const struct gt_meanings *meanings,
 		      const struct gt_metric *metric)
 {
@@ -154,6 +171,34 @@ static void add_traps(struct gt_explanation *explanation, const struct gt_meanin
 		gt_strings_intern(&explanation->traps, metric->note);
 	if (metric)
 		gt_meanings_traps(meanings, metric->name, explanation->chip, &explanation->traps);
+}
+
+static void add_reading_aids(struct gt_explanation *explanation, const struct gt_meanings *meanings,
+			     struct gt_catalog *catalog, const struct gt_metric *metric)
+{
+	GT_AUTO_FREE char *trap = gt_meanings_aspect(meanings, catalog, metric, GT_ASPECT_TRAP);
+
+	explanation->divide_by = gt_meanings_aspect(meanings, catalog, metric, GT_ASPECT_PER);
+	explanation->high = gt_meanings_aspect(meanings, catalog, metric, GT_ASPECT_HIGH);
+	if (trap)
+		gt_strings_add(&explanation->traps, trap);
+}
+
+/* A name that only sums its one counter has that counter's description already. */
+static void add_inputs(struct gt_explanation *explanation, const struct gt_meanings *meanings,
+		       struct gt_catalog *catalog, const struct gt_formula *formula)
+{
+	GT_EACH(input, formula->inputs) {
+		struct gt_metric *counter = gt_catalog_find(catalog, input->name);
+
+		if (!counter || !gt_input_is_counter(input))
+			continue;
+		gt_meanings_describe(meanings, catalog, counter);
+		if (counter->description &&
+		    !gt_starts_with(gt_or(explanation->description, ""), counter->description))
+			*GT_PUSH(explanation->inputs) =
+				gt_format("%s: %s", counter->name, counter->description);
+	}
 }
 
 static int add_passes(struct gt_explanation *explanation, const struct gt_catalog_set *catalogs,
@@ -210,6 +255,7 @@ int gt_explain_metric(struct gt_explanation *explanation, struct gt_catalog_set 
 		.description = metric->description,
 		.instances = describe_instances(metric, catalog),
 		.passes = GT_UNKNOWN};
+	add_reading_aids(explanation, meanings, catalog, metric);
 	add_traps(explanation, meanings, metric);
 	if (!catalog->chip && metric->kind == GT_METRIC_PORTABLE) {
 		add_every_formula(explanation, meanings);
@@ -222,7 +268,9 @@ int gt_explain_metric(struct gt_explanation *explanation, struct gt_catalog_set 
 		     (catalog->chip && add_passes(explanation, catalogs, chip));
 
 	if (!failed) {
+		explanation->qualifiers = formula.qualifiers;
 		add_steps(&explanation->formulas, &formula);
+		add_inputs(explanation, meanings, catalog, &formula);
 		GT_EACH(part, formula.parts)
 			if ((*part)->kind == GT_METRIC_PORTABLE ||
 			    metric->kind != GT_METRIC_PORTABLE)
@@ -234,6 +282,7 @@ int gt_explain_metric(struct gt_explanation *explanation, struct gt_catalog_set 
 	}
 	if (metric->kind != GT_METRIC_PORTABLE)
 		add_terms(explanation, meanings, catalog->vendor);
+	add_related(explanation, meanings, catalog->vendor);
 	gt_formula_free(&formula);
 	return failed ? -1 : 0;
 }
@@ -264,12 +313,15 @@ bool gt_explain_term(struct gt_explanation *explanation, const struct gt_meaning
 
 void gt_explanation_free(struct gt_explanation *explanation)
 {
-	struct gt_strings *lists[] = {&explanation->formulas, &explanation->counters,
+	struct gt_strings *lists[] = {&explanation->formulas,     &explanation->counters,
 				      &explanation->counterparts, &explanation->traps,
-				      &explanation->terms};
+				      &explanation->terms,        &explanation->inputs,
+				      &explanation->related};
 
 	for (size_t i = 0; i < GT_COUNT(lists); i++)
 		gt_strings_free(lists[i]);
 	free(explanation->instances);
+	free(explanation->divide_by);
+	free(explanation->high);
 	free(explanation->unsupported);
 }

@@ -8,9 +8,12 @@
 struct gt_explanation {
 	const char *name, *kind, *unit, *block, *chip, *description; /* borrowed; any may be NULL */
 	const char *sketch;
-	char *instances, *unsupported;
+	char *instances, *unsupported, *divide_by, *high;
+	unsigned qualifiers;
 	int64_t passes; /* or GT_UNKNOWN */
 	struct gt_strings formulas, counters, counterparts, traps, terms;
+	struct gt_strings inputs;  /* what each counter of a formula counts */
+	struct gt_strings related; /* terms of the glossary that the prose uses */
 };
 
 /* The metric is of the chip at `position`. A portable catalog gets every chip's formula. */

@@ -4,73 +4,114 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/data.h"
 #include "metrics/expression.h"
 
 #define MOST_STARS 4
+/* Of names that only stand for the next. It ends a circle. */
+#define LONGEST_CHAIN 8
 
-struct capture {
+static const char *const aspect_keys[GT_ASPECT_COUNT] = {"is", "per", "high", "trap"};
+
+struct span {
 	const char *start;
 	size_t length;
 };
 
+/* An entry of data/meanings/, and what the stars of its pattern took. */
+struct found {
+	const struct gt_yaml *file, *entry;
+	struct span captures[MOST_STARS];
+};
+
 struct gt_meanings gt_meanings_open(void)
 {
-	return (struct gt_meanings){.patterns = gt_data_yaml("meanings.yaml"),
-				    .glossary = gt_data_yaml("glossary.yaml")};
+	struct gt_meanings meanings = {.patterns = gt_data_yaml("meanings.yaml"),
+				       .glossary = gt_data_yaml("glossary.yaml")};
+
+	for (const struct gt_data_file *file = gt_data_files; file->path; file++)
+		if (gt_starts_with(file->path, "meanings/") &&
+		    meanings.file_count < GT_COUNT(meanings.files))
+			meanings.files[meanings.file_count++] = gt_data_yaml(file->path);
+	return meanings;
 }
 
-/* A star takes as little as it can, which may be nothing. */
-static bool match(const char *pattern, const char *name, struct capture *captures)
+/* The pattern ends at a blank, and the name at its suffix. A star takes as little as it can. */
+static bool match(const char *pattern, const char *name, struct span *captures)
 {
-	for (; *pattern && *pattern != '*'; pattern++, name++)
+	for (; *pattern && *pattern != ' ' && *pattern != '*'; pattern++, name++)
 		if (*pattern != *name)
 			return false;
-	if (!*pattern)
-		return !*name;
-	for (size_t length = 0; !length || name[length - 1]; length++) {
-		*captures = (struct capture){name, length};
+	if (*pattern != '*')
+		return !*name || *name == '.';
+	for (size_t length = 0, most = strcspn(name, "."); length <= most; length++) {
+		*captures = (struct span){name, length};
 		if (match(pattern + 1, name + length, captures + 1))
 			return true;
 	}
 	return false;
 }
 
-/* $1 is what the first star took, in the words of the `words` map if that has it. */
+static bool match_any(const char *patterns, const char *name, struct span *captures)
+{
+	for (const char *at = patterns; at; at = strchr(at, ' '))
+		if (match(at += *at == ' ', name, captures))
+			return true;
+	return false;
+}
+
+/* A file with no vendor is for the portable metrics. */
+static struct found find_entry(const struct gt_meanings *meanings, const char *vendor,
+			       const char *name)
+{
+	struct found found = {0};
+
+	for (size_t i = 0; i < meanings->file_count; i++) {
+		const char *own = gt_yaml_text(meanings->files[i], "vendor");
+
+		if (own && vendor && !gt_same(own, vendor))
+			continue;
+		found.file = meanings->files[i];
+		GT_EACH(entry, gt_yaml_child(found.file, "entries")->children)
+			if (match_any(entry->key, name, found.captures)) {
+				found.entry = entry;
+				return found;
+			}
+	}
+	return found;
+}
+
+/* data/meanings.yaml says what a template may hold. Accepts NULL. */
 static char *fill(const struct gt_meanings *meanings, const char *template,
-		  const struct capture *captures)
+		  const struct span *captures, const struct gt_metric *metric)
 {
 	struct gt_text text = {0};
 
+	if (!template)
+		return NULL;
 	for (const char *at = template; *at; at++) {
-		if (*at != '$') {
+		if (gt_starts_with(at, "$B")) {
+			gt_text_add(&text, "%.*s", (int)strcspn(metric->name, "_"), metric->name);
+			at++;
+		} else if (strchr("$%", *at) && at[1] > '0' && at[1] <= '0' + MOST_STARS) {
+			const struct span *capture = &captures[at[1] - '1'];
+			GT_AUTO_FREE char *word = gt_strndup(capture->start, capture->length);
+			const char *words =
+				gt_yaml_text(gt_yaml_child(meanings->patterns, "words"), word);
+
+			gt_text_add(&text, "%s", *at++ == '$' && words ? words : word);
+		} else {
 			gt_text_append(&text, at, 1);
-			continue;
 		}
-
-		const struct capture *capture = &captures[*++at - '1'];
-		GT_AUTO_FREE char *word = gt_strndup(capture->start, capture->length);
-		const char *words = gt_yaml_text(gt_yaml_child(meanings->patterns, "words"), word);
-
-		gt_text_add(&text, "%s", words ? words : word);
 	}
-	if (text.length)
+	if (text.length && *template == '$')
 		*text.data = (char)toupper((unsigned char)*text.data);
 	return gt_text_take(&text);
 }
 
-static char *from_patterns(const struct gt_meanings *meanings, const char *name)
-{
-	struct capture captures[MOST_STARS];
-
-	GT_EACH(entry, gt_yaml_child(meanings->patterns, "descriptions")->children)
-		if (match(entry->key, name, captures))
-			return fill(meanings, entry->text, captures);
-	return NULL;
-}
-
-/* For a name that only stands for, reduces or slices another. */
-static char *from_formula(const struct gt_meanings *meanings, struct gt_catalog *catalog,
-			  const struct gt_metric *metric)
+/* The metric that this one only stands for, reduces or slices, and the words for that; or NULL. */
+static struct gt_metric *base_of(struct gt_catalog *catalog, const struct gt_metric *metric,
+				 const char **ending)
 {
 	static const char *const reductions[GT_REDUCTION_COUNT] = {
 		" Summed over the instances.", " The mean of the instances.",
@@ -79,15 +120,45 @@ static char *from_formula(const struct gt_meanings *meanings, struct gt_catalog 
 	const struct gt_node *inner = tree && tree->left && !tree->right ? tree->left : tree;
 	const char *name = inner ? inner->name : metric->accumulates;
 	struct gt_metric *base = name ? gt_catalog_find(catalog, name) : NULL;
-	const char *ending = " Of the chosen instances alone.";
 
 	if (!tree)
-		ending = " Added up over the clocks.";
+		*ending = " Added up over the clocks.";
 	else if (tree->kind == GT_NODE_REDUCE)
-		ending = reductions[tree->reduction];
-	else if (tree == inner)
-		ending = "";
+		*ending = reductions[tree->reduction];
+	else
+		*ending = tree == inner ? "" : " Of the chosen instances alone.";
 	gt_expression_free(tree);
+	return base;
+}
+
+char *gt_meanings_aspect(const struct gt_meanings *meanings, struct gt_catalog *catalog,
+			 const struct gt_metric *metric, enum gt_aspect aspect)
+{
+	const char *ending;
+
+	for (int step = 0; step < LONGEST_CHAIN && metric->kind != GT_METRIC_PORTABLE; step++) {
+		const struct gt_metric *base = base_of(catalog, metric, &ending);
+
+		if (!base)
+			break;
+		metric = base;
+	}
+	/* A pattern may fit a name that it was not written for. */
+	if (metric->foreign)
+		return NULL;
+
+	struct found found = find_entry(meanings, catalog->vendor, metric->name);
+
+	return fill(meanings, gt_yaml_text(found.entry, aspect_keys[aspect]), found.captures,
+		    metric);
+}
+
+static char *from_base(const struct gt_meanings *meanings, struct gt_catalog *catalog,
+		       const struct gt_metric *metric)
+{
+	const char *ending;
+	struct gt_metric *base = base_of(catalog, metric, &ending);
+
 	if (base && !base->foreign)
 		gt_meanings_describe(meanings, catalog, base);
 	return base && base->description ? gt_format("%s%s", base->description, ending) : NULL;
@@ -96,15 +167,27 @@ static char *from_formula(const struct gt_meanings *meanings, struct gt_catalog 
 void gt_meanings_describe(const struct gt_meanings *meanings, struct gt_catalog *catalog,
 			  struct gt_metric *metric)
 {
-	if (metric->description)
+	if (metric->description && (metric->kind != GT_METRIC_COUNTER || metric->foreign))
 		return;
+
+	struct found found = find_entry(meanings, catalog->vendor, metric->name);
+	GT_AUTO_FREE char *own =
+		fill(meanings, gt_yaml_text(found.entry, aspect_keys[GT_ASPECT_IS]), found.captures,
+		     metric);
+
+	if (metric->description) {
+		/* Callers may hold the text from an earlier call. */
+		if (own && gt_yaml_text(found.file, "replaces_descriptions") &&
+		    !gt_same(own, metric->description))
+			gt_set_text(&metric->description, own);
+		return;
+	}
 	/* Set first, so that a formula that leads back here ends. */
 	metric->description = gt_strdup("");
 
-	char *text = from_formula(meanings, catalog, metric);
+	GT_AUTO_FREE char *inherited = from_base(meanings, catalog, metric);
 
-	free(metric->description);
-	metric->description = text ? text : from_patterns(meanings, metric->name);
+	gt_set_text(&metric->description, gt_or(inherited, own));
 }
 
 static bool lists(const struct gt_yaml *patterns, const char *name)
@@ -167,6 +250,20 @@ bool gt_term_is_in(const struct gt_term *term, const char *name)
 		    !isalpha((unsigned char)at[length + strspn(at + length, "0123456789")]) &&
 		    !(isdigit((unsigned char)at[length - 1]) && isdigit((unsigned char)at[length])))
 			return true;
+	return false;
+}
+
+bool gt_term_is_used(const struct gt_term *term, const char *text)
+{
+	size_t length = strlen(term->name);
+
+	for (const char *at = text; at && (at = strstr(at, term->name)); at++) {
+		char after = at[length + (at[length] == 's')];
+
+		if ((at == text || !(isalnum((unsigned char)at[-1]) || at[-1] == '_')) &&
+		    !isalnum((unsigned char)after) && after != '_')
+			return true;
+	}
 	return false;
 }
 

@@ -32,6 +32,17 @@ struct gt_strings gt_qualifiers_list(unsigned set)
 	return names;
 }
 
+struct gt_strings gt_qualifiers_explain(unsigned set)
+{
+	struct gt_strings lines = {0};
+
+	for (unsigned i = 0; i < GT_QUALIFIER_COUNT; i++)
+		if (set & 1U << i)
+			*GT_PUSH(lines) = gt_format("%s: %s", gt_qualifier_names[i],
+						    gt_qualifier_meanings[i]);
+	return lines;
+}
+
 char *gt_qualifiers_text(unsigned set)
 {
 	GT_AUTO_STRINGS struct gt_strings names = gt_qualifiers_list(set);

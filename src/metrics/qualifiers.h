@@ -19,6 +19,8 @@ extern const char *const gt_qualifier_meanings[GT_QUALIFIER_COUNT];
 /* The set of those that `words` names. Accepts NULL. */
 unsigned gt_qualifiers_parse(const char *words);
 struct gt_strings gt_qualifiers_list(unsigned set);
+/* "name: meaning" for each. */
+struct gt_strings gt_qualifiers_explain(unsigned set);
 /* The names, parted by blanks, or NULL for an empty set. The caller frees it. */
 char *gt_qualifiers_text(unsigned set);
 

@@ -15,8 +15,8 @@ NO_FLOPS = {"flops", "arithmetic_intensity"}
 NO_WRITES = {"dram_write_bytes", "dram_bandwidth"}
 UNSUPPORTED = {"gfx908": NO_FLOPS, "gfx90a": set(), "gfx942": set(), "gfx950": set(),
                "gfx1030": NO_L1 | NO_FLOPS, "gfx1100": NO_L1 | NO_FLOPS,
-               "gfx1103": NO_L1 | NO_FLOPS,
-               "gfx1201": NO_FLOPS | NO_WRITES}
+               "gfx1103": NO_L1 | NO_FLOPS, "gfx1150": NO_FLOPS, "gfx1151": NO_FLOPS,
+               "gfx1201": NO_FLOPS | NO_WRITES, "gfx1250": NO_FLOPS | NO_WRITES | {"shared_bank_conflicts"}}
 
 
 class Case(rocm.Case):
@@ -70,6 +70,26 @@ class Listing(Case):
         self.assertIn("TD <- TCP", self.gputally("explain", "TCC", "--arch", "gfx1100").stdout)
         self.assertIn("gfx1100", self.json("explain", "TCC_HIT", "--arch", "gfx1100")["unsupported"])
         self.assertIn("FETCH_SIZE", self.refusal("explain", "FETCH_SZE", "--arch", "gfx1100"))
+
+    @harness.needs_shared_data
+    def test_the_mi350s_counters_are_explained_whole(self):
+        names, qualified = (SHARED_DATA / "mi350-counters.txt").read_text().split(), set()
+        for name in names:
+            about = self.json("explain", name, "--arch", "mi350")
+            self.assertTrue(about["description"] and about["divide_by"] and about["high"] and about["traps"], name)
+            if {"nondeterministic", "unwindowed", "emulated"} & set(about["qualifiers"]):
+                qualified.add(name)
+        self.assertEqual((len(names), len(qualified)), (152, 18))
+
+    def test_explain_says_how_to_read_a_counter(self):
+        latency = self.gputally("explain", "TCP_TCC_READ_REQ_LATENCY_sum", "--arch", "mi350").stdout
+        self.assertRegex(latency, r"(?s)Divide by +TCP_TCC_READ_REQ plus.*When high.*Qualifiers +unwindowed")
+        self.assertIn("SPI_CS2_BUSY", self.json("explain", "SPI_CSQ_P2_Q5_OCCUPANCY", "--arch", "mi350")["divide_by"])
+        self.assertIn("GL2C_MISS", self.json("explain", "GL2C_HIT", "--arch", "gfx1151")["divide_by"])
+        thrashing = self.json("explain", "TCP_UTCL1_THRASHING_STALL", "--arch", "mi350")
+        self.assertIn("MECO", thrashing["related"])
+        for term in *thrashing["related"], "not windowed", "SMFMA", "pipe", "chunk":
+            self.assertEqual(self.json("explain", term, "--arch", "mi350")["kind"], "term")
 
 
 class Planning(Case):

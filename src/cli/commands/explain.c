@@ -7,6 +7,7 @@
 #include "cli/explanation.h"
 #include "cli/metric_options.h"
 #include "metrics/definitions.h"
+#include "metrics/qualifiers.h"
 
 struct settings {
 	struct gt_chip_choice choice;
@@ -24,6 +25,7 @@ static const struct gt_option_set options[] = {
 static void put_json(FILE *out, const struct gt_explanation *explanation)
 {
 	struct gt_json json = {.out = out, .spread = 2};
+	GT_AUTO_STRINGS struct gt_strings qualifiers = gt_qualifiers_list(explanation->qualifiers);
 
 	gt_json_open(&json, NULL, '{');
 	gt_json_text(&json, "name", explanation->name);
@@ -32,14 +34,19 @@ static void put_json(FILE *out, const struct gt_explanation *explanation)
 	gt_json_text(&json, "block", explanation->block);
 	gt_json_text(&json, "unit", explanation->unit);
 	gt_json_text(&json, "description", explanation->description);
+	gt_json_text(&json, "divide_by", explanation->divide_by);
+	gt_json_text(&json, "high", explanation->high);
+	gt_json_strings(&json, "qualifiers", &qualifiers);
 	gt_json_text(&json, "unsupported", explanation->unsupported);
 	gt_json_text(&json, "instances", explanation->instances);
 	gt_json_strings(&json, "formulas", &explanation->formulas);
 	gt_json_strings(&json, "counters", &explanation->counters);
+	gt_json_strings(&json, "inputs", &explanation->inputs);
 	gt_json_integer(&json, "passes", explanation->passes);
 	gt_json_strings(&json, "counterparts", &explanation->counterparts);
 	gt_json_strings(&json, "traps", &explanation->traps);
 	gt_json_strings(&json, "terms", &explanation->terms);
+	gt_json_strings(&json, "related", &explanation->related);
 	gt_json_text(&json, "sketch", explanation->sketch);
 	gt_json_close(&json, '}');
 }
@@ -64,6 +71,13 @@ static void put_line(FILE *out, const struct gt_style *style, const char *label,
 	put_part(out, style, label, &(struct gt_strings){&text, 1, 1});
 }
 
+static void put_qualifiers(FILE *out, const struct gt_style *style, unsigned qualifiers)
+{
+	GT_AUTO_STRINGS struct gt_strings lines = gt_qualifiers_explain(qualifiers);
+
+	put_part(out, style, "Qualifiers", &lines);
+}
+
 static void put_text(FILE *out, const struct gt_explanation *explanation, const char *asked)
 {
 	struct gt_style style = gt_style_for(out);
@@ -71,6 +85,7 @@ static void put_text(FILE *out, const struct gt_explanation *explanation, const 
 	GT_AUTO_FREE char *chip =
 		explanation->chip ? gt_chip_title(explanation->chip, asked) : NULL;
 	GT_AUTO_FREE char *counters = gt_strings_join(&explanation->counters, " ");
+	GT_AUTO_FREE char *related = gt_strings_join(&explanation->related, ", ");
 	GT_AUTO_FREE char *passes = gt_format("%d, for %s", (int)explanation->passes, counters);
 
 	gt_text_add(&title, "%s", explanation->name);
@@ -83,12 +98,17 @@ static void put_text(FILE *out, const struct gt_explanation *explanation, const 
 	if (explanation->description)
 		gt_put_paragraph(out, &style, GT_PLAIN, "", explanation->description);
 	put_line(out, &style, "Unsupported", explanation->unsupported);
+	put_line(out, &style, "Divide by", explanation->divide_by);
+	put_line(out, &style, "When high", explanation->high);
+	put_qualifiers(out, &style, explanation->qualifiers);
 	put_line(out, &style, "Instances", explanation->instances);
 	put_part(out, &style, "Formula", &explanation->formulas);
+	put_part(out, &style, "Made of", &explanation->inputs);
 	put_line(out, &style, "Passes", explanation->passes > 0 ? passes : NULL);
 	put_part(out, &style, "Counterpart", &explanation->counterparts);
 	put_part(out, &style, "Traps", &explanation->traps);
 	put_part(out, &style, "Terms", &explanation->terms);
+	put_line(out, &style, "See also", *related ? related : NULL);
 	if (explanation->sketch)
 		fprintf(out, "\n%s", explanation->sketch);
 }
@@ -197,9 +217,10 @@ const struct gt_command gt_command_explain = {
 	.order = 32,
 	.summary = "say what a counter, metric or term means",
 	.usage = "[options] NAME",
-	.description = "Gives a metric's meaning, unit, formula down to raw counters, passes, "
-		       "counterpart on the other vendor, and traps. NAME may also be a group, or a "
-		       "block or abbreviation from the glossary.",
+	.description =
+		"Gives a metric's meaning and unit, what to divide it by, what a high value points "
+		"to, its formula down to raw counters, passes, counterpart on the other vendor, "
+		"and traps. NAME may also be a group, or a block or word from the glossary.",
 	.examples = "  gputally explain dram_write_bytes\n"
 		    "  gputally explain FETCH_SIZE --arch mi350\n"
 		    "  gputally explain TCC\n",
