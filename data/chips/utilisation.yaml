@@ -1,7 +1,7 @@
 # The formulas of the `bottlenecks` group: how busy each part of a chip was. Of the sections that
 # match a chip, the later one wins.
 sections:
-  - chips: ["gv1*", "tu1*", "ga1*", "ad1*", "gh1*", "gb[12]*"]
+  - chips: ["gv1*", "tu1*", "ga1*", "ad1*", "gh1*", "gb[12]*", "gr1*"]
     metrics:
       issue_busy: sm__inst_executed.avg.pct_of_peak_sustained_elapsed
       matrix_busy: sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed

@@ -24,6 +24,26 @@ stand_ins:
     rest: l2_hit_ratio
     remark: by_sectors
 
+# Before 12.9, CUPTI samples these only under another name, or as a `percent` of a `peak` for each
+# of the cycles in `count`. The memory's peak is two transfers over the width of its bus.
+before_12_9:
+  dram__bytes_read.sum:
+    count: [dram__cycles_elapsed.avg]
+    percent: [dram__read_throughput.avg.pct_of_peak_sustained_elapsed]
+    peak: memory_bus
+  dram__bytes_write.sum:
+    count: [dram__cycles_elapsed.avg]
+    percent: [dram__write_throughput.avg.pct_of_peak_sustained_elapsed]
+    peak: memory_bus
+  l1tex__t_sectors.sum: {count: [SM_B.TriageCompute.l1tex__t_sectors.sum]}
+  l1tex__t_sectors_lookup_hit.sum: {count: [SM_B.TriageCompute.l1tex__t_sectors_lookup_hit.sum]}
+  l1tex__t_sectors_lookup_miss.sum: {count: [SM_B.TriageCompute.l1tex__t_sectors_lookup_miss.sum]}
+  lts__t_sectors_srcunit_tex.sum:
+    chips: [gh100]
+    count: [lts__cycles_elapsed.sum]
+    percent: [LTS.TriageCompute.lts__t_sector_throughput_srcunit_tex.avg.pct_of_peak_sustained_elapsed]
+    peak: 2
+
 l2_hit_ratio:
   - LTS.TriageCompute.lts__average_t_sector_hit_rate_srcunit_tex_realtime.ratio
   - lts__average_t_sector_hit_rate_srcunit_tex_realtime.ratio

@@ -55,6 +55,8 @@ CUptiResult cuptiFinalize(void)
 CUptiResult cuptiGetVersion(uint32_t *version)
 {
 	*version = standin_misbehaves("13.0.48") ? 130000 : 130001;
+	if (standin_misbehaves("12.6"))
+		*version = 24;
 	return CUPTI_SUCCESS;
 }
 

@@ -7,7 +7,8 @@
  *  - a graph's kernels share the correlation id of its launch
  *
  * What would break or hang a real program ends this one with status 97. STANDIN_CUPTI names a way
- * to misbehave: no-permission, busy, subscribed, late, dropping, extra-range, mig, wsl or 13.0.48.
+ * to misbehave: no-permission, busy, subscribed, late, dropping, extra-range, mig, wsl, 12.6
+ * or 13.0.48.
  */
 #ifndef STANDIN_H
 #define STANDIN_H

@@ -140,5 +140,8 @@ class Limits(Beside):
         self.assert_timed(run, {"add": 30})
         self.assertIn("13.0.85", notices(run)["cupti-mismatch"])
 
+    def test_the_cupti_that_mixes_gpus_up_does_not_sample_them(self):
+        self.assertIn("wrong one", str(notices(self.play("run=add", "--mode", "sample", way="12.6"))))
+
     def test_a_gpu_that_cannot_count_says_so(self):
         self.assertIn("WSL", notices(self.play("run=add", way="wsl"))["device-cannot-count"])

@@ -26,6 +26,7 @@ class Checks:
     def setUp(self):
         super().setUp()
         self.environment["GPUTALLY_CUPTI"] = str(RELEASES / self.release / "lib" / "libcupti.so")
+        self.environment["GT_TEST_CHIPS"] = " ".join(self.chips)
 
     def counters(self, *options):
         plan = self.json("plan", *options)
@@ -51,8 +52,6 @@ class Checks:
         self.assertEqual(sorted(sum(passes, [])), ["pcie__read_bytes.sum", "sm__warps_launched.sum"])
 
     def test_sampling_plans(self):
-        if self.release in ("12.6", "12.8"):
-            self.skipTest("it cannot sample bytes or sectors")
         done = subprocess.run([BUILD / "unit" / "unit-nvidia_sampling"], env=self.environment, capture_output=True,
                               text=True)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)

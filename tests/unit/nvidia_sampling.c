@@ -12,9 +12,6 @@ static struct gt_sampling_plan plan_for(const char *chip, const char *request)
 	struct gt_strings names = {0}, metrics = {0};
 	struct gt_sampling_plan plan = {0};
 
-	/* Older releases are tested too. */
-	if (!catalog && strstr(gt_error(), "does not know the chip gb"))
-		skip();
 	if (!catalog) {
 		print_message("skipped: no CUPTI\n");
 		exit(77);
@@ -43,7 +40,7 @@ TEST(the_default_group_takes_one_pass_on_an_h100)
 TEST(what_cannot_be_sampled_says_so)
 {
 	struct gt_sampling_plan plan = plan_for(
-		"gh100", "flops,l1tex__t_sector_hit_rate.pct,dram__bytes_read.sum.per_second");
+		"gh100", "flops,l1tex__t_sector_hit_rate.pct,gr__cycles_active.sum.per_second");
 
 	assert_holds(gt_pairs_get(&plan.plan.unsupported, "flops"), "cannot sample");
 	assert_holds(gt_pairs_get(&plan.plan.unsupported, "l1tex__t_sector_hit_rate.pct"),
@@ -55,10 +52,13 @@ TEST(what_cannot_be_sampled_says_so)
 
 TEST(other_chips_sample_memory_traffic_and_instructions)
 {
-	static const char *const chips[] = {"tu102", "ga100", "ad102", "gb100", "gb202"};
+	/* Older releases of CUPTI have fewer. */
+	const char *chosen = getenv("GT_TEST_CHIPS");
+	GT_AUTO_STRINGS struct gt_strings chips = {0};
 
-	for (size_t i = 0; i < GT_COUNT(chips); i++) {
-		struct gt_sampling_plan plan = plan_for(chips[i], "dram_bandwidth,instructions");
+	gt_strings_split(&chips, chosen ? chosen : "tu102 ga100 ad102 gb100 gb202", " ");
+	GT_EACH(chip, chips) {
+		struct gt_sampling_plan plan = plan_for(*chip, "dram_bandwidth,instructions");
 
 		GT_EACH(metric, plan.plan.unsupported)
 			fail_msg("%s: %s", metric->key, metric->value);

@@ -14,6 +14,11 @@
 /* The setting that lists CUPTI's paths, best first, with colons between. */
 #define GT_CONFIG_CUPTI "cupti"
 
+/* As cuptiGetVersion() gives them. */
+#define GT_CUPTI_12_8 26
+#define GT_CUPTI_12_9 27
+#define GT_CUPTI_13_0_0 130000
+
 /* clang-format off */
 #define GT_DRIVER_FUNCTIONS(X) \
 	X(cuInit) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) \

@@ -5,8 +5,6 @@
 #include "backends/nvidia/collector/collector.h"
 
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name
-#define VERSION_12_8 26
-#define VERSION_13_0_0 130000
 
 enum event {
 	GREEN_BEGINS,
@@ -73,7 +71,7 @@ static void on_return(enum event event, const void *parameters)
 		note_graph(flagged->flags);
 	else if (event == GRAPH_WITH_PARAMETERS)
 		note_graph(detailed->instantiateParams->flags);
-	else if (event == CONDITION && version < VERSION_12_8)
+	else if (event == CONDITION && version < GT_CUPTI_12_8)
 		gt_collect_notice(
 			GT_WARNING, "device-launches",
 			"the program's graphs have conditional nodes, whose kernels CUPTI "
@@ -152,7 +150,7 @@ void gt_limits_on_gpu(const struct gt_collect_device *device, const char *name, 
 void gt_limits_subscribe(CUpti_SubscriberHandle subscriber)
 {
 	gt_nv.cuptiGetVersion(&version);
-	if (version == VERSION_13_0_0) {
+	if (version == GT_CUPTI_13_0_0) {
 		gt_window_hold();
 		gt_collect_notice(
 			GT_WARNING, "cupti-mismatch",

@@ -122,6 +122,8 @@ static void *open_sampler(const struct gt_machine *machine, const struct gt_sour
 			  const struct gt_plan *plan)
 {
 	static struct sampler sampler;
+	const char *bus_bits =
+		gt_pairs_get(&machine->devices.items[source->device].properties, "memory_bus_bits");
 	char chip[32];
 
 	if (load(machine) ||
@@ -133,6 +135,8 @@ static void *open_sampler(const struct gt_machine *machine, const struct gt_sour
 		if (check(gt_nvidia_sample_set_make(GT_PUSH(sampler.sets), chip, &pass->counters),
 			  "planning"))
 			return NULL;
+	GT_EACH(set, sampler.sets)
+		set->memory_bus_bits = (int)strtol(bus_bits ? bus_bits : "", NULL, 10);
 	return &sampler;
 }
 
@@ -232,7 +236,8 @@ static void cook(const struct gt_nvidia_sample_set *set, const double *metrics, 
 		/* The ratio of nothing is NaN, which fmax() takes for missing. */
 		double share = own_pass->ratio < 0 ? 1 : fmin(fmax(metrics[own_pass->ratio], 0), 1);
 
-		*values++ = metrics[own_pass->count] * (own_pass->rest ? 1 - share : share);
+		*values++ = gt_nvidia_sampled_count(set, own_pass, metrics) *
+			    (own_pass->rest ? 1 - share : share);
 	}
 }
 

@@ -1,4 +1,5 @@
 /* What to sample. PM sampling has fewer counters than exact mode, and other limits on a pass. */
+#include <math.h>
 #include <string.h>
 
 #include "backends/nvidia/host/host.h"
@@ -45,18 +46,37 @@ static const char *first_that_samples(const char *chip, const struct gt_yaml *na
 	return NULL;
 }
 
+/* How an older CUPTI gives this counter, or NULL if it goes by its own name. */
+static const struct gt_yaml *substitute_for(const char *chip, const char *counter)
+{
+	const struct gt_yaml *substitute = gt_yaml_child(rule("before_12_9"), counter);
+	const struct gt_yaml *chips = gt_yaml_child(substitute, "chips");
+	uint32_t version;
+
+	if (!substitute || gt_nv.cuptiGetVersion(&version) || version >= GT_CUPTI_12_9)
+		return NULL;
+	return !chips || gt_matches_any(chips, chip) ? substitute : NULL;
+}
+
 /* False for a stand-in that this chip cannot sample. */
 static bool add_own_pass(struct gt_nvidia_sample_set *set, struct gt_strings *names,
 			 const char *chip, const char *counter)
 {
 	const struct gt_yaml *stand_in = gt_yaml_child(rule("stand_ins"), counter);
-	const char *rest = gt_yaml_text(stand_in, "rest");
+	const struct gt_yaml *counts = gt_yaml_child(stand_in, "count");
+	const struct gt_yaml *substitute =
+		substitute_for(chip, counts ? counts->children.items[0].text : counter);
+	const char *rest = gt_yaml_text(stand_in, "rest"), *peak = gt_yaml_text(substitute, "peak");
 	const char *share = rest ? rest : gt_yaml_text(stand_in, "share");
-	const char *count =
-		stand_in ? first_that_samples(chip, gt_yaml_child(stand_in, "count")) : counter;
-	const char *ratio = share ? first_that_samples(chip, rule(share)) : NULL;
 
-	if (!count || (share && !ratio))
+	if (substitute)
+		counts = gt_yaml_child(substitute, "count");
+
+	const char *count = counts ? first_that_samples(chip, counts) : counter;
+	const char *ratio = share ? first_that_samples(chip, rule(share)) : NULL;
+	const char *percent = first_that_samples(chip, gt_yaml_child(substitute, "percent"));
+
+	if (!count || (share && !ratio) || (peak && !percent))
 		return false;
 
 	struct gt_nvidia_sampling_pass *own_pass = GT_PUSH(set->passes);
@@ -64,7 +84,21 @@ static bool add_own_pass(struct gt_nvidia_sample_set *set, struct gt_strings *na
 	own_pass->count = gt_strings_intern(names, count);
 	own_pass->ratio = ratio ? (ptrdiff_t)gt_strings_intern(names, ratio) : -1;
 	own_pass->rest = rest != NULL;
+	own_pass->percent = percent ? (ptrdiff_t)gt_strings_intern(names, percent) : -1;
+	own_pass->peak = peak ? strtod(peak, NULL) : 0;
 	return true;
+}
+
+double gt_nvidia_sampled_count(const struct gt_nvidia_sample_set *set,
+			       const struct gt_nvidia_sampling_pass *pass, const double *metrics)
+{
+	double peak = pass->peak > 0 ? pass->peak : 2.0 * set->memory_bus_bits / 8;
+
+	if (pass->percent >= 0 && peak <= 0)
+		return NAN;
+	/* The share of no cycles is NaN, which fmax() takes for missing. */
+	return metrics[pass->count] *
+	       (pass->percent < 0 ? 1 : peak * fmax(metrics[pass->percent], 0) / 100);
 }
 
 CUptiResult gt_nvidia_sample_set_make(struct gt_nvidia_sample_set *set, const char *chip,
@@ -189,9 +223,26 @@ static void take_counter(struct gt_sampling_plan *plan, const char *name)
 		gt_strings_intern(&plan->compute_only, name);
 }
 
+/* NVIDIA's notes on 12.8 say so. */
+static bool may_sample_wrong_gpu(const struct gt_machine *machine)
+{
+	size_t gpus = 0;
+
+	GT_EACH(device, machine->devices) {
+		const char *version = gt_pairs_get(&device->properties, "cupti");
+
+		gpus += version && strtol(version, NULL, 10) < GT_CUPTI_12_8;
+	}
+	return gpus > 1;
+}
+
 int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
 			    const struct gt_strings *metrics, const struct gt_machine *machine)
 {
+	if (may_sample_wrong_gpu(machine))
+		return gt_fail("with several GPUs, CUPTI before 12.8 can sample the wrong one; set "
+			       "GPUTALLY_CUPTI to a later one, or use --mode exact");
+
 	GT_AUTO_FREE char *cupti = gt_nvidia_choose_cupti(machine), *rows = NULL;
 	struct job job = {catalog, metrics, cupti, NULL};
 	int failed = cupti ? gt_helper_run("CUPTI's planning", pack, &job,
