@@ -16,6 +16,7 @@
 
 #define LONGEST_LABEL 1024
 /* Names such as "step 17" never stop coming, and memory must not follow a run's length. */
+#define OTHERS "(others)"
 #define MOST_LABELS 200000
 /* Each range with a budget costs counted launches. */
 #define MOST_BUDGETS 64
@@ -186,6 +187,17 @@ static struct gt_trace_label *add_label(const struct gt_trace_label *parent,
 	return newest = label;
 }
 
+/* For those past the limit that no range is around, which would else seem to be in none. */
+static const struct gt_trace_label *label_of_others(void)
+{
+	static const struct label_key key = {.name = OTHERS};
+	static const struct gt_trace_label *others;
+
+	if (!others)
+		others = add_label(NULL, &key, strlen(OTHERS));
+	return others;
+}
+
 const struct gt_trace_label *gt_trace_label(const struct gt_trace_label *parent, const char *name)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -206,16 +218,22 @@ const struct gt_trace_label *gt_trace_label(const struct gt_trace_label *parent,
 
 	if (!label && newest->id < MOST_LABELS)
 		label = add_label(parent, &key, length);
+
+	bool is_past_limit = !label;
+
+	if (is_past_limit)
+		label = parent ? parent : label_of_others();
 	unlock_labels();
 	if (label && label->id > __atomic_load_n(&announced, __ATOMIC_ACQUIRE)->id)
 		gt_trace_catch_up();
-	if (!label && gt_collect_is_attached() &&
+	if (is_past_limit && gt_collect_is_attached() &&
 	    !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
 		gt_collect_notice(GT_WARNING, "too-many-ranges",
 				  "a process has over %d different ranges, and later ones count as "
-				  "the range around them; keep serial numbers out of their names",
+				  "the range around them, or as " OTHERS
+				  "; keep serial numbers out of their names",
 				  MOST_LABELS);
-	return label ? label : parent;
+	return label;
 }
 
 int64_t gt_trace_thread(void)

@@ -41,6 +41,16 @@ class TraceCase(Case):
         return json.loads(self.gputally("report", *run, "-f", "chrome").stdout)["traceEvents"]
 
 
+class ManyRanges(TraceCase):
+    def test_those_past_the_limit_are_not_outside_any_range(self):
+        lines = [line for step in range(200_000) for line in (("push", step), ("pop",))]
+        lines += [("submit", "bare"), ("push", "late"), ("submit", "inside"), ("pop",)]
+        run = self.stat("--by", "range", "--", SCRIPT, input=text(lines))
+        self.assertEqual({each["range"]: each["name"] for each in run["kernels"]},
+                         {None: "bare", "(others)": "inside"})
+        self.assertIn("too-many-ranges", notices(run))
+
+
 class Graphs(TraceCase):
     def test_a_long_run_reads_the_same_from_its_digest(self):
         self.gputally("stat", "-o", "long.gtally", "--", SCRIPT,

@@ -115,7 +115,7 @@ static void drop_if_not_whole(struct gt_side *side)
 }
 
 /* A file's name wins over the other meanings of its = and its commas. */
-static int open_side(struct gt_side *side, const char *word, const char *output, bool gated)
+static int open_side(struct gt_side *side, const char *word, bool gated)
 {
 	GT_AUTO_STRINGS struct gt_strings references = {0};
 	bool by_tag = strchr(word, '=') && access(word, F_OK);
@@ -128,7 +128,6 @@ static int open_side(struct gt_side *side, const char *word, const char *output,
 		failed = find_tagged(&references, word, gated);
 	else
 		gt_strings_split(&references, word, ",");
-	failed = failed || gt_refuse_overwriting(output, &references);
 	for (size_t i = 0; i < references.count && !failed; i++) {
 		const char *reference = references.items[i];
 
@@ -186,7 +185,6 @@ static int write_report(struct settings *settings, int format)
 static int compare(struct settings *settings, const struct gt_strings *words)
 {
 	struct gt_diff *diff = &settings->diff;
-	const char *output = settings->output.path;
 	bool gated = diff->gates.count;
 	int format = gt_output_choose(&settings->output, formats, GT_COUNT(formats));
 
@@ -196,8 +194,8 @@ static int compare(struct settings *settings, const struct gt_strings *words)
 			"in `gputally diff 1,2,3 4,5,6`",
 			words->count);
 	if (format < 0 ||
-	    open_side(&diff->before, words->count ? words->items[0] : "last~1", output, gated) ||
-	    open_side(&diff->after, words->count > 1 ? words->items[1] : "last", output, gated) ||
+	    open_side(&diff->before, words->count ? words->items[0] : "last~1", gated) ||
+	    open_side(&diff->after, words->count > 1 ? words->items[1] : "last", gated) ||
 	    gt_output_open(&settings->output, stdout) || gt_diff_compare(diff, &settings->view) ||
 	    write_report(settings, format))
 		return -1;
@@ -214,7 +212,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 			     ? -1
 			     : compare(&settings, &words);
 
-	gt_output_close(&settings.output);
+	gt_output_discard(&settings.output);
 	gt_diff_free(&settings.diff);
 	gt_strings_free(&settings.view.metrics);
 	gt_strings_free(&settings.view.devices);

@@ -131,7 +131,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	bool failed = !ledger || gt_output_open(&settings.output, stdout) ||
 		      list(&settings, ledger, format);
 
-	gt_output_close(&settings.output);
+	gt_output_discard(&settings.output);
 	gt_strings_free(&settings.query.words);
 	gt_pairs_free(&settings.query.tags);
 	return failed ? -1 : 0;
