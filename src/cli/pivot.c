@@ -51,7 +51,7 @@ static int write_pivot(struct gt_presentation *presentation, const struct gt_piv
 		struct gt_view view = {.kernel = presentation->view.kernel,
 				       .devices = presentation->view.devices};
 
-		if (gt_html_write(out, last, &view, pivot))
+		if (gt_html_write(out, last, &view, pivot, style.top))
 			return -1;
 	} else {
 		gt_json_open(&json, NULL, '{');

@@ -101,6 +101,16 @@ int gt_write_report(struct gt_presentation *presentation, struct gt_runfile *fil
 	return result;
 }
 
+bool gt_presentation_lists_launches(const struct gt_presentation *presentation)
+{
+	static const char *const formats[] = {"perfetto", "chrome", "rocprof", "rocprofv3"};
+	const struct gt_output *output = &presentation->output;
+	const struct gt_format *format = gt_format_choose(output->format, output->path);
+
+	return presentation->view.by == GT_BY_LAUNCH ||
+	       (format && gt_word_index(formats, GT_COUNT(formats), format->name) >= 0);
+}
+
 int gt_present(struct gt_presentation *presentation, struct gt_runfile *file)
 {
 	struct gt_summary *summary = summarise(presentation, file);
@@ -108,6 +118,11 @@ int gt_present(struct gt_presentation *presentation, struct gt_runfile *file)
 
 	if (!result)
 		repeat_warnings(presentation, &file->run);
+	if (!result && file->binned_launches && gt_presentation_lists_launches(presentation))
+		gt_say("warning: this leaves out %s launches, which the run has only as a "
+		       "histogram; "
+		       "record it with --keep-launches all",
+		       gt_grouped((uint64_t)file->binned_launches).text);
 	if (!result && presentation->strict && gt_summary_check_complete(summary)) {
 		gt_say("--strict: %s", gt_error());
 		result = 1;

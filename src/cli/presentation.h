@@ -27,6 +27,8 @@ int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default)
 int gt_write_report(struct gt_presentation *presentation, struct gt_runfile *file);
 /* The same, with its warnings. Gives 1 when it is written but --strict is not met. */
 int gt_present(struct gt_presentation *presentation, struct gt_runfile *file);
+/* Whether it shows launches one by one. */
+bool gt_presentation_lists_launches(const struct gt_presentation *presentation);
 void gt_presentation_free(struct gt_presentation *presentation);
 
 #endif

@@ -67,7 +67,7 @@ static int enter(struct gt_digest *digest, sqlite3 *database, int64_t id,
 	return digest->entries.count < MOST_ENTRIES_IN_MEMORY ? 0 : write_entries(digest, database);
 }
 
-static struct gt_digest_kind kind_of(const struct gt_launch *launch)
+struct gt_digest_kind gt_digest_kind_of(const struct gt_launch *launch)
 {
 	return (struct gt_digest_kind){(int64_t)launch->kernel, (int64_t)launch->process,
 				       launch->range, launch->flags, gt_launch_stored_ns(launch)};
@@ -76,7 +76,7 @@ static struct gt_digest_kind kind_of(const struct gt_launch *launch)
 int gt_digest_add(struct gt_digest *digest, sqlite3 *database, int64_t id,
 		  const struct gt_launch *launch)
 {
-	const struct gt_digest_kind kind = kind_of(launch);
+	const struct gt_digest_kind kind = gt_digest_kind_of(launch);
 
 	if (launch->reading_count)
 		return enter(digest, database, id, NULL);
@@ -111,7 +111,7 @@ struct destination {
 static int enter_graph(void *destination, int64_t id, const struct gt_launch *launch)
 {
 	const struct destination *to = destination;
-	const struct gt_digest_kind kind = kind_of(launch);
+	const struct gt_digest_kind kind = gt_digest_kind_of(launch);
 
 	return enter(to->digest, to->database, id, &kind);
 }

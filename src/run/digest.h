@@ -32,6 +32,8 @@ struct gt_digest {
 	bool begun, abandoned;
 };
 
+struct gt_digest_kind gt_digest_kind_of(const struct gt_launch *launch);
+
 int gt_digest_add(struct gt_digest *digest, sqlite3 *database, int64_t id,
 		  const struct gt_launch *launch);
 /* `run` is NULL if no graph is waiting for its time. */

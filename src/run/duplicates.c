@@ -4,36 +4,11 @@
 
 #include "base/map.h"
 #include "base/names.h"
+#include "run/roles.h"
 #include "run/sql.h"
 
 /* What the two collectors' clocks may differ by. */
 #define SLACK_NS 2000000
-
-enum role {
-	NO_ROLE,
-	UPPER,
-	LOWER
-};
-
-static bool runs_on(const struct gt_source *upper, const struct gt_source *lower)
-{
-	const char *list = gt_pairs_get(&upper->facts, GT_SOURCE_RUNS_ON);
-	GT_AUTO_STRINGS struct gt_strings backends = {0};
-
-	gt_strings_split(&backends, gt_or(list, ""), " ");
-	return gt_strings_find(&backends, lower->backend) >= 0;
-}
-
-static enum role role_of(const struct gt_run *run, size_t source)
-{
-	GT_EACH(other, run->sources) {
-		if (runs_on(&run->sources.items[source], other))
-			return UPPER;
-		if (runs_on(other, &run->sources.items[source]))
-			return LOWER;
-	}
-	return NO_ROLE;
-}
 
 /* A GPU that is not on PCI has the API's name in its key. A software device has two names too. */
 static const char *device_across_apis(const struct gt_run *run, size_t source)
@@ -76,7 +51,7 @@ static int list_kernels(sqlite3 *database, const struct gt_run *run)
 		failed = gt_sql_run(database, "INSERT INTO candidates VALUES (?, ?, ?)", "iii",
 				    (int64_t)i,
 				    (int64_t)gt_map_number(&families, &key, sizeof(key), i),
-				    (int64_t)role_of(run, run->kernels.items[i].key.source));
+				    (int64_t)gt_role_of(run, run->kernels.items[i].key.source));
 	}
 	gt_map_free(&families, NULL);
 	return failed;
@@ -99,7 +74,7 @@ static void advance(struct cursor *cursor)
 		*fields[i] = gt_sql_integer(cursor->rows, (int)i);
 }
 
-static struct cursor open_cursor(sqlite3 *database, enum role role)
+static struct cursor open_cursor(sqlite3 *database, enum gt_source_role role)
 {
 	struct cursor cursor = {
 		.rows = gt_sql_query(database,
@@ -140,7 +115,8 @@ static void take_resources(struct gt_kernel *lower, const struct gt_kernel *uppe
 
 static int pair_up(sqlite3 *database, struct gt_run *run)
 {
-	struct cursor upper = open_cursor(database, UPPER), lower = open_cursor(database, LOWER);
+	struct cursor upper = open_cursor(database, GT_UPPER),
+		      lower = open_cursor(database, GT_LOWER);
 	GT_AUTO_SQL sqlite3_stmt *insert =
 		gt_sql_prepare(database, "INSERT INTO duplicates VALUES (?, ?)");
 	bool failed = !insert;
@@ -185,7 +161,7 @@ int gt_remove_duplicates(struct gt_writer *writer)
 	bool may_have_some = false;
 
 	for (size_t source = 0; source < writer->run->sources.count; source++)
-		may_have_some |= role_of(writer->run, source) != NO_ROLE;
+		may_have_some |= gt_role_of(writer->run, source) != GT_NO_ROLE;
 	if (!may_have_some)
 		return 0;
 	gt_writer_let_change(writer);

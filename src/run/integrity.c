@@ -16,6 +16,7 @@ static const struct {
 } rules[] = {
 	{"launches", "run", "0"}, /* gt_launch_from_row() checks each */
 	{"digest", "digest", STRAY(launch, launches)},
+	{"histogram", "histogram", STRAY(kernel, kernels) OR STRAY(process, processes) OR "launches < 1"},
 	{"estimates", "samples",
 		"(kernel NOT NULL AND " STRAY(kernel, kernels) ")" OR STRAY(counter, counters)},
 	{"samples", "estimates", STRAY(counter, counters)},

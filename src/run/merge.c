@@ -151,11 +151,12 @@ static void merge_parts(struct gt_run *run, const struct gt_run *part, struct gt
 			      caveat->name, caveat->state, caveat->why);
 }
 
-static int copy_launches(const struct gt_positions *to, struct gt_runfile *file)
+static int copy_launches(const struct gt_positions *to, struct gt_runfile *file,
+			 enum gt_launch_order order)
 {
 	GT_AUTO_FREE GT_ARRAY(struct gt_reading) readings = {0};
 	struct gt_launch launch;
-	int result = gt_runfile_rewind(file, GT_AS_STORED);
+	int result = gt_runfile_rewind(file, order);
 
 	while (result >= 0 && (result = gt_runfile_next(file, &launch)) > 0) {
 		launch.kernel = to->kernels[launch.kernel];
@@ -170,7 +171,7 @@ static int copy_launches(const struct gt_positions *to, struct gt_runfile *file)
 			reading->counter = to->counters[reading->counter];
 		}
 		launch.readings = readings.items;
-		gt_write_launch(to->writer, &launch);
+		(order == GT_BINNED ? gt_write_binned : gt_write_launch)(to->writer, &launch);
 	}
 	return result;
 }
@@ -208,7 +209,9 @@ int gt_merge_add(struct gt_merge *merge, struct gt_runfile *file)
 	merge_sources(run, part, &to);
 	merge_parts(run, part, &to);
 
-	bool failed = copy_launches(&to, file) || gt_estimates_read(file, copy_estimate, &to) ||
+	bool failed = copy_launches(&to, file, GT_AS_STORED) ||
+		      copy_launches(&to, file, GT_BINNED) ||
+		      gt_estimates_read(file, copy_estimate, &to) ||
 		      (gt_run_is_traced(file) && gt_merge_timeline(&to, file));
 
 	free(to.sources);

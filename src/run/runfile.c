@@ -12,6 +12,7 @@
 #include "run/model_tables.h"
 #include "run/redaction.h"
 #include "run/sql.h"
+#include "run/thinning.h"
 
 #define TIMELESS_COLUMNS                                                                           \
 	"id, kernel, process, NULL, NULL, NULL, duration_ns, range, flags, readings"
@@ -19,8 +20,9 @@
 
 struct gt_runfile_cursor {
 	sqlite3_stmt *launches;
+	struct gt_histogram_reader bins; /* which follow the launches, unless it has no rows */
 	struct gt_packed packed;
-	bool has_digest, has_copies, has_times;
+	bool has_digest, has_copies, has_times, in_bins;
 };
 
 static int check_format(const struct gt_runfile *file, int64_t *version)
@@ -67,6 +69,9 @@ static int load(struct gt_runfile *file)
 			"If gputally was killed, its next command on that host completes the run");
 	file->has_secrets = gt_run_redact(&file->run);
 	file->stored_notices = file->run.notices.count;
+	if (gt_sql_has_table(file->database, "histogram") &&
+	    gt_thinning_describe(&file->run, file->database, &file->binned_launches))
+		return gt_fail("%s; use another copy of the run", gt_error());
 	return 0;
 }
 
@@ -87,6 +92,8 @@ struct gt_runfile *gt_runfile_open(const char *path)
 
 static const char *query_for(const struct gt_runfile *file, enum gt_launch_order order)
 {
+	if (order == GT_BINNED)
+		return "SELECT 1 WHERE 0";
 	if (order == GT_AS_STORED)
 		return "SELECT " GT_LAUNCH_COLUMNS " FROM launches";
 	if (order == GT_AS_SUBMITTED)
@@ -102,7 +109,8 @@ static const char *query_for(const struct gt_runfile *file, enum gt_launch_order
 	return "SELECT " TIMELESS_COLUMNS " FROM counted_launches";
 }
 
-static int start(struct gt_runfile *file, enum gt_launch_order order, const char *query)
+static int start(struct gt_runfile *file, enum gt_launch_order order, const char *query,
+		 int64_t rank)
 {
 	struct gt_runfile_cursor *cursor = file->cursor;
 
@@ -110,12 +118,17 @@ static int start(struct gt_runfile *file, enum gt_launch_order order, const char
 	cursor->launches = gt_sql_prepare(file->database, query);
 	cursor->has_copies = order == GT_DIGESTED && cursor->has_digest;
 	cursor->has_times = order == GT_AS_STORED || order == GT_AS_SUBMITTED;
+	sqlite3_finalize(cursor->bins.rows);
+	cursor->bins.rows = NULL;
+	cursor->in_bins = false;
+	if (cursor->launches && order >= GT_DIGESTED && file->binned_launches)
+		return gt_histogram_rewind(&cursor->bins, file->database, rank);
 	return cursor->launches ? 0 : -1;
 }
 
 int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order)
 {
-	return start(file, order, query_for(file, order));
+	return start(file, order, query_for(file, order), GT_UNKNOWN);
 }
 
 int gt_runfile_rewind_rank(struct gt_runfile *file, int64_t rank)
@@ -124,14 +137,17 @@ int gt_runfile_rewind_rank(struct gt_runfile *file, int64_t rank)
 					     "processes WHERE rank = %" PRId64 ")",
 					     query_for(file, GT_DIGESTED), rank);
 
-	return start(file, GT_DIGESTED, query);
+	return start(file, GT_DIGESTED, query, rank);
 }
 
 int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
 {
 	struct gt_runfile_cursor *cursor = file->cursor;
-	int result = gt_sql_step(cursor->launches);
+	int result = cursor->in_bins ? 0 : gt_sql_step(cursor->launches);
 
+	cursor->in_bins = !result && cursor->bins.rows;
+	if (cursor->in_bins)
+		return gt_histogram_next(&cursor->bins, &file->run, launch);
 	if (result <= 0)
 		return result;
 	if (!gt_launch_from_row(launch, cursor->launches, cursor->has_times, &file->run,
@@ -164,7 +180,7 @@ int64_t gt_runfile_count_launches(const struct gt_runfile *file)
 	else if (!all_count)
 		query = "SELECT count(*) FROM launches WHERE " IS_A_LAUNCH;
 	gt_sql_number(file->database, query, &count);
-	return count;
+	return count + file->binned_launches;
 }
 
 static int copy_bytes(int descriptor, const char *path, FILE *out)
@@ -214,6 +230,7 @@ void gt_runfile_close(struct gt_runfile *file)
 		return;
 	gt_packed_free(&file->cursor->packed);
 	sqlite3_finalize(file->cursor->launches);
+	sqlite3_finalize(file->cursor->bins.rows);
 	sqlite3_close(file->database);
 	if (file->descriptor >= 0)
 		close(file->descriptor);

@@ -16,8 +16,9 @@ struct gt_runfile {
 	int descriptor; /* keeps the content at hand when the path is removed */
 	struct sqlite3 *database;
 	struct gt_run run;
-	bool judged;      /* the judge has added its caveats and notices to `run` */
-	bool has_secrets; /* which `run` is without; release 0.1 stored them */
+	bool judged;             /* the judge has added its caveats and notices to `run` */
+	bool has_secrets;        /* which `run` is without; release 0.1 stored them */
+	int64_t binned_launches; /* of a thinned run; see thinning.h */
 	size_t stored_notices;
 	struct gt_runfile_cursor *cursor;
 };
@@ -29,7 +30,9 @@ enum gt_launch_order {
 	GT_AS_STORED,
 	GT_AS_SUBMITTED,
 	GT_COUNTED_BY_PROCESS, /* only those with readings */
-	GT_DIGESTED /* as stored, but with no sequence, queue or start, and perhaps with `copies` */
+	/* These two have no sequence, queue or start, and may have `copies`. */
+	GT_DIGESTED, /* all; the orders above lack those of a thinned run's histogram */
+	GT_BINNED    /* those alone */
 };
 
 /* Loads the model and checks it. NULL when the file is no run, is damaged or is too new. */

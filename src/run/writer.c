@@ -35,6 +35,7 @@ int gt_writer_create(struct gt_writer *writer, struct gt_run *run, const char *p
 	if (writer->database && gt_sql_script(writer->database, script) == 0)
 		writer->rows = gt_launch_rows_open(writer->database);
 	chmod(path, 0600);
+	gt_thinning_start(&writer->thinning, run, NULL);
 	return writer->rows ? 0 : -1;
 }
 
@@ -55,7 +56,7 @@ int gt_writer_reopen(struct gt_writer *writer, struct gt_run *run, const char *p
 
 	*writer = (struct gt_writer){.run = run, .database = database};
 	if (!database || gt_sql_script(database, "PRAGMA synchronous = OFF; BEGIN") ||
-	    gt_model_load(database, run) ||
+	    gt_model_load(database, run) || gt_thinning_start(&writer->thinning, run, database) ||
 	    gt_sql_number(database, "SELECT ifnull(max(id) + 1, 0) FROM launches",
 			  &writer->next_id))
 		return -1;
@@ -75,6 +76,7 @@ void gt_writer_close(struct gt_writer *writer)
 		sqlite3_finalize(statement->prepared);
 	sqlite3_close(writer->database);
 	gt_digest_free(&writer->digest);
+	gt_thinning_free(&writer->thinning);
 	gt_interner_free(&writer->span_names);
 	gt_map_free(&writer->frames, NULL);
 	free(writer->statements.items);
@@ -107,14 +109,21 @@ void gt_write_row(struct gt_writer *writer, const char *text, const char *types,
 	gt_writer_goes_on(writer, gt_sql_rerun(statement, ""));
 }
 
+void gt_write_binned(struct gt_writer *writer, const struct gt_launch *launch)
+{
+	gt_histogram_add(&writer->thinning.histogram, launch);
+}
+
 void gt_write_launch(struct gt_writer *writer, const struct gt_launch *launch)
 {
 	int64_t id = writer->next_id++;
+	struct gt_launch kept = *launch;
 
-	if (gt_writer_goes_on(writer, false))
-		gt_writer_goes_on(writer, gt_launch_rows_add(writer->rows, id, launch) ||
+	if (gt_writer_goes_on(writer, false) &&
+	    !gt_thinning_takes(&writer->thinning, writer->run, id, &kept))
+		gt_writer_goes_on(writer, gt_launch_rows_add(writer->rows, id, &kept) ||
 						  gt_digest_add(&writer->digest, writer->database,
-								id, launch));
+								id, &kept));
 }
 
 void gt_writer_touch_kernel(struct gt_writer *writer, size_t kernel)
@@ -179,7 +188,9 @@ void gt_writer_checkpoint(struct gt_writer *writer)
 	writer_save(writer);
 	if (gt_writer_goes_on(writer, false))
 		gt_writer_goes_on(
-			writer, time_graphs(writer) ||
+			writer, gt_thinning_checkpoint(&writer->thinning, writer->database,
+						       writer->has_final_launches) ||
+					time_graphs(writer) ||
 					gt_digest_checkpoint(
 						&writer->digest, writer->database,
 						writer->has_final_launches ? NULL : writer->run) ||

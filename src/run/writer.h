@@ -10,6 +10,7 @@
 #include "base/interner.h"
 #include "run/digest.h"
 #include "run/model_tables.h"
+#include "run/thinning.h"
 
 struct gt_statement {
 	const char *text;
@@ -25,6 +26,7 @@ struct gt_writer {
 	struct gt_saved saved;
 	struct gt_launch_rows *rows;
 	struct gt_digest digest;
+	struct gt_thinning thinning;
 	int64_t next_id, graphs_timed_to;
 	GT_ARRAY(struct gt_statement) statements;
 	bool has_final_launches; /* they come from finished runs */
@@ -41,6 +43,8 @@ int gt_writer_reopen(struct gt_writer *writer, struct gt_run *run, const char *p
 /* What was not committed is dropped. The failure is kept, and is then the caller's to free. */
 void gt_writer_close(struct gt_writer *writer);
 
+/* One with no place in time, as from a histogram, goes there with its copies. */
+void gt_write_binned(struct gt_writer *writer, const struct gt_launch *launch);
 void gt_write_launch(struct gt_writer *writer, const struct gt_launch *launch);
 /* For a kernel that may have been saved before it was changed. */
 void gt_writer_touch_kernel(struct gt_writer *writer, size_t kernel);

@@ -96,3 +96,14 @@ class Page(Case):
         text = evaluate(self.folder / "run.html", "return document.body.innerText;")
         self.assertIn("No launches to show", text)
         self.assertIn("the program used no GPU", text)
+
+    def test_the_tail_of_many_shapes_is_folded(self):
+        lines = [f"{n},k,{n + 1},1,{10**5 * (n + 1)},{10**5 * (n + 1) + 1000 + n}" for n in range(5300)]
+        (self.folder / "shapes").write_text("Index,KernelName,grd,wgr,BeginNs,EndNs\n" + "\n".join(lines) + "\n")
+        seen = evaluate(self.page("shapes", "--pivot", "work_items"), """
+            return [kernels.length, data.timeline.spans.length, data.folded.time, all("#sweep circle").length,
+                    one("#folded").textContent, one("#sweep .foot").textContent];""")
+        self.assertEqual(seen[:4], [5000, 5300, sum(range(1000, 1300)), 200])
+        self.assertIn("The other 300, with 300 launches and 1.8% of the kernel time", seen[4])
+        self.assertIn("5,100 further values", seen[5])
+        self.assertRegex(self.page("shapes", "--top", "all").read_text(), r'"rows": ?0')

@@ -7,6 +7,7 @@
 #include "analysis/bound_metric.h"
 #include "analysis/imported.h"
 #include "base/map.h"
+#include "run/thinning.h"
 
 /* A launch this much above the median is a stray, such as a cold one, as long as those are rare. */
 #define STRAY_FACTOR 1.5L
@@ -164,7 +165,7 @@ static void add_to_batches(struct series *series, const struct gt_launch *launch
 	gt_batches_add(&series->all, series->seen, timed, (double)launch->duration_ns);
 	if (!is_stray(series, launch))
 		gt_batches_add(&series->steady, series->seen, timed, (double)launch->duration_ns);
-	series->seen++;
+	series->seen += gt_launch_weight(launch);
 }
 
 static void end_series(struct reading *reading, const struct series *series)

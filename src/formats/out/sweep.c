@@ -183,7 +183,7 @@ void gt_sweep_csv(FILE *out, const struct gt_pivot *pivot)
 }
 
 static void write_cells(struct gt_json *json, const struct gt_pivot *pivot,
-			const struct gt_pivot_line *line, size_t metric)
+			const struct gt_pivot_line *line, size_t metric, size_t steps)
 {
 	gt_number best = gt_pivot_best(pivot, line, metric);
 
@@ -191,6 +191,8 @@ static void write_cells(struct gt_json *json, const struct gt_pivot *pivot,
 	GT_EACH(cell, line->cells) {
 		const struct gt_value *value = &cell->values[metric];
 
+		if (cell->step >= steps)
+			break;
 		gt_json_open(json, NULL, '{');
 		gt_json_text(json, "step", pivot->steps.items[cell->step]);
 		gt_json_number(json, "value", value->value);
@@ -204,11 +206,11 @@ static void write_cells(struct gt_json *json, const struct gt_pivot *pivot,
 	gt_json_close(json, ']');
 }
 
-void gt_sweep_json(struct gt_json *json, const struct gt_pivot *pivot)
+static void write_members(struct gt_json *json, const struct gt_pivot *pivot, size_t steps,
+			  size_t lines)
 {
-	gt_json_open(json, "pivot", '{');
 	gt_json_text(json, "axis", pivot->axis);
-	gt_json_strings(json, "steps", &pivot->steps);
+	gt_json_strings(json, "steps", &(struct gt_strings){pivot->steps.items, steps, 0});
 	gt_json_open(json, "metrics", '[');
 	GT_EACH(metric, pivot->metrics) {
 		gt_json_open(json, NULL, '{');
@@ -220,6 +222,9 @@ void gt_sweep_json(struct gt_json *json, const struct gt_pivot *pivot)
 	gt_json_close(json, ']');
 	gt_json_open(json, "kernels", '[');
 	GT_EACH(line, pivot->lines) {
+		if (!lines || line->cells.items->step >= steps)
+			continue;
+		lines--;
 		gt_json_open(json, NULL, '{');
 		gt_json_text(json, "name", line->name);
 		gt_json_text(json, "device", line->device);
@@ -227,10 +232,26 @@ void gt_sweep_json(struct gt_json *json, const struct gt_pivot *pivot)
 		gt_json_size(json, "group_size", line->group_size);
 		gt_json_open(json, "metrics", '{');
 		for (size_t metric = 0; metric < pivot->metrics.count; metric++)
-			write_cells(json, pivot, line, metric);
+			write_cells(json, pivot, line, metric, steps);
 		gt_json_close(json, '}');
 		gt_json_close(json, '}');
 	}
 	gt_json_close(json, ']');
+}
+
+void gt_sweep_json(struct gt_json *json, const struct gt_pivot *pivot)
+{
+	gt_json_open(json, "pivot", '{');
+	write_members(json, pivot, pivot->steps.count, pivot->lines.count);
+	gt_json_close(json, '}');
+}
+
+void gt_sweep_json_for_plot(struct gt_json *json, const struct gt_pivot *pivot)
+{
+	size_t steps = pivot->steps.count < MOST_STEPS ? pivot->steps.count : MOST_STEPS;
+
+	gt_json_open(json, "pivot", '{');
+	write_members(json, pivot, steps, DEFAULT_LINES);
+	gt_json_integer(json, "more_steps", (int64_t)(pivot->steps.count - steps));
 	gt_json_close(json, '}');
 }

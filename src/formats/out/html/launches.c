@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "formats/out/html/page.h"
+#include "run/thinning.h"
 
 /* Launches share buckets so that the page stays small: this many for a row, and in all. */
 #define MOST_BUCKETS 240
@@ -33,8 +34,10 @@ struct history {
 };
 
 static void add_time(struct history *history, const struct gt_html_place *place, size_t most,
-		     int64_t ns)
+		     const struct gt_launch *launch)
 {
+	int64_t ns = launch->duration_ns;
+
 	if (history->seen >= place->timed)
 		return;
 	if (!history->buckets) {
@@ -43,8 +46,9 @@ static void add_time(struct history *history, const struct gt_html_place *place,
 	}
 
 	struct bucket *bucket =
-		&history->buckets[history->seen++ * (int64_t)history->bucket_count / place->timed];
+		&history->buckets[history->seen * (int64_t)history->bucket_count / place->timed];
 
+	history->seen += gt_launch_weight(launch);
 	if (!bucket->count++ || ns < bucket->min)
 		bucket->min = ns;
 	if (ns > bucket->max)
@@ -92,7 +96,7 @@ static int gather(struct history *histories, struct gt_runfile *file,
 			continue;
 		if (launch.duration_ns != GT_UNKNOWN && !(launch.flags & GT_LAUNCH_REPEAT) &&
 		    place->serialised == ((launch.flags & GT_LAUNCH_SERIALISED) != 0))
-			add_time(&histories[place->row], place, most, launch.duration_ns);
+			add_time(&histories[place->row], place, most, &launch);
 		for (size_t i = 0; place->row < ROWS_WITH_STRIPS && i < launch.reading_count; i++)
 			if (launch.readings[i].instance_count > 1)
 				add_instances(&histories[place->row], &launch.readings[i], &room);
@@ -101,13 +105,16 @@ static int gather(struct history *histories, struct gt_runfile *file,
 }
 
 /* A bucket of one launch is its time, and another is [mean, least, most]. */
-static void write_buckets(struct gt_json *json, const struct history *history)
+static void write_buckets(struct gt_json *json, const struct history *history, int64_t timed)
 {
-	gt_json_integer(json, "timed", history->seen);
+	gt_json_integer(json, "timed", timed);
 	gt_json_open(json, "times", '[');
-	for (size_t i = 0; i < history->bucket_count && history->buckets[i].count; i++) {
+	for (size_t i = 0; i < history->bucket_count; i++) {
 		const struct bucket *bucket = &history->buckets[i];
 
+		/* The sample of a thinned run may have none for it. */
+		if (!bucket->count)
+			continue;
 		if (bucket->count == 1) {
 			gt_json_integer(json, NULL, bucket->min);
 			continue;
@@ -204,7 +211,7 @@ int gt_html_launches(struct gt_json *json, struct gt_runfile *file,
 
 		gt_json_open(json, NULL, '{');
 		gt_json_integer(json, "row", places[kernel].row);
-		write_buckets(json, history);
+		write_buckets(json, history, places[kernel].timed);
 		write_strips(json, &file->run, kernel, history);
 		gt_json_close(json, '}');
 		free_history(history);

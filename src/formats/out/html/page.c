@@ -14,12 +14,14 @@
 #include "metrics/qualifiers.h"
 
 #define BRIEF_NAME 44
+#define MOST_ROWS 5000
 
 struct page {
 	struct gt_json json;
 	struct gt_summary *summary;
 	struct gt_advisor *advisor;
 	const struct gt_pivot *pivot;
+	size_t most_rows;
 	size_t asked_count; /* the first columns; the others are for the pictures */
 	struct gt_html_place *places;
 	struct gt_strings reasons;
@@ -205,28 +207,51 @@ static void write_row(struct page *page, const struct gt_row *row)
 		page->peaks[row->source][i] = gt_advisor_quantity(page->advisor, peak_names[i]);
 }
 
+/* The rows that are left: they are summed up, and the timeline still shows their launches. */
+static int write_folded(struct page *page)
+{
+	int64_t rows = 0, launches = 0;
+	gt_number ns = 0;
+	struct gt_row row;
+	int result;
+
+	while ((result = gt_summary_next(page->summary, &row)) > 0) {
+		page->places[row.kernel].is_folded = true;
+		rows++;
+		launches += row.kind == GT_GRAPH ? 0 : row.launches;
+		ns += row.kind == GT_GRAPH ? 0 : fmaxl(row.time.sum, 0);
+	}
+	gt_json_open(&page->json, "folded", '{');
+	gt_json_integer(&page->json, "rows", rows);
+	gt_json_integer(&page->json, "launches", launches);
+	gt_json_number(&page->json, "time", ns);
+	gt_json_close(&page->json, '}');
+	return result;
+}
+
 static int write_data(struct page *page)
 {
 	struct gt_json *json = &page->json;
 	struct gt_runfile *file = page->summary->file;
 	size_t row_count = 0;
 	struct gt_row row;
-	int result;
+	int result = 0;
 
 	gt_json_open(json, NULL, '{');
 	write_run(json, page->summary);
 	write_columns(page);
 	gt_json_open(json, "kernels", '[');
-	while ((result = gt_summary_next(page->summary, &row)) > 0) {
+	while (row_count < page->most_rows && (result = gt_summary_next(page->summary, &row)) > 0) {
 		page->places[row.kernel] = (struct gt_html_place){
-			(int64_t)row_count++, row.time.timed, row.time.serialised};
+			(int64_t)row_count++, row.time.timed, row.time.serialised, false};
 		write_row(page, &row);
 	}
 	gt_json_close(json, ']');
 	gt_json_strings(json, "reasons", &page->reasons);
 	if (page->pivot)
-		gt_sweep_json(json, page->pivot);
-	if (result < 0 || write_sources(page) ||
+		gt_sweep_json_for_plot(json, page->pivot);
+	gt_json_boolean(json, "thinned", file->binned_launches);
+	if (result < 0 || write_folded(page) || write_sources(page) ||
 	    gt_html_launches(json, file, page->places, row_count) ||
 	    gt_html_timeline(json, file, page->places))
 		return -1;
@@ -279,11 +304,12 @@ static int widen_view(struct gt_view *wide, size_t *asked_count, const struct gt
 }
 
 int gt_html_write(FILE *out, struct gt_runfile *file, const struct gt_view *view,
-		  const struct gt_pivot *pivot)
+		  const struct gt_pivot *pivot, struct gt_limit top)
 {
 	const struct gt_run *run = &file->run;
 	struct page page = {.json = {.out = out, .spread = 2},
 			    .pivot = pivot,
+			    .most_rows = gt_limit_or(top, 0) > MOST_ROWS ? top.rows : MOST_ROWS,
 			    .places = gt_alloc(run->kernels.count, sizeof(*page.places)),
 			    .peaks = gt_alloc(run->sources.count, sizeof(*page.peaks))};
 	struct gt_view wide;

@@ -4,10 +4,12 @@
 
 #include "analysis/pivot.h"
 #include "base/json_writer.h"
+#include "base/terminal.h"
 
-/* `pivot` may be NULL. The caller checks `out` for write errors. */
+/* `pivot` may be NULL. `top` can only raise the number of rows. The caller checks `out` for write
+ * errors. */
 int gt_html_write(FILE *out, struct gt_runfile *file, const struct gt_view *view,
-		  const struct gt_pivot *pivot);
+		  const struct gt_pivot *pivot, struct gt_limit top);
 
 /* The parts that go through the launches. Each writes one member of the page's object. */
 
@@ -16,6 +18,7 @@ struct gt_html_place {
 	int64_t row; /* GT_UNKNOWN for a kernel that is not shown */
 	int64_t timed;
 	bool serialised;
+	bool is_folded; /* it has no row only because there are too many */
 };
 
 /* `places` has one for each kernel of the run. */

@@ -40,7 +40,8 @@ static bool is_drawn(const struct chart *chart, const struct gt_span *span)
 	    span->duration_ns > INT64_MAX - span->start_ns)
 		return false;
 	if (span->kind == GT_SPAN_LAUNCH)
-		return chart->places[span->kernel].row != GT_UNKNOWN;
+		return chart->places[span->kernel].row != GT_UNKNOWN ||
+		       chart->places[span->kernel].is_folded;
 	return span->kind == GT_SPAN_COPY || span->kind == GT_SPAN_RANGE || gt_span_is_call(span);
 }
 
@@ -110,6 +111,8 @@ static void write_block(struct chart *chart, struct lane *lane)
 
 static int64_t subject_of(struct chart *chart, const struct gt_span *span)
 {
+	if (span->kind == GT_SPAN_LAUNCH && chart->places[span->kernel].is_folded)
+		return -1 - (int64_t)gt_intern(&chart->names, "a kernel of the folded rows");
 	if (span->kind == GT_SPAN_LAUNCH)
 		return chart->places[span->kernel].row;
 	return -1 - (int64_t)gt_intern(&chart->names, gt_or(span->name, ""));

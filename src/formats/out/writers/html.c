@@ -3,8 +3,7 @@
 
 static int write_html(FILE *out, struct gt_summary *summary, const struct gt_style *style)
 {
-	(void)style;
-	return gt_html_write(out, summary->file, summary->view, NULL);
+	return gt_html_write(out, summary->file, summary->view, NULL, style->top);
 }
 
 const struct gt_format gt_format_html = {.name = "html", .extension = ".html", .write = write_html};

@@ -15,6 +15,13 @@ function sharesBar() {
                                 tip: `the other kernels\n${scaled(rest, "percent")}`}));
 }
 
+function foldedNote({rows, launches, time}) {
+  const share = data.run.total > 0 ? ` and ${scaled(100 * time / data.run.total, "percent")} of the kernel time` : "";
+  return html("p", {id: "folded"}, `The ${scaled(kernels.length)} longest rows are listed. The other ${scaled(rows)}, ` +
+    `with ${scaled(launches)} launches${share}, are folded: they are in the figures above and in the timeline. ` +
+    "-k picks kernels, --top all lists every row, and -f csv has them too.");
+}
+
 function showSummary() {
   const run = data.run;
   const devices = new Set(data.sources.map(source =>
@@ -23,7 +30,7 @@ function showSummary() {
                  ...Object.entries(run.tags).map(tag => tag.join("="))];
   const figures = [["kernel time", run.total > 0 && scaled(run.total, "ns")],
                    ["wall time", run.wall != null && scaled(run.wall, "ns")],
-                   ["launches", scaled(run.launches)], ["kernels and shapes", scaled(kernels.length)],
+                   ["launches", scaled(run.launches)], ["kernels and shapes", scaled(kernels.length + data.folded.rows)],
                    ["mode", run.mode], ["passes", run.passes > 0 && scaled(run.passes)]];
   document.title = `${run.command} \u2013 gputally`;
   show("summary",
@@ -34,6 +41,7 @@ function showSummary() {
     html("div", {class: "figures"}, figures.filter(figure => figure[1]).map(([label, text]) =>
       html("div", {}, html("b", {}, text), html("span", {class: "dim"}, label)))),
     sharesBar(),
+    data.folded.rows > 0 && foldedNote(data.folded),
     run.notices.map(([level, text]) => html("p", {class: level === "info" ? "dim" : level}, `${level}: ${text}`)));
 }
 

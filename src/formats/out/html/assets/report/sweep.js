@@ -6,7 +6,7 @@ function sweepOfPivot(pivot) {
   const devices = new Set(pivot.kernels.map(kernel => kernel.device));
   const label = kernel => [kernel.name.slice(0, 60), shapeOf({items: kernel.work_items, group: kernel.group_size}),
                            devices.size > 1 && `on ${kernel.device}`].filter(Boolean).join(" ");
-  return {axis: pivot.axis, steps: pivot.steps, metrics: pivot.metrics.map(metric => metric.name),
+  return {axis: pivot.axis, steps: pivot.steps, moreSteps: pivot.more_steps, metrics: pivot.metrics.map(metric => metric.name),
           lines: name => pivot.kernels.map(kernel => ({label: label(kernel), cells: kernel.metrics[name].map(cell =>
             ({...cell, unit: pivot.metrics.find(metric => metric.name === name).unit}))}))};
 }
@@ -48,7 +48,9 @@ function sweepPlot(sweep, name) {
         tip: `${line.label}\n${sweep.axis} ${cell.step}: ${valueText(cell)}\n${stateText(cell)}`}))])),
     html("div", {class: "legend code"}, lines.map((line, position) => html("span", {}, swatch(position), line.label))),
     html("p", {class: "foot"}, [cells.some(cell => cell.best) && "A ring marks the best.",
-      sweep.lines(name).length > MOST_LINES && `The first ${MOST_LINES} kernels are drawn.`, ...notes].filter(Boolean).join(" "))];
+      sweep.lines(name).length > MOST_LINES && `The first ${MOST_LINES} kernels are drawn.`,
+      sweep.moreSteps > 0 && `${plural(sweep.moreSteps, "further value")} of the axis, where the best may be, are left to -f csv.`,
+      ...notes].filter(Boolean).join(" "))];
 }
 
 function showSweep() {

@@ -114,6 +114,7 @@ function showTimeline() {
     canvas, html("p", {class: "foot"}, "Click it, then zoom with the wheel or + and \u2212, and move by dragging or with " +
       "the arrow keys. The chosen kernel is underlined. Counted launches run alone, with gaps that a free run lacks.",
       grain > 0 && ` Spans within ${scaled(grain, "ns")} are joined; -o run.pftrace keeps each.`,
+      data.thinned && " The later part has only a sample of its launches, so its gaps are not idle time.",
       left_out > 0 && ` ${plural(left_out, "span")} in further lanes are left out.`));
   addEventListener("resize", draw);
   choiceListeners.push(draw);
