@@ -130,7 +130,17 @@ class Unseen(Case):
             self.assertEqual(row(self.json("report"), "vadd")["launches"], 2)
 
 
-class Reruns(rocm.Case):
+class OnTheRocmStandIn(rocm.Case):
+    def test_a_counted_launch_that_hangs_is_named_and_not_ended(self):
+        self.install()
+        process = self.start("stat", "--sysfs", self.machine.sysfs, "-e", "SQ_WAVES", "--mode", "exact", "--grace", 0.1,
+                             "--", rocm.SCRIPT, "run=hangs", "sync")
+        self.assertRegex(process.stderr.readline(), "launch of hangs.*--never-count")
+        self.assertIsNone(process.poll())
+        process.terminate()
+        process.communicate(timeout=60)
+        self.assertIn("long-launch", notices(self.json("report")))
+
     def test_each_pass_reads_the_same_pipe_and_the_rest_is_left(self):
         self.install()
         lines = "".join(f"{number}\n" for number in range(30000))
