@@ -1,9 +1,12 @@
 #!/usr/bin/env python3
-"""How fast `import` reads large CSV files, against Python's csv module merely splitting them.
+"""How fast `import` reads large files, against Python's csv or json module merely parsing them.
 
-usage: bench/import.py [MEGABYTES]     (default 1000; the files are made in $TMPDIR, one at a time)
+usage: bench/import.py [--megabytes N] [--build DIR] [LAYOUT...]
+
+The files are made in $TMPDIR, one at a time.
 """
 
+import argparse
 import os
 import random
 import subprocess
@@ -12,8 +15,9 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-GPUTALLY = Path(__file__).resolve().parent.parent / "build" / "bin" / "gputally"
 SPLIT = "import csv, sys\nfor row in csv.reader(open(sys.argv[1], newline='')): pass"
+# One event at a time, since json.load() would need ten times the file's size in memory.
+PARSE = "import json, sys\nfor line in open(sys.argv[1]):\n  if line[:5] == '{\"ph\"': json.loads(line[:-2])"
 COUNTERS = ["SQ_WAVES", "GRBM_GUI_ACTIVE", "TCC_HIT_sum", "TCC_MISS_sum", "SQ_INSTS_VALU",
             "SQ_INSTS_SALU", "SQ_INSTS_LDS", "FETCH_SIZE"]
 KERNELS = [f"void solver::step_{n}<float, 256>(float*, float const*, float const*, int, int)"
@@ -59,6 +63,33 @@ def ncu() -> Iterator[str]:
                    f'"{value:,}"\n')
 
 
+def torch(operators: int = 3) -> Iterator[str]:
+    """For each launch: operators, the call, the kernel, and the two ends of the arrow between them."""
+    yield '{"schemaVersion": 1, "deviceProperties": [{"id": 0, "name": "NVIDIA H100"}], "traceEvents": [\n'
+    for n in range(BLOCK):
+        at, call = f'"ts": @{n * 20:09}', f"@{n:04}"
+        if n % 100 == 0:
+            yield (f'{{"ph": "X", "cat": "user_annotation", "name": "layer {n // 100}", "pid": 71, "tid": 71, '
+                   f'{at}.0, "dur": 1990.5, "args": {{"External id": {call}, "Ev Idx": {n}}}}},\n')
+        for depth in range(operators):
+            yield (f'{{"ph": "X", "cat": "cpu_op", "name": "aten::op_{depth}_{n % 50}", "pid": 71, "tid": 71, '
+                   f'{at}.{depth}01, "dur": {15 - depth}.843, "args": {{"External id": {call}, '
+                   f'"Input type": ["float", "float"], "Input Dims": [[512, 64], [64]], "Ev Idx": {n}}}}},\n')
+        yield (f'{{"ph": "X", "cat": "kernel", "name": "{KERNELS[n % 50]}", "pid": 0, "tid": 7, '
+               f'"ts": @{n * 20 + 8:09}.196, "dur": {random.uniform(2, 15):.3f}, "args": {{"External id": {call}, '
+               f'"queued": 0, "device": 0, "context": 1, "stream": 7, "correlation": {call}, '
+               '"registers per thread": 22, "shared memory": 0, "blocks per SM": 15.515152, "warps per SM": 124.121216, '
+               '"grid": [2048, 1, 1], "block": [256, 1, 1], "est. achieved occupancy %": 100}},\n')
+        yield (f'{{"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 71, "tid": 71, {at}.865, '
+               f'"dur": 6.345, "args": {{"External id": {call}, "cbid": 211, "correlation": {call}}}}},\n')
+        for end in "sf":
+            yield f'{{"ph": "{end}", "id": {call}, "pid": 71, "tid": 71, {at}.865, "cat": "ac2g", "name": "ac2g"}},\n'
+
+
+def torch_gpu() -> Iterator[str]:
+    return torch(operators=0)
+
+
 def write(path: Path, lines: Callable[[], Iterator[str]], size: int) -> None:
     """Repeats one block of launches, with the block's number for each @."""
     header, *rows = lines()
@@ -67,6 +98,7 @@ def write(path: Path, lines: Callable[[], Iterator[str]], size: int) -> None:
         out.write(header)
         for number in range(1, size // len(block) + 2):
             out.write(block.replace("@", str(number)))
+        out.write("{}]}\n" if header.startswith("{") else "")
 
 
 def cost(command: list[str | Path], home: str) -> tuple[float, float]:
@@ -78,17 +110,24 @@ def cost(command: list[str | Path], home: str) -> tuple[float, float]:
 
 
 def main() -> None:
-    size = int(sys.argv[1] if len(sys.argv) > 1 else 1000) * 10**6
+    layouts = {lines.__name__: lines for lines in (rocprofv3, rocprof, ncu, torch, torch_gpu)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("layouts", nargs="*", metavar="LAYOUT", help=", ".join(layouts))
+    parser.add_argument("--megabytes", type=int, default=1000)
+    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parent.parent / "build")
+    arguments = parser.parse_args()
+    gputally = arguments.build / "bin" / "gputally"
     random.seed(1)
-    for lines in rocprofv3, rocprof, ncu:
+    for name in arguments.layouts or layouts:
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "large.csv"
-            write(path, lines, size)
+            path = Path(folder) / "large"
+            write(path, layouts[name], arguments.megabytes * 10**6)
             megabytes = path.stat().st_size / 1e6
-            ours, memory = cost([GPUTALLY, "import", path, "-f", "json"], folder)
-            peer, _ = cost([sys.executable, "-c", SPLIT, path], folder)
-        print(f"{lines.__name__:10} {megabytes:5.0f} MB: {megabytes / ours:4.0f} MB per CPU second, "
-              f"peak {memory:.0f} MB; {ours / peer:.2f} times the time of csv.reader", flush=True)
+            ours, memory = cost([gputally, "import", path, "-f", "json"], folder)
+            report, _ = cost([gputally, "report"], folder)
+            peer, _ = cost([sys.executable, "-c", PARSE if "torch" in name else SPLIT, path], folder)
+        print(f"{name:10} {megabytes:5.0f} MB: {megabytes / ours:4.0f} MB per CPU second, peak {memory:.0f} MB, "
+              f"{ours / peer:.2f} times Python's time; report {report:.2f} s", flush=True)
 
 
 if __name__ == "__main__":

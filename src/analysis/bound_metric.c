@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/imported.h"
 #include "metrics/custom.h"
 #include "metrics/definitions.h"
 
@@ -41,6 +42,25 @@ static struct gt_binding bind_input(const struct gt_run *run, size_t source,
 	return (struct gt_binding){.kind = GT_BIND_TIME};
 }
 
+/* An imported file is made again by its own tool. */
+static char *why_not_counted(const struct gt_run *run, const struct gt_bound_metric *metric)
+{
+	GT_AUTO_STRINGS struct gt_strings absent = {0};
+
+	if (!gt_pairs_get(&run->settings, GT_SETTING_IMPORTED))
+		return gt_format("this run did not count it; run again with -e %s", metric->name);
+	GT_EACH(input, metric->formula.inputs)
+		if (gt_input_is_counter(input) &&
+		    gt_run_find_counter(run, metric->source, input->name) < 0)
+			gt_strings_intern(&absent, input->name);
+
+	GT_AUTO_FREE char *names = gt_strings_join(&absent, ", ");
+
+	return gt_format("the imported file lacks %s; have its profiler count %s, or run `gputally "
+			 "stat -e %s`",
+			 names, absent.count > 1 ? "those" : "that", metric->name);
+}
+
 int gt_bind_metric(struct gt_bound_metric *metric, const struct gt_run *run, size_t source,
 		   struct gt_catalog *catalog, const char *name)
 {
@@ -68,7 +88,7 @@ int gt_bind_metric(struct gt_bound_metric *metric, const struct gt_run *run, siz
 			continue;
 		metric->why_absent =
 			gt_input_is_counter(input)
-				? gt_format("this run did not count it; run again with -e %s", name)
+				? why_not_counted(run, metric)
 				: gt_format("the run does not record the device's %s", input->name);
 	}
 	return 0;

@@ -1,4 +1,4 @@
-gt_add_room(formats USES analysis LIBRARIES protobuf-c)
+gt_add_room(formats USES analysis LIBRARIES protobuf-c z zstd)
 gt_write_folder_table(importers GT_IMPORTER in/importers)
 gt_write_folder_table(formats GT_FORMAT out/writers)
 target_compile_definitions(gt-formats INTERFACE GT_FORMAT_NAMES="${GT_FORMAT_NAMES}")

@@ -17,13 +17,6 @@
 #include "base/shared/spans.h"
 #include "guest/collect.h"
 
-#define GT_COPY_TO_DEVICE "copy host to device"
-#define GT_COPY_TO_HOST "copy device to host"
-#define GT_COPY_ON_DEVICE "copy on device"
-#define GT_COPY_TO_PEER "copy to another device"
-#define GT_COPY_ON_HOST "copy on host"
-#define GT_COPY_FILL "fill"
-
 /* A name, within the ranges around it. It lives as long as the process. NULL is no range. */
 struct gt_trace_label {
 	uint32_t id;

@@ -12,6 +12,7 @@
 #include "run/ledger/unfinished.h"
 #include "run/passes.h"
 #include "run/sql.h"
+#include "run/timeline_digest.h"
 
 #define FILE_NAME "run" GT_RUNFILE_SUFFIX
 #define MARK_UNFINISHED "unfinished"
@@ -120,6 +121,8 @@ static void complete_file(struct gt_recorder *recorder)
 					       gt_digest_finish(&writer->digest, writer->database)))
 		return;
 	writer->has_final_launches = true;
+	if (writer->has_timeline)
+		gt_writer_goes_on(writer, gt_timeline_digest_write(writer->database));
 	if (recorder->run.processes.count > 1)
 		gt_write_row(writer, GT_INDEX_COUNTED, "");
 	if (recorder->how.ledger == GT_ENTERED_AT_END && gt_writer_goes_on(writer, false))

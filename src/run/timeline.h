@@ -4,6 +4,7 @@
 
 #include "base/shared/spans.h"
 #include "run/runfile.h"
+#include "run/timeline_digest.h"
 #include "run/writer.h"
 
 /* What does not apply to its kind is GT_UNKNOWN or NULL. Texts last as long as the timeline. */
@@ -68,12 +69,14 @@ struct gt_timeline {
 	struct gt_strings names;
 	char **kernel_names;
 	struct gt_map *thread_names;
-	struct sqlite3_stmt *rows;
+	struct sqlite3_stmt *rows; /* or NULL, where the digest gives them */
+	struct gt_timeline_digest digest;
 };
 
 enum gt_span_order {
-	GT_ANY_ORDER, /* quicker, and without the calls of launches and copies */
-	GT_BY_START   /* of two that start together, the longer comes first */
+	GT_ANY_ORDER,  /* quicker, and perhaps without the calls of launches and copies */
+	GT_AS_WRITTEN, /* the same, for a copy that keeps the order of nested calls */
+	GT_BY_START    /* of two that start together, the longer comes first */
 };
 
 bool gt_run_is_traced(const struct gt_runfile *file);

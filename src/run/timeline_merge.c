@@ -7,7 +7,7 @@ static int copy_spans(struct gt_writer *writer, struct gt_timeline *timeline,
 		      const struct gt_positions *to)
 {
 	GT_AUTO_FREE int64_t *frames = gt_alloc(timeline->frames.count, sizeof(*frames));
-	int result = gt_timeline_rewind(timeline, GT_ANY_ORDER);
+	int result = gt_timeline_rewind(timeline, GT_AS_WRITTEN);
 	struct gt_span span;
 
 	for (size_t i = 0; i < timeline->frames.count; i++) {

@@ -51,6 +51,13 @@ enum column {
 #define JOIN_LINK " LEFT JOIN trace_links AS k USING (process, sequence, kernel)"
 #define SORTED " ORDER BY 2, 3 DESC"
 
+_Static_assert(CALL_DURATION + 1 == GT_TIMELINE_COLUMNS, "the digest has them all");
+
+const char gt_timeline_by_start[] =
+	LAUNCHES("k.link", CALL, JOIN_LINK JOIN_CALL("l.process", "k.link"))
+		SPANS(CALL, JOIN_CALL("s.process", "CASE s.kind WHEN 2 THEN s.link END"))
+			STACKS SORTED;
+
 bool gt_run_is_traced(const struct gt_runfile *file)
 {
 	return gt_sql_has_table(file->database, "trace_spans");
@@ -61,11 +68,9 @@ static int damaged(const struct gt_timeline *timeline)
 	return gt_fail("the timeline in %s is damaged; record the run again", timeline->file->path);
 }
 
-static const char *name_at(const struct gt_timeline *timeline, sqlite3_stmt *row, int column)
+static const char *name_at(const struct gt_timeline *timeline, int64_t id)
 {
-	uint64_t id = (uint64_t)gt_sql_integer(row, column);
-
-	return id < timeline->names.count ? timeline->names.items[id] : NULL;
+	return (uint64_t)id < timeline->names.count ? timeline->names.items[id] : NULL;
 }
 
 static bool take_name(struct gt_timeline *timeline, sqlite3_stmt *row)
@@ -88,8 +93,8 @@ static bool take_thread(struct gt_timeline *timeline, sqlite3_stmt *row)
 
 static bool take_frame(struct gt_timeline *timeline, sqlite3_stmt *row)
 {
-	struct gt_frame frame = {gt_sql_integer(row, 1), name_at(timeline, row, 2),
-				 name_at(timeline, row, 3)};
+	struct gt_frame frame = {gt_sql_integer(row, 1), name_at(timeline, gt_sql_integer(row, 2)),
+				 name_at(timeline, gt_sql_integer(row, 3))};
 	int64_t id = (int64_t)timeline->frames.count, path[GT_DEEPEST_STACK];
 
 	if (gt_sql_integer(row, 0) != id || frame.caller < GT_UNKNOWN || frame.caller >= id ||
@@ -138,16 +143,30 @@ int gt_timeline_rewind(struct gt_timeline *timeline, enum gt_span_order order)
 	};
 	static const char *const traced[] = {
 		[GT_ANY_ORDER] = LAUNCHES("k.link", NO_CALL, JOIN_LINK) SPANS(NO_CALL, "") STACKS,
-		[GT_BY_START] = LAUNCHES("k.link", CALL, JOIN_LINK JOIN_CALL("l.process", "k.link"))
-			SPANS(CALL, JOIN_CALL("s.process", "CASE s.kind WHEN 2 THEN s.link END"))
-				STACKS SORTED,
+		[GT_BY_START] = gt_timeline_by_start,
 	};
 
 	sqlite3_finalize(timeline->rows);
+	sqlite3_finalize(timeline->digest.blocks);
+	timeline->rows = NULL;
+	timeline->digest = (struct gt_timeline_digest){0};
+	if (order == GT_AS_WRITTEN)
+		order = GT_ANY_ORDER;
+	else
+		timeline->digest.blocks = gt_timeline_digest_query(timeline->file->database);
+	if (timeline->digest.blocks)
+		return 0;
 	timeline->rows =
 		gt_sql_prepare(timeline->file->database,
 			       (gt_run_is_traced(timeline->file) ? traced : untraced)[order]);
 	return timeline->rows ? 0 : -1;
+}
+
+/* Of the current row. */
+static int64_t cell(const struct gt_timeline *timeline, enum column column)
+{
+	return timeline->rows ? gt_sql_integer(timeline->rows, (int)column)
+			      : timeline->digest.row[column];
 }
 
 static bool is_interval(int64_t start_ns, int64_t duration_ns)
@@ -159,7 +178,7 @@ static bool read_launch(struct gt_timeline *timeline, struct gt_span *span)
 {
 	const struct gt_run *run = timeline->run;
 
-	span->kernel = gt_sql_integer(timeline->rows, NAME);
+	span->kernel = cell(timeline, NAME);
 	if ((uint64_t)span->kernel >= run->kernels.count || span->range < GT_UNKNOWN ||
 	    span->range >= (int64_t)run->ranges.count)
 		return false;
@@ -175,7 +194,7 @@ static bool read_launch(struct gt_timeline *timeline, struct gt_span *span)
 
 static bool read_stack(const struct gt_timeline *timeline, struct gt_span *span)
 {
-	span->frame = gt_sql_integer(timeline->rows, NAME);
+	span->frame = cell(timeline, NAME);
 	if ((uint64_t)span->frame >= timeline->frames.count)
 		return false;
 	span->name = timeline->frames.items[span->frame].function;
@@ -187,12 +206,12 @@ static bool read_stack(const struct gt_timeline *timeline, struct gt_span *span)
 
 static bool read_call(const struct gt_timeline *timeline, struct gt_span *span)
 {
-	span->call.name = name_at(timeline, timeline->rows, CALL_NAME);
+	span->call.name = name_at(timeline, cell(timeline, CALL_NAME));
 	if (!span->call.name)
 		return true;
-	span->call.thread = gt_sql_integer(timeline->rows, CALL_THREAD);
-	span->call.start_ns = gt_sql_integer(timeline->rows, CALL_START);
-	span->call.duration_ns = gt_sql_integer(timeline->rows, CALL_DURATION);
+	span->call.thread = cell(timeline, CALL_THREAD);
+	span->call.start_ns = cell(timeline, CALL_START);
+	span->call.duration_ns = cell(timeline, CALL_DURATION);
 	return is_interval(span->call.start_ns, span->call.duration_ns);
 }
 
@@ -207,7 +226,7 @@ static bool read_rest(struct gt_timeline *timeline, struct gt_span *span)
 	span->pid = run->processes.items[span->process].pid;
 	if (span->kind == GT_SPAN_LAUNCH)
 		return read_launch(timeline, span) && read_call(timeline, span);
-	span->name = name_at(timeline, timeline->rows, NAME);
+	span->name = name_at(timeline, cell(timeline, NAME));
 	return span->name &&
 	       (span->kind != GT_SPAN_COPY ||
 		((uint64_t)span->source < run->sources.count && read_call(timeline, span)));
@@ -215,27 +234,27 @@ static bool read_rest(struct gt_timeline *timeline, struct gt_span *span)
 
 int gt_timeline_next(struct gt_timeline *timeline, struct gt_span *span)
 {
-	sqlite3_stmt *row = timeline->rows;
-	int result = gt_sql_step(row);
+	int result = timeline->digest.blocks ? gt_timeline_digest_next(&timeline->digest)
+					     : gt_sql_step(timeline->rows);
 
 	if (result <= 0)
 		return result;
 
-	uint64_t kind = (uint64_t)gt_sql_integer(row, KIND);
+	uint64_t kind = (uint64_t)cell(timeline, KIND);
 
 	if (kind > GT_SPAN_STACK || kind == GT_SPAN_KIND_COUNT)
 		return damaged(timeline);
 	*span = (struct gt_span){.kind = (enum gt_span_kind)kind,
-				 .start_ns = gt_sql_integer(row, START),
-				 .duration_ns = gt_sql_integer(row, DURATION),
-				 .process = gt_sql_integer(row, OWNER),
-				 .thread = gt_sql_integer(row, THREAD),
-				 .source = gt_sql_integer(row, SOURCE),
-				 .queue = gt_sql_integer(row, QUEUE),
-				 .bytes = gt_sql_integer(row, BYTES),
-				 .link = gt_sql_integer(row, LINK),
-				 .range = gt_sql_integer(row, RANGE),
-				 .flags = gt_sql_integer(row, FLAGS),
+				 .start_ns = cell(timeline, START),
+				 .duration_ns = cell(timeline, DURATION),
+				 .process = cell(timeline, OWNER),
+				 .thread = cell(timeline, THREAD),
+				 .source = cell(timeline, SOURCE),
+				 .queue = cell(timeline, QUEUE),
+				 .bytes = cell(timeline, BYTES),
+				 .link = cell(timeline, LINK),
+				 .range = cell(timeline, RANGE),
+				 .flags = cell(timeline, FLAGS),
 				 .kernel = GT_UNKNOWN,
 				 .frame = GT_UNKNOWN};
 	return is_interval(span->start_ns, span->duration_ns) && read_rest(timeline, span)
@@ -267,6 +286,7 @@ void gt_timeline_close(struct gt_timeline *timeline)
 	if (!timeline)
 		return;
 	sqlite3_finalize(timeline->rows);
+	sqlite3_finalize(timeline->digest.blocks);
 	for (size_t i = 0; i < timeline->run->kernels.count; i++)
 		free(timeline->kernel_names[i]);
 	free(timeline->kernel_names);

@@ -6,23 +6,15 @@ import os
 import shutil
 import sqlite3
 
-from harness import SOURCE, Case, notices, row
+from harness import notices, row
+from importing import SEEDS, Importing, times, values
 
-SEEDS = SOURCE / "tests" / "fuzz" / "seeds"
 V1 = SEEDS / "import_rocprof_wide" / "v1.csv"
 TRACE = SEEDS / "import_rocprof_wide" / "kernel_trace.csv"
 COUNTERS = SEEDS / "import_rocprof_long" / "counter_collection.csv"
 AGENTS = SEEDS / "import_rocprof_devices" / "agent_info.csv"
 DETAILS = SEEDS / "import_ncu_csv" / "details.csv"
 NVPROF = SEEDS / "import_nvprof_trace" / "trace.csv"
-
-
-def values(kernel, *names, field="value"):
-    return [kernel["metrics"][name][field] for name in names]
-
-
-def times(kernel, *fields):
-    return [kernel["time_ns"][field] for field in fields]
 
 
 def resaved(path, separator=",", number=lambda text: text):
@@ -36,23 +28,6 @@ def resaved(path, separator=",", number=lambda text: text):
 def grouped(text, mark):
     whole, point, fraction = text.partition(".")
     return f"{int(whole):,}".replace(",", mark) + (point and ",") + fraction
-
-
-class Importing(Case):
-    def seed(self, name, *options):
-        return self.json("import", SEEDS / f"import_{name}", *options)
-
-    def write(self, name, content):
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    def refusal(self, *arguments, **options):
-        message = self.gputally("import", *arguments, status=2, **options).stderr
-        self.assertEqual(self.json("log")["entries"], [])
-        self.assertEqual(list(self.temporary.iterdir()), [])
-        return message
 
 
 class Formats(Importing):
@@ -322,7 +297,7 @@ class Refusals(Importing):
                 (text.replace(",1400,", ",14,00,"), "x:3: the row has 27 cells"),
                 (text.splitlines()[0], "x holds no whole row"),
                 ("", "x is empty"), ("a,b\n1,2\n", "no table of kernels"),
-                (b"\x1f\x8b\x08\x08", "compressed")):
+                (b"\x1f\x8b\x08\x08", "cut off before any table")):
             self.assertRegex(self.refusal(self.write("x", content)), message)
 
     def test_limits(self):

@@ -230,6 +230,13 @@ class Rocprofv3(Case):
         config = json.loads(self.file("p_config.json").read_text())["rocprofiler-sdk-tool"][0]["metadata"]["config"]
         self.assertEqual((config["runtime_trace"], config["summary_units"]), (True, "usec"))
 
+    def test_what_the_program_pauses_is_left_out(self):
+        steps = "run=a sync pause run=b sync resume resume run=c sync pause run=d sync pause run=e sync"
+        for options, names in (("--marker-trace", "ac"), ("--selected-regions", "c"),
+                               ("--selected-regions --selected-regions-ref-count", "cd")):
+            self.front("rocprofv3", f"--kernel-trace {options} -f csv -o p", steps)
+            self.assertEqual("".join(name for name, in self.rows("p_kernel_trace.csv", "Kernel_Name")), names, options)
+
     def test_periods_and_the_least_data(self):
         for periods, names in ("0:1:1", [("k",)]), ("1:1:0", []):
             self.front("rocprofv3", f"--kernel-trace -P {periods} --collection-period-unit hour -o p", "run=k sync")

@@ -16,4 +16,12 @@ enum gt_span_kind {
 	GT_SPAN_STACK
 };
 
+/* The names of copies. */
+#define GT_COPY_TO_DEVICE "copy host to device"
+#define GT_COPY_TO_HOST "copy device to host"
+#define GT_COPY_ON_DEVICE "copy on device"
+#define GT_COPY_TO_PEER "copy to another device"
+#define GT_COPY_ON_HOST "copy on host"
+#define GT_COPY_FILL "fill"
+
 #endif

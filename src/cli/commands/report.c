@@ -1,8 +1,17 @@
+#include "base/protected.h"
 #include "cli/command.h"
+#include "cli/import_options.h"
 #include "cli/merged_runs.h"
 #include "cli/metric_options.h"
 #include "cli/pivot.h"
 #include "cli/runs.h"
+#include "formats/in/import.h"
+
+/* The presentation comes first, so that its options need no offset. */
+struct settings {
+	struct gt_presentation presentation;
+	struct gt_import_options import;
+};
 
 static const struct gt_option pivot_options[] = {
 	{"pivot", 0, "AXIS", gt_read_text, offsetof(struct gt_presentation, pivot),
@@ -16,15 +25,33 @@ static const struct gt_option_set options[] = {
 	{NULL, gt_define_options, offsetof(struct gt_presentation, definitions)},
 	{NULL, gt_presentation_options, 0},
 	{NULL, pivot_options, 0},
+	{"Other profilers' files", gt_import_file_options, offsetof(struct settings, import)},
 	{0},
 };
 
-static int report(struct gt_presentation *presentation, const struct gt_strings *runs)
+static bool are_foreign(const struct gt_strings *runs)
 {
+	GT_EACH(word, *runs) {
+		if (!gt_is_foreign(*word))
+			return false;
+		gt_protect_input(*word);
+	}
+	return runs->count;
+}
+
+static int report(struct settings *settings, const struct gt_strings *runs)
+{
+	struct gt_presentation *presentation = &settings->presentation;
+	bool describes_files = settings->import.arch || settings->import.decimal;
+
+	if (describes_files && (presentation->pivot || !are_foreign(runs)))
+		return gt_fail("--arch and --decimal are for other profilers' files that can be "
+			       "read; for --pivot, `gputally import` each first");
 	if (presentation->pivot)
 		return gt_present_pivot(presentation, runs);
 
-	GT_AUTO_RUNFILE struct gt_runfile *file = gt_open_runs(runs);
+	GT_AUTO_RUNFILE struct gt_runfile *file =
+		describes_files ? gt_import(runs, &settings->import) : gt_open_runs(runs);
 
 	return !file || gt_define_in_run(&file->run, &presentation->definitions) ||
 			       gt_presentation_open(presentation, stdout)
@@ -34,13 +61,14 @@ static int report(struct gt_presentation *presentation, const struct gt_strings 
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
-	struct gt_presentation presentation = {0};
+	struct settings settings = {0};
 	GT_AUTO_STRINGS struct gt_strings runs = {0};
-	int result = gt_command_parse(command, count, arguments, &presentation, &runs)
+	int result = gt_command_parse(command, count, arguments, &settings, &runs)
 			     ? -1
-			     : report(&presentation, &runs);
+			     : report(&settings, &runs);
 
-	gt_presentation_free(&presentation);
+	gt_presentation_free(&settings.presentation);
+	free(settings.import.arch);
 	return result > 0 ? GT_EXIT_OURS : result;
 }
 

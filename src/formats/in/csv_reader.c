@@ -141,6 +141,7 @@ bool gt_csv_start(struct gt_csv_reader *table, const char *line)
 	}
 	table->fewest_cells = table->header.count;
 	table->last_digits = table->last_decimals = 0;
+	table->drops_extra_cells = false;
 	return table->header.count > 1;
 }
 
@@ -268,7 +269,8 @@ int gt_csv_next(struct gt_csv_reader *table)
 		}
 
 		size_t filled = filled_cells(table);
-		bool fits = closed && table->cell_count >= table->fewest_cells && filled <= columns;
+		bool fits = closed && table->cell_count >= table->fewest_cells &&
+			    (filled <= columns || table->drops_extra_cells);
 
 		if (fits && filled && !is_last_cell_short(table)) {
 			make_room(table, columns);

@@ -20,6 +20,7 @@ struct gt_csv_reader {
 	struct gt_strings keys; /* the header in lower case, letters and digits only */
 	/* The reader may set these: rows need this many cells, and this column holds a C++ name. */
 	size_t fewest_cells, name_column;
+	bool drops_extra_cells; /* and this, for a tool that writes more cells than headings */
 	/* Tells a line that starts another table. */
 	bool (*is_header)(const char *line);
 	/* Sees the lines that are no rows. */

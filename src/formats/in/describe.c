@@ -5,6 +5,7 @@
 
 #include "analysis/bound_metric.h"
 #include "formats/rocprof/rows.h"
+#include "metrics/chips.h"
 #include "metrics/definitions.h"
 
 /* A table shows up to this many metrics in full. Of more, it shows what fits across. */
@@ -26,13 +27,20 @@ static void describe_devices(struct gt_sink *sink)
 	GT_EACH(source, run->sources) {
 		struct gt_device *device = &run->devices.items[source->device];
 
+		/* A trace may describe its devices after its launches. */
+		GT_EACH(described, sink->described)
+			if (gt_same(described->vendor, device->vendor) &&
+			    (described->index == device->index || described->index == GT_UNKNOWN))
+				gt_device_merge(device, described);
 		if (arch)
 			gt_set_text(&device->arch, arch);
+		if (!device->arch && device->name)
+			device->arch = gt_chip_lookup(device->name);
 		source->chip = gt_strdup(device->arch ? device->arch : gt_any_chip(device->vendor));
 		if (!device->arch && gt_same(device->vendor, "amd") && sink->names.quantities.count)
 			gt_run_notice(run, GT_INFO, "chip-unknown",
 				      "the file does not name its chip, which some formulas need; "
-				      "`gputally import --arch` gives it");
+				      "--arch gives it");
 	}
 }
 
@@ -40,11 +48,13 @@ static void describe_devices(struct gt_sink *sink)
 static void describe_states(struct gt_run *run)
 {
 	for (size_t source = 0; source < run->sources.count; source++) {
-		const char *word = gt_pairs_get(&gt_source_device(run, source)->properties, GT_STATE_COLUMN);
+		const char *word =
+			gt_pairs_get(&gt_source_device(run, source)->properties, GT_STATE_COLUMN);
 		int state = word ? gt_word_index(gt_state_names, GT_STATE_COUNT, word) : -1;
 
 		if (state == GT_ESTIMATED || state == GT_SIMULATED)
-			gt_run_caveat(run, source, GT_UNKNOWN, NULL, (enum gt_state)state, "the run that the file was written from says so");
+			gt_run_caveat(run, source, GT_UNKNOWN, NULL, (enum gt_state)state,
+				      "the run that the file was written from says so");
 	}
 }
 
@@ -96,6 +106,16 @@ static void note_unknown_counters(struct gt_run *run, size_t source)
 			      arch ? arch : "any of the vendor's chips", list);
 }
 
+static char *why_missing(const struct gt_run *run, const struct gt_bound_metric *bound)
+{
+	if (!gt_source_device(run, bound->source)->arch && bound->formula.unsupported)
+		return gt_strdup("its formula depends on the chip, which the file does not name; "
+				 "give --arch");
+	return gt_strdup(bound->formula.unsupported || !bound->why_absent
+				 ? "the imported file does not hold what this needs"
+				 : bound->why_absent);
+}
+
 static int consider_metric(struct gt_sink *sink, size_t source, struct gt_catalog *catalog,
 			   const char *name)
 {
@@ -106,9 +126,11 @@ static int consider_metric(struct gt_sink *sink, size_t source, struct gt_catalo
 
 	for (size_t i = 0; !failed && i < bound.formula.inputs.count; i++)
 		lacks_time |= bound.bindings[i].kind == GT_BIND_TIME && !sink->times.timed;
+
+	GT_AUTO_FREE char *why = failed ? NULL : why_missing(run, &bound);
+
 	if (!failed && (bound.why_absent || bound.formula.unsupported))
-		gt_run_caveat(run, source, GT_UNKNOWN, name, GT_NOT_COLLECTED,
-			      "the imported file does not hold what this needs");
+		gt_run_caveat(run, source, GT_UNKNOWN, name, GT_NOT_COLLECTED, why);
 	else if (!failed && !lacks_time && bound.counter_count)
 		gt_strings_intern(&run->metrics, name);
 	gt_bound_metric_free(&bound);

@@ -13,6 +13,7 @@
 #include "formats/in/describe.h"
 #include "formats/in/inputs.h"
 
+#define MOST_NAMED 12
 #define LARGE_BYTES (32 << 20)
 
 enum outcome {
@@ -90,12 +91,39 @@ static enum outcome read_inputs(struct gt_sink *sink, struct gt_import_inputs *i
 	return outcome;
 }
 
+static void name_files(struct gt_run *run, const struct gt_strings *names, const char *why)
+{
+	size_t named = names->count < MOST_NAMED ? names->count : MOST_NAMED;
+	GT_AUTO_FREE char *list =
+		gt_strings_join(&(struct gt_strings){names->items, named, named}, ", ");
+
+	if (named < names->count)
+		gt_run_notice(run, GT_INFO, "files-left-out", "not read, as %s: %s and %zu more",
+			      why, list, names->count - named);
+	else if (named)
+		gt_run_notice(run, GT_INFO, "files-left-out", "not read, as %s: %s", why, list);
+}
+
+static void tell_of_files(struct gt_run *run, const struct gt_import_inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->failures.count && i < MOST_NAMED; i++)
+		gt_run_notice(run, GT_WARNING, "file-unreadable",
+			      "%s. The run lacks whatever it holds", inputs->failures.items[i]);
+	GT_EACH(input, *inputs)
+		if (input->was_cut)
+			gt_run_notice(run, GT_WARNING, "file-cut-off",
+				      "%s ends in the middle of its compressed data; what comes "
+				      "before that is imported",
+				      input->name);
+	name_files(run, &inputs->left_out, "gputally takes no kernels from them");
+	name_files(run, &inputs->repeats, "they repeat a file that is");
+}
+
 static void label_run(struct gt_sink *sink, const struct gt_strings *paths,
 		      const struct gt_import_inputs *inputs)
 {
 	struct gt_run *run = &sink->recorder.run;
-	GT_AUTO_FREE char *files = gt_shell_line(paths),
-			  *left_out = gt_strings_join(&inputs->left_out, ", ");
+	GT_AUTO_FREE char *files = gt_shell_line(paths);
 
 	if (!run->source)
 		run->source = gt_strdup(sink->file.tool);
@@ -104,9 +132,7 @@ static void label_run(struct gt_sink *sink, const struct gt_strings *paths,
 	run->mode = GT_MODE_EXACT;
 	gt_pairs_set(&run->settings, GT_SETTING_IMPORTED, files);
 	gt_pairs_merge(&run->tags, &sink->options->tags, false);
-	if (*left_out)
-		gt_run_notice(run, GT_INFO, "files-left-out",
-			      "these files hold no kernels in a known format: %.500s", left_out);
+	tell_of_files(run, inputs);
 }
 
 /* Parts with different counters are runs of the program, one for each pass. */
@@ -146,10 +172,16 @@ static bool is_large(const struct gt_import_inputs *inputs)
 static struct gt_runfile *finish(struct gt_sink *sink, const struct gt_strings *paths,
 				 const struct gt_import_inputs *inputs)
 {
+	const struct gt_import_input *last = &inputs->items[inputs->count - 1];
+
+	if (!sink->launch_count && inputs->failures.count) {
+		gt_error_set("%s", inputs->failures.items[0]);
+		return NULL;
+	}
 	if (!sink->launch_count && (sink->file_count || !sink->described.count)) {
-		gt_error_set("%s holds no whole row for a kernel; the profiler may have died, or "
-			     "have seen no kernel",
-			     inputs->items[inputs->count - 1].name);
+		gt_error_set("%s holds no whole row for a kernel; %s", last->name,
+			     gt_or(last->importer->if_empty,
+				   "the profiler may have died, or have seen no kernel"));
 		return NULL;
 	}
 	label_run(sink, paths, inputs);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "formats/in/database.h"
+
 #define GT_IMPORTER(name) extern const struct gt_importer gt_importer_##name;
 #include "importers.inc"
 #undef GT_IMPORTER
@@ -14,9 +16,12 @@ const struct gt_importer *const gt_importers[] = {
 static const struct gt_importer *by_header(struct gt_csv_reader *table, const char *line)
 {
 	/* Every header has one of these, which spares most other lines being split. */
-	if (!strcasestr(line, "name") && !strcasestr(line, "kernel") && !strcasestr(line, "method"))
-		return NULL;
-	if (!gt_csv_start(table, line))
+	static const char *const words[] = {"name", "kernel", "method", "total", "hbmbw"};
+	bool may_be = false;
+
+	for (size_t i = 0; i < GT_COUNT(words) && !may_be; i++)
+		may_be = strcasestr(line, words[i]);
+	if (!may_be || !gt_csv_start(table, line))
 		return NULL;
 	for (const struct gt_importer *const *each = gt_importers; *each; each++)
 		if ((*each)->has_header && (*each)->has_header(table))
@@ -50,12 +55,25 @@ static const struct gt_importer *by_line(struct gt_sink *sink)
 	return by_header(&sink->file.table, sink->file.lines.text);
 }
 
+static int by_tables(struct gt_sink *sink, sqlite3 *database, void *found)
+{
+	(void)sink;
+	for (const struct gt_importer *const *each = gt_importers; *each; each++)
+		if ((*each)->has_tables && (*each)->has_tables(database)) {
+			*(const struct gt_importer **)found = *each;
+			return 1;
+		}
+	return 0;
+}
+
 int gt_find_importer(struct gt_sink *sink, int64_t most_lines, const struct gt_importer **found)
 {
 	struct gt_lines *lines = &sink->file.lines;
 	int result = 0;
 
 	*found = NULL;
+	if (!lines->number && gt_is_database(lines->buffer, lines->end))
+		return gt_read_database(sink, by_tables, (void *)found);
 	sink->file.table.is_header = is_header;
 	sink->file.table.hear = hear;
 	sink->file.table.listener = sink;
@@ -91,7 +109,7 @@ int gt_read_file(struct gt_sink *sink, const char *name)
 		result = importer->read(sink) || gt_sink_flush(sink) ? -1 : 0;
 		if (importer->content != GT_HOLDS_DEVICES && !sink->recorder.run.source)
 			sink->recorder.run.source = gt_strdup(sink->file.tool);
-		if (importer->has_magic)
+		if (importer->has_magic || importer->has_tables)
 			break;
 	}
 	gt_lines_close(&sink->file.lines);

@@ -2,23 +2,27 @@
 #ifndef GT_FORMATS_IN_IMPORTER_H
 #define GT_FORMATS_IN_IMPORTER_H
 
+#include <sqlite3.h>
+
 #include "formats/in/sink.h"
 
 /* Files are read in this order. */
 enum gt_content {
 	GT_HOLDS_DEVICES,
 	GT_HOLDS_LAUNCHES,
-	GT_HOLDS_ALL,     /* a second form of a run, left out when its CSV is there */
+	GT_HOLDS_ALL,     /* a second form of a run, left out when another is there */
 	GT_HOLDS_SUMMARY, /* left out when the launches that it sums up are there */
 };
 
-/* A format is known by exactly one of `has_magic`, `has_header` and `has_line`. */
+/* A format is known by exactly one of `has_magic`, `has_tables`, `has_header` and `has_line`. */
 struct gt_importer {
 	const char *tool, *vendor;
 	enum gt_content content;
+	const char *if_empty; /* the remedy for a file with no kernels, or NULL */
 	/* Its tool always groups digits by the locale, and never prints three decimals. */
 	bool groups_digits;
 	bool (*has_magic)(const char *start, size_t length);
+	bool (*has_tables)(sqlite3 *database);
 	bool (*has_header)(const struct gt_csv_reader *table);
 	bool (*has_line)(const char *line);
 	/* Sees the lines before and between the rows of any table. Optional. */

@@ -7,9 +7,11 @@
 struct gt_import_input {
 	char *name;
 	char *path;   /* where its content can be read as UTF-8 */
-	char *prefix; /* shared by the files of one rocprofv3 process; else NULL */
+	char *prefix; /* shared by the files of one run of rocprofv3 or nsys; else NULL */
 	const struct gt_importer *importer;
+	const char *format; /* what it is, if no importer reads it and we know that */
 	bool in_folder;
+	bool was_cut; /* its compressed data stops short */
 	char decimal; /* once it is known */
 	size_t position;
 };
@@ -17,7 +19,8 @@ struct gt_import_input {
 struct gt_import_inputs {
 	struct gt_import_input *items;
 	size_t count, capacity;
-	struct gt_strings left_out; /* files of a folder that are in no known format */
+	/* The files that are not read: of no use, repeating one that is read, and unreadable. */
+	struct gt_strings left_out, repeats, failures;
 };
 
 /* Release with gt_inputs_free(), also after a failure. */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define BLOCK_SIZE (256 << 10)
 #define LONGEST_KEY 40
 /* The file, its array of processes, and one process. */
 #define MEMBER_DEPTH 3
@@ -11,90 +12,103 @@
 #define DEEPEST_WISH 4
 
 struct scanner {
-	struct gt_sink *sink;
-	FILE *file;
+	struct gt_lines *lines;
+	void *context;
+	int64_t *member;
 	const struct gt_json_wish *wishes, *wish; /* the one whose value we are in */
 	int depth, wish_depth, object_depth;      /* the last is 0 outside a wanted object */
 	bool in_array;                            /* the second level is an array */
+	bool in_string, escaped;
 	char key[LONGEST_KEY];
-	struct gt_text object;
+	size_t key_length;
+	/* A wanted object is in the block from `object_start`, after what earlier blocks had of it. */
+	const char *object_start;
+	struct gt_text earlier;
 };
 
-static int next_byte(struct scanner *scanner)
+/* Goes to the end of the string, or of the block. */
+static const char *read_string(struct scanner *scanner, const char *at, const char *end)
 {
-	int byte = getc_unlocked(scanner->file);
-	struct gt_text *object = &scanner->object;
+	const char *start = at;
 
-	scanner->sink->file.lines.number += byte == '\n';
-	if (!scanner->object_depth || byte == EOF || object->length > GT_LARGEST_JSON_OBJECT)
-		return byte;
-	if (object->length + 1 < object->capacity)
-		object->data[object->length++] = (char)byte;
-	else
-		gt_text_append(object, &(char){(char)byte}, 1);
-	return byte;
-}
-
-static void read_string(struct scanner *scanner)
-{
-	size_t length = 0;
-
-	for (int byte; (byte = next_byte(scanner)) != '"' && byte != EOF;) {
-		if (byte == '\\')
-			byte = next_byte(scanner);
-		if (length < LONGEST_KEY - 1)
-			scanner->key[length++] = (char)byte;
+	while (at < end && scanner->in_string) {
+		/* Most are too short for strcspn() to pay. */
+		while (!scanner->escaped && *at != '"' && *at != '\\' && *at)
+			at++;
+		if (at == end)
+			break;
+		scanner->in_string = scanner->escaped || *at != '"';
+		scanner->escaped = !scanner->escaped && *at == '\\';
+		at++;
 	}
-	scanner->key[length] = '\0';
+	if (scanner->wish)
+		return at;
+	for (; start < at - !scanner->in_string && scanner->key_length < LONGEST_KEY - 1; start++)
+		scanner->key[scanner->key_length++] = *start;
+	return at;
 }
 
-static int enter(struct scanner *scanner, int bracket)
+static int enter(struct scanner *scanner, const char *bracket)
 {
 	if (!scanner->wish && scanner->depth <= DEEPEST_WISH) {
+		scanner->key[scanner->key_length] = '\0';
 		for (const struct gt_json_wish *wish = scanner->wishes; wish->key; wish++)
 			if (gt_same(wish->key, scanner->key))
 				scanner->wish = wish;
 		scanner->wish_depth = scanner->depth + 1;
 	}
 	if (++scanner->depth > GT_DEEPEST_JSON)
-		return gt_lines_fail(&scanner->sink->file.lines,
-				     "the limit is %d levels of nesting", GT_DEEPEST_JSON);
-	if (scanner->wish && !scanner->object_depth && bracket == '{') {
+		return gt_lines_fail(scanner->lines, "the limit is %d levels of nesting", GT_DEEPEST_JSON);
+	if (scanner->wish && !scanner->object_depth && *bracket == '{') {
 		scanner->object_depth = scanner->depth;
-		scanner->object.length = 0;
-		gt_text_append(&scanner->object, "{", 1);
+		scanner->object_start = bracket;
+		scanner->earlier.length = 0;
 	}
+	*scanner->member += scanner->depth == MEMBER_DEPTH && scanner->in_array;
+	scanner->in_array = scanner->depth == 2 ? *bracket == '[' : scanner->in_array;
+	scanner->key_length = 0;
 	return 0;
 }
 
-static int hand_over(struct scanner *scanner, void *context)
+static int keep_part(struct scanner *scanner, const char *end)
 {
-	struct gt_lines *lines = &scanner->sink->file.lines;
+	gt_text_append(&scanner->earlier, scanner->object_start, (size_t)(end - scanner->object_start));
+	if (scanner->earlier.length > GT_LARGEST_JSON_OBJECT)
+		return gt_lines_fail(scanner->lines, "an entry of %s is larger than the limit of %d MiB",
+				     scanner->wish->key, GT_LARGEST_JSON_OBJECT >> 20);
+	return 0;
+}
+
+static int hand_over(struct scanner *scanner, const char *end)
+{
+	const struct gt_json_wish *wish = scanner->wish;
+	const struct gt_text *whole = &scanner->earlier;
 	enum json_tokener_error error;
 
-	if (scanner->object.length > GT_LARGEST_JSON_OBJECT)
-		return gt_lines_fail(lines, "an entry of %s is larger than the limit of %d MiB",
-				     scanner->wish->key, GT_LARGEST_JSON_OBJECT >> 20);
-	scanner->object.data[scanner->object.length] = '\0';
+	if (wish->take_raw && !whole->length)
+		return wish->take_raw(scanner->context, (struct gt_json_raw){scanner->object_start, end});
+	if (keep_part(scanner, end))
+		return -1;
+	if (wish->take_raw)
+		return wish->take_raw(scanner->context, (struct gt_json_raw){whole->data, whole->data + whole->length});
 
-	json_object *object = json_tokener_parse_verbose(scanner->object.data, &error);
-	int failed = object ? scanner->wish->take(context, object)
-			    : gt_lines_fail(lines, "an entry of %s is not valid JSON: %s",
-					    scanner->wish->key, json_tokener_error_desc(error));
+	json_object *object = json_tokener_parse_verbose(whole->data, &error);
+	int failed = object ? wish->take(scanner->context, object)
+			    : gt_lines_fail(scanner->lines, "an entry of %s is not valid JSON: %s", wish->key,
+					    json_tokener_error_desc(error));
 
 	json_object_put(object);
 	return failed;
 }
 
-static int leave(struct scanner *scanner, void *context)
+static int leave(struct scanner *scanner, const char *bracket)
 {
 	int failed = 0;
 
 	if (!scanner->depth)
-		return gt_lines_fail(&scanner->sink->file.lines,
-				     "a bracket closes that was not opened");
+		return gt_lines_fail(scanner->lines, "a bracket closes that was not opened");
 	if (scanner->depth == scanner->object_depth) {
-		failed = hand_over(scanner, context);
+		failed = hand_over(scanner, bracket + 1);
 		scanner->object_depth = 0;
 	}
 	if (scanner->depth-- == scanner->wish_depth)
@@ -102,36 +116,60 @@ static int leave(struct scanner *scanner, void *context)
 	return failed;
 }
 
+/* A NUL follows the block. */
+static int scan(struct scanner *scanner, const char *block, const char *end)
+{
+	static const bool matters[256] = {['\0'] = true, ['\n'] = true, ['"'] = true, [','] = true,
+					  ['{'] = true,  ['}'] = true,  ['['] = true, [']'] = true};
+	int failed = 0;
+
+	scanner->object_start = block;
+	for (const char *at = read_string(scanner, block, end); at < end && !failed;) {
+		while (!matters[(unsigned char)*at])
+			at++;
+
+		const char *mark = at++;
+
+		if (*mark == '"') {
+			scanner->in_string = true;
+			scanner->key_length = 0;
+			at = read_string(scanner, at, end);
+		} else if (*mark == ',') {
+			scanner->key_length = 0;
+		} else if (*mark == '\n') {
+			scanner->lines->number++;
+		} else if (*mark == '{' || *mark == '[') {
+			failed = enter(scanner, mark);
+		} else if (*mark) {
+			failed = leave(scanner, mark);
+		}
+	}
+	return failed || !scanner->object_depth ? failed : keep_part(scanner, end);
+}
+
 int gt_json_stream(struct gt_sink *sink, const struct gt_json_wish *wishes, void *context,
 		   int64_t *member)
 {
-	struct scanner scanner = {
-		.sink = sink, .file = fopen(sink->file.path, "re"), .wishes = wishes};
+	struct scanner scanner = {.lines = &sink->file.lines, .context = context, .member = member, .wishes = wishes};
+	FILE *file = fopen(sink->file.path, "re");
+	GT_AUTO_FREE char *block = gt_realloc(NULL, BLOCK_SIZE + 1, 1);
 	int failed = 0;
 
-	if (!scanner.file)
+	if (!file)
 		return gt_fail("cannot read %s: %s", sink->file.lines.name, strerror(errno));
 	sink->file.lines.number = 1;
 	*member = 0;
-	for (int byte; !failed && (byte = next_byte(&scanner)) != EOF;) {
-		if (byte == '"') {
-			read_string(&scanner);
-		} else if (byte == '{' || byte == '[') {
-			failed = enter(&scanner, byte);
-			*member += scanner.depth == MEMBER_DEPTH && scanner.in_array;
-			scanner.in_array = scanner.depth == 2 ? byte == '[' : scanner.in_array;
-			*scanner.key = '\0';
-		} else if (byte == '}' || byte == ']') {
-			failed = leave(&scanner, context);
-		} else if (byte == ',') {
-			*scanner.key = '\0';
-		}
+	while (!failed && !feof(file) && !ferror(file)) {
+		size_t length = fread(block, 1, BLOCK_SIZE, file);
+
+		block[length] = '\0';
+		failed = scan(&scanner, block, block + length);
 	}
-	if (!failed && ferror(scanner.file))
+	if (!failed && ferror(file))
 		failed = gt_fail("cannot read %s: %s", sink->file.lines.name, strerror(errno));
 	if (!failed && scanner.depth)
 		gt_warn_cut_off(&sink->recorder.run, &sink->file.lines);
-	fclose(scanner.file);
-	free(scanner.object.data);
+	fclose(file);
+	free(scanner.earlier.data);
 	return failed;
 }

@@ -81,6 +81,20 @@ const struct gt_ncu_metric *gt_ncu_metric(struct gt_sink *sink, const char *name
 	return failed ? NULL : metric;
 }
 
+const struct gt_ncu_metric *gt_ncu_labelled_metric(struct gt_sink *sink, const char *label,
+						   const char *unit)
+{
+	GT_AUTO_FREE char *name = gt_strdup(label);
+	char *bracket = strstr(name, " [");
+
+	if (bracket && strchr(bracket, ']')) {
+		*strchr(bracket, ']') = '\0';
+		*bracket = '\0';
+		unit = bracket + 2;
+	}
+	return gt_ncu_metric(sink, name, unit);
+}
+
 /* Early versions give the sizes only as metrics, and as products. */
 static void note_size(struct gt_sink *sink, enum gt_ncu_role role, int64_t size)
 {
@@ -155,7 +169,12 @@ void gt_ncu_shape(struct gt_imported_launch *imported, const char *grid, const c
 
 void gt_ncu_capability(struct gt_sink *sink, const char *capability)
 {
-	struct gt_device *device = gt_sink_device(sink);
+	gt_nvidia_capability(sink, gt_sink_device(sink), capability);
+}
+
+void gt_nvidia_capability(const struct gt_sink *sink, struct gt_device *device,
+			  const char *capability)
+{
 	char *end, key[48];
 
 	if (device->arch)

@@ -6,6 +6,7 @@
 
 #include "analysis/imported.h"
 #include "base/map.h"
+#include "run/timeline.h"
 
 #define MOST_DEVICES 1024
 #define MOST_PROCESSES 100000
@@ -22,6 +23,17 @@ const struct gt_imported_launch gt_unknown_launch = {
 	.registers = GT_UNKNOWN,
 	.shared_bytes = GT_UNKNOWN,
 	.scratch_bytes = GT_UNKNOWN,
+	.link = GT_UNKNOWN,
+	.range = GT_UNKNOWN,
+};
+
+const struct gt_imported_span gt_unknown_span = {
+	.pid = GT_UNKNOWN,
+	.link = GT_UNKNOWN,
+	.thread = GT_UNKNOWN,
+	.device = GT_UNKNOWN,
+	.queue = GT_UNKNOWN,
+	.bytes = GT_UNKNOWN,
 };
 
 int gt_sink_open(struct gt_sink *sink, const struct gt_import_options *options, bool large)
@@ -184,8 +196,38 @@ int gt_sink_launch(struct gt_sink *sink, const struct gt_imported_launch *import
 	sink->current.launch.name = sink->current.name.data;
 	sink->current.open = true;
 	sink->current.pass = 0;
-	number_launch(sink, &sink->current.launch);
+	if (!imported->in_graph)
+		number_launch(sink, &sink->current.launch);
 	return 0;
+}
+
+static int check_writer(const struct gt_sink *sink)
+{
+	return sink->recorder.writer.failure ? gt_fail("%s", sink->recorder.writer.failure) : 0;
+}
+
+int gt_sink_span(struct gt_sink *sink, const struct gt_imported_span *imported)
+{
+	bool is_copy = imported->kind == GT_SPAN_COPY;
+
+	if (gt_sink_flush(sink) ||
+	    (is_copy && find_source(sink, imported->device < 0 ? 0 : imported->device)) ||
+	    find_process(sink, &(struct gt_imported_launch){.pid = imported->pid}))
+		return -1;
+	gt_write_timeline_tables(&sink->recorder.writer);
+	gt_write_span(
+		&sink->recorder.writer,
+		&(struct gt_span){.kind = imported->kind,
+				  .name = imported->name,
+				  .start_ns = imported->start_ns,
+				  .duration_ns = imported->duration_ns,
+				  .process = (int64_t)sink->current.process,
+				  .thread = imported->thread,
+				  .source = is_copy ? (int64_t)sink->current.source : GT_UNKNOWN,
+				  .queue = imported->queue,
+				  .bytes = imported->bytes,
+				  .link = imported->link});
+	return check_writer(sink);
 }
 
 static size_t find_kernel(struct gt_sink *sink)
@@ -193,7 +235,9 @@ static size_t find_kernel(struct gt_sink *sink)
 	const struct gt_imported_launch *imported = &sink->current.launch;
 	struct gt_kernel kernel = {.symbol = imported->name,
 				   .key.source = sink->current.source,
-				   .registers = imported->registers, .register_kinds = imported->register_kinds,
+				   .key.kind = imported->kind,
+				   .registers = imported->registers,
+				   .register_kinds = imported->register_kinds,
 				   .shared_bytes = imported->shared_bytes,
 				   .scratch_bytes = imported->scratch_bytes};
 
@@ -219,17 +263,20 @@ int gt_sink_flush(struct gt_sink *sink)
 				   .queue = imported->queue,
 				   .start_ns = imported->start_ns,
 				   .duration_ns = imported->duration_ns,
-				   .range = GT_UNKNOWN,
+				   .range = imported->range,
 				   .flags = sink->current.readings.count ? GT_LAUNCH_SERIALISED : 0,
 				   .reading_count = sink->current.readings.count,
 				   .readings = sink->current.readings.items};
 
+	launch.flags |= imported->in_graph ? GT_LAUNCH_IN_GRAPH : 0;
 	sink->current.open = false;
 	sink->launch_count++;
 	sink->times.timed += imported->duration_ns != GT_UNKNOWN;
 	sink->current.readings.count = sink->current.wholes.count = 0;
 	gt_write_launch(&sink->recorder.writer, &launch);
-	return sink->recorder.writer.failure ? gt_fail("%s", sink->recorder.writer.failure) : 0;
+	if (imported->link != GT_UNKNOWN && sink->recorder.writer.has_timeline)
+		gt_write_link(&sink->recorder.writer, &launch, imported->link);
+	return check_writer(sink);
 }
 
 void gt_sink_false_time(struct gt_sink *sink, struct gt_imported_launch *imported, const char *why)

@@ -2,6 +2,7 @@
 #ifndef GT_FORMATS_IN_SINK_H
 #define GT_FORMATS_IN_SINK_H
 
+#include "base/shared/spans.h"
 #include "base/yaml.h"
 #include "formats/in/csv_reader.h"
 #include "formats/in/measure.h"
@@ -33,11 +34,27 @@ struct gt_imported_launch {
 	uint64_t groups; /* for a reader that learns the sizes one at a time */
 	int64_t registers, shared_bytes, scratch_bytes;
 	struct gt_register_kinds register_kinds;
+	/* Of a trace: the number of its call, as a span has it, and its range in the run. */
+	int64_t link, range;
+	enum gt_kind kind;
+	bool in_graph;       /* it shares its id with the graph's launch, which comes after it */
+	bool is_whole_graph; /* it stands for a graph whose kernels the file lacks */
 	/* Other rows of the same process with this id are this same launch. */
 	bool in_pieces;
 };
 
 extern const struct gt_imported_launch gt_unknown_launch;
+
+/* A call, a copy or a range. Start from gt_unknown_span. */
+struct gt_imported_span {
+	enum gt_span_kind kind;
+	const char *name;
+	int64_t start_ns, duration_ns, pid, link;
+	int64_t thread;               /* of all but a copy */
+	int64_t device, queue, bytes; /* of a copy */
+};
+
+extern const struct gt_imported_span gt_unknown_span;
 
 /* One table of a file, or files that one run of a program left together. */
 struct gt_part {
@@ -114,6 +131,8 @@ void gt_sink_close(struct gt_sink *sink);
 
 /* Ends the launch before, and starts one. */
 int gt_sink_launch(struct gt_sink *sink, const struct gt_imported_launch *imported);
+/* Makes the run a traced one. It ends the launch that is open. */
+int gt_sink_span(struct gt_sink *sink, const struct gt_imported_span *imported);
 /* Ends the launch that is open, if one is. */
 int gt_sink_flush(struct gt_sink *sink);
 /* For that: adds the counters whose instances have all come, and puts the readings in order. */

@@ -34,7 +34,8 @@ static const char *const spellings[] = {
 	[GT_AMD_START] = "beginns starttimestamp begintimestamp starttime",
 	[GT_AMD_END] = "endns endtimestamp endtime",
 	[GT_AMD_STATE] = "gputallystate",
-	[GT_AMD_OTHER] = ("queueindex tid threadid replaypass fbar sig obj dispatchns completens durationns correlationid "
+	[GT_AMD_OTHER] = ("queueindex tid threadid replaypass fbar sig obj dispatchns completens "
+			  "durationns correlationid "
 			  "kernelid kind streamid xccindex node nodeid guid unnamed graphexecid "
 			  "graphnodeid"),
 };
@@ -160,34 +161,38 @@ static uint16_t register_count(int64_t count)
 	return count > 0 && count <= UINT16_MAX ? (uint16_t)count : 0;
 }
 
-void gt_amd_registers(struct gt_imported_launch *imported, int64_t vector, int64_t accumulator, int64_t scalar)
+void gt_amd_registers(struct gt_imported_launch *imported, int64_t vector, int64_t accumulator,
+		      int64_t scalar)
 {
 	imported->registers = vector;
-	imported->register_kinds = (struct gt_register_kinds){register_count(vector), register_count(accumulator), register_count(scalar)};
+	imported->register_kinds = (struct gt_register_kinds){
+		register_count(vector), register_count(accumulator), register_count(scalar)};
 }
 
-int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row)
+int gt_amd_read_launch(struct gt_sink *sink, const struct gt_amd_row *row,
+		       struct gt_imported_launch *imported)
 {
 	const char *device = has(row, GT_AMD_DEVICE) ? row->fields[GT_AMD_DEVICE] : "0";
-	struct gt_imported_launch imported = gt_unknown_launch;
 
-	imported.name = row->fields[GT_AMD_NAME];
-	imported.device = gt_read_whole(device + strcspn(device, "0123456789"));
-	imported.id = whole(row, GT_AMD_ID);
-	imported.pid = whole(row, GT_AMD_PID);
-	imported.queue = whole(row, GT_AMD_QUEUE);
-	gt_amd_registers(&imported, whole(row, GT_AMD_REGISTERS), whole(row, GT_AMD_ACCUMULATORS), whole(row, GT_AMD_SCALARS));
-	imported.shared_bytes = whole(row, GT_AMD_LDS);
-	imported.scratch_bytes = whole(row, GT_AMD_SCRATCH);
-	imported.in_pieces = row->in_pieces;
-	read_size(row, GT_AMD_GRID, imported.work_items);
-	read_size(row, GT_AMD_GROUP, imported.group_size);
-	read_times(sink, row, &imported);
-	if (has(row, GT_AMD_ID) && imported.id == GT_UNKNOWN)
+	*imported = gt_unknown_launch;
+	imported->name = row->fields[GT_AMD_NAME];
+	imported->device = gt_read_whole(device + strcspn(device, "0123456789"));
+	imported->id = whole(row, GT_AMD_ID);
+	imported->pid = whole(row, GT_AMD_PID);
+	imported->queue = whole(row, GT_AMD_QUEUE);
+	gt_amd_registers(imported, whole(row, GT_AMD_REGISTERS), whole(row, GT_AMD_ACCUMULATORS),
+			 whole(row, GT_AMD_SCALARS));
+	imported->shared_bytes = whole(row, GT_AMD_LDS);
+	imported->scratch_bytes = whole(row, GT_AMD_SCRATCH);
+	imported->in_pieces = row->in_pieces;
+	read_size(row, GT_AMD_GRID, imported->work_items);
+	read_size(row, GT_AMD_GROUP, imported->group_size);
+	read_times(sink, row, imported);
+	if (has(row, GT_AMD_ID) && imported->id == GT_UNKNOWN)
 		return gt_lines_fail(&sink->file.lines,
 				     "\"%.40s\" is not a launch's number; mend the row",
 				     row->fields[GT_AMD_ID]);
-	if (!imported.work_items[0] && has(row, GT_AMD_GRID) &&
+	if (!imported->work_items[0] && has(row, GT_AMD_GRID) &&
 	    whole(row, GT_AMD_GRID) == GT_UNKNOWN && !sink->lost_a_size) {
 		sink->lost_a_size = true;
 		gt_run_notice(&sink->recorder.run, GT_WARNING, "size-unknown",
@@ -196,11 +201,19 @@ int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row)
 			      sink->file.lines.name, sink->file.lines.number,
 			      row->fields[GT_AMD_GRID]);
 	}
-	if (gt_sink_launch(sink, &imported))
+	return 0;
+}
+
+int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row)
+{
+	struct gt_imported_launch imported;
+
+	if (gt_amd_read_launch(sink, row, &imported) || gt_sink_launch(sink, &imported))
 		return -1;
 
 	if (has(row, GT_AMD_STATE))
-		gt_pairs_set(&gt_sink_device(sink)->properties, GT_STATE_COLUMN, row->fields[GT_AMD_STATE]);
+		gt_pairs_set(&gt_sink_device(sink)->properties, GT_STATE_COLUMN,
+			     row->fields[GT_AMD_STATE]);
 
 	int64_t wave_size = whole(row, GT_AMD_WAVE_SIZE);
 

@@ -43,9 +43,13 @@ enum gt_amd_field gt_amd_field_of(const char *name);
 void gt_amd_find_columns(struct gt_csv_reader *table, size_t columns[GT_AMD_OTHER]);
 /* False for a row that is no launch, such as a line of totals that someone added. */
 bool gt_amd_table_row(struct gt_sink *sink, const size_t *columns, struct gt_amd_row *row);
+int gt_amd_read_launch(struct gt_sink *sink, const struct gt_amd_row *row,
+		       struct gt_imported_launch *imported);
+/* Reads it, and starts it in the sink. */
 int gt_amd_launch(struct gt_sink *sink, const struct gt_amd_row *row);
 /* Each may be GT_UNKNOWN. */
-void gt_amd_registers(struct gt_imported_launch *imported, int64_t vector, int64_t accumulator, int64_t scalar);
+void gt_amd_registers(struct gt_imported_launch *imported, int64_t vector, int64_t accumulator,
+		      int64_t scalar);
 /* Sets its times, unless they cannot be true. */
 void gt_amd_times(struct gt_sink *sink, struct gt_imported_launch *imported, int64_t start,
 		  int64_t end);

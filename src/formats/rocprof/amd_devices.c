@@ -24,6 +24,7 @@ static const struct {
 	{"maxWavesPerCU", "max_waves_per_cu"},
 	{"se_per_gpu", "shader_engines"},
 	{"numSE", "shader_engines"},
+	{"sa_per_se", "simd_arrays_per_engine"},
 	{"num_xcd", "num_xcc"},
 	{"max_sclk", "max_engine_clk_fcompute"},
 	{"sclk", "max_engine_clk_fcompute"},
@@ -81,10 +82,12 @@ void gt_amd_complete(struct gt_device *device)
 	if (simds)
 		set_number(device, "max_waves_per_simd",
 			   number_of(device, "max_waves_per_cu") / simds);
-	/* sysinfo.csv counts shader engines. The chips that it covers have one array in each. */
+	/* sysinfo.csv counts shader engines. Until it covered RDNA, each had one array. */
 	if (number_of(device, "shader_engines")) {
-		set_number(device, "array_count", number_of(device, "shader_engines"));
 		set_number(device, "simd_arrays_per_engine", 1);
+		set_number(device, "array_count",
+			   number_of(device, "shader_engines") *
+				   number_of(device, "simd_arrays_per_engine"));
 	}
 }
 

@@ -20,3 +20,6 @@ CREATE TABLE IF NOT EXISTS trace_frames (
 CREATE TABLE IF NOT EXISTS trace_stacks (
 	pid INTEGER NOT NULL, thread INTEGER NOT NULL, start_ns INTEGER NOT NULL,
 	duration_ns INTEGER NOT NULL, frame INTEGER NOT NULL, asleep INTEGER NOT NULL);
+-- Empty but for a long timeline: all of the above with the launches, by start. A span is the 16
+-- numbers that timeline_reader.c lists, each as a zigzag LEB128 of its difference from the last span's.
+CREATE TABLE IF NOT EXISTS trace_digest (id INTEGER PRIMARY KEY, spans BLOB);

@@ -185,17 +185,8 @@ static int define_columns(struct reader *reader, const struct gt_ncu_metric **me
 	for (size_t i = 0; i < table->header.count; i++) {
 		if (!is_metric(reader, i))
 			continue;
-
-		char *name = gt_strdup(table->header.items[i]), *bracket = strstr(name, " [");
-		const char *unit = has_unit_row ? table->cells[i] : "";
-
-		if (bracket && strchr(bracket, ']')) {
-			*strchr(bracket, ']') = '\0';
-			*bracket = '\0';
-			unit = bracket + 2;
-		}
-		metrics[i] = gt_ncu_metric(reader->sink, name, unit);
-		free(name);
+		metrics[i] = gt_ncu_labelled_metric(reader->sink, table->header.items[i],
+						    has_unit_row ? table->cells[i] : "");
 		if (!metrics[i])
 			return -1;
 	}

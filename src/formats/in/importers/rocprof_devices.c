@@ -7,7 +7,8 @@
 static bool has_header(const struct gt_csv_reader *table)
 {
 	return (gt_csv_has(table, "agenttype") && gt_csv_has(table, "nodeid")) ||
-	       (gt_csv_has(table, "workloadname") && gt_csv_has(table, "gpuarch gpusoc"));
+	       (gt_csv_has(table, "workloadname workloadpath") &&
+		gt_csv_has(table, "gpuarch gpusoc"));
 }
 
 static int read_rows(struct gt_sink *sink)
@@ -19,6 +20,8 @@ static int read_rows(struct gt_sink *sink)
 	int result;
 
 	sink->file.tool = type == GT_NO_COLUMN ? "rocprofiler-compute" : "rocprofv3";
+	/* Its rows for RDNA end in cells that have no heading. */
+	table->drops_extra_cells = type == GT_NO_COLUMN && gt_csv_has(table, "saperse");
 	while ((result = gt_csv_next(table)) > 0) {
 		if (type != GT_NO_COLUMN && strcasecmp(table->cells[type], "GPU") != 0)
 			continue;

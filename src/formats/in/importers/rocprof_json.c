@@ -10,6 +10,7 @@
 #include "formats/in/json_stream.h"
 #include "formats/rocprof/amd.h"
 #include "formats/rocprof/rows.h"
+#include "formats/rocprof/streamed.h"
 
 #define MOST_INSTANCES 4096
 
@@ -33,6 +34,7 @@ struct reader {
 	int64_t member;
 	struct gt_map *entries;
 	GT_ARRAY(struct entry *) counted; /* in the launch at hand */
+	struct gt_streamed streamed;
 };
 
 static bool has_magic(const char *start, size_t length)
@@ -141,49 +143,93 @@ static void read_size(json_object *object, uint64_t size[3])
 		size[axis] = (uint64_t)sides[axis];
 }
 
-static int take_dispatch(void *context, json_object *record)
+static int read_dispatch(struct reader *reader, json_object *record,
+			 struct gt_imported_launch *imported)
 {
-	struct reader *reader = context;
 	json_object *info = child(record, "dispatch_info");
 	const struct entry *kernel = entry_of(reader, KERNEL, number(info, "kernel_id"));
-	struct gt_imported_launch imported = gt_unknown_launch;
 
+	*imported = gt_unknown_launch;
 	if (!info || !kernel->name)
 		return gt_lines_fail(&reader->sink->file.lines,
 				     "a launch names no kernel that kernel_symbols has");
-	imported.name = kernel->name;
-	gt_amd_registers(&imported, kernel->number, kernel->accumulators, kernel->scalars);
-	imported.device = entry_of(reader, AGENT, number(info, "agent_id"))->number;
-	imported.pid = entry_of(reader, PROCESS, 0)->number;
-	imported.id = number(info, "dispatch_id");
-	imported.queue = number(info, "queue_id");
-	imported.shared_bytes = number(info, "group_segment_size");
-	imported.scratch_bytes = number(info, "private_segment_size");
-	imported.in_pieces = true;
-	read_size(child(info, "grid_size"), imported.work_items);
-	read_size(child(info, "workgroup_size"), imported.group_size);
+	imported->name = kernel->name;
+	gt_amd_registers(imported, kernel->number, kernel->accumulators, kernel->scalars);
+	imported->device = entry_of(reader, AGENT, number(info, "agent_id"))->number;
+	imported->pid = entry_of(reader, PROCESS, 0)->number;
+	imported->id = number(info, "dispatch_id");
+	imported->queue = number(info, "queue_id");
+	imported->shared_bytes = number(info, "group_segment_size");
+	imported->scratch_bytes = number(info, "private_segment_size");
+	imported->in_pieces = true;
+	read_size(child(info, "grid_size"), imported->work_items);
+	read_size(child(info, "workgroup_size"), imported->group_size);
 	/* Counter records of early versions have zeros here. */
 	if (number(record, "end_timestamp") > 0)
-		gt_amd_times(reader->sink, &imported, number(record, "start_timestamp"),
+		gt_amd_times(reader->sink, imported, number(record, "start_timestamp"),
 			     number(record, "end_timestamp"));
-	return gt_sink_launch(reader->sink, &imported);
+	return 0;
+}
+
+static int take_dispatch(void *context, json_object *record)
+{
+	struct reader *reader = context;
+	struct gt_imported_launch imported;
+
+	return read_dispatch(reader, record, &imported) ? -1
+							: gt_sink_launch(reader->sink, &imported);
+}
+
+static size_t length_of(json_object *array)
+{
+	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+/* The counter of a record, and its value. With one value missing, so is the total. */
+static struct entry *read_record(struct reader *reader, json_object *record, gt_number *reading)
+{
+	struct entry *counter = entry_of(reader, COUNTER, number(record, "counter_id"));
+	json_object *value = child(record, "value");
+
+	*reading = NAN;
+	if (json_object_is_type(value, json_type_double) ||
+	    json_object_is_type(value, json_type_int))
+		*reading = json_object_get_double(value);
+	else if (value)
+		gt_sink_number(reader->sink, json_object_get_string(value), NULL, reading);
+	if (counter->name)
+		return counter;
+	(void)gt_lines_fail(&reader->sink->file.lines,
+			    "a value names no counter that the list of counters has");
+	return NULL;
+}
+
+static int take_streamed(void *context, json_object *launch)
+{
+	struct reader *reader = context;
+	json_object *records = child(launch, "records");
+	struct gt_imported_launch imported;
+	int failed = read_dispatch(reader, child(launch, "dispatch_data"), &imported);
+
+	for (size_t i = 0; i < length_of(records) && !failed; i++) {
+		gt_number sample;
+		const struct entry *counter =
+			read_record(reader, json_object_array_get_idx(records, i), &sample);
+
+		failed = counter ? gt_streamed_add(&reader->streamed, reader->sink, &imported,
+						   counter->name, sample)
+				 : -1;
+	}
+	return failed;
 }
 
 static int gather_instance(struct reader *reader, json_object *record)
 {
-	struct entry *counter = entry_of(reader, COUNTER, number(record, "counter_id"));
-	json_object *value = child(record, "value");
-	gt_number reading = NAN;
+	gt_number reading;
+	struct entry *counter = read_record(reader, record, &reading);
 
-	if (!counter->name)
-		return gt_lines_fail(&reader->sink->file.lines,
-				     "a value names no counter that the list of counters has");
-	/* With one instance missing, so is the total. */
-	if (json_object_is_type(value, json_type_double) ||
-	    json_object_is_type(value, json_type_int))
-		reading = json_object_get_double(value);
-	else if (value)
-		gt_sink_number(reader->sink, json_object_get_string(value), NULL, &reading);
+	if (!counter)
+		return -1;
 	if (counter->instances.count == MOST_INSTANCES)
 		return gt_lines_fail(&reader->sink->file.lines,
 				     "the limit is %d instances of a counter", MOST_INSTANCES);
@@ -197,12 +243,9 @@ static int take_counted(void *context, json_object *launch)
 {
 	struct reader *reader = context;
 	json_object *records = child(launch, "records");
-	size_t count = json_object_is_type(records, json_type_array)
-			       ? json_object_array_length(records)
-			       : 0;
 	int failed = take_dispatch(reader, child(launch, "dispatch_data"));
 
-	for (size_t i = 0; i < count && !failed; i++)
+	for (size_t i = 0; i < length_of(records) && !failed; i++)
 		failed = gather_instance(reader, json_object_array_get_idx(records, i));
 	GT_EACH(each, reader->counted) {
 		struct entry *entry = *each;
@@ -221,17 +264,21 @@ static int take_counted(void *context, json_object *launch)
 
 static int read_file(struct gt_sink *sink)
 {
-	static const struct gt_json_wish tables[] = {{"metadata", take_metadata},
-						     {"agents", take_agent},
-						     {"counters", take_counter},
-						     {"kernel_symbols", take_kernel},
+	static const struct gt_json_wish tables[] = {{"metadata", .take = take_metadata},
+						     {"agents", .take = take_agent},
+						     {"counters", .take = take_counter},
+						     {"kernel_symbols", .take = take_kernel},
 						     {0}};
 	static const struct gt_json_wish launches[] = {
-		{"counter_collection", take_counted}, {"kernel_dispatch", take_dispatch}, {0}};
+		{"counter_collection", .take = take_counted},
+		{"spm_counter_collection", .take = take_streamed},
+		{"kernel_dispatch", .take = take_dispatch},
+		{0}};
 	struct reader reader = {.sink = sink};
 	int failed = gt_json_stream(sink, tables, &reader, &reader.member) ||
 		     gt_json_stream(sink, launches, &reader, &reader.member);
 
+	failed = gt_streamed_finish(&reader.streamed, sink, failed);
 	gt_map_free(&reader.entries, free_entry);
 	free((void *)reader.counted.items);
 	return failed ? -1 : 0;

@@ -3,6 +3,7 @@
 
 #include "formats/in/importer.h"
 #include "formats/rocprof/amd.h"
+#include "formats/rocprof/streamed.h"
 
 static bool has_header(const struct gt_csv_reader *table)
 {
@@ -29,6 +30,34 @@ static bool goes_on(struct gt_text *key, const struct gt_amd_row *row)
 	return false;
 }
 
+/* A row for each sample of each instance. */
+static int read_stream(struct gt_sink *sink, const size_t *fields, size_t name, size_t value)
+{
+	struct gt_csv_reader *table = &sink->file.table;
+	struct gt_amd_row row = {.in_pieces = true};
+	struct gt_streamed streamed = {0};
+	int result = 0;
+
+	while (result >= 0 && (result = gt_csv_next(table)) > 0) {
+		struct gt_imported_launch imported;
+		gt_number sample;
+
+		if (!gt_amd_table_row(sink, fields, &row) || !*table->cells[name])
+			continue;
+		/* Streaming does not time the launch. */
+		if (gt_read_whole(row.fields[GT_AMD_END]) == 0)
+			row.fields[GT_AMD_END] = NULL;
+		if (gt_sink_number(sink, table->cells[value], NULL, &sample) == GT_CELL_TEXT)
+			result = gt_lines_fail(table->lines,
+					       "\"%.40s\" is not a number; mend or empty it",
+					       table->cells[value]);
+		else if (gt_amd_read_launch(sink, &row, &imported) ||
+			 gt_streamed_add(&streamed, sink, &imported, table->cells[name], sample))
+			result = -1;
+	}
+	return gt_streamed_finish(&streamed, sink, result < 0);
+}
+
 static int read_rows(struct gt_sink *sink)
 {
 	struct gt_csv_reader *table = &sink->file.table;
@@ -40,6 +69,8 @@ static int read_rows(struct gt_sink *sink)
 
 	sink->file.tool = gt_csv_has(table, "agentid") ? "rocprofv3" : "rocprofiler-compute";
 	gt_amd_find_columns(table, fields);
+	if (gt_csv_has(table, "timestamp"))
+		return read_stream(sink, fields, name, value);
 	while (result >= 0 && (result = gt_csv_next(table)) > 0) {
 		if (!gt_amd_table_row(sink, fields, &row))
 			continue;

@@ -4,6 +4,7 @@
 
 #include "formats/in/importer.h"
 #include "formats/in/summary.h"
+#include "formats/in/unpacker.h"
 
 static bool has_header(const struct gt_csv_reader *table)
 {
@@ -19,7 +20,7 @@ static bool is_about_kernels(const char *file)
 
 	for (size_t i = 0; i < GT_COUNT(others); i++) {
 		GT_AUTO_FREE char *ending = gt_format("%s_stats.csv", others[i]);
-		bool matches = gt_ends_with(file, ending);
+		bool matches = gt_unpacked_ends_with(file, ending);
 
 		if (matches)
 			return false;
