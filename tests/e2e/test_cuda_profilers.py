@@ -4,7 +4,7 @@ import json
 import subprocess
 import unittest
 
-from harness import BUILD, WORKLOADS, Case, notices, row
+from harness import BUILD, WORKLOADS, Case, notices
 
 SCRIPT = WORKLOADS / "driver_script"
 WARPS = (1 << 20) // 32
@@ -37,8 +37,8 @@ class Beside(Case):
     def assert_traces_as_alone(self, script):
         alone = subprocess.run([SCRIPT, *script.split()], env=self.environment, capture_output=True, text=True,
                                check=True).stdout.splitlines()
-        self.assertEqual(len(self.traces), len(alone))
-        for seen, truth in zip(self.traces, map(json.loads, alone)):
+        self.assertTrue(alone)
+        for seen, truth in zip(self.traces, map(json.loads, alone), strict=True):
             self.assertGreater(truth["kernels"], 0)
             self.assertAlmostEqual(seen.pop("ns") / truth.pop("ns"), 1, delta=0.05)
             self.assertEqual(seen, truth)

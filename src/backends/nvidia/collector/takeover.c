@@ -3,6 +3,7 @@
  * nobody. It shows as more launches than our buffers can hold, with no word from CUPTI about them.
  */
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "backends/nvidia/collector/collector.h"
 #include "backends/nvidia/collector/sharing.h"
@@ -13,7 +14,13 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gt_hash *sizes; /* of the buffers that CUPTI has */
 static _Atomic size_t room, unanswered;
-static _Atomic bool lost_track, is_suspected;
+static _Atomic bool lost_track, was_answered, is_suspected;
+
+static void note_answer(void)
+{
+	unanswered = 0;
+	was_answered = true;
+}
 
 void gt_takeover_lent(const uint8_t *buffer, size_t size)
 {
@@ -26,7 +33,7 @@ void gt_takeover_lent(const uint8_t *buffer, size_t size)
 	else
 		lost_track = true;
 	pthread_mutex_unlock(&lock);
-	unanswered = 0;
+	note_answer();
 }
 
 bool gt_takeover_returned(const uint8_t *buffer)
@@ -41,7 +48,7 @@ bool gt_takeover_returned(const uint8_t *buffer)
 		gt_hash_remove(&sizes, kept);
 	}
 	pthread_mutex_unlock(&lock);
-	unanswered = 0;
+	note_answer();
 	if (!is_ours && buffer)
 		gt_collect_notice(
 			GT_WARNING, "profiler-shut-out",
@@ -66,7 +73,8 @@ void gt_takeover_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 void gt_takeover_look(void)
 {
 	static bool seemed_so;
-	bool seems_so = unanswered * sizeof(CUpti_ActivityKernel9) > room;
+	bool seems_so = !atomic_exchange(&was_answered, false) &&
+			unanswered * sizeof(CUpti_ActivityKernel9) > room;
 
 	if (seems_so && seemed_so && !is_suspected) {
 		is_suspected = true;
