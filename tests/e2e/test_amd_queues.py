@@ -56,6 +56,14 @@ class Order(rocm.Case):
         run = self.profile("-e waves", f"ns=100000 {window} times=50 run=ncclKernel", env={"STANDIN_RING": "128"})
         self.assertEqual(row(run, "ncclKernel")["time_ns"]["max"], 100000)
 
+    def test_launches_that_hsa_submits_later_are_not_left_out_of_a_range_in_silence(self):
+        self.install()
+        steps = "push=step run=k sync hold=k times=100 run=k release pop"
+        run = self.profile("--per-kernel 0 --range step", steps, env={"STANDIN_RING": "64"})
+        self.assertLess(row(run, "k")["launches"], 102)
+        self.assertIn("launches-deferred", notices(run))
+        self.assertNotIn("launches-deferred", notices(self.profile("--per-kernel 0 --range step", steps)))
+
 
 class Graphs(rocm.Case):
     def test_each_kernel_of_a_graph_has_its_own_row_and_later_graphs_run_free(self):

@@ -104,16 +104,16 @@ static struct packet packet_of(int gpu, const struct standin_kernel *kernel)
 	if (!kernel->name)
 		return (struct packet){.type = PACKET_BARRIER};
 
-	struct packet packet = {.dispatch = malloc(sizeof(struct dispatch))};
+	struct packet packet = {0};
+	struct dispatch *dispatch = malloc(sizeof(*dispatch));
 	uint64_t groups = 1, group_size = 1;
 
-	*packet.dispatch =
-		(struct dispatch){.kernel = *kernel,
-				  .gpu = gpu,
-				  .kernel_id = load(gpu, kernel->name),
-				  .counts_in_sq = standin_sdk && standin_sdk->may_count()};
+	*dispatch = (struct dispatch){.kernel = *kernel,
+				      .gpu = gpu,
+				      .kernel_id = load(gpu, kernel->name),
+				      .counts_in_sq = standin_sdk && standin_sdk->may_count()};
 	put_shape(&packet, gpu, kernel);
-	PUT(&packet, 32, uint64_t, address_of(packet.dispatch->kernel_id));
+	PUT(&packet, 32, uint64_t, address_of(dispatch->kernel_id));
 	for (size_t i = 0; i < 3; i++) {
 		groups *=
 			(kernel->work_items[i] + kernel->group_size[i] - 1) / kernel->group_size[i];
@@ -122,7 +122,8 @@ static struct packet packet_of(int gpu, const struct standin_kernel *kernel)
 
 	uint64_t waves = groups * ((group_size - 1) / standin_gpu(gpu)->wave_size + 1);
 
-	packet.dispatch->kernel.work.waves = (double)waves;
+	dispatch->kernel.work.waves = (double)waves;
+	packet.dispatch = dispatch;
 	return packet;
 }
 

@@ -12,6 +12,7 @@
 #include <time.h>
 
 #include "backends/amd/collector/collector.h"
+#include "base/shared/config.h"
 #include "guest/allowance.h"
 
 /* A kernel may be waiting for the very thread that we hold, so each wait has an end. */
@@ -197,8 +198,23 @@ int gt_amd_gate_open(uint64_t context)
 	return status;
 }
 
+/* A range belongs to the thread that launched, which HSA does not tell us. */
+static void explain_lost_ranges(void)
+{
+	static _Thread_local bool has_told;
+
+	if (!has_told && (gt_trace_is_on() || gt_collect_config(GT_CONFIG_RANGE)))
+		gt_collect_notice(
+			GT_WARNING, "launches-deferred",
+			"a queue was full, so HSA submitted some launches from a thread of its "
+			"own. They belong to no range or call, and --range leaves them out");
+	has_told = true;
+}
+
 bool gt_amd_gate_enqueued(void)
 {
+	if (runs_handlers)
+		explain_lost_ranges();
 	pthread_mutex_lock(&gate.lock);
 
 	bool goes_round = !is_inside && !gate.fixed, serialised = gate.counting;

@@ -106,7 +106,7 @@ static void pass_batch(const struct gt_hsa_packet *packets, uint64_t count,
 	}
 	if (!gt_amd_gate_enter(&batch) && batch.wanted)
 		for (uint64_t i = 0; i < batch.launches; i++)
-			if (choices[i].wanted)
+			if (choices[i].shape && choices[i].wanted)
 				explain_miss(choices[i].shape, &batch);
 	if (choices) {
 		passing.next = choices;
