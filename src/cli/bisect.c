@@ -1,6 +1,7 @@
 #include "cli/bisect.h"
 
 #include "base/json_writer.h"
+#include "base/secrets.h"
 #include "base/terminal.h"
 #include "cli/metric_options.h"
 #include "cli/output.h"
@@ -86,7 +87,7 @@ static void put_json(FILE *out, const struct gt_bisection *bisection, bool negat
 /* So that nobody has to find it out a second time. */
 static void remember(const struct gt_request *request, const struct gt_bisection *bisection)
 {
-	GT_AUTO_FREE char *command = gt_shell_line(&request->command);
+	GT_AUTO_FREE char *command = gt_redacted_line(&request->command);
 	GT_AUTO_FREE char *text =
 		gt_format("doctor --bisect of %s: %s", command, bisection->conclusion);
 	GT_AUTO_LEDGER struct gt_ledger *ledger = gt_ledger_open(true);

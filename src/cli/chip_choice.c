@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/owner.h"
 #include "metrics/chips.h"
 
 #define FIELD(name) offsetof(struct gt_chip_choice, name)
@@ -65,7 +66,7 @@ static char *cache_path(void)
 		if (matters)
 			mix(&hash, *variable);
 	}
-	if (boot && folder && gt_folder_make(folder, 0700) == 0)
+	if (boot && folder && gt_folder_make_private(folder) == 0)
 		path = gt_format("%s/chips-%016" PRIx64 ".tsv", folder, hash);
 	free(folder);
 	return path;

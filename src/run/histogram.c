@@ -115,7 +115,7 @@ int gt_histogram_save(struct gt_histogram *histogram, sqlite3 *database, bool co
 int gt_histogram_load(struct gt_histogram *histogram, sqlite3 *database, const struct gt_run *run)
 {
 	struct gt_histogram_reader reader = {0};
-	struct gt_launch launch;
+	struct gt_launch launch = {0};
 	int result = gt_histogram_rewind(&reader, database, GT_UNKNOWN);
 
 	while (result >= 0 && (result = gt_histogram_next(&reader, run, &launch)) > 0)

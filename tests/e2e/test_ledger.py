@@ -47,6 +47,14 @@ class Ledger(Case):
         for options, hint in [("--since 2026-02-30", "30d"), ("--since 7", "30d"), ("--outcome bad", "suspect")]:
             self.assertIn(hint, self.gputally("log", *options.split(), status=2).stderr)
 
+    def test_a_run_that_lacks_launches_is_not_logged_as_ok(self):
+        self.shell("true")
+        with closing(sqlite3.connect(next(self.home.glob("runs/*")))) as run, run:
+            run.execute("INSERT INTO notices VALUES ('warning', 'launches-lost', 'some are missing')")
+        (self.home / "ledger.db").unlink()
+        self.gputally("repair")
+        self.assertEqual((self.found("--outcome", "ok"), self.found("--outcome", "suspect")), ([], [1]))
+
     def test_a_note_is_superseded_once_and_wrong_ones_are_refused(self):
         self.gputally("note", "first")
         self.gputally("note", "--supersedes", 1, "second")

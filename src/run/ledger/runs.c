@@ -13,6 +13,7 @@
 #include "run/redaction.h"
 #include "run/runfile.h"
 #include "run/sql.h"
+#include "run/undercount.h"
 
 static void label_run(struct gt_labels *labels, const struct gt_run *run)
 {
@@ -147,7 +148,7 @@ static int complete_run(struct gt_ledger *ledger, const struct gt_runfile *file,
 		ended ? gt_ending_names[run->ending] : NULL,
 		(int64_t)(path && stat(path, &kept) == 0 ? kept.st_size : 0),
 		gt_pairs_get(&run->settings, GT_SETTING_RECIPE), signature,
-		(int64_t)is_general_failure(run), (int64_t)(suspicion != NULL),
+		(int64_t)is_general_failure(run), (int64_t)(suspicion || gt_run_undercount(run)),
 		suspicion && status <= 0 ? suspicion->why : gravest_notice(run), run->id);
 
 	failed = failed || index_run(ledger, run, outcome);
