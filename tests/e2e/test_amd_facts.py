@@ -74,7 +74,7 @@ class CorrectedFormulas(Case):
 class Installs(Case):
     def test_a_newer_definition_wins_and_stays_with_the_run(self):
         self.install()
-        env = self.definitions("FETCH_SIZE:\n  architectures:\n    gfx1100: {expression: 3*SQ_WAVES}\n")
+        env = self.definitions("FETCH_SIZE:\n  architectures:\n    gfx1100 : {expression: 3*SQ_WAVES}\n")
         self.profile("-e FETCH_SIZE,dram_read_bytes", "run=k", env=env)
         values = self.values("report")
         self.assertEqual((values["FETCH_SIZE"][0], values["dram_read_bytes"][0]), (3 * 32768, 96 * MIB))
@@ -106,6 +106,15 @@ class NewerChips(Case):
             f"TX_VMW_GL1_REQ_{end}" for end in ("READ", "READ_64B", "READ_128B", "WRITE")]
         self.assertEqual([len(self.json("plan", "--arch", "gfx1250", *eight, *more)["passes"])
                           for more in ([], ["TX_VMW_GATE_EN1"])], [1, 2])
+
+    def test_they_are_counted(self):
+        """The kernel reads 8 MiB. The older SDK reads half of Strix Halo's L2 channels."""
+        for chip, release, state in (("gfx1103", "7.2", "measured"), ("gfx1151", "7.2", "estimated"),
+                                     ("gfx1151", "10.0", "measured"), ("gfx1250", "10.0", "measured")):
+            self.install(chip, release=release)
+            self.profile("-e waves,dram_read_bytes", "run=k")
+            self.assertEqual(self.values("report"), {"waves": (32768, "measured"), "dram_read_bytes": (8 * MIB, state)},
+                             (chip, release))
 
     def test_matrix_operations_on_gfx1250(self):
         counts = {f"SQ_VALU_WMMA_FLOP_{kind}": 1 for kind in "FP32 FP16 BF16 FP8 FP6 FP4".split()}
@@ -182,3 +191,21 @@ class Qualifiers(Case):
         table = self.gputally(*asked).stdout
         self.assertRegex(table, r"500# +9 ")
         self.assertIn("# unwindowed (per_wave, TCC_BUSY_sum)", table)
+
+    def gate(self, name, before, after, status):
+        """Each side has a launch for each of its values."""
+        for side, values in ("a.csv", before), ("b.csv", after):
+            (self.folder / side).write_text(f"Index,KernelName,gpu-id,{name}\n" + "".join(
+                f"{index},k,0,{value}\n" for index, value in enumerate(values)))
+            self.gputally("import", side, "--arch", "mi350")
+        return self.json("diff", "-e", name, "--fail-on", f"{name}>0.1%", status=status)["kernels"][0]["metrics"][name]
+
+    def test_diff_does_not_take_them_for_exact(self):
+        self.assertEqual(self.gate("SQ_INSTS_SALU", [100000] * 3, [100200] * 3, 1)["verdict"], "higher")
+        for name, qualifier in ("SQ_INSTS_LDS_LOAD", "emulated"), ("SQ_ACTIVE_INST_VALU2", "nondeterministic"):
+            change = self.gate(name, [100000] * 3, [100200] * 3, 0)
+            self.assertNotEqual(change["verdict"], "higher")
+            self.assertEqual(change["qualifiers"], [qualifier])
+            self.assertEqual(self.gate(name, [100000] * 3, [150000] * 3, 1)["verdict"], "higher")
+        self.assertEqual(self.gate("SQ_ACTIVE_INST_VALU2", [100000], [150000], 2)["verdict"], "unsure")
+        self.assertRegex(self.gputally("diff", "--all").stdout, r"(?s)100,000#.*# nondeterministic")

@@ -215,7 +215,7 @@ class Definitions(Case):
 
     def test_a_formula_of_the_install_is_kept_in_the_run(self):
         self.install()
-        self.write("defs/counter_defs.yaml", "NEWER:\n  architectures:\n    gfx1100: {expression: 3*SQ_WAVES}\n")
+        self.write("defs/counter_defs.yaml", "NEWER:\n  architectures:\n    gfx1100 : {expression: 3*SQ_WAVES}\n")
         self.profile("-e NEWER", "run=k", env={"ROCPROFILER_METRICS_PATH": "defs"})
         self.assertEqual(row(self.json("report"), "k")["metrics"]["NEWER"]["value"], 3 * 32768)
 

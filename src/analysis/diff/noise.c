@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "metrics/qualifiers.h"
+
 #include "base/text.h"
 
 /* What no single run can show: the standard deviation between runs that are each steady. */
@@ -111,6 +113,8 @@ struct gt_uncertain gt_estimate_count(const struct gt_value *value, bool repeata
 {
 	struct gt_uncertain estimate = {value->value, 0, SURE};
 	bool has_spread = value->counted > 1 && !isnan(value->min);
+	/* No qualified count is taken for exact, and all but an emulated one are known to move. */
+	bool wanders = value->qualifiers & ~(1U << GT_EMULATED);
 	double size = fabs((double)value->value),
 	       batches = fmin((double)value->counted, GT_BATCHES);
 
@@ -118,12 +122,15 @@ struct gt_uncertain gt_estimate_count(const struct gt_value *value, bool repeata
 	if (!isnan(value->error))
 		add_part(&estimate, square(size * (double)value->error / 2), SURE);
 	/* A model gives the same again, and so does a count that was the same for every launch. */
-	if (value->state == GT_SIMULATED || (has_spread && value->min == value->max) ||
-	    (repeatable && !has_spread))
+	if (value->state == GT_SIMULATED ||
+	    (!value->qualifiers && (has_spread ? value->min == value->max : repeatable)))
 		return estimate;
+	if (wanders && !has_spread && isnan(value->error))
+		return (struct gt_uncertain){value->value, NAN, SURE};
 	if (has_spread)
 		add_part(&estimate, variance_of(value) / batches, batches - 1);
-	add_part(&estimate, square(size * (has_spread ? COUNT_BETWEEN_RUNS : COUNT_OF_ONE_LAUNCH)),
+	add_part(&estimate,
+		 square(size * (has_spread && !wanders ? COUNT_BETWEEN_RUNS : COUNT_OF_ONE_LAUNCH)),
 		 SURE);
 	if (gt_same(value->unit, "bytes"))
 		add_part(&estimate, square(STRAY_BYTES), SURE);

@@ -130,6 +130,7 @@ static void add_row(struct reading *reading, const struct gt_summary *summary,
 			continue;
 		note_state(side, figure, value->state, value->why, !isnan(value->value));
 		figure->unit = gt_interned(&side->texts, value->unit);
+		figure->qualifiers |= value->qualifiers;
 		if (isnan(value->value))
 			continue;
 
@@ -310,6 +311,7 @@ static void conclude_total(struct gt_figure *figure, int64_t absent)
 	total->state = figure->state;
 	total->why = figure->why;
 	total->unit = figure->unit;
+	total->qualifiers = figure->qualifiers;
 	conclude(total);
 }
 

@@ -17,6 +17,7 @@ struct gt_figure {
 	struct gt_uncertain estimate;
 	enum gt_state state;
 	const char *why, *unit;
+	unsigned qualifiers;
 	struct gt_figure *total; /* over all the launches of a run; NULL for a ratio */
 };
 

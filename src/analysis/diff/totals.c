@@ -41,6 +41,7 @@ static void add_to(struct gt_total *total, bool is_after, const struct gt_subjec
 
 	gt_estimate_add(&sum->estimate, &part->estimate);
 	total->before.unit = total->after.unit = part->unit;
+	sum->qualifiers |= part->qualifiers;
 	if (part->state > sum->state) {
 		sum->state = part->state;
 		sum->why = part->why;

@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "formats/out/diff/layout.h"
 #include "formats/out/notices.h"
+#include "metrics/qualifiers.h"
 
 static gt_number finite_or_nan(gt_number number)
 {
@@ -40,6 +41,9 @@ static void put_subject(struct gt_json *json, const struct gt_subject *subject)
 
 static void put_members(struct gt_json *json, const struct gt_change *change)
 {
+	GT_AUTO_STRINGS struct gt_strings qualifiers =
+		gt_qualifiers_list(change->before->qualifiers | change->after->qualifiers);
+
 	gt_json_number(json, "before", change->before->estimate.value);
 	gt_json_number(json, "after", change->after->estimate.value);
 	gt_json_number(json, "change_percent", finite_or_nan(change->percent));
@@ -49,6 +53,8 @@ static void put_members(struct gt_json *json, const struct gt_change *change)
 		     change->after->unit ? change->after->unit : change->before->unit);
 	gt_json_text(json, "before_state", gt_state_names[change->before->state]);
 	gt_json_text(json, "after_state", gt_state_names[change->after->state]);
+	if (qualifiers.count)
+		gt_json_strings(json, "qualifiers", &qualifiers);
 	if (change->why)
 		gt_json_text(json, "why", change->why);
 	if (change->gated)

@@ -72,12 +72,25 @@ static char *detail_of(const struct gt_subject *before, const struct gt_subject 
 	return gt_text_take(&text);
 }
 
+static void remark_on_qualifiers(struct gt_diff_layout *layout, unsigned qualifiers)
+{
+	GT_AUTO_STRINGS struct gt_strings lines = gt_qualifiers_explain(qualifiers);
+
+	GT_EACH(line, lines) {
+		GT_AUTO_FREE char *remark = gt_format("# %s", *line);
+
+		gt_strings_intern(&layout->remarks, remark);
+	}
+}
+
 static char *figure_cell(struct gt_diff_layout *layout, const struct gt_figure *figure)
 {
 	if (isnan(figure->estimate.value))
 		return gt_strdup(figure->state == GT_SUSPECT ? "suspect" : "-");
+	remark_on_qualifiers(layout, figure->qualifiers);
 	if (figure->state == GT_MEASURED)
-		return gt_strdup(gt_scaled(figure->estimate.value, figure->unit).text);
+		return gt_format("%s%s", gt_scaled(figure->estimate.value, figure->unit).text,
+				 figure->qualifiers ? "#" : "");
 
 	GT_AUTO(gt_footnotes_free) struct gt_footnotes unused = {0};
 	const struct gt_value value = {.state = figure->state,

@@ -66,15 +66,10 @@ static void write_qualifiers(struct gt_json *json, struct gt_catalog *catalog, c
 
 	if (gt_formula_compile(&formula, catalog, name) || !formula.qualifiers)
 		return;
-	gt_json_open(json, "qualifiers", '[');
-	for (unsigned i = 0; i < GT_QUALIFIER_COUNT; i++) {
-		GT_AUTO_FREE char *text =
-			gt_format("%s: %s", gt_qualifier_names[i], gt_qualifier_meanings[i]);
 
-		if (formula.qualifiers & 1U << i)
-			gt_json_text(json, NULL, text);
-	}
-	gt_json_close(json, ']');
+	GT_AUTO_STRINGS struct gt_strings lines = gt_qualifiers_explain(formula.qualifiers);
+
+	gt_json_strings(json, "qualifiers", &lines);
 }
 
 static void write_meanings(struct page *page, size_t source, const struct gt_meanings *meanings)
