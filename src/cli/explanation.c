@@ -14,12 +14,11 @@ static const char *const leading_chips[] = {"gfx942", "gh100"};
 /* "name = formula" for each step down, but for a plain X_sum, which says it itself. */
 static void add_steps(struct gt_strings *lines, const struct gt_formula *formula)
 {
-	GT_EACH(each, formula->parts) {
-		const struct gt_metric *part = *each;
+	for (size_t i = 0; i < formula->parts.count; i++) {
+		const char *name = formula->parts.items[i]->name, *text = formula->texts.items[i];
 
-		if (each == formula->parts.items || !gt_ends_with(part->name, "_sum") ||
-		    !gt_starts_with(part->formula, "reduce("))
-			*GT_PUSH(*lines) = gt_format("%s = %s", part->name, part->formula);
+		if (!i || !gt_ends_with(name, "_sum") || !gt_starts_with(text, "reduce("))
+			*GT_PUSH(*lines) = gt_format("%s = %s", name, text);
 	}
 }
 

@@ -114,12 +114,13 @@ static int fail_too_involved(const struct gt_metric *metric)
 		       origin_of(metric), metric->name, DEEPEST_CHAIN, MOST_NODES);
 }
 
-static void add_part(struct gt_formula *formula, const struct gt_metric *metric)
+static void add_part(struct gt_formula *formula, const struct gt_metric *metric, const char *text)
 {
 	GT_EACH(part, formula->parts)
 		if (*part == metric)
 			return;
 	*GT_PUSH(formula->parts) = metric;
+	*GT_PUSH(formula->texts) = text;
 }
 
 /* Puts `text`, a formula for `metric`, in the place of its name. */
@@ -139,7 +140,7 @@ static int expand(struct compiler *compiler, struct gt_node **place, const struc
 	gt_expression_free(*place);
 	*place = tree;
 	compiler->chain[compiler->chain_length++] = metric;
-	add_part(compiler->formula, metric);
+	add_part(compiler->formula, metric, text);
 
 	int failed = resolve(compiler, place, part);
 
@@ -376,6 +377,7 @@ void gt_formula_free(struct gt_formula *formula)
 		free(input->name);
 	free(formula->inputs.items);
 	free(formula->parts.items);
+	free(formula->texts.items);
 	free(formula->why_unsupported);
 	gt_expression_free(formula->root);
 	*formula = (struct gt_formula){0};

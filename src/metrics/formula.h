@@ -15,6 +15,7 @@ struct gt_formula {
 	struct gt_node *root;
 	GT_ARRAY(struct gt_input) inputs;
 	GT_ARRAY(const struct gt_metric *) parts; /* whose formulas went in, outermost first */
+	GT_ARRAY(const char *) texts; /* for each of those: its formula, or the fallback taken */
 	/* Its value over several launches comes from the summed inputs, and has no sum. */
 	bool ratio;
 	bool averaged;       /* it is a ratio for each instance, and their sum would mean nothing */

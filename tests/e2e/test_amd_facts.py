@@ -94,6 +94,8 @@ class Installs(Case):
         sizes = {f"GL2C_EA_RDREQ_{size}B" for size in (32, 64, 128)}
         self.assertEqual(self.counters("--arch", "gfx1201", "FETCH_SIZE"), sizes | {"GL2C_EA_RDREQ_256B"})
         self.assertEqual(self.counters("--arch", "gfx1201", "FETCH_SIZE", env=OLD_INSTALL), sizes | {"GL2C_EA_RDREQ"})
+        formulas = self.json("explain", "dram_read_bytes", "--arch", "gfx1201", env=OLD_INSTALL)["formulas"]
+        self.assertIn("256 * GL2C_EA_RDREQ_sum", formulas[0])
 
 
 class NewerChips(Case):
