@@ -36,7 +36,7 @@ def gate(build: Path) -> None:
         sides: list[Command] = [[], [*stat, "--per-kernel", "0", "--"], [*stat, "-e", "waves", "--"]]
         for batch in (1, 16, 128):
             rounds = [[cost_ns(side, build / "workloads/rocm_script", batch) for side in sides] for _ in range(5)]
-            alone, timed, gated = (statistics.median(side) for side in zip(*rounds))
+            alone, timed, gated = (statistics.median(side) for side in zip(*rounds, strict=True))
             print(f"batches of {batch}: {gated:.0f} ns a launch with the gate, {timed:.0f} ns with times alone, "
                   f"{alone:.0f} ns unprofiled; the gate {gated - timed:+.0f} ns, the whole collector "
                   f"{gated - alone:+.0f} ns")

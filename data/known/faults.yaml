@@ -56,6 +56,13 @@ readings:
     estimated: >-
       this GPU has compute units that are switched off, and ROCm before 10.0 then reads some of the
       others twice and some not at all
+  # Such readings come from samples. OpenCL on ROCm has its rows in the back end amd.
+  - chips: ["gfx*"]
+    backends: [vulkan, opencl]
+    names: ["SQ_*", "SQC_*", "accumulate(*"]
+    suspect: >-
+      the SQ block counts only queues that have enabled it, and gputally can do that for ROCm's alone;
+      use --mode exact
 
 # A kernel's registers as the SDK gives them, times these factors.
 registers:

@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import harness
 import rocm
@@ -161,8 +163,8 @@ class Privilege(rocm.Case):
         return machine
 
     def watch(self):
-        done = self.gputally("watch", "--sysfs", self.machine.sysfs, "-e", "waves,l2_hits", "--duration", "100ms", "--interval",
-                             "50ms", "-f", "json", env=RUNTIME)
+        done = self.gputally("watch", "--sysfs", self.machine.sysfs, "-e", "waves,l2_hits", "--duration", "100ms",
+                             "--interval", "50ms", "-f", "json", env=RUNTIME)
         return done.stdout + done.stderr
 
     def test_samples_have_the_programs_sq_counters_without_it(self):
@@ -171,6 +173,15 @@ class Privilege(rocm.Case):
         waves = metric(run, "waves")
         self.assertAlmostEqual(waves["value"] / 16384, 1, delta=max(0.25, waves.get("error") or 0))
         self.assertEqual(row(run, "k")["time_ns"]["max"], 60000000)
+
+    def test_sq_is_not_believed_in_samples_of_a_program_outside_rocm(self):
+        self.machine_with(4)
+        self.profile("--mode sample -e waves,l2_hits", LONG_KERNELS, env=RUNTIME)
+        self.gputally("report", "-o", "run.gtally")
+        with closing(sqlite3.connect(self.folder / "run.gtally")) as file, file:
+            file.execute("UPDATE sources SET backend = 'vulkan'")
+        run = self.json("report", "run.gtally")
+        self.assertEqual([metric(run, name)["state"] for name in ("waves", "l2_hits")], ["suspect", "estimated"])
 
     def test_watch_leaves_out_what_it_would_read_as_zero(self):
         self.machine_with(4)
@@ -241,7 +252,7 @@ class OtherPrograms(rocm.Case):
     def test_one_that_comes_later_is_seen_too(self):
         machine = self.install("gfx90a", faults="kfd-proc")
         process = self.start("stat", "--sysfs", machine.sysfs, "-e", "waves", "--", rocm.SCRIPT,
-                             *"run=k sync touch=ready await=go sleep=1200 run=k".split())
+                             "run=k", "sync", "touch=ready", "await=go", "sleep=1200", "run=k")
         harness.wait_until((self.folder / "ready").exists)
         self.add_queue(4000001, 50000)
         (self.folder / "go").touch()
@@ -262,14 +273,14 @@ class OtherPrograms(rocm.Case):
 
     def test_the_default_table_says_that_the_clocks_were_changed(self):
         machine = self.install()
-        self.assertIn("were held at profile_standard",
-                      " ".join(self.gputally("stat", "--sysfs", machine.sysfs, "--", rocm.SCRIPT, "run=k").stderr.split()))
+        table = self.gputally("stat", "--sysfs", machine.sysfs, "--", rocm.SCRIPT, "run=k").stderr
+        self.assertIn("were held at profile_standard", " ".join(table.split()))
 
 
 class Pauses(rocm.Case):
     def test_a_trace_has_roctxs_pause_and_resume(self):
         machine = self.install()
         self.gputally("trace", "--sysfs", machine.sysfs, "-o", "t.json", "-f", "json", "--", rocm.SCRIPT,
-                      *"pause run=k resume".split())
+                      "pause", "run=k", "resume")
         ranges = json.loads((self.folder / "t.json").read_text())["trace"]["ranges"]
         self.assertEqual({each["name"] for each in ranges}, {"roctxProfilerPause", "roctxProfilerResume"})
