@@ -121,6 +121,11 @@ traps:
       with error 38. gputally gives them a pass each.
   - names: ["TCC_EA*_RDREQ"]
     text: A request is of 32, 64 or 128 bytes, so the count alone does not give the bytes.
+  - names: [FETCH_SIZE]
+    chips: ["gfx94?"]
+    text: >-
+      The rocprofv3 of ROCm 6.2 took reads of 128 bytes for 64 on this chip, so its files may have half of
+      this.
   - names: [TCC_BUBBLE]
     chips: [gfx950]
     text: TCC_BUBBLE has stayed 0 on an MI350. TCC_EA0_RDREQ_128B counts the same requests there.

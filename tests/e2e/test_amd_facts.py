@@ -119,7 +119,7 @@ class NewerChips(Case):
                              (chip, release))
 
     def test_matrix_operations_on_gfx1250(self):
-        counts = {f"SQ_VALU_WMMA_FLOP_{kind}": 1 for kind in "FP32 FP16 BF16 FP8 FP6 FP4".split()}
+        counts = {f"SQ_VALU_WMMA_FLOP_{kind}": 1 for kind in ("FP32", "FP16", "BF16", "FP8", "FP6", "FP4")}
         self.assertEqual(self.imported("gfx1250", "flops_tensor", **counts)["flops_tensor"][0],
                          128 + 2 * 2048 + 4096 + 2 * 8192)
 
@@ -138,8 +138,8 @@ class NewerChips(Case):
                 database.execute("UPDATE sources SET chip = ?", [chip])
                 database.execute("UPDATE pairs SET value = ? WHERE key = 'rocprofiler_sdk'", [sdk])
             self.gputally("report", "run.gtally", "-o", "copy.gtally")
-            self.assertEqual([row(self.json("report", path), "k")["registers"] for path in ("run.gtally", "copy.gtally")],
-                             [expected] * 2, (chip, sdk))
+            for path in "run.gtally", "copy.gtally":
+                self.assertEqual(row(self.json("report", path), "k")["registers"], expected, (chip, sdk, path))
 
 
 class OtherToolsNames(Case):
