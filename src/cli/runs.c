@@ -60,17 +60,3 @@ struct gt_runfile *gt_open_run(const char *word)
 		word, strerror(errno));
 	return NULL;
 }
-
-int gt_refuse_overwriting(const char *output, const struct gt_strings *words)
-{
-	struct stat target, input;
-
-	if (!output || stat(output, &target) || !S_ISREG(target.st_mode))
-		return 0;
-	GT_EACH(word, *words)
-		if (!stat(*word, &input) && input.st_dev == target.st_dev &&
-		    input.st_ino == target.st_ino)
-			return gt_fail("the report would overwrite %s itself; give -o another name",
-				       *word);
-	return 0;
-}

@@ -11,7 +11,4 @@ bool gt_is_run_file(const char *path);
 /* Whether the word names a file or folder that is no run file. */
 bool gt_is_foreign(const char *word);
 
-/* Fails if `output`, which may be NULL, is one of the files that `words` name. */
-int gt_refuse_overwriting(const char *output, const struct gt_strings *words);
-
 #endif

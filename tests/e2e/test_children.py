@@ -44,16 +44,22 @@ class Outliving(Leaving):
         run = self.stat("--linger", "all", "--", "sh", "-c", f"(sleep 0.5; {OPENCL} vadd=4) &")
         self.assertEqual((row(run, "vadd")["launches"], "left-running" in notices(run)), (4, False))
 
-    def test_ctrl_c_and_a_hang_up_only_end_the_wait(self):
-        for number in (signal.SIGINT, signal.SIGHUP):
-            process = self.start("stat", "--linger", "all", "--", "sh", "-c", LATER.format("true") + " $$",
-                                 preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
-            child, program = process.stdout.readline().split()
-            wait_until(lambda: not os.path.exists(f"/proc/{program}"))
-            wait_until(lambda: process.send_signal(number) or process.poll() is not None)
-            self.assertIn(f"pid {child}", " ".join(process.communicate()[1].split()))
-            self.assertTrue(is_alive(child))
+    def end_the_wait(self, number):
+        process = self.start("stat", "--linger", "all", "--", "sh", "-c", LATER.format("true") + " $$",
+                             preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+        self.addCleanup((self.folder / "go").touch)
+        child, program = process.stdout.readline().split()
+        wait_until(lambda: not os.path.exists(f"/proc/{program}"))
+        wait_until(lambda: process.send_signal(number) or process.poll() is not None)
+        self.assertIn(f"pid {child}", " ".join(process.communicate()[1].split()))
+        self.assertTrue(is_alive(child))
         self.let_go()
+
+    def test_ctrl_c_only_ends_the_wait(self):
+        self.end_the_wait(signal.SIGINT)
+
+    def test_a_hang_up_only_ends_the_wait(self):
+        self.end_the_wait(signal.SIGHUP)
 
     def test_a_launching_one_goes_quiet_and_marks_the_run(self):
         tally = self.folder / "tally"
@@ -99,6 +105,7 @@ class Unseen(Case):
         kernel = row(run, "vadd", launches=2)
         self.assertEqual((run["run"]["undercount"], kernel["time_ns"]["state"]), (True, "estimated"))
         self.assertIn("At least 2 launches", self.gputally("report").stdout)
+        self.assertTrue(self.json("log")["entries"][0]["suspect"])
 
     def test_a_clean_environment(self):
         cache = f"XDG_CACHE_HOME={self.environment['XDG_CACHE_HOME']}"
@@ -133,8 +140,8 @@ class Unseen(Case):
 class OnTheRocmStandIn(rocm.Case):
     def test_a_counted_launch_that_hangs_is_named_and_not_ended(self):
         self.install()
-        process = self.start("stat", "--sysfs", self.machine.sysfs, "-e", "SQ_WAVES", "--mode", "exact", "--grace", 0.1,
-                             "--", rocm.SCRIPT, "run=hangs", "sync")
+        process = self.start("stat", "--sysfs", self.machine.sysfs, "-e", "SQ_WAVES", "--mode", "exact",
+                             "--grace", 0.1, "--", rocm.SCRIPT, "run=hangs", "sync")
         self.assertRegex(process.stderr.readline(), "launch of hangs.*--never-count")
         self.assertIsNone(process.poll())
         process.terminate()

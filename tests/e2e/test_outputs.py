@@ -126,6 +126,7 @@ class Streams(Case):
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
             process = self.start("report", "-", stdin=subprocess.PIPE,
                                  preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+            print(RESULTS, file=process.stdin, flush=True)
             wait_until(lambda: list(self.temporary.glob("*/input-1")))
             self.gputally("log")
             process.send_signal(number)

@@ -5,7 +5,7 @@ import os
 import signal
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from harness import OPENCL, Case, is_alive, notices, row, wait_until
@@ -101,10 +101,8 @@ class Killed(Case):
         """As a scheduler does with a job's cgroup."""
         for number in (signal.SIGSTOP, signal.SIGKILL):
             for pid in (process.pid, *others):
-                try:
+                with suppress(ProcessLookupError):
                     os.kill(pid, number)
-                except ProcessLookupError:
-                    pass
         process.communicate()
         wait_until(lambda: not any(map(is_alive, others)))
 
