@@ -73,6 +73,12 @@ class Wheels(rocm.Case):
         run = self.run_python("-e waves", env={"HOME": str(self.folder / "home")})
         self.assertEqual(metric(run, "waves")["value"], 16384)
 
+    def test_the_working_folders_environment_is_loaded_for_uv_alone(self):
+        self.wheel(packages=".venv/lib/python3.12/site-packages")
+        self.assertIn("sdk-missing", notices(self.profile("-e waves", "run=k")))
+        self.python = self.python.rename(self.folder / "uv")
+        self.assertEqual(metric(self.run_python("-e waves"), "waves")["value"], 16384)
+
     def test_a_wheel_that_was_not_foreseen_overrules_the_systems_sdk(self):
         sdk = self.wheel(packages="elsewhere", release="7.14")
         run = self.run_python("-e waves", env={"ROCM_PATH": str(rocm.STANDIN / "70"), "STANDIN_STARTED_SDK": str(sdk)})

@@ -66,7 +66,6 @@ static void look_in_users_python(struct gt_strings *paths, const char *root, con
 	GT_EACH(folder, folders)
 		look_in_wheels(paths, *folder, ".", pattern);
 	look_beside_program(paths, python, pattern);
-	look_in_wheels(paths, ".venv", PACKAGES, pattern);
 	look_in_wheels(paths, getenv("HOME"), ".local/" PACKAGES, pattern);
 	look_in_wheels(paths, root, "usr/local/" PACKAGES, pattern);
 }
@@ -82,6 +81,9 @@ void gt_amd_find_library(struct gt_strings *paths, const struct gt_machine *mach
 	const char *root = gt_or(machine->root, "");
 
 	look_beside_program(paths, machine->program, pattern);
+	/* A library in the working folder is loaded only for a program that would load it too. */
+	if (machine->program && gt_ends_with(machine->program, "/uv"))
+		look_in_wheels(paths, ".venv", PACKAGES, pattern);
 	look_under(paths, getenv("ROCM_PATH"), "lib", pattern);
 	gt_machine_find_library(&system, machine, pattern);
 	GT_EACH(path, system)
