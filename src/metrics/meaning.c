@@ -72,7 +72,10 @@ static struct found find_entry(const struct gt_meanings *meanings, const char *v
 		if (own && vendor && !gt_same(own, vendor))
 			continue;
 		found.file = meanings->files[i];
-		GT_EACH(entry, gt_yaml_child(found.file, "entries")->children)
+
+		const struct gt_yaml *entries = gt_yaml_child(found.file, "entries");
+
+		GT_EACH(entry, entries->children)
 			if (match_any(entry->key, name, found.captures)) {
 				found.entry = entry;
 				return found;
