@@ -59,9 +59,9 @@ sections:
       flops:
         formula: flops_fp16 + flops_fp32 + flops_fp64 + flops_tensor
         note: >-
-          CUPTI counts these by patching the kernel and running it again, so the launch is
-          replayed. The compiler also uses half-precision instructions to load constants, and
-          those are counted.
+          CUPTI counts those outside the tensor cores by patching the kernel, and the rest in other
+          passes, so it takes a few launches of each kernel, or --passes replay. The compiler also
+          uses half-precision instructions to load constants, and those are counted.
 
   - chips: ["gv1*"]
     metrics:
@@ -87,10 +87,18 @@ sections:
 
   - chips: ["gh1*"]
     metrics:
-      flops_tensor: >-
-        sm__ops_path_tensor_src_fp16.sum
-        + sm__ops_path_tensor_src_bf16_dst_fp32.sum + sm__ops_path_tensor_src_tf32_dst_fp32.sum
-        + sm__ops_path_tensor_src_fp64.sum + sm__ops_path_tensor_src_fp8.sum
+      flops_tensor:
+        # Each of these fits a pass. Their sum for fp16 does not, and would need a replay.
+        formula: >-
+          sm__ops_path_tensor_op_hgmma_src_fp16.sum + sm__ops_path_tensor_src_bf16_dst_fp32.sum
+          + sm__ops_path_tensor_src_tf32_dst_fp32.sum + sm__ops_path_tensor_src_fp8.sum
+          + sm__ops_path_tensor_op_hmma_src_fp16_dst_fp16.sum
+          + sm__ops_path_tensor_op_hmma_src_fp16_dst_fp32.sum + sm__ops_path_tensor_src_fp64.sum
+        otherwise:
+          - >-
+            sm__ops_path_tensor_src_fp16.sum
+            + sm__ops_path_tensor_src_bf16_dst_fp32.sum + sm__ops_path_tensor_src_tf32_dst_fp32.sum
+            + sm__ops_path_tensor_src_fp64.sum + sm__ops_path_tensor_src_fp8.sum
 
   - chips: ["gb1*"]
     metrics:

@@ -178,7 +178,8 @@ const struct gt_advice *gt_advise(struct gt_advisor *advisor, const struct gt_ro
 	uint64_t wanted = 0;
 
 	clear(&advisor->advice);
-	advisor->row = row;
+	/* A blend of variants describes no launch. */
+	advisor->row = row->variant_count ? row->variants : row;
 	advisor->facts =
 		gt_facts_of(row->device, &advisor->summary->run->sources.items[row->source]);
 	advisor->facts.more = advisor->data;

@@ -5,9 +5,24 @@
 #include "metrics/definitions.h"
 #include "metrics/unknown.h"
 
+static size_t work_counter_of(const struct gt_bound_metrics *metrics, const struct gt_run *run,
+			      size_t source)
+{
+	struct gt_bound_metric work = {0};
+	size_t counter = SIZE_MAX;
+
+	if (gt_catalog_find(metrics->catalog, "instructions") &&
+	    !gt_bind_metric(&work, run, source, metrics->catalog, "instructions") &&
+	    work.formula.inputs.count && work.bindings[0].kind == GT_BIND_COUNTER)
+		counter = work.bindings[0].counter;
+	gt_bound_metric_free(&work);
+	return counter;
+}
+
 static int bind_all(struct gt_bound_metrics *metrics, const struct gt_run *run, size_t source,
 		    const struct gt_strings *names)
 {
+	metrics->work_counter = work_counter_of(metrics, run, source);
 	metrics->items = gt_alloc(names->count, sizeof(*metrics->items));
 	GT_EACH(name, *names) {
 		struct gt_bound_metric *bound = &metrics->items[metrics->count++];

@@ -3,94 +3,28 @@
 #include <math.h>
 
 #include "analysis/estimates.h"
-#include "analysis/tally.h"
-
-static void add_duration(struct gt_durations *durations, int64_t ns, int64_t times)
-{
-	if (!durations->count || ns < durations->min)
-		durations->min = ns;
-	if (ns > durations->max)
-		durations->max = ns;
-	durations->count += times;
-	durations->sum += (gt_number)ns * (gt_number)times;
-}
+#include "analysis/weighing.h"
 
 void gt_group_add(struct gt_group *group, const struct gt_run *run,
-		  const struct gt_bound_metrics *metrics, const struct gt_launch *launch)
+		  const struct gt_bound_metrics *metrics, const struct gt_launch *launch, bool cold)
 {
-	const struct gt_kernel *kernel = &run->kernels.items[launch->kernel];
-	int64_t times = 1 + launch->copies;
-
-	if (!group->started) {
-		group->started = true;
+	if (!group->strata.count) {
 		group->kernel = launch->kernel;
 		group->process = launch->process;
 		group->range = launch->range;
 	} else if (group->kernel != launch->kernel) {
-		group->several_names |=
-			kernel->key.name != run->kernels.items[group->kernel].key.name;
+		group->several_names |= run->kernels.items[launch->kernel].key.name !=
+					run->kernels.items[group->kernel].key.name;
 	}
-	if (metrics->count && (launch->reading_count || metrics->any_without_counters)) {
-		if (!group->tallies)
-			group->tallies = gt_alloc(metrics->count, sizeof(*group->tallies));
-		for (size_t i = 0; i < metrics->count; i++)
-			gt_tally_add(&group->tallies[i], &metrics->items[i], kernel, launch);
-	}
-	if (metrics->count)
-		gt_members_add(&group->members, launch);
-	if (launch->flags & GT_LAUNCH_REPEAT)
-		return;
-	group->launches += times;
-	group->counted += launch->reading_count > 0;
-	group->in_graphs += launch->flags & GT_LAUNCH_IN_GRAPH ? times : 0;
-	if (launch->duration_ns != GT_UNKNOWN)
-		add_duration(launch->flags & GT_LAUNCH_SERIALISED ? &group->serialised
-								  : &group->free_running,
-			     launch->duration_ns, times);
-	if (launch->flags & GT_LAUNCH_UNTIMED)
-		add_duration(&group->untimed_by_choice, launch->likely_ns, times);
+	gt_strata_add(&group->strata, run, metrics, launch, cold);
+	if (!(launch->flags & GT_LAUNCH_REPEAT))
+		group->launches += 1 + launch->copies;
 }
 
-struct gt_times gt_group_times(const struct gt_group *group)
+void gt_group_close(struct gt_group *group)
 {
-	bool serialised = !group->free_running.count;
-	const struct gt_durations *used = serialised ? &group->serialised : &group->free_running;
-	int64_t untimed = group->launches - group->free_running.count - group->serialised.count -
-			  group->untimed_by_choice.count;
-
-	if (!used->count)
-		return (struct gt_times){GT_NOT_COLLECTED,
-					 group->untimed_by_choice.count
-						 ? "it was left untimed to keep the program's "
-						   "speed; --per-kernel all times every launch"
-						 : "no launch of it could be timed",
-					 NAN,
-					 NAN,
-					 NAN,
-					 NAN,
-					 NAN,
-					 0,
-					 false};
-
-	struct gt_times times = {.mean = used->sum / (gt_number)used->count,
-				 .min = (gt_number)used->min,
-				 .max = (gt_number)used->max,
-				 .timed = used->count,
-				 .serialised = serialised};
-
-	times.median = times.mean;
-	times.sum = roundl(group->free_running.sum + group->serialised.sum +
-			   group->untimed_by_choice.sum + times.mean * (gt_number)untimed);
-	if (untimed) {
-		times.state = GT_ESTIMATED;
-		times.why = "the sum takes the mean for launches that could not be timed, such as "
-			    "those of a graph while it is counted";
-	} else if (group->untimed_by_choice.count) {
-		times.state = GT_ESTIMATED;
-		times.why = "some launches were left untimed, and are taken to be like those "
-			    "before them";
-	}
-	return times;
+	gt_strata_sort(&group->strata);
+	group->ns = (double)fmaxl(gt_strata_times(&group->strata).sum, -1);
 }
 
 /* A row is as doubtful as the most doubtful of the kernels that gave it a value. */
@@ -101,16 +35,20 @@ static const struct gt_caveat *find_caveat(const struct gt_group *group, const s
 
 	if (!run->caveats.count || (on_missing && group->several_names))
 		return gt_gravest_caveat(run, metric, GT_UNKNOWN, on_missing);
-	GT_EACH(member, group->members)
-		if (on_missing || member->counted || !group->counted)
-			found = gt_graver(
-				found, gt_gravest_caveat(run, metric, member->kernel, on_missing));
+	bool any_counted = !on_missing && gt_strata_sum(&group->strata).counted;
+
+	GT_EACH(stratum, group->strata)
+		if (stratum->has_readings || !any_counted)
+			found = gt_graver(found,
+					  gt_gravest_caveat(run, metric, (int64_t)stratum->kernel,
+							    on_missing));
 	return found;
 }
 
 static const char *why_not_collected(const struct gt_group *group, const struct gt_run *run,
 				     const struct gt_bound_metric *metric)
 {
+	const struct gt_stratum all = gt_strata_sum(&group->strata);
 	bool asked = gt_strings_find(&run->metrics, metric->name) >= 0;
 
 	if (!metric->counter_count)
@@ -121,15 +59,18 @@ static const char *why_not_collected(const struct gt_group *group, const struct 
 	if (run->mode == GT_MODE_SAMPLE)
 		return "no sample shows it apart from other work; launch it more often, or use "
 		       "--mode exact where its API has counters";
-	if (group->in_graphs == group->launches)
+	if (all.in_graphs == group->launches)
 		return "it ran inside a graph, which is counted as a whole";
-	if (!group->counted && run->kernels.items[group->kernel].key.kind == GT_GRAPH &&
+	if (!all.counted && run->kernels.items[group->kernel].key.kind == GT_GRAPH &&
 	    group->launches == 1)
 		return "a graph's first launch is timed, and only later ones are counted";
-	if (!group->counted && gt_pairs_get(&run->settings, "ranks"))
+	if (!all.counted && gt_pairs_get(&run->settings, "ranks"))
 		return "no launch in this row was counted; see --ranks and --per-kernel";
-	if (!group->counted)
-		return "no launch in this row was counted; --per-kernel sets how many are";
+	if (!all.counted)
+		return gt_pairs_get(&run->settings, "per_kernel")
+			       ? "no launch in this row was counted; --per-kernel sets how many are"
+			       : "no launch in this row was counted; see --overhead and "
+				 "--per-kernel";
 	if (run->pass_count > 1 && gt_same(gt_pairs_get(&run->settings, "passes"), "rotate"))
 		return "its pass never came up; use --passes rerun";
 	return "no counted launch of it has all that this needs";
@@ -153,28 +94,34 @@ static void explain_missing(struct gt_value *value, const struct gt_group *group
 	}
 }
 
-struct gt_value gt_group_value(const struct gt_group *group, const struct gt_run *run,
-			       const struct gt_bound_metrics *metrics, size_t position)
+struct gt_value gt_group_value(const struct gt_group *group, const struct gt_strata *basis,
+			       const struct gt_run *run, const struct gt_bound_metrics *metrics,
+			       size_t position)
 {
 	const struct gt_bound_metric *metric = &metrics->items[position];
-	struct gt_value value = {.unit = metric->unit,
-				 .value = NAN,
-				 .min = NAN,
-				 .max = NAN,
-				 .counted_sum = NAN,
-				 .raw = NAN,
-				 .error = NAN,
-				 .margin = NAN};
+	struct gt_value value;
+	enum gt_weighed weighed = gt_weigh(&group->strata, basis, run, metric, position, &value);
 
-	if (!gt_tally_value(group->tallies ? group->tallies[position] : NULL, metric, &value) &&
-	    !gt_estimate_value(metrics->estimates, &group->members, metric, &value)) {
+	const struct gt_caveat *caveat = find_caveat(group, run, metric, false);
+	bool is_suspect = caveat && caveat->state == GT_SUSPECT && value.counted;
+
+	if (weighed != GT_WEIGHED && !is_suspect &&
+	    !gt_estimate_value(metrics->estimates, &group->strata, group->several_names, metric,
+			       &value)) {
+		value.value = value.min = value.max = NAN;
+		value.varies = false;
 		explain_missing(&value, group, run, metric);
+		if (weighed == GT_UNLIKE_COUNTED &&
+		    gt_same(value.why, why_not_collected(group, run, metric)))
+			value.why = "most of its time is in launches unlike those that were "
+				    "counted for "
+				    "this; without --per-kernel, or with a larger --overhead, more "
+				    "kinds are";
 		return value;
 	}
 
-	const struct gt_caveat *caveat = find_caveat(group, run, metric, false);
-
 	value.qualifiers = metric->formula.qualifiers;
+	value.needs_counters = metric->counter_count > 0;
 	if (caveat && caveat->state >= value.state) {
 		value.state = caveat->state;
 		value.why = caveat->why;
@@ -183,14 +130,15 @@ struct gt_value gt_group_value(const struct gt_group *group, const struct gt_run
 		value.raw = value.value;
 		value.value = value.min = value.max = value.counted_sum = NAN;
 	}
+	if (!metric->formula.ratio)
+		value.total = value.counted == group->launches && isnan(value.margin)
+				      ? value.counted_sum
+				      : roundl(value.value * (gt_number)group->launches);
 	return value;
 }
 
 void gt_group_clear(struct gt_group *group, const struct gt_bound_metrics *metrics)
 {
-	for (size_t i = 0; group->tallies && i < metrics->count; i++)
-		gt_tally_free(group->tallies[i]);
-	free(group->tallies);
-	gt_members_free(&group->members);
+	gt_strata_free(&group->strata, metrics->count);
 	*group = (struct gt_group){0};
 }

@@ -5,19 +5,23 @@
 
 #include "analysis/columns.h"
 #include "analysis/estimates.h"
+#include "analysis/group.h"
 #include "analysis/imported.h"
 #include "analysis/judge/judge.h"
 #include "analysis/median.h"
+#include "analysis/variants.h"
 #include "base/map.h"
 #include "base/names.h"
 #include "base/shared/symbols.h"
 #include "run/undercount.h"
 
+#define SAME_WORK 1.15L
+
 const char *const gt_grouping_names[GT_BY_COUNT] = {"shape", "kernel", "launch", "process",
 						    "range"};
 
 static const unsigned key_parts[GT_BY_COUNT] = {
-	[GT_BY_SHAPE] = GT_KEY_NAME | GT_KEY_SHAPE,
+	[GT_BY_SHAPE] = GT_KEY_NAME | GT_KEY_SHAPE | GT_KEY_CODE,
 	[GT_BY_KERNEL] = GT_KEY_NAME,
 	[GT_BY_LAUNCH] = GT_KEY_KERNEL,
 	[GT_BY_PROCESS] = GT_KEY_PROCESS,
@@ -26,7 +30,8 @@ static const unsigned key_parts[GT_BY_COUNT] = {
 
 struct kernel_facts {
 	bool shown;
-	size_t group; /* plus 1, where the kernel alone decides it; spares a look-up */
+	size_t last_process; /* plus 1, of its latest launch */
+	size_t group;        /* plus 1, where the kernel alone decides it; spares a look-up */
 };
 
 struct gt_summary_state {
@@ -34,11 +39,16 @@ struct gt_summary_state {
 	char **names; /* demangled, by their numbers in keys */
 	struct kernel_facts *kernels;
 	GT_ARRAY(struct gt_group) groups;
-	struct gt_map *group_positions;
-	bool has_variants; /* or callers. Without them, each shape is one kernel of the run. */
+	struct gt_map *group_positions, *launched; /* the last by kernel and process */
+	bool has_callers; /* Without them, each shape is one kernel of the run. */
 	bool is_undercount;
 	struct gt_medians medians;
-	struct gt_value *values;
+	struct gt_value *values; /* a row's, and then each of its variants' */
+	struct gt_row variants[GT_MOST_VARIANTS];
+	/* For each source, all its launches, where a row's own counted ones may not stand for it.
+	 */
+	struct gt_strata *whole_run;
+	struct gt_medians variant_medians;
 	size_t next_row;
 };
 
@@ -70,7 +80,7 @@ static int learn_kernels(struct gt_summary *summary, const struct gt_view *view)
 
 		if (!state->names[kernel->key.name])
 			state->names[kernel->key.name] = gt_name_demangle(kernel->symbol);
-		state->has_variants |= kernel->variant || kernel->caller;
+		state->has_callers |= kernel->caller != NULL;
 		state->kernels[i].shown =
 			is_on_device(run, kernel, &view->devices) &&
 			(!view->kernel || gt_name_matches(&pattern, kernel->symbol));
@@ -97,7 +107,7 @@ static struct gt_group *find_group(struct gt_summary *summary, const struct gt_l
 			    key = gt_key_only(&whole, key_parts[summary->by]);
 	size_t position = state->groups.count;
 
-	if (summary->by != GT_BY_SHAPE || state->has_variants)
+	if (summary->by != GT_BY_SHAPE || state->has_callers)
 		position = gt_map_number(&state->group_positions, &key, sizeof(key), position);
 	if (position == state->groups.count)
 		GT_PUSH(state->groups)->number = position;
@@ -114,42 +124,69 @@ static size_t series_of(const struct gt_group *group, bool serialised)
 static int longest_first(const void *left, const void *right)
 {
 	const struct gt_group *a = left, *b = right;
-	gt_number a_ns = fmaxl(gt_group_times(a).sum, -1), b_ns = fmaxl(gt_group_times(b).sum, -1);
 
-	if (a_ns != b_ns)
-		return a_ns < b_ns ? 1 : -1;
+	if (a->ns != b->ns)
+		return a->ns < b->ns ? 1 : -1;
 	return (a->number > b->number) - (a->number < b->number);
+}
+
+/* Whether it was counted, and is its kernel's first in its process. */
+static bool is_first_counted(const struct gt_summary *summary, const struct gt_launch *launch)
+{
+	struct kernel_facts *facts = &summary->state->kernels[launch->kernel];
+	const size_t key[] = {launch->kernel, launch->process};
+	bool is_first = facts->last_process != launch->process + 1 &&
+			(summary->run->processes.count == 1 ||
+			 gt_map_claim(&summary->state->launched, key, sizeof(key), 0) < 0);
+
+	facts->last_process = launch->process + 1;
+	return is_first && launch->reading_count;
+}
+
+static void add_launch(struct gt_summary *summary, const struct gt_launch *launch)
+{
+	static const struct gt_bound_metrics no_metrics = {.work_counter = SIZE_MAX};
+	struct gt_summary_state *state = summary->state;
+	const struct gt_bound_metrics *metrics = metrics_of(summary, launch->kernel);
+	struct gt_group *group = find_group(summary, launch);
+	bool cold = is_first_counted(summary, launch);
+
+	gt_group_add(group, summary->run, summary->by == GT_BY_LAUNCH ? &no_metrics : metrics,
+		     launch, cold);
+	if (state->whole_run && launch->reading_count)
+		gt_strata_add(
+			&state->whole_run[summary->run->kernels.items[launch->kernel].key.source],
+			summary->run, metrics, launch, cold);
+	if (summary->by != GT_BY_LAUNCH && launch->duration_ns != GT_UNKNOWN &&
+	    !(launch->flags & GT_LAUNCH_REPEAT))
+		gt_medians_add(&state->medians,
+			       series_of(group, launch->flags & GT_LAUNCH_SERIALISED),
+			       launch->duration_ns, 1 + launch->copies);
 }
 
 /* By launch, this pass gives the totals alone. */
 static int gather(struct gt_summary *summary)
 {
-	static const struct gt_bound_metrics no_metrics;
+
 	struct gt_summary_state *state = summary->state;
 	bool by_launch = summary->by == GT_BY_LAUNCH;
 	struct gt_launch launch;
 	int result = gt_runfile_rewind(summary->file, GT_DIGESTED);
 
-	while (result >= 0 && (result = gt_runfile_next(summary->file, &launch)) > 0) {
-		if (!state->kernels[launch.kernel].shown)
-			continue;
-
-		struct gt_group *group = find_group(summary, &launch);
-
-		gt_group_add(group, summary->run,
-			     by_launch ? &no_metrics : metrics_of(summary, launch.kernel), &launch);
-		if (!by_launch && launch.duration_ns != GT_UNKNOWN &&
-		    !(launch.flags & GT_LAUNCH_REPEAT))
-			gt_medians_add(&state->medians,
-				       series_of(group, launch.flags & GT_LAUNCH_SERIALISED),
-				       launch.duration_ns, 1 + launch.copies);
-	}
+	if (summary->by == GT_BY_RANGE)
+		state->whole_run = gt_alloc(summary->run->sources.count, sizeof(*state->whole_run));
+	while (result >= 0 && (result = gt_runfile_next(summary->file, &launch)) > 0)
+		if (state->kernels[launch.kernel].shown)
+			add_launch(summary, &launch);
+	for (size_t i = 0; state->whole_run && i < summary->run->sources.count; i++)
+		gt_strata_sort(&state->whole_run[i]);
 	GT_EACH(group, state->groups) {
+		gt_group_close(group);
 		summary->row_count += by_launch ? group->launches : group->launches > 0;
 		if (summary->run->kernels.items[group->kernel].key.kind == GT_GRAPH)
 			continue;
 		summary->launches += group->launches;
-		summary->total_ns += fmaxl(gt_group_times(group).sum, 0);
+		summary->total_ns += fmax(group->ns, 0);
 	}
 	GT_SORT(state->groups, longest_first);
 	return result < 0 ? -1 : gt_medians_solve(&state->medians);
@@ -193,7 +230,8 @@ struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view
 	}
 	summary->state->is_undercount = gt_run_undercount(&file->run);
 	summary->state->values =
-		gt_alloc(summary->state->columns.names.count, sizeof(struct gt_value));
+		gt_alloc((1 + GT_MOST_VARIANTS) * summary->state->columns.names.count,
+			 sizeof(struct gt_value));
 	return summary;
 }
 
@@ -204,7 +242,7 @@ int gt_summary_rewind(struct gt_summary *summary)
 }
 
 static void fill_row(const struct gt_summary *summary, const struct gt_group *group,
-		     struct gt_row *row)
+		     const struct gt_strata *basis, struct gt_value *values, struct gt_row *row)
 {
 	const struct gt_run *run = summary->run;
 	const struct gt_kernel *kernel = &run->kernels.items[group->kernel];
@@ -217,6 +255,7 @@ static void fill_row(const struct gt_summary *summary, const struct gt_group *gr
 		.name = group->several_names ? NULL : summary->state->names[kernel->key.name],
 		.symbol = group->several_names ? NULL : kernel->symbol,
 		.range = has_range && group->range >= 0 ? run->ranges.items[group->range] : NULL,
+		.code = has_shape ? kernel->code : NULL,
 		.kind = kernel->key.kind,
 		.source = kernel->key.source,
 		.kernel = group->kernel,
@@ -230,16 +269,17 @@ static void fill_row(const struct gt_summary *summary, const struct gt_group *gr
 		.queue = GT_UNKNOWN,
 		.start_ns = GT_UNKNOWN,
 		.launches = group->launches,
-		.launches_in_graphs = group->in_graphs,
-		.time = gt_group_times(group),
-		.values = summary->state->values,
+		.launches_in_graphs = gt_strata_sum(&group->strata).in_graphs,
+		.time = gt_strata_times(&group->strata),
+		.values = values,
 	};
 	if (has_shape) {
 		memcpy(row->work_items, kernel->key.work_items, sizeof(row->work_items));
 		memcpy(row->group_size, kernel->key.group_size, sizeof(row->group_size));
 	}
 	for (size_t i = 0; i < summary->state->columns.names.count; i++)
-		row->values[i] = gt_group_value(group, run, metrics_of(summary, group->kernel), i);
+		row->values[i] =
+			gt_group_value(group, basis, run, metrics_of(summary, group->kernel), i);
 }
 
 static int next_launch(struct gt_summary *summary, struct gt_row *row)
@@ -257,8 +297,9 @@ static int next_launch(struct gt_summary *summary, struct gt_row *row)
 
 		if (!summary->state->kernels[launch.kernel].shown)
 			continue;
-		gt_group_add(&group, summary->run, metrics_of(summary, launch.kernel), &launch);
-		fill_row(summary, &group, row);
+		gt_group_add(&group, summary->run, metrics_of(summary, launch.kernel), &launch,
+			     false);
+		fill_row(summary, &group, &group.strata, summary->state->values, row);
 		gt_group_clear(&group, metrics_of(summary, launch.kernel));
 		gt_imported_times(summary->run, row->source, &row->time);
 		row->launch = (int64_t)number;
@@ -267,6 +308,109 @@ static int next_launch(struct gt_summary *summary, struct gt_row *row)
 		break;
 	}
 	return result;
+}
+
+static struct gt_variants variants_of(const struct gt_summary *summary,
+				      const struct gt_group *group)
+{
+	if (summary->by == GT_BY_SHAPE || summary->by == GT_BY_KERNEL)
+		return gt_variants_find(&group->strata);
+	return (struct gt_variants){.count = 1};
+}
+
+/* Times also differ by chance. Counts that agree show that the work did not. */
+static bool do_the_same_work(const struct gt_summary *summary, const struct gt_row *row,
+			     size_t count)
+{
+	const struct gt_row *variants = summary->state->variants;
+	bool shown = false;
+
+	for (size_t i = 0; i < summary->columns.count; i++) {
+		const struct gt_bound_metric *metric = &metrics_of(summary, row->kernel)->items[i];
+		gt_number least = INFINITY, most = 0;
+		size_t known = 0;
+
+		if (metric->formula.ratio || !metric->counter_count)
+			continue;
+		for (const struct gt_row *variant = variants; variant < variants + count;
+		     variant++) {
+			least = fminl(least, variant->values[i].value);
+			most = fmaxl(most, variant->values[i].value);
+			known += variant->values[i].counted > 0 && !isnan(variant->values[i].value);
+		}
+		if (most > SAME_WORK * least)
+			return false;
+		shown |= known == count && most > 0 && !gt_same(metric->name, "waves") &&
+			 most != gt_volume(row->work_items);
+	}
+	return shown;
+}
+
+static void add_variants(struct gt_summary *summary, const struct gt_group *group,
+			 struct gt_row *row)
+{
+	struct gt_summary_state *state = summary->state;
+	const struct gt_variants variants = variants_of(summary, group);
+
+	for (size_t i = 0; variants.count > 1 && i < variants.count; i++) {
+		struct gt_group part = *group;
+		struct gt_row *variant = &state->variants[i];
+
+		part.strata = gt_variant_strata(&variants, &group->strata, i);
+		part.launches = gt_strata_sum(&part.strata).launches;
+		fill_row(summary, &part, &group->strata,
+			 state->values + (1 + i) * state->columns.names.count, variant);
+		if (group->first_series)
+			variant->time.median = gt_medians_get(&state->variant_medians,
+							      group->first_series + 2 * i +
+								      variant->time.serialised);
+		free(part.strata.items);
+	}
+	if (variants.count > 1 && !do_the_same_work(summary, row, variants.count)) {
+		row->variants = state->variants;
+		row->variant_count = variants.count;
+	}
+}
+
+int gt_summary_find_variant_medians(struct gt_summary *summary)
+{
+	struct gt_summary_state *state = summary->state;
+	GT_AUTO_FREE size_t *places = gt_alloc(state->groups.count, 2 * sizeof(size_t));
+	GT_ARRAY(struct gt_variants) all = {0};
+	struct gt_launch launch;
+
+	/* By a group's number: its first series, and its place in `all`. */
+	GT_EACH(group, state->groups) {
+		const struct gt_variants variants = variants_of(summary, group);
+
+		if (variants.count == 1 || group->first_series)
+			continue;
+		places[2 * group->number] = group->first_series =
+			1 + all.count * 2 * GT_MOST_VARIANTS;
+		places[2 * group->number + 1] = all.count;
+		*GT_PUSH(all) = variants;
+	}
+	if (!all.count)
+		return 0;
+
+	int result = gt_runfile_rewind(summary->file, GT_DIGESTED);
+
+	while (result >= 0 && (result = gt_runfile_next(summary->file, &launch)) > 0) {
+		if (!state->kernels[launch.kernel].shown || launch.duration_ns == GT_UNKNOWN ||
+		    launch.flags & GT_LAUNCH_REPEAT)
+			continue;
+
+		const size_t *place = &places[2 * (state->kernels[launch.kernel].group - 1)];
+		size_t variant = all.items[place[1]].of_class[gt_time_class(launch.duration_ns)];
+
+		if (place[0])
+			gt_medians_add(&state->variant_medians,
+				       place[0] + 2 * variant +
+					       !!(launch.flags & GT_LAUNCH_SERIALISED),
+				       launch.duration_ns, 1 + launch.copies);
+	}
+	free(all.items);
+	return result < 0 ? -1 : gt_medians_solve(&state->variant_medians);
 }
 
 int gt_summary_next(struct gt_summary *summary, struct gt_row *row)
@@ -280,7 +424,12 @@ int gt_summary_next(struct gt_summary *summary, struct gt_row *row)
 
 		if (!group->launches)
 			continue;
-		fill_row(summary, group, row);
+		size_t source = summary->run->kernels.items[group->kernel].key.source;
+
+		fill_row(summary, group,
+			 state->whole_run ? &state->whole_run[source] : &group->strata,
+			 state->values, row);
+		add_variants(summary, group, row);
 		row->time.median =
 			gt_medians_get(&state->medians, series_of(group, row->time.serialised));
 		gt_imported_times(summary->run, row->source, &row->time);
@@ -311,9 +460,14 @@ void gt_summary_close(struct gt_summary *summary)
 
 	GT_EACH(group, state->groups)
 		gt_group_clear(group, metrics_of(summary, group->kernel));
+	for (size_t i = 0; state->whole_run && i < summary->run->sources.count; i++)
+		gt_strata_free(&state->whole_run[i], state->columns.by_source.items[i].count);
+	free(state->whole_run);
+	gt_medians_free(&state->variant_medians);
 	gt_columns_free(&state->columns);
 	gt_medians_free(&state->medians);
 	gt_map_free(&state->group_positions, NULL);
+	gt_map_free(&state->launched, NULL);
 	for (size_t i = 0; i <= summary->run->names.count; i++)
 		free(state->names[i]);
 	free(state->names);

@@ -30,7 +30,7 @@ struct gt_view {
 
 /* What is unknown or merged away is NULL, GT_UNKNOWN or a size of 0. */
 struct gt_row {
-	const char *name, *symbol, *range;
+	const char *name, *symbol, *code, *range;
 	enum gt_kind kind;
 	size_t source;
 	size_t kernel; /* the first of those in the row */
@@ -41,6 +41,10 @@ struct gt_row {
 	int64_t launches, launches_in_graphs;
 	struct gt_times time;
 	struct gt_value *values; /* one for each column */
+	/* Its launches by the work that they did, with the most time first. None if all are alike.
+	 */
+	const struct gt_row *variants;
+	size_t variant_count;
 };
 
 struct gt_column {
@@ -68,6 +72,8 @@ struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view
 int gt_summary_rewind(struct gt_summary *summary);
 /* 1 for a row, whose values hold until the next; 0 at the end; or -1. */
 int gt_summary_next(struct gt_summary *summary, struct gt_row *row);
+/* Until this is called, before the first row, a variant has its mean for a median. */
+int gt_summary_find_variant_medians(struct gt_summary *summary);
 /* Of a sampled run: a column over all launches on the device of a source, if that one has it. */
 bool gt_summary_total(const struct gt_summary *summary, size_t source, size_t column,
 		      struct gt_value *value);

@@ -279,6 +279,68 @@ bool gt_tally_value(const struct gt_tally *tally, const struct gt_bound_metric *
 	return true;
 }
 
+static struct gt_tally *like(struct gt_tally **own, const struct gt_tally *other)
+{
+	if (!*own) {
+		*own = gt_alloc(1, sizeof(**own) + other->input_count * sizeof(struct sum));
+		(*own)->input_count = other->input_count;
+	}
+	return *own;
+}
+
+static void add_scaled(struct sum *sum, const struct sum *other, gt_number factor)
+{
+	if (!other->launches)
+		return;
+	if (!sum->launches)
+		sum->vector = gt_vector_make(other->vector.count);
+	sum->launches += other->launches;
+	for (size_t i = 0; i < sum->vector.count; i++)
+		gt_vector_items(&sum->vector)[i] +=
+			sum->vector.count == other->vector.count
+				? gt_vector_at(&other->vector, i) * factor
+				: NAN;
+}
+
+void gt_tally_merge(struct gt_tally **into, const struct gt_tally *other)
+{
+	struct gt_tally *tally = other ? like(into, other) : NULL;
+
+	if (!tally || (tally->whole && !other->whole))
+		return;
+	if (other->whole && !tally->whole)
+		clear_sums(tally);
+	if (other->defined && (!tally->defined || other->min < tally->min))
+		tally->min = other->min;
+	if (other->defined && (!tally->defined || other->max > tally->max))
+		tally->max = other->max;
+	tally->whole += other->whole;
+	tally->defined += other->defined;
+	tally->total += other->total;
+	for (size_t i = 0; i < tally->input_count; i++)
+		add_scaled(&tally->sums[i], &other->sums[i], 1);
+}
+
+void gt_tally_blend(struct gt_tally **into, const struct gt_tally *other, gt_number weight)
+{
+	struct gt_tally *tally = like(into, other);
+
+	for (size_t i = 0; i < tally->input_count; i++)
+		add_scaled(&tally->sums[i], &other->sums[i],
+			   weight / (gt_number)other->sums[i].launches);
+}
+
+gt_number gt_tally_blended(struct gt_tally *blend, const struct gt_bound_metric *metric,
+			   gt_number weight)
+{
+	for (struct sum *sum = blend->sums; sum < blend->sums + blend->input_count; sum++) {
+		sum->launches = 1;
+		for (size_t i = 0; i < sum->vector.count; i++)
+			gt_vector_items(&sum->vector)[i] /= weight;
+	}
+	return evaluate_means(blend, metric);
+}
+
 void gt_tally_free(struct gt_tally *tally)
 {
 	if (tally)

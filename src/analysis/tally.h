@@ -15,4 +15,12 @@ bool gt_tally_value(const struct gt_tally *tally, const struct gt_bound_metric *
 		    struct gt_value *value);
 void gt_tally_free(struct gt_tally *tally);
 
+/* Adds what another tally of the same metric holds. That may be NULL. */
+void gt_tally_merge(struct gt_tally **into, const struct gt_tally *other);
+/* Adds the means of its inputs, `weight` times. The result is for gt_tally_blended() alone. */
+void gt_tally_blend(struct gt_tally **into, const struct gt_tally *other, gt_number weight);
+/* The formula's value for the weighted means. `weight` is the sum of all. */
+gt_number gt_tally_blended(struct gt_tally *blend, const struct gt_bound_metric *metric,
+			   gt_number weight);
+
 #endif

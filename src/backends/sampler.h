@@ -37,13 +37,17 @@ struct gt_sampler {
 	size_t capacity;
 	/* OpenCL and Vulkan have no other way to these counters, so `stat` samples them unasked. */
 	bool serves_other_apis;
-	bool has_blanks; /* a value may be NAN; otherwise that spoils its sample */
+	bool sees_copies; /* its own collector reports them, and the launches that get no row */
+	bool has_blanks;  /* a value may be NAN; otherwise that spoils its sample */
 
 	/* In the command. It may make a portable name of the catalog a counter. */
 	int (*plan)(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
 		    const struct gt_strings *metrics, const struct gt_machine *machine);
 	/* What this back end's own collector adds to a counter in timing one launch. Optional. */
 	double (*tracing_cost)(const char *counter, const struct gt_key *kernel);
+
+	/* What a launch of this shape must count, or 0 if the shape does not tell. Optional. */
+	double (*count_of_shape)(const char *counter, const struct gt_key *kernel);
 
 	/* Gives the state for the others. The child ends without closing it. */
 	void *(*open)(const struct gt_machine *machine, const struct gt_source *source,

@@ -5,6 +5,7 @@
 #include "base/shared/ranks.h"
 #include "record/request.h"
 
+#define MOST_OVERHEAD 100000
 #define FIELD(name) offsetof(struct gt_request, name)
 
 static int read_passes(void *field, const char *text)
@@ -18,10 +19,26 @@ static int read_passes(void *field, const char *text)
 
 static int read_mode(void *field, const char *text)
 {
-	int position = gt_choose_word(gt_mode_names + GT_MODE_EXACT, 2, text);
+	const char *const names[] = {"auto", gt_mode_names[GT_MODE_EXACT],
+				     gt_mode_names[GT_MODE_SAMPLE]};
+	int position = gt_choose_word(names, GT_COUNT(names), text);
 
-	*(enum gt_mode *)field = GT_MODE_EXACT + position;
+	if (position >= 0)
+		*(enum gt_mode *)field = (enum gt_mode)position;
 	return position < 0 ? -1 : 0;
+}
+
+static int read_overhead(void *field, const char *text)
+{
+	char *end;
+	double percent = strtod(text, &end);
+
+	if (end == text || (*end && !gt_same(end, "%")) ||
+	    !(percent >= 0 && percent <= MOST_OVERHEAD))
+		return gt_fail("'%s' is not a percentage from 0 to %d, such as 2 or 0.5", text,
+			       MOST_OVERHEAD);
+	*(int64_t *)field = (int64_t)ceil(percent * 1e4 - 1e-6);
+	return 0;
 }
 
 static int read_ranks(void *field, const char *text)
@@ -53,16 +70,20 @@ const struct gt_option gt_counting_options[] = {
 	 "portable metrics, the vendor's own names, or the groups default, cache, memory, compute, "
 	 "occupancy, roofline, bottlenecks and full; may be repeated"},
 	{"per-kernel", 0, "N|all", gt_read_count_or_all, FIELD(counting.per_kernel),
-	 "launches to count of each kernel and shape, for each pass (default 8; 0 gives times "
-	 "alone); with --mode sample, `all` leaves no launch untimed"},
+	 "count the first N launches of each kernel and shape, for each pass, whatever that costs "
+	 "(0 "
+	 "gives times alone); with --mode sample, `all` leaves no launch untimed"},
+	{"overhead", 0, "PERCENT", read_overhead, FIELD(counting.overhead_ppm),
+	 "the share of the program's time that counting may cost (default 2); a run starts with "
+	 "what 50 s would earn"},
 	{"passes", 0, "HOW", read_passes, FIELD(counting.passes),
 	 "when the counters do not fit one pass: rotate them over launches (the default), replay "
 	 "each launch, or rerun the program"},
 	{"ranks", 0, "LIST", read_ranks, FIELD(counting.ranks),
 	 "count only on these ranks, such as 0,8-15; the others are timed"},
 	{"mode", 0, "MODE", read_mode, FIELD(counting.mode),
-	 "exact: count chosen launches one at a time; sample: read the counters on a timer, at "
-	 "full speed (default: exact, and sample where that alone has counters)"},
+	 "auto: the truest values that leave the program undisturbed (the default); exact: count "
+	 "chosen launches one at a time; sample: read the counters on a timer, at full speed"},
 	{"interval", 0, "TIME", gt_read_duration, FIELD(counting.interval_ns),
 	 "between samples, such as 100us (default: short fine windows, and coarse samples between "
 	 "them)"},

@@ -178,7 +178,13 @@ void gt_collect_launch(const struct gt_record_launch *launch,
 		}
 		gt_spool_commit(&gt_collector.spool, GT_RECORD_LAUNCH, size);
 	}
+	gt_budget_learn(launch);
 	unlock();
+}
+
+void gt_collect_other_work(const struct gt_record_other_work *work)
+{
+	write_record(GT_RECORD_OTHER_WORK, work, NULL, NULL);
 }
 
 void gt_collect_caveat(const struct gt_collect_device *device, const struct gt_collect_shape *shape,

@@ -13,8 +13,11 @@
 #include "base/shared/registers.h"
 #include "base/shared/vocabulary.h"
 #include "guest/record.h"
+#include "guest/spread.h"
 
 #define GT_EXPORT __attribute__((visibility("default")))
+
+#define GT_MOST_OWED 7
 
 struct gt_collect_pass {
 	const char **counters;
@@ -25,15 +28,20 @@ struct gt_collect_pass {
 struct gt_collect_device {
 	uint32_t id;
 	bool selected; /* by -d */
-	char *wakeup;  /* the path of its sampler's FIFO, or NULL */
+	/* Its counters are the sampler's, so it has no passes. */
+	bool sampled, settled;
+	char *wakeup; /* the path of its sampler's FIFO, or NULL */
 	struct gt_collect_pass *passes;
 	size_t pass_count;
-	/* Set by the back end when changing to another pass costs nothing. */
-	bool switches_freely;
-	/* The rest belongs to the launch budget. */
-	size_t current_pass;
+	/* The back end may set these. Changing the pass, or counting at all, may cost nothing. */
+	bool switches_freely, counts_freely;
+	bool rings_itself;      /* see wakeup.h */
+	int64_t launch_cost_ns; /* charged for each counted launch */
+	/* The rest belongs to the budget. */
+	size_t current_pass, booked_pass;
 	enum gt_kind current_kind;
-	uint64_t useful_counts, free_switches;
+	uint64_t useful_counts, free_switches, launches_unwanted;
+	bool ran_short;
 };
 
 /* How long a shape's launches have lately taken. It belongs to untimed.c. */
@@ -54,9 +62,11 @@ struct gt_collect_shape {
 	bool never_count;    /* it may wait for another process, so it must not run alone */
 	bool has_resources;
 	struct gt_recent_times recent;
-	/* The rest belongs to the launch budget. */
+	/* The rest belongs to the budget. */
 	uint64_t *counted; /* for each pass */
 	uint64_t useful_counts_seen, launches_waited;
+	struct gt_spread *spread;
+	uint8_t owed[GT_MOST_OWED], owed_count; /* the passes of launches that are wanted */
 };
 
 /* What is unknown is NULL. `chip` names the catalog of its counters. */
@@ -81,10 +91,20 @@ void gt_collect_await(const char *key, const char *value, int64_t limit_ns);
 
 /* These find or announce their subject, and give NULL when memory has run out. */
 struct gt_collect_device *gt_collect_device(const struct gt_device_description *description);
-/* NULL sizes are unknown. */
-struct gt_collect_shape *gt_collect_shape(struct gt_collect_device *device, enum gt_kind kind,
-					  const char *symbol, const uint64_t *work_items,
-					  const uint64_t *group_size);
+/* NULL sizes are unknown. `code` tells apart kernels of one name, as a hash does; it may be NULL.
+ */
+struct gt_collect_shape *gt_collect_shape_of_code(struct gt_collect_device *device,
+						  enum gt_kind kind, const char *symbol,
+						  const char *code, const uint64_t *work_items,
+						  const uint64_t *group_size);
+
+static inline struct gt_collect_shape *gt_collect_shape(struct gt_collect_device *device,
+							enum gt_kind kind, const char *symbol,
+							const uint64_t *work_items,
+							const uint64_t *group_size)
+{
+	return gt_collect_shape_of_code(device, kind, symbol, NULL, work_items, group_size);
+}
 
 void gt_collect_property(const struct gt_collect_device *device, const char *key,
 			 const char *format, ...) __attribute__((format(printf, 3, 4)));
@@ -107,6 +127,8 @@ bool gt_collect_has_launch_range(void);
 void gt_collect_expect(int launches);
 void gt_collect_launch(const struct gt_record_launch *launch,
 		       const struct gt_collect_reading *readings);
+/* On a sampled device: work that gets no row, and whose counts no launch must get. */
+void gt_collect_other_work(const struct gt_record_other_work *work);
 /* Tells --stall that the last watched launch has ended, and which one, if any, runs now. */
 void gt_collect_watch(const struct gt_collect_shape *shape);
 /* How far that launch has come, for a back end that knows. */

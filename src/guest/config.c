@@ -11,6 +11,8 @@
 #include "guest/internal.h"
 
 #define MOST_TRIES 1000
+/* Longer than the session gives a sampler to start. */
+#define SAMPLER_LIMIT_NS (25 * GT_NS_PER_S)
 
 /* A copy of the page's text, with two more NULs behind it. */
 struct snapshot {
@@ -101,6 +103,7 @@ void gt_config_refresh(void)
 	read_number(&gt_collector.skip, GT_CONFIG_SKIP, 0);
 	read_number(&gt_collector.count, GT_CONFIG_COUNT, GT_EVERY_LAUNCH);
 	read_number(&gt_collector.per_kernel, GT_CONFIG_PER_KERNEL, 0);
+	read_number(&gt_collector.overhead_ppm, GT_CONFIG_OVERHEAD, GT_UNKNOWN);
 	read_filter(GT_FILTER_KERNEL, GT_CONFIG_KERNEL);
 	read_filter(GT_FILTER_NEVER_COUNT, GT_CONFIG_NEVER_COUNT);
 	read_filter(GT_FILTER_ONLY_COUNT, GT_CONFIG_ONLY_COUNT);
@@ -115,12 +118,13 @@ int gt_config_open(const char *folder)
 
 	snprintf(path, sizeof(path), "%s/" GT_CONTROL_FILE, folder);
 
-	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	int descriptor = open(path, O_RDWR | O_CLOEXEC);
 
 	if (descriptor < 0)
 		return -1;
 	if (fstat(descriptor, &file) == 0 && (size_t)file.st_size > sizeof(*gt_collector.page))
-		page = mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
+		page = mmap(NULL, (size_t)file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			    descriptor, 0);
 	close(descriptor);
 	if (page == MAP_FAILED)
 		return -1;
@@ -132,6 +136,7 @@ int gt_config_open(const char *folder)
 		gt_config_refresh();
 	}
 	first = latest;
+	gt_collector.spares_timers = find(&first, GT_CONFIG_SPARE_TIMERS, NULL);
 	read_number(&gt_collector.only_pass, GT_CONFIG_ONLY_PASS, GT_UNKNOWN);
 	return first.text ? 0 : -1;
 }
@@ -148,6 +153,18 @@ void gt_collect_await(const char *key, const char *value, int64_t limit_ns)
 		if (has_come)
 			return;
 	}
+}
+
+void gt_config_settle(struct gt_collect_device *device, const char *key)
+{
+	if (device->selected && find(&first, GT_CONFIG_MAY_SAMPLE, key))
+		gt_collect_await(GT_CONFIG_SETTLED, key, SAMPLER_LIMIT_NS);
+	pthread_mutex_lock(&gt_collector.lock);
+	device->sampled = find(&latest, GT_CONFIG_SAMPLED, key);
+	if (device->sampled)
+		device->pass_count = 0;
+	__atomic_store_n(&device->settled, true, __ATOMIC_RELEASE);
+	pthread_mutex_unlock(&gt_collector.lock);
 }
 
 static bool is_in_plan(const char *key)

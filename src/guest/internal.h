@@ -22,17 +22,19 @@ struct gt_collector {
 	bool attached;
 	const char *backend;
 	struct gt_spool_writer spool;
-	const struct gt_control_page *page;
+	struct gt_control_page *page;
 	/* From the control page, as it was in this generation. */
 	uint64_t generation;
 	regex_t *filters[GT_FILTER_COUNT]; /* each may be NULL */
-	int64_t skip, count, per_kernel, only_pass;
+	int64_t skip, count, per_kernel, only_pass, overhead_ppm;
+	bool spares_timers;
 	int64_t matching_launches;
 };
 
 extern struct gt_collector gt_collector;
 
 struct gt_collect_device;
+struct gt_collect_name;
 struct gt_collect_shape;
 
 /* config.c. These need the lock. */
@@ -41,6 +43,18 @@ int gt_config_open(const char *folder);
 void gt_config_refresh(void);
 /* Fills in what the configuration says about the device with this key. */
 int gt_config_apply(struct gt_collect_device *device, const char *key);
+
+/* Without the lock: waits until the session has said whether it samples the device. */
+void gt_config_settle(struct gt_collect_device *device, const char *key);
+
+/* shapes.c */
+uint32_t gt_name_id(const struct gt_collect_name *name);
+
+/* budget.c and quota.c. These need the lock. */
+void gt_budget_learn(const struct gt_record_launch *launch);
+bool gt_quota_allows(const struct gt_collect_shape *shape, size_t pass);
+bool gt_quota_is_open(const struct gt_collect_shape *shape);
+int gt_quota_choose(struct gt_collect_shape *shape);
 
 /* wakeup.c */
 char *gt_wakeup_find(const char *device_key);

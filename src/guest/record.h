@@ -48,6 +48,7 @@ enum gt_record_type {
 	GT_RECORD_LABEL,
 	GT_RECORD_THREAD,
 	GT_RECORD_SPAN,
+	GT_RECORD_OTHER_WORK,
 	GT_RECORD_TYPE_COUNT
 };
 
@@ -72,7 +73,7 @@ struct gt_record_property {
 	uint32_t device;
 };
 
-/* a kernel's symbol, variant or caller */
+/* a kernel's symbol, code or caller */
 struct gt_record_name {
 	uint32_t id;
 };
@@ -134,6 +135,12 @@ struct gt_record_interval {
 	uint64_t call;
 };
 
+/* A copy, a fill, or a launch that the filters leave out. Work of one `kind` counts at one rate. */
+struct gt_record_other_work {
+	uint32_t device, kind;
+	int64_t start_ns, end_ns;
+};
+
 #define GT_RECORD_MOST_TEXTS 5
 
 /*
@@ -156,6 +163,7 @@ static const struct {
 	[GT_RECORD_NOTICE] = {sizeof(struct gt_record_notice), 2, false},
 	[GT_RECORD_LABEL] = {sizeof(struct gt_record_label), 1, true},
 	[GT_RECORD_THREAD] = {sizeof(struct gt_record_thread), 1, false},
+	[GT_RECORD_OTHER_WORK] = {sizeof(struct gt_record_other_work), 0, false},
 	[GT_RECORD_SPAN] = {sizeof(struct gt_record_interval), 0, false},
 };
 

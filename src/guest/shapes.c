@@ -52,7 +52,14 @@ struct gt_collect_device *gt_collect_device(const struct gt_device_description *
 	if (!device)
 		device = add_device(description);
 	pthread_mutex_unlock(&gt_collector.lock);
+	if (device && !__atomic_load_n(&device->settled, __ATOMIC_ACQUIRE))
+		gt_config_settle(device, description->key);
 	return device;
+}
+
+uint32_t gt_name_id(const struct gt_collect_name *name)
+{
+	return name->id;
 }
 
 static struct gt_collect_name *intern_name(const char *symbol)
@@ -126,9 +133,10 @@ static struct gt_collect_shape *add_shape(struct gt_collect_device *device,
 	return shape;
 }
 
-struct gt_collect_shape *gt_collect_shape(struct gt_collect_device *device, enum gt_kind kind,
-					  const char *symbol, const uint64_t *work_items,
-					  const uint64_t *group_size)
+struct gt_collect_shape *gt_collect_shape_of_code(struct gt_collect_device *device,
+						  enum gt_kind kind, const char *symbol,
+						  const char *code, const uint64_t *work_items,
+						  const uint64_t *group_size)
 {
 	if (!device)
 		return NULL;
@@ -144,8 +152,11 @@ struct gt_collect_shape *gt_collect_shape(struct gt_collect_device *device, enum
 
 	struct gt_collect_name *name = intern_name(symbol && *symbol ? symbol : "(unnamed)");
 
+	const struct gt_collect_name *code_name = code ? intern_name(code) : NULL;
+
 	if (name) {
 		key.name = name->id;
+		key.code = code_name ? code_name->id : 0;
 		shape = gt_hash_find(shapes, &key, sizeof(key));
 		if (shape)
 			apply_filters(shape);

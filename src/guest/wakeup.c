@@ -1,16 +1,20 @@
-/* Tells a device's sampler that a new kernel is coming, so that a fine window may catch it. */
+#include "guest/wakeup.h"
+
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/shared/clock.h"
 #include "base/shared/config.h"
-#include "guest/collect.h"
+#include "guest/budget.h"
 #include "guest/internal.h"
 
 /* A program with more shapes keeps the sampler busy anyway. */
-#define MOST_WAKEUPS 1024
-/* A process's first launch waits this long, in which an idle sampler starts its window. */
-#define HEAD_START_US 1500
+#define MOST_RINGS 2048
+#define LOOK_EVERY_US 20
+
+static int rings;
 
 char *gt_wakeup_find(const char *device_key)
 {
@@ -22,19 +26,40 @@ char *gt_wakeup_find(const char *device_key)
 		       : NULL;
 }
 
-void gt_wake_sampler(const struct gt_collect_shape *shape)
+static void ring(const struct gt_collect_device *device, char word, int64_t patience_ns)
 {
-	static int wakeups;
-
-	if (!shape->device->wakeup || !shape->selected || wakeups == MOST_WAKEUPS)
+	if (!device->wakeup || !device->sampled ||
+	    __atomic_load_n(&rings, __ATOMIC_RELAXED) >= MOST_RINGS)
 		return;
+	__atomic_fetch_add(&rings, 1, __ATOMIC_RELAXED);
 
 	/* As a reader too, so that a sampler that is gone means no SIGPIPE. */
-	int fifo = open(shape->device->wakeup, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-	bool sent = fifo >= 0 && write(fifo, "", 1) == 1;
+	int fifo = open(device->wakeup, O_RDWR | O_NONBLOCK | O_CLOEXEC), unread = 0;
+	int64_t began = gt_now_ns();
 
-	if (fifo >= 0)
-		close(fifo);
-	if (!wakeups++ && sent)
-		usleep(HEAD_START_US);
+	if (fifo < 0)
+		return;
+	if (write(fifo, &word, 1) == 1 && patience_ns) {
+		while (!ioctl(fifo, FIONREAD, &unread) && unread &&
+		       gt_now_ns() - began < patience_ns)
+			usleep(LOOK_EVERY_US);
+		gt_budget_charge(gt_now_ns() - began);
+	}
+	close(fifo);
+}
+
+void gt_wakeup_announce(const struct gt_collect_device *device, int64_t patience_ns)
+{
+	ring(device, GT_WAKEUP_COMING, patience_ns);
+}
+
+void gt_wakeup_launched(const struct gt_collect_device *device)
+{
+	ring(device, GT_WAKEUP_LAUNCHED, 0);
+}
+
+void gt_wake_sampler(const struct gt_collect_shape *shape)
+{
+	if (shape->selected && !shape->device->rings_itself)
+		gt_wakeup_announce(shape->device, rings ? 0 : GT_HEAD_START_NS);
 }

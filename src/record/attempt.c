@@ -37,6 +37,13 @@ static void see_launch(void *context, const struct gt_launch *launch)
 	gt_sampling_take_launch(&attempt->session->sampling, launch);
 }
 
+static void see_other_work(void *context, size_t source, const struct gt_record_other_work *work)
+{
+	const struct attempt *attempt = context;
+
+	gt_sampling_take_other_work(&attempt->session->sampling, source, work);
+}
+
 /* A collector in a container has pids of its own, which here may be a stranger's. */
 static void follow_thread(void *context, pid_t pid, pid_t thread)
 {
@@ -66,6 +73,7 @@ static int configure_collectors(struct gt_session *session)
 		if (gt_backend_find(source->backend)->settle_clocks)
 			gt_control_add(control, GT_CONFIG_CLOCKS_READY,
 				       session->recorder.run.devices.items[source->device].key);
+	gt_sampling_tell(&session->sampling, control);
 	gt_control_add_request(control, session->request, &session->targets,
 			       gt_session_attempts(session) > 1 ? session->intake.attempt
 								: GT_UNKNOWN);
@@ -85,7 +93,8 @@ static bool take_in(struct attempt *attempt)
 		gt_intake_checkpoint(&session->intake);
 		configure_collectors(session);
 	}
-	gt_sampling_read(&session->sampling);
+	if (gt_sampling_read(&session->sampling))
+		configure_collectors(session);
 	if (program)
 		follow_thread(attempt, program, program);
 	if (session->cpu)
@@ -118,7 +127,7 @@ static void checkpoint_if_due(struct attempt *attempt, int64_t now)
 	if (now < attempt->checkpoint_at)
 		return;
 	attempt->checkpoint_at = now + CHECKPOINT_EVERY_NS;
-	if (session->intake.has_news || session->cpu)
+	if (gt_sampling_save(&session->sampling) || session->intake.has_news || session->cpu)
 		gt_intake_checkpoint(&session->intake);
 	if (now - session->started_ns >= PROGRESS_AFTER_NS)
 		show_progress(session, now - session->started_ns);
@@ -191,6 +200,7 @@ static void follow(struct gt_session *session, struct gt_census *census)
 	struct gt_intake *intake = &session->intake;
 
 	intake->see_launch = see_launch;
+	intake->see_other_work = see_other_work;
 	intake->see_call = follow_thread;
 	intake->context = &attempt;
 	for (bool busy = false; gt_launcher_wait(&session->launcher, busy ? 0 : TICK_NS);) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "backends/events.h"
+#include "base/shared/clock.h"
 
 #define ROOM_FOR_CHANGES 65536
 
@@ -71,6 +72,10 @@ void gt_control_add_request(struct gt_control *control, const struct gt_request 
 	gt_control_add(control, GT_CONFIG_RANKS, counting->ranks);
 	gt_control_add(control, GT_CONFIG_BY_RANGE, counting->by_range ? "yes" : NULL);
 	gt_control_add(control, GT_CONFIG_PER_KERNEL, gt_exact(counting->per_kernel).text);
+	gt_control_add(control, GT_CONFIG_OVERHEAD, gt_exact(gt_overhead_ppm(counting)).text);
+	if (!counting->mode && counting->per_kernel == GT_SPREAD_LAUNCHES &&
+	    counting->passes == GT_ROTATE)
+		gt_control_add(control, GT_CONFIG_SPARE_TIMERS, "yes");
 	gt_control_add(control, GT_CONFIG_ONLY_PASS, gt_exact(only_pass).text);
 	add_events(control, targets);
 	GT_EACH(key, targets->device_keys)
@@ -108,6 +113,8 @@ int gt_control_publish(struct gt_control *control, const char *folder)
 
 	struct gt_control_page *page = control->page;
 
+	if (!page->started_ns)
+		page->started_ns = gt_now_ns();
 	if (sizeof(*page) + control->text.length > control->size)
 		return gt_fail("the collectors' configuration has outgrown its page");
 	__atomic_fetch_add(&page->generation, 1, __ATOMIC_ACQ_REL);

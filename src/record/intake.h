@@ -41,6 +41,8 @@ struct gt_intake {
 	struct gt_runfile *expected;
 	/* These are optional. They see each launch, and the thread of each call. */
 	void (*see_launch)(void *context, const struct gt_launch *launch);
+	void (*see_other_work)(void *context, size_t source,
+			       const struct gt_record_other_work *work);
 	void (*see_call)(void *context, pid_t pid, pid_t thread);
 	void *context;
 

@@ -172,11 +172,11 @@ static void start_sampler(struct gt_monitor_sampler *own, const struct gt_string
 
 	interval = interval < LONGEST_LEVEL_INTERVAL_NS ? interval : LONGEST_LEVEL_INTERVAL_NS;
 	if (!sampler->process.failure)
-		gt_device_sampler_start(sampler, &own->monitor->machine, metrics,
-					interval > sampler->method->coarse_ns
-						? interval
-						: sampler->method->coarse_ns,
-					NULL);
+		gt_device_sampler_plan(sampler, &own->monitor->machine, metrics);
+	gt_device_sampler_run(sampler, &own->monitor->machine,
+			      interval > sampler->method->coarse_ns ? interval
+								    : sampler->method->coarse_ns,
+			      NULL);
 }
 
 static void enter_counters(struct gt_monitor *monitor, const struct gt_monitor_sampler *own)

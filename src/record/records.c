@@ -170,7 +170,7 @@ static bool take_shape(const struct taking *in)
 	struct gt_spool *spool = in->spool;
 	struct gt_kernel kernel = {.key = record->key,
 				   .symbol = name_of(spool, record->key.name),
-				   .variant = name_of(spool, record->key.variant),
+				   .code = name_of(spool, record->key.code),
 				   .caller = name_of(spool, record->key.caller),
 				   GT_NO_RESOURCES};
 
@@ -322,6 +322,19 @@ static bool take_span(const struct taking *in)
 	return true;
 }
 
+static bool take_other_work(const struct taking *in)
+{
+	const struct gt_record_other_work *work = in->record->body;
+
+	if (work->device >= in->spool->sources.count || work->start_ns < 0 ||
+	    work->end_ns < work->start_ns || work->end_ns >= LATEST_NS)
+		return false;
+	if (in->intake->see_other_work)
+		in->intake->see_other_work(in->intake->context,
+					   in->spool->sources.items[work->device], work);
+	return true;
+}
+
 static bool (*const takers[GT_RECORD_TYPE_COUNT])(const struct taking *in) = {
 	[GT_RECORD_ATTACH] = take_attach,     [GT_RECORD_DEVICE] = take_device,
 	[GT_RECORD_PROPERTY] = take_property, [GT_RECORD_NAME] = take_name,
@@ -329,7 +342,7 @@ static bool (*const takers[GT_RECORD_TYPE_COUNT])(const struct taking *in) = {
 	[GT_RECORD_COUNTER] = take_counter,   [GT_RECORD_LAUNCH] = take_launch,
 	[GT_RECORD_CAVEAT] = take_caveat,     [GT_RECORD_NOTICE] = take_notice,
 	[GT_RECORD_LABEL] = take_label,       [GT_RECORD_THREAD] = take_thread,
-	[GT_RECORD_SPAN] = take_span,
+	[GT_RECORD_SPAN] = take_span,         [GT_RECORD_OTHER_WORK] = take_other_work,
 };
 
 bool gt_intake_take(struct gt_intake *intake, struct gt_spool *spool,

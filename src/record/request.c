@@ -2,6 +2,7 @@
 
 #include "analysis/judge/judge.h"
 #include "base/shared/clock.h"
+#include "metrics/custom.h"
 #include "run/ledger/ledger.h"
 
 #define DEFAULT_LINGER_NS (3 * GT_NS_PER_S)
@@ -9,7 +10,7 @@
 struct gt_request gt_request_default(void)
 {
 	return (struct gt_request){
-		.counting.per_kernel = GT_DEFAULT_PER_KERNEL,
+		.counting = {.per_kernel = GT_SPREAD_LAUNCHES, .overhead_ppm = GT_UNKNOWN},
 		.filter.count = GT_EVERY_LAUNCH,
 		.limits = {.grace_ns = GT_UNKNOWN, .linger_ns = DEFAULT_LINGER_NS}};
 }
@@ -24,6 +25,15 @@ void gt_request_free(struct gt_request *request)
 	gt_strings_free(&request->where.file_devices);
 	gt_pairs_free(&request->keeping.tags);
 	gt_strings_free(&request->kept);
+}
+
+/* Whoever asks for a number of launches, or for every pass of each, has chosen the cost. */
+int64_t gt_overhead_ppm(const struct gt_counting *counting)
+{
+	if (counting->overhead_ppm == GT_UNKNOWN && counting->per_kernel == GT_SPREAD_LAUNCHES &&
+	    counting->passes == GT_ROTATE)
+		return GT_DEFAULT_OVERHEAD_PPM;
+	return counting->overhead_ppm;
 }
 
 bool gt_filter_is_set(const struct gt_filter *filter)
@@ -66,7 +76,9 @@ char *gt_recipe_of(const struct gt_request *request)
 	GT_AUTO_STRINGS struct gt_strings words = {0};
 
 	add_metrics(&words, counting);
-	if (counting->per_kernel != GT_DEFAULT_PER_KERNEL)
+	if (counting->overhead_ppm != GT_UNKNOWN)
+		add_option(&words, "--overhead", gt_exact(counting->overhead_ppm / 1e4L).text);
+	if (counting->per_kernel != GT_SPREAD_LAUNCHES)
 		add_option(&words, "--per-kernel", count_or_all(counting->per_kernel).text);
 	if (counting->passes != GT_ROTATE)
 		add_option(&words, "--passes", gt_passes_names[counting->passes]);
@@ -109,7 +121,8 @@ void gt_request_describe(const struct gt_request *request, struct gt_run *run)
 		gt_strings_add(&run->request, "default");
 	gt_pairs_merge(&run->tags, &request->keeping.tags, false);
 	note(run, "passes", gt_passes_names[counting->passes]);
-	note(run, "per_kernel", count_or_all(counting->per_kernel).text);
+	if (counting->per_kernel != GT_SPREAD_LAUNCHES)
+		note(run, "per_kernel", count_or_all(counting->per_kernel).text);
 	note(run, "kernel", filter->kernel);
 	if (filter->skip)
 		note(run, "skip", gt_exact(filter->skip).text);

@@ -4,18 +4,19 @@
 
 #include "backends/clocks.h"
 #include "base/pairs.h"
-#include "metrics/custom.h"
+#include "metrics/definition.h"
 #include "record/launcher.h"
 #include "run/model.h"
 
-#define GT_DEFAULT_PER_KERNEL 8
+#define GT_DEFAULT_OVERHEAD_PPM 20000
 
 /* What to count, and how. */
 struct gt_counting {
 	struct gt_strings metrics;         /* names and groups; none means the default group */
 	struct gt_definitions definitions; /* the user's own metrics */
 	enum gt_mode mode;
-	int64_t per_kernel; /* may be GT_EVERY_LAUNCH */
+	int64_t per_kernel;   /* may be GT_EVERY_LAUNCH or GT_SPREAD_LAUNCHES */
+	int64_t overhead_ppm; /* in millionths of the program's time, or GT_UNKNOWN */
 	enum gt_passes passes;
 	struct gt_strings sets; /* see struct gt_plan */
 	bool fewest_passes;     /* even if a metric's counters are parted */
@@ -67,6 +68,8 @@ struct gt_request {
 
 struct gt_request gt_request_default(void);
 void gt_request_free(struct gt_request *request);
+/* What counting may cost, or GT_UNKNOWN for no limit. */
+int64_t gt_overhead_ppm(const struct gt_counting *counting);
 /* Whether the filter leaves any launch out. */
 bool gt_filter_is_set(const struct gt_filter *filter);
 /* The options that bear on counting, as one would type them. The caller frees it. */

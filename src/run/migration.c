@@ -53,6 +53,10 @@ static int from_format_1(sqlite3 *database)
 	if (!gt_sql_has_table(database, "marks") &&
 	    gt_sql_script(database, "CREATE TEMP TABLE marks (name, value)"))
 		return -1;
+	if (gt_sql_has_table(database, "estimates") &&
+	    gt_sql_script(database, "CREATE TEMP VIEW estimates AS"
+				    " SELECT *, NULL AS class, NULL AS exact FROM main.estimates"))
+		return -1;
 	return gt_sql_script(database, gt_data_find("schema/from-format-1.sql")->text);
 }
 

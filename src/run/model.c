@@ -140,7 +140,7 @@ size_t gt_run_kernel(struct gt_run *run, const struct gt_kernel *kernel)
 
 	own.key = gt_key_only(&kernel->key, GT_KEY_SHAPE);
 	own.key.name = intern_name(run, &own.symbol);
-	own.key.variant = intern_name(run, &own.variant);
+	own.key.code = intern_name(run, &own.code);
 	own.key.caller = intern_name(run, &own.caller);
 	for (; run->indexed_kernels < run->kernels.count; run->indexed_kernels++)
 		gt_map_claim(&run->kernel_positions, &run->kernels.items[run->indexed_kernels].key,
@@ -325,4 +325,11 @@ bool gt_run_has_crashed(const struct gt_run *run)
 {
 	return (run->ending == GT_ENDED_SIGNAL || run->ending == GT_ENDED_EXIT) &&
 	       gt_is_crash_signal(gt_run_exit_status(run) - 128);
+}
+
+int64_t gt_run_overhead_ns(const struct gt_run *run)
+{
+	const char *text = gt_pairs_get(&run->settings, GT_SETTING_OVERHEAD);
+
+	return text ? strtoll(text, NULL, 10) : GT_UNKNOWN;
 }

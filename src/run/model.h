@@ -33,6 +33,9 @@ struct gt_process {
 	char *name, *host;
 };
 
+/* A setting: for how long counting held the program up. */
+#define GT_SETTING_OVERHEAD "overhead_ns"
+
 /* Facts of a source. The judge and the recorder go by these, and know no back end. */
 #define GT_SOURCE_RUNS_ON "runs_on"           /* back ends that see the same launches, by blanks */
 #define GT_SOURCE_WHOLE_DEVICE "whole_device" /* every process sets and feeds its counters */
@@ -43,7 +46,7 @@ struct gt_process {
 struct gt_kernel {
 	struct gt_key key;
 	/* The texts behind the key. The symbol is the program's; the others may be NULL. */
-	const char *symbol, *variant, *caller;
+	const char *symbol, *code, *caller;
 	int64_t registers, shared_bytes, scratch_bytes;
 	struct gt_register_kinds register_kinds;
 };
@@ -178,6 +181,8 @@ void gt_run_withdraw_caveats(struct gt_run *run, size_t source);
 void gt_run_notice(struct gt_run *run, enum gt_level level, const char *code, const char *format,
 		   ...) GT_PRINTF(4);
 
+/* For how long counting held the program up, or GT_UNKNOWN for a run that does not say. */
+int64_t gt_run_overhead_ns(const struct gt_run *run);
 /* "exited with status 3", "was killed by SIGSEGV". The caller frees it. */
 char *gt_run_ending_text(const struct gt_run *run);
 /* The status with which `stat` exits for this ending. */

@@ -104,7 +104,7 @@ static bool load_kernel(struct gt_run *run, sqlite3_stmt *row)
 {
 	int kind = gt_word_index(gt_kind_names, GT_KIND_COUNT, gt_sql_text(row, 2));
 	struct gt_kernel kernel = {.symbol = gt_sql_text(row, 1),
-				   .variant = gt_sql_text(row, 13),
+				   .code = gt_sql_text(row, 13),
 				   .caller = gt_sql_text(row, 14),
 				   .key.kind = (enum gt_kind)kind,
 				   .key.source = (size_t)gt_sql_integer(row, 3),

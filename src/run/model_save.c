@@ -81,7 +81,7 @@ static void save_kernel(struct saver *saver, size_t id, const struct gt_kernel *
 	     gt_kind_names[kernel->key.kind], (int64_t)kernel->key.source, size_or_unknown(work[0]),
 	     size_or_unknown(work[1]), size_or_unknown(work[2]), size_or_unknown(group[0]),
 	     size_or_unknown(group[1]), size_or_unknown(group[2]), kernel->registers,
-	     kernel->shared_bytes, kernel->scratch_bytes, kernel->variant, kernel->caller,
+	     kernel->shared_bytes, kernel->scratch_bytes, kernel->code, kernel->caller,
 	     size_or_unknown(kinds->vector),
 	     kinds->vector ? kinds->accumulator : (int64_t)GT_UNKNOWN,
 	     size_or_unknown(kinds->scalar));

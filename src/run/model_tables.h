@@ -20,7 +20,7 @@ static inline struct gt_saved gt_saved_all(const struct gt_run *run)
 
 #define GT_KERNEL_COLUMNS                                                                          \
 	"id, symbol, kind, source, work_x, work_y, work_z, group_x, group_y, group_z, registers, " \
-	"shared_bytes, scratch_bytes, variant, caller, vector_registers, accumulator_registers, "  \
+	"shared_bytes, scratch_bytes, code, caller, vector_registers, accumulator_registers, "     \
 	"scalar_registers"
 
 /* Writes what is new of those parts, and the small ones anew. */

@@ -6,7 +6,7 @@
 #include "run/model_tables.h"
 #include "run/sql.h"
 
-#define ESTIMATE_COLUMNS "kernel, counter, value, margin, spread, seen, launches, ns"
+#define ESTIMATE_COLUMNS "kernel, counter, value, margin, spread, seen, launches, ns, class, exact"
 #define SAMPLE_COLUMNS "counter, start_ns, end_ns, value"
 
 static void add_tables(struct gt_writer *writer)
@@ -21,10 +21,17 @@ void gt_write_estimate(struct gt_writer *writer, const struct gt_estimate *estim
 {
 	add_tables(writer);
 	gt_write_row(writer,
-		     "INSERT INTO estimates (" ESTIMATE_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-		     "nidddddd", estimate->kernel, (int64_t)estimate->counter, estimate->value,
+		     "INSERT INTO estimates (" ESTIMATE_COLUMNS
+		     ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		     "niddddddni", estimate->kernel, (int64_t)estimate->counter, estimate->value,
 		     estimate->margin, estimate->spread, estimate->seen, estimate->launches,
-		     estimate->ns);
+		     estimate->ns, estimate->class, (int64_t)estimate->exact);
+}
+
+void gt_drop_estimates(struct gt_writer *writer)
+{
+	if (writer->has_samples)
+		gt_write_row(writer, "DELETE FROM estimates", "");
 }
 
 void gt_write_sample(struct gt_writer *writer, const struct gt_sample *sample)
@@ -42,6 +49,8 @@ static bool read_estimate(sqlite3_stmt *row, const struct gt_run *run, struct gt
 
 	estimate->kernel = gt_sql_integer(row, 0);
 	estimate->counter = (size_t)gt_sql_integer(row, 1);
+	estimate->class = gt_sql_integer(row, 8);
+	estimate->exact = gt_sql_integer(row, 9) == 1;
 	for (size_t i = 0; i < GT_COUNT(numbers); i++) {
 		*numbers[i] = sqlite3_column_double(row, 2 + (int)i);
 		sound = sound && isfinite(*numbers[i]) && *numbers[i] >= 0;
@@ -60,7 +69,7 @@ int gt_estimates_read(struct gt_runfile *file,
 		return 0;
 
 	sqlite3_stmt *row = gt_sql_prepare(database, "SELECT " ESTIMATE_COLUMNS
-						     " FROM estimates ORDER BY kernel");
+						     " FROM estimates ORDER BY kernel, class");
 	struct gt_estimate estimate;
 	int result;
 

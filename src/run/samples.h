@@ -9,6 +9,8 @@ struct gt_estimate {
 	int64_t kernel; /* or GT_UNKNOWN for the sum over all launches */
 	size_t counter;
 	double value, margin, spread, seen, launches, ns;
+	int64_t class; /* of its launches' times, or GT_UNKNOWN for all of the kernel's */
+	bool exact;    /* every one of them had its samples to itself */
 };
 
 struct gt_sample {
@@ -26,5 +28,8 @@ int gt_estimates_read(struct gt_runfile *file,
 		      void *context);
 int gt_samples_read(struct gt_runfile *file,
 		    void (*take)(void *context, const struct gt_sample *sample), void *context);
+
+/* Before they are all written anew. */
+void gt_drop_estimates(struct gt_writer *writer);
 
 #endif

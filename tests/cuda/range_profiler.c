@@ -21,6 +21,7 @@ struct image {
 struct CUpti_RangeProfiler_Object {
 	bool enabled, started, pushed, spoilt;
 	CUpti_ProfilerRange kind;
+	const uint8_t *config;
 	struct image *image;
 	size_t most, count;
 	struct range ranges[MOST_RANGES];
@@ -95,7 +96,8 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params *pP
 	CUpti_RangeProfiler_Object *profiler = pParams->pRangeProfilerObject;
 
 	CHECK_SIZE(pParams, CUpti_RangeProfiler_SetConfig_Params);
-	profiler->spoilt = profiler->image != NULL;
+	profiler->spoilt = profiler->config && profiler->config != pParams->pConfig;
+	profiler->config = pParams->pConfig;
 	profiler->image = (struct image *)pParams->pCounterDataImage;
 	profiler->kind = pParams->range;
 	profiler->most =

@@ -48,7 +48,7 @@ class TheDesktop(rocm.Case):
                 self.assertNotIn("pass-split", notices(run))
                 often = row(run, "often", launches=20, work_items=[1 << 20, 1, 1], group_size=[256, 1, 1])
                 self.assertEqual(values(often), EXPECTED)
-                self.assertEqual(often["metrics"]["FETCH_SIZE"]["counted"], 8)
+                self.assertIn(often["metrics"]["FETCH_SIZE"]["counted"], range(2, 10))
                 missed = [metric for name, metric in row(run, "once")["metrics"].items()
                           if name != "SQ_WAVES" and metric["state"] != "measured"]
                 self.assertEqual([metric["state"] for metric in missed], ["not_collected"])

@@ -165,7 +165,8 @@ class Joining(Importing):
         blur = row(run, "blur", launches=2)
         self.assertIn("blur 1 to 2 times", notices(run)["passes-differ"])
         self.assertEqual(values(blur, "l2_hit_rate", "TCC_MISS_sum", field="state"),
-                         ["suspect", "measured"])
+                         ["suspect", "not_collected"])
+        self.assertIn("unlike those that were counted", blur["metrics"]["TCC_MISS_sum"]["why"])
 
     def test_run_files_are_merged(self):
         for name in "a.gtally", "b.gtally":

@@ -8,7 +8,7 @@ from harness import WORKLOADS, Case
 
 COUNTING = {"metrics": "waves", "per-kernel": "3", "passes": "rerun", "ranks": "0", "mode": "exact",
             "interval": "5ms", "clocks": "leave", "never-count": "a|b", "define": "twice=2*waves",
-            "passes-for": "fewest"}
+            "passes-for": "fewest", "overhead": "0.5"}
 
 
 class Limits(Case):

@@ -21,7 +21,7 @@ class Reports(Case):
     def test_default_table_answers_in_100_columns(self):
         lines = self.gputally("report", TRAINING).stdout.splitlines()
         self.assertLessEqual(max(map(len, lines)), 100)
-        self.assertRegex(lines[3], "time +launches +mean +L1 hit +L2 hit +DRAM rd +DRAM wr")
+        self.assertRegex(lines[3], "time +launches +counted +mean +L1 hit +L2 hit +DRAM rd +DRAM wr")
         self.assertIn("gemm", lines[4])
         self.assertTrue(any("--top all" in line for line in lines))
 

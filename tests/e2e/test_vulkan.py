@@ -224,10 +224,16 @@ class PerformanceQuery(OnLavapipe):
     def setUp(self):
         super().setUp()
         self.environment.update({"VK_ADD_LAYER_PATH": str(WORKLOADS / "vulkan-layers"),
-                                 "VK_INSTANCE_LAYERS": STAND_IN})
+                                 "VK_INSTANCE_LAYERS": STAND_IN, "STAND_IN": "software"})
+
+    def test_counted_launches_are_spread_over_the_run(self):
+        run = self.stat("--by", "launch", "--", VULKAN, "anew=60")
+        counted = [each["launch"] for each in run["kernels"] if each["metrics"]["waves"]["counted"]]
+        self.assertLess(len(counted), 30)
+        self.assertEqual({number // 20 for number in counted}, {0, 1, 2})
 
     def test_passes_rotate(self):
-        run = self.stat("--", VULKAN, "anew=20", "items=512", "batch", "result")
+        run = self.stat("--per-kernel", "8", "--", VULKAN, "anew=20", "items=512", "batch", "result")
         kernel = row(run, "vadd", launches=20)
         self.assertEqual(values(kernel, "l1_hit_rate", "l2_hit_rate", "waves", "dram_read_bytes"), [25, 75, 32, 12288])
         self.assertEqual(written(kernel), 4096)

@@ -46,7 +46,7 @@ class Page(Case):
         self.assertEqual((seen["theme"], seen["background"]), ("dark", "rgb(245, 246, 248)"))
         self.assertEqual(seen["rows"], len(kernels))
         self.assertIn(kernels[0]["advice"]["findings"][0]["because"], seen["finding"])
-        self.assertIn(f"{kernels[0]['metrics']['dram_read_bytes']['value'] / 1e6:.3g} MB read", seen["memory"])
+        self.assertIn(f"{kernels[0]['metrics']['dram_read_bytes']['value'] / 1e6:.3g} MB~ read", seen["memory"])
         self.assertIn("suspect", seen["memory"])
         self.assertRegex("\n".join(seen["metrics"]), r"l2_hit_ratesuspectread [\d.]+%suspectThe share.*a doubt")
         self.assertLessEqual({"DRAM 3.35 TB/s", "FP32 66.9 TFLOP/s"}, set(seen["roofs"]))

@@ -13,6 +13,9 @@ static uint64_t counted[SHAPES][PASSES];
 
 static void set_up(int64_t per_kernel, int64_t only_pass)
 {
+	static struct gt_control_page page;
+
+	gt_collector.page = &page;
 	gt_collector.per_kernel = per_kernel;
 	gt_collector.only_pass = only_pass;
 	device = (struct gt_collect_device){.passes = passes, .pass_count = PASSES};

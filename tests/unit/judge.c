@@ -264,13 +264,13 @@ TEST(a_fault_holds_for_its_chips_and_versions_alone)
 	}
 }
 
-TEST(a_ratio_across_unlike_launches_is_suspect_and_its_counts_are_not)
+TEST(a_ratio_across_unlike_launches_is_suspect_and_a_count_of_one_stands_for_no_row)
 {
 	for (int unlike = 0; unlike < 2; unlike++) {
 		begin("gfx1100", "l2_hit_rate,l2_hits");
 		LAUNCH(200000, V("GL2C_HIT", 3000));
 		LAUNCH(unlike ? 900000 : 230000, V("GL2C_MISS", 1000, .pass = 1));
-		expect(unlike ? "Sm passes-unlike" : "em");
+		expect(unlike ? "S- passes-unlike" : "em");
 	}
 }
 
@@ -302,6 +302,6 @@ RUN_TESTS(CASE(a_dark_block_is_suspect_and_its_neighbour_is_not), CASE(true_zero
 	  CASE(a_wrapped_counter_is_suspect_and_a_large_one_is_not),
 	  CASE(wave_cycles_are_suspect_once_a_launch_is_long_enough_to_wrap_them),
 	  CASE(a_fault_holds_for_its_chips_and_versions_alone),
-	  CASE(a_ratio_across_unlike_launches_is_suspect_and_its_counts_are_not),
+	  CASE(a_ratio_across_unlike_launches_is_suspect_and_a_count_of_one_stands_for_no_row),
 	  CASE(a_milder_caveat_does_not_hide_a_suspicion),
 	  CASE(a_real_training_run_raises_no_doubt))

@@ -58,7 +58,7 @@ TEST(every_chip_has_the_portable_metrics_and_the_default_in_one_pass)
 	}
 }
 
-TEST(passes_keep_ratios_together_and_replay_only_what_they_must)
+TEST(passes_keep_ratios_together_and_flops_need_no_replay)
 {
 	struct gt_catalog *catalog = open_chip("gh100");
 	struct gt_plan rotated = plan_for(catalog, "full", GT_ROTATE);
@@ -66,10 +66,10 @@ TEST(passes_keep_ratios_together_and_replay_only_what_they_must)
 
 	GT_EACH(need, rotated.needs)
 		assert_int_equal(gt_plan_splits(&rotated, need),
-				 gt_same(need->metric, "arithmetic_intensity"));
+				 gt_same(need->metric, "arithmetic_intensity") ||
+					 gt_same(need->metric, "flops"));
 	GT_EACH(pass, rotated.passes)
-		assert_int_equal(pass->replays > 1,
-				 pass == &rotated.passes.items[rotated.passes.count - 1]);
+		assert_int_equal(pass->replays, 1);
 	assert_int_equal(replayed.passes.count, 1);
 	assert_true(replayed.passes.items[0].replays > 1);
 	gt_plan_free(&rotated);
@@ -95,5 +95,5 @@ TEST(suffixes_are_checked_and_give_units)
 }
 
 RUN_TESTS(CASE(every_chip_has_the_portable_metrics_and_the_default_in_one_pass),
-	  CASE(passes_keep_ratios_together_and_replay_only_what_they_must),
+	  CASE(passes_keep_ratios_together_and_flops_need_no_replay),
 	  CASE(suffixes_are_checked_and_give_units))

@@ -16,12 +16,11 @@ static void begin(struct gt_recorder *recorder)
 	GT_PUSH(recorder->run.processes)->rank = GT_UNKNOWN;
 }
 
-static void launch(struct gt_recorder *recorder, const char *variant, const char *caller,
+static void launch(struct gt_recorder *recorder, const char *code, const char *caller,
 		   int64_t range)
 {
 	size_t kernel = gt_run_kernel(
-		&recorder->run,
-		&(struct gt_kernel){.symbol = "k", .variant = variant, .caller = caller});
+		&recorder->run, &(struct gt_kernel){.symbol = "k", .code = code, .caller = caller});
 
 	gt_write_launch(&recorder->writer,
 			&(struct gt_launch){.kernel = kernel, .duration_ns = 10, .range = range});
@@ -96,7 +95,7 @@ TEST(merged_runs_share_the_ranges_that_they_both_have)
 	assert_int_equal(gt_runfile_count_launches(file), 2 * RANGES);
 }
 
-TEST(variants_and_callers_stay_apart_in_the_file_and_are_one_row_by_shape)
+TEST(code_makes_a_row_of_its_own_and_a_caller_does_not)
 {
 	struct gt_recorder parts[2];
 
@@ -112,13 +111,13 @@ TEST(variants_and_callers_stay_apart_in_the_file_and_are_one_row_by_shape)
 	struct gt_summary *summary = gt_summary_open(file, &view);
 
 	assert_int_equal(file->run.kernels.count, 3);
-	assert_string_equal(file->run.kernels.items[2].variant, "small");
+	assert_string_equal(file->run.kernels.items[2].code, "small");
 	assert_string_equal(file->run.kernels.items[2].caller, "backward");
-	assert_int_equal(summary->row_count, 1);
+	assert_int_equal(summary->row_count, 2);
 	assert_int_equal(summary->launches, 4);
 	gt_summary_close(summary);
 }
 
 RUN_TESTS(CASE(a_checkpoint_costs_what_is_new_and_not_what_there_is),
 	  CASE(merged_runs_share_the_ranges_that_they_both_have),
-	  CASE(variants_and_callers_stay_apart_in_the_file_and_are_one_row_by_shape))
+	  CASE(code_makes_a_row_of_its_own_and_a_caller_does_not))

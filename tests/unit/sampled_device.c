@@ -153,7 +153,8 @@ static void sample(struct gt_sampled_device *sampled)
 	struct gt_sampler_process *feed = &sampled->sampler.process;
 
 	sampled->program_started = true;
-	gt_device_sampler_start(&sampled->sampler, NULL, NULL, 5 * US, NULL);
+	gt_device_sampler_plan(&sampled->sampler, NULL, NULL);
+	gt_device_sampler_run(&sampled->sampler, NULL, 5 * US, NULL);
 	gt_sampler_process_await(feed, &reader);
 	while (feed->child && fault != HANGS && sampled_until(sampled) < PERIODS * PERIOD) {
 		usleep(1000);
@@ -290,7 +291,7 @@ TEST(lost_samples_and_other_work_are_told)
 	assert_estimate(value_of(file, GT_BY_SHAPE, "loud", 0), 8e6);
 	gt_runfile_close(file);
 	file = profile(INTRUDED);
-	assert_holds(notice(file, "other-work"), "busy for 100.0%");
+	assert_holds(notice(file, "other-work"), "of the time between the program's launches");
 	gt_runfile_close(file);
 }
 

@@ -101,8 +101,8 @@ TEST(a_digest_stands_for_every_launch)
 
 	for (int64_t i = 0; i < 30001; i++)
 		add(i % 3 ? 100 + i % 7 : 5000, 0, NULL, 0);
-	COUNTED(9, 0, READING(SECTORS, 0, 100));
-	COUNTED(9, 0, READING(SECTORS, 0, 300));
+	COUNTED(100, 0, READING(SECTORS, 0, 300));
+	COUNTED(5000, 0, READING(SECTORS, 0, 300));
 
 	const struct gt_value *values = summarise("l1_requests,work_items");
 	int64_t sum;
@@ -114,7 +114,7 @@ TEST(a_digest_stands_for_every_launch)
 	assert_int_equal(t.row.time.timed, 30001);
 	assert_true(t.row.time.sum == sum && t.row.time.median == 105);
 	assert_true(t.row.time.min == 100 && t.row.time.max == 5000);
-	assert_true(values[0].value == 200 && values[0].counted == 2);
+	assert_true(values[0].value == 300 && values[0].counted == 2);
 	assert_true(values[1].counted == 30003 && values[1].counted_sum == 128 * 30003);
 }
 
@@ -282,6 +282,7 @@ TEST(missing_values_have_a_state_and_no_number)
 
 TEST(a_ratio_across_passes_is_estimated)
 {
+	add(10, 0, NULL, 0);
 	COUNTED(10, 0, READING(SECTORS, 0, 100));
 	COUNTED(10, 0, READING(SECTORS, 0, 300));
 	COUNTED(10, 0, READING(HITS, 1, 50));

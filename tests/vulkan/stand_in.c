@@ -147,7 +147,9 @@ static void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties
 {
 	get_properties_below(physical, properties);
 	properties->vendorID = plays("anv") ? 0x8086 : 0x1002;
-	properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+	/* Its times are lavapipe's, which follow the load on the machine and not the work. */
+	properties->deviceType = plays("software") ? VK_PHYSICAL_DEVICE_TYPE_CPU
+						   : VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
 	strcpy(properties->deviceName, "Stand-in GPU");
 }
 

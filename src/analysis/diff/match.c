@@ -11,7 +11,8 @@
 #include "base/map.h"
 
 enum looseness {
-	IDENTICAL,
+	SAME_CODE,
+	IDENTICAL,  /* but for its code, which is often what was changed */
 	SAME_SIZES, /* as products, and the name without its parameters from here on */
 	SAME_WORK,
 	SAME_NAME,
@@ -71,14 +72,15 @@ static size_t device_place(const struct gt_subject *subject)
 static struct gt_key key_of(struct gt_interner *names, const struct gt_subject *subject,
 			    enum looseness looseness)
 {
-	static const unsigned parts[LOOSENESS_COUNT] = {[IDENTICAL] = GT_KEY_SHAPE,
+	static const unsigned parts[LOOSENESS_COUNT] = {[SAME_CODE] = GT_KEY_SHAPE | GT_KEY_CODE,
+							[IDENTICAL] = GT_KEY_SHAPE,
 							[SAME_SIZES] = GT_KEY_WORK_VOLUME |
 								       GT_KEY_GROUP_VOLUME,
 							[SAME_WORK] = GT_KEY_WORK_VOLUME};
 	struct gt_key key = gt_key_only(&subject->key, parts[looseness]);
 	GT_AUTO_TEXT struct gt_text bare = {0};
 
-	if (looseness == IDENTICAL) {
+	if (looseness <= IDENTICAL) {
 		key.source = (size_t)subject->device->index;
 	} else {
 		key.source = looseness == ANY_DEVICE ? 0 : device_place(subject);
@@ -132,6 +134,6 @@ static void match_by(struct gt_side *const sides[2], enum looseness looseness)
 
 void gt_match_sides(struct gt_side *before, struct gt_side *after)
 {
-	for (enum looseness looseness = IDENTICAL; looseness < LOOSENESS_COUNT; looseness++)
+	for (enum looseness looseness = SAME_CODE; looseness < LOOSENESS_COUNT; looseness++)
 		match_by((struct gt_side *[]){before, after}, looseness);
 }

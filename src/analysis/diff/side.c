@@ -7,6 +7,7 @@
 #include "analysis/bound_metric.h"
 #include "analysis/imported.h"
 #include "base/map.h"
+#include "base/shared/hash_bytes.h"
 #include "run/thinning.h"
 
 /* A launch this much above the median is a stray, such as a cold one, as long as those are rare. */
@@ -46,6 +47,7 @@ static struct gt_key key_of(const struct reading *reading, size_t position)
 
 	key.source = gt_intern(&reading->side->texts, source);
 	key.name = (uint32_t)gt_intern(&reading->side->texts, kernel->symbol);
+	key.code = key.code ? (uint32_t)gt_hash_text(0, kernel->code) : 0;
 	return key;
 }
 

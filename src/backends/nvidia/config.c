@@ -102,7 +102,7 @@ static CUptiResult add_names(struct gt_nvidia_config *config, const char *const 
 	config->names = calloc(count + 1, sizeof(*config->names));
 	if (!config->names)
 		return CUPTI_ERROR_OUT_OF_MEMORY;
-	for (size_t i = 0; i <= count; i++) {
+	for (size_t i = 0; i < count + config->has_duration; i++) {
 		config->names[i] =
 			full_name(config->host, i < count ? names[i] : GT_NVIDIA_DURATION);
 		if (!config->names[config->name_count++])
@@ -140,16 +140,70 @@ static CUptiResult make_image(struct gt_nvidia_config *config)
 	return result;
 }
 
-CUptiResult gt_nvidia_config_make(struct gt_nvidia_config *config, const char *chip,
-				  CUpti_ProfilerType type, const char *const *names, size_t count)
+static CUptiResult make(struct gt_nvidia_config *config, const char *chip, CUpti_ProfilerType type,
+			const char *const *names, size_t count)
 {
-	*config = (struct gt_nvidia_config){0};
-
 	CUptiResult result = gt_nvidia_host_open(&config->host, chip, type);
 
 	if (!result)
 		result = add_names(config, names, count);
 	return result ? result : make_image(config);
+}
+
+CUptiResult gt_nvidia_config_make(struct gt_nvidia_config *config, const char *chip,
+				  CUpti_ProfilerType type, const char *const *names, size_t count)
+{
+	struct gt_nvidia_config untimed = {0};
+	bool all_patched = type == CUPTI_PROFILER_TYPE_RANGE_PROFILER && count;
+
+	*config = (struct gt_nvidia_config){.has_duration = true};
+	for (size_t i = 0; i < count; i++)
+		all_patched = all_patched && strstr(names[i], "__sass_");
+	/* Counters that patch the kernel share no pass with the time, which would force a replay.
+	 */
+	if (all_patched && !make(&untimed, chip, type, names, count) && untimed.pass_count == 1) {
+		*config = untimed;
+		return CUPTI_SUCCESS;
+	}
+	gt_nvidia_config_free(&untimed);
+	return make(config, chip, type, names, count);
+}
+
+static bool has_name(const struct gt_nvidia_config *config, const char *name)
+{
+	for (size_t i = 0; i < config->name_count; i++)
+		if (!strcmp(config->names[i], name))
+			return true;
+	return false;
+}
+
+/* Metrics that are added in one call get a pass of their own. */
+CUptiResult gt_nvidia_config_join(struct gt_nvidia_config *config, const char *chip,
+				  const struct gt_nvidia_config *const *parts, size_t count)
+{
+	size_t most = 0;
+
+	for (size_t i = 0; i < count; i++)
+		most += parts[i]->name_count;
+	*config = (struct gt_nvidia_config){.names = calloc(most + 1, sizeof(*config->names))};
+
+	CUptiResult result = config->names ? gt_nvidia_host_open(&config->host, chip,
+								 CUPTI_PROFILER_TYPE_RANGE_PROFILER)
+					   : CUPTI_ERROR_OUT_OF_MEMORY;
+
+	for (size_t i = 0; i < count && !result; i++) {
+		result = gt_nv.cuptiProfilerHostConfigAddMetrics(GT_PARAMS(
+			CUpti_Profiler_Host_ConfigAddMetrics_Params, .pHostObject = config->host,
+			.ppMetricNames = (const char **)parts[i]->names,
+			.numMetrics = parts[i]->name_count));
+		for (size_t at = 0; at < parts[i]->name_count && !result; at++)
+			if (!has_name(config, parts[i]->names[at]) &&
+			    !(config->names[config->name_count++] = strdup(parts[i]->names[at])))
+				result = CUPTI_ERROR_OUT_OF_MEMORY;
+	}
+	if (!result)
+		result = make_image(config);
+	return !result && config->pass_count != count ? CUPTI_ERROR_NOT_SUPPORTED : result;
 }
 
 void gt_nvidia_config_free(struct gt_nvidia_config *config)

@@ -15,6 +15,7 @@ struct gt_nvidia_config {
 	size_t name_count;
 	uint8_t *image;
 	size_t image_size, pass_count;
+	bool has_duration; /* as the last name */
 };
 
 /*
@@ -36,6 +37,9 @@ char *gt_nvidia_describe(CUpti_Profiler_Host_GetMetricProperties_Params *about,
 /* Release with gt_nvidia_config_free(), also after a failure. */
 CUptiResult gt_nvidia_config_make(struct gt_nvidia_config *config, const char *chip,
 				  CUpti_ProfilerType type, const char *const *names, size_t count);
+/* One configuration whose passes are these, which have one each. Release it in any case. */
+CUptiResult gt_nvidia_config_join(struct gt_nvidia_config *config, const char *chip,
+				  const struct gt_nvidia_config *const *parts, size_t count);
 void gt_nvidia_config_free(struct gt_nvidia_config *config);
 
 #endif

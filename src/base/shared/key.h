@@ -18,7 +18,7 @@
 struct gt_key {
 	size_t source; /* in a collector, its number for the device */
 	enum gt_kind kind;
-	uint32_t name, variant, caller;
+	uint32_t name, code, caller;
 	uint64_t work_items[3], group_size[3];
 	uint32_t process, range;
 };
@@ -29,7 +29,7 @@ _Static_assert(sizeof(struct gt_key) == sizeof(size_t) + 72, "a key has no paddi
 enum gt_key_part {
 	GT_KEY_NAME = 1,
 	GT_KEY_SHAPE = 2,
-	GT_KEY_VARIANT = 4,
+	GT_KEY_CODE = 4,
 	GT_KEY_CALLER = 8,
 	GT_KEY_PROCESS = 16,
 	GT_KEY_RANGE = 32,
@@ -37,7 +37,7 @@ enum gt_key_part {
 	GT_KEY_WORK_VOLUME = 64,
 	GT_KEY_GROUP_VOLUME = 128,
 	/* What an entry in a run's table of kernels has. */
-	GT_KEY_KERNEL = GT_KEY_NAME | GT_KEY_SHAPE | GT_KEY_VARIANT | GT_KEY_CALLER,
+	GT_KEY_KERNEL = GT_KEY_NAME | GT_KEY_SHAPE | GT_KEY_CODE | GT_KEY_CALLER,
 };
 
 static inline struct gt_key gt_key_only(const struct gt_key *key, unsigned parts)
@@ -45,7 +45,7 @@ static inline struct gt_key gt_key_only(const struct gt_key *key, unsigned parts
 	struct gt_key kept = {.source = key->source,
 			      .kind = key->kind,
 			      .name = parts & GT_KEY_NAME ? key->name : 0,
-			      .variant = parts & GT_KEY_VARIANT ? key->variant : 0,
+			      .code = parts & GT_KEY_CODE ? key->code : 0,
 			      .caller = parts & GT_KEY_CALLER ? key->caller : 0,
 			      .process = parts & GT_KEY_PROCESS ? key->process : 0,
 			      .range = parts & GT_KEY_RANGE ? key->range : 0};

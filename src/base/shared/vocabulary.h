@@ -37,10 +37,11 @@ enum gt_passes {
 };
 
 enum gt_mode {
-	GT_MODE_UNSET, /* its name is NULL */
+	GT_MODE_UNSET, /* --mode auto; its name is NULL */
 	GT_MODE_EXACT,
 	GT_MODE_SAMPLE,
 	GT_MODE_WATCH,
+	GT_MODE_MIXED, /* of a run with devices of both kinds */
 	GT_MODE_COUNT
 };
 
@@ -53,6 +54,8 @@ enum gt_launch_flag {
 	GT_LAUNCH_REPEAT = 4,
 	/* Left untimed to keep the program's speed. See `likely_ns` in struct gt_launch. */
 	GT_LAUNCH_UNTIMED = 8,
+	/* It was timed in a way that adds nothing to its counts. */
+	GT_LAUNCH_UNPATCHED = 64,
 };
 
 /* A duration, start, size or identifier that is not known. */
@@ -60,6 +63,8 @@ enum gt_launch_flag {
 
 /* `--per-kernel all` */
 #define GT_EVERY_LAUNCH (-1)
+/* No --per-kernel: counted launches are spread over the run, within its budget. */
+#define GT_SPREAD_LAUNCHES (-2)
 
 extern const char *const gt_state_names[GT_STATE_COUNT];
 extern const char *const gt_kind_names[GT_KIND_COUNT];

@@ -32,6 +32,9 @@ static void put_kernel(struct section *section, const struct gt_row *row)
 	if (row->work_items[0])
 		gt_text_add(&detail, "  %s%s%s", gt_size_label(row->work_items).text,
 			    row->group_size[0] ? "/" : "", gt_size_label(row->group_size).text);
+	if (row->variant_count)
+		gt_text_add(&detail, "  variant 1");
+	row = row->variant_count ? row->variants : row;
 	if (section->summary->total_ns > 0 && !isnan(row->time.sum))
 		gt_text_add(&detail, "  %s of the time",
 			    gt_scaled(100 * row->time.sum / section->summary->total_ns, "percent")

@@ -110,8 +110,7 @@ void gt_footnotes_put(FILE *out, const struct gt_style *style, const struct gt_f
 				 "10 points; -f json and -f csv give each bound");
 	if (notes->varies)
 		gt_put_paragraph(out, style, GT_BOLD, "* ",
-				 "the counted launches disagree, often because the first was cold; "
-				 "--by launch shows each");
+				 "the counted launches disagree; --by launch shows each");
 	put_qualifiers(out, style, notes);
 	GT_EACH(note, notes->states) {
 		const char *sign = looks[note->state].sign, *name = looks[note->state].name;

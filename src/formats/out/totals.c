@@ -34,7 +34,7 @@ void gt_totals_json(struct gt_json *json, const struct gt_summary *summary)
 {
 	struct gt_value value;
 
-	if (summary->run->mode != GT_MODE_SAMPLE)
+	if (summary->run->mode != GT_MODE_SAMPLE && summary->run->mode != GT_MODE_MIXED)
 		return;
 	gt_json_open(json, "totals", '[');
 	for (size_t source = 0; source < summary->run->sources.count; source++) {

@@ -10,6 +10,11 @@
 
 /* Slower than any device at work, and above what sampling itself stirs up in an idle one. */
 #define LEAST_CYCLES_PER_NS 0.15
+/* What else keeps a device active: the start and end of a launch, and its own chores. */
+#define FASTEST_CYCLES_PER_NS 2.0
+#define ACTIVE_BESIDE_A_LAUNCH_NS 15000
+#define CHORE_CYCLES 40000
+#define CHORE_SHARE 3e-4
 
 /* Fine windows alone are best for short kernels, and all windows together for long ones. */
 enum grade {
@@ -29,16 +34,18 @@ struct pass {
 	struct gt_fit *fit;
 	GT_ARRAY(struct bodies) kernels;
 	struct gt_outside *outside;
-	double *beside; /* what went to no launch, in windows that had some */
+	double *idle, idle_ns; /* what long samples of an idle device counted */
+	double *beside;        /* what went to no launch, in windows that had some */
 };
 
 struct gt_attribution {
 	GT_ARRAY(struct pass) passes;
 	GT_ARRAY(struct gt_population) kernels;
-	GT_ARRAY(struct gt_strata) strata; /* for each kernel */
-	size_t last_kernel;
+	GT_ARRAY(struct gt_sites) strata; /* for each kernel */
+
+	size_t last_site;
 	struct gt_backlog backlog;
-	bool has_fine_windows;
+	bool has_fine_windows, knows_all_work;
 	struct gt_coverage coverage;
 };
 
@@ -64,6 +71,16 @@ void gt_attribution_doubt_clock(struct gt_attribution *attribution)
 	attribution->backlog.foreign_clock = true;
 }
 
+void gt_attribution_expect_all_work(struct gt_attribution *attribution)
+{
+	attribution->knows_all_work = true;
+}
+
+static bool knows_all_work(const struct gt_attribution *attribution)
+{
+	return attribution->knows_all_work && !attribution->backlog.foreign_clock;
+}
+
 static struct pass *pass_of(struct gt_attribution *attribution, const struct gt_window *window)
 {
 	struct pass *pass = pass_at(attribution, window->pass);
@@ -72,6 +89,7 @@ static struct pass *pass_of(struct gt_attribution *attribution, const struct gt_
 		pass->width = window->width;
 		pass->fit = gt_fit_open(window->width);
 		pass->outside = gt_alloc(window->width, sizeof(*pass->outside));
+		pass->idle = gt_alloc(window->width, sizeof(*pass->idle));
 		pass->beside = gt_alloc(window->width, sizeof(*pass->beside));
 	}
 	while (pass->kernels.count < attribution->kernels.count)
@@ -96,15 +114,44 @@ static void drop_misplaced(const struct pass *pass, struct gt_segment *segment)
 	size_t kept = 0;
 
 	GT_EACH(interval, segment->intervals)
-		if (!pass->activity ||
+		if (!pass->activity || interval->is_other ||
 		    !lies_in_idle_time(interval, &segment->window, pass->activity - 1))
 			segment->intervals.items[kept++] = *interval;
 	segment->intervals.count = kept;
 }
 
+/* Whether the device was no more active in long samples than their launches explain. */
+static bool is_explained(struct pass *pass, const struct gt_segment *segment)
+{
+	const struct gt_window *window = &segment->window;
+	double length = (double)gt_window_length(window), active_ns = 0, cycles = 0;
+
+	if (!pass->activity)
+		return false;
+	GT_EACH(interval, segment->intervals)
+		if (gt_window_overlap(window, interval))
+			active_ns += (double)gt_window_overlap(window, interval) +
+				     ACTIVE_BESIDE_A_LAUNCH_NS;
+	for (size_t i = 0; i < window->count; i++)
+		cycles +=
+			window->values[i * window->width + pass->activity - 1] - GT_STIRRED_CYCLES;
+
+	double rate = fmax(pass->outside[pass->activity - 1].peak, FASTEST_CYCLES_PER_NS);
+
+	if (cycles > CHORE_CYCLES + rate * (active_ns + CHORE_SHARE * length))
+		return false;
+	for (size_t i = 0; !active_ns && i < window->count * window->width; i++)
+		pass->idle[i % window->width] += window->values[i];
+	pass->idle_ns += active_ns ? 0 : length;
+	return true;
+}
+
 static void note_outside(struct pass *pass, const struct gt_window *window,
 			 const struct gt_shares *shares, bool has_launches)
 {
+	double stirred = GT_STIRRED_CYCLES * (double)window->count * shares->outside_ns /
+			 (double)gt_window_length(window);
+
 	for (size_t counter = 0; counter < window->width; counter++) {
 		struct gt_outside *outside = &pass->outside[counter];
 
@@ -118,7 +165,9 @@ static void note_outside(struct pass *pass, const struct gt_window *window,
 		/* In a single sample, only the fit says what lay outside the launches. */
 		if (has_launches && window->count == 1)
 			continue;
-		outside->sum += shares->outside[counter];
+		outside->sum += fmax(
+			0, shares->outside[counter] -
+				   (counter + 1 == pass->activity && window->fine ? stirred : 0));
 		outside->ns += shares->outside_ns;
 	}
 }
@@ -128,15 +177,23 @@ static void share_out(struct gt_attribution *attribution, const struct gt_segmen
 	const struct gt_window *window = &segment->window;
 	struct gt_coverage *coverage = &attribution->coverage;
 	struct pass *pass = pass_of(attribution, window);
-	GT_AUTO(gt_shares_free)
-	struct gt_shares shares = gt_share(segment, pass->fit, attribution->has_fine_windows);
+	GT_AUTO_FREE double *idle_rates = gt_alloc(window->width, sizeof(double));
 	double kernels_ns = 0;
+	bool has_work = false;
+
+	for (size_t i = 0; pass->idle_ns && i < window->width; i++)
+		idle_rates[i] = pass->idle[i] / pass->idle_ns;
+
+	GT_AUTO(gt_shares_free)
+	struct gt_shares shares =
+		gt_share(segment, pass->fit, attribution->has_fine_windows, idle_rates);
 
 	for (size_t i = 0; i < segment->intervals.count; i++) {
 		const struct gt_interval *interval = &segment->intervals.items[i];
 		struct bodies *bodies = &pass->kernels.items[interval->kernel];
 
-		if (!shares.pieces[i].ns)
+		has_work |= shares.pieces[i].ns > 0;
+		if (!shares.pieces[i].ns || interval->is_other)
 			continue;
 		kernels_ns += shares.pieces[i].ns;
 		for (int grade = window->fine ? FINE : ANY; grade < GRADE_COUNT; grade++)
@@ -145,7 +202,7 @@ static void share_out(struct gt_attribution *attribution, const struct gt_segmen
 			gt_evidence_add(&bodies->of_stratum[interval->stratum], window->width,
 					&shares.pieces[i]);
 	}
-	note_outside(pass, window, &shares, kernels_ns > 0);
+	note_outside(pass, window, &shares, has_work);
 	coverage->sampled_ns += kernels_ns;
 	coverage->windows_ns += (double)gt_window_length(window);
 	if (window->fine) {
@@ -155,16 +212,20 @@ static void share_out(struct gt_attribution *attribution, const struct gt_segmen
 	}
 }
 
-static void share_waiting(struct gt_attribution *attribution, bool all)
+static void share_waiting(struct gt_attribution *attribution, enum gt_haste haste)
 {
 	GT_AUTO(gt_segments_free)
-	struct gt_segments segments = gt_backlog_take(&attribution->backlog, all);
+	struct gt_segments segments = gt_backlog_take(&attribution->backlog, haste);
 
 	GT_EACH(segment, segments) {
 		const struct gt_window *window = &segment->window;
 		struct pass *pass = pass_of(attribution, window);
 
 		drop_misplaced(pass, segment);
+		segment->gaps_are_idle = !window->fine && !attribution->backlog.foreign_clock &&
+					 is_explained(pass, segment);
+		segment->is_whole =
+			knows_all_work(attribution) && (window->fine || segment->gaps_are_idle);
 		for (size_t i = 0; segment->intervals.count && i < window->count; i++)
 			gt_fit_expect(pass->fit, &window->values[i * window->width],
 				      (double)(window->edges[i + 1] - window->edges[i]));
@@ -192,28 +253,37 @@ void gt_attribution_add_interval(struct gt_attribution *attribution,
 	struct gt_interval sorted = *interval;
 	double ns = (double)(interval->end_ns - interval->start_ns);
 
-	sorted.stratum = gt_strata_add(&attribution->strata.items[interval->kernel],
-				       attribution->last_kernel, ns);
-	attribution->last_kernel = interval->kernel;
-	attribution->kernels.items[interval->kernel].launches++;
-	attribution->kernels.items[interval->kernel].ns += ns;
-	attribution->coverage.kernels_ns += ns;
-	attribution->coverage.late_ns +=
-		(double)gt_backlog_add_interval(&attribution->backlog, &sorted);
+	sorted.stratum = gt_sites_add(&attribution->strata.items[interval->kernel],
+				      attribution->last_site, ns);
+	attribution->last_site = interval->site ? interval->site : interval->kernel;
+
+	int64_t late_ns = gt_backlog_add_interval(&attribution->backlog, &sorted);
+
+	if (!interval->is_other) {
+		attribution->kernels.items[interval->kernel].launches++;
+		attribution->kernels.items[interval->kernel].ns += ns;
+		attribution->coverage.kernels_ns += ns;
+		attribution->coverage.late_ns += (double)late_ns;
+	}
 	if (gt_backlog_is_full(&attribution->backlog))
-		share_waiting(attribution, true);
+		share_waiting(attribution, GT_TAKE_ALL);
 }
 
 void gt_attribution_add_window(struct gt_attribution *attribution, const struct gt_window *window)
 {
 	attribution->has_fine_windows |= window->fine;
 	gt_backlog_add_window(&attribution->backlog, window);
-	share_waiting(attribution, false);
+	share_waiting(attribution, GT_TAKE_BATCH);
+}
+
+void gt_attribution_catch_up(struct gt_attribution *attribution)
+{
+	share_waiting(attribution, GT_TAKE_READY);
 }
 
 void gt_attribution_finish(struct gt_attribution *attribution)
 {
-	share_waiting(attribution, true);
+	share_waiting(attribution, GT_TAKE_ALL);
 }
 
 static const struct bodies *bodies_of(const struct gt_attribution *attribution, size_t kernel,
@@ -242,8 +312,8 @@ double gt_attribution_guess(const struct gt_attribution *attribution, size_t ker
 	double seen = gt_evidence_launches(best);
 
 	if (best == bodies->of[FINE])
-		gt_strata_refine(&attribution->strata.items[kernel], bodies->of_stratum, of->width,
-				 guesses);
+		gt_sites_refine(&attribution->strata.items[kernel], bodies->of_stratum, of->width,
+				guesses);
 	for (size_t i = 0; i < of->width; i++) {
 		double most = of->outside[i].peak * all->ns / all->launches;
 
@@ -252,6 +322,11 @@ double gt_attribution_guess(const struct gt_attribution *attribution, size_t ker
 		/* If the clock is off, what went to no launch may be this kernel's. */
 		if (!gt_backlog_knows_clock(&attribution->backlog))
 			guesses[i].margin += fmin(most, of->outside[i].sum / seen);
+	}
+	if (knows_all_work(attribution)) {
+		gt_evidence_settle(bodies->of[ANY], all, guesses);
+		for (size_t i = 0; i < of->width; i++)
+			seen = guesses[i].exact ? all->launches : seen;
 	}
 	return seen;
 }
@@ -302,6 +377,8 @@ bool gt_attribution_total(const struct gt_attribution *attribution, size_t pass,
 	for (size_t i = 0; known_ns && i < width; i++) {
 		extend(&totals[i], attribution->coverage.kernels_ns / known_ns);
 		extend(&of_kernels[i], attribution->coverage.kernels_ns / known_ns);
+		of_kernels[i].margin =
+			fmax(of_kernels[i].margin, GT_LEAST_MARGIN * of_kernels[i].mean);
 		totals[i].margin += attribution->passes.items[pass].beside[i] +
 				    GT_LEAST_MARGIN * totals[i].mean;
 	}
@@ -354,10 +431,12 @@ void gt_attribution_close(struct gt_attribution *attribution)
 		free(pass->kernels.items);
 		free(pass->outside);
 		free(pass->beside);
+		free(pass->idle);
 	}
 	gt_backlog_free(&attribution->backlog);
 	free(attribution->passes.items);
 	free(attribution->kernels.items);
 	free(attribution->strata.items);
+
 	free(attribution);
 }

@@ -29,10 +29,15 @@ struct gt_attribution *gt_attribution_open(void);
 void gt_attribution_set_activity(struct gt_attribution *attribution, size_t pass, size_t counter);
 /* Says that launches are timed by another API than the sampler's, whose clock may be far off. */
 void gt_attribution_doubt_clock(struct gt_attribution *attribution);
+/* Says that the program's copies and fills come as intervals too, and that no launch is left out.
+ */
+void gt_attribution_expect_all_work(struct gt_attribution *attribution);
 void gt_attribution_add_interval(struct gt_attribution *attribution,
 				 const struct gt_interval *interval);
 /* Windows come in order of time. Those of one pass have one width. It is copied. */
 void gt_attribution_add_window(struct gt_attribution *attribution, const struct gt_window *window);
+/* Shares out the windows whose launches have come, although they are too few for a batch. */
+void gt_attribution_catch_up(struct gt_attribution *attribution);
 /* Shares out the windows that still wait for launches. Call it before asking for results. */
 void gt_attribution_finish(struct gt_attribution *attribution);
 

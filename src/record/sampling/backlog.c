@@ -10,7 +10,7 @@
 #define MOST_VALUES ((size_t)1 << 20)
 #define MOST_INTERVALS ((size_t)1 << 20)
 /* The more windows are fitted before any is split, the better. All that waits delays the end. */
-#define WINDOWS_IN_A_BATCH 64
+#define WINDOWS_IN_A_BATCH 160
 /* How far the clocks may differ, and how far they may drift from one window to the next. */
 #define FAR_NS (2 * GT_NS_PER_MS)
 #define NEAR_NS INT64_C(30000)
@@ -72,7 +72,7 @@ static bool is_ripe(const struct gt_backlog *backlog, const struct gt_window *wi
 	       backlog->newest_start_ns > gt_window_end(window);
 }
 
-static size_t batch_size(const struct gt_backlog *backlog)
+static size_t batch_size(const struct gt_backlog *backlog, bool hurried)
 {
 	const struct gt_window *windows = backlog->windows.items;
 	size_t count = 0, values = backlog->values;
@@ -86,7 +86,7 @@ static size_t batch_size(const struct gt_backlog *backlog)
 	if (count && count < backlog->windows.count && !windows[count - 1].fine &&
 	    windows[count].fine && backlog->values <= MOST_VALUES)
 		count--;
-	return pressed || count >= WINDOWS_IN_A_BATCH ? count : 0;
+	return hurried || pressed || count >= WINDOWS_IN_A_BATCH ? count : 0;
 }
 
 static int by_start(const void *left, const void *right)
@@ -212,9 +212,10 @@ static void drop_intervals(struct gt_backlog *backlog)
 	backlog->intervals.count = 0;
 }
 
-struct gt_segments gt_backlog_take(struct gt_backlog *backlog, bool all)
+struct gt_segments gt_backlog_take(struct gt_backlog *backlog, enum gt_haste haste)
 {
-	size_t count = all ? backlog->windows.count : batch_size(backlog);
+	bool all = haste == GT_TAKE_ALL;
+	size_t count = all ? backlog->windows.count : batch_size(backlog, haste == GT_TAKE_READY);
 	struct gt_segments segments = {0};
 
 	for (size_t i = 0; i < count; i++) {

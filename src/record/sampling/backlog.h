@@ -31,8 +31,15 @@ int64_t gt_backlog_add_interval(struct gt_backlog *backlog, const struct gt_inte
 bool gt_backlog_is_full(const struct gt_backlog *backlog);
 /* Whether windows have shown the shift between the clocks often enough to rely on it. */
 bool gt_backlog_knows_clock(const struct gt_backlog *backlog);
-/* The next batch, in order of time. It is empty until one is ready, unless `all` are wanted. */
-struct gt_segments gt_backlog_take(struct gt_backlog *backlog, bool all);
+
+enum gt_haste {
+	GT_TAKE_BATCH, /* nothing until many windows are ready */
+	GT_TAKE_READY,
+	GT_TAKE_ALL,
+};
+
+/* The next windows, in order of time. */
+struct gt_segments gt_backlog_take(struct gt_backlog *backlog, enum gt_haste haste);
 void gt_segments_free(struct gt_segments *segments);
 void gt_backlog_free(struct gt_backlog *backlog);
 

@@ -9,8 +9,10 @@
 #define LEAST_OTHER_WORK 0.15
 /* Starting an API keeps the device busy for about this long. */
 #define START_UP_NS 30e6
-/* Of the time before the program started. Setting the sampler up is itself a little work. */
-#define LEAST_ACTIVITY_BEFORE 0.5
+/* In cycles for each ns before the program started. An idle device has a hundredth of this. */
+#define LEAST_ACTIVITY_BEFORE 0.2
+/* No device at work is slower, in cycles for each ns. */
+#define LEAST_PEAK 0.5
 /* Of all time outside the launches, for work that was there before to count as still there. */
 #define LEAST_ACTIVITY_SINCE 0.1
 #define LEAST_GRAVE_LOSS 0.2
@@ -40,16 +42,20 @@ static struct gt_outside busy_outside(const struct gt_sampled_device *sampled)
 		all.ns += one.ns;
 		all.peak = fmax(all.peak, one.peak);
 	}
-	all.sum = all.peak ? all.sum / all.peak : 0;
+	all.sum /= fmax(all.peak, LEAST_PEAK);
 	return all;
+}
+
+bool gt_sampled_device_was_busy(const struct gt_sampled_device *sampled)
+{
+	return sampled->activity_before > LEAST_ACTIVITY_BEFORE * sampled->ns_before;
 }
 
 static bool was_busy_before(const struct gt_sampled_device *sampled)
 {
 	struct gt_outside outside = busy_outside(sampled);
 
-	return sampled->activity_before >
-		       LEAST_ACTIVITY_BEFORE * outside.peak * sampled->ns_before &&
+	return gt_sampled_device_was_busy(sampled) &&
 	       outside.sum > LEAST_ACTIVITY_SINCE * outside.ns;
 }
 
@@ -119,15 +125,12 @@ static void explain_losses(const struct gt_sampled_device *sampled, struct gt_ru
 			      percent(coverage.late_ns, coverage.kernels_ns).text, name);
 	if (missed > LEAST_LOSS * coverage.kernels_ns && coverage.windows_ns)
 		gt_run_notice(
-			run,
-			sampled->joined_late || missed > coverage.sampled_ns ? GT_WARNING : GT_INFO,
+			run, missed > coverage.sampled_ns ? GT_WARNING : GT_INFO,
 			"time-not-sampled",
 			"%s of the kernel time on %s lies outside every sample, and is taken to be "
 			"like the rest%s",
 			percent(missed, coverage.kernels_ns).text, name,
-			sampled->joined_late ? ". Sampling began when the program loaded its GPU "
-					       "API; --mode sample begins before"
-			: sampled->sampler.plan.plan.passes.count > 1
+			sampled->sampler.plan.plan.passes.count > 1
 				? ". Fewer metrics would spare the changes between sets of counters"
 				: "");
 }
@@ -145,6 +148,8 @@ static void explain_other_work(const struct gt_sampled_device *sampled, struct g
 			      name, percent(share, 1).text,
 			      was_busy_before(sampled)
 				      ? "and before it started, so another process is using it"
+			      : sampled->sampler.method->sees_copies && sampled->may_decline
+				      ? "with work that no API reported to us"
 				      : "with another process or with the program's own copies");
 }
 
@@ -163,16 +168,13 @@ static void explain_source(const struct gt_sampled_device *sampled, struct gt_ru
 	if (failed)
 		gt_run_caveat(run, source, GT_UNKNOWN, NULL, GT_NOT_COLLECTED,
 			      sampler->process.failure);
-	else
-		gt_run_caveat(run, source, GT_UNKNOWN, NULL, GT_ESTIMATED,
-			      "shared out from samples of the whole device");
 }
 
 void gt_sampled_device_explain_miss(const struct gt_sampled_device *sampled, struct gt_run *run,
-				    size_t kernel)
+				    size_t kernel, struct gt_population all)
 {
 	const struct gt_device_sampler *sampler = &sampled->sampler;
-	struct gt_population all = gt_attribution_population(sampled->attribution, kernel);
+
 	int64_t steady_ns = sampler->method->coarse_ns;
 	GT_AUTO_TEXT struct gt_text why = {0};
 
@@ -182,7 +184,8 @@ void gt_sampled_device_explain_miss(const struct gt_sampled_device *sampled, str
 	else if (sampler->plan.plan.passes.count > 1)
 		gt_text_add(&why, "its set of counters may have had no turn, so ask for fewer "
 				  "metrics at once");
-	else if (sampler->interval_ns != steady_ns && all.ns > 2 * (double)steady_ns * all.launches)
+	else if (!sampled->may_decline && sampler->interval_ns != steady_ns &&
+		 all.ns > 2 * (double)steady_ns * all.launches)
 		gt_text_add(&why, "use --interval %.0fus, which leaves no pauses",
 			    (double)steady_ns / 1000);
 	else

@@ -2,17 +2,22 @@
 
 #include "analysis/bound_metric.h"
 
-void gt_device_sampler_start(struct gt_device_sampler *sampler, const struct gt_machine *machine,
-			     const struct gt_strings *metrics, int64_t interval_ns,
-			     const char *wakeup)
+void gt_device_sampler_plan(struct gt_device_sampler *sampler, const struct gt_machine *machine,
+			    const struct gt_strings *metrics)
 {
-	const struct gt_sampling_job job = {sampler->method, machine,     &sampler->source,
-					    &sampler->plan,  interval_ns, wakeup};
-
-	sampler->interval_ns = interval_ns;
 	if (sampler->method->plan(&sampler->plan, sampler->catalog, metrics, machine))
 		sampler->process.failure = gt_strdup(gt_error());
-	else if (sampler->plan.plan.passes.count)
+}
+
+void gt_device_sampler_run(struct gt_device_sampler *sampler, const struct gt_machine *machine,
+			   int64_t interval_ns, const char *wakeup)
+{
+	const struct gt_sampling_job job = {sampler->method,       machine,     &sampler->source,
+					    &sampler->plan,        interval_ns, wakeup,
+					    sampler->short_windows};
+
+	sampler->interval_ns = interval_ns;
+	if (!sampler->process.failure && sampler->plan.plan.passes.count)
 		gt_sampler_process_start(&sampler->process, &job);
 }
 

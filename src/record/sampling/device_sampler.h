@@ -16,15 +16,15 @@ struct gt_device_sampler {
 	struct gt_sampling_plan plan;
 	struct gt_sampler_process process;
 	int64_t interval_ns;
+	bool short_windows; /* see struct gt_sampling_job */
 };
 
-/*
- * Plans and starts. A failure is in the process, and with no counter to read nothing starts. See
- * struct gt_sampling_job for `wakeup`.
- */
-void gt_device_sampler_start(struct gt_device_sampler *sampler, const struct gt_machine *machine,
-			     const struct gt_strings *metrics, int64_t interval_ns,
-			     const char *wakeup);
+/* A failure of either is in the process. */
+void gt_device_sampler_plan(struct gt_device_sampler *sampler, const struct gt_machine *machine,
+			    const struct gt_strings *metrics);
+/* With no counter to read, nothing starts. See struct gt_sampling_job for `wakeup`. */
+void gt_device_sampler_run(struct gt_device_sampler *sampler, const struct gt_machine *machine,
+			   int64_t interval_ns, const char *wakeup);
 /* The position in the run of a counter of a pass, which is added to that source if need be. */
 size_t gt_device_sampler_counter(const struct gt_device_sampler *sampler, struct gt_run *run,
 				 size_t source, size_t pass, size_t position);

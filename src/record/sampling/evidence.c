@@ -101,6 +101,21 @@ static struct gt_guess guess(const struct gt_evidence *body, const struct moment
 	};
 }
 
+void gt_evidence_settle(const struct gt_evidence *evidence, const struct gt_population *all,
+			struct gt_guess *guesses)
+{
+	if (evidence->sizes[BY_NUMBER] < all->launches - 1e-6)
+		return;
+	for (size_t i = 0; i < evidence->width; i++) {
+		const struct moments *moments = &evidence->counters[i];
+
+		/* Less than half a count is the rounding of the shares. */
+		if (moments->bias + sqrt(moments->chance_squares) < 0.5)
+			guesses[i] = (struct gt_guess){round(moments->sum) / all->launches, 0,
+						       guesses[i].spread, true};
+	}
+}
+
 double gt_guess_doubt(const struct gt_guess *guesses, size_t count)
 {
 	double doubt = 0;

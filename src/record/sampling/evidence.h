@@ -2,6 +2,7 @@
 #ifndef GT_RECORD_SAMPLING_EVIDENCE_H
 #define GT_RECORD_SAMPLING_EVIDENCE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Of any value. Counters made for sampling round, and a sample's edges are not sharp. */
@@ -23,6 +24,7 @@ struct gt_population {
 /* For one launch. The truth is within `margin` of the mean; `spread` is how launches differ. */
 struct gt_guess {
 	double mean, margin, spread;
+	bool exact; /* every launch had its samples to itself */
 };
 
 /* A measure by which to choose between sets of guesses for the same counters. */
@@ -35,6 +37,9 @@ void gt_evidence_add(struct gt_evidence **evidence, size_t width, const struct g
 /* The launches' worth that was seen. */
 double gt_evidence_launches(const struct gt_evidence *evidence);
 double gt_evidence_sum(const struct gt_evidence *evidence, size_t counter);
+/* Makes exact the guesses for counters of which no part of any launch was missed or disputed. */
+void gt_evidence_settle(const struct gt_evidence *evidence, const struct gt_population *all,
+			struct gt_guess *guesses);
 /*
  * Fills a guess for each counter from the one of `count` bodies of evidence that gives the
  * tightest, so that a ratio's two sides come from the same launches. NULL if all are empty.

@@ -13,7 +13,7 @@
 #include "base/signals.h"
 
 #define START_LIMIT_NS (20 * GT_NS_PER_S)
-#define FINISH_LIMIT_NS (3 * GT_NS_PER_S / 2)
+#define FINISH_LIMIT_NS (5 * GT_NS_PER_S / 2)
 /* Holds several windows, so that the child does not wait for us. */
 #define PIPE_BYTES (1 << 20)
 
@@ -47,6 +47,7 @@ void gt_sampler_process_start(struct gt_sampler_process *process, const struct g
 		close(control[0]);
 	} else {
 		process->child = child;
+		process->started_ns = gt_now_ns();
 		fcntl(samples[0], F_SETFL, O_NONBLOCK);
 		fcntl(samples[0], F_SETPIPE_SZ, PIPE_BYTES);
 	}
@@ -159,6 +160,14 @@ static void read_until(struct gt_sampler_process *process, const struct gt_windo
 						gt_scaled(limit_ns, "ns").text));
 		gt_sampler_process_read(process, reader);
 	}
+}
+
+bool gt_sampler_process_has_started(struct gt_sampler_process *process)
+{
+	if (process->child && !process->ready && gt_now_ns() - process->started_ns > START_LIMIT_NS)
+		fail(process, gt_format("the sampler gave no answer in %s",
+					gt_scaled(START_LIMIT_NS, "ns").text));
+	return process->ready || !process->child;
 }
 
 void gt_sampler_process_await(struct gt_sampler_process *process,

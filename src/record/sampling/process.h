@@ -18,6 +18,7 @@ struct gt_sampler_process {
 	const struct gt_plan *plan;
 	struct gt_text unread;
 	bool ready;
+	int64_t started_ns;
 	int64_t overruns; /* how often the device made more samples than it could keep */
 	char *failure;    /* why it ended before its time, or NULL */
 	uint64_t samples_taken;
@@ -30,7 +31,9 @@ void gt_sampler_process_start(struct gt_sampler_process *process,
 /* Takes what has come, without waiting. */
 void gt_sampler_process_read(struct gt_sampler_process *process,
 			     const struct gt_window_reader *reader);
-/* Reads until the counters are running. */
+/* Whether the counters are running, or never will. A child that takes too long is ended. */
+bool gt_sampler_process_has_started(struct gt_sampler_process *process);
+/* Reads until then. */
 void gt_sampler_process_await(struct gt_sampler_process *process,
 			      const struct gt_window_reader *reader);
 /* Asks for the last samples without waiting, so that several samplers end side by side. */

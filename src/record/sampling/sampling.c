@@ -4,7 +4,13 @@
 
 #include "backends/libraries.h"
 #include "base/shared/config.h"
+#include "metrics/custom.h"
 #include "record/sampling/attribution.h"
+#include "run/samples.h"
+
+/* Estimates are saved after this long, and then each time the run has grown by a part. */
+#define FIRST_SAVE_NS (3 * GT_NS_PER_S)
+#define SAVE_GROWTH 8
 
 static const char *key_of(const struct gt_sampling *sampling,
 			  const struct gt_sampled_device *sampled)
@@ -123,6 +129,9 @@ int gt_sampling_choose(struct gt_sampling *sampling)
 
 	if (asked || may)
 		add_devices(sampling, asked);
+	/* Samples give no launch a value of its own. */
+	sampling->replaces_counting = may && request->counting.per_kernel == GT_SPREAD_LAUNCHES &&
+				      !request->counting.by_launch;
 	sampling->at_once = asked || (sampling->devices.count && program_needs_samplers(sampling));
 	if (sampling->at_once)
 		take_targets(sampling);
@@ -135,9 +144,25 @@ int gt_sampling_choose(struct gt_sampling *sampling)
 	return check_request(request, sampling, asked);
 }
 
-static void start_sampled(struct gt_sampling *sampling, struct gt_sampled_device *sampled)
+/* Whether samples give, with no turns, all that counting would. */
+static bool can_replace_counting(const struct gt_sampling *sampling,
+				 const struct gt_device_sampler *sampler)
+{
+	const struct gt_target *target = gt_target_of(sampling->targets, &sampler->source);
+
+	GT_EACH(metric, sampler->plan.plan.unsupported)
+		if (target && !target->failure &&
+		    !gt_pairs_get(&target->plan.unsupported, metric->key))
+			return false;
+	return !sampler->process.failure && sampler->plan.plan.passes.count == 1;
+}
+
+/* `api` is the back end that wants it. */
+static void start_sampled(struct gt_sampling *sampling, struct gt_sampled_device *sampled,
+			  const char *api)
 {
 	const struct gt_request *request = sampling->request;
+	const struct gt_machine *machine = &sampling->targets->machine;
 	struct gt_device_sampler *sampler = &sampled->sampler;
 	const struct gt_backend *backend = gt_backend_find(sampler->source.backend);
 	int64_t usual =
@@ -145,40 +170,81 @@ static void start_sampled(struct gt_sampling *sampling, struct gt_sampled_device
 	GT_AUTO_FREE char *wakeup = gt_format(
 		"%s/" GT_WAKEUP_PREFIX "%s", sampling->recorder->folder, key_of(sampling, sampled));
 
-	sampled->attribution = gt_attribution_open();
-	sampled->filtered = gt_filter_is_set(&request->filter);
-	sampled->joined_late = sampled->program_started;
-	sampler->catalog =
-		gt_backend_catalog(backend, sampler->source.chip, &sampling->targets->machine);
-	if (!sampler->catalog)
+	sampled->may_decline = gt_same(api, backend->name);
+	sampled->state = GT_SAMPLER_DECLINED;
+	if (sampled->may_decline && !sampling->replaces_counting)
+		return;
+	sampler->catalog = gt_backend_catalog(backend, sampler->source.chip, machine);
+	if (sampler->catalog) {
+		gt_definitions_apply(&request->counting.definitions, sampler->catalog);
+		gt_device_sampler_plan(sampler, machine, &sampling->recorder->run.metrics);
+	} else {
 		sampler->process.failure = gt_strdup(gt_error());
-	else
-		gt_device_sampler_start(
-			sampler, &sampling->targets->machine, &sampling->recorder->run.metrics,
-			request->counting.interval_ns ? request->counting.interval_ns : usual,
-			sampled->joined_late || mkfifo(wakeup, 0600) ? NULL : wakeup);
+	}
+	if (sampled->may_decline && !can_replace_counting(sampling, sampler))
+		return;
+	sampled->state = GT_SAMPLER_STARTING;
+	sampled->attribution = gt_attribution_open();
+	if (sampler->method->sees_copies)
+		gt_attribution_expect_all_work(sampled->attribution);
+	sampler->short_windows = api ? sampled->may_decline : !program_needs_samplers(sampling);
+	sampled->filtered = gt_filter_is_set(&request->filter) &&
+			    !(sampler->method->sees_copies && sampler->short_windows);
+	gt_device_sampler_run(sampler, machine,
+			      request->counting.interval_ns ? request->counting.interval_ns : usual,
+			      mkfifo(wakeup, 0600) ? NULL : wakeup);
 }
 
-static void start(struct gt_sampling *sampling)
+/* Where the sampler cannot start, or would see another process's work, the collectors count. */
+static void settle(struct gt_sampling *sampling, struct gt_sampled_device *sampled)
 {
-	sampling->started = true;
-	GT_EACH(sampled, sampling->devices)
-		start_sampled(sampling, sampled);
+	bool is_shared = gt_sampled_device_was_busy(sampled);
+
+	sampled->program_started = true;
+	sampled->state = GT_SAMPLER_AT_WORK;
+	if (!sampling->began_ns)
+		sampling->began_ns = gt_now_ns();
+	if (!sampled->may_decline || (!is_shared && !sampled->sampler.process.failure))
+		return;
+	if (is_shared)
+		gt_run_notice(&sampling->recorder->run, GT_INFO, "not-sampled",
+			      "device %d was busy before the program used it, and samples would "
+			      "mix in that "
+			      "work, so chosen launches were counted alone instead",
+			      (int)sampled->sampler.source.device);
+	gt_sampler_process_close(&sampled->sampler.process);
+	sampled->state = GT_SAMPLER_DECLINED;
 }
 
 void gt_sampling_start(struct gt_sampling *sampling, struct gt_pairs *config)
 {
-	if (sampling->at_once && sampling->devices.count) {
-		gt_pairs_set(config, GT_CONFIG_WAKEUPS, sampling->recorder->folder);
-		if (may_skip_timing(sampling->request))
-			gt_pairs_set(config, GT_CONFIG_SKIP_TIMING, "yes");
-		start(sampling);
-	}
+	if (!sampling->devices.count)
+		return;
+	gt_pairs_set(config, GT_CONFIG_WAKEUPS, sampling->recorder->folder);
+	if (!sampling->at_once)
+		return;
+	if (may_skip_timing(sampling->request))
+		gt_pairs_set(config, GT_CONFIG_SKIP_TIMING, "yes");
+	GT_EACH(sampled, sampling->devices)
+		start_sampled(sampling, sampled, NULL);
 	GT_EACH(sampled, sampling->devices) {
 		const struct gt_window_reader reader = reader_for(sampled);
 
 		gt_sampler_process_await(&sampled->sampler.process, &reader);
-		sampled->program_started = true;
+		settle(sampling, sampled);
+	}
+}
+
+void gt_sampling_tell(const struct gt_sampling *sampling, struct gt_control *control)
+{
+	GT_EACH(sampled, sampling->devices) {
+		const char *key = key_of(sampling, sampled);
+
+		gt_control_add(control, GT_CONFIG_MAY_SAMPLE, key);
+		gt_control_add(control, GT_CONFIG_SETTLED,
+			       sampled->state > GT_SAMPLER_STARTING ? key : NULL);
+		gt_control_add(control, GT_CONFIG_SAMPLED,
+			       sampled->state == GT_SAMPLER_AT_WORK ? key : NULL);
 	}
 }
 
@@ -191,51 +257,105 @@ static struct gt_sampled_device *sampled_of(const struct gt_sampling *sampling, 
 	return NULL;
 }
 
-/* A program that opens its GPU API itself, as Python does, shows its need only by using it. */
-static void start_if_needed(struct gt_sampling *sampling)
+/* A collector that has announced its device waits for this. True if one is settled already. */
+static bool start_for_new_sources(struct gt_sampling *sampling)
 {
-	struct gt_strings names = {0};
+	const struct gt_run *run = &sampling->recorder->run;
+	bool settled = false;
 
-	if (sampling->started || sampling->sources_seen == sampling->recorder->run.sources.count)
-		return;
-	sampling->sources_seen = sampling->recorder->run.sources.count;
-	GT_EACH(source, sampling->recorder->run.sources)
-		if (sampled_of(sampling, source->device))
-			gt_strings_add(&names, source->backend);
-	if (need_samplers(&names))
-		start(sampling);
-	gt_strings_free(&names);
+	while (sampling->sources_seen < run->sources.count) {
+		const struct gt_source *source = &run->sources.items[sampling->sources_seen++];
+		struct gt_sampled_device *sampled = sampled_of(sampling, source->device);
+
+		if (!sampled || sampled->state)
+			continue;
+		start_sampled(sampling, sampled, source->backend);
+		settled |= sampled->state == GT_SAMPLER_DECLINED;
+	}
+	return settled;
 }
 
-void gt_sampling_read(struct gt_sampling *sampling)
+bool gt_sampling_read(struct gt_sampling *sampling)
 {
-	start_if_needed(sampling);
+	bool settled = start_for_new_sources(sampling);
+
 	GT_EACH(sampled, sampling->devices) {
 		const struct gt_window_reader reader = reader_for(sampled);
+		struct gt_sampler_process *process = &sampled->sampler.process;
 
-		gt_sampler_process_read(&sampled->sampler.process, &reader);
+		gt_sampler_process_read(process, &reader);
+		if (sampled->state == GT_SAMPLER_STARTING &&
+		    gt_sampler_process_has_started(process)) {
+			settle(sampling, sampled);
+			settled = true;
+		}
 	}
+	return settled;
+}
+
+static struct gt_sampled_device *at_work_on(const struct gt_sampling *sampling, size_t device)
+{
+	struct gt_sampled_device *sampled =
+		sampling->began_ns ? sampled_of(sampling, device) : NULL;
+
+	return sampled && sampled->state == GT_SAMPLER_AT_WORK ? sampled : NULL;
 }
 
 void gt_sampling_take_launch(struct gt_sampling *sampling, const struct gt_launch *launch)
 {
 	const struct gt_run *run = &sampling->recorder->run;
-
-	start_if_needed(sampling);
-	if (!sampling->started)
-		return;
-	sampling->untimed += (launch->flags & GT_LAUNCH_UNTIMED) != 0;
-
-	struct gt_sampled_device *sampled = sampled_of(
+	struct gt_sampled_device *sampled = at_work_on(
 		sampling, run->sources.items[run->kernels.items[launch->kernel].key.source].device);
 
+	sampling->untimed += (launch->flags & GT_LAUNCH_UNTIMED) != 0;
+	sampling->any_counted |= launch->reading_count > 0;
 	if (sampled)
 		gt_sampled_device_take_launch(sampled, run, launch);
 }
 
+void gt_sampling_take_other_work(struct gt_sampling *sampling, size_t source,
+				 const struct gt_record_other_work *work)
+{
+	struct gt_sampled_device *sampled =
+		at_work_on(sampling, sampling->recorder->run.sources.items[source].device);
+
+	if (sampled)
+		gt_sampled_device_take_other_work(sampled, work->kind, work->start_ns,
+						  work->end_ns);
+}
+
+static bool store(struct gt_sampling *sampling, __typeof__(gt_sampled_device_save) *how)
+{
+	struct gt_recorder *recorder = sampling->recorder;
+	bool any = false;
+
+	gt_drop_estimates(&recorder->writer);
+	for (size_t device = 0; device < recorder->run.devices.count; device++) {
+		struct gt_sampled_device *sampled = at_work_on(sampling, device);
+
+		if (!sampled)
+			continue;
+		recorder->run.mode = sampling->any_counted ? GT_MODE_MIXED : GT_MODE_SAMPLE;
+		how(sampled, &recorder->run, device, &recorder->writer);
+		any = true;
+	}
+	return any;
+}
+
+bool gt_sampling_save(struct gt_sampling *sampling)
+{
+	int64_t now = gt_now_ns();
+
+	if (!sampling->began_ns || now < sampling->began_ns + FIRST_SAVE_NS ||
+	    now < sampling->save_at_ns)
+		return false;
+	sampling->save_at_ns = now + FIRST_SAVE_NS + (now - sampling->began_ns) / SAVE_GROWTH;
+	return store(sampling, gt_sampled_device_save);
+}
+
 void gt_sampling_finish(struct gt_sampling *sampling)
 {
-	if (!sampling->started)
+	if (!sampling->began_ns)
 		return;
 	if (sampling->untimed)
 		gt_run_notice(&sampling->recorder->run, GT_INFO, "launches-untimed",
@@ -250,16 +370,7 @@ void gt_sampling_finish(struct gt_sampling *sampling)
 
 		gt_sampler_process_finish(&sampled->sampler.process, &reader);
 	}
-
-	for (size_t device = 0; device < sampling->recorder->run.devices.count; device++) {
-		struct gt_sampled_device *sampled = sampled_of(sampling, device);
-
-		if (!sampled)
-			continue;
-		sampling->recorder->run.mode = GT_MODE_SAMPLE;
-		gt_sampled_device_conclude(sampled, &sampling->recorder->run, device,
-					   &sampling->recorder->writer);
-	}
+	store(sampling, gt_sampled_device_conclude);
 }
 
 void gt_sampling_close(struct gt_sampling *sampling)

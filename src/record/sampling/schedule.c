@@ -8,20 +8,32 @@
 
 #include "base/files.h"
 #include "base/shared/clock.h"
+#include "base/shared/config.h"
+#include "record/sampling/window.h"
 
 /* A window is stopped when the device's room is this full. The rest is for a late wake-up. */
 #define WINDOW_FILL 0.55
-/* A program's first launch may spend milliseconds on uploading its buffers after it has rung. */
-#define FIRST_WINDOW_FILL 0.75
+/* A short one lasts for up to this share of that, by chance, and for as long as it takes to stop.
+ */
+#define SHORT_WINDOW 0.3
+/* One that waits for launches lasts this many times as long at most. A first launch loads code. */
+#define LONGEST_WINDOW 2.2
+/* After a launch call, for the launch to start and a short one to end. */
+#define LINGER_NS 300000
 #define SEND_EVERY_NS (20 * GT_NS_PER_MS)
 /* Short enough that no counter wraps around in a pause. */
 #define LONGEST_PAUSE_NS (150 * GT_NS_PER_MS)
+/* Before the first launch the counters stand still, and we should be free when it comes. */
+#define FIRST_PAUSE_NS (900 * GT_NS_PER_MS)
+/* Long enough to show whether something else keeps the device busy. */
+#define LOOK_FOR_OTHERS_NS (20 * GT_NS_PER_MS)
 /* Windows follow each other closely until this many have found the device at work. */
 #define EAGER_WINDOWS 100
+#define EAGER_SHORT_WINDOWS 600
 /* A pass runs for at least this long, and for this many times the cost of changing it. */
 #define SHORTEST_TURN_NS (20 * GT_NS_PER_MS)
 #define TURN_FOR_A_CHANGE 2
-/* The share of a pause in which the device must be active for the next window to come soon. */
+/* In cycles for each ns of a pause and its window. With more, the next window comes soon. */
 #define LEAST_ACTIVITY 1e-3
 
 struct schedule {
@@ -30,9 +42,10 @@ struct schedule {
 	void *state;
 	int samples, control, wakeup;
 	size_t pass;
+	char last_ring;
 	bool ending, rung, windowed, fine;
 	int64_t turn_ends_at, sent_at, busy_windows;
-	double activity, activity_ns, peak_activity;
+	double activity, activity_ns;
 	GT_ARRAY(int64_t) edges;
 	GT_ARRAY(double) values;
 };
@@ -76,9 +89,8 @@ static void note_activity(struct schedule *schedule, double ns, const double *va
 	ptrdiff_t position = name ? gt_strings_find(schedule->counters, name) : -1;
 	double count = position < 0 ? ns : values[position];
 
-	schedule->activity += count;
+	schedule->activity += fmax(0, count - GT_STIRRED_CYCLES);
 	schedule->activity_ns += ns;
-	schedule->peak_activity = fmax(schedule->peak_activity, count / ns);
 }
 
 static void take(void *context, int64_t start_ns, int64_t end_ns, const double *values)
@@ -119,18 +131,16 @@ static int collect(struct schedule *schedule, bool stop)
 	return result;
 }
 
-/* Waits that long, or for ever when it is negative, unless the run ends or the wakeup is rung. */
-static void rest(struct schedule *schedule, int64_t ns, bool for_wakeup)
+/* Waits that long, unless the run ends or the wakeup is rung. Says whether it is. */
+static bool rest(struct schedule *schedule, int64_t ns, bool for_wakeup)
 {
 	struct pollfd waited[] = {{schedule->control, POLLIN, 0},
 				  {for_wakeup ? schedule->wakeup : -1, POLLIN, 0}};
 	const struct timespec time = {ns / GT_NS_PER_S, ns % GT_NS_PER_S};
-	char rings[512];
 
-	ppoll(waited, GT_COUNT(waited), ns < 0 ? NULL : &time, NULL);
+	ppoll(waited, GT_COUNT(waited), &time, NULL);
 	schedule->ending |= waited[0].revents != 0;
-	if (waited[1].revents && read(schedule->wakeup, rings, sizeof(rings)) > 0)
-		schedule->rung = true;
+	return waited[1].revents;
 }
 
 static bool turn_is_over(const struct schedule *schedule)
@@ -186,17 +196,56 @@ static int sample_steadily(struct schedule *schedule)
 	}
 }
 
+/*
+ * A collector learns that the window is open from our taking its byte. So bytes that come when the
+ * window has no room for another launch are left for the next one.
+ */
+static void keep_open(struct schedule *schedule, int64_t ns)
+{
+	int64_t usual = window_ns(schedule->job, WINDOW_FILL), now = gt_now_ns(), until = now + ns;
+	int64_t latest = now + (int64_t)(LONGEST_WINDOW * (double)usual), last_call = now + usual;
+	char rings[4096];
+
+	do {
+		bool is_awaited = schedule->last_ring == GT_WAKEUP_COMING;
+		ssize_t count =
+			rest(schedule, until > now ? until - now : 0, now < last_call || is_awaited)
+				? read(schedule->wakeup, rings, sizeof(rings))
+				: 0;
+
+		now = gt_now_ns();
+		if (count <= 0)
+			continue;
+		schedule->rung = true;
+		schedule->last_ring = rings[count - 1];
+		until = schedule->last_ring == GT_WAKEUP_LAUNCHED ? now + LINGER_NS
+			: schedule->job->short_windows            ? latest
+								  : now + usual;
+		until = until < latest ? until : latest;
+	} while (now < until && !schedule->ending);
+	schedule->last_ring = 0;
+}
+
 /* Says whether the device was at work in it or in the pause before, or -1. */
 static int sample_a_window(struct schedule *schedule, int64_t ns)
 {
 	schedule->activity = schedule->activity_ns = 0;
 	if (start(schedule))
 		return -1;
-	rest(schedule, ns, false);
+	keep_open(schedule, ns);
 	if (collect(schedule, true) < 0)
 		return -1;
-	return schedule->activity >
-	       LEAST_ACTIVITY * schedule->peak_activity * schedule->activity_ns;
+	return schedule->activity > LEAST_ACTIVITY * schedule->activity_ns;
+}
+
+static int64_t length_ns(const struct schedule *schedule)
+{
+	int64_t usual = window_ns(schedule->job, WINDOW_FILL);
+
+	if (!schedule->rung && schedule->wakeup >= 0)
+		return 0;
+	return schedule->job->short_windows ? random() % (int64_t)(SHORT_WINDOW * (double)usual + 1)
+					    : usual;
 }
 
 /* Chance in it keeps the windows from falling in step with the program. */
@@ -207,29 +256,33 @@ static int64_t pause_ns(bool eager, int64_t last_window_took_ns)
 }
 
 /*
- * Decoding a window takes ten times its length, and no other can start meanwhile. So while the
+ * Decoding a window takes forty times its length, and no other can start meanwhile. So while the
  * device is idle we stay free, for the wakeup to start a window just as a new kernel comes.
  */
 static int sample_in_windows(struct schedule *schedule)
 {
+	int64_t took_ns = 0,
+		most_eager = schedule->job->short_windows ? EAGER_SHORT_WINDOWS : EAGER_WINDOWS;
 	int busy = sample_a_window(schedule, 0);
-	int64_t took_ns = 0;
 
+	if (busy >= 0 && schedule->wakeup >= 0) {
+		rest(schedule, LOOK_FOR_OTHERS_NS, false);
+		busy = sample_a_window(schedule, 0);
+	}
 	if (busy >= 0)
 		tell(schedule, GT_MESSAGE_READY, NULL);
 	while (busy >= 0 && !schedule->ending) {
-		bool eager = busy && schedule->busy_windows++ < EAGER_WINDOWS;
+		bool eager = busy && schedule->busy_windows++ < most_eager;
 		bool waits = !schedule->rung && schedule->wakeup >= 0;
 		int64_t began = gt_now_ns();
 
-		rest(schedule, waits ? -1 : pause_ns(eager, took_ns), true);
+		rest(schedule, waits && !busy ? FIRST_PAUSE_NS : pause_ns(eager, took_ns), true);
 		if (waits)
 			schedule->turn_ends_at += gt_now_ns() - began;
 		if (schedule->ending)
 			schedule->turn_ends_at = INT64_MAX;
 		began = gt_now_ns();
-		busy = sample_a_window(schedule, window_ns(schedule->job, waits ? FIRST_WINDOW_FILL
-										: WINDOW_FILL));
+		busy = sample_a_window(schedule, length_ns(schedule));
 		took_ns = gt_now_ns() - began;
 	}
 	return busy < 0 ? -1 : 0;

@@ -14,6 +14,7 @@ struct gt_sampling_job {
 	int64_t interval_ns;
 	const char
 		*wakeup; /* a FIFO that collectors write to when a new kernel is coming, or NULL */
+	bool short_windows; /* they see more places in the program, but show the clocks less well */
 };
 
 enum gt_message_kind {

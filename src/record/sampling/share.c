@@ -9,6 +9,10 @@
 #include "base/memory.h"
 
 #define GAP_NS 20000
+/* Where no unreported work lies in the gaps, a launch owns this much of them. */
+#define OWN_GAP_NS 5000
+/* Idle counts come in bursts. */
+#define IDLE_SPREAD 3.0
 /* The share of a split sample's doubt that does not average out, at best and at worst. */
 #define LEAST_BIAS 0.25
 #define MOST_BIAS 4.0
@@ -46,6 +50,8 @@ struct sharer {
 	const struct gt_window *window;
 	const struct gt_intervals *intervals;
 	int64_t slack_ns;
+	bool is_whole, gaps_are_idle, has_launches;
+	const double *idle_rates;
 	struct gt_fit *fit;
 	GT_ARRAY(struct slice) slices;
 	GT_ARRAY(struct gt_fit_term) terms;
@@ -112,19 +118,32 @@ static int64_t padding(const struct sharer *sharer, int64_t gap)
 	return later(0, earlier(sharer->slack_ns, gap / 2));
 }
 
+static void cut_beside(struct sharer *sharer, const struct gt_interval *interval, enum part part,
+		       int64_t from, int64_t to)
+{
+	if (sharer->is_whole)
+		cut(sharer, unknown_of(interval, part),
+		    (size_t)(interval - sharer->intervals->items), from, to);
+	else
+		sharer->shares.outside_ns +=
+			cut(sharer, unknown_of(interval, part), NO_INTERVAL, from, to);
+}
+
 /* Either neighbour may be NULL. */
 static void cut_gap(struct sharer *sharer, const struct gt_interval *last,
 		    const struct gt_interval *next, int64_t from, int64_t to)
 {
-	int64_t near = later(0, earlier(GAP_NS, (to - from) / 2));
+	int64_t near = later(0, earlier(sharer->is_whole ? OWN_GAP_NS : GAP_NS, (to - from) / 2));
 	int64_t middle_from = last ? from + near : from, middle_to = next ? to - near : to;
-	double *ns = &sharer->shares.outside_ns;
 
+	/* A long sample goes to its launches alone, where the device idled between them. */
+	if (sharer->gaps_are_idle && sharer->has_launches)
+		return;
 	if (last)
-		*ns += cut(sharer, unknown_of(last, GAP_AFTER), NO_INTERVAL, from, middle_from);
-	*ns += cut(sharer, 0, NO_INTERVAL, middle_from, middle_to);
+		cut_beside(sharer, last, GAP_AFTER, from, middle_from);
+	sharer->shares.outside_ns += cut(sharer, 0, NO_INTERVAL, middle_from, middle_to);
 	if (next)
-		*ns += cut(sharer, unknown_of(next, GAP_BEFORE), NO_INTERVAL, middle_to, to);
+		cut_beside(sharer, next, GAP_BEFORE, middle_to, to);
 }
 
 static void cut_all(struct sharer *sharer, bool ramps)
@@ -202,6 +221,7 @@ static double predict(const struct sharer *sharer, const struct slice *first,
 /* How the time of one sample was spent. Kernels that overlap each count in full. */
 struct mixture {
 	double all_ns, kernels_ns, overlap;
+	double idle_ns;   /* that has no slice */
 	double blindness; /* the share of its counts that work between the launches may have made */
 };
 
@@ -241,7 +261,9 @@ static void hand_over(struct sharer *sharer, const struct slice *first, const st
 
 			piece->values[i] += values[i] * share;
 			piece->chance[i] += CHANCE * disputed;
-			piece->bias[i] += bias * disputed + mixture->blindness * values[i] * share;
+			piece->bias[i] +=
+				bias * disputed + mixture->blindness * values[i] * share +
+				IDLE_SPREAD * sharer->idle_rates[i] * mixture->idle_ns * share;
 		}
 	}
 }
@@ -253,8 +275,10 @@ static void split(struct sharer *sharer, const struct slice *first, const struct
 	for (const struct slice *slice = first; slice < end; slice++)
 		mixture.kernels_ns += slice->interval == NO_INTERVAL ? 0 : slice->ns;
 	mixture.overlap = fmin(1, mixture.all_ns / sample_ns(sharer->window, first->sample) - 1);
-	if (!sharer->window->fine)
-		mixture.blindness = 2 * pow(1 - mixture.kernels_ns / mixture.all_ns, 8);
+	mixture.idle_ns = fmax(0, sample_ns(sharer->window, first->sample) - mixture.all_ns);
+	if (!sharer->window->fine && !sharer->is_whole)
+		mixture.blindness =
+			2 * pow(1 - mixture.kernels_ns / (mixture.all_ns + mixture.idle_ns), 8);
 	for (const struct slice *next; first < end; first = next) {
 		for (next = first; next < end && owner(next) == owner(first);)
 			next++;
@@ -280,6 +304,10 @@ static void slice_up(struct sharer *sharer, const struct gt_segment *segment, bo
 	sharer->window = &segment->window;
 	sharer->intervals = &segment->intervals;
 	sharer->slack_ns = segment->slack_ns;
+	sharer->is_whole = segment->is_whole;
+	sharer->gaps_are_idle = segment->gaps_are_idle;
+	GT_EACH(interval, segment->intervals)
+		sharer->has_launches |= gt_window_overlap(&segment->window, interval) > 0;
 	cut_all(sharer, ramps);
 	GT_SORT(sharer->slices, by_sample_and_unknown);
 }
@@ -314,9 +342,11 @@ static struct gt_shares make_shares(const struct gt_window *window,
 	return shares;
 }
 
-struct gt_shares gt_share(const struct gt_segment *segment, struct gt_fit *fit, bool ramps)
+struct gt_shares gt_share(const struct gt_segment *segment, struct gt_fit *fit, bool ramps,
+			  const double *idle_rates)
 {
 	struct sharer sharer = {.fit = fit,
+				.idle_rates = idle_rates,
 				.predicted = gt_alloc(2 * segment->window.width, sizeof(double)),
 				.shares = make_shares(&segment->window, &segment->intervals)};
 

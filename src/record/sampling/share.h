@@ -18,8 +18,9 @@ struct gt_shares {
  * of their own. Each launch is widened into idle time by as much as its times may be off.
  */
 void gt_share_learn(const struct gt_segment *segment, struct gt_fit *fit, bool ramps);
-/* Once the fit has learnt from the segment, and is solved. */
-struct gt_shares gt_share(const struct gt_segment *segment, struct gt_fit *fit, bool ramps);
+/* Once the fit has learnt from the segment, and is solved. The last has one for each counter. */
+struct gt_shares gt_share(const struct gt_segment *segment, struct gt_fit *fit, bool ramps,
+			  const double *idle_rates);
 void gt_shares_free(struct gt_shares *shares);
 
 #endif

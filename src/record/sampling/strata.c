@@ -10,7 +10,7 @@
 /* The strata's margins are simply added, which overstates their doubt. */
 #define POOL_HANDICAP 1.2
 
-uint8_t gt_strata_add(struct gt_strata *strata, size_t kernel_before, double ns)
+uint8_t gt_sites_add(struct gt_sites *strata, size_t kernel_before, double ns)
 {
 	uint8_t at = 0;
 
@@ -23,8 +23,8 @@ uint8_t gt_strata_add(struct gt_strata *strata, size_t kernel_before, double ns)
 	return at;
 }
 
-void gt_strata_refine(const struct gt_strata *strata, struct gt_evidence *const *bodies,
-		      size_t width, struct gt_guess *guesses)
+void gt_sites_refine(const struct gt_sites *strata, struct gt_evidence *const *bodies, size_t width,
+		     struct gt_guess *guesses)
 {
 	struct gt_guess *sums = gt_alloc(2 * width, sizeof(*sums)), *own = sums + width;
 	double launches = 0;

@@ -13,18 +13,18 @@
 #define GT_MOST_STRATA 8
 
 /* Zeroed memory has none. The last stratum takes all that find no room. */
-struct gt_strata {
+struct gt_sites {
 	size_t count, before[GT_MOST_STRATA];
 	struct gt_population all[GT_MOST_STRATA];
 };
 
 /* Gives the launch's stratum. */
-uint8_t gt_strata_add(struct gt_strata *strata, size_t kernel_before, double ns);
+uint8_t gt_sites_add(struct gt_sites *strata, size_t kernel_before, double ns);
 /*
  * `guesses` come from all launches pooled. They are replaced by the strata's weighted mean, unless
  * that is clearly less certain. `bodies` has one for each stratum, or NULL.
  */
-void gt_strata_refine(const struct gt_strata *strata, struct gt_evidence *const *bodies,
-		      size_t width, struct gt_guess *guesses);
+void gt_sites_refine(const struct gt_sites *strata, struct gt_evidence *const *bodies, size_t width,
+		     struct gt_guess *guesses);
 
 #endif

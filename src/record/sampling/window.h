@@ -15,11 +15,16 @@ struct gt_window {
 	double *values; /* count * width, each a sum over its sample */
 };
 
+/* The activity that taking one sample stirs up in an idle device, at most. */
+#define GT_STIRRED_CYCLES 700
+
 /* When one launch ran. */
 struct gt_interval {
-	size_t kernel;
+	size_t kernel; /* launches with one number count at about one rate */
+	size_t site; /* what it is to the next launch, if not 0: its kernel, whatever its length */
 	int64_t start_ns, end_ns;
 	bool guessed;    /* it was not timed, and ran at about this time */
+	bool is_other;   /* a copy, or a launch that gets no row */
 	uint8_t stratum; /* set by the attribution */
 };
 
@@ -33,7 +38,10 @@ struct gt_intervals {
 struct gt_segment {
 	struct gt_window window;
 	struct gt_intervals intervals;
-	int64_t slack_ns;     /* by which their times may still be off */
+	int64_t slack_ns; /* by which their times may still be off */
+	/* Nothing but the intervals ran in it. A count that lies beside one is then that one's. */
+	bool is_whole;
+	bool gaps_are_idle;   /* its samples are long, and its launches explain all activity */
 	size_t shifts_before; /* its place in the backlog's list of clock shifts */
 };
 

@@ -2,7 +2,7 @@
 -- the same name, so the file is neither changed nor copied. pack_readings() is in migration.c, which
 -- also makes the view `packed`: format 1 had that column only in imported and merged runs.
 CREATE TEMP VIEW pairs AS SELECT rowid, owner, device, key, value, NULL AS source FROM main.pairs;
-CREATE TEMP VIEW kernels AS SELECT *, NULL AS variant, NULL AS caller,
+CREATE TEMP VIEW kernels AS SELECT *, NULL AS code, NULL AS caller,
 	NULL AS vector_registers, NULL AS accumulator_registers, NULL AS scalar_registers
 	FROM main.kernels;
 CREATE TEMP VIEW launches AS

@@ -18,7 +18,7 @@ CREATE TABLE kernels (
 	id INTEGER PRIMARY KEY, symbol TEXT NOT NULL, kind TEXT NOT NULL, source INTEGER NOT NULL,
 	work_x INTEGER, work_y INTEGER, work_z INTEGER,
 	group_x INTEGER, group_y INTEGER, group_z INTEGER,
-	registers INTEGER, shared_bytes INTEGER, scratch_bytes INTEGER, variant TEXT, caller TEXT,
+	registers INTEGER, shared_bytes INTEGER, scratch_bytes INTEGER, code TEXT, caller TEXT,
 	vector_registers INTEGER, accumulator_registers INTEGER, scalar_registers INTEGER);
 CREATE TABLE counters (
 	id INTEGER PRIMARY KEY, source INTEGER NOT NULL, name TEXT NOT NULL, unit TEXT,

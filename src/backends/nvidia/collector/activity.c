@@ -7,24 +7,22 @@
 /* CUPTI holds a buffer until all its launches end, so a small one loses less in a crash. */
 #define BUFFER_SIZE ((size_t)256 << 10)
 /* Verdicts are kept for this many API calls. A record follows its launch much sooner. */
-#define VERDICT_COUNT ((size_t)1 << 22)
+#define VERDICT_COUNT ((size_t)1 << 21)
+#define VERDICT_BITS 3
 
-static uint8_t verdicts[VERDICT_COUNT];
+/* A shape's address, with the decision in its low bits. */
+static uintptr_t verdicts[VERDICT_COUNT];
 static enum gt_activity_kind current_tracing;
 
-void gt_activity_decide(uint32_t correlation, enum gt_count_decision verdict)
+void gt_activity_decide(uint32_t correlation, struct gt_collect_shape *shape,
+			enum gt_count_decision verdict)
 {
-	verdicts[correlation % VERDICT_COUNT] = (uint8_t)verdict;
+	verdicts[correlation % VERDICT_COUNT] = (uintptr_t)shape | verdict;
 }
 
-static bool is_taken(const CUpti_ActivityKernel9 *kernel, struct gt_collect_shape *shape)
+static bool is_taken(const CUpti_ActivityKernel9 *kernel, struct gt_collect_shape *shape,
+		     enum gt_count_decision decided)
 {
-	uint8_t *verdict = &verdicts[kernel->correlationId % VERDICT_COUNT];
-	enum gt_count_decision decided = *verdict;
-
-	/* A graph's kernels share one correlation id. */
-	if (!kernel->graphId)
-		*verdict = GT_UNDECIDED;
 	if (decided != GT_UNDECIDED)
 		return decided == GT_TAKE && shape->selected;
 	if (!gt_range_admits(gt_nvtx_range_of(kernel->correlationId)) || !gt_collect_admit(shape))
@@ -36,29 +34,40 @@ static bool is_taken(const CUpti_ActivityKernel9 *kernel, struct gt_collect_shap
 /* Later versions of the record only add fields. */
 static void take_kernel(const CUpti_ActivityKernel9 *kernel)
 {
+	bool serial = kernel->kind == CUPTI_ACTIVITY_KIND_KERNEL;
 	/* In a counted graph, the records give the kernels' names but not their times. */
-	bool counted = kernel->kind == CUPTI_ACTIVITY_KIND_KERNEL;
+	bool counted = serial && kernel->graphId;
+	uintptr_t *verdict = &verdicts[kernel->correlationId % VERDICT_COUNT], decided = *verdict;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	struct gt_collect_shape *shape = (void *)(decided & ~(uintptr_t)VERDICT_BITS);
 
-	if (counted ? !kernel->graphId : !kernel->end)
+	if (!counted && !kernel->end)
 		return;
-
-	const uint32_t grid[] = {(uint32_t)kernel->gridX, (uint32_t)kernel->gridY,
-				 (uint32_t)kernel->gridZ};
-	const uint32_t block[] = {(uint32_t)kernel->blockX, (uint32_t)kernel->blockY,
-				  (uint32_t)kernel->blockZ};
-	struct gt_collect_shape *shape =
-		gt_gpu_shape(gt_gpu_by_ordinal(kernel->deviceId), kernel->name, grid, block);
-
-	if (shape && shape->never_count && kernel->graphId)
+	/* A graph's kernels share one correlation id. */
+	if (!kernel->graphId)
+		*verdict = GT_UNDECIDED;
+	if (!shape || kernel->graphId)
+		shape = gt_kernel_shape_of_record(kernel);
+	if (!shape)
+		return;
+	if (shape->never_count && kernel->graphId)
 		gt_peers_seen_in_graph();
-	if (!shape || !is_taken(kernel, shape))
-		return;
 
 	bool timed = !counted && kernel->start && kernel->end >= kernel->start;
+
+	if (!is_taken(kernel, shape, (enum gt_count_decision)(decided & VERDICT_BITS))) {
+		if (timed && shape->device->sampled)
+			gt_collect_other_work(&(struct gt_record_other_work){
+				shape->device->id, shape->id, (int64_t)kernel->start,
+				(int64_t)kernel->end});
+		return;
+	}
+
 	struct gt_record_launch launch = {
 		.shape = shape->id,
 		.flags = (kernel->graphId ? GT_LAUNCH_IN_GRAPH : 0) |
-			 (counted ? GT_LAUNCH_SERIALISED : 0),
+			 (counted ? GT_LAUNCH_SERIALISED : 0) |
+			 (serial && !counted ? GT_LAUNCH_UNPATCHED : 0),
 		.sequence = kernel->correlationId,
 		.queue = kernel->streamId,
 		.start_ns = timed ? (int64_t)kernel->start : GT_UNKNOWN,
@@ -113,7 +122,7 @@ void gt_activity_trace(enum gt_activity_kind tracing)
 {
 	static const CUpti_ActivityKind kinds[] = {
 		[GT_TRACE_CONCURRENT] = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-		[GT_TRACE_GRAPH_NAMES] = CUPTI_ACTIVITY_KIND_KERNEL,
+		[GT_TRACE_SERIAL] = CUPTI_ACTIVITY_KIND_KERNEL,
 	};
 
 	if (tracing == current_tracing)

@@ -16,7 +16,7 @@ struct gt_gpu {
 	int ordinal;
 	struct gt_collect_device *device;
 	struct gt_profiler *profiler;
-	bool cannot_count;
+	bool cannot_count, explained_replay;
 	int64_t retry_at_ns, retry_wait_ns; /* while another process holds the counters */
 };
 
@@ -26,9 +26,43 @@ struct gt_gpu *gt_gpu_of_context(CUcontext context);
 bool gt_gpu_can_count(const struct gt_gpu *gpu);
 /* Tells the user, and stops counting on it, for good or for a while. */
 void gt_gpu_fail(struct gt_gpu *gpu, CUptiResult result, const char *doing);
-struct gt_collect_shape *gt_gpu_shape(struct gt_gpu *gpu, const char *symbol,
-				      const uint32_t grid[3], const uint32_t block[3]);
 void gt_gpus_forget_context(CUcontext context);
+
+/* kernels.c: a launch's shape. Functions of one name are told apart by their code. */
+
+struct gt_cuda_kernel {
+	struct gt_gpu *gpu;
+	struct gt_collect_shape *shape;
+	struct gt_cuda_function *function;
+	bool was_launched, was_explained;
+};
+
+/* It lasts as long as the process. NULL for an unknown device, or with no memory left. */
+struct gt_cuda_kernel *gt_kernel_find(CUcontext context, CUfunction function, const char *symbol,
+				      const CUlaunchConfig *config);
+/* For a launch that had no callback, as in a graph. */
+struct gt_collect_shape *gt_kernel_shape_of_record(const CUpti_ActivityKernel9 *record);
+/* A hash of the arguments that could be sizes. */
+uint64_t gt_kernel_arguments(const struct gt_cuda_kernel *kernel, void *const *values);
+void gt_kernels_subscribe(CUpti_SubscriberHandle subscriber);
+void gt_kernels_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
+/* A function's handle may come again for another. */
+void gt_kernels_forget_handles(void);
+
+/* timers.c: whether the program is timing its work, which must then not be held up. */
+
+void gt_timers_subscribe(CUpti_SubscriberHandle subscriber);
+void gt_timers_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
+/* From the record of an event that takes the time, until the program reads such a time. */
+bool gt_timer_is_running(void);
+/* For a sampled device: lets a fine window open, for as long as no timer would show the wait. */
+void gt_timers_await_window(const struct gt_gpu *gpu);
+
+/* clock_readers.c */
+
+void gt_clock_readers_watch(void);
+/* Whether the program may have read the host's clock since then. */
+bool gt_clock_was_read(void);
 
 /* activity.c */
 
@@ -41,11 +75,13 @@ enum gt_count_decision {
 enum gt_activity_kind {
 	GT_TRACE_NOTHING,
 	GT_TRACE_CONCURRENT,
-	GT_TRACE_GRAPH_NAMES
+	GT_TRACE_SERIAL /* it adds no code to a kernel, but kernels do not overlap */
 };
 
 CUptiResult gt_activity_start(void);
-void gt_activity_decide(uint32_t correlation, enum gt_count_decision verdict);
+/* `shape` is NULL for a graph. */
+void gt_activity_decide(uint32_t correlation, struct gt_collect_shape *shape,
+			enum gt_count_decision verdict);
 void gt_activity_trace(enum gt_activity_kind tracing);
 /* With `all`, also the buffers that hold launches which have not ended. */
 void gt_activity_flush(bool all);
@@ -55,14 +91,17 @@ void gt_activity_flush(bool all);
 struct gt_ranged_launch {
 	struct gt_collect_shape *shape; /* NULL for a launch that the filters leave out */
 	int64_t sequence, queue, start_ns;
-	bool wanted; /* else it is only timed */
+	uint64_t context; /* see gt_budget_context() */
+	bool wanted;      /* else it is only timed */
 };
 
+/* Whether a launch can be counted with this pass for what is left of the budget. */
+bool gt_profiler_affords(struct gt_gpu *gpu, int pass);
 /* The most launches in one window. */
 size_t gt_profiler_capacity(void);
 CUptiResult gt_profiler_start(struct gt_gpu *gpu, CUcontext context, int pass, enum gt_kind kind);
-/* Waits for the launches, and records them. */
-void gt_profiler_stop(struct gt_gpu *gpu, const struct gt_ranged_launch *launches, size_t count);
+/* Waits for the launches, records them, and gives their own time. */
+int64_t gt_profiler_stop(struct gt_gpu *gpu, const struct gt_ranged_launch *launches, size_t count);
 void gt_profiler_forget_context(struct gt_gpu *gpu, CUcontext context);
 
 /* window.c */
@@ -73,7 +112,9 @@ struct gt_cuda_launch {
 	CUcontext context;
 	CUstream stream;
 	uint32_t correlation;
+	uint64_t arguments;
 	bool admitted, countable;
+	bool is_wide; /* and may be timed serially */
 };
 
 /* Brackets the driver's launch call, and holds the gate in between. True when it is counted. */

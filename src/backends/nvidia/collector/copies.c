@@ -1,6 +1,10 @@
 /* Copies and fills, from CUPTI's activity records. Later versions of each only add fields. */
 #include "backends/nvidia/collector/collector.h"
 #include "backends/nvidia/collector/trace.h"
+#include "base/shared/hash_bytes.h"
+
+/* Other work of a lower kind is the shape of that number. */
+#define COPY_KINDS (UINT32_C(1) << 31)
 
 static const char *name_of(uint8_t direction)
 {
@@ -30,7 +34,12 @@ static void take(uint32_t ordinal, struct gt_trace_copy *copy)
 	if (!gpu || !copy->start_ns)
 		return;
 	copy->device = gpu->device;
-	gt_trace_copy(copy);
+	if (gpu->device->sampled)
+		gt_collect_other_work(&(struct gt_record_other_work){
+			gpu->device->id, (uint32_t)gt_hash_text(0, copy->name) | COPY_KINDS,
+			copy->start_ns, copy->end_ns});
+	if (gt_trace_is_on())
+		gt_trace_copy(copy);
 }
 
 /* The three kinds of record name these fields alike. */
@@ -58,7 +67,15 @@ void gt_copies_take(const CUpti_Activity *record)
 
 void gt_copies_start(void)
 {
-	if (!gt_trace_is_on())
+	if (gt_trace_is_on())
+		gt_copies_start_for_sampler();
+}
+
+void gt_copies_start_for_sampler(void)
+{
+	static bool started;
+
+	if (__atomic_exchange_n(&started, true, __ATOMIC_RELAXED))
 		return;
 
 	CUptiResult result = gt_nv.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY);

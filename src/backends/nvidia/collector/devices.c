@@ -30,6 +30,14 @@ static void describe(struct gt_gpu *gpu, int ordinal)
 		gt_collect_caveat(device, NULL, NULL, GT_NOT_COLLECTED,
 				  "CUPTI cannot count in a program built with AddressSanitizer");
 	}
+	if (device) {
+		device->rings_itself = true;
+		device->launch_cost_ns = 0; /* window.c measures it */
+	}
+	if (device && device->sampled) {
+		gt_copies_start_for_sampler();
+		gt_clock_readers_watch();
+	}
 	pthread_mutex_lock(&lock);
 	gpu->ordinal = ordinal;
 	__atomic_store_n(&gpu->device, device, __ATOMIC_RELEASE);
@@ -75,19 +83,6 @@ void gt_gpu_fail(struct gt_gpu *gpu, CUptiResult result, const char *doing)
 	}
 	gpu->retry_wait_ns = gpu->retry_wait_ns ? 4 * gpu->retry_wait_ns : FIRST_RETRY_NS;
 	gpu->retry_at_ns = gt_now_ns() + gpu->retry_wait_ns;
-}
-
-struct gt_collect_shape *gt_gpu_shape(struct gt_gpu *gpu, const char *symbol,
-				      const uint32_t grid[3], const uint32_t block[3])
-{
-	uint64_t work_items[3], group_size[3];
-
-	for (int i = 0; i < 3; i++) {
-		group_size[i] = block[i];
-		work_items[i] = group_size[i] * grid[i];
-	}
-	return gpu ? gt_collect_shape(gpu->device, GT_KERNEL, symbol, work_items, group_size)
-		   : NULL;
 }
 
 void gt_gpus_forget_context(CUcontext context)

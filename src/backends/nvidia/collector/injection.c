@@ -24,7 +24,12 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
 {
 	if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED)
 		gt_limits_on_module(resource->resourceDescriptor);
+	/* The wait for a sampler belongs here, where no program starts a timer. */
+	else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
+		gt_gpu_of_context(resource->context);
 	else
+		gt_kernels_forget_handles();
+	if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
 		gt_window_forget_context(resource->context);
 }
 
@@ -39,6 +44,8 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
 		on_resource(id, data);
 	} else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !gt_launches_on_call(id, data)) {
 		gt_waits_on_call(id, data);
+		gt_timers_on_call(id, data);
+		gt_kernels_on_call(id, data);
 		gt_limits_on_call(id, data);
 	}
 	gt_calls_on_call(domain, id, data);
@@ -119,6 +126,10 @@ static void subscribe(void)
 {
 	gt_launches_subscribe(subscriber);
 	gt_waits_subscribe(subscriber);
+	gt_timers_subscribe(subscriber);
+	gt_kernels_subscribe(subscriber);
+	gt_nv.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+				  CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
 	gt_calls_subscribe(subscriber);
 	gt_limits_subscribe(subscriber);
 	gt_nv.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,

@@ -5,9 +5,15 @@
 
 #include "backends/nvidia/collector/collector.h"
 #include "backends/nvidia/collector/trace.h"
+#include "guest/budget.h"
 #include "guest/hash.h"
+#include "guest/wakeup.h"
 
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name
+
+/* To time a kernel that may overlap others costs for each block. From here on, more than to
+ * serialise it. */
+#define WIDE_BLOCKS 50000
 
 enum form {
 	PLAIN,
@@ -45,14 +51,17 @@ struct graph {
 /* From the entry of a call to its exit. */
 static _Thread_local struct {
 	struct gt_cuda_launch launch;
-	CUfunction function;
-	uint32_t dynamic_shared_bytes;
-	bool active, counted, may_wait;
+	struct gt_cuda_kernel *kernel; /* NULL for a graph */
+	bool active, counted, may_wait, announced;
 } current;
 
 static pthread_mutex_t graph_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gt_hash *graphs;
 static uint32_t graph_count;
+/* While every launch goes to one stream, no kernel can overlap or wait for another. */
+static CUstream first_stream;
+static CUcontext first_context;
+static bool has_several_streams;
 
 /* Notes a launch of the graph, and gives what was known before. */
 static struct graph note_graph(CUgraphExec handle)
@@ -88,12 +97,18 @@ static void forget_graph(CUgraphExec handle)
 static void describe_graph(const cuGraphLaunch_params *call)
 {
 	struct gt_cuda_launch *launch = &current.launch;
+
+	launch->gpu = launch->context ? gt_gpu_of_context(launch->context) : NULL;
+	if (!launch->gpu)
+		return;
+
 	struct graph graph = note_graph(call->hGraph);
 	char name[32];
 
 	snprintf(name, sizeof(name), "graph %u", graph.number);
 	launch->stream = call->hStream;
 	launch->shape = gt_collect_shape(launch->gpu->device, GT_GRAPH, name, NULL, NULL);
+	current.announced = !graph.launched;
 	current.may_wait = !graph.launched || gt_peers_are_in_graphs();
 	if (launch->shape && gt_peers_are_in_graphs() && !launch->shape->has_resources) {
 		gt_collect_resources(launch->shape, GT_UNKNOWN, GT_UNKNOWN, GT_UNKNOWN);
@@ -103,15 +118,23 @@ static void describe_graph(const cuGraphLaunch_params *call)
 	}
 }
 
-static void describe_kernel(const char *symbol, CUfunction function, const CUlaunchConfig *config)
+static void describe_kernel(const char *symbol, CUfunction function, const CUlaunchConfig *config,
+			    void **arguments)
 {
-	const uint32_t grid[] = {config->gridDimX, config->gridDimY, config->gridDimZ};
-	const uint32_t block[] = {config->blockDimX, config->blockDimY, config->blockDimZ};
+	struct gt_cuda_launch *launch = &current.launch;
+	struct gt_cuda_kernel *kernel = gt_kernel_find(launch->context, function, symbol, config);
 
-	current.function = function;
-	current.dynamic_shared_bytes = config->sharedMemBytes;
-	current.launch.stream = config->hStream;
-	current.launch.shape = gt_gpu_shape(current.launch.gpu, symbol, grid, block);
+	launch->stream = config->hStream;
+	current.kernel = kernel;
+	if (!kernel)
+		return;
+	launch->gpu = kernel->gpu;
+	launch->shape = kernel->shape;
+	launch->is_wide =
+		(uint64_t)config->gridDimX * config->gridDimY * config->gridDimZ >= WIDE_BLOCKS;
+	current.announced = !kernel->was_launched;
+	if (gt_gpu_can_count(kernel->gpu) && gt_budget_takes_extras())
+		launch->arguments = gt_kernel_arguments(kernel, arguments);
 }
 
 /* The plain, per-thread and cooperative forms start with the same fields. */
@@ -126,7 +149,7 @@ static void describe_plain(const char *symbol, const cuLaunchCooperativeKernel_p
 				       .sharedMemBytes = call->sharedMemBytes,
 				       .hStream = call->hStream};
 
-	describe_kernel(symbol, call->f, &config);
+	describe_kernel(symbol, call->f, &config, call->kernelParams);
 }
 
 static void describe(const struct hook *hook, const CUpti_CallbackData *call)
@@ -136,7 +159,8 @@ static void describe(const struct hook *hook, const CUpti_CallbackData *call)
 	if (hook->form == GRAPH)
 		describe_graph(call->functionParams);
 	else if (hook->form == EXTENDED && extended->config)
-		describe_kernel(call->symbolName, extended->f, extended->config);
+		describe_kernel(call->symbolName, extended->f, extended->config,
+				extended->kernelParams);
 	else if (hook->form == PLAIN)
 		describe_plain(call->symbolName, call->functionParams);
 	if (hook->per_thread && !current.launch.stream)
@@ -152,17 +176,43 @@ static bool is_captured(CUstream stream)
 	return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
+static bool is_the_only_stream(const struct gt_cuda_launch *launch)
+{
+	CUcontext none = NULL;
+
+	if (__atomic_compare_exchange_n(&first_context, &none, launch->context, false,
+					__ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		first_stream = launch->stream;
+	if (!launch->shape || launch->context != first_context || launch->stream != first_stream ||
+	    launch->stream == CU_STREAM_PER_THREAD)
+		__atomic_store_n(&has_several_streams, true, __ATOMIC_RELAXED);
+	return !__atomic_load_n(&has_several_streams, __ATOMIC_RELAXED);
+}
+
+static bool is_spared(const struct gt_cuda_launch *launch)
+{
+	if (!gt_timer_is_running() || !gt_budget_spares_timers())
+		return false;
+	if (launch->admitted && current.kernel && !current.kernel->was_explained &&
+	    gt_gpu_can_count(launch->gpu)) {
+		current.kernel->was_explained = true;
+		gt_collect_caveat(
+			launch->gpu->device, launch->shape, NULL, GT_NOT_COLLECTED,
+			"the program was timing its launches, and counting would have changed "
+			"those times; --mode exact counts them all the same");
+	}
+	return true;
+}
+
 static void enter(const struct hook *hook, const CUpti_CallbackData *call)
 {
 	struct gt_cuda_launch *launch = &current.launch;
 
-	*launch = (struct gt_cuda_launch){.gpu = call->context ? gt_gpu_of_context(call->context)
-							       : NULL,
-					  .context = call->context,
+	*launch = (struct gt_cuda_launch){.context = call->context,
 					  .correlation = call->correlationId};
-	current.may_wait = false;
-	if (launch->gpu)
-		describe(hook, call);
+	current.kernel = NULL;
+	current.may_wait = current.announced = false;
+	describe(hook, call);
 
 	struct gt_collect_shape *shape = launch->shape;
 
@@ -174,40 +224,22 @@ static void enter(const struct hook *hook, const CUpti_CallbackData *call)
 	}
 	current.may_wait |= shape && shape->never_count;
 	launch->admitted = gt_nvtx_note_launch(launch->correlation) && gt_collect_admit(shape);
-	launch->countable = shape && !current.may_wait;
+	launch->countable = shape && !current.may_wait && !is_spared(launch);
+	launch->is_wide &= is_the_only_stream(launch);
 	/* The kernels of a graph that --kernel leaves out are each judged by their own names. */
 	bool undecided = !shape || (shape->kind == GT_GRAPH && !shape->selected);
 	enum gt_count_decision otherwise = undecided ? GT_UNDECIDED : GT_DROP;
 
-	gt_activity_decide(launch->correlation, launch->admitted ? GT_TAKE : otherwise);
+	gt_activity_decide(launch->correlation, current.kernel ? shape : NULL,
+			   launch->admitted ? GT_TAKE : otherwise);
 	gt_collect_expect(launch->admitted);
+	current.announced &= launch->admitted && launch->gpu->device->sampled;
+	if (current.announced && current.kernel)
+		current.kernel->was_launched = true;
+	if (current.announced)
+		gt_timers_await_window(launch->gpu);
 	current.counted = gt_window_enter(launch);
 	current.active = true;
-}
-
-/* From CUDA 12 on, the runtime launches a CUkernel in the place of a CUfunction. */
-static int64_t attribute(CUfunction_attribute which)
-{
-	__typeof__(cuKernelGetAttribute) *of_kernel = dlsym(gt_nv.driver, "cuKernelGetAttribute");
-	int value;
-
-	if (!gt_nv.cuFuncGetAttribute(&value, which, current.function) ||
-	    (of_kernel &&
-	     !of_kernel(&value, which, (CUkernel)current.function, current.launch.gpu->ordinal)))
-		return value;
-	return GT_UNKNOWN;
-}
-
-/* A counted launch has no activity record to tell them. */
-static void note_resources(struct gt_collect_shape *shape)
-{
-	int64_t shared =
-		shape->has_resources ? GT_UNKNOWN : attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-
-	if (shared != GT_UNKNOWN)
-		gt_collect_resources(shape, attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
-				     shared + current.dynamic_shared_bytes,
-				     attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES));
 }
 
 static void note_launched(const struct gt_cuda_launch *launch)
@@ -216,8 +248,7 @@ static void note_launched(const struct gt_cuda_launch *launch)
 		gt_peers_follow(launch->context, launch->stream);
 	if (!launch->admitted)
 		return;
-	if (launch->shape->kind == GT_KERNEL && current.counted)
-		note_resources(launch->shape);
+
 	/* The store works out its time from its kernels. */
 	if (launch->shape->kind == GT_GRAPH && !current.counted)
 		gt_collect_launch(&(struct gt_record_launch){.shape = launch->shape->id,
@@ -240,6 +271,8 @@ static void leave(const CUpti_CallbackData *call)
 	else
 		gt_collect_expect(-current.launch.admitted);
 	gt_window_exit(&current.launch, launched);
+	if (current.announced)
+		gt_wakeup_launched(current.launch.gpu->device);
 }
 
 bool gt_launches_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)

@@ -2,6 +2,8 @@
  * One GPU's range profiler. A pass that fits the hardware runs with "user replay", in which nothing
  * is replayed, and so no memory is saved or restored. That is most of what Nsight Compute pays for.
  */
+#include <dlfcn.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,23 +11,35 @@
 #include "backends/nvidia/collector/collector.h"
 #include "backends/nvidia/collector/trace.h"
 #include "backends/nvidia/config.h"
+#include "base/shared/clock.h"
 #include "guest/budget.h"
+#include "guest/hash.h"
 
-/* The image of a window is initialised each time, at about 25 us a launch that it can hold. */
+/* A configuration takes about 2 ms for each launch that a window can hold. */
 #define SMALL_WINDOW 64
-#define LARGE_WINDOW 1024
+#define LARGE_WINDOW 256
+/* A replay saves and restores all memory in use. */
+#define REPLAY_NS (300 * GT_NS_PER_MS)
+#define SAVED_BYTES_PER_NS 3.6
 
 struct pass {
 	struct gt_nvidia_config config;
 	struct gt_collect_reading *readings;
 	double *values;
+	int place; /* in the joined configuration, or GT_NO_PASS */
 };
 
 struct gt_profiler {
 	char chip[32];
+	CUptiResult failure; /* in making the configurations */
+	/* All passes that need no replay. To change among them takes 10 ms, and a new configuration
+	 * 300. */
+	struct gt_nvidia_config joined;
+	struct gt_hash *likely_ns; /* by shape and context, for passes that cannot take the time */
 	/* Only one context of a GPU can have the profiler. The rest is what that one is set to. */
 	CUcontext context;
 	CUpti_RangeProfiler_Object *object;
+	const struct gt_nvidia_config *config;
 	int pass;
 	enum gt_kind kind;
 	uint8_t *image;
@@ -38,13 +52,63 @@ size_t gt_profiler_capacity(void)
 	return gt_budget_counts_every_launch() ? LARGE_WINDOW : SMALL_WINDOW;
 }
 
+bool gt_profiler_affords(struct gt_gpu *gpu, int pass)
+{
+	__typeof__(cuMemGetInfo_v2) *memory_info = dlsym(gt_nv.driver, "cuMemGetInfo_v2");
+	const struct gt_collect_pass *planned = &gpu->device->passes[pass];
+	size_t free_bytes = 0, bytes = 0;
+
+	if (planned->replays == 1 || !memory_info || memory_info(&free_bytes, &bytes) ||
+	    gt_budget_affords(REPLAY_NS +
+			      (int64_t)((double)(bytes - free_bytes) / SAVED_BYTES_PER_NS)))
+		return true;
+	for (size_t i = 0; i < planned->counter_count && !gpu->explained_replay; i++)
+		gt_collect_caveat(
+			gpu->device, NULL, planned->counters[i], GT_NOT_COLLECTED,
+			"it needs a replay, and to save the memory in use would cost more than "
+			"--overhead allows; --passes replay does it all the same");
+	gpu->explained_replay = true;
+	return false;
+}
+
+/*
+ * A counter that lives in the cores costs 1 ms a launch to read out, and one that the chip streams
+ * out a twentieth of that. Instructions are counted both ways.
+ */
+static bool make_streamed(struct gt_nvidia_config *config, const char *chip,
+			  const struct gt_collect_pass *planned)
+{
+	const char **names = (const char **)calloc(planned->counter_count, sizeof(*names));
+	bool all_stream = names, any_changed = false;
+
+	for (size_t i = 0; all_stream && i < planned->counter_count; i++) {
+		const char *name = planned->counters[i];
+		bool changes = !strcmp(name, "smsp__inst_executed.sum") ||
+			       !strcmp(name, "sm__inst_executed.sum");
+
+		names[i] = changes ? "TPC.TriageCompute.sm__inst_executed_realtime.sum" : name;
+		all_stream =
+			changes ? !any_changed : !fnmatch("@(dram|lts|gpu)__*", name, FNM_EXTMATCH);
+		any_changed |= changes;
+	}
+
+	bool made = all_stream && any_changed && !strncmp(chip, "gh", 2) &&
+		    !gt_nvidia_config_make(config, chip, CUPTI_PROFILER_TYPE_RANGE_PROFILER, names,
+					   planned->counter_count) &&
+		    config->pass_count == 1;
+
+	if (!made)
+		gt_nvidia_config_free(config);
+	free((void *)names);
+	return made;
+}
+
 static CUptiResult prepare_pass(struct gt_gpu *gpu, int position)
 {
 	const struct gt_collect_pass *planned = &gpu->device->passes[position];
 	struct pass *pass = &gpu->profiler->passes[position];
 
-	if (pass->config.host)
-		return CUPTI_SUCCESS;
+	pass->place = GT_NO_PASS;
 	pass->readings = calloc(planned->counter_count, sizeof(*pass->readings));
 	pass->values = calloc(planned->counter_count + 1, sizeof(*pass->values));
 	if (!pass->readings || !pass->values)
@@ -53,8 +117,8 @@ static CUptiResult prepare_pass(struct gt_gpu *gpu, int position)
 		pass->readings[i] = (struct gt_collect_reading){
 			gt_collect_counter(gpu->device, planned->counters[i], NULL), 1,
 			&pass->values[i]};
-	gt_nvidia_config_for_gpu(gpu->profiler->chip, CUPTI_PROFILER_TYPE_RANGE_PROFILER,
-				 gpu->ordinal);
+	if (make_streamed(&pass->config, gpu->profiler->chip, planned))
+		return CUPTI_SUCCESS;
 	return gt_nvidia_config_make(&pass->config, gpu->profiler->chip,
 				     CUPTI_PROFILER_TYPE_RANGE_PROFILER, planned->counters,
 				     planned->counter_count);
@@ -104,58 +168,99 @@ static CUptiResult make_image(struct gt_profiler *profiler, const struct gt_nvid
 }
 
 /* Another config needs a new profiler object: changing it in place gives NaN or a crash. */
-static CUptiResult configure(struct gt_profiler *profiler, CUcontext context, int pass,
-			     enum gt_kind kind)
+static CUptiResult enable(struct gt_profiler *profiler, CUcontext context,
+			  const struct gt_nvidia_config *config, enum gt_kind kind)
 {
-	const struct gt_nvidia_config *config = &profiler->passes[pass].config;
-	size_t ranges = kind == GT_GRAPH ? 1 : gt_profiler_capacity();
-	CUpti_RangeProfiler_Enable_Params enable = {GT_SIZED(CUpti_RangeProfiler_Enable_Params),
-						    .ctx = context};
+	CUpti_RangeProfiler_Enable_Params enabling = {GT_SIZED(CUpti_RangeProfiler_Enable_Params),
+						      .ctx = context};
 
 	disable(profiler);
 
-	CUptiResult result = gt_nv.cuptiRangeProfilerEnable(&enable);
+	CUptiResult result = gt_nv.cuptiRangeProfilerEnable(&enabling);
 
 	if (result)
 		return result;
 	profiler->context = context;
-	profiler->object = enable.pRangeProfilerObject;
-	profiler->pass = pass;
+	profiler->object = enabling.pRangeProfilerObject;
+	profiler->config = config;
 	profiler->kind = kind;
-	result = make_image(profiler, config, ranges);
-	if (result)
-		return result;
+	return make_image(profiler, config, kind == GT_GRAPH ? 1 : gt_profiler_capacity());
+}
+
+static CUptiResult set_pass(const struct gt_profiler *profiler, int place)
+{
+	const struct gt_nvidia_config *config = profiler->config;
+	bool is_graph = profiler->kind == GT_GRAPH,
+	     replays = place == GT_NO_PASS && config->pass_count > 1;
+
 	return gt_nv.cuptiRangeProfilerSetConfig(GT_PARAMS(
 		CUpti_RangeProfiler_SetConfig_Params, .pRangeProfilerObject = profiler->object,
 		.configSize = config->image_size, .pConfig = config->image,
 		.counterDataImageSize = profiler->image_size, .pCounterDataImage = profiler->image,
-		.range = kind == GT_GRAPH ? CUPTI_UserRange : CUPTI_AutoRange,
-		.replayMode = config->pass_count > 1 ? CUPTI_KernelReplay : CUPTI_UserReplay,
-		.maxRangesPerPass = ranges, .numNestingLevels = 1, .minNestingLevel = 1,
+		.range = is_graph ? CUPTI_UserRange : CUPTI_AutoRange,
+		.replayMode = replays ? CUPTI_KernelReplay : CUPTI_UserReplay,
+		.maxRangesPerPass = is_graph ? 1 : gt_profiler_capacity(), .numNestingLevels = 1,
+		.minNestingLevel = 1, .passIndex = place == GT_NO_PASS ? 0 : (size_t)place,
 		.targetNestingLevel = 1));
+}
+
+/* Passes that CUPTI will not join keep a configuration each. */
+static void join_passes(struct gt_profiler *profiler, size_t pass_count)
+{
+	const struct gt_nvidia_config **parts = (const struct gt_nvidia_config **)calloc(
+		pass_count, sizeof(struct gt_nvidia_config *));
+	size_t count = 0;
+
+	for (size_t i = 0; parts && i < pass_count; i++)
+		if (profiler->passes[i].config.pass_count <= 1)
+			parts[count++] = &profiler->passes[i].config;
+	if (count > 1 && !getenv("GT_NOJOIN") &&
+	    !gt_nvidia_config_join(&profiler->joined, profiler->chip, parts, count))
+		for (size_t i = 0, place = 0; i < pass_count; i++)
+			if (profiler->passes[i].config.pass_count <= 1)
+				profiler->passes[i].place = (int)place++;
+	free((void *)parts);
 }
 
 static CUptiResult create(struct gt_gpu *gpu)
 {
-	gpu->profiler =
-		calloc(1, sizeof(*gpu->profiler) + gpu->device->pass_count * sizeof(struct pass));
+	size_t pass_count = gpu->device->pass_count;
+
+	gpu->profiler = calloc(1, sizeof(*gpu->profiler) + pass_count * sizeof(struct pass));
 	if (!gpu->profiler)
 		return CUPTI_ERROR_OUT_OF_MEMORY;
-	return gt_nvidia_chip_name(gpu->profiler->chip, sizeof(gpu->profiler->chip), gpu->ordinal);
+
+	CUptiResult result =
+		gt_nvidia_chip_name(gpu->profiler->chip, sizeof(gpu->profiler->chip), gpu->ordinal);
+
+	if (!result)
+		gt_nvidia_config_for_gpu(gpu->profiler->chip, CUPTI_PROFILER_TYPE_RANGE_PROFILER,
+					 gpu->ordinal);
+	for (size_t i = 0; i < pass_count && !result; i++)
+		result = prepare_pass(gpu, (int)i);
+	if (!result)
+		join_passes(gpu->profiler, pass_count);
+	return gpu->profiler->failure = result;
 }
 
 CUptiResult gt_profiler_start(struct gt_gpu *gpu, CUcontext context, int pass, enum gt_kind kind)
 {
-	CUptiResult result = gpu->profiler ? CUPTI_SUCCESS : create(gpu);
+	CUptiResult result = gpu->profiler ? gpu->profiler->failure : create(gpu);
 
-	if (result || (result = prepare_pass(gpu, pass)))
+	if (result)
 		return result;
 
 	struct gt_profiler *profiler = gpu->profiler;
-	bool is_set =
-		profiler->context == context && profiler->pass == pass && profiler->kind == kind;
+	int place = profiler->passes[pass].place;
+	const struct gt_nvidia_config *config =
+		place == GT_NO_PASS ? &profiler->passes[pass].config : &profiler->joined;
+	bool is_enabled = profiler->context == context && profiler->config == config &&
+			  profiler->kind == kind;
 
-	result = is_set ? clear_image(profiler) : configure(profiler, context, pass, kind);
+	profiler->pass = pass;
+	result = is_enabled ? clear_image(profiler) : enable(profiler, context, config, kind);
+	if (!result && (!is_enabled || place != GT_NO_PASS))
+		result = set_pass(profiler, place);
 	if (!result)
 		result = gt_nv.cuptiRangeProfilerStart(
 			GT_PARAMS(CUpti_RangeProfiler_Start_Params,
@@ -212,12 +317,33 @@ static void qualify_graph(const struct gt_gpu *gpu, const struct gt_collect_shap
 			gt_collect_caveat(gpu->device, shape, pass->counters[i], GT_SUSPECT, why);
 }
 
-static void record(const struct gt_gpu *gpu, const struct gt_ranged_launch *ranged, size_t range,
-		   bool readable)
+/* A launch in a pass that cannot take the time is taken to be like the last in its context. */
+static void note_time(struct gt_profiler *profiler, const struct gt_ranged_launch *ranged,
+		      struct gt_record_launch *launch)
 {
-	const struct gt_profiler *profiler = gpu->profiler;
+	const uint64_t keys[][2] = {{ranged->shape->id, ranged->context}, {ranged->shape->id, 0}};
+
+	for (size_t i = 0; i < 2 && !(launch->flags & GT_LAUNCH_UNTIMED); i++) {
+		int64_t *ns = gt_hash_find(profiler->likely_ns, keys[i], sizeof(keys[i]));
+
+		if (launch->duration_ns != GT_UNKNOWN &&
+		    (ns || (ns = gt_hash_add(&profiler->likely_ns, keys[i], sizeof(keys[i]),
+					     sizeof(*ns))))) {
+			*ns = launch->duration_ns;
+		} else if (ns) {
+			launch->flags |= GT_LAUNCH_UNTIMED;
+			launch->duration_ns = *ns;
+		}
+	}
+}
+
+/* Gives its time, or 0. */
+static int64_t record(const struct gt_gpu *gpu, const struct gt_ranged_launch *ranged, size_t range,
+		      bool readable)
+{
+	struct gt_profiler *profiler = gpu->profiler;
 	const struct pass *pass = &profiler->passes[profiler->pass];
-	size_t counter_count = pass->config.name_count - 1;
+	size_t counter_count = pass->config.name_count - pass->config.has_duration;
 	struct gt_record_launch launch = {
 		.shape = ranged->shape->id,
 		.flags = GT_LAUNCH_SERIALISED,
@@ -232,24 +358,28 @@ static void record(const struct gt_gpu *gpu, const struct gt_ranged_launch *rang
 	if (readable &&
 	    !gt_nv.cuptiProfilerHostEvaluateToGpuValues(GT_PARAMS(
 		    CUpti_Profiler_Host_EvaluateToGpuValues_Params,
-		    .pHostObject = pass->config.host, .pCounterDataImage = profiler->image,
+		    .pHostObject = profiler->config->host, .pCounterDataImage = profiler->image,
 		    .counterDataImageSize = profiler->image_size, .rangeIndex = range,
 		    .ppMetricNames = (const char **)pass->config.names,
 		    .numMetrics = pass->config.name_count, .pMetricValues = pass->values)) &&
-	    isfinite(pass->values[counter_count])) {
+	    isfinite(pass->values[pass->config.name_count - 1])) {
 		launch.reading_count = ranged->wanted ? (uint32_t)counter_count : 0;
 		if (profiler->kind == GT_GRAPH)
 			qualify_graph(gpu, ranged->shape);
-		else
+		else if (pass->config.has_duration)
 			launch.duration_ns = (int64_t)(pass->values[counter_count] + 0.5);
+		if (profiler->kind != GT_GRAPH && gpu->device->pass_count > 1)
+			note_time(profiler, ranged, &launch);
 	}
 	gt_collect_launch(&launch, pass->readings);
+	return launch.duration_ns > 0 ? launch.duration_ns : 0;
 }
 
-void gt_profiler_stop(struct gt_gpu *gpu, const struct gt_ranged_launch *launches, size_t count)
+int64_t gt_profiler_stop(struct gt_gpu *gpu, const struct gt_ranged_launch *launches, size_t count)
 {
 	struct gt_profiler *profiler = gpu->profiler;
 	size_t range_count = 0;
+	int64_t own_ns = 0;
 	CUcontext ignored;
 
 	gt_nv.cuCtxPushCurrent_v2(profiler->context);
@@ -266,7 +396,8 @@ void gt_profiler_stop(struct gt_gpu *gpu, const struct gt_ranged_launch *launche
 			"dropped, since they could be credited to the wrong kernel");
 	for (size_t i = 0; i < count; i++)
 		if (launches[i].shape)
-			record(gpu, &launches[i], i, !result && range_count == count);
+			own_ns += record(gpu, &launches[i], i, !result && range_count == count);
+	return own_ns;
 }
 
 void gt_profiler_forget_context(struct gt_gpu *gpu, CUcontext context)

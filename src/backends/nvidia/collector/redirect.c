@@ -18,6 +18,8 @@ struct walk {
 	const ElfW(Sym) * symbol; /* to be given the next field as its value */
 	uintptr_t value;
 	const char *import;
+	bool (*chosen)(
+		const char *file); /* with it, entries go by name, and need not be bound yet */
 	bool failed;
 };
 
@@ -111,7 +113,8 @@ static bool stores_address(const ElfW(Rela) * relocation)
 }
 
 /* An entry that is not bound yet will find the rewritten symbol. */
-static void rewrite_entry(const struct dl_phdr_info *library, uintptr_t address, struct walk *walk)
+static void rewrite_entry(const struct dl_phdr_info *library, uintptr_t address, const char *name,
+			  struct walk *walk)
 {
 	if (address % sizeof(void *))
 		return;
@@ -119,8 +122,9 @@ static void rewrite_entry(const struct dl_phdr_info *library, uintptr_t address,
 	const void *bound = *(void *const *)address;
 
 	for (const struct gt_redirection *each = walk->list; bound && each->name; each++)
-		if (bound == each->original && !write_word(address, protection_of(library, address),
-							   (uintptr_t)each->replacement))
+		if ((walk->chosen ? !strcmp(name, each->name) : bound == each->original) &&
+		    !write_word(address, protection_of(library, address),
+				(uintptr_t)each->replacement))
 			walk->failed = true;
 }
 
@@ -136,7 +140,8 @@ static int visit_imports(struct dl_phdr_info *library, size_t size, void *contex
 		{tables.of[DT_JMPREL], 0, tables.of[DT_PLTRELSZ]}};
 
 	(void)size;
-	for (int list = 0; list < 2; list++) {
+	for (int list = 0; list < 2 && (!walk->chosen || walk->chosen(library->dlpi_name));
+	     list++) {
 		const ElfW(Rela) *relocations = table_at(library, lists[list][0]);
 
 		for (size_t i = lists[list][1]; i < lists[list][2] / sizeof(*relocations); i++) {
@@ -149,7 +154,7 @@ static int visit_imports(struct dl_phdr_info *library, size_t size, void *contex
 				continue;
 			if (walk->list)
 				rewrite_entry(library, library->dlpi_addr + relocations[i].r_offset,
-					      walk);
+					      names + symbol->st_name, walk);
 			else if (!strcmp(names + symbol->st_name, walk->import))
 				return 1;
 		}
@@ -176,6 +181,14 @@ bool gt_redirect(const struct gt_redirection *list)
 		else
 			walk.failed = true;
 	}
+	dl_iterate_phdr(visit_imports, &walk);
+	return !walk.failed;
+}
+
+bool gt_redirect_once(const struct gt_redirection *list, bool (*chosen)(const char *file))
+{
+	struct walk walk = {.list = list, .chosen = chosen};
+
 	dl_iterate_phdr(visit_imports, &walk);
 	return !walk.failed;
 }

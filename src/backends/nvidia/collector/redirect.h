@@ -15,6 +15,8 @@ struct gt_redirection {
  * It cannot reach an address that dlsym() has given already. False if some page stayed read-only.
  */
 bool gt_redirect(const struct gt_redirection *list);
+/* Reaches only those of the loaded libraries whose files are `chosen`. The program's is "". */
+bool gt_redirect_once(const struct gt_redirection *list, bool (*chosen)(const char *file));
 /* Whether a loaded library or the program is linked to a function of this name. */
 bool gt_is_imported(const char *name);
 

@@ -11,6 +11,7 @@ void gt_calls_subscribe(CUpti_SubscriberHandle subscriber);
 void gt_calls_on_call(CUpti_CallbackDomain domain, CUpti_CallbackId id,
 		      const CUpti_CallbackData *call);
 void gt_copies_start(void);
+void gt_copies_start_for_sampler(void);
 /* Ignores a record that is of no copy. */
 void gt_copies_take(const CUpti_Activity *record);
 

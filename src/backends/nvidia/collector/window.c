@@ -29,12 +29,13 @@ static struct {
 	int pass;
 	struct gt_ranged_launch *launches;
 	size_t count, unwanted_in_a_row, openings;
-	int64_t last_launch_ns;
+	int64_t last_launch_ns, entered_ns;
+	int64_t spent_ns; /* in launch calls, which wait for their kernels */
 	int captures, holds;
 	bool shut_down;
 } window;
 
-static _Thread_local bool is_inside;
+static _Thread_local bool is_inside, is_serial;
 
 static bool hold_alone(int64_t patience_ns)
 {
@@ -62,7 +63,11 @@ static void close_window(void)
 	if (!window.gpu)
 		return;
 	gt_own_calls++;
-	gt_profiler_stop(window.gpu, window.launches, window.count);
+	int64_t began = gt_now_ns(),
+		own_ns = gt_profiler_stop(window.gpu, window.launches, window.count);
+
+	gt_budget_charge(window.spent_ns + gt_now_ns() - began - own_ns);
+	window.spent_ns = 0;
 	gt_activity_trace(GT_TRACE_CONCURRENT);
 	gt_collect_watch(NULL);
 	gt_own_calls--;
@@ -84,11 +89,15 @@ static void open_window(const struct gt_cuda_launch *launch, int pass)
 	gt_collect_watch(NULL);
 	if (!ready)
 		return;
+
+	int64_t began = gt_now_ns();
+
 	gt_activity_flush(false);
-	gt_activity_trace(kind == GT_GRAPH ? GT_TRACE_GRAPH_NAMES : GT_TRACE_NOTHING);
+	gt_activity_trace(kind == GT_GRAPH ? GT_TRACE_SERIAL : GT_TRACE_NOTHING);
 
 	CUptiResult result = gt_profiler_start(launch->gpu, launch->context, pass, kind);
 
+	gt_budget_charge(gt_now_ns() - began);
 	if (result) {
 		gt_activity_trace(GT_TRACE_CONCURRENT);
 		gt_gpu_fail(launch->gpu, result, "starting the counters");
@@ -100,10 +109,10 @@ static void open_window(const struct gt_cuda_launch *launch, int pass)
 	__atomic_store_n(&window.gpu, launch->gpu, __ATOMIC_RELAXED);
 }
 
-static bool may_be_wanted(const struct gt_cuda_launch *launch)
+static bool can_be_counted(const struct gt_cuda_launch *launch)
 {
 	return launch->admitted && launch->countable && !window.holds && !window.shut_down &&
-	       gt_gpu_can_count(launch->gpu) && gt_budget_is_open(launch->shape);
+	       gt_gpu_can_count(launch->gpu);
 }
 
 static bool fits_window(const struct gt_cuda_launch *launch)
@@ -121,7 +130,7 @@ static bool may_stay_unwanted(const struct gt_cuda_launch *launch)
 
 static int choose_pass(const struct gt_cuda_launch *launch)
 {
-	if (!may_be_wanted(launch) || (!window.gpu && !gt_peers_are_quiet()))
+	if (!can_be_counted(launch) || (!window.gpu && !gt_peers_are_quiet()))
 		return GT_NO_PASS;
 	/* The records of a graph's first launch tell what is in it. */
 	if (launch->shape->kind == GT_GRAPH) {
@@ -129,7 +138,9 @@ static int choose_pass(const struct gt_cuda_launch *launch)
 		if (gt_peers_are_in_graphs())
 			return GT_NO_PASS;
 	}
-	return gt_budget_take(launch->shape);
+	int pass = gt_budget_take(launch->shape);
+
+	return pass == GT_NO_PASS || gt_profiler_affords(launch->gpu, pass) ? pass : GT_NO_PASS;
 }
 
 static void add_launch(const struct gt_cuda_launch *launch, bool wanted)
@@ -145,16 +156,18 @@ static void add_launch(const struct gt_cuda_launch *launch, bool wanted)
 				 ? GT_UNKNOWN
 				 : (int64_t)stream,
 		.start_ns = (int64_t)now,
-		.wanted = wanted,
+		.context = gt_budget_context(launch->shape),
+		.wanted = wanted || (gt_budget_takes_extras() && !launch->shape->uncounted),
 	};
 	window.unwanted_in_a_row = wanted ? 0 : window.unwanted_in_a_row + 1;
 	gt_collect_watch(launch->shape);
+	window.entered_ns = gt_now_ns();
 }
 
 /* With the gate held alone. */
-static bool place(const struct gt_cuda_launch *launch)
+static bool place(const struct gt_cuda_launch *launch, bool is_chosen)
 {
-	int pass = choose_pass(launch);
+	int pass = is_chosen ? choose_pass(launch) : GT_NO_PASS;
 	bool wanted = pass != GT_NO_PASS;
 
 	if (!(wanted ? fits_window(launch) && pass == window.pass : may_stay_unwanted(launch))) {
@@ -167,23 +180,44 @@ static bool place(const struct gt_cuda_launch *launch)
 	return window.gpu != NULL;
 }
 
+/* The way of tracing is the process's, so no other launch may come meanwhile. */
+static bool time_serially(void)
+{
+	if (pthread_rwlock_trywrlock(&gate))
+		return false;
+	if (window.gpu || window.holds) {
+		pthread_rwlock_unlock(&gate);
+		return false;
+	}
+	gt_activity_trace(GT_TRACE_SERIAL);
+	return true;
+}
+
 bool gt_window_enter(const struct gt_cuda_launch *launch)
 {
-	for (bool gave_up = false;; gave_up = true) {
+	bool is_chosen =
+		can_be_counted(launch) && gt_budget_wants(launch->shape, launch->arguments);
+
+	is_serial = !is_chosen && launch->is_wide && time_serially();
+	for (bool gave_up = false; !is_serial; gave_up = true) {
 		pthread_rwlock_rdlock(&gate);
-		if (!window.gpu && (gave_up || !may_be_wanted(launch)))
-			return is_inside = false;
+		if (!window.gpu && (gave_up || !is_chosen))
+			break;
 		pthread_rwlock_unlock(&gate);
 		if (hold_alone(GATE_PATIENCE_NS))
-			return is_inside = place(launch);
+			return is_inside = place(launch, is_chosen);
 	}
+	return is_inside = false;
 }
 
 void gt_window_exit(const struct gt_cuda_launch *launch, bool launched)
 {
+	if (is_serial)
+		gt_activity_trace(GT_TRACE_CONCURRENT);
 	if (is_inside) {
 		window.count -= !launched;
 		window.last_launch_ns = gt_now_ns();
+		window.spent_ns += window.last_launch_ns - window.entered_ns;
 		/* A graph is a window of its own. After a failure the ranges are in doubt. */
 		if (launch->shape->kind == GT_GRAPH || !launched)
 			close_window();

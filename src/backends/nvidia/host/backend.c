@@ -31,7 +31,7 @@ const struct gt_backend gt_backend_nvidia = {
 	.when_absent =
 		"either it never started CUDA, or it found no driver or GPU (see nvidia-smi), or "
 		"something cleared CUDA_INJECTION64_PATH",
-	.never_count = "[Nn]ccl|nvshmem|cross_device_reduce",
+	.never_count = "[Nn]ccl|nvshmem|cross_device_reduce|stream_executor.*DelayKernel",
 	.vendor_files = "libcuda.* libcupti* libnvperf* libnvidia-* libcudart* libGLX_nvidia*",
 	.variables = "CUDA_*",
 	.fingerprint = "driver_version cuda_driver cupti clock_state",

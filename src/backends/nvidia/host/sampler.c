@@ -14,9 +14,14 @@
 #include "backends/nvidia/host/sampling.h"
 #include "base/shared/symbols.h"
 
-/* A decoded sample takes 30 KB, and one in the device's buffer 8 KB. */
+/*
+ * A decoded sample takes 30 KB, and one in the device's buffer 8 KB. A stop can be held up by the
+ * program's own calls into the driver, so there is room for far more than a window should have.
+ */
 #define CAPACITY 2400
-#define DEVICE_BUFFER_BYTES ((size_t)20 << 20)
+#define USUAL_IMAGE 1500
+#define LARGEST_IMAGE 8000
+#define DEVICE_BUFFER_BYTES ((size_t)64 << 20)
 #define COARSE_NS 100000
 /* The narrowest counter could wrap around in a longer sample. */
 #define LONGEST_SAMPLE_NS (1100 * GT_NS_PER_MS)
@@ -44,7 +49,8 @@ struct sampler {
 	/* The first sample of a configuration claims to start before the counters did. */
 	bool fresh;
 	uint8_t *image;
-	size_t image_size;
+	size_t image_size, room, given; /* the last two in samples */
+	int64_t interval_ns, unread_since_ns;
 };
 
 static int check(CUptiResult result, const char *doing)
@@ -140,8 +146,9 @@ static void *open_sampler(const struct gt_machine *machine, const struct gt_sour
 	return &sampler;
 }
 
-static CUptiResult clear_image(const struct sampler *sampler)
+static CUptiResult clear_image(struct sampler *sampler)
 {
+	sampler->given = 0;
 	return pm.cuptiPmSamplingCounterDataImageInitialize(
 		GT_PARAMS(CUpti_PmSampling_CounterDataImage_Initialize_Params,
 			  .pPmSamplingObject = sampler->object,
@@ -160,6 +167,7 @@ static CUptiResult make_image(struct sampler *sampler, const struct gt_nvidia_co
 	if (result)
 		return result;
 	sampler->image_size = size.counterDataSize;
+	sampler->room = samples;
 	sampler->image = gt_realloc(sampler->image, sampler->image_size, 1);
 	return clear_image(sampler);
 }
@@ -179,6 +187,28 @@ static CUptiResult enable(struct sampler *sampler)
 	return result;
 }
 
+/* Clearing the image costs time for each sample that it can hold, used or not. */
+static uint32_t usual_room(const struct sampler *sampler)
+{
+	return sampler->interval_ns > 10 * (int64_t)COARSE_NS ? USUAL_IMAGE / 10 : USUAL_IMAGE;
+}
+
+/* Samples are added to those in the image. Any that find no room are lost. */
+static CUptiResult make_room(struct sampler *sampler)
+{
+	int64_t now = gt_now_ns();
+	uint32_t coming = (uint32_t)gt_clamp(
+		(now - sampler->unread_since_ns) / sampler->interval_ns * 21 / 20 + 16, 0,
+		LARGEST_IMAGE);
+	uint32_t room = coming > usual_room(sampler) ? coming : usual_room(sampler);
+
+	sampler->unread_since_ns = now;
+	if (sampler->given + coming <= sampler->room)
+		return CUPTI_SUCCESS;
+	return room == sampler->room ? clear_image(sampler)
+				     : make_image(sampler, &sampler->set->config, room);
+}
+
 /* Turing and GA100 have no timer, but tick with their system clock, at about one for each ns. */
 static CUptiResult configure(struct sampler *sampler, struct gt_nvidia_sample_set *set,
 			     int64_t interval_ns)
@@ -196,11 +226,9 @@ static CUptiResult configure(struct sampler *sampler, struct gt_nvidia_sample_se
 		setting.pPmSamplingObject = sampler->object;
 		result = result ? result : pm.cuptiPmSamplingSetConfig(&setting);
 	}
-	/* Clearing the image costs time for each sample that it can hold, used or not. */
+	sampler->interval_ns = interval_ns;
 	if (!result)
-		result = make_image(sampler, &set->config,
-				    interval_ns > 10 * (int64_t)COARSE_NS ? CAPACITY / 10
-									  : CAPACITY);
+		result = make_image(sampler, &set->config, usual_room(sampler));
 	sampler->set = result ? NULL : set;
 	sampler->fresh = true;
 	return result;
@@ -213,6 +241,7 @@ static int start(void *state, size_t pass, int64_t interval_ns)
 	CUptiResult result =
 		set == sampler->set ? CUPTI_SUCCESS : configure(sampler, set, interval_ns);
 
+	sampler->unread_since_ns = gt_now_ns();
 	if (!result)
 		result = pm.cuptiPmSamplingStart(GT_PARAMS(CUpti_PmSampling_Start_Params,
 							   .pPmSamplingObject = sampler->object));
@@ -248,7 +277,7 @@ static CUptiResult give(struct sampler *sampler, size_t count, const struct gt_s
 	GT_AUTO_FREE double *values = gt_alloc(sampler->set->passes.count, sizeof(double));
 	CUptiResult result = CUPTI_SUCCESS;
 
-	for (size_t i = sampler->fresh; i < count && !result; i++) {
+	for (size_t i = sampler->given + sampler->fresh; i < count && !result; i++) {
 		CUpti_PmSampling_CounterData_GetSampleInfo_Params times = {
 			GT_SIZED(CUpti_PmSampling_CounterData_GetSampleInfo_Params),
 			.pPmSamplingObject = sampler->object, .pCounterDataImage = sampler->image,
@@ -267,20 +296,24 @@ static CUptiResult give(struct sampler *sampler, size_t count, const struct gt_s
 			sink->take(sink->context, (int64_t)times.startTimestamp,
 				   (int64_t)times.endTimestamp, values);
 	}
-	sampler->fresh &= !count;
+	sampler->fresh &= count == sampler->given;
+	sampler->given = count;
 	return result;
 }
 
 static int read_samples(void *state, const struct gt_sample_sink *sink)
 {
 	struct sampler *sampler = state;
+	CUptiResult result = make_room(sampler);
 	CUpti_PmSampling_DecodeData_Params decoding = {
 		GT_SIZED(CUpti_PmSampling_DecodeData_Params), .pPmSamplingObject = sampler->object,
 		.pCounterDataImage = sampler->image, .counterDataImageSize = sampler->image_size};
 	CUpti_PmSampling_GetCounterDataInfo_Params held = {
 		GT_SIZED(CUpti_PmSampling_GetCounterDataInfo_Params),
 		.pCounterDataImage = sampler->image, .counterDataImageSize = sampler->image_size};
-	CUptiResult result = pm.cuptiPmSamplingDecodeData(&decoding);
+
+	if (!result)
+		result = pm.cuptiPmSamplingDecodeData(&decoding);
 
 	if (!result)
 		result = pm.cuptiPmSamplingGetCounterDataInfo(&held);
@@ -293,8 +326,7 @@ static int read_samples(void *state, const struct gt_sample_sink *sink)
 		sampler->set = NULL;
 		return 1;
 	}
-	return check(result || !held.numCompletedSamples ? result : clear_image(sampler),
-		     "decoding");
+	return check(result, "decoding");
 }
 
 const struct gt_sampler gt_nvidia_sampler = {
@@ -303,8 +335,10 @@ const struct gt_sampler gt_nvidia_sampler = {
 	.shortest_ns = 2000,
 	.capacity = CAPACITY,
 	.serves_other_apis = true,
+	.sees_copies = true,
 	.plan = gt_nvidia_plan_sampling,
 	.tracing_cost = gt_nvidia_tracing_cost,
+	.count_of_shape = gt_nvidia_count_of_shape,
 	.open = open_sampler,
 	.start = start,
 	.stop = stop,

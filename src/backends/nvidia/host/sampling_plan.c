@@ -264,17 +264,27 @@ int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *ca
 	return failed;
 }
 
+static double warps_of(const struct gt_key *kernel)
+{
+	uint64_t threads = gt_volume(kernel->group_size),
+		 warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
+
+	return threads ? (double)gt_volume(kernel->work_items) / (double)threads * (double)warps
+		       : 0;
+}
+
+double gt_nvidia_count_of_shape(const char *counter, const struct gt_key *kernel)
+{
+	return gt_same(counter, "waves") ? warps_of(kernel) : 0;
+}
+
 double gt_nvidia_tracing_cost(const char *counter, const struct gt_key *kernel)
 {
 	const struct gt_yaml *tracing = rule("tracing");
-	uint64_t threads = gt_volume(kernel->group_size),
-		 warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
-	double groups = threads ? (double)gt_volume(kernel->work_items) / (double)threads : 0;
 
 	GT_EACH(name, gt_yaml_child(tracing, "counters")->children)
 		if (gt_same(name->text, counter))
-			return groups * (double)warps *
-				       strtod(gt_yaml_text(tracing, "each_warp"), NULL) +
+			return warps_of(kernel) * strtod(gt_yaml_text(tracing, "each_warp"), NULL) +
 			       strtod(gt_yaml_text(tracing, "each_launch"), NULL);
 	return 0;
 }

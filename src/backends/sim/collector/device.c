@@ -46,7 +46,7 @@ struct gt_collect_device *gt_sim_announce(struct gt_sim_chip *chip)
 
 	if (!device)
 		return NULL;
-	device->switches_freely = true;
+	device->switches_freely = device->counts_freely = true;
 #define X(name) chip->name = ordered_number(GT_SIM_CONFIG #name);
 	GT_SIM_CHIP_NUMBERS(X)
 #undef X

@@ -91,7 +91,7 @@ static bool is_unforeseen(const struct gt_vk_buffer *buffer, const struct gt_vk_
 	       (!work->work_items || buffer->now.condition || buffer->now.inherits_condition);
 }
 
-/* They cost several times what the timestamps do, so they keep to --per-kernel. */
+/* They cost several times what the timestamps do, so only some launches get them. */
 static enum gt_vk_query choose_statistics(const struct gt_vk_buffer *buffer,
 					  const struct gt_vk_work *work,
 					  const struct gt_collect_shape *shape)
@@ -100,10 +100,15 @@ static enum gt_vk_query choose_statistics(const struct gt_vk_buffer *buffer,
 
 	if (!allows_statistics(buffer, work))
 		return GT_NO_QUERY;
-	if (!device->counts_all && !is_unforeseen(buffer, work) &&
-	    __atomic_fetch_add(&gt_vk_history_of(shape)->statistics, 1, __ATOMIC_RELAXED) >=
-		    device->per_kernel)
-		return GT_NO_QUERY;
+	if (!device->counts_all && !is_unforeseen(buffer, work)) {
+		uint64_t number = __atomic_fetch_add(&gt_vk_history_of(shape)->statistics, 1,
+						     __ATOMIC_RELAXED);
+
+		if (device->per_kernel == (uint64_t)GT_SPREAD_LAUNCHES
+			    ? !gt_spread_is_due(number)
+			    : number >= device->per_kernel)
+			return GT_NO_QUERY;
+	}
 	return work->kind == GT_KERNEL ? GT_COMPUTE_QUERY : GT_GRAPHICS_QUERY;
 }
 

@@ -9,7 +9,7 @@
 static const char header[] =
 	"name,kind,device,work_items,group_size,pid,rank,range,launch,launches,metric,value,min,"
 	"max,counted,counted_sum,unit,state,why,raw,error,sum,mean,median,timed,serialised,"
-	"qualifiers\n";
+	"qualifiers,total,code\n";
 
 static void write_size(struct gt_csv *csv, const uint64_t size[3])
 {
@@ -51,6 +51,8 @@ static void write_line(struct gt_csv *csv, const struct gt_row *row, const char 
 	gt_csv_integer(csv, times ? times->timed : GT_UNKNOWN);
 	gt_csv_text(csv, !times ? NULL : times->serialised ? "true" : "false");
 	gt_csv_text(csv, qualifiers);
+	gt_csv_number(csv, times ? times->sum : value->total);
+	gt_csv_text(csv, row->code);
 	gt_csv_end_line(csv);
 }
 

@@ -28,6 +28,7 @@ static void write_run(struct gt_json *json, const struct gt_run *run)
 		gt_json_close(json, '}');
 	}
 	gt_json_text(json, "mode", gt_mode_names[run->mode]);
+	gt_json_integer(json, "overhead_ns", gt_run_overhead_ns(run));
 	gt_json_integer(json, "passes", run->pass_count);
 	gt_json_boolean(json, "undercount", gt_run_undercount(run));
 	gt_json_pairs(json, "tags", &run->tags);
@@ -80,6 +81,7 @@ static void write_value(struct gt_json *json, const char *name, const struct gt_
 	gt_json_number(json, "max", value->max);
 	gt_json_integer(json, "counted", value->counted);
 	gt_json_number(json, "counted_sum", value->counted_sum);
+	gt_json_number(json, "total", value->total);
 	gt_json_text(json, "unit", value->unit);
 	write_state(json, value->state, value->why);
 	if (value->state == GT_SUSPECT)
@@ -94,6 +96,30 @@ static void write_value(struct gt_json *json, const char *name, const struct gt_
 		gt_json_strings(json, "qualifiers", &names);
 	}
 	gt_json_close(json, '}');
+}
+
+static void write_figures(struct gt_json *json, const struct gt_summary *summary,
+			  struct gt_advisor *advisor, const struct gt_row *row)
+{
+	write_times(json, &row->time);
+	gt_json_open(json, "metrics", '{');
+	for (size_t i = 0; i < summary->columns.count; i++)
+		write_value(json, summary->columns.items[i].name, &row->values[i]);
+	gt_json_close(json, '}');
+	gt_json_advice(json, advisor, row);
+}
+
+static void write_variants(struct gt_json *json, const struct gt_summary *summary,
+			   struct gt_advisor *advisor, const struct gt_row *row)
+{
+	gt_json_open(json, "variants", '[');
+	for (size_t i = 0; i < row->variant_count; i++) {
+		gt_json_open(json, NULL, '{');
+		gt_json_integer(json, "launches", row->variants[i].launches);
+		write_figures(json, summary, advisor, &row->variants[i]);
+		gt_json_close(json, '}');
+	}
+	gt_json_close(json, ']');
 }
 
 static void write_row(struct gt_json *json, const struct gt_summary *summary,
@@ -116,16 +142,14 @@ static void write_row(struct gt_json *json, const struct gt_summary *summary,
 		gt_json_integer(json, "start_ns", row->start_ns);
 	}
 	gt_json_text(json, "symbol", row->symbol);
+	gt_json_text(json, "code", row->code);
 	gt_json_text(json, "backend", summary->run->sources.items[row->source].backend);
 	gt_json_integer(json, "registers", row->registers);
 	gt_json_integer(json, "shared_bytes", row->shared_bytes);
 	gt_json_integer(json, "scratch_bytes", row->scratch_bytes);
-	write_times(json, &row->time);
-	gt_json_open(json, "metrics", '{');
-	for (size_t i = 0; i < summary->columns.count; i++)
-		write_value(json, summary->columns.items[i].name, &row->values[i]);
-	gt_json_close(json, '}');
-	gt_json_advice(json, advisor, row);
+	write_figures(json, summary, advisor, row);
+	if (row->variant_count)
+		write_variants(json, summary, advisor, row);
 	gt_json_close(json, '}');
 }
 
@@ -134,7 +158,7 @@ static int write_json(FILE *out, struct gt_summary *summary, const struct gt_sty
 	struct gt_json json = {.out = out, .spread = 2};
 	struct gt_advisor *advisor = gt_advisor_open(summary);
 	struct gt_row row;
-	int result = 0;
+	int result = gt_summary_find_variant_medians(summary);
 
 	(void)style;
 	gt_json_open(&json, NULL, '{');
@@ -142,7 +166,7 @@ static int write_json(FILE *out, struct gt_summary *summary, const struct gt_sty
 	write_run(&json, summary->run);
 	write_devices(&json, summary->run);
 	gt_json_open(&json, "kernels", '[');
-	while (!ferror(out) && (result = gt_summary_next(summary, &row)) > 0)
+	while (result >= 0 && !ferror(out) && (result = gt_summary_next(summary, &row)) > 0)
 		write_row(&json, summary, advisor, &row);
 	gt_advisor_close(advisor);
 	gt_json_close(&json, ']');

@@ -25,6 +25,7 @@ enum {
 	FIELD_DEVICE,
 	FIELD_SHARE,
 	FIELD_LAUNCHES,
+	FIELD_COUNTED,
 	FIELD_TIME,
 	FIXED_FIELDS
 };
@@ -45,7 +46,7 @@ struct report {
 	struct gt_cell *cells;
 	struct gt_footnotes notes;
 	int shape_width, name_width;
-	bool in_blocks, has_graph;
+	bool in_blocks, has_graph, has_variants;
 	int64_t rows_shown;
 	gt_number ns_shown;
 };
@@ -56,6 +57,17 @@ static struct gt_cell plain_cell(const char *text)
 
 	snprintf(cell.text, sizeof(cell.text), "%s", text);
 	return cell;
+}
+
+/* The launches behind its best counted value. A value that needs no counter rests on them all. */
+static int64_t counted_of(const struct gt_summary *summary, const struct gt_row *row)
+{
+	int64_t most = 0;
+
+	for (size_t i = 0; i < summary->columns.count; i++)
+		if (row->values[i].needs_counters && row->values[i].counted > most)
+			most = row->values[i].counted;
+	return most;
 }
 
 static void make_cells(struct report *report, const struct gt_row *row)
@@ -71,6 +83,7 @@ static void make_cells(struct report *report, const struct gt_row *row)
 	if (row->kind == GT_GRAPH && isfinite(share))
 		snprintf(cells[FIELD_SHARE].text, sizeof(cells->text), "(%.0Lf%%)", share);
 	cells[FIELD_LAUNCHES] = plain_cell(gt_grouped((uint64_t)row->launches).text);
+	cells[FIELD_COUNTED] = plain_cell(gt_grouped((uint64_t)counted_of(summary, row)).text);
 	cells[FIELD_TIME] = gt_time_cell(&report->notes, &row->time);
 	for (size_t i = 0; i < summary->columns.count; i++)
 		if (report->fields[FIXED_FIELDS + i].shown)
@@ -145,6 +158,15 @@ static int measure(struct report *report)
 		}
 		widen(&report->shape_width, *shape && strlen(shape) < 5 ? 5 : strlen(shape));
 		widen(&report->name_width, gt_columns(label));
+		report->fields[FIELD_COUNTED].shown |=
+			report->summary->by != GT_BY_LAUNCH && counted_of(report->summary, &row) &&
+			counted_of(report->summary, &row) < row.launches;
+		for (size_t i = 0; i < row.variant_count; i++) {
+			make_cells(report, &row.variants[i]);
+			for (size_t field = 0; field < report->field_count; field++)
+				widen(&report->fields[field].width,
+				      strlen(report->cells[field].text));
+		}
 	}
 	report->shape_width =
 		report->shape_width < WIDEST_SHAPE ? report->shape_width : WIDEST_SHAPE;
@@ -254,10 +276,11 @@ static void put_block(const struct report *report, const struct gt_row *row)
 	fputc('\n', report->out);
 }
 
-static void put_row(struct report *report, const struct gt_row *row)
+/* `variant` counts from 1, and is 0 for the row itself. */
+static void put_line(struct report *report, const struct gt_row *row, size_t variant)
 {
 	struct gt_table *table = &report->table;
-	GT_AUTO_FREE char *shape = shape_of(row),
+	GT_AUTO_FREE char *shape = variant ? gt_strdup("") : shape_of(row),
 			  *fitted = gt_fit(shape, (size_t)report->shape_width);
 
 	for (size_t i = 0; i < report->field_count; i++)
@@ -267,11 +290,22 @@ static void put_row(struct report *report, const struct gt_row *row)
 	if (report->shape_width)
 		gt_table_cell(table, GT_DIM, fitted);
 
-	GT_AUTO_FREE char *label = label_of(report, row, gt_table_room(table));
+	GT_AUTO_FREE char *label = variant ? gt_format("  variant %zu", variant)
+					   : label_of(report, row, gt_table_room(table));
 
-	gt_table_end_row(table, report->in_blocks ? GT_BOLD : GT_PLAIN, label);
+	gt_table_end_row(table, report->in_blocks ? GT_BOLD : variant ? GT_DIM : GT_PLAIN, label);
 	if (report->in_blocks)
 		put_block(report, row);
+}
+
+static void put_row(struct report *report, const struct gt_row *row)
+{
+	put_line(report, row, 0);
+	for (size_t i = 0; i < row->variant_count; i++) {
+		make_cells(report, &row->variants[i]);
+		put_line(report, &row->variants[i], i + 1);
+	}
+	report->has_variants |= row->variant_count > 0;
 	report->has_graph |= row->kind == GT_GRAPH;
 	if (row->kind != GT_GRAPH && !isnan(row->time.sum))
 		report->ns_shown += row->time.sum;
@@ -305,6 +339,17 @@ static void put_title(const struct report *report)
 	}
 }
 
+static void put_cost(const struct report *report)
+{
+	const struct gt_run *run = report->summary->run;
+	int64_t ns = gt_run_overhead_ns(run);
+
+	if (ns > 0 && run->wall_ns > 0)
+		fprintf(report->out, "Counting held the program up for %s, %s of the run.\n",
+			gt_scaled(ns, "ns").text,
+			gt_scaled(fminl(100, 100.0L * ns / run->wall_ns), "percent").text);
+}
+
 static void put_totals(const struct report *report)
 {
 	const struct gt_summary *summary = report->summary;
@@ -328,7 +373,12 @@ static void put_totals(const struct report *report)
 			gt_scaled(summary->total_ns, "ns").text);
 	fputs(summary->by == GT_BY_LAUNCH ? "." : ". Values are for one launch.", report->out);
 	fputs(report->shape_width ? " Shape is work items/group.\n" : "\n", report->out);
+	if (report->has_variants)
+		gt_put_paragraph(report->out, report->style, GT_PLAIN, "",
+				 "Variants are launches of the row above that did unlike work. The "
+				 "row weighs them by their number.");
 	gt_totals_put(report->out, report->style, summary);
+	put_cost(report);
 	if (report->has_graph)
 		gt_put_paragraph(
 			report->out, report->style, GT_BOLD, "() ",
@@ -347,6 +397,7 @@ static void set_up_fields(struct report *report)
 		(struct field){.heading = "dev", .shown = summary->run->devices.count > 1};
 	fields[FIELD_SHARE] = (struct field){.heading = "time", .shown = !by_launch};
 	fields[FIELD_LAUNCHES] = (struct field){.heading = "launches", .shown = !by_launch};
+	fields[FIELD_COUNTED] = (struct field){.heading = "counted"};
 	fields[FIELD_TIME] = (struct field){.heading = by_launch ? "time" : "mean", .shown = true};
 	for (size_t i = 0; i < summary->columns.count; i++)
 		fields[FIXED_FIELDS + i] =
