@@ -13,6 +13,7 @@
 #include "base/map.h"
 #include "base/names.h"
 #include "base/shared/symbols.h"
+#include "run/thinning.h"
 #include "run/undercount.h"
 
 #define SAME_WORK 1.15L
@@ -50,6 +51,8 @@ struct gt_summary_state {
 	struct gt_strata *whole_run;
 	struct gt_medians variant_medians;
 	size_t next_row;
+	bool has_skipped; /* launches of a thinned run, so that the later ones have no known number
+			   */
 };
 
 static const struct gt_bound_metrics *metrics_of(const struct gt_summary *summary, size_t kernel)
@@ -238,6 +241,7 @@ struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view
 int gt_summary_rewind(struct gt_summary *summary)
 {
 	summary->state->next_row = 0;
+	summary->state->has_skipped = false;
 	return summary->by == GT_BY_LAUNCH ? gt_runfile_rewind(summary->file, GT_AS_SUBMITTED) : 0;
 }
 
@@ -295,6 +299,8 @@ static int next_launch(struct gt_summary *summary, struct gt_row *row)
 		/* A launch keeps its number under any filter. */
 		size_t number = summary->state->next_row++;
 
+		summary->state->has_skipped |= gt_launch_weight_bits(&launch) != 0;
+
 		if (!summary->state->kernels[launch.kernel].shown)
 			continue;
 		gt_group_add(&group, summary->run, metrics_of(summary, launch.kernel), &launch,
@@ -302,7 +308,7 @@ static int next_launch(struct gt_summary *summary, struct gt_row *row)
 		fill_row(summary, &group, &group.strata, summary->state->values, row);
 		gt_group_clear(&group, metrics_of(summary, launch.kernel));
 		gt_imported_times(summary->run, row->source, &row->time);
-		row->launch = (int64_t)number;
+		row->launch = summary->state->has_skipped ? GT_UNKNOWN : (int64_t)number;
 		row->queue = launch.queue;
 		row->start_ns = launch.start_ns;
 		break;

@@ -4,6 +4,7 @@
 #include "base/shared/clock.h"
 #include "metrics/custom.h"
 #include "run/ledger/ledger.h"
+#include "run/thinning.h"
 
 #define DEFAULT_LINGER_NS (3 * GT_NS_PER_S)
 
@@ -131,6 +132,9 @@ void gt_request_describe(const struct gt_request *request, struct gt_run *run)
 	note(run, "ranks", counting->ranks);
 	note(run, "backend", request->where.backend);
 	note(run, "range", filter->range);
+	/* The passes of a rerun are matched launch by launch. */
+	if (request->keeping.launches > 0 && counting->passes != GT_RERUN)
+		note(run, GT_SETTING_KEEP_LAUNCHES, gt_exact(request->keeping.launches).text);
 	note(run, GT_SETTING_RECIPE, recipe);
 	note(run, GT_SETTING_TRIAL, request->is_trial ? "yes" : NULL);
 }

@@ -50,6 +50,7 @@ struct gt_tracing {
 struct gt_keeping {
 	struct gt_pairs tags;
 	bool no_ledger;
+	int64_t launches;    /* past which the run is thinned; 0 or less keeps each */
 	const char *scratch; /* a folder for the session's files, instead of $TMPDIR */
 };
 

@@ -5,7 +5,6 @@
 
 #include "analysis/bound_metric.h"
 #include "analysis/diff/match.h"
-#include "analysis/diff/verdict.h"
 #include "analysis/imported.h"
 #include "metrics/catalog.h"
 #include "metrics/definitions.h"
@@ -13,9 +12,6 @@
 
 /* The chance that noise alone gets a verdict of higher or lower for any kernel, for one metric. */
 #define ALPHA 0.05
-
-const char *const gt_change_verdict_names[GT_CHANGE_VERDICTS] = {"higher", "lower", "same",
-								 "unsure", "not_comparable"};
 
 /* The portable metrics that either side asked for, and the others that both did. */
 static void add_usual_metrics(struct gt_diff *diff, struct gt_catalog *portable)

@@ -2,38 +2,10 @@
 #ifndef GT_ANALYSIS_DIFF_DIFF_H
 #define GT_ANALYSIS_DIFF_DIFF_H
 
-#include "analysis/diff/side.h"
-
-enum gt_change_verdict {
-	GT_HIGHER,
-	GT_LOWER,
-	GT_SAME,
-	GT_UNSURE,
-	GT_NOT_COMPARABLE,
-	GT_CHANGE_VERDICTS
-};
-
-extern const char *const gt_change_verdict_names[GT_CHANGE_VERDICTS];
-
-struct gt_change {
-	const struct gt_figure *before, *after;
-	/* Of `before`. NAN when there is none; the change is infinite from zero. */
-	gt_number percent, noise_percent;
-	enum gt_change_verdict verdict;
-	bool listed, gated, fails;
-	bool is_open;    /* it is beyond a gate, and too thinly measured for that to be sure */
-	const char *why; /* for the last two verdicts; else NULL */
-	struct gt_change *total; /* over all the launches of a run; NULL for a ratio */
-};
-
-struct gt_comparison {
-	const struct gt_subject *before, *after;
-	struct gt_change *changes; /* one for each metric */
-	bool stops_a_gate;
-};
+#include "analysis/diff/verdict.h"
 
 /* One metric, summed over the shapes of a kernel or over all kernels. */
-struct gt_total {
+struct gt_diff_total {
 	const struct gt_subject *kernel; /* one of its rows, or NULL for all kernels */
 	size_t metric;
 	struct gt_figure before, after;
@@ -60,9 +32,9 @@ struct gt_diff {
 	struct gt_gates gates;
 	struct gt_strings metrics;
 	bool metrics_chosen;
-	GT_ARRAY(struct gt_comparison) kernels; /* the longest first */
-	GT_ARRAY(struct gt_total *) totals;     /* of the time and of the gated metrics */
-	struct gt_run remarks;                  /* holds only notices */
+	GT_ARRAY(struct gt_comparison) kernels;  /* the longest first */
+	GT_ARRAY(struct gt_diff_total *) totals; /* of the time and of the gated metrics */
+	struct gt_run remarks;                   /* holds only notices */
 	/* A sentence for each kernel and gate that failed, or that could not be judged. */
 	struct gt_strings failures, unjudged;
 	const char *remedy; /* what to run instead, or NULL */
@@ -79,8 +51,8 @@ void gt_gates_apply(struct gt_diff *diff);
 /* That the program failed or that launches are missing, or NULL. The caller frees it. */
 char *gt_why_not_whole(const struct gt_run *run);
 
-/* Whether the total says anything that the value for one launch does not. */
-bool gt_total_differs(const struct gt_change *change);
+/* Adds a metric's totals over the shapes of each kernel that has several, and over the run. */
+void gt_add_totals(struct gt_diff *diff, size_t metric, struct gt_quantiles *quantiles);
 
 /* Why the two figures of this metric do not compare, or NULL. The caller frees it. */
 char *gt_why_not_comparable(const struct gt_subject *before, const struct gt_subject *after,

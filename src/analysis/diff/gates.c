@@ -234,7 +234,7 @@ static bool has_failed(struct check *check, const struct gt_subject *kernel)
 static void check_totals(struct check *check)
 {
 	for (size_t i = check->diff->totals.count; i--;) {
-		struct gt_total *total = check->diff->totals.items[i];
+		struct gt_diff_total *total = check->diff->totals.items[i];
 		const struct item item = {&total->change, total->kernel,
 					  total->kernel ? ", over all its shapes" : " together",
 					  total->launches, percent_of_run(check, &total->change)};

@@ -140,7 +140,7 @@ static void add_row(struct reading *reading, const struct gt_summary *summary,
 			value, gt_word_index(repeatable, GT_COUNT(repeatable), name) >= 0);
 
 		gt_repeats_add(&figure->runs, one);
-		if (!isnan(value->counted_sum))
+		if (!isnan(value->total))
 			add_total(figure, one, row->launches);
 	}
 }

@@ -1,8 +1,8 @@
 /* Totals over several rows, in which the kernels and shapes that came or went count too. */
 #include <math.h>
 
+#include "analysis/diff/diff.h"
 #include "analysis/diff/match.h"
-#include "analysis/diff/verdict.h"
 #include "base/map.h"
 
 struct adding {
@@ -12,19 +12,21 @@ struct adding {
 	struct gt_map *positions;
 };
 
-static struct gt_total *new_total(struct adding *adding, const struct gt_subject *kernel)
+static struct gt_diff_total *new_total(struct adding *adding, const struct gt_subject *kernel)
 {
-	struct gt_total *total = gt_alloc(1, sizeof(*total));
+	struct gt_diff_total *total = gt_alloc(1, sizeof(*total));
 
-	*total = (struct gt_total){.kernel = kernel,
-				   .metric = adding->metric,
-				   .change = {.before = &total->before, .after = &total->after}};
+	*total = (struct gt_diff_total){
+		.kernel = kernel,
+		.metric = adding->metric,
+		.change = {.before = &total->before, .after = &total->after}};
 	*GT_PUSH(adding->diff->totals) = total;
 	return total;
 }
 
 /* A matched row goes by its later name. */
-static struct gt_total *total_of_kernel(struct adding *adding, const struct gt_subject *subject)
+static struct gt_diff_total *total_of_kernel(struct adding *adding,
+					     const struct gt_subject *subject)
 {
 	const struct gt_key key = gt_kernel_key(&adding->names, subject);
 	void **slot = gt_map_slot(&adding->positions, &key, sizeof(key));
@@ -34,7 +36,7 @@ static struct gt_total *total_of_kernel(struct adding *adding, const struct gt_s
 	return *slot;
 }
 
-static void add_to(struct gt_total *total, bool is_after, const struct gt_subject *subject)
+static void add_to(struct gt_diff_total *total, bool is_after, const struct gt_subject *subject)
 {
 	const struct gt_figure *part = subject->figures[total->metric].total;
 	struct gt_figure *sum = is_after ? &total->after : &total->before;
@@ -51,7 +53,7 @@ static void add_to(struct gt_total *total, bool is_after, const struct gt_subjec
 	total->launches += is_after ? gt_launches_of(subject) : 0;
 }
 
-static void add_side(struct adding *adding, struct gt_total *whole, const struct gt_side *side)
+static void add_side(struct adding *adding, struct gt_diff_total *whole, const struct gt_side *side)
 {
 	bool is_after = side == &adding->diff->after;
 
@@ -63,7 +65,7 @@ static void add_side(struct adding *adding, struct gt_total *whole, const struct
 		    (partner && !gt_has_total(partner, adding->metric)))
 			continue;
 
-		struct gt_total *kernel = total_of_kernel(adding, later);
+		struct gt_diff_total *kernel = total_of_kernel(adding, later);
 
 		add_to(kernel, is_after, subject);
 		/* A graph's time is that of its kernels, and its counts are its own. */
@@ -87,7 +89,7 @@ static bool is_comparable(const struct gt_diff *diff, size_t metric)
 }
 
 /* A kernel of one shape has its row, and one that came or went whole has nothing to compare. */
-static bool says_more(const struct gt_total *total)
+static bool says_more(const struct gt_diff_total *total)
 {
 	return !total->kernel || (total->rows > 1 && total->before.estimate.value != 0 &&
 				  total->after.estimate.value != 0);
@@ -104,12 +106,12 @@ void gt_add_totals(struct gt_diff *diff, size_t metric, struct gt_quantiles *qua
 	if (!is_comparable(diff, metric))
 		return;
 
-	struct gt_total *whole = new_total(&adding, NULL);
+	struct gt_diff_total *whole = new_total(&adding, NULL);
 
 	add_side(&adding, whole, &diff->before);
 	add_side(&adding, whole, &diff->after);
 	for (size_t i = first; i < diff->totals.count; i++) {
-		struct gt_total *total = diff->totals.items[i];
+		struct gt_diff_total *total = diff->totals.items[i];
 
 		if (!total->rows || !says_more(total)) {
 			free(total);

@@ -7,6 +7,9 @@
 #define WIDEST_SAME_POINTS 2
 #define ROUNDING_POINTS 1e-6L
 
+const char *const gt_change_verdict_names[GT_CHANGE_VERDICTS] = {"higher", "lower", "same",
+								 "unsure", "not_comparable"};
+
 static gt_number percent_of(gt_number part, gt_number whole)
 {
 	return part ? 100 * part / fabsl(whole) : 0;

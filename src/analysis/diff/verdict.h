@@ -1,8 +1,36 @@
-/* Tells a change from noise. For this folder. */
+/* Tells a change from noise. */
 #ifndef GT_ANALYSIS_DIFF_VERDICT_H
 #define GT_ANALYSIS_DIFF_VERDICT_H
 
-#include "analysis/diff/diff.h"
+#include "analysis/diff/side.h"
+
+enum gt_change_verdict {
+	GT_HIGHER,
+	GT_LOWER,
+	GT_SAME,
+	GT_UNSURE,
+	GT_NOT_COMPARABLE,
+	GT_CHANGE_VERDICTS
+};
+
+extern const char *const gt_change_verdict_names[GT_CHANGE_VERDICTS];
+
+struct gt_change {
+	const struct gt_figure *before, *after;
+	/* Of `before`. NAN when there is none; the change is infinite from zero. */
+	gt_number percent, noise_percent;
+	enum gt_change_verdict verdict;
+	bool listed, gated, fails;
+	bool is_open;    /* it is beyond a gate, and too thinly measured for that to be sure */
+	const char *why; /* for the last two verdicts; else NULL */
+	struct gt_change *total; /* over all the launches of a run; NULL for a ratio */
+};
+
+struct gt_comparison {
+	const struct gt_subject *before, *after;
+	struct gt_change *changes; /* one for each metric */
+	bool stops_a_gate;
+};
 
 /* Fills in a change whose figures are set. `time` is the same kernel's, for a rate; or NULL. */
 void gt_judge_change(struct gt_change *change, struct gt_quantiles *quantiles,
@@ -10,7 +38,7 @@ void gt_judge_change(struct gt_change *change, struct gt_quantiles *quantiles,
 /* Rare slow launches are left out of a time, but they may be what changed. */
 void gt_doubt_strays(struct gt_comparison *kernel);
 
-/* Adds a metric's totals over the shapes of each kernel that has several, and over the run. */
-void gt_add_totals(struct gt_diff *diff, size_t metric, struct gt_quantiles *quantiles);
+/* Whether the total says anything that the value for one launch does not. */
+bool gt_total_differs(const struct gt_change *change);
 
 #endif

@@ -2,10 +2,27 @@
 #include "cli/metric_options.h"
 #include "cli/profile.h"
 #include "cli/request_options.h"
+#include "run/thinning.h"
 
 struct settings {
 	struct gt_request request;
 	struct gt_presentation presentation;
+};
+
+static int read_kept_launches(void *field, const char *text)
+{
+	if (gt_read_count_or_all(field, text))
+		return -1;
+	return *(int64_t *)field ? 0 : gt_fail("a run keeps at least 1 launch whole");
+}
+
+static const struct gt_option keeping_options[] = {
+	{"keep-launches", 0, "N|all", read_kept_launches,
+	 offsetof(struct gt_request, keeping.launches),
+	 "past this many launches, keep exact totals and a histogram for each row, and only a "
+	 "sample of "
+	 "single launches (default 500000, and all with --by launch or a timeline's format)"},
+	{0},
 };
 
 static const struct gt_option_set options[] = {
@@ -13,9 +30,19 @@ static const struct gt_option_set options[] = {
 	{NULL, gt_metric_options, offsetof(struct settings, request)},
 	{"Which launches", gt_filter_options, offsetof(struct settings, request)},
 	{"The run", gt_supervision_options, offsetof(struct settings, request)},
+	{NULL, keeping_options, offsetof(struct settings, request)},
 	{"The report", gt_presentation_options, offsetof(struct settings, presentation)},
 	{0},
 };
+
+static int profile(struct settings *settings)
+{
+	struct gt_keeping *keeping = &settings->request.keeping;
+
+	if (!keeping->launches && !gt_presentation_lists_launches(&settings->presentation))
+		keeping->launches = GT_DEFAULT_KEEP_LAUNCHES;
+	return gt_profile(&settings->request, &settings->presentation);
+}
 
 static int run(const struct gt_command *command, int count, char **arguments)
 {
@@ -23,7 +50,7 @@ static int run(const struct gt_command *command, int count, char **arguments)
 	int status =
 		gt_command_parse(command, count, arguments, &settings, &settings.request.command)
 			? -1
-			: gt_profile(&settings.request, &settings.presentation);
+			: profile(&settings);
 
 	gt_presentation_free(&settings.presentation);
 	gt_request_free(&settings.request);

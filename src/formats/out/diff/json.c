@@ -77,7 +77,7 @@ static void put_totals(struct gt_json *json, const struct gt_diff *diff)
 {
 	gt_json_open(json, "totals", '[');
 	GT_EACH(each, diff->totals) {
-		const struct gt_total *total = *each;
+		const struct gt_diff_total *total = *each;
 
 		gt_json_open(json, NULL, '{');
 		gt_json_text(json, "name", total->kernel ? total->kernel->name : NULL);

@@ -177,7 +177,7 @@ static void add_total_blocks(struct gt_diff_layout *layout, const struct gt_diff
 	size_t shown = 0;
 
 	for (size_t i = diff->totals.count; i--;) {
-		const struct gt_total *total = diff->totals.items[i];
+		const struct gt_diff_total *total = diff->totals.items[i];
 		const struct gt_change *change = &total->change;
 		bool stops = change->fails || change->is_open;
 

@@ -1,0 +1,73 @@
+#!/usr/bin/env python3
+"""The room that `stat` takes for 40 million launches of 200 rows, on the ROCm stand-in.
+
+The peer is a tenth of that with every launch kept. $TMPDIR and memory are looked at ten times a second.
+"""
+
+import contextlib
+import json
+import os
+import random
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from amd import install
+from common import Command, main, run
+
+ROWS = 200
+ROUNDS = 100
+
+
+def bytes_under(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with contextlib.suppress(OSError):
+                total += 512 * os.stat(os.path.join(parent, name)).st_blocks
+    return total
+
+
+def own_use(pid: int) -> tuple[int, float]:
+    """Peak memory and CPU seconds, without those of its children."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[11:13]
+    return 1024 * int(status.split("VmHWM:")[1].split()[0]), sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+def measure(build: Path, launches: int, options: Command) -> None:
+    durations = random.Random(1)
+    times = launches // (ROWS * ROUNDS)
+    steps = [(row, 1000 + 10 * row + durations.randrange(1000)) for _ in range(ROUNDS) for row in range(ROWS)]
+    with tempfile.TemporaryDirectory() as folder:
+        scratch, home = Path(folder) / "tmp", Path(folder) / "ledger"
+        scratch.mkdir()
+        sysfs = install(build, Path(folder) / "machine")
+        os.environ["GPUTALLY_HOME"] = str(home)
+        command = [build / "bin/gputally", "stat", "--sysfs", sysfs, "--per-kernel", 0, *options, "-o", os.devnull,
+                   "--", build / "workloads/rocm_script", f"times={times}",
+                   *(word for row, ns in steps for word in (f"ns={ns}", f"run=k{row}", "sync"))]
+        process = subprocess.Popen(list(map(str, command)), env={**os.environ, "TMPDIR": str(scratch)})
+        most, memory, seconds = 0, 0, 0.0
+        while process.poll() is None:
+            most = max(most, bytes_under(scratch))
+            with contextlib.suppress(OSError, IndexError):
+                memory, seconds = own_use(process.pid)
+            time.sleep(0.1)
+        report = run([build / "bin/gputally", "report", "-f", "json"])
+        rows = json.loads(report.out)["kernels"]
+        found = sum(row["launches"] for row in rows), sum(row["time_ns"]["sum"] for row in rows)
+        exact = found == (launches, times * sum(ns for _, ns in steps))
+        print(f"{launches:,} launches {' '.join(map(str, options))}: ledger {bytes_under(home) / 1e6:.0f} MB, $TMPDIR "
+              f"{most / 1e6:.0f} MB, memory {memory / 1e6:.0f} MB, CPU {seconds:.0f} s; report "
+              f"{report.cpu_seconds:.2f} s; totals are {'exact' if exact else f'WRONG: {found}'}")
+
+
+def long(build: Path) -> None:
+    measure(build, 4_000_000, ["--keep-launches", "all"])
+    measure(build, 40_000_000, [])
+
+
+if __name__ == "__main__":
+    main(__doc__, {"long": long})
