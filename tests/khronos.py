@@ -11,6 +11,9 @@ from harness import WORKLOADS, Case
 VULKAN = WORKLOADS / "vulkan_script"
 LAVAPIPE = sorted(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
 VALIDATION = "VK_LAYER_KHRONOS_validation"
+# One kernel with two values of a macro: built, linked, and from a binary. The first comes back at the end.
+REBUILDS = """rebuild=1 bump rebuild=2 bump=2 rebuild=11 bump=3 rebuild=12 bump=4 rebuild=21 bump=5 rebuild=22 bump=6
+              rebuild=1 bump=8""".split()
 
 
 def trace(case, *command):

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from harness import OPENCL, WORKLOADS, Case, notices, row
-from khronos import calls, marks_before_each_launch, trace
+from khronos import REBUILDS, calls, marks_before_each_launch, trace
 
 # Finds the platform as NVIDIA's loader does. The system's serves the other calls, by the driver's table.
 CUTTING_LOADER = """
@@ -114,6 +114,12 @@ class Launches(Case):
         below_ours = f"OPENCL_LAYERS={WORKLOADS}/libopencl-stand-in.so:$OPENCL_LAYERS"
         run = self.stat("--", "sh", "-c", f"{below_ours} exec {OPENCL} device-queue vadd")
         self.assertIn("enqueues itself", notices(run)["work-not-timed"])
+
+    def test_other_code_under_one_name_is_another_row(self):
+        run = self.stat("--", OPENCL, *REBUILDS)
+        self.assertCountEqual([k["launches"] for k in run["kernels"]], [9, 2, 3, 4, 5, 6])
+        self.assertEqual((len({k["code"] for k in run["kernels"]}), {k["name"] for k in run["kernels"]}), (6, {"bump"}))
+        self.assertEqual(row(self.stat("--", OPENCL, "rebuild=2", "bump"), "bump")["code"], row(run, "bump", launches=2)["code"])
 
     def test_resources(self):
         run = self.stat("--", OPENCL, "tile", "vadd")

@@ -3,7 +3,8 @@
 import shutil
 import unittest
 
-from harness import WORKLOADS, Case, notices, row
+from harness import OPENCL, WORKLOADS, Case, notices, row
+from khronos import REBUILDS
 
 SOURCE = """
 #define K(name) kernel void name(global float *a, global float *b, global float *c)
@@ -105,6 +106,11 @@ class Simulated(Case):
         process.terminate()
         process.communicate(timeout=60)
         self.assertRegex(line, r"^gputally: \d+:\d\d, 0 launches of 1 kernels; 50% through stuck$")
+
+    def test_other_code_under_one_name_is_another_row(self):
+        run = self.stat("--backend", "sim", "--", OPENCL, "items=64", *REBUILDS)
+        self.assertCountEqual([k["launches"] for k in run["kernels"]], [9, 2, 3, 4, 5, 6])
+        self.assertEqual(row(self.stat("--", OPENCL, "rebuild=2", "bump"), "bump")["code"], row(run, "bump", launches=2)["code"])
 
     def test_cold_caches_give_every_launch_the_same(self):
         run = self.simulate("add 1024 64", "add 1024 128", "add 1024 256", options=["--cold-caches"])

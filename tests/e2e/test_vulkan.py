@@ -86,6 +86,12 @@ class Launches(OnLavapipe):
         hashed = next(name for name in names if re.fullmatch(r"main_[0-9a-f]{8}", name))
         self.assertEqual(names, {"vadd": 1, hashed: 3, "blur": 1, "my pipeline": 3})
 
+    def test_other_code_or_constants_under_one_name_are_another_row(self):
+        run = self.stat("--", VULKAN, *"batch other batch=2 scale=3 batch=3 indirect other=0 scale=1 batch=6".split())
+        self.assertCountEqual([(k["name"], k["launches"]) for k in run["kernels"]], [("vadd", 7), ("vadd", 2), ("vadd", 4)])
+        sweep = self.stat("--", VULKAN, "group=32", "batch", "group=128", "batch")
+        self.assertEqual([k["code"] for k in sweep["kernels"]], [row(run, "vadd", launches=7)["code"]] * 2)
+
     def test_render_passes(self):
         run = self.stat("--", VULKAN, "passes")
         self.assertCountEqual([(kernel["name"], kernel["launches"], kernel["time_ns"]["state"])
@@ -244,6 +250,13 @@ class PerformanceQuery(OnLavapipe):
         once = row(run, "vadd", launches=1)
         self.assertEqual(values(once, "l2_hit_rate", "waves", "dram_read_bytes"), [75, 16, None])
         self.assertIn("--passes rerun", once["metrics"]["dram_read_bytes"]["why"])
+
+    def test_a_rare_push_constant_is_counted(self):
+        run = self.stat("-e", "vk_valu_instructions", "--by", "launch", "--", VULKAN,
+                        *"push=1 batch=203 push=50 batch push=1 batch=20".split())
+        counted = [value for kernel in run["kernels"] for value in values(kernel, "vk_valu_instructions") if value]
+        self.assertEqual(max(counted), 50 * 16 * 14)
+        self.assertLess(len(counted), 100)
 
     def test_rerun_reaches_secondary_buffers(self):
         self.assertIn("--passes rerun", row(self.stat("--", VULKAN, "secondary"), "vadd")["metrics"]["waves"]["why"])

@@ -70,6 +70,7 @@ void shader_object(long count)
 	VkCommandBuffer commands = begin(false, 0);
 	VkShaderModuleCreateInfo code = chosen_code();
 	VkShaderStageFlagBits stage = VK_SHADER_STAGE_COMPUTE_BIT;
+	VkPushConstantRange pushed = {stage, 0, sizeof(uint32_t)};
 	struct gt_vk_shader_info info = {.stage = stage,
 					 .code_type = GT_VK_SHADER_CODE_IS_SPIRV,
 					 .code_size = code.codeSize,
@@ -77,6 +78,8 @@ void shader_object(long count)
 					 .entry = settings.entry ? "vadd" : "main",
 					 .layout_count = 1,
 					 .layouts = &gpu.set_layout,
+					 .range_count = 1,
+					 .ranges = &pushed,
 					 .constants = chosen_constants()};
 	uint64_t shader = 0, binary;
 

@@ -89,6 +89,9 @@ VkCommandBuffer dispatch(VkCommandBuffer commands, long count)
 {
 	for (long i = 0; i < count; i++) {
 		prepare(commands);
+		if (settings.push)
+			vkCmdPushConstants(commands, gpu.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+					   sizeof(uint32_t), &(uint32_t){settings.push});
 		vkCmdDispatch(commands, settings.items / settings.group, settings.rows, 1);
 	}
 	return commands;
@@ -184,7 +187,9 @@ static void pile_up(long count)
 		return;
 	check(vkSignalSemaphore(gpu.device, &signal));
 	check(vkWaitSemaphores(gpu.device, &wait, UINT64_MAX));
-	vkDestroySemaphore(gpu.device, semaphore, NULL);
+	/* Not destroyed yet: a driver's or a layer's thread may still be at it when the wait ends.
+	 */
+	gpu.semaphore = semaphore;
 }
 
 /* Prints the invocations, or with `timed` the ticks, that the program's own queries give. */
@@ -326,6 +331,7 @@ int main(int count, char **arguments)
 		SETTING(identifier),
 		SETTING(binary),
 		SETTING(chosen),
+		SETTING(push),
 #define ACTION(word, act) {word, act, NULL}
 		ACTION("batch", batch),
 		ACTION("anew", each_anew),

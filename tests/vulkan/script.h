@@ -13,7 +13,8 @@
 /* Set by words such as items=2048. Those of the first line must come before any work. */
 extern struct settings {
 	long device, old, frozen, statistics, local, room, extended, flags2, clvk;
-	long items, rows, group, named, entry, stuck, other, scale, identifier, binary, chosen;
+	long items, rows, group, named, entry, stuck, other, scale, identifier, binary, chosen,
+		push;
 } settings;
 
 extern struct gpu {
@@ -29,6 +30,7 @@ extern struct gpu {
 	VkDescriptorSet set;
 	VkPipelineLayout layout;
 	VkPipeline pipeline;
+	VkSemaphore semaphore;
 } gpu;
 
 void check(VkResult result);

@@ -153,8 +153,10 @@ static void create_set(void)
 	VkDescriptorPoolSize size = {type, 1};
 	VkDescriptorPoolCreateInfo pool = INFO(DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1,
 					       .poolSizeCount = 1, .pPoolSizes = &size);
-	VkPipelineLayoutCreateInfo layout = INFO(PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
-						 .pSetLayouts = &gpu.set_layout);
+	VkPushConstantRange pushed = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t)};
+	VkPipelineLayoutCreateInfo layout = INFO(
+		PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1, .pSetLayouts = &gpu.set_layout,
+		.pushConstantRangeCount = 1, .pPushConstantRanges = &pushed);
 
 	check(vkCreateDescriptorSetLayout(gpu.device, &set_layout, NULL, &gpu.set_layout));
 	check(vkCreateDescriptorPool(gpu.device, &pool, NULL, &gpu.set_pool));
@@ -250,6 +252,8 @@ void start(void)
 void destroy(long unused)
 {
 	(void)unused;
+	check(vkDeviceWaitIdle(gpu.device));
+	vkDestroySemaphore(gpu.device, gpu.semaphore, NULL);
 	vkDestroyPipeline(gpu.device, gpu.pipeline, NULL);
 	vkDestroyPipelineLayout(gpu.device, gpu.layout, NULL);
 	vkDestroyDescriptorPool(gpu.device, gpu.set_pool, NULL);

@@ -1,7 +1,8 @@
 /*
  * A layer that makes any device look like an AMD card under RADV, with VK_KHR_performance_query and
- * RDNA2's counters. Their values follow from the size of the dispatch. It prints each rule that its
- * caller breaks. Cards have falling PCI addresses, in the order in which the driver lists them.
+ * RDNA2's counters. Their values follow from the size of the dispatch, times any push constant. It
+ * prints each rule that its caller breaks. Cards have falling PCI addresses, in the order in which
+ * the driver lists them.
  *
  * STAND_IN holds words: rdna3, anv, no-query, busy (the lock is refused), idle-l0 (no requests),
  * async (a second queue family, with no graphics and no counters), khr-clock (calibration under its
@@ -73,7 +74,7 @@ static PFN_vkVoidFunction list_clocks_below;
 static VkCommandBuffer query_holders[64];
 static bool switched_on;
 static bool locked;
-static uint32_t *open_query;
+static uint32_t *open_query, pushed = 1;
 
 PFN_vkVoidFunction find_below(const char *name)
 {
@@ -377,10 +378,17 @@ static void end_query(VkCommandBuffer commands, VkQueryPool handle, uint32_t que
 	BELOW(vkCmdWriteTimestamp)(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, handle, query);
 }
 
+static void push(VkCommandBuffer commands, VkPipelineLayout layout, VkShaderStageFlags stages,
+		 uint32_t offset, uint32_t size, const void *values)
+{
+	pushed = *(const uint32_t *)values;
+	BELOW(vkCmdPushConstants)(commands, layout, stages, offset, size, values);
+}
+
 static void dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
 {
 	if (open_query)
-		*open_query += x * y * z;
+		*open_query += x * y * z * pushed;
 	BELOW(vkCmdDispatch)(commands, x, y, z);
 }
 
@@ -448,6 +456,7 @@ static PFN_vkVoidFunction find_own(const char *name)
 		OWN(vkCmdBeginQuery, begin_query),
 		OWN(vkCmdEndQuery, end_query),
 		OWN(vkCmdDispatch, dispatch),
+		OWN(vkCmdPushConstants, push),
 		OWN(vkGetQueryPoolResults, get_results),
 		OWN(vkGetPhysicalDeviceQueueFamilyProperties, list_families),
 		OWN(vkGetDeviceQueue, get_queue),

@@ -73,7 +73,8 @@ static VkResult create_shaders(VkDevice device, uint32_t count,
 		INFO(SHADER_MODULE_CREATE_INFO, .pCode = info->code, .codeSize = info->code_size);
 	VkPipelineLayoutCreateInfo layout =
 		INFO(PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = info->layout_count,
-		     .pSetLayouts = info->layouts);
+		     .pSetLayouts = info->layouts, .pushConstantRangeCount = info->range_count,
+		     .pPushConstantRanges = info->ranges);
 	VkComputePipelineCreateInfo pipeline =
 		INFO(COMPUTE_PIPELINE_CREATE_INFO,
 		     .stage = INFO(PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = info->stage,

@@ -22,6 +22,8 @@ static const char *source =
 	"kernel void scale(global float *v) { size_t i = get_global_id(0); v[i] *= 2; }\n"
 	"kernel void tile(global float *v) { local float t[256]; size_t i = get_local_id(0);\n"
 	"  t[i] = v[i]; barrier(CLK_LOCAL_MEM_FENCE); v[i] = t[63 - i]; }\n"
+	"#ifdef NUMBER\nkernel void bump(global float *v) { v[get_global_id(0)] += NUMBER; "
+	"}\n#endif\n"
 	"kernel void nothing(global float *v) {}\n"
 	"kernel void spin(volatile global float *v) { while (v[0] >= 0) v[1] += 1; }\n";
 
@@ -280,6 +282,36 @@ static void command_buffer(long count)
 	fprintf(stderr, "value %g\n", value);
 }
 
+/* Later kernels are of a new program: built with a macro of that value, and from 10 on in other
+ * ways. */
+static void rebuild(long number)
+{
+	char options[32];
+	size_t size;
+
+	start();
+	snprintf(options, sizeof(options), "-DNUMBER=%ld", number % 10);
+	check(clReleaseProgram(program));
+	program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+	if (number / 10 == 1) {
+		check(clCompileProgram(program, 1, &device, options, 0, NULL, NULL, NULL, NULL));
+		program = clLinkProgram(context, 1, &device, NULL, 1, &program, NULL, NULL, NULL);
+		return;
+	}
+	check(clBuildProgram(program, 1, &device, options, NULL, NULL));
+	if (number < 10)
+		return;
+	check(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof(size), &size, NULL));
+
+	unsigned char *binary = malloc(size);
+
+	check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(binary), &binary, NULL));
+	program = clCreateProgramWithBinary(context, 1, &device, &size,
+					    (const unsigned char **)&binary, NULL, NULL);
+	check(clBuildProgram(program, 1, &device, NULL, NULL, NULL));
+	free(binary);
+}
+
 static void device_queue(long unused)
 {
 	const cl_queue_properties list[] = {
@@ -357,6 +389,7 @@ static const struct {
 	{"nap", nap},
 	{"abandon", abandon},
 	{"buffer", command_buffer},
+	{"rebuild", rebuild},
 	{"device-queue", device_queue},
 };
 

@@ -3,8 +3,6 @@
 #include "base/shared/clock.h"
 #include "guest/trace.h"
 
-typedef void on_built(cl_program program, void *data);
-
 /* clang-format off */
 #define EACH_FUNCTION(CALL) \
 	CALL(cl_int, clFlush, (cl_command_queue queue), queue) \
@@ -23,23 +21,6 @@ typedef void on_built(cl_program program, void *data);
 	     (cl_context context, cl_uint count, const char **texts, const size_t *lengths, \
 	      cl_int *error), \
 	     context, count, texts, lengths, error) \
-	CALL(cl_program, clCreateProgramWithBinary, \
-	     (cl_context context, cl_uint count, const cl_device_id *devices, const size_t *lengths, \
-	      const unsigned char **binaries, cl_int *states, cl_int *error), \
-	     context, count, devices, lengths, binaries, states, error) \
-	CALL(cl_int, clBuildProgram, \
-	     (cl_program program, cl_uint count, const cl_device_id *devices, const char *options, \
-	      on_built *then, void *data), \
-	     program, count, devices, options, then, data) \
-	CALL(cl_int, clCompileProgram, \
-	     (cl_program program, cl_uint count, const cl_device_id *devices, const char *options, \
-	      cl_uint header_count, const cl_program *headers, const char **names, on_built *then, \
-	      void *data), \
-	     program, count, devices, options, header_count, headers, names, then, data) \
-	CALL(cl_program, clLinkProgram, \
-	     (cl_context context, cl_uint count, const cl_device_id *devices, const char *options, \
-	      cl_uint part_count, const cl_program *parts, on_built *then, void *data, cl_int *error), \
-	     context, count, devices, options, part_count, parts, then, data, error) \
 	CALL(cl_kernel, clCreateKernel, (cl_program program, const char *name, cl_int *error), \
 	     program, name, error) \
 	CALL(cl_int, clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value), \

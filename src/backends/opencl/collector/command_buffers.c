@@ -9,6 +9,7 @@
 
 #include "backends/opencl/collector/layer.h"
 #include "base/shared/hash_bytes.h"
+#include "guest/code.h"
 #include "guest/hash.h"
 #include "guest/trace.h"
 
@@ -94,7 +95,7 @@ static void note_kernel(void *handle, cl_kernel kernel, cl_uint dimensions, cons
 			const size_t *local)
 {
 	char *name = gt_kernel_name(kernel);
-	uint64_t code = gt_hash_text(0, name);
+	uint64_t code = gt_hash_text(gt_kernel_code(kernel), name);
 
 	code = gt_hash_bytes(code, global, global ? dimensions * sizeof(*global) : 0);
 	code = gt_hash_bytes(code, local, local ? dimensions * sizeof(*local) : 0);
@@ -134,6 +135,7 @@ static struct gt_collect_shape *shape_of(void *handle, cl_command_queue *queue)
 	pthread_mutex_lock(&lock);
 
 	const struct buffer *buffer = gt_hash_find(buffers, &handle, sizeof(handle));
+	uint64_t code = buffer ? buffer->code : 0;
 
 	if (buffer)
 		name_buffer(buffer, name);
@@ -143,7 +145,8 @@ static struct gt_collect_shape *shape_of(void *handle, cl_command_queue *queue)
 
 	const struct gt_queue *known = gt_queue_of(*queue);
 
-	return known ? gt_collect_shape(known->device, GT_KERNEL, name, NULL, NULL) : NULL;
+	return known ? gt_collect_shape_of_hash(known->device, GT_KERNEL, name, code, NULL, NULL)
+		     : NULL;
 }
 
 /*

@@ -3,6 +3,7 @@
 
 #include "backends/opencl/collector/layer.h"
 #include "base/shared/clock.h"
+#include "guest/code.h"
 #include "guest/trace.h"
 
 char *gt_kernel_name(cl_kernel kernel)
@@ -26,7 +27,8 @@ static struct gt_collect_shape *find_shape(struct gt_collect_device *device, cl_
 			     ? gt_kernel_name(kernel)
 			     : NULL;
 	struct gt_collect_shape *shape =
-		gt_collect_shape(device, GT_KERNEL, name ? name : brief, work_items, group_size);
+		gt_collect_shape_of_hash(device, GT_KERNEL, name ? name : brief,
+					 gt_kernel_code(kernel), work_items, group_size);
 
 	free(name);
 	return shape;

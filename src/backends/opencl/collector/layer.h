@@ -26,12 +26,15 @@ void gt_waits_after_blocking(struct gt_untimed *untimed, cl_int error);
 void gt_queues_hook(struct _cl_icd_dispatch *table);
 void gt_launches_hook(struct _cl_icd_dispatch *table);
 void gt_command_buffers_hook(struct _cl_icd_dispatch *table);
+void gt_programs_hook(struct _cl_icd_dispatch *table);
 void gt_waits_hook(struct _cl_icd_dispatch *table);
 void gt_transfers_hook(struct _cl_icd_dispatch *table);
 void gt_calls_hook(struct _cl_icd_dispatch *table);
 
 /* launches.c. The caller frees it. NULL when it cannot be had. */
 char *gt_kernel_name(cl_kernel kernel);
+/* programs.c. 0 when it is not known. */
+uint64_t gt_kernel_code(cl_kernel kernel);
 
 /* What must be added to a device's times to put them on the host's clock. */
 struct gt_clock {

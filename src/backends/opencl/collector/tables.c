@@ -44,6 +44,7 @@ void gt_tables_hook(struct _cl_icd_dispatch *table)
 	gt_queues_hook(table);
 	gt_launches_hook(table);
 	gt_command_buffers_hook(table);
+	gt_programs_hook(table);
 	gt_waits_hook(table);
 	gt_transfers_hook(table);
 	if (gt_trace_is_on())

@@ -2,9 +2,11 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "backends/sim/collector/group_size.h"
+#include "base/shared/hash_bytes.h"
 #include "base/shared/symbols.h"
 
 #define DEEPEST_CALL 16
@@ -62,6 +64,24 @@ static const struct gt_symbol oclgrind_symbols[] = {
 	{0},
 };
 
+static struct {
+	const void *(*of_kernel)(const void *kernel);
+	const char *const *(*source)(const void *program);
+	const char *const *(*options)(const void *program);
+	size_t (*binary_size)(const void *program);
+	void (*binary)(const void *program, unsigned char *bytes);
+	bool is_known;
+} programs;
+
+static const struct gt_symbol program_symbols[] = {
+	{"_ZNK8oclgrind6Kernel10getProgramEv", &programs.of_kernel},
+	{"_ZNK8oclgrind7Program9getSourceB5cxx11Ev", &programs.source},
+	{"_ZNK8oclgrind7Program15getBuildOptionsB5cxx11Ev", &programs.options},
+	{"_ZNK8oclgrind7Program13getBinarySizeEv", &programs.binary_size},
+	{"_ZNK8oclgrind7Program9getBinaryEPh", &programs.binary},
+	{0},
+};
+
 static const struct gt_symbol llvm_symbols[] = {
 	{"LLVMGetInstructionOpcode", &llvm.opcode},
 	{"LLVMGetCalledValue", &llvm.callee},
@@ -116,6 +136,7 @@ const char *gt_oclgrind_bind(const char *driver)
 		library = RTLD_DEFAULT;
 	gt_oclgrind.has_llvm = !gt_load_symbols(library, llvm_symbols);
 	gt_load_symbols(library, newer_llvm_symbols);
+	programs.is_known = !gt_load_symbols(library, program_symbols);
 	return gt_load_symbols(library, oclgrind_symbols);
 }
 
@@ -180,6 +201,29 @@ bool gt_instruction_accesses_vector(const void *instruction)
 			: NULL;
 
 	return address && llvm.type_kind(llvm.indexed_type(address)) == TYPE_VECTOR;
+}
+
+uint64_t gt_kernel_code(const void *kernel)
+{
+	if (!programs.is_known)
+		return 0;
+
+	const void *program = programs.of_kernel(kernel);
+	const char *source = *programs.source(program);
+
+	if (*source)
+		return gt_hash_text(gt_hash_text(0, source), *programs.options(program));
+
+	size_t size = programs.binary_size(program);
+	unsigned char *bytes = calloc(size + 1, 1);
+	uint64_t hash = 0;
+
+	if (bytes) {
+		programs.binary(program, bytes);
+		hash = gt_hash_bytes(0, bytes, size);
+	}
+	free(bytes);
+	return hash;
 }
 
 static bool has_atomics(const void *function, int depth)

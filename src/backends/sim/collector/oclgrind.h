@@ -55,6 +55,8 @@ struct gt_instruction_cost gt_instruction_cost(const void *instruction,
 					       const struct gt_typed_value *result);
 /* Whether a load or store is of one element of a vector, or of a whole one. */
 bool gt_instruction_accesses_vector(const void *instruction);
+/* A hash of its program, as the OpenCL collector has it for one from source; or 0. */
+uint64_t gt_kernel_code(const void *kernel);
 /* Whether the kernel, or a function that it calls, may use an atomic on global memory. */
 bool gt_kernel_has_atomics(const void *kernel);
 

@@ -6,6 +6,7 @@
 #include "backends/sim/collector/recorder.h"
 #include "backends/sim/collector/scheduler.h"
 #include "guest/budget.h"
+#include "guest/code.h"
 
 #define MAP_WRITES 6 /* CL_MAP_WRITE and CL_MAP_WRITE_INVALIDATE_REGION */
 
@@ -58,12 +59,12 @@ static void begin_kernel(struct plugin *plugin, const void *invocation)
 	pthread_mutex_lock(&lock);
 	launch.groups = gt_oclgrind.group_counts(invocation);
 	gt_scheduler_begin(plugin->memory, group_size, shared, gt_kernel_has_atomics(kernel));
-	launch.shape =
-		!gt_collect_is_attached()
-			? NULL
-			: gt_collect_shape(device, GT_KERNEL, *gt_oclgrind.kernel_name(kernel),
-					   (uint64_t[]){all.x, all.y, all.z},
-					   (uint64_t[]){group.x, group.y, group.z});
+	launch.shape = !gt_collect_is_attached()
+			       ? NULL
+			       : gt_collect_shape_of_hash(
+					 device, GT_KERNEL, *gt_oclgrind.kernel_name(kernel),
+					 gt_kernel_code(kernel), (uint64_t[]){all.x, all.y, all.z},
+					 (uint64_t[]){group.x, group.y, group.z});
 	if (!gt_collect_admit(launch.shape)) {
 		launch.shape = NULL;
 		return;

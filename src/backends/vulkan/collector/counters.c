@@ -200,14 +200,17 @@ static int choose_pass(const struct gt_vk_buffer *buffer, struct gt_collect_shap
 	return pass == GT_NO_PASS ? gt_budget_take(shape) : pass;
 }
 
-void gt_vk_counters_begin(struct gt_vk_buffer *buffer, struct gt_vk_mark *mark, bool allowed)
+void gt_vk_counters_begin(struct gt_vk_buffer *buffer, struct gt_vk_mark *mark,
+			  const struct gt_vk_work *work)
 {
 	struct gt_vk_device *device = buffer->device;
 
-	if (!device->counters || !gt_budget_is_open(mark->shape))
+	buffer->now.has_new_arguments = false;
+	if (!device->counters ||
+	    !gt_budget_wants(mark->shape, buffer->now.arguments ^ work->hidden_size))
 		return;
 
-	const char *why = obstacle(buffer, allowed);
+	const char *why = obstacle(buffer, work->allows_queries);
 
 	if (why) {
 		if (!__atomic_exchange_n(&gt_vk_history_of(mark->shape)->explained, true,

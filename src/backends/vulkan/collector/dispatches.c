@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "backends/vulkan/collector/recording.h"
+#include "base/shared/hash_bytes.h"
 
 #define LONGEST_NAME 256
 
@@ -80,6 +81,9 @@ static void take_groups(struct command *command, uint32_t x, uint32_t y, uint32_
 	command->work_items[1] = y * (size ? size[1] : 1);
 	command->work_items[2] = z * (size ? size[2] : 1);
 	command->work.work_items = size || !command->work.is_compute ? command->work_items : NULL;
+	if (!command->work.work_items)
+		command->work.hidden_size =
+			gt_hash_bytes(0, command->work_items, sizeof(command->work_items));
 }
 
 static void begin(const struct command *command)

@@ -2,6 +2,7 @@
 #include "backends/vulkan/collector/submissions.h"
 #include "base/shared/clock.h"
 #include "guest/budget.h"
+#include "guest/code.h"
 
 #define CALIBRATION_LASTS_NS 200000000
 
@@ -92,8 +93,9 @@ static const struct gt_collect_shape *indirect_shape(const struct gt_vk_mark *ma
 		work_items[axis] =
 			groups[axis] * (mark->group_size[0] ? mark->group_size[axis] : 1);
 
-	const struct gt_collect_shape *shape = gt_collect_shape(
-		mark->shape->device, GT_KERNEL, mark->indirect_name, work_items, mark->group_size);
+	const struct gt_collect_shape *shape =
+		gt_collect_shape_of_hash(mark->shape->device, GT_KERNEL, mark->indirect_name,
+					 mark->code, work_items, mark->group_size);
 
 	return shape ? shape : mark->shape;
 }

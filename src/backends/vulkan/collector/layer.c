@@ -121,6 +121,8 @@ static PFN_vkVoidFunction find_for_device(VkDevice handle, const char *name)
 	PFN_vkVoidFunction below = device->find(handle, name);
 	PFN_vkVoidFunction hook = find_hook(gt_vk_device_hooks, name);
 
+	if (!hook && device->counters)
+		hook = find_hook(gt_vk_argument_hooks, name);
 	if (!hook && device->collected)
 		hook = find_collecting_hook(name);
 	return below && hook ? hook : below;

@@ -40,9 +40,9 @@ bool gt_vk_grow(void **items, uint32_t *room, size_t size);
 	EACH(CmdEndConditionalRenderingEXT) EACH(CmdEndDebugUtilsLabelEXT) EACH(CmdEndQuery) \
 	EACH(CmdEndQueryIndexedEXT) EACH(CmdEndRenderPass) EACH(CmdEndRenderPass2) \
 	EACH(CmdEndRendering) EACH(CmdExecuteCommands) EACH(CmdExecuteGeneratedCommandsNV) \
-	EACH(CmdFillBuffer) EACH(CmdPipelineBarrier) EACH(CmdResetQueryPool) \
-	EACH(CmdTraceRaysIndirectKHR) EACH(CmdTraceRaysKHR) EACH(CmdTraceRaysNV) \
-	EACH(CmdWriteTimestamp) EACH(CreateBuffer) EACH(CreateCommandPool) \
+	EACH(CmdFillBuffer) EACH(CmdPipelineBarrier) EACH(CmdPushConstants) \
+	EACH(CmdResetQueryPool) EACH(CmdTraceRaysIndirectKHR) EACH(CmdTraceRaysKHR) \
+	EACH(CmdTraceRaysNV) EACH(CmdWriteTimestamp) EACH(CreateBuffer) EACH(CreateCommandPool) \
 	EACH(CreateComputePipelines) EACH(CreateCuFunctionNVX) EACH(CreateQueryPool) \
 	EACH(CreateRayTracingPipelinesKHR) EACH(CreateRenderPass) EACH(CreateRenderPass2) \
 	EACH(CreateShaderModule) EACH(DebugMarkerSetObjectNameEXT) EACH(DestroyBuffer) \
@@ -122,9 +122,9 @@ struct gt_vk_hook {
 								    ->next.name))0)                \
 	}
 
-extern const struct gt_vk_hook gt_vk_device_hooks[], gt_vk_shader_hooks[], gt_vk_parameter_hooks[],
-	gt_vk_dispatch_hooks[], gt_vk_object_hooks[], gt_vk_buffer_hooks[], gt_vk_command_hooks[],
-	gt_vk_label_hooks[], gt_vk_submit_hooks[], gt_vk_wait_hooks[];
+extern const struct gt_vk_hook gt_vk_device_hooks[], gt_vk_shader_hooks[], gt_vk_argument_hooks[],
+	gt_vk_parameter_hooks[], gt_vk_dispatch_hooks[], gt_vk_object_hooks[], gt_vk_buffer_hooks[],
+	gt_vk_command_hooks[], gt_vk_label_hooks[], gt_vk_submit_hooks[], gt_vk_wait_hooks[];
 
 /* records.c: what we know of the program's objects. Give a type, an owner or NULL, and a handle. */
 void *gt_vk_find(VkObjectType type, const void *owner, uint64_t handle);

@@ -3,6 +3,7 @@
 
 #include "backends/vulkan/collector/recording.h"
 #include "guest/budget.h"
+#include "guest/code.h"
 
 /*
  * Both timestamps wait for all earlier work. One at the top of the pipe would charge a launch for
@@ -115,8 +116,9 @@ static enum gt_vk_query choose_statistics(const struct gt_vk_buffer *buffer,
 void gt_vk_mark_begin(struct gt_vk_buffer *buffer, const struct gt_vk_work *work)
 {
 	const struct gt_vk_device *device = buffer->device;
-	struct gt_collect_shape *shape = gt_collect_shape(device->collected, work->kind, work->name,
-							  work->work_items, work->group_size);
+	struct gt_collect_shape *shape =
+		gt_collect_shape_of_hash(device->collected, work->kind, work->name, work->code,
+					 work->work_items, work->group_size);
 	uint32_t row = buffer->marks.count, query = row % GT_BLOCK_ROWS;
 	struct gt_vk_mark *mark = shape && shape->selected ? add_mark(buffer) : NULL;
 
@@ -144,7 +146,7 @@ void gt_vk_mark_begin(struct gt_vk_buffer *buffer, const struct gt_vk_work *work
 			       sizeof(VkDispatchIndirectCommand));
 	}
 	copy_condition(buffer, row);
-	gt_vk_counters_begin(buffer, mark, work->allows_queries);
+	gt_vk_counters_begin(buffer, mark, work);
 	if (mark->statistics != GT_NO_QUERY)
 		device->next.CmdBeginQuery(buffer->handle, block->pools[mark->statistics], query,
 					   0);

@@ -52,6 +52,15 @@ struct gt_vk_address_info {
 	VkFlags address_flags, flags;
 };
 
+/* VkPushConstantsInfo */
+struct gt_vk_push_info {
+	VkBaseInStructure head;
+	VkPipelineLayout layout;
+	VkShaderStageFlags stages;
+	uint32_t offset, size;
+	const void *values;
+};
+
 /* VkGeneratedCommandsInfoEXT */
 struct gt_vk_generated_info {
 	VkBaseInStructure head;
@@ -73,6 +82,7 @@ struct gt_vk_generated_info {
 	EACH(void, CmdEndRendering2, VkCommandBuffer, const void *) \
 	EACH(void, CmdExecuteGeneratedCommandsEXT, VkCommandBuffer, VkBool32, \
 	     const struct gt_vk_generated_info *) \
+	EACH(void, CmdPushConstants2, VkCommandBuffer, const struct gt_vk_push_info *) \
 	EACH(void, CmdTraceRaysIndirect2KHR, VkCommandBuffer, VkDeviceAddress) \
 	EACH(VkResult, CreateCudaFunctionNV, VkDevice, const VkCuFunctionCreateInfoNVX *, \
 	     const VkAllocationCallbacks *, VkCuFunctionNVX *) \

@@ -152,7 +152,9 @@ struct gt_vk_buffer {
 		bool in_mark;        /* the last mark has begun and not ended */
 		bool suspended; /* a render pass will go on, and nothing may come before it does */
 		bool resumes;   /* it goes on with another buffer's render pass */
-		int open_queries; /* the program's own */
+		bool has_new_arguments; /* since the last launch */
+		uint64_t arguments;     /* a hash */
+		int open_queries;       /* the program's own */
 		int pass;
 		uint32_t flushed; /* rows whose copying is recorded */
 		struct gt_vk_binding bound[GT_BIND_POINTS];
@@ -186,6 +188,7 @@ struct gt_vk_work {
 	const char *name;
 	const uint64_t *work_items, *group_size; /* NULL when unknown */
 	uint64_t code;
+	uint64_t hidden_size;     /* a hash of the groups of a dispatch that has no shape */
 	struct gt_vk_place sizes; /* of an indirect launch */
 	bool is_compute;          /* it has invocations */
 	bool heeds_condition;
@@ -219,7 +222,8 @@ void gt_vk_counters_start(struct gt_vk_device *device, const struct gt_vk_instan
 			  VkPhysicalDevice physical, const struct gt_vulkan_identity *identity);
 void gt_vk_counters_stop(struct gt_vk_device *device);
 /* Gives the mark a pass and a query, if the budget wants it counted, and records the start. */
-void gt_vk_counters_begin(struct gt_vk_buffer *buffer, struct gt_vk_mark *mark, bool allowed);
+void gt_vk_counters_begin(struct gt_vk_buffer *buffer, struct gt_vk_mark *mark,
+			  const struct gt_vk_work *work);
 void gt_vk_counters_end(const struct gt_vk_buffer *buffer, const struct gt_vk_mark *mark);
 /*
  * RADV counts only in a submission whose primary buffers hold a query themselves, and otherwise
