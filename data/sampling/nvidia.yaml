@@ -25,16 +25,16 @@ stand_ins:
     remark: by_sectors
 
 # Before 12.9, CUPTI samples these only under another name, or as a `percent` of a `peak` for each
-# of the cycles in `count`. The memory's peak is two transfers over the width of its bus.
+# of the cycles in `count`. The memory's peak follows from its bus and the cycles of one `channel`.
 before_12_9:
   dram__bytes_read.sum:
-    count: [dram__cycles_elapsed.avg]
+    count: [dram__cycles_elapsed.sum]
     percent: [dram__read_throughput.avg.pct_of_peak_sustained_elapsed]
-    peak: memory_bus
+    channel: dram__cycles_elapsed.avg
   dram__bytes_write.sum:
-    count: [dram__cycles_elapsed.avg]
+    count: [dram__cycles_elapsed.sum]
     percent: [dram__write_throughput.avg.pct_of_peak_sustained_elapsed]
-    peak: memory_bus
+    channel: dram__cycles_elapsed.avg
   l1tex__t_sectors.sum: {count: [SM_B.TriageCompute.l1tex__t_sectors.sum]}
   l1tex__t_sectors_lookup_hit.sum: {count: [SM_B.TriageCompute.l1tex__t_sectors_lookup_hit.sum]}
   l1tex__t_sectors_lookup_miss.sum: {count: [SM_B.TriageCompute.l1tex__t_sectors_lookup_miss.sum]}

@@ -13,7 +13,8 @@ struct gt_nvidia_sampling_pass {
 	ptrdiff_t ratio;   /* that takes a share of the count, or -1 */
 	bool rest;         /* the other share */
 	ptrdiff_t percent; /* of the peak, where the count is one of cycles, or -1 */
-	double peak;       /* for each cycle, or 0 for that of the memory's bus */
+	double peak;       /* for each cycle */
+	ptrdiff_t channel; /* the cycles of one channel, where the peak is the memory's, or -1 */
 };
 
 struct gt_nvidia_sample_set {

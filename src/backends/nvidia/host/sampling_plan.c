@@ -75,8 +75,9 @@ static bool add_own_pass(struct gt_nvidia_sample_set *set, struct gt_strings *na
 	const char *count = counts ? first_that_samples(chip, counts) : counter;
 	const char *ratio = share ? first_that_samples(chip, rule(share)) : NULL;
 	const char *percent = first_that_samples(chip, gt_yaml_child(substitute, "percent"));
+	const char *channel = gt_yaml_text(substitute, "channel");
 
-	if (!count || (share && !ratio) || (peak && !percent))
+	if (!count || (share && !ratio) || ((peak || channel) && !percent))
 		return false;
 
 	struct gt_nvidia_sampling_pass *own_pass = GT_PUSH(set->passes);
@@ -86,19 +87,25 @@ static bool add_own_pass(struct gt_nvidia_sample_set *set, struct gt_strings *na
 	own_pass->rest = rest != NULL;
 	own_pass->percent = percent ? (ptrdiff_t)gt_strings_intern(names, percent) : -1;
 	own_pass->peak = peak ? strtod(peak, NULL) : 0;
+	own_pass->channel = channel ? (ptrdiff_t)gt_strings_intern(names, channel) : -1;
 	return true;
 }
 
 double gt_nvidia_sampled_count(const struct gt_nvidia_sample_set *set,
 			       const struct gt_nvidia_sampling_pass *pass, const double *metrics)
 {
-	double peak = pass->peak > 0 ? pass->peak : 2.0 * set->memory_bus_bits / 8;
+	double count = metrics[pass->count], peak = pass->peak;
 
-	if (pass->percent >= 0 && peak <= 0)
-		return NAN;
-	/* The share of no cycles is NaN, which fmax() takes for missing. */
-	return metrics[pass->count] *
-	       (pass->percent < 0 ? 1 : peak * fmax(metrics[pass->percent], 0) / 100);
+	if (pass->percent < 0 || !(count > 0))
+		return count;
+	/*
+	 * A channel makes two transfers a cycle, and its width is a power of two. CUDA may leave
+	 * some of the bus out: it gives an H200 6016 bits, for 48 channels of 128.
+	 */
+	if (pass->channel >= 0)
+		peak = exp2(round(
+			log2(2.0 * set->memory_bus_bits / 8 * metrics[pass->channel] / count)));
+	return peak > 0 ? count * peak * metrics[pass->percent] / 100 : NAN;
 }
 
 CUptiResult gt_nvidia_sample_set_make(struct gt_nvidia_sample_set *set, const char *chip,
