@@ -49,7 +49,6 @@ sections:
         note: >-
           RADV takes 32 bytes for each request and 64 more for each wide one, so a 64-byte write
           counts as 96. It does not give the two counts, from which the sum could be mended.
-        suspect: RADV counts a 64-byte write as 96, so the truth is between two thirds of the reading and all of it
       vk_l0_cache_hit_ratio:
         unit: percent
         description: The share of requests that hit in the vector cache of a compute unit.
@@ -80,7 +79,11 @@ sections:
       dram_read_bytes:
         formula: vk_vram_read_size
         note: Counted where requests leave the L2, so what the Infinity Cache serves is in it.
-      dram_write_bytes: vk_vram_write_size
+      dram_write_bytes:
+        formula: vk_vram_write_size * 2 / 3
+        note: >-
+          RADV counts a 64-byte write as 96 and a 32-byte one as 32, and gives only the sum. This is
+          right for coalesced stores, and up to a third too low for scattered ones.
 
   - chips: ["radv-rdna[23]"]
     counters:

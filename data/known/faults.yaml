@@ -56,6 +56,11 @@ readings:
     estimated: >-
       this GPU has compute units that are switched off, and ROCm before 10.0 then reads some of the
       others twice and some not at all
+  - chips: ["radv-*"]
+    names: [vk_vram_write_size]
+    estimated: >-
+      RADV counts a 64-byte write as 96. dram_write_bytes takes all writes to be of that size, and is
+      up to a third too low where they are of 32 bytes
   # Such readings come from samples. OpenCL on ROCm has its rows in the back end amd.
   - chips: ["gfx*"]
     backends: [vulkan, opencl]

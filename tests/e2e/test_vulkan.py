@@ -20,10 +20,10 @@ def launches(run):
 
 
 def written(kernel):
-    """RADV's sum is too high, so it is only ever a reading."""
+    """RADV's sum is too high, so the value is an estimate."""
     metric = kernel["metrics"]["dram_write_bytes"]
-    assert (metric["state"], metric["value"]) == ("suspect", None) and "96" in metric["why"], metric
-    return metric["raw"]
+    assert metric["state"] == "estimated" and "96" in metric["why"], metric
+    return metric["value"]
 
 
 def shapes(run):
@@ -253,10 +253,10 @@ class PerformanceQuery(OnLavapipe):
 
     def test_a_rare_push_constant_is_counted(self):
         run = self.stat("-e", "vk_valu_instructions", "--by", "launch", "--", VULKAN,
-                        *"push=1 batch=203 push=50 batch push=1 batch=20".split())
+                        *"push=1 nowait=230 push=50 nowait push=1 batch=20".split())
         counted = [value for kernel in run["kernels"] for value in values(kernel, "vk_valu_instructions") if value]
         self.assertEqual(max(counted), 50 * 16 * 14)
-        self.assertLess(len(counted), 100)
+        self.assertLess(len(counted), 150)
 
     def test_rerun_reaches_secondary_buffers(self):
         self.assertIn("--passes rerun", row(self.stat("--", VULKAN, "secondary"), "vadd")["metrics"]["waves"]["why"])

@@ -48,7 +48,7 @@ static const struct counter {
 	{"VALU Busy", UNIT(PERCENTAGE), 30, 0},
 	{"SALU Busy", UNIT(PERCENTAGE), 5, 0},
 	{"VRAM read size", UNIT(BYTES), 0, 768},
-	{"VRAM write size", UNIT(BYTES), 0, 256},
+	{"VRAM write size", UNIT(BYTES), 0, 4 * (32 + 64)}, /* four writes of 64 bytes */
 	{"L0 cache hit ratio", UNIT(BYTES), 25, 0},
 	{"L1 cache hit ratio", UNIT(BYTES), 50, 0},
 	{"L2 cache hit ratio", UNIT(BYTES), 75, 0},
