@@ -26,7 +26,7 @@ BLOCK = 5000
 
 
 def readings() -> list[int]:
-    return [16384] + [random.randrange(100_000, 9_000_000) for _ in COUNTERS[1:]]
+    return [16384, random.randrange(80_000, 120_000)] + [random.randrange(100_000, 9_000_000) for _ in COUNTERS[2:]]
 
 
 def rocprofv3() -> Iterator[str]:

@@ -94,15 +94,6 @@ blocks:
     members: ["gpc__*"]
     never_zero: [["gpc__cycles_elapsed.*"]]
 
-# A counter with the first of these in its name counts a part of the one that has the second there.
-parts:
-  - [REQ_32B, REQ]
-  - [REQ_64B, REQ]
-  - [REQ_96B, REQ]
-  - [REQ_128B, REQ]
-  - [TCC_HIT, TCC_REQ]
-  - [GL2C_HIT, GL2C_REQ]
-
 # Vendors' names that ask what a portable metric asks, and how many of its units one of theirs is.
 same_as:
   SQ_WAVES: [waves, 1]

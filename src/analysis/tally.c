@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "run/doubts.h"
+
 /* Launches "vary" when they span more than this share of the largest, or these points of a rate. */
 #define VARYING_SHARE 0.25L
 #define VARYING_POINTS 10
@@ -21,6 +23,8 @@ struct gt_tally {
 	int64_t defined;
 	bool is_bare; /* so far the metric is its one counter, with one instance */
 	gt_number total, min, max;
+	struct gt_tally *aside; /* the launches with a doubted reading */
+	const char *why_aside;
 	struct sum sums[];
 };
 
@@ -178,8 +182,17 @@ static bool holds_bare_counter(const struct gt_tally *tally, const struct gt_bou
 	       tally->total == tally->sums[0].vector.single;
 }
 
-void gt_tally_add(struct gt_tally **own, const struct gt_bound_metric *metric,
-		  const struct gt_kernel *kernel, const struct gt_launch *launch)
+static struct gt_tally *make(struct gt_tally **own, size_t input_count)
+{
+	if (!*own) {
+		*own = gt_alloc(1, sizeof(**own) + input_count * sizeof(struct sum));
+		(*own)->input_count = input_count;
+	}
+	return *own;
+}
+
+static void add(struct gt_tally **own, const struct gt_bound_metric *metric,
+		const struct gt_kernel *kernel, const struct gt_launch *launch)
 {
 	size_t count = metric->formula.inputs.count;
 	struct gt_vector *inputs = metric->inputs;
@@ -190,10 +203,7 @@ void gt_tally_add(struct gt_tally **own, const struct gt_bound_metric *metric,
 	if (metric->why_absent || metric->formula.unsupported ||
 	    (metric->counter_count ? !launch->reading_count : launch->flags & GT_LAUNCH_REPEAT))
 		return;
-	if (!tally) {
-		*own = tally = gt_alloc(1, sizeof(*tally) + count * sizeof(struct sum));
-		tally->input_count = count;
-	}
+	tally = make(own, count);
 
 	int64_t pass = whole_pass(tally, metric, launch);
 	bool whole = pass != GT_UNKNOWN || !metric->counter_count, has_any = !metric->counter_count;
@@ -212,6 +222,22 @@ void gt_tally_add(struct gt_tally **own, const struct gt_bound_metric *metric,
 		gt_vector_free(&inputs[i]);
 	}
 	tally->is_bare = holds_bare_counter(tally, metric);
+}
+
+void gt_tally_add(struct gt_tally **own, const struct gt_bound_metric *metric,
+		  const struct gt_kernel *kernel, const struct gt_launch *launch)
+{
+	size_t count = metric->why_absent || metric->formula.unsupported
+			       ? 0
+			       : metric->formula.inputs.count;
+	const char *why = NULL;
+
+	for (size_t i = 0; launch->doubted && !why && i < count; i++)
+		if (metric->bindings[i].kind == GT_BIND_COUNTER)
+			why = gt_why_doubted(launch->doubted, metric->bindings[i].counter);
+	if (why && !make(own, count)->why_aside)
+		(*own)->why_aside = why;
+	add(why ? &(*own)->aside : own, metric, kernel, launch);
 }
 
 static gt_number evaluate_means(const struct gt_tally *tally, const struct gt_bound_metric *metric)
@@ -279,13 +305,14 @@ bool gt_tally_value(const struct gt_tally *tally, const struct gt_bound_metric *
 	return true;
 }
 
-static struct gt_tally *like(struct gt_tally **own, const struct gt_tally *other)
+bool gt_tally_doubted(const struct gt_tally *tally, const struct gt_bound_metric *metric,
+		      struct gt_value *value)
 {
-	if (!*own) {
-		*own = gt_alloc(1, sizeof(**own) + other->input_count * sizeof(struct sum));
-		(*own)->input_count = other->input_count;
-	}
-	return *own;
+	if (!tally || !gt_tally_value(tally->aside, metric, value))
+		return false;
+	value->state = GT_SUSPECT;
+	value->why = tally->why_aside;
+	return true;
 }
 
 static void add_scaled(struct sum *sum, const struct sum *other, gt_number factor)
@@ -304,8 +331,12 @@ static void add_scaled(struct sum *sum, const struct sum *other, gt_number facto
 
 void gt_tally_merge(struct gt_tally **into, const struct gt_tally *other)
 {
-	struct gt_tally *tally = other ? like(into, other) : NULL;
+	struct gt_tally *tally = other ? make(into, other->input_count) : NULL;
 
+	if (tally && other->aside) {
+		gt_tally_merge(&tally->aside, other->aside);
+		tally->why_aside = gt_or(tally->why_aside, other->why_aside);
+	}
 	if (!tally || (tally->whole && !other->whole))
 		return;
 	if (other->whole && !tally->whole)
@@ -323,7 +354,7 @@ void gt_tally_merge(struct gt_tally **into, const struct gt_tally *other)
 
 void gt_tally_blend(struct gt_tally **into, const struct gt_tally *other, gt_number weight)
 {
-	struct gt_tally *tally = like(into, other);
+	struct gt_tally *tally = make(into, other->input_count);
 
 	for (size_t i = 0; i < tally->input_count; i++)
 		add_scaled(&tally->sums[i], &other->sums[i],
@@ -343,7 +374,9 @@ gt_number gt_tally_blended(struct gt_tally *blend, const struct gt_bound_metric 
 
 void gt_tally_free(struct gt_tally *tally)
 {
-	if (tally)
-		clear_sums(tally);
+	if (!tally)
+		return;
+	clear_sums(tally);
+	gt_tally_free(tally->aside);
 	free(tally);
 }

@@ -13,6 +13,9 @@ void gt_tally_add(struct gt_tally **own, const struct gt_bound_metric *metric,
 /* False when the launches gave no value. Leaves the run's caveats to the caller. */
 bool gt_tally_value(const struct gt_tally *tally, const struct gt_bound_metric *metric,
 		    struct gt_value *value);
+/* The same for the launches that it left out because a reading of theirs is doubted. */
+bool gt_tally_doubted(const struct gt_tally *tally, const struct gt_bound_metric *metric,
+		      struct gt_value *value);
 void gt_tally_free(struct gt_tally *tally);
 
 /* Adds what another tally of the same metric holds. That may be NULL. */

@@ -249,10 +249,18 @@ enum gt_weighed gt_weigh(const struct gt_strata *strata, const struct gt_strata 
 			gt_tally_merge(&merged, tally_of(stratum, position));
 	}
 
-	bool has_own = value_of(strata->count > 1 ? merged : tally_of(strata->items, position),
-				metric, value);
+	const struct gt_tally *whole =
+		strata->count > 1 ? merged : tally_of(strata->items, position);
+	struct gt_value doubted = gt_no_value(metric->unit);
+	bool has_own = value_of(whole, metric, value);
+	bool has_doubted = gt_tally_doubted(whole, metric, &doubted);
 
 	gt_tally_free(merged);
+	if (has_doubted && !has_own) {
+		*value = doubted;
+		return GT_WEIGHED;
+	}
+	value->varies |= has_doubted;
 	/* On the host's own cores, a time says more of the load on them than of the work. */
 	bool times_tell = !gt_same(gt_source_device(run, metric->source)->vendor, "software");
 

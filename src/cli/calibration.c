@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/json_writer.h"
 #include "base/table.h"
@@ -31,6 +32,13 @@ static struct gt_label shown(gt_number value, const char *unit)
 		return (struct gt_label){"-"};
 	if (gt_same(unit, "count") && value >= 0 && value < 1e7L)
 		return gt_grouped((uint64_t)roundl(value));
+	if (gt_same(unit, "KiB")) {
+		struct gt_label label = shown(value, "count");
+		size_t length = strlen(label.text);
+
+		snprintf(label.text + length, sizeof(label.text) - length, " %s", unit);
+		return label;
+	}
 	return gt_scaled(value, gt_or(unit, "count"));
 }
 

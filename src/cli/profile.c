@@ -57,8 +57,7 @@ static int run_session(struct gt_session *session, const struct gt_request *requ
 		*file = gt_session_finish(session, &status);
 		if (*file) {
 			gt_recall_after(session->recorder.ledger, &(*file)->run, has_warned);
-			gt_pairs_set_number(&(*file)->run.settings, GT_SETTING_START,
-					    (gt_number)start_ns);
+			(*file)->program_start_ns = start_ns;
 		}
 	}
 	if (!session->has_run) {

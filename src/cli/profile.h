@@ -5,9 +5,6 @@
 #include "cli/presentation.h"
 #include "record/request.h"
 
-/* In the settings of the run that gt_run_program() gives: when the program was first started. */
-#define GT_SETTING_START "start_ns"
-
 /*
  * Runs the program through a session. Gives the status to exit with, or -1. `*file` stays NULL if
  * the program never started. `announce` is for users who expect to hear how often it will run.

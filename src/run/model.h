@@ -128,6 +128,7 @@ struct gt_launch {
 	uint32_t flags;                              /* enum gt_launch_flag */
 	size_t reading_count;
 	const struct gt_reading *readings;
+	const struct gt_doubted *doubted; /* see run/doubts.h */
 	/* From a digest: so many more launches were like this one in all but queue and start. */
 	int64_t copies;
 	/* With GT_LAUNCH_UNTIMED: the mean of those just before it. Any start is a guess. */

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/map.h"
 #include "base/temporary.h"
+#include "run/doubts.h"
 #include "run/launch_rows.h"
 #include "run/migration.h"
 #include "run/model_tables.h"
@@ -17,12 +19,16 @@
 #define TIMELESS_COLUMNS                                                                           \
 	"id, kernel, process, NULL, NULL, NULL, duration_ns, range, flags, readings"
 #define MOST_COPIES ((int64_t)1 << 40)
+#define MOST_DOUBTS 100000
 
 struct gt_runfile_cursor {
 	sqlite3_stmt *launches;
 	struct gt_histogram_reader bins; /* which follow the launches, unless it has no rows */
 	struct gt_packed packed;
 	bool has_digest, has_copies, has_times, in_bins;
+	struct gt_map *doubts; /* a struct gt_doubted by a launch's id */
+	struct gt_interner whys;
+	size_t doubt_count;
 };
 
 static int check_format(const struct gt_runfile *file, int64_t *version)
@@ -153,6 +159,11 @@ int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
 	if (!gt_launch_from_row(launch, cursor->launches, cursor->has_times, &file->run,
 				&cursor->packed))
 		return gt_model_damaged(file->database, "launches");
+	if (cursor->doubts) {
+		int64_t id = sqlite3_column_int64(cursor->launches, 0);
+
+		launch->doubted = gt_map_get(cursor->doubts, &id, sizeof(id));
+	}
 	if (cursor->has_copies)
 		launch->copies = sqlite3_column_int64(cursor->launches, GT_LAUNCH_COLUMN_COUNT);
 	return launch->copies >= 0 && launch->copies <= MOST_COPIES
@@ -162,6 +173,31 @@ int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch)
 
 #define IS_A_LAUNCH                                                                                \
 	"NOT " GT_SQL_REPEAT " AND kernel NOT IN (SELECT id FROM kernels WHERE kind = 'graph')"
+
+bool gt_runfile_doubt(struct gt_runfile *file, size_t counter, const char *why)
+{
+	struct gt_runfile_cursor *cursor = file->cursor;
+
+	if (cursor->in_bins || cursor->doubt_count == MOST_DOUBTS)
+		return false;
+
+	int64_t id = sqlite3_column_int64(cursor->launches, 0);
+	void **first = gt_map_slot(&cursor->doubts, &id, sizeof(id));
+	struct gt_doubted *doubted = gt_alloc(1, sizeof(*doubted));
+
+	*doubted = (struct gt_doubted){counter, gt_interned(&cursor->whys, why), *first};
+	*first = doubted;
+	cursor->doubt_count++;
+	return true;
+}
+
+static void free_doubts(void *first)
+{
+	for (struct gt_doubted *doubted = first, *next; doubted; doubted = next) {
+		next = doubted->next;
+		free(doubted);
+	}
+}
 
 int64_t gt_runfile_count_launches(const struct gt_runfile *file)
 {
@@ -228,6 +264,8 @@ void gt_runfile_close(struct gt_runfile *file)
 {
 	if (!file)
 		return;
+	gt_map_free(&file->cursor->doubts, free_doubts);
+	gt_interner_free(&file->cursor->whys);
 	gt_packed_free(&file->cursor->packed);
 	sqlite3_finalize(file->cursor->launches);
 	sqlite3_finalize(file->cursor->bins.rows);

@@ -20,6 +20,7 @@ struct gt_runfile {
 	bool has_secrets;        /* which `run` is without; release 0.1 stored them */
 	int64_t binned_launches; /* of a thinned run; see thinning.h */
 	size_t stored_notices;
+	int64_t program_start_ns; /* by the real clock; only in a run that has just been made */
 	struct gt_runfile_cursor *cursor;
 };
 
@@ -43,6 +44,8 @@ int gt_runfile_rewind(struct gt_runfile *file, enum gt_launch_order order);
 int gt_runfile_rewind_rank(struct gt_runfile *file, int64_t rank);
 /* 1 for a launch, whose readings are in order of pass and hold until the next; 0; or -1. */
 int gt_runfile_next(struct gt_runfile *file, struct gt_launch *launch);
+/* Has that launch's reading marked from now on. False, with nothing done, past a limit. */
+bool gt_runfile_doubt(struct gt_runfile *file, size_t counter, const char *why);
 /* Those of the program's first run, without graphs. */
 int64_t gt_runfile_count_launches(const struct gt_runfile *file);
 /* Writes the file's bytes, less any secrets. The caller checks `out` for write errors. */

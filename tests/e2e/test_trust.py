@@ -60,6 +60,8 @@ class Calibration(Case):
         result = self.calibrate("-e FETCH_SIZE,SQ_WAVES", status=1)
         failed = next(check for check in result["checks"] if check["verdict"] == "fail")
         self.assertEqual((failed["metric"], failed["expected"]), ("FETCH_SIZE", 2 * failed["got"]))
+        self.assertRegex(self.gputally("calibrate", "--sysfs", self.machine.sysfs, "-e", "FETCH_SIZE",
+                                       status=1).stdout, r"524,288 KiB +262,144 KiB")
         run = self.profile("-e dram_read_bytes,SQ_WAVES,l2_hits", "times=4 run=k")
         self.assertEqual(states(run), {"dram_read_bytes": "suspect", "SQ_WAVES": "measured", "l2_hits": "measured"})
         self.assertEqual(row(run, "k")["metrics"]["dram_read_bytes"]["raw"], 8 << 20)

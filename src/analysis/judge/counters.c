@@ -8,21 +8,26 @@
 /* A kernel with fewer threads may find all that it needs in a cache. */
 #define LARGE_LAUNCH 16384
 #define STRAY_EVENTS 64
+/* Another pass is another run of the kernel, which may find other things in the caches. */
+#define MOST_PERCENT_OF_OTHER_PASS 150
+#define STRAY_EVENTS_OF_OTHER_PASS 256
 
 static ptrdiff_t whole_of(const struct gt_judge *judge, const struct gt_counter *part)
 {
-	GT_EACH(pair, gt_yaml_child(judge->sources[part->source].facts.data, "parts")->children) {
-		const char *piece = pair->children.items[0].text, *at = strstr(part->name, piece);
+	GT_AUTO_FREE char *ended = gt_format("%s$", part->name);
+
+	GT_EACH(pair, gt_invariants_of("parts")->children) {
+		const char *piece = pair->children.items[0].text, *at = strstr(ended, piece);
 
 		if (!at)
 			continue;
 
 		GT_AUTO_FREE char *name =
-			gt_format("%.*s%s%s", (int)(at - part->name), part->name,
+			gt_format("%.*s%s%s", (int)(at - ended), ended,
 				  pair->children.items[1].text, at + strlen(piece));
-		ptrdiff_t whole = gt_run_find_counter(judge->run, part->source, name);
 
-		return whole;
+		name[strlen(name) - 1] = '\0';
+		return gt_run_find_counter(judge->run, part->source, name);
 	}
 	return -1;
 }
@@ -64,13 +69,14 @@ static void doubt_wrapped(struct gt_judge *judge, int64_t kernel, size_t positio
 }
 
 /* A whole that never moved is dead. Otherwise either of the two may be wrong. */
-static void doubt_whole(struct gt_judge *judge, int64_t kernel, size_t position)
+static void doubt_whole(struct gt_judge *judge, int64_t kernel, size_t position, bool across_passes)
 {
 	const struct gt_counter *part = &judge->run->counters.items[position];
 	const struct gt_counter *whole =
 		&judge->run->counters.items[judge->counters[position].whole];
 	GT_AUTO_FREE char *why =
-		gt_format("%s is below %s, which counts a part of it", whole->name, part->name);
+		gt_format("%s is below %s, which counts a part of it%s", whole->name, part->name,
+			  across_passes ? ", and was read in a different pass" : "");
 
 	gt_suspect(judge->run, whole->source, kernel, whole->name, why);
 	if (kernel != GT_UNKNOWN)
@@ -78,17 +84,34 @@ static void doubt_whole(struct gt_judge *judge, int64_t kernel, size_t position)
 	gt_judge_doubt(judge, GT_PART_TOO_LARGE, kernel, why);
 }
 
-static bool exceeds_whole(const struct gt_launch *launch, const struct gt_reading *part,
-			  size_t whole)
+/* In the part's own pass if that has it, else in any. */
+static const struct gt_reading *find_whole(const struct gt_launch *launch,
+					   const struct gt_reading *part, size_t whole)
 {
-	for (size_t i = 0; i < launch->reading_count; i++) {
-		const struct gt_reading *reading = &launch->readings[i];
+	const struct gt_reading *found = NULL;
 
-		if (reading->counter == whole && reading->pass == part->pass)
-			return reading->value > 0 &&
-			       part->value > reading->value * GT_MOST_PERCENT / 100 + STRAY_EVENTS;
-	}
-	return false;
+	for (size_t i = 0; i < launch->reading_count && !(found && found->pass == part->pass); i++)
+		if (launch->readings[i].counter == whole)
+			found = &launch->readings[i];
+	return found;
+}
+
+static void check_part(struct gt_judge *judge, const struct gt_launch *launch,
+		       const struct gt_reading *part)
+{
+	const struct gt_reading *whole =
+		find_whole(launch, part, (size_t)judge->counters[part->counter].whole);
+
+	if (!whole || !(whole->value > 0))
+		return;
+
+	bool across_passes = whole->pass != part->pass;
+	gt_number most = across_passes ? whole->value * MOST_PERCENT_OF_OTHER_PASS / 100 +
+						 STRAY_EVENTS_OF_OTHER_PASS
+				       : whole->value * GT_MOST_PERCENT / 100 + STRAY_EVENTS;
+
+	if (part->value > most && !is_doubted(judge, (int64_t)launch->kernel, part->counter))
+		doubt_whole(judge, (int64_t)launch->kernel, part->counter, across_passes);
 }
 
 static void check_wholes(struct gt_judge *judge, const uint8_t *evidence)
@@ -99,12 +122,11 @@ static void check_wholes(struct gt_judge *judge, const uint8_t *evidence)
 		if (whole >= 0 && evidence[i] & GT_MOVED &&
 		    (evidence[whole] & (GT_WAS_READ | GT_MOVED)) == GT_WAS_READ &&
 		    !is_doubted(judge, GT_UNKNOWN, (size_t)whole))
-			doubt_whole(judge, GT_UNKNOWN, i);
+			doubt_whole(judge, GT_UNKNOWN, i, false);
 	}
 }
 
-/* Infinite when the launch's size is not known. */
-static gt_number most_waves(const struct gt_judge *judge, const struct gt_key *key)
+gt_number gt_most_waves(const struct gt_judge *judge, const struct gt_key *key)
 {
 	gt_number group = gt_volume_or_nan(key->group_size);
 	gt_number waves = ceill(gt_volume_or_nan(key->work_items) / group) *
@@ -115,7 +137,7 @@ static gt_number most_waves(const struct gt_judge *judge, const struct gt_key *k
 
 void gt_judge_read(struct gt_judge *judge, const struct gt_launch *launch)
 {
-	gt_number waves = most_waves(judge, &judge->run->kernels.items[launch->kernel].key);
+	gt_number waves = gt_most_waves(judge, &judge->run->kernels.items[launch->kernel].key);
 	bool large = gt_volume_or_nan(judge->run->kernels.items[launch->kernel].key.work_items) >=
 		     LARGE_LAUNCH;
 	uint8_t seen = GT_WAS_READ | (large ? GT_SAW_LARGE_LAUNCH : 0);
@@ -132,10 +154,8 @@ void gt_judge_read(struct gt_judge *judge, const struct gt_launch *launch)
 			seen | (reading->value != 0 ? GT_MOVED : 0);
 		if (how && !is_doubted(judge, kernel, reading->counter))
 			doubt_wrapped(judge, kernel, reading->counter, how);
-		if (traits->whole >= 0 && reading->value > STRAY_EVENTS &&
-		    exceeds_whole(launch, reading, (size_t)traits->whole) &&
-		    !is_doubted(judge, kernel, reading->counter))
-			doubt_whole(judge, kernel, reading->counter);
+		if (traits->whole >= 0 && reading->value > STRAY_EVENTS)
+			check_part(judge, launch, reading);
 	}
 }
 

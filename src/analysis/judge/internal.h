@@ -17,6 +17,7 @@ enum gt_doubt {
 	GT_PART_TOO_LARGE,
 	GT_ABOVE_PEAK,
 	GT_PASSES_UNLIKE,
+	GT_IMPOSSIBLE,
 	GT_DOUBT_COUNT
 };
 
@@ -83,6 +84,9 @@ struct gt_judge {
 /* Counts a case for the notices. `kernel` may be GT_UNKNOWN. */
 void gt_judge_doubt(struct gt_judge *judge, enum gt_doubt doubt, int64_t kernel, const char *why);
 
+/* The doubt whose notice has this code. */
+enum gt_doubt gt_doubt_of(const char *code);
+
 static inline void gt_suspect(struct gt_run *run, size_t source, int64_t kernel, const char *name,
 			      const char *why)
 {
@@ -91,6 +95,18 @@ static inline void gt_suspect(struct gt_run *run, size_t source, int64_t kernel,
 
 /* faults.c: what data/known/faults.yaml says. */
 void gt_judge_faults(struct gt_run *run);
+
+/* invariants.c: a list of data/known/invariants.yaml, and its rules on single launches. */
+const struct gt_yaml *gt_invariants_of(const char *kind);
+struct gt_invariants *gt_invariants_open(const struct gt_judge *judge);
+/* It must be the launch that the file gave last. */
+void gt_judge_launch(struct gt_judge *judge, struct gt_invariants *invariants,
+		     const struct gt_launch *launch);
+/* Draws the conclusions about kernels. */
+void gt_invariants_close(struct gt_judge *judge, struct gt_invariants *invariants);
+
+/* unknown_chips.c */
+void gt_judge_unknown_chips(struct gt_judge *judge);
 
 /* wrapping.c. Says what follows a counter's name in the reason, or gives NULL. */
 const char *gt_how_wrapped(const struct gt_counter_traits *traits, const struct gt_reading *reading,
@@ -105,6 +121,8 @@ int gt_judge_imbalance(struct gt_runfile *file);
 
 /* counters.c: checks on raw readings. */
 void gt_judge_learn_counters(struct gt_judge *judge);
+/* Infinite when the launch's size is not known. */
+gt_number gt_most_waves(const struct gt_judge *judge, const struct gt_key *key);
 void gt_judge_read(struct gt_judge *judge, const struct gt_launch *launch);
 void gt_judge_counters(struct gt_judge *judge, const struct gt_scope *scope);
 

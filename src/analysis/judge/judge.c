@@ -16,7 +16,17 @@ static const struct {
 	{"above-peak", "`gputally calibrate` tests the counters"},
 	{"passes-unlike",
 	 "Ask for fewer metrics, so that they fit one pass, or use --passes replay"},
+	{"impossible-value", "`gputally calibrate` tests the counters"},
 };
+
+enum gt_doubt gt_doubt_of(const char *code)
+{
+	enum gt_doubt doubt = 0;
+
+	while (doubt < GT_IMPOSSIBLE && !gt_same(doubts[doubt].code, code))
+		doubt++;
+	return doubt;
+}
 
 void gt_judge_doubt(struct gt_judge *judge, enum gt_doubt doubt, int64_t kernel, const char *why)
 {
@@ -79,6 +89,7 @@ static int check_readings(struct gt_judge *judge)
 {
 	struct gt_launch launch;
 	int result = gt_runfile_rewind(judge->file, GT_COUNTED_BY_PROCESS);
+	struct gt_invariants *invariants = gt_invariants_open(judge);
 
 	gt_judge_learn_counters(judge);
 	for (size_t i = 0; i < judge->run->sources.count; i++)
@@ -90,12 +101,14 @@ static int check_readings(struct gt_judge *judge)
 			end_process(judge);
 		gt_judge_read(judge, &launch);
 		gt_judge_tally(judge, &launch);
+		gt_judge_launch(judge, invariants, &launch);
 	}
 	end_process(judge);
 	if (judge->run->processes.count > 1) {
 		gt_judge_counters(judge, &judge->all);
 		gt_judge_kernels(judge, &judge->all);
 	}
+	gt_invariants_close(judge, invariants);
 	give_notices(judge);
 	return result;
 }
@@ -147,6 +160,8 @@ static int judge_counters(struct gt_runfile *file)
 		      (is_exact && !gt_pairs_get(&run->settings, GT_SETTING_TRIAL) &&
 		       check_readings(&judge));
 
+	if (!failed)
+		gt_judge_unknown_chips(&judge);
 	release(&judge);
 	return failed ? -1 : 0;
 }

@@ -78,6 +78,8 @@ void gt_judge_choose_metrics(struct gt_judge *judge, size_t source)
 		watch_by_meaning(judge, source, always[i]);
 	for (size_t i = 0; i < GT_COUNT(rates); i++)
 		watch_by_meaning(judge, source, rates[i].metric);
+	GT_EACH(name, gt_invariants_of("never_negative")->children)
+		watch(judge, source, name->text, GT_IMPOSSIBLE, 0);
 	GT_EACH(name, run->metrics)
 		watch_by_meaning(judge, source, *name);
 	GT_EACH(counter, run->counters)
@@ -196,6 +198,15 @@ static char *check_share(const struct check *check)
 			 gt_scaled(check->value.value, "percent").text);
 }
 
+static char *check_sign(const struct check *check)
+{
+	const struct gt_bound_metric *bound = &check->watched->bound;
+
+	return check->value.value < 0 ? gt_format("%s of %s is negative", bound->name,
+						  gt_scaled(check->value.value, bound->unit).text)
+				      : NULL;
+}
+
 static char *check_peak(const struct check *check)
 {
 	const struct gt_bound_metric *bound = &check->watched->bound;
@@ -246,10 +257,9 @@ static char *check_passes(const struct check *check)
 }
 
 static char *(*const checks[GT_DOUBT_COUNT])(const struct check *check) = {
-	[GT_WAVES_MISFIT] = check_waves,
-	[GT_ABOVE_WHOLE] = check_share,
-	[GT_ABOVE_PEAK] = check_peak,
-	[GT_PASSES_UNLIKE] = check_passes,
+	[GT_WAVES_MISFIT] = check_waves, [GT_ABOVE_WHOLE] = check_share,
+	[GT_ABOVE_PEAK] = check_peak,    [GT_PASSES_UNLIKE] = check_passes,
+	[GT_IMPOSSIBLE] = check_sign,
 };
 
 bool gt_has_suspect_input(const struct gt_run *run, const struct gt_bound_metric *bound,

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/protected.h"
 #include "cli/command.h"
 #include "cli/import_options.h"
@@ -32,7 +34,10 @@ static const struct gt_option_set options[] = {
 static bool are_foreign(const struct gt_strings *runs)
 {
 	GT_EACH(word, *runs) {
-		if (!gt_is_foreign(*word))
+		bool names_a_file = strpbrk(*word, "./");
+
+		/* The importer says what is wrong with a file that cannot be read. */
+		if (names_a_file ? gt_is_run_file(*word) : !gt_is_foreign(*word))
 			return false;
 		gt_protect_input(*word);
 	}
@@ -45,8 +50,8 @@ static int report(struct settings *settings, const struct gt_strings *runs)
 	bool describes_files = settings->import.arch || settings->import.decimal;
 
 	if (describes_files && (presentation->pivot || !are_foreign(runs)))
-		return gt_fail("--arch and --decimal are for other profilers' files that can be "
-			       "read; for --pivot, `gputally import` each first");
+		return gt_fail("--arch and --decimal are for other profilers' files; for --pivot, "
+			       "`gputally import` each first");
 	if (presentation->pivot)
 		return gt_present_pivot(presentation, runs);
 

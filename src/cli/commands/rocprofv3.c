@@ -34,7 +34,8 @@ static const struct gt_option rocprofv3_options[] = {
 	{"spm", 0, "NAME...", gt_read_text, FIELD(streamed), "counted as with --pmc"},
 	{"list-avail", 'L', NULL, gt_read_flag, FIELD(list), "list the counters"},
 	{"list-metrics", 0, NULL, gt_read_flag, FIELD(list), "the same"},
-	{"echo", 0, NULL, gt_read_flag, FIELD(echo), "print the program's command, and do not run it"},
+	{"echo", 0, NULL, gt_read_flag, FIELD(echo),
+	 "print the program's command, and do not run it"},
 	{0},
 };
 
@@ -74,7 +75,8 @@ static int read_counters(struct settings *settings)
 			gt_say("note: %s: `%s` is rocprof's, and rocprofv3 does not apply it",
 			       settings->input, filter->key);
 	if (settings->streamed) {
-		gt_say("warning: the counters of --spm are counted as with --pmc, for each launch; `gputally stat --mode sample` reads them over time");
+		gt_say("warning: the counters of --spm are counted as with --pmc, for each launch; "
+		       "`gputally stat --mode sample` reads them over time");
 		gt_strings_add(&settings->sets, settings->streamed);
 	}
 	if (add_sets(settings))
@@ -124,7 +126,8 @@ static int make_jobs(struct settings *settings)
 			job->subfolder = gt_format(
 				"%s_%zu/", settings->input && !file->structured ? "pmc" : "pass",
 				settings->jobs.count);
-		if (gt_v3_job_take(job, from, settings->input, &settings->lacked) || gt_v3_job_settle(job, from) ||
+		if (gt_v3_job_take(job, from, settings->input, &settings->lacked) ||
+		    gt_v3_job_settle(job, from) ||
 		    (!settings->common.definitions && read_definitions(settings, job->definitions)))
 			return -1;
 		settings->request.tracing.on |= job->collected.starts_paused;
@@ -178,7 +181,8 @@ static int prepare_jobs(const struct settings *settings)
 	GT_EACH(job, settings->jobs) {
 		const char *level = gt_or(job->log_level, "");
 
-		if (!strcasecmp(level, "info") || !strcasecmp(level, "trace") || !strcasecmp(level, "config"))
+		if (!strcasecmp(level, "info") || !strcasecmp(level, "trace") ||
+		    !strcasecmp(level, "config"))
 			gt_v3_job_put_config(stderr, job);
 		if (job->folder && !strpbrk(job->folder, "%{") && gt_front_make_folder(job->folder))
 			return -1;
@@ -190,14 +194,16 @@ static int prepare_jobs(const struct settings *settings)
 static int run_jobs(struct settings *settings)
 {
 	struct gt_runfile *file = NULL;
-	int status = prepare_jobs(settings) ? -1 : gt_front_run(&settings->request, &settings->counters, &file);
+	int status = prepare_jobs(settings)
+			     ? -1
+			     : gt_front_run(&settings->request, &settings->counters, &file);
 	int64_t boot_ns = gt_boot_ns();
 
 	GT_EACH(job, settings->jobs) {
 		if (!file || status < 0)
 			break;
 		job->source.origin_ns = boot_ns;
-		job->collected.start_ns = (int64_t)gt_pairs_number(&file->run.settings, GT_SETTING_START);
+		job->collected.start_ns = file->program_start_ns;
 		if (gt_v3_job_write(job, file))
 			status = -1;
 	}
@@ -210,12 +216,14 @@ static int profile(struct settings *settings)
 	struct gt_strings *command = &settings->request.command;
 
 	if (read_definitions(settings, settings->common.definitions) ||
-	    (settings->list && gt_front_list(&settings->request, GT_LIST_BASIC | GT_LIST_DERIVED | GT_LIST_AS_V3)))
+	    (settings->list &&
+	     gt_front_list(&settings->request, GT_LIST_BASIC | GT_LIST_DERIVED | GT_LIST_AS_V3)))
 		return -1;
 	if (!command->count)
-		return settings->list ? 0 : gt_fail(
-			"there is no program to run; put it after --, as in `gputally rocprofv3 "
-			"--pmc SQ_WAVES -- ./app`");
+		return settings->list ? 0
+				      : gt_fail("there is no program to run; put it after --, as "
+						"in `gputally rocprofv3 "
+						"--pmc SQ_WAVES -- ./app`");
 	if (read_counters(settings) || make_jobs(settings))
 		return -1;
 	fflush(stdout);
@@ -225,7 +233,8 @@ static int profile(struct settings *settings)
 
 	if (settings->echo)
 		return printf("command: %s\n", line) < 0 ? -1 : 0;
-	if (first->ranks && gt_v3_rank(first) != GT_UNKNOWN && !gt_ranks_hold(first->ranks, gt_v3_rank(first)))
+	if (first->ranks && gt_v3_rank(first) != GT_UNKNOWN &&
+	    !gt_ranks_hold(first->ranks, gt_v3_rank(first)))
 		return become_program(command);
 	return run_jobs(settings);
 }
@@ -234,8 +243,11 @@ static int run(const struct gt_command *command, int count, char **arguments)
 {
 	struct settings settings = {.request = gt_request_default()};
 
-	int status = gt_v3_tidy(command, count, arguments, &settings, &settings.words, &settings.lacked) || gt_front_parse(command, gt_v3_refusals, (int)settings.words.count,
-				    settings.words.items, &settings, &settings.request.command)
+	int status = gt_v3_tidy(command, count, arguments, &settings, &settings.words,
+				&settings.lacked) ||
+				     gt_front_parse(command, gt_v3_refusals,
+						    (int)settings.words.count, settings.words.items,
+						    &settings, &settings.request.command)
 			     ? -1
 			     : profile(&settings);
 
@@ -256,10 +268,10 @@ const struct gt_command gt_command_rocprofv3 = {
 	.order = 92,
 	.summary = "take rocprofv3's flags and write its files",
 	.usage = "[options] -- PROGRAM [ARGUMENT...]",
-	.description =
-		"Stands in for rocprofv3, on any back end, with the files of ROCm 7. A flag that only adds a trace which gputally lacks gives a warning. Every "
-		"launch is counted, and the program runs once for each pass that gputally "
-		"plans. A value that is missing or not believed is an empty cell.",
+	.description = "Stands in for rocprofv3, on any back end, with the files of ROCm 7. A flag "
+		       "that only adds a trace which gputally lacks gives a warning. Every "
+		       "launch is counted, and the program runs once for each pass that gputally "
+		       "plans. A value that is missing or not believed is an empty cell.",
 	.examples = "  gputally rocprofv3 --pmc SQ_WAVES FETCH_SIZE WRITE_SIZE -- ./app\n"
 		    "  gputally rocprofv3 --kernel-trace --stats -d out -- ./app\n"
 		    "  gputally rocprofv3 -i jobs.yaml -- ./app\n",
