@@ -27,7 +27,8 @@ static int add_block(sqlite3_stmt *insert, const unsigned char *block, const uns
 static int pack(sqlite3 *database)
 {
 	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_prepare(database, gt_timeline_by_start);
-	GT_AUTO_SQL sqlite3_stmt *insert = gt_sql_prepare(database, "INSERT INTO trace_digest (spans) VALUES (?)");
+	GT_AUTO_SQL sqlite3_stmt *insert =
+		gt_sql_prepare(database, "INSERT INTO trace_digest (spans) VALUES (?)");
 	GT_AUTO_FREE unsigned char *block = gt_alloc(BLOCK_SIZE + LONGEST_ROW, 1);
 	unsigned char *out = block;
 	int64_t before[GT_TIMELINE_COLUMNS] = {0};
@@ -54,7 +55,8 @@ int gt_timeline_digest_write(sqlite3 *database)
 	int64_t spans;
 
 	if (gt_sql_number(database,
-			  "SELECT ifnull((SELECT max(rowid) FROM trace_spans), 0) + ifnull((SELECT max(id) FROM launches), 0)",
+			  "SELECT ifnull((SELECT max(rowid) FROM trace_spans), 0) + ifnull((SELECT "
+			  "max(id) FROM launches), 0)",
 			  &spans))
 		return -1;
 	if (spans < FEWEST_SPANS)
@@ -67,7 +69,8 @@ sqlite3_stmt *gt_timeline_digest_query(sqlite3 *database)
 	int64_t blocks = 0;
 
 	if (!gt_sql_has_table(database, "trace_digest") ||
-	    gt_sql_number(database, "SELECT EXISTS (SELECT 1 FROM trace_digest)", &blocks) || !blocks)
+	    gt_sql_number(database, "SELECT EXISTS (SELECT 1 FROM trace_digest)", &blocks) ||
+	    !blocks)
 		return NULL;
 	return gt_sql_prepare(database, "SELECT spans FROM trace_digest ORDER BY id");
 }
@@ -88,12 +91,14 @@ int gt_timeline_digest_next(struct gt_timeline_digest *digest)
 
 		for (int shift = 0;; shift += 7) {
 			if (digest->at == digest->end || shift > 63)
-				return gt_model_damaged(sqlite3_db_handle(digest->blocks), "trace_digest");
+				return gt_model_damaged(sqlite3_db_handle(digest->blocks),
+							"trace_digest");
 			number |= (uint64_t)(*digest->at & 0x7f) << shift;
 			if (*digest->at++ < 0x80)
 				break;
 		}
-		digest->row[column] = (int64_t)((uint64_t)digest->row[column] + (number >> 1 ^ -(number & 1)));
+		digest->row[column] =
+			(int64_t)((uint64_t)digest->row[column] + (number >> 1 ^ -(number & 1)));
 	}
 	return 1;
 }

@@ -14,25 +14,36 @@ static const struct {
 	const char *names;
 	const char *lack; /* NULL where the flag could change nothing here */
 } passed_over[] = {
-	{"scratch-memory-trace memory-allocation-trace", "allocations appear only as calls, with --hip-trace"},
-	{"rccl-trace rocshmem-trace rocdecode-trace rocjpeg-trace hipfile-trace kokkos-trace ompt-trace=",
+	{"scratch-memory-trace memory-allocation-trace",
+	 "allocations appear only as calls, with --hip-trace"},
+	{"rccl-trace rocshmem-trace rocdecode-trace rocjpeg-trace hipfile-trace kokkos-trace "
+	 "ompt-trace=",
 	 "that library's calls are not traced; its kernels are, with --kernel-trace"},
 	{"hip-compiler-trace", "the calls that the compiler adds are not traced"},
-	{"hip-graph-trace hip-event-trace", "graphs and events appear only as calls, with --hip-trace"},
-	{"hsa-image-trace hsa-finalizer-trace", "of HSA, only the core and AMD's extension are traced"},
-	{"kfd-trace kfd-page-migration-trace kfd-page-mapping-trace kfd-queue-trace kfd-dropped-events-trace",
+	{"hip-graph-trace hip-event-trace",
+	 "graphs and events appear only as calls, with --hip-trace"},
+	{"hsa-image-trace hsa-finalizer-trace",
+	 "of HSA, only the core and AMD's extension are traced"},
+	{"kfd-trace kfd-page-migration-trace kfd-page-mapping-trace kfd-queue-trace "
+	 "kfd-dropped-events-trace",
 	 "the driver's events are not traced"},
 	{"advanced-thread-trace att", "there is no thread trace"},
 	{"pc-sampling-method=", "program counters are not sampled"},
 	{"benchmark-mode=", "rocprofv3's own cost is not measured"},
-	{"sdk-version= sdk-soversion=", "the SDK that fits the program's ROCm is used; --rocm-root names another"},
-	{"att-library-path= att-target-cu= att-simd-select= att-consecutive-kernels= att-buffer-size= "
+	{"sdk-version= sdk-soversion=",
+	 "the SDK that fits the program's ROCm is used; --rocm-root names another"},
+	{"att-library-path= att-target-cu= att-simd-select= att-consecutive-kernels= "
+	 "att-buffer-size= "
 	 "att-shader-engine-mask= att-gpu-index= att-perfcounters= att-perfcounter-ctrl= "
-	 "att-perfcounter-target-only att-activity= att-serialize-all", NULL},
+	 "att-perfcounter-target-only att-activity= att-serialize-all",
+	 NULL},
 	{"pc-sampling-beta-enabled pc-sampling-unit= pc-sampling-interval= spm-beta-enabled "
 	 "spm-sample-interval= spm-sample-interval-unit= kernel-replay-beta-enabled "
-	 "range-replay-beta-enabled pmc-group-interval=", NULL},
-	{"perfetto-backend= perfetto-buffer-size= perfetto-buffer-fill-policy= perfetto-shmem-size-hint= group-by-queue", NULL},
+	 "range-replay-beta-enabled pmc-group-interval=",
+	 NULL},
+	{"perfetto-backend= perfetto-buffer-size= perfetto-buffer-fill-policy= "
+	 "perfetto-shmem-size-hint= group-by-queue",
+	 NULL},
 	{"attach-duration-msec= attach-children attach-sync-output", NULL},
 	{"disable-signal-handlers process-sync suppress-marker-preload readlink realpath", NULL},
 };
@@ -78,7 +89,8 @@ void gt_v3_tell_lacked(const struct gt_strings *lacked)
 	bool takes_values;
 
 	GT_EACH(flag, *lacked)
-		gt_say("warning: %s has no effect: %s", *flag, passed_over[find_passed_over(*flag, &takes_values)].lack);
+		gt_say("warning: %s has no effect: %s", *flag,
+		       passed_over[find_passed_over(*flag, &takes_values)].lack);
 }
 
 struct tidying {
@@ -88,13 +100,15 @@ struct tidying {
 	struct gt_strings *words, *lacked;
 };
 
-static const struct gt_option *find_option(const struct tidying *tidying, const char *flag, size_t *offset)
+static const struct gt_option *find_option(const struct tidying *tidying, const char *flag,
+					   size_t *offset)
 {
 	for (const struct gt_option_set *set = tidying->command->options; set->options; set++)
 		for (const struct gt_option *option = set->options; option->name; option++) {
 			*offset = set->offset + option->offset;
-			if (gt_starts_with(flag, "--") ? gt_same(flag + 2, option->name)
-						       : option->letter && flag[1] == option->letter && !flag[2])
+			if (gt_starts_with(flag, "--")
+				    ? gt_same(flag + 2, option->name)
+				    : option->letter && flag[1] == option->letter && !flag[2])
 				return option;
 		}
 	return NULL;
@@ -102,7 +116,8 @@ static const struct gt_option *find_option(const struct tidying *tidying, const 
 
 static const char *take_truth(struct tidying *tidying)
 {
-	return tidying->next < tidying->end && gt_v3_truth(*tidying->next) >= 0 ? *tidying->next++ : NULL;
+	return tidying->next < tidying->end && gt_v3_truth(*tidying->next) >= 0 ? *tidying->next++
+										: NULL;
 }
 
 static char *take_values(struct tidying *tidying)
@@ -114,7 +129,8 @@ static char *take_values(struct tidying *tidying)
 	return gt_text_take(&values);
 }
 
-static void pass_over(struct tidying *tidying, const char *flag, const char *value, bool takes_values)
+static void pass_over(struct tidying *tidying, const char *flag, const char *value,
+		      bool takes_values)
 {
 	GT_AUTO_FREE char *values = !value && takes_values ? take_values(tidying) : NULL;
 
@@ -137,7 +153,10 @@ static int tidy_flag(struct tidying *tidying, const char *word)
 		return 0;
 	}
 	if (option && !option->argument && (value || (value = take_truth(tidying))))
-		return option->read == gt_read_flag && !gt_v3_truth(value) ? 0 : option->read((char *)tidying->settings + offset, value) ? gt_fail("%s: %s", flag, gt_error()) : 0;
+		return option->read == gt_read_flag && !gt_v3_truth(value) ? 0
+		       : option->read((char *)tidying->settings + offset, value)
+			       ? gt_fail("%s: %s", flag, gt_error())
+			       : 0;
 	gt_strings_add(tidying->words, word);
 	if (!option || !option->argument || value)
 		return 0;
@@ -151,7 +170,8 @@ static int tidy_flag(struct tidying *tidying, const char *word)
 int gt_v3_tidy(const struct gt_command *command, int count, char **arguments, void *settings,
 	       struct gt_strings *words, struct gt_strings *lacked)
 {
-	struct tidying tidying = {command, arguments + 1, arguments + count, settings, words, lacked};
+	struct tidying tidying = {command,  arguments + 1, arguments + count,
+				  settings, words,         lacked};
 
 	gt_strings_add(words, arguments[0]);
 	while (tidying.next < tidying.end && **tidying.next == '-' && !gt_same(*tidying.next, "--"))

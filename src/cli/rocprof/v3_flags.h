@@ -9,8 +9,8 @@ extern const struct gt_refusal gt_v3_refusals[];
 
 /*
  * Gives the words as getopt takes them: a flag's several values are joined with commas. A switch
- * that has a value is set in `settings` and left out, as is a flag that we pass over, which is added
- * to `lacked` if the user should know.
+ * that has a value is set in `settings` and left out, as is a flag that we pass over, which is
+ * added to `lacked` if the user should know.
  */
 int gt_v3_tidy(const struct gt_command *command, int count, char **arguments, void *settings,
 	       struct gt_strings *words, struct gt_strings *lacked);

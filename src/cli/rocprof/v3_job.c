@@ -8,7 +8,8 @@
 
 #define FIELD(name) offsetof(struct gt_v3_job, name)
 
-static const struct gt_v3_unit units[] = {{"nsec", 1}, {"usec", 1e3}, {"msec", 1e6}, {"sec", 1e9}, {"min", 6e10}, {"hour", 3.6e12}};
+static const struct gt_v3_unit units[] = {{"nsec", 1},  {"usec", 1e3}, {"msec", 1e6},
+					  {"sec", 1e9}, {"min", 6e10}, {"hour", 3.6e12}};
 
 static int read_switch(void *field, const char *text)
 {
@@ -21,16 +22,21 @@ static int read_switch(void *field, const char *text)
 const struct gt_option gt_v3_job_options[] = {
 	{"output-directory", 'd', "DIR", gt_read_text, FIELD(folder), "default: this folder"},
 	{"output-file", 'o', "PREFIX", gt_read_text, FIELD(prefix), "default: %hostname%/%pid%"},
-	{"output-format", 'f', "FORMAT...", gt_read_text, FIELD(formats), "rocpd, csv, json or pftrace (default: rocpd and csv)"},
+	{"output-format", 'f', "FORMAT...", gt_read_text, FIELD(formats),
+	 "rocpd, csv, json or pftrace (default: rocpd and csv)"},
 	{"output-config", 0, NULL, read_switch, FIELD(config), "write the settings too"},
-	{"minimum-output-data", 0, "KB", gt_read_text, FIELD(least_kib), "write no files for a process with less data"},
-	{"log-level", 0, "LEVEL", gt_read_text, FIELD(log_level), "info, trace and config print the settings"},
+	{"minimum-output-data", 0, "KB", gt_read_text, FIELD(least_kib),
+	 "write no files for a process with less data"},
+	{"log-level", 0, "LEVEL", gt_read_text, FIELD(log_level),
+	 "info, trace and config print the settings"},
 	{"extra-counters", 'E', "FILE", gt_read_text, FIELD(definitions), "more definitions"},
-	{"replay-mode", 0, "MODE", gt_read_text, FIELD(replay_mode), "with kernel or range, all sets of --pmc share their files"},
+	{"replay-mode", 0, "MODE", gt_read_text, FIELD(replay_mode),
+	 "with kernel or range, all sets of --pmc share their files"},
 	{"kernel-trace", 0, NULL, read_switch, FIELD(kernels), "list every launch"},
 	{"memory-copy-trace", 0, NULL, read_switch, FIELD(copies), "and every copy"},
 	{"marker-trace", 0, NULL, read_switch, FIELD(markers), "and markers and ranges"},
-	{"hip-trace", 0, NULL, read_switch, FIELD(hip), "and calls of HIP, or of CUDA, OpenCL or Vulkan"},
+	{"hip-trace", 0, NULL, read_switch, FIELD(hip),
+	 "and calls of HIP, or of CUDA, OpenCL or Vulkan"},
 	{"hip-runtime-trace", 0, NULL, read_switch, FIELD(hip_runtime), "the same"},
 	{"hsa-trace", 0, NULL, read_switch, FIELD(hsa), "and calls of HSA"},
 	{"hsa-core-trace", 0, NULL, read_switch, FIELD(hsa_core), "only those of its core"},
@@ -39,30 +45,46 @@ const struct gt_option gt_v3_job_options[] = {
 	{"runtime-trace", 'r', NULL, read_switch, FIELD(runtime), "all but HSA"},
 	{"stats", 0, NULL, read_switch, FIELD(stats), "statistics of what is traced"},
 	{"summary", 'S', NULL, read_switch, FIELD(summary), "the same as a table"},
-	{"summary-per-domain", 'D', NULL, read_switch, FIELD(summary_per_domain), "a table for each domain"},
-	{"summary-groups", 0, "REGEX...", gt_read_text, FIELD(summary_groups), "a table for the domains that match each"},
-	{"summary-output-file", 0, "NAME", gt_read_text, FIELD(summary_file), "stderr (the default), stdout, or the end of a file's name"},
-	{"summary-units", 'u', "UNIT", gt_read_text, FIELD(summary_unit), "sec, msec, usec or nsec"},
-	{"kernel-include-regex", 0, "REGEX", gt_read_text, FIELD(include), "count only these kernels"},
+	{"summary-per-domain", 'D', NULL, read_switch, FIELD(summary_per_domain),
+	 "a table for each domain"},
+	{"summary-groups", 0, "REGEX...", gt_read_text, FIELD(summary_groups),
+	 "a table for the domains that match each"},
+	{"summary-output-file", 0, "NAME", gt_read_text, FIELD(summary_file),
+	 "stderr (the default), stdout, or the end of a file's name"},
+	{"summary-units", 'u', "UNIT", gt_read_text, FIELD(summary_unit),
+	 "sec, msec, usec or nsec"},
+	{"kernel-include-regex", 0, "REGEX", gt_read_text, FIELD(include),
+	 "count only these kernels"},
 	{"kernel-exclude-regex", 0, "REGEX", gt_read_text, FIELD(exclude), "do not count these"},
-	{"kernel-iteration-range", 0, "LIST...", gt_read_text, FIELD(iterations), "only these launches of each kernel, from 1, as in [1,5,[8-12]]"},
-	{"collection-period", 'P', "DELAY:TIME:N...", gt_read_text, FIELD(periods), "only these parts of the run, each N times, or with 0 to its end"},
-	{"collection-period-unit", 0, "UNIT", gt_read_text, FIELD(period_unit), "hour, min, sec (the default), msec, usec or nsec"},
-	{"selected-regions", 0, NULL, read_switch, FIELD(regions), "only from roctxProfilerResume to roctxProfilerPause"},
-	{"selected-regions-ref-count", 0, NULL, read_switch, FIELD(regions_nest), "of nested pairs of those, only the outermost counts"},
-	{"profile-mpi-ranks", 0, "LIST", gt_read_text, FIELD(ranks), "other ranks than these, such as 0-3,8, run alone"},
-	{"mpi-world-rank-variable", 0, "NAME", gt_read_text, FIELD(rank_variable), "the variable that holds the rank"},
-	{"mpi-world-size-variable", 0, "NAME", gt_read_text, FIELD(size_variable), "and the number of ranks"},
+	{"kernel-iteration-range", 0, "LIST...", gt_read_text, FIELD(iterations),
+	 "only these launches of each kernel, from 1, as in [1,5,[8-12]]"},
+	{"collection-period", 'P', "DELAY:TIME:N...", gt_read_text, FIELD(periods),
+	 "only these parts of the run, each N times, or with 0 to its end"},
+	{"collection-period-unit", 0, "UNIT", gt_read_text, FIELD(period_unit),
+	 "hour, min, sec (the default), msec, usec or nsec"},
+	{"selected-regions", 0, NULL, read_switch, FIELD(regions),
+	 "only from roctxProfilerResume to roctxProfilerPause"},
+	{"selected-regions-ref-count", 0, NULL, read_switch, FIELD(regions_nest),
+	 "of nested pairs of those, only the outermost counts"},
+	{"profile-mpi-ranks", 0, "LIST", gt_read_text, FIELD(ranks),
+	 "other ranks than these, such as 0-3,8, run alone"},
+	{"mpi-world-rank-variable", 0, "NAME", gt_read_text, FIELD(rank_variable),
+	 "the variable that holds the rank"},
+	{"mpi-world-size-variable", 0, "NAME", gt_read_text, FIELD(size_variable),
+	 "and the number of ranks"},
 	{"mangled-kernels", 'M', NULL, read_switch, FIELD(mangled), "names as in the binary"},
 	{"truncate-kernels", 'T', NULL, read_switch, FIELD(truncated), "bare names of functions"},
-	{"kernel-rename", 0, NULL, read_switch, FIELD(renames), "names of the ranges that they were launched in"},
-	{"agent-index", 'A', "HOW", gt_read_text, FIELD(agent_index), "absolute, relative or type-relative"},
+	{"kernel-rename", 0, NULL, read_switch, FIELD(renames),
+	 "names of the ranges that they were launched in"},
+	{"agent-index", 'A', "HOW", gt_read_text, FIELD(agent_index),
+	 "absolute, relative or type-relative"},
 	{"preload", 0, "LIBRARY...", gt_read_text, FIELD(preload), "put these first in LD_PRELOAD"},
 	{"rocm-root", 0, "DIR", gt_read_text, FIELD(rocm_root), "the ROCm to use"},
 	{0},
 };
 
-static int take_key(struct gt_v3_job *job, const char *flag, const char *value, struct gt_strings *lacked)
+static int take_key(struct gt_v3_job *job, const char *flag, const char *value,
+		    struct gt_strings *lacked)
 {
 	for (const struct gt_option *option = gt_v3_job_options; option->name; option++) {
 		void *field = (char *)job + option->offset;
@@ -71,7 +93,8 @@ static int take_key(struct gt_v3_job *job, const char *flag, const char *value, 
 			continue;
 		if (option->argument
 			    ? *(const char **)field && !gt_same(*(const char **)field, value)
-			    : *(enum gt_v3_switch *)field == (gt_v3_truth(value) ? GT_V3_NO : GT_V3_YES))
+			    : *(enum gt_v3_switch *)field ==
+				      (gt_v3_truth(value) ? GT_V3_NO : GT_V3_YES))
 			return gt_fail("the command line sets %s otherwise", flag);
 		return option->read(field, value);
 	}
@@ -80,7 +103,8 @@ static int take_key(struct gt_v3_job *job, const char *flag, const char *value, 
 	return gt_front_check_flag(gt_v3_refusals, flag) ? -1 : gt_fail("there is no such key");
 }
 
-int gt_v3_job_take(struct gt_v3_job *job, const struct gt_job *from, const char *path, struct gt_strings *lacked)
+int gt_v3_job_take(struct gt_v3_job *job, const struct gt_job *from, const char *path,
+		   struct gt_strings *lacked)
 {
 	GT_EACH(option, from->options) {
 		GT_AUTO_FREE char *flag = gt_format("--%s", option->key);
@@ -132,7 +156,8 @@ static int convert_pattern(char **pattern, const char *text)
 static int choose_formats(struct gt_v3_job *job)
 {
 	static const char *const known[] = {"csv", "json", "pftrace", "rocpd", "otf2"};
-	bool *chosen[] = {&job->as_csv, &job->as_json, &job->as_perfetto, &job->as_rocpd, &job->as_rocpd};
+	bool *chosen[] = {&job->as_csv, &job->as_json, &job->as_perfetto, &job->as_rocpd,
+			  &job->as_rocpd};
 	GT_AUTO_STRINGS struct gt_strings formats = {0};
 
 	gt_strings_split(&formats, gt_or(job->formats, "rocpd csv"), ", ");
@@ -144,7 +169,8 @@ static int choose_formats(struct gt_v3_job *job)
 		if (position < 0)
 			return gt_fail("--output-format: %s", gt_error());
 		if (gt_same(*format, "otf2"))
-			gt_say("warning: rocpd is written in place of otf2, and AMD's `rocpd convert -f otf2` makes that of it");
+			gt_say("warning: rocpd is written in place of otf2, and AMD's `rocpd "
+			       "convert -f otf2` makes that of it");
 		*chosen[position] = true;
 	}
 	return 0;
@@ -173,15 +199,19 @@ static int check_word(const char *flag, const char *word, const char *choices)
 		return 0;
 	gt_lowercase(lower);
 	gt_strings_split(&words, choices, " ");
-	return gt_choose_word((const char *const *)words.items, words.count, lower) < 0 ? gt_fail("%s: %s", flag, gt_error()) : 0;
+	return gt_choose_word((const char *const *)words.items, words.count, lower) < 0
+		       ? gt_fail("%s: %s", flag, gt_error())
+		       : 0;
 }
 
 static int check_values(struct gt_v3_job *job)
 {
-	const struct gt_v3_unit *period_unit = choose_unit("--collection-period-unit", gt_or(job->period_unit, "sec"));
+	const struct gt_v3_unit *period_unit =
+		choose_unit("--collection-period-unit", gt_or(job->period_unit, "sec"));
 	GT_AUTO_STRINGS struct gt_strings groups = {0};
 
-	if (!period_unit || !(job->unit = choose_unit("--summary-units", gt_or(job->summary_unit, "nsec"))) ||
+	if (!period_unit ||
+	    !(job->unit = choose_unit("--summary-units", gt_or(job->summary_unit, "nsec"))) ||
 	    check_word("--agent-index", job->agent_index, "absolute relative type-relative") ||
 	    check_word("--replay-mode", job->replay_mode, "application kernel range") ||
 	    check_word("--log-level", job->log_level, "fatal error warning info trace env config"))
@@ -190,9 +220,11 @@ static int check_values(struct gt_v3_job *job)
 		return gt_fail("--collection-period: %s", gt_error());
 	if (job->least_kib && gt_parse_count(job->least_kib, &job->least_bytes))
 		return gt_fail("--minimum-output-data: %s", gt_error());
-	job->least_bytes = job->least_bytes < INT64_MAX / 1024 ? job->least_bytes * 1024 : INT64_MAX;
+	job->least_bytes =
+		job->least_bytes < INT64_MAX / 1024 ? job->least_bytes * 1024 : INT64_MAX;
 	if (job->ranks && gt_ranks_hold(job->ranks, 0) < 0)
-		return gt_fail("--profile-mpi-ranks: '%s' is not a list of ranks such as 0-3,8", job->ranks);
+		return gt_fail("--profile-mpi-ranks: '%s' is not a list of ranks such as 0-3,8",
+			       job->ranks);
 	gt_strings_split(&groups, gt_or(job->summary_groups, ""), ",");
 	GT_EACH(group, groups) {
 		GT_AUTO_FREE char *pattern = NULL;
@@ -217,7 +249,8 @@ static void choose_traces(struct gt_v3_job *job)
 	job->traces[GT_DOMAIN_KERNEL] = is_on(job->kernels, runtime);
 	job->traces[GT_DOMAIN_COPY] = is_on(job->copies, runtime);
 	job->traces[GT_DOMAIN_MARKER] = is_on(job->markers, runtime);
-	job->traces[GT_DOMAIN_HIP] = is_on(job->hip_runtime, is_on(job->runtime, false) || is_on(job->hip, system));
+	job->traces[GT_DOMAIN_HIP] =
+		is_on(job->hip_runtime, is_on(job->runtime, false) || is_on(job->hip, system));
 	job->source.without_hsa_core = !is_on(job->hsa_core, hsa);
 	job->source.without_hsa_amd = !is_on(job->hsa_amd, hsa);
 	job->traces[GT_DOMAIN_HSA] = !job->source.without_hsa_core || !job->source.without_hsa_amd;
@@ -225,7 +258,8 @@ static void choose_traces(struct gt_v3_job *job)
 
 bool gt_v3_job_sums_up(const struct gt_v3_job *job)
 {
-	return job->summary == GT_V3_YES || job->summary_per_domain == GT_V3_YES || job->summary_groups;
+	return job->summary == GT_V3_YES || job->summary_per_domain == GT_V3_YES ||
+	       job->summary_groups;
 }
 
 static void take_default(const char **field, const char *variable)
@@ -240,7 +274,8 @@ int gt_v3_job_settle(struct gt_v3_job *job, const struct gt_job *counters)
 	take_default(&job->folder, "ROCPROF_OUTPUT_PATH");
 	take_default(&job->preload, "ROCPROF_PRELOAD");
 	take_default(&job->ranks, "ROCPROF_MPI_RANKS");
-	if (check_values(job) || choose_formats(job) || convert_pattern(&job->include_pattern, job->include) ||
+	if (check_values(job) || choose_formats(job) ||
+	    convert_pattern(&job->include_pattern, job->include) ||
 	    convert_pattern(&job->exclude_pattern, job->exclude))
 		return -1;
 	job->collected.starts_paused = job->regions == GT_V3_YES;
@@ -249,7 +284,8 @@ int gt_v3_job_settle(struct gt_v3_job *job, const struct gt_job *counters)
 					       .include = job->include_pattern,
 					       .exclude = job->exclude_pattern,
 					       .renames = job->renames == GT_V3_YES,
-					       .agents_by_type = gt_same(job->agent_index, "type-relative")};
+					       .agents_by_type =
+						       gt_same(job->agent_index, "type-relative")};
 	if (job->truncated == GT_V3_YES)
 		job->source.naming = GT_NAMES_BARE;
 	else if (job->mangled == GT_V3_YES)

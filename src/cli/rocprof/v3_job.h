@@ -48,7 +48,8 @@ int gt_v3_job_write(struct gt_v3_job *job, struct gt_runfile *file);
 void gt_v3_job_free(struct gt_v3_job *job);
 
 /* v3_paths.c: the start of the paths of a process's files. The caller frees it. */
-char *gt_v3_stem(const struct gt_v3_job *job, const struct gt_run *run, const struct gt_process *process);
+char *gt_v3_stem(const struct gt_v3_job *job, const struct gt_run *run,
+		 const struct gt_process *process);
 /* The rank that a launcher gave to this process, or GT_UNKNOWN. */
 int64_t gt_v3_rank(const struct gt_v3_job *job);
 

@@ -40,9 +40,11 @@ static char *number_of(const char *key, const struct owner *owner)
 {
 	const struct gt_v3_job *job = owner->job;
 	int64_t pid = owner->process->pid;
-	int64_t rank = job->rank_variable || owner->process->rank < 0 ? gt_v3_rank(job) : owner->process->rank;
-	int64_t size = number_in(gt_or(job->size_variable, "WORLD_SIZE OMPI_COMM_WORLD_SIZE PMI_SIZE SLURM_NTASKS "
-							   "MV2_COMM_WORLD_SIZE MPI_NRANKS MPI_LOCALNRANKS MPI_SIZE"));
+	int64_t rank = job->rank_variable || owner->process->rank < 0 ? gt_v3_rank(job)
+								      : owner->process->rank;
+	int64_t size = number_in(gt_or(job->size_variable,
+				       "WORLD_SIZE OMPI_COMM_WORLD_SIZE PMI_SIZE SLURM_NTASKS "
+				       "MV2_COMM_WORLD_SIZE MPI_NRANKS MPI_LOCALNRANKS MPI_SIZE"));
 	const struct {
 		const char *key;
 		int64_t number;
@@ -68,7 +70,8 @@ static char *join_words(const struct gt_strings *command, size_t first, size_t e
 	struct gt_text text = {0};
 
 	for (size_t i = first; i < end && i < command->count; i++)
-		gt_text_add(&text, "%s%s", i > first ? "_" : "", bare && !i ? basename(command->items[i]) : command->items[i]);
+		gt_text_add(&text, "%s%s", i > first ? "_" : "",
+			    bare && !i ? basename(command->items[i]) : command->items[i]);
 	for (char *at = text.data; at && (at = strchr(at, '/'));)
 		*at = '_';
 	return gt_text_take(&text);
@@ -82,7 +85,8 @@ static char *command_part(const char *key, const struct gt_strings *command)
 		return join_words(command, 0, 1, true);
 	if (gt_same(key, "argv") || gt_same(key, "argt") || gt_same(key, "args"))
 		return join_words(command, key[3] == 's', SIZE_MAX, key[3] == 't');
-	if (gt_starts_with(key, "arg") && isdigit((unsigned char)key[3]) && gt_parse_count(key + 3, &place) == 0)
+	if (gt_starts_with(key, "arg") && isdigit((unsigned char)key[3]) &&
+	    gt_parse_count(key + 3, &place) == 0)
 		return join_words(command, (size_t)place, (size_t)place + 1, false);
 	return NULL;
 }
@@ -99,7 +103,8 @@ static char *value_of(const char *key, const struct owner *owner)
 	if (gt_same(key, "launch_date") || gt_same(key, "launch_time")) {
 		time_t start = (time_t)(owner->job->collected.start_ns / 1000000000);
 
-		strftime(text, sizeof(text), gt_ends_with(key, "date") ? "%F" : "%F_%H.%M", localtime(&start));
+		strftime(text, sizeof(text), gt_ends_with(key, "date") ? "%F" : "%F_%H.%M",
+			 localtime(&start));
 		return gt_strdup(text);
 	}
 
@@ -119,7 +124,8 @@ static size_t add_variable(struct gt_text *path, const char *at)
 		if (!gt_starts_with(at, openings[i]))
 			continue;
 
-		GT_AUTO_FREE char *name = gt_strndup(at + strlen(openings[i]), (size_t)(end - at) - strlen(openings[i]));
+		GT_AUTO_FREE char *name = gt_strndup(at + strlen(openings[i]),
+						     (size_t)(end - at) - strlen(openings[i]));
 
 		gt_text_add(path, "%s", gt_or(getenv(name), ""));
 		return (size_t)(end - at) + 1 + (i < 2 && end[1] == '%');
@@ -157,7 +163,8 @@ static void expand(struct gt_text *path, const char *pattern, const struct owner
 	}
 }
 
-char *gt_v3_stem(const struct gt_v3_job *job, const struct gt_run *run, const struct gt_process *process)
+char *gt_v3_stem(const struct gt_v3_job *job, const struct gt_run *run,
+		 const struct gt_process *process)
 {
 	const struct owner owner = {job, run, process};
 	struct gt_text stem = {0};

@@ -36,13 +36,17 @@ static int check(const struct gt_sink *sink, sqlite3 *database)
 
 	if (gt_sql_number(database, "PRAGMA application_id", &application) ||
 	    gt_sql_number(database, "SELECT count(*) FROM sqlite_master", &tables))
-		return gt_fail("%s is damaged (%s); use another copy of the file", sink->file.lines.name, sqlite3_errmsg(database));
+		return gt_fail("%s is damaged (%s); use another copy of the file",
+			       sink->file.lines.name, sqlite3_errmsg(database));
 	if (application == GT_RUNFILE_APPLICATION)
-		return gt_fail("%s is a run already; `gputally report` shows it", sink->file.lines.name);
+		return gt_fail("%s is a run already; `gputally report` shows it",
+			       sink->file.lines.name);
 	return 0;
 }
 
-int gt_read_database(struct gt_sink *sink, int (*read)(struct gt_sink *sink, sqlite3 *database, void *context), void *context)
+int gt_read_database(struct gt_sink *sink,
+		     int (*read)(struct gt_sink *sink, sqlite3 *database, void *context),
+		     void *context)
 {
 	sqlite3 *database = gt_sql_open(sink->file.path, SQLITE_OPEN_READONLY);
 	struct stat status = {0};
@@ -64,7 +68,8 @@ int gt_read_database(struct gt_sink *sink, int (*read)(struct gt_sink *sink, sql
 	return result;
 }
 
-int gt_each_row(sqlite3 *database, char *query, int (*take)(void *context, sqlite3_stmt *row), void *context)
+int gt_each_row(sqlite3 *database, char *query, int (*take)(void *context, sqlite3_stmt *row),
+		void *context)
 {
 	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_prepare(database, query);
 	int result;

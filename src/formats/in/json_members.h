@@ -1,6 +1,6 @@
 /*
- * The members of a small JSON object, read in place. A trace has millions of them, most of no use to
- * us, and json-c's trees would take several times as long as all the rest.
+ * The members of a small JSON object, read in place. A trace has millions of them, most of no use
+ * to us, and json-c's trees would take several times as long as all the rest.
  */
 #ifndef GT_FORMATS_IN_JSON_MEMBERS_H
 #define GT_FORMATS_IN_JSON_MEMBERS_H
@@ -16,7 +16,8 @@ struct gt_json_raw {
 };
 
 /* Takes the next member off `rest`, which starts as a whole object. 1, 0 at its end, or -1. */
-int gt_json_next_member(struct gt_json_raw *rest, struct gt_json_raw *key, struct gt_json_raw *value);
+int gt_json_next_member(struct gt_json_raw *rest, struct gt_json_raw *key,
+			struct gt_json_raw *value);
 
 /* Whether it is this string, which needs no escapes. */
 static inline bool gt_json_is(struct gt_json_raw raw, const char *word)

@@ -21,7 +21,8 @@ struct scanner {
 	bool in_string, escaped;
 	char key[LONGEST_KEY];
 	size_t key_length;
-	/* A wanted object is in the block from `object_start`, after what earlier blocks had of it. */
+	/* A wanted object is in the block from `object_start`, after what earlier blocks had of it.
+	 */
 	const char *object_start;
 	struct gt_text earlier;
 };
@@ -58,7 +59,8 @@ static int enter(struct scanner *scanner, const char *bracket)
 		scanner->wish_depth = scanner->depth + 1;
 	}
 	if (++scanner->depth > GT_DEEPEST_JSON)
-		return gt_lines_fail(scanner->lines, "the limit is %d levels of nesting", GT_DEEPEST_JSON);
+		return gt_lines_fail(scanner->lines, "the limit is %d levels of nesting",
+				     GT_DEEPEST_JSON);
 	if (scanner->wish && !scanner->object_depth && *bracket == '{') {
 		scanner->object_depth = scanner->depth;
 		scanner->object_start = bracket;
@@ -72,9 +74,11 @@ static int enter(struct scanner *scanner, const char *bracket)
 
 static int keep_part(struct scanner *scanner, const char *end)
 {
-	gt_text_append(&scanner->earlier, scanner->object_start, (size_t)(end - scanner->object_start));
+	gt_text_append(&scanner->earlier, scanner->object_start,
+		       (size_t)(end - scanner->object_start));
 	if (scanner->earlier.length > GT_LARGEST_JSON_OBJECT)
-		return gt_lines_fail(scanner->lines, "an entry of %s is larger than the limit of %d MiB",
+		return gt_lines_fail(scanner->lines,
+				     "an entry of %s is larger than the limit of %d MiB",
 				     scanner->wish->key, GT_LARGEST_JSON_OBJECT >> 20);
 	return 0;
 }
@@ -86,16 +90,19 @@ static int hand_over(struct scanner *scanner, const char *end)
 	enum json_tokener_error error;
 
 	if (wish->take_raw && !whole->length)
-		return wish->take_raw(scanner->context, (struct gt_json_raw){scanner->object_start, end});
+		return wish->take_raw(scanner->context,
+				      (struct gt_json_raw){scanner->object_start, end});
 	if (keep_part(scanner, end))
 		return -1;
 	if (wish->take_raw)
-		return wish->take_raw(scanner->context, (struct gt_json_raw){whole->data, whole->data + whole->length});
+		return wish->take_raw(
+			scanner->context,
+			(struct gt_json_raw){whole->data, whole->data + whole->length});
 
 	json_object *object = json_tokener_parse_verbose(whole->data, &error);
 	int failed = object ? wish->take(scanner->context, object)
-			    : gt_lines_fail(scanner->lines, "an entry of %s is not valid JSON: %s", wish->key,
-					    json_tokener_error_desc(error));
+			    : gt_lines_fail(scanner->lines, "an entry of %s is not valid JSON: %s",
+					    wish->key, json_tokener_error_desc(error));
 
 	json_object_put(object);
 	return failed;
@@ -150,7 +157,8 @@ static int scan(struct scanner *scanner, const char *block, const char *end)
 int gt_json_stream(struct gt_sink *sink, const struct gt_json_wish *wishes, void *context,
 		   int64_t *member)
 {
-	struct scanner scanner = {.lines = &sink->file.lines, .context = context, .member = member, .wishes = wishes};
+	struct scanner scanner = {
+		.lines = &sink->file.lines, .context = context, .member = member, .wishes = wishes};
 	FILE *file = fopen(sink->file.path, "re");
 	GT_AUTO_FREE char *block = gt_realloc(NULL, BLOCK_SIZE + 1, 1);
 	int failed = 0;

@@ -1,6 +1,7 @@
 /*
  * A trace's launches and spans, which a file gives in any order. They wait on disk until all have
- * come. Then each launch is put in the ranges that were open around its call, and all go to the sink.
+ * come. Then each launch is put in the ranges that were open around its call, and all go to the
+ * sink.
  */
 #ifndef GT_FORMATS_IN_STAGING_H
 #define GT_FORMATS_IN_STAGING_H
@@ -12,7 +13,8 @@ struct gt_staging;
 /* NULL on a failure. */
 struct gt_staging *gt_staging_open(struct gt_sink *sink);
 /* With `in_groups`, the launch's `work_items` are groups, as the grid of most APIs is. */
-int gt_stage_launch(struct gt_staging *staging, const struct gt_imported_launch *imported, bool in_groups);
+int gt_stage_launch(struct gt_staging *staging, const struct gt_imported_launch *imported,
+		    bool in_groups);
 /* A call's kind is set by its name. One with no start or duration is left out. */
 int gt_stage_span(struct gt_staging *staging, const struct gt_imported_span *span);
 /* Hands them all over, unless `failed`, and releases it. Accepts NULL, as a failure. */

@@ -38,7 +38,9 @@ static enum packing packing_of(const unsigned char *start, size_t length)
 	if (!memcmp(start, "\x1f\x8b", 2))
 		return GZIP;
 	/* pzstd begins with a frame that is to be skipped. */
-	return !memcmp(start, "\x28\xb5\x2f\xfd", 4) || !memcmp(start, "\x50\x2a\x4d\x18", 4) ? ZSTD : PLAIN;
+	return !memcmp(start, "\x28\xb5\x2f\xfd", 4) || !memcmp(start, "\x50\x2a\x4d\x18", 4)
+		       ? ZSTD
+		       : PLAIN;
 }
 
 bool gt_is_compressed(const char *path)
@@ -78,7 +80,8 @@ static ssize_t refill(struct gt_unpacker *unpacker)
 	if (unpacker->start == unpacker->end)
 		unpacker->start = unpacker->end = 0;
 
-	ssize_t got = read(unpacker->descriptor, unpacker->block + unpacker->end, BLOCK_SIZE - unpacker->end);
+	ssize_t got = read(unpacker->descriptor, unpacker->block + unpacker->end,
+			   BLOCK_SIZE - unpacker->end);
 
 	if (got < 0)
 		return gt_fail("cannot read %s: %s", unpacker->path, strerror(errno));
@@ -92,7 +95,8 @@ struct gt_unpacker *gt_unpacker_open(const char *path)
 	ssize_t got = 1;
 
 	unpacker->path = path;
-	unpacker->descriptor = gt_same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	unpacker->descriptor =
+		gt_same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	if (unpacker->descriptor < 0)
 		got = gt_fail("cannot read %s: %s", path, strerror(errno));
 	while (got > 0 && unpacker->end < MAGIC_SIZE)
@@ -109,7 +113,8 @@ struct gt_unpacker *gt_unpacker_open(const char *path)
 
 static int damaged(const struct gt_unpacker *unpacker, const char *why)
 {
-	return gt_fail("%s cannot be unpacked (%s); use another copy of the file", unpacker->path, why);
+	return gt_fail("%s cannot be unpacked (%s); use another copy of the file", unpacker->path,
+		       why);
 }
 
 /* Each of these takes what it can from the block, and gives the number of bytes made, or -1. */
@@ -119,7 +124,8 @@ static ssize_t step_gzip(struct gt_unpacker *unpacker, char *into, size_t room)
 	z_stream *stream = &unpacker->gzip;
 
 	/* Files that were joined are several members, and zeros may pad the last. */
-	while (!unpacker->in_frame && unpacker->start < unpacker->end && !unpacker->block[unpacker->start])
+	while (!unpacker->in_frame && unpacker->start < unpacker->end &&
+	       !unpacker->block[unpacker->start])
 		unpacker->start++;
 	if (!unpacker->in_frame && unpacker->start == unpacker->end)
 		return 0;
@@ -158,7 +164,8 @@ static ssize_t step_zstd(struct gt_unpacker *unpacker, char *into, size_t room)
 
 static ssize_t step_plain(struct gt_unpacker *unpacker, char *into, size_t room)
 {
-	size_t count = unpacker->end - unpacker->start < room ? unpacker->end - unpacker->start : room;
+	size_t count =
+		unpacker->end - unpacker->start < room ? unpacker->end - unpacker->start : room;
 
 	memcpy(into, unpacker->block + unpacker->start, count);
 	unpacker->start += count;
@@ -167,7 +174,8 @@ static ssize_t step_plain(struct gt_unpacker *unpacker, char *into, size_t room)
 
 ssize_t gt_unpacker_read(struct gt_unpacker *unpacker, char *into, size_t room)
 {
-	static ssize_t (*const steps[])(struct gt_unpacker *, char *, size_t) = {[PLAIN] = step_plain, [GZIP] = step_gzip, [ZSTD] = step_zstd};
+	static ssize_t (*const steps[])(struct gt_unpacker *, char *, size_t) = {
+		[PLAIN] = step_plain, [GZIP] = step_gzip, [ZSTD] = step_zstd};
 
 	for (;;) {
 		ssize_t made = steps[unpacker->packing](unpacker, into, room);

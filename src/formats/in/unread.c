@@ -28,7 +28,8 @@ static int find_by_table(struct gt_sink *sink, sqlite3 *database, void *context)
 static bool starts_with_hex(const struct gt_lines *lines, const char *hex)
 {
 	for (size_t i = 0; *hex; i++, hex += 2)
-		if (i == lines->end || (unsigned char)lines->buffer[i] != strtoul((char[]){hex[0], hex[1], '\0'}, NULL, 16))
+		if (i == lines->end || (unsigned char)lines->buffer[i] !=
+					       strtoul((char[]){hex[0], hex[1], '\0'}, NULL, 16))
 			return false;
 	return true;
 }
@@ -48,7 +49,9 @@ const char *gt_explain_unread(struct gt_sink *sink)
 {
 	const struct gt_lines *lines = &sink->file.lines;
 	const struct gt_yaml *formats = gt_yaml_child(sink->facts, "unread"), *found = NULL;
-	int position = gt_is_database(lines->buffer, lines->end) ? gt_read_database(sink, find_by_table, NULL) : 0;
+	int position = gt_is_database(lines->buffer, lines->end)
+			       ? gt_read_database(sink, find_by_table, NULL)
+			       : 0;
 
 	if (position < 0)
 		return NULL;
@@ -57,12 +60,18 @@ const char *gt_explain_unread(struct gt_sink *sink)
 	GT_EACH(format, formats->children)
 		found = found || !is_of(lines, format) ? found : format;
 	if (!lines->end)
-		gt_error_set("%s is empty; the profiler may have died before it wrote", lines->name);
+		gt_error_set("%s is empty; the profiler may have died before it wrote",
+			     lines->name);
 	else if (found)
-		gt_error_set("%s is %s, which gputally does not read; %s", lines->name, gt_yaml_text(found, "is"), gt_yaml_text(found, "remedy"));
-	else if (strstr(lines->buffer, "ERR_NVGPUCTRPERM") || strstr(lines->buffer, "No kernels were profiled"))
-		gt_error_set("%s holds no results: the profiler says there that it counted nothing", lines->name);
+		gt_error_set("%s is %s, which gputally does not read; %s", lines->name,
+			     gt_yaml_text(found, "is"), gt_yaml_text(found, "remedy"));
+	else if (strstr(lines->buffer, "ERR_NVGPUCTRPERM") ||
+		 strstr(lines->buffer, "No kernels were profiled"))
+		gt_error_set("%s holds no results: the profiler says there that it counted nothing",
+			     lines->name);
 	else
-		gt_error_set("%s is not a run file, and has no table of kernels that gputally knows; it imports " GT_IMPORTED_TOOLS, lines->name);
+		gt_error_set("%s is not a run file, and has no table of kernels that gputally "
+			     "knows; it imports " GT_IMPORTED_TOOLS,
+			     lines->name);
 	return lines->end ? gt_yaml_text(found, "is") : "empty";
 }

@@ -12,7 +12,9 @@ int64_t gt_rocprof_agent(const struct gt_rocprof_rows *source, const struct gt_d
 	int64_t number;
 
 	/* AMD's files number the agents so already. */
-	if (source->agents_by_type || (gt_pairs_get(&source->file->run.settings, GT_SETTING_IMPORTED) && gt_same(device->vendor, "amd")))
+	if (source->agents_by_type ||
+	    (gt_pairs_get(&source->file->run.settings, GT_SETTING_IMPORTED) &&
+	     gt_same(device->vendor, "amd")))
 		return device->index;
 	return node && gt_parse_count(node, &number) == 0 ? number : device->index + 1;
 }
@@ -48,9 +50,11 @@ const char *gt_rocprof_state(const struct gt_run *run, const struct gt_device *d
 	enum gt_state state = GT_MEASURED;
 
 	for (size_t source = 0; source < run->sources.count; source++) {
-		const struct gt_caveat *caveat = gt_run_find_caveat(run, source, GT_UNKNOWN, NULL, false);
+		const struct gt_caveat *caveat =
+			gt_run_find_caveat(run, source, GT_UNKNOWN, NULL, false);
 
-		if (caveat && caveat->state > state && caveat->state <= GT_SIMULATED && (!device || device == gt_source_device(run, source)))
+		if (caveat && caveat->state > state && caveat->state <= GT_SIMULATED &&
+		    (!device || device == gt_source_device(run, source)))
 			state = caveat->state;
 	}
 	return state == GT_MEASURED ? NULL : gt_state_names[state];

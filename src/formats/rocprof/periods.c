@@ -27,9 +27,10 @@ int gt_periods_parse(struct gt_periods *periods, const char *text, double unit_n
 		if (!read_part(&at, ':', unit_ns, &period->delay_ns) ||
 		    !read_part(&at, ':', unit_ns, &period->duration_ns) ||
 		    !read_part(&at, '\0', 1, &period->repeats) || !period->duration_ns)
-			return gt_fail("'%s' is not a period such as 5:2:1, which is a delay, a duration "
-				       "and a number of repeats",
-				       *piece);
+			return gt_fail(
+				"'%s' is not a period such as 5:2:1, which is a delay, a duration "
+				"and a number of repeats",
+				*piece);
 	}
 	return 0;
 }
@@ -72,8 +73,8 @@ int gt_periods_find_pauses(struct gt_periods *periods, struct gt_runfile *file)
 
 	while (result > 0 && (result = gt_timeline_next(timeline, &span)) > 0)
 		if (gt_is_pause_or_resume(&span))
-			*GT_PUSH(periods->turns) =
-				(struct gt_turn){span.pid, span.start_ns, gt_same(span.name, GT_RESUME_MARK)};
+			*GT_PUSH(periods->turns) = (struct gt_turn){
+				span.pid, span.start_ns, gt_same(span.name, GT_RESUME_MARK)};
 	gt_timeline_close(timeline);
 	GT_SORT(periods->turns, by_process_and_time);
 	if (periods->nests)

@@ -24,7 +24,7 @@ struct gt_periods {
 	GT_ARRAY(struct gt_period) list; /* one after the other, from `start_ns` */
 	int64_t start_ns;
 	bool starts_paused;
-	bool nests; /* only the outermost pair of calls counts */
+	bool nests;                     /* only the outermost pair of calls counts */
 	GT_ARRAY(struct gt_turn) turns; /* by process and time */
 };
 

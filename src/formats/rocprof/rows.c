@@ -67,11 +67,12 @@ static bool is_left_out(const struct gt_rocprof_rows *source, const struct gt_sp
 static bool is_collected(const struct gt_rocprof_rows *source, const struct gt_span *span)
 {
 	return !is_left_out(source, span) && !gt_is_pause_or_resume(span) &&
-	       gt_periods_hold(source->periods, span->pid, span->call.name ? span->call.start_ns : span->start_ns);
+	       gt_periods_hold(source->periods, span->pid,
+			       span->call.name ? span->call.start_ns : span->start_ns);
 }
 
 static int visit_spans(const struct gt_rocprof_rows *source, bool all,
-		     void (*visit)(void *context, const struct gt_span *), void *context)
+		       void (*visit)(void *context, const struct gt_span *), void *context)
 {
 	struct gt_timeline *timeline = gt_timeline_open(source->file);
 	int result = timeline && !gt_timeline_rewind(timeline, GT_BY_START) ? 1 : -1;
@@ -82,7 +83,7 @@ static int visit_spans(const struct gt_rocprof_rows *source, bool all,
 			continue;
 		span.start_ns = shifted_time(source, span.start_ns);
 		span.call.start_ns = shifted_time(source, span.call.start_ns);
-			visit(context, &span);
+		visit(context, &span);
 	}
 	gt_timeline_close(timeline);
 	return result;
@@ -214,7 +215,8 @@ static void fill(const struct gt_dispatches *dispatches, struct gt_dispatch *dis
 	dispatch->end_ns = timed ? start_ns + (int64_t)row->time.mean : GT_UNKNOWN;
 	dispatch->work_items = gt_volume(row->work_items);
 	dispatch->group_size = gt_volume(row->group_size);
-	dispatch->registers = dispatches->source->file->run.kernels.items[row->kernel].register_kinds;
+	dispatch->registers =
+		dispatches->source->file->run.kernels.items[row->kernel].register_kinds;
 	if (!dispatch->registers.vector)
 		dispatch->registers.vector = (uint16_t)or_zero(row->registers);
 	if (dispatches->source->renames && row->range)
@@ -239,14 +241,18 @@ int gt_dispatches_next(struct gt_dispatches *dispatches, struct gt_dispatch *dis
 		bool chosen = admits(&source->iterations, tally(dispatches, kernel->id)) &&
 			      kernel->passes && lists(&source->devices, row->device->index);
 
-		*dispatch = (struct gt_dispatch){.name = kernel->name, .kernel_name = kernel->name, .chosen = chosen,
+		*dispatch = (struct gt_dispatch){.name = kernel->name,
+						 .kernel_name = kernel->name,
+						 .chosen = chosen,
 						 .kernel_id = kernel->id,
 						 .index = source->first_index +
 							  tally(dispatches, 0) - 1};
 		if (!chosen && dispatches->filtered)
 			continue;
 		fill(dispatches, dispatch);
-		if (dispatch->call_ns == GT_UNKNOWN || gt_periods_hold(source->periods, row->pid, dispatch->call_ns + source->origin_ns))
+		if (dispatch->call_ns == GT_UNKNOWN ||
+		    gt_periods_hold(source->periods, row->pid,
+				    dispatch->call_ns + source->origin_ns))
 			break;
 	}
 	return result;

@@ -40,11 +40,11 @@ struct gt_rocprof_rows {
 	int64_t first_index; /* the launches that were skipped before the run's first */
 	int64_t origin_ns;   /* times count from here */
 	bool without_hsa_core, without_hsa_amd; /* these calls are left out */
-	const struct gt_periods *periods; /* or NULL */
-	bool renames; /* a kernel takes the name of the range in which it was launched */
+	const struct gt_periods *periods;       /* or NULL */
+	bool renames;         /* a kernel takes the name of the range in which it was launched */
 	bool always_filtered; /* the filters hold for traces too */
-	bool with_axes; /* rocprof's CSV has the sides of grids too */
-	bool agents_by_type; /* GPUs are numbered from 0, and not after the host */
+	bool with_axes;       /* rocprof's CSV has the sides of grids too */
+	bool agents_by_type;  /* GPUs are numbered from 0, and not after the host */
 };
 
 /* What is not known is 0, but for the times, which are GT_UNKNOWN. */
@@ -52,7 +52,7 @@ struct gt_dispatch {
 	struct gt_row row;
 	const char *name; /* that of `region` if there is one, else `kernel_name` */
 	const char *kernel_name, *region;
-	bool chosen; /* it passes the filters */
+	bool chosen;   /* it passes the filters */
 	int64_t index; /* from 0, over all launches of its process */
 	int64_t kernel_id, correlation, thread, agent, queue;
 	int64_t call_ns, start_ns, end_ns;
@@ -88,7 +88,8 @@ const char *gt_rocprof_state(const struct gt_run *run, const struct gt_device *d
 /* "void ns::add<float>(float*)" is "add". The caller frees it. */
 char *gt_rocprof_bare_name(const char *name);
 
-static inline bool gt_counter_is_for(const struct gt_listed_counter *counter, const struct gt_dispatch *dispatch)
+static inline bool gt_counter_is_for(const struct gt_listed_counter *counter,
+				     const struct gt_dispatch *dispatch)
 {
 	return counter->device == GT_UNKNOWN || counter->device == dispatch->row.device->index;
 }

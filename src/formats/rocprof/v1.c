@@ -27,7 +27,10 @@ static void put_header(FILE *out, const struct gt_rocprof_rows *source, enum gt_
 	if (times == GT_V1_DURATIONS)
 		gt_strings_add(&names, "DurationNs");
 	if (source->with_axes)
-		gt_strings_split(&names, "Grid_Size_X Grid_Size_Y Grid_Size_Z Workgroup_Size_X Workgroup_Size_Y Workgroup_Size_Z", " ");
+		gt_strings_split(&names,
+				 "Grid_Size_X Grid_Size_Y Grid_Size_Z Workgroup_Size_X "
+				 "Workgroup_Size_Y Workgroup_Size_Z",
+				 " ");
 	if (gt_rocprof_state(&source->file->run, NULL))
 		gt_strings_add(&names, GT_STATE_COLUMN);
 	GT_EACH(name, names) {
@@ -85,7 +88,9 @@ static void put_launch(FILE *out, const struct gt_dispatch *dispatch, int64_t pl
 		",%" PRId64 ",%" PRId64 ",%d,%d,%d,%" PRId64 ",0x0,0x0",
 		dispatch->agent, dispatch->queue, place, dispatch->row.pid, dispatch->thread,
 		dispatch->work_items, dispatch->group_size, dispatch->shared_bytes,
-		dispatch->scratch_bytes, dispatch->registers.vector, dispatch->registers.accumulator, dispatch->registers.scalar, wave_size(dispatch->row.device));
+		dispatch->scratch_bytes, dispatch->registers.vector,
+		dispatch->registers.accumulator, dispatch->registers.scalar,
+		wave_size(dispatch->row.device));
 }
 
 static void put_times(FILE *out, const struct gt_dispatch *dispatch, enum gt_v1_times times)

@@ -41,8 +41,9 @@ void gt_v3_put_double(FILE *out, gt_number value, gt_number smallest_fixed)
 
 static void put_resources(FILE *out, const struct gt_dispatch *dispatch)
 {
-	fprintf(out, ",%" PRId64 ",%" PRId64 ",%d,%d,%d", dispatch->shared_bytes, dispatch->scratch_bytes,
-		dispatch->registers.vector, dispatch->registers.accumulator, dispatch->registers.scalar);
+	fprintf(out, ",%" PRId64 ",%" PRId64 ",%d,%d,%d", dispatch->shared_bytes,
+		dispatch->scratch_bytes, dispatch->registers.vector,
+		dispatch->registers.accumulator, dispatch->registers.scalar);
 }
 
 static void put_counter(FILE *out, const struct gt_dispatch *dispatch, const char *name,
@@ -72,10 +73,11 @@ int64_t gt_v3_write_counters(FILE *out, const struct gt_rocprof_rows *source)
 	const struct gt_run *run = &source->file->run;
 	bool has_states = gt_rocprof_state(run, NULL);
 	GT_AUTO_FREE char *header = gt_format(
-		   "Correlation_Id Dispatch_Id Agent_Id Queue_Id Process_Id Thread_Id Grid_Size "
-		   "Kernel_Id Kernel_Name Workgroup_Size LDS_Block_Size Scratch_Size VGPR_Count "
-		   "Accum_VGPR_Count SGPR_Count Counter_Name Counter_Value Start_Timestamp "
-		   "End_Timestamp%s", has_states ? " " GT_STATE_COLUMN : "");
+		"Correlation_Id Dispatch_Id Agent_Id Queue_Id Process_Id Thread_Id Grid_Size "
+		"Kernel_Id Kernel_Name Workgroup_Size LDS_Block_Size Scratch_Size VGPR_Count "
+		"Accum_VGPR_Count SGPR_Count Counter_Name Counter_Value Start_Timestamp "
+		"End_Timestamp%s",
+		has_states ? " " GT_STATE_COLUMN : "");
 
 	gt_v3_put_header(out, header);
 	while (result > 0 && (result = gt_dispatches_next(dispatches, &dispatch)) > 0)
@@ -87,7 +89,8 @@ int64_t gt_v3_write_counters(FILE *out, const struct gt_rocprof_rows *source)
 			put_counter(out, &dispatch, counter->name,
 				    gt_dispatches_value(dispatches, i));
 			if (has_states)
-				fprintf(out, ",\"%s\"", gt_or(gt_rocprof_state(run, dispatch.row.device), ""));
+				fprintf(out, ",\"%s\"",
+					gt_or(gt_rocprof_state(run, dispatch.row.device), ""));
 			fputc('\n', out);
 			rows++;
 		}
@@ -122,11 +125,11 @@ static int64_t write_kernels(FILE *out, const struct gt_rocprof_rows *source)
 	int result = dispatches ? 1 : -1;
 	int64_t rows = 0;
 
-	gt_v3_put_header(out,
-		   "Kind Agent_Id Queue_Id Stream_Id Thread_Id Dispatch_Id Kernel_Id Kernel_Name "
-		   "Correlation_Id Start_Timestamp End_Timestamp LDS_Block_Size Scratch_Size "
-		   "VGPR_Count Accum_VGPR_Count SGPR_Count Workgroup_Size_X Workgroup_Size_Y "
-		   "Workgroup_Size_Z Grid_Size_X Grid_Size_Y Grid_Size_Z");
+	gt_v3_put_header(
+		out, "Kind Agent_Id Queue_Id Stream_Id Thread_Id Dispatch_Id Kernel_Id Kernel_Name "
+		     "Correlation_Id Start_Timestamp End_Timestamp LDS_Block_Size Scratch_Size "
+		     "VGPR_Count Accum_VGPR_Count SGPR_Count Workgroup_Size_X Workgroup_Size_Y "
+		     "Workgroup_Size_Z Grid_Size_X Grid_Size_Y Grid_Size_Z");
 	for (; result > 0 && (result = gt_dispatches_next(dispatches, &dispatch)) > 0; rows++)
 		put_kernel(out, &dispatch);
 	gt_dispatches_close(dispatches);
@@ -195,12 +198,13 @@ int64_t gt_v3_write_trace(FILE *out, const struct gt_rocprof_rows *source, enum 
 
 	if (domain == GT_DOMAIN_KERNEL)
 		return write_kernels(out, source);
-	gt_v3_put_header(out,
-		   domain == GT_DOMAIN_COPY
-			   ? "Kind Direction Stream_Id Source_Agent_Id Destination_Agent_Id "
-			     "Correlation_Id Start_Timestamp End_Timestamp"
-			   : "Domain Function Process_Id Thread_Id Correlation_Id Start_Timestamp "
-			     "End_Timestamp");
+	gt_v3_put_header(
+		out,
+		domain == GT_DOMAIN_COPY
+			? "Kind Direction Stream_Id Source_Agent_Id Destination_Agent_Id "
+			  "Correlation_Id Start_Timestamp End_Timestamp"
+			: "Domain Function Process_Id Thread_Id Correlation_Id Start_Timestamp "
+			  "End_Timestamp");
 	return gt_rocprof_spans(source, put_span, &visit) ? -1 : visit.rows;
 }
 
@@ -229,8 +233,7 @@ const char *gt_v3_vendor(const struct gt_device *device)
 static void put_agent(FILE *out, const struct gt_device *device, int64_t node, const char *type,
 		      const struct gt_strings *columns)
 {
-	const char *texts[] = {device->arch, gt_v3_vendor(device), device->name,
-			       NULL};
+	const char *texts[] = {device->arch, gt_v3_vendor(device), device->name, NULL};
 
 	fprintf(out, "%" PRId64 ",%" PRId64 ",\"%s\"", node, node, type);
 	GT_EACH(column, *columns)

@@ -24,7 +24,8 @@ int64_t gt_v3_write_stats(FILE *out, const struct gt_rocprof_rows *source, enum 
 int64_t gt_v3_write_domain_stats(FILE *out, const struct gt_rocprof_rows *source,
 				 const bool *wanted);
 /* The statistics as a table for people. */
-int gt_v3_put_summary(FILE *out, const struct gt_rocprof_rows *source, const bool *wanted, const struct gt_v3_unit *unit);
+int gt_v3_put_summary(FILE *out, const struct gt_rocprof_rows *source, const bool *wanted,
+		      const struct gt_v3_unit *unit);
 /* Agents, kernels, counters and launches. */
 int64_t gt_v3_write_json(FILE *out, const struct gt_rocprof_rows *source, bool with_launches);
 /* The database, with the counters and the domains that are wanted. */
@@ -34,7 +35,8 @@ int64_t gt_v3_write_rocpd(FILE *out, const struct gt_rocprof_rows *source, const
 void gt_v3_put_header(FILE *out, const char *names);
 void gt_v3_put_double(FILE *out, gt_number value, gt_number smallest_fixed);
 /* NULL is the host. */
-void gt_v3_put_agent(struct gt_json *json, const struct gt_rocprof_rows *source, const struct gt_device *device);
+void gt_v3_put_agent(struct gt_json *json, const struct gt_rocprof_rows *source,
+		     const struct gt_device *device);
 const char *gt_v3_vendor(const struct gt_device *device);
 /* "HIP_RUNTIME_API_EXT" and the like. */
 const char *gt_v3_call_domain(enum gt_domain domain, const char *name);

@@ -57,7 +57,8 @@ static void put_symbol(struct writer *writer, const struct gt_dispatch *dispatch
 {
 	struct gt_json *json = &writer->json;
 
-	if (gt_map_claim(&writer->kernels_seen, &dispatch->kernel_id, sizeof(dispatch->kernel_id), 0) >= 0)
+	if (gt_map_claim(&writer->kernels_seen, &dispatch->kernel_id, sizeof(dispatch->kernel_id),
+			 0) >= 0)
 		return;
 	gt_json_open(json, NULL, '{');
 	gt_json_integer(json, "kernel_id", dispatch->kernel_id);
@@ -119,7 +120,8 @@ static int put_list(struct writer *writer, const char *key, put_function *put)
 	return result;
 }
 
-void gt_v3_put_agent(struct gt_json *json, const struct gt_rocprof_rows *source, const struct gt_device *device)
+void gt_v3_put_agent(struct gt_json *json, const struct gt_rocprof_rows *source,
+		     const struct gt_device *device)
 {
 	static const struct gt_device host = {.vendor = "CPU"};
 	int64_t node = device ? gt_rocprof_agent(source, device) : 0;

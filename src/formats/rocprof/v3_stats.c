@@ -8,7 +8,8 @@
 
 #define SUMMARY_NAME_COLUMNS 48
 
-const char *const gt_v3_domain_titles[GT_DOMAIN_COUNT] = {"KERNEL_DISPATCH", "HIP_API", "HSA_API", "MEMORY_COPY", "MARKER_API"};
+const char *const gt_v3_domain_titles[GT_DOMAIN_COUNT] = {"KERNEL_DISPATCH", "HIP_API", "HSA_API",
+							  "MEMORY_COPY", "MARKER_API"};
 
 struct visit {
 	enum gt_domain domain;
@@ -42,7 +43,8 @@ static int add_domain(struct gt_totals *totals, const struct gt_rocprof_rows *so
 
 static gt_number deviation(const struct gt_total *total)
 {
-	return total->count > 1 ? sqrtl(fmaxl(total->squares, 0) / (gt_number)(total->count - 1)) : 0;
+	return total->count > 1 ? sqrtl(fmaxl(total->squares, 0) / (gt_number)(total->count - 1))
+				: 0;
 }
 
 /* Releases the totals. */
@@ -61,8 +63,7 @@ static int64_t put_totals(FILE *out, struct gt_totals *totals, int failed)
 		gt_v3_put_double(out, total->ns / calls, 0.01L);
 		fprintf(out, share >= 1 ? ",%.2Lf" : share > 0.01L ? ",%.4Lf" : ",%.3Le", share);
 		fprintf(out, ",%" PRId64 ",%" PRId64, total->shortest_ns, total->longest_ns);
-		gt_v3_put_double(out, deviation(total),
-			   0.01L);
+		gt_v3_put_double(out, deviation(total), 0.01L);
 		fputc('\n', out);
 	}
 	gt_totals_free(totals);
@@ -89,18 +90,22 @@ int64_t gt_v3_write_domain_stats(FILE *out, const struct gt_rocprof_rows *source
 	return put_totals(out, &totals, failed);
 }
 
-static void put_summary_row(struct gt_table *table, const struct gt_total *total, enum gt_domain domain,
-			    gt_number all_ns, gt_number unit_ns)
+static void put_summary_row(struct gt_table *table, const struct gt_total *total,
+			    enum gt_domain domain, gt_number all_ns, gt_number unit_ns)
 {
 	GT_AUTO_FREE char *name = gt_fit(total->name, SUMMARY_NAME_COLUMNS);
-	const gt_number times[] = {total->ns, total->ns / (gt_number)total->count, (gt_number)total->shortest_ns, (gt_number)total->longest_ns, deviation(total)};
+	const gt_number times[] = {total->ns, total->ns / (gt_number)total->count,
+				   (gt_number)total->shortest_ns, (gt_number)total->longest_ns,
+				   deviation(total)};
 	struct gt_label cells[GT_COUNT(times)], share;
 
 	for (size_t i = 0; i < GT_COUNT(times); i++)
-		snprintf(cells[i].text, sizeof(cells[i].text), "%.*Lf", unit_ns > 1 ? 6 : 0, times[i] / unit_ns);
+		snprintf(cells[i].text, sizeof(cells[i].text), "%.*Lf", unit_ns > 1 ? 6 : 0,
+			 times[i] / unit_ns);
 	snprintf(share.text, sizeof(share.text), "%.2Lf", all_ns ? 100 * total->ns / all_ns : 0);
-	GT_TABLE_ROW(table, GT_PLAIN, name, gt_v3_domain_titles[domain], gt_exact(total->count).text,
-		     cells[0].text, cells[1].text, share.text, cells[2].text, cells[3].text, cells[4].text, "");
+	GT_TABLE_ROW(table, GT_PLAIN, name, gt_v3_domain_titles[domain],
+		     gt_exact(total->count).text, cells[0].text, cells[1].text, share.text,
+		     cells[2].text, cells[3].text, cells[4].text, "");
 }
 
 int gt_v3_put_summary(FILE *out, const struct gt_rocprof_rows *source, const bool *wanted,
@@ -124,8 +129,9 @@ int gt_v3_put_summary(FILE *out, const struct gt_rocprof_rows *source, const boo
 		all_ns += totals[domain].ns;
 	}
 	for (struct gt_table table = gt_table_make(out, &style, "<<"); gt_table_pass(&table);) {
-		GT_TABLE_ROW(&table, GT_PLAIN, "NAME", "DOMAIN", "CALLS", headings.items[0], headings.items[1],
-			     "PERCENT (INC)", headings.items[2], headings.items[3], "STDDEV", "");
+		GT_TABLE_ROW(&table, GT_PLAIN, "NAME", "DOMAIN", "CALLS", headings.items[0],
+			     headings.items[1], "PERCENT (INC)", headings.items[2],
+			     headings.items[3], "STDDEV", "");
 		for (enum gt_domain domain = 0; domain < GT_DOMAIN_COUNT; domain++)
 			GT_EACH(total, totals[domain])
 				put_summary_row(&table, total, domain, all_ns, unit->ns);

@@ -1,6 +1,6 @@
 /*
- * The raw page as Nsight Compute's GUI exports it: a row for each metric, with its unit in brackets,
- * and a column for each result. A result is one launch.
+ * The raw page as Nsight Compute's GUI exports it: a row for each metric, with its unit in
+ * brackets, and a column for each result. A result is one launch.
  */
 #include <ctype.h>
 #include <string.h>
@@ -24,18 +24,21 @@ static bool has_line(const char *line)
 		return false;
 	line += 2 + (line[2] == '"');
 	line += strspn(line, " ");
-	return *line && strchr(",;\t|", *line) && isdigit((unsigned char)line[1 + strspn(line + 1, "\" ")]) &&
+	return *line && strchr(",;\t|", *line) &&
+	       isdigit((unsigned char)line[1 + strspn(line + 1, "\" ")]) &&
 	       !line[strspn(line, ",;\t|\" 0123456789")];
 }
 
 /* In the first row with one of these labels, which are parted by commas. Empty if there is none. */
 static const char *find(const struct page *page, const char *labels, size_t column)
 {
-	for (size_t length; (length = strcspn(labels, ",")); labels += length + (labels[length] != '\0'))
+	for (size_t length; (length = strcspn(labels, ","));
+	     labels += length + (labels[length] != '\0'))
 		for (size_t row = 0; row < page->cells.count; row += page->width) {
 			const char *label = page->cells.items[row];
 
-			if (!strncasecmp(label, labels, length) && (!label[length] || gt_starts_with(label + length, " [")) &&
+			if (!strncasecmp(label, labels, length) &&
+			    (!label[length] || gt_starts_with(label + length, " [")) &&
 			    *page->cells.items[row + column])
 				return page->cells.items[row + column];
 		}
@@ -45,14 +48,19 @@ static const char *find(const struct page *page, const char *labels, size_t colu
 static int start_launch(struct gt_sink *sink, const struct page *page, size_t column)
 {
 	struct gt_imported_launch imported = gt_unknown_launch;
-	const char *process = find(page, "Process", column), *device = find(page, "Device Name", column);
-	GT_AUTO_FREE char *capability = gt_format("%s.%s", find(page, "device__attribute_compute_capability_major", column),
-						  find(page, "device__attribute_compute_capability_minor", column));
+	const char *process = find(page, "Process", column),
+		   *device = find(page, "Device Name", column);
+	GT_AUTO_FREE char *capability =
+		gt_format("%s.%s", find(page, "device__attribute_compute_capability_major", column),
+			  find(page, "device__attribute_compute_capability_minor", column));
 
 	/* The plain demangled name is cut to fit a cell. */
-	imported.name = find(page, "Mangled Name,Original Demangled Name,Function Name,Demangled Name", column);
+	imported.name = find(
+		page, "Mangled Name,Original Demangled Name,Function Name,Demangled Name", column);
 	if (!*imported.name)
-		return gt_lines_fail(&sink->file.lines, "a result has no row Function Name; export the whole raw page");
+		return gt_lines_fail(
+			&sink->file.lines,
+			"a result has no row Function Name; export the whole raw page");
 	imported.id = gt_read_whole(page->cells.items[column]);
 	imported.device = gt_read_whole(find(page, "device__attribute_device_index", column));
 	/* "[100] app" */
@@ -104,7 +112,10 @@ static int read_rows(struct gt_csv_reader *table, struct page *page)
 		}
 		bytes += table->lines->length + page->width * sizeof(char *);
 		if (bytes > MOST_BYTES)
-			return gt_lines_fail(table->lines, "the limit for such a page is %d MiB; use `ncu -i FILE --csv --page raw`", MOST_BYTES >> 20);
+			return gt_lines_fail(table->lines,
+					     "the limit for such a page is %d MiB; use `ncu -i "
+					     "FILE --csv --page raw`",
+					     MOST_BYTES >> 20);
 		for (size_t i = 0; i < page->width; i++)
 			gt_strings_add(&page->cells, table->cells[i]);
 	}

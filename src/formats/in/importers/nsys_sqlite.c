@@ -1,6 +1,6 @@
 /*
- * What `nsys export --type sqlite` writes. It leaves out tables that would be empty, and each release
- * adds columns. Its tables of settings hold the environment, and are never read.
+ * What `nsys export --type sqlite` writes. It leaves out tables that would be empty, and each
+ * release adds columns. Its tables of settings hold the environment, and are never read.
  */
 #include <inttypes.h>
 
@@ -69,7 +69,8 @@ static int take_gpu(void *context, sqlite3_stmt *row)
 		gt_nvidia_capability(sink, device, gt_sql_text(row, 2));
 	for (int column = 3; column < sqlite3_column_count(row); column++)
 		if (gt_sql_integer(row, column) > 0)
-			gt_pairs_set_number(&device->properties, sqlite3_column_name(row, column), (gt_number)gt_sql_integer(row, column));
+			gt_pairs_set_number(&device->properties, sqlite3_column_name(row, column),
+					    (gt_number)gt_sql_integer(row, column));
 	return 0;
 }
 
@@ -80,9 +81,11 @@ static int read_gpus(struct reader *reader)
 
 	if (!gt_database_has(database, GPUS, "id, name"))
 		return 0;
-	gt_text_add(&query, "SELECT id, name, %s", gt_column_or_null(database, GPUS, "computeMajor || '.' || computeMinor"));
+	gt_text_add(&query, "SELECT id, name, %s",
+		    gt_column_or_null(database, GPUS, "computeMajor || '.' || computeMinor"));
 	GT_EACH(known, gt_yaml_child(reader->sink->facts, "nsys_properties")->children)
-		gt_text_add(&query, ", %s AS %s", gt_column_or_null(database, GPUS, known->key), known->text);
+		gt_text_add(&query, ", %s AS %s", gt_column_or_null(database, GPUS, known->key),
+			    known->text);
 	gt_text_add(&query, " FROM " GPUS);
 	return gt_each_row(database, gt_text_take(&query), take_gpu, reader);
 }
@@ -140,9 +143,11 @@ static int take_span(void *context, sqlite3_stmt *row)
 					.bytes = whole(row, BYTES),
 					.thread = whole(row, THREAD_ID)};
 	/* A call's name ends in the version that brought it, as in _v7000. */
-	const char *version = span.kind == GT_SPAN_CALL && span.name ? strrchr(span.name, '_') : NULL;
+	const char *version =
+		span.kind == GT_SPAN_CALL && span.name ? strrchr(span.name, '_') : NULL;
 	bool has_version = version && version[1] == 'v' && gt_read_whole(version + 2) >= 1000;
-	GT_AUTO_FREE char *bare = has_version ? gt_strndup(span.name, (size_t)(version - span.name)) : NULL;
+	GT_AUTO_FREE char *bare =
+		has_version ? gt_strndup(span.name, (size_t)(version - span.name)) : NULL;
 
 	span.name = span.kind == GT_SPAN_COPY ? gt_copy_name(span.name) : gt_or(bare, span.name);
 	return gt_stage_span(((struct reader *)context)->staging, &span);
@@ -155,8 +160,11 @@ static int read_work(struct reader *reader, const char *table, const char *name,
 	if (!gt_database_has(reader->database, table, NULL))
 		return 0;
 	return gt_each_row(reader->database,
-			   gt_format("SELECT %s, start, end - start, " PID("globalPid") ", %s, %s, streamId%s FROM %s", name,
-				     gt_column_or_null(reader->database, table, "correlationId"), reader->device, more, table),
+			   gt_format("SELECT %s, start, end - start, " PID(
+					     "globalPid") ", %s, %s, streamId%s FROM %s",
+				     name,
+				     gt_column_or_null(reader->database, table, "correlationId"),
+				     reader->device, more, table),
 			   take, reader);
 }
 
@@ -164,10 +172,13 @@ static int read_work(struct reader *reader, const char *table, const char *name,
 static int read_kernels(struct reader *reader)
 {
 	sqlite3 *database = reader->database;
-	GT_AUTO_FREE char *name = gt_format("coalesce(" STRING("%s") ", " STRING("demangledName") ")", gt_column_or_null(database, KERNELS, "mangledName"));
-	GT_AUTO_FREE char *more = gt_format(", gridX, gridY, gridZ, blockX, blockY, blockZ, registersPerThread, %s, %s",
-					    gt_column_or_null(database, KERNELS, "staticSharedMemory + dynamicSharedMemory"),
-					    gt_column_or_null(database, KERNELS, "localMemoryPerThread"));
+	GT_AUTO_FREE char *name =
+		gt_format("coalesce(" STRING("%s") ", " STRING("demangledName") ")",
+			  gt_column_or_null(database, KERNELS, "mangledName"));
+	GT_AUTO_FREE char *more = gt_format(
+		", gridX, gridY, gridZ, blockX, blockY, blockZ, registersPerThread, %s, %s",
+		gt_column_or_null(database, KERNELS, "staticSharedMemory + dynamicSharedMemory"),
+		gt_column_or_null(database, KERNELS, "localMemoryPerThread"));
 
 	return read_work(reader, KERNELS, name, more, take_launch) ||
 	       read_work(reader, GRAPHS, "'CUDA graph ' || graphId", "", take_launch);
@@ -176,27 +187,40 @@ static int read_kernels(struct reader *reader)
 static int read_copies(struct reader *reader)
 {
 	/* CUPTI's kinds of copy, with those of arrays and of unified memory. */
-	static const char direction[] =
-		"CASE WHEN copyKind IN (1, 3, 11) THEN 'HtoD' WHEN copyKind IN (2, 4, 12) THEN 'DtoH'"
-		"  WHEN copyKind = 9 THEN 'HtoH' WHEN copyKind = 10 THEN 'PtoP' WHEN copyKind THEN 'DtoD' END";
+	static const char direction[] = "CASE WHEN copyKind IN (1, 3, 11) THEN 'HtoD' WHEN "
+					"copyKind IN (2, 4, 12) THEN 'DtoH'"
+					"  WHEN copyKind = 9 THEN 'HtoH' WHEN copyKind = 10 THEN "
+					"'PtoP' WHEN copyKind THEN 'DtoD' END";
 	GT_AUTO_FREE char *more = gt_format(", %d, bytes, NULL", GT_SPAN_COPY);
 
-	return read_work(reader, COPIES, direction, more, take_span) || read_work(reader, FILLS, "'memset'", more, take_span);
+	return read_work(reader, COPIES, direction, more, take_span) ||
+	       read_work(reader, FILLS, "'memset'", more, take_span);
 }
 
 static int read_thread_spans(struct reader *reader)
 {
-	static const char query[] = "SELECT %s, start, %s, " PID("globalTid") ", %s, NULL, NULL, %s, NULL, " THREAD("globalTid") " FROM %s";
+	static const char query[] = "SELECT %s, start, %s, " PID(
+		"globalTid") ", %s, NULL, NULL, %s, NULL, " THREAD("globalTid") " FROM %s";
 	sqlite3 *database = reader->database;
-	GT_AUTO_FREE char *text = gt_format("coalesce(text, " STRING("%s") ")", gt_column_or_null(database, RANGES, "textId"));
+	GT_AUTO_FREE char *text = gt_format("coalesce(text, " STRING("%s") ")",
+					    gt_column_or_null(database, RANGES, "textId"));
 	/* NVTX's types of event: 34 a mark, 59 a nested range and 60 a free one. */
-	GT_AUTO_FREE char *kind = gt_format("CASE eventType WHEN 34 THEN %d WHEN 59 THEN %d ELSE %d END", GT_SPAN_MARK, GT_SPAN_RANGE, GT_SPAN_TASK);
+	GT_AUTO_FREE char *kind =
+		gt_format("CASE eventType WHEN 34 THEN %d WHEN 59 THEN %d ELSE %d END",
+			  GT_SPAN_MARK, GT_SPAN_RANGE, GT_SPAN_TASK);
 
 	if (gt_database_has(database, CALLS, NULL) &&
-	    gt_each_row(database, gt_format(query, STRING("nameId"), "end - start", "correlationId", gt_exact(GT_SPAN_CALL).text, CALLS), take_span, reader))
+	    gt_each_row(database,
+			gt_format(query, STRING("nameId"), "end - start", "correlationId",
+				  gt_exact(GT_SPAN_CALL).text, CALLS),
+			take_span, reader))
 		return -1;
 	return gt_database_has(database, RANGES, NULL)
-		       ? gt_each_row(database, gt_format(query, text, "iif(eventType = 34, 0, end - start)", "NULL", kind, RANGES " WHERE eventType IN (34, 59, 60)"), take_span, reader)
+		       ? gt_each_row(database,
+				     gt_format(query, text, "iif(eventType = 34, 0, end - start)",
+					       "NULL", kind,
+					       RANGES " WHERE eventType IN (34, 59, 60)"),
+				     take_span, reader)
 		       : 0;
 }
 
@@ -214,24 +238,33 @@ static int take_process(void *context, sqlite3_stmt *row)
 static int read_database(struct gt_sink *sink, sqlite3 *database, void *context)
 {
 	/* A process numbers only the GPUs that it may see. */
-	static const char visible[] = "coalesce((SELECT gpuId FROM " VISIBLE_GPUS " WHERE cudaId = deviceId AND pid = " PID("globalPid") "), deviceId)";
-	struct reader reader = {.sink = sink,
-				.database = database,
-				.staging = gt_staging_open(sink),
-				.device = gt_database_has(database, VISIBLE_GPUS, "gpuId, cudaId, pid") ? visible : "deviceId",
-				.first_process = sink->recorder.run.processes.count};
-	int failed = !reader.staging || read_gpus(&reader) || read_kernels(&reader) || read_copies(&reader) || read_thread_spans(&reader);
+	static const char visible[] =
+		"coalesce((SELECT gpuId FROM " VISIBLE_GPUS
+		" WHERE cudaId = deviceId AND pid = " PID("globalPid") "), deviceId)";
+	struct reader reader = {
+		.sink = sink,
+		.database = database,
+		.staging = gt_staging_open(sink),
+		.device = gt_database_has(database, VISIBLE_GPUS, "gpuId, cudaId, pid")
+				  ? visible
+				  : "deviceId",
+		.first_process = sink->recorder.run.processes.count};
+	int failed = !reader.staging || read_gpus(&reader) || read_kernels(&reader) ||
+		     read_copies(&reader) || read_thread_spans(&reader);
 
 	(void)context;
 	if (gt_staging_close(reader.staging, failed))
 		return -1;
 	if (reader.whole_graphs)
-		gt_run_notice(&sink->recorder.run, GT_WARNING, "graphs-unopened",
-			      "%s has %" PRId64 " launches of CUDA graphs without their kernels, so each graph is one row; "
-			      "`nsys profile --cuda-graph-trace=node` records the kernels",
-			      sink->file.lines.name, reader.whole_graphs);
+		gt_run_notice(
+			&sink->recorder.run, GT_WARNING, "graphs-unopened",
+			"%s has %" PRId64
+			" launches of CUDA graphs without their kernels, so each graph is one row; "
+			"`nsys profile --cuda-graph-trace=node` records the kernels",
+			sink->file.lines.name, reader.whole_graphs);
 	return gt_database_has(database, "PROCESSES", "pid, name")
-		       ? gt_each_row(database, gt_strdup("SELECT pid, name FROM PROCESSES"), take_process, &reader)
+		       ? gt_each_row(database, gt_strdup("SELECT pid, name FROM PROCESSES"),
+				     take_process, &reader)
 		       : 0;
 }
 

@@ -22,7 +22,8 @@ static bool has_header(const struct gt_csv_reader *table)
 	       (gt_nsys_column(table, "totaltime") != GT_NO_COLUMN || gt_csv_has(table, "totalmb"));
 }
 
-static int read_row(struct gt_sink *sink, const struct columns *columns, struct gt_aggregates *aggregates)
+static int read_row(struct gt_sink *sink, const struct columns *columns,
+		    struct gt_aggregates *aggregates)
 {
 	const struct gt_csv_reader *table = &sink->file.table;
 	struct gt_imported_launch imported = gt_unknown_launch;
@@ -30,12 +31,15 @@ static int read_row(struct gt_sink *sink, const struct columns *columns, struct 
 	int64_t launches = gt_read_whole(table->cells[columns->count]);
 
 	imported.name = table->cells[columns->name];
-	gt_ncu_shape(&imported, gt_csv_cell(table, columns->grid), gt_csv_cell(table, columns->block));
-	if (gt_nsys_time(sink, columns->total, &time.mean) || gt_nsys_time(sink, columns->min, &time.min) ||
+	gt_ncu_shape(&imported, gt_csv_cell(table, columns->grid),
+		     gt_csv_cell(table, columns->block));
+	if (gt_nsys_time(sink, columns->total, &time.mean) ||
+	    gt_nsys_time(sink, columns->min, &time.min) ||
 	    gt_nsys_time(sink, columns->max, &time.max))
 		return -1;
 	if (!(time.mean >= 0))
-		return gt_lines_fail(&sink->file.lines, "the row has no total time; mend or remove it");
+		return gt_lines_fail(&sink->file.lines,
+				     "the row has no total time; mend or remove it");
 	time.mean /= (gt_number)(launches > 0 ? launches : 1);
 	*GT_PUSH(aggregates->list) = time;
 	return gt_add_summarised(sink, &imported, launches, aggregates);
@@ -46,14 +50,16 @@ static int read_rows(struct gt_sink *sink)
 	struct gt_csv_reader *table = &sink->file.table;
 	/* With a category, it has kernels among copies, and perhaps among calls. */
 	size_t category = gt_csv_column(table, "category");
-	const struct columns columns = {.name = gt_csv_column(table, category == GT_NO_COLUMN ? "name" : "operation"),
-					.count = gt_csv_column(table, "instances"),
-					.total = gt_nsys_column(table, "totaltime"),
-					.min = gt_nsys_column(table, "min minimum"),
-					.max = gt_nsys_column(table, "max maximum"),
-					.grid = gt_csv_column(table, "gridxyz"),
-					.block = gt_csv_column(table, "blockxyz")};
-	bool wanted = columns.name != GT_NO_COLUMN && columns.count != GT_NO_COLUMN && columns.total != GT_NO_COLUMN && gt_nsys_claim(sink);
+	const struct columns columns = {
+		.name = gt_csv_column(table, category == GT_NO_COLUMN ? "name" : "operation"),
+		.count = gt_csv_column(table, "instances"),
+		.total = gt_nsys_column(table, "totaltime"),
+		.min = gt_nsys_column(table, "min minimum"),
+		.max = gt_nsys_column(table, "max maximum"),
+		.grid = gt_csv_column(table, "gridxyz"),
+		.block = gt_csv_column(table, "blockxyz")};
+	bool wanted = columns.name != GT_NO_COLUMN && columns.count != GT_NO_COLUMN &&
+		      columns.total != GT_NO_COLUMN && gt_nsys_claim(sink);
 	struct gt_aggregates aggregates = {0};
 	int64_t before = sink->launch_count;
 	int result = 0;
@@ -65,7 +71,8 @@ static int read_rows(struct gt_sink *sink)
 			continue;
 		/* A row of totals that someone added. */
 		if (!strncasecmp(table->cells[columns.name], "total", 5) &&
-		    gt_read_whole(table->cells[columns.count]) == sink->launch_count + sink->current.open - before)
+		    gt_read_whole(table->cells[columns.count]) ==
+			    sink->launch_count + sink->current.open - before)
 			continue;
 		result = read_row(sink, &columns, &aggregates);
 	}

@@ -22,8 +22,9 @@ enum field {
 	FIELDS = BLOCK + 3
 };
 
-static const char *const spellings[FIELDS] = {"kernelname name", "device", "devid", "strm", "pid", "regtrd", "gridxyz", "blockxyz",
-					      "grdx", "grdy", "grdz", "blkx", "blky", "blkz"};
+static const char *const spellings[FIELDS] = {
+	"kernelname name", "device", "devid", "strm", "pid",  "regtrd", "gridxyz",
+	"blockxyz",        "grdx",   "grdy",  "grdz", "blkx", "blky",   "blkz"};
 
 struct reader {
 	struct gt_sink *sink;
@@ -51,7 +52,8 @@ static void read_shape(const struct reader *reader, struct gt_imported_launch *i
 		has_sides = has_sides && gt_read_whole(cell(reader, field)) > 0;
 	for (int axis = 0; axis < 3 && has_sides; axis++) {
 		imported->group_size[axis] = (uint64_t)gt_read_whole(cell(reader, BLOCK + axis));
-		imported->work_items[axis] = (uint64_t)gt_read_whole(cell(reader, GRID + axis)) * imported->group_size[axis];
+		imported->work_items[axis] = (uint64_t)gt_read_whole(cell(reader, GRID + axis)) *
+					     imported->group_size[axis];
 	}
 }
 
@@ -60,12 +62,15 @@ static int read_row(const struct reader *reader)
 	struct gt_imported_launch imported = gt_unknown_launch;
 	gt_number start, duration;
 
-	if (gt_nsys_time(reader->sink, reader->start, &start) || gt_nsys_time(reader->sink, reader->duration, &duration))
+	if (gt_nsys_time(reader->sink, reader->start, &start) ||
+	    gt_nsys_time(reader->sink, reader->duration, &duration))
 		return -1;
 	imported.name = cell(reader, NAME);
 	imported.start_ns = gt_whole_or_unknown(start);
 	imported.duration_ns = gt_whole_or_unknown(duration);
-	imported.device = *cell(reader, DEVICE) ? gt_nvprof_device(reader->sink, cell(reader, DEVICE)) : gt_read_whole(cell(reader, DEVICE_NUMBER));
+	imported.device = *cell(reader, DEVICE)
+				  ? gt_nvprof_device(reader->sink, cell(reader, DEVICE))
+				  : gt_read_whole(cell(reader, DEVICE_NUMBER));
 	imported.queue = gt_read_whole(cell(reader, STREAM));
 	imported.pid = gt_read_whole(cell(reader, PID));
 	imported.registers = gt_read_whole(cell(reader, REGISTERS));
@@ -98,7 +103,8 @@ static int read_rows(struct gt_sink *sink)
 		reader.columns[field] = gt_csv_column(table, spellings[field]);
 	table->name_column = reader.columns[NAME];
 	while (result >= 0 && (result = gt_csv_next(table)) > 0)
-		if (wanted && gt_csv_is_record(table, reader.columns[NAME], gt_csv_column(table, "device devid")))
+		if (wanted && gt_csv_is_record(table, reader.columns[NAME],
+					       gt_csv_column(table, "device devid")))
 			result = read_row(&reader);
 	return gt_staging_close(reader.staging, result < 0);
 }

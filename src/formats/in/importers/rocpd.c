@@ -20,14 +20,17 @@ enum column {
 	LINK = COUNTER,
 };
 
-static const char launches[] =
-	"SELECT dispatch_id, name, agent_log_index, queue_id, pid, grid_x, grid_y, grid_z, workgroup_x,"
-	"  workgroup_y, workgroup_z, lds_size, scratch_size, %s, %s, %s, NULL, start, end, NULL, %s FROM kernels";
+static const char launches[] = "SELECT dispatch_id, name, agent_log_index, queue_id, pid, grid_x, "
+			       "grid_y, grid_z, workgroup_x,"
+			       "  workgroup_y, workgroup_z, lds_size, scratch_size, %s, %s, %s, "
+			       "NULL, start, end, NULL, %s FROM kernels";
 /* A row for each instance, in each pass of a replay, or for each sample of a stream. */
 static const char readings[] =
-	"SELECT dispatch_id, display_name, logical_index, queue_id, p.pid, grid_size_x, grid_size_y,"
+	"SELECT dispatch_id, display_name, logical_index, queue_id, p.pid, grid_size_x, "
+	"grid_size_y,"
 	"  grid_size_z, workgroup_size_x, workgroup_size_y, workgroup_size_z, d.group_segment_size,"
-	"  d.private_segment_size, arch_vgpr_count, accum_vgpr_count, sgpr_count, NULL, d.start, d.end,"
+	"  d.private_segment_size, arch_vgpr_count, accum_vgpr_count, sgpr_count, NULL, d.start, "
+	"d.end,"
 	"  NULL, c.name, value, %s FROM rocpd_pmc_event AS v"
 	"  JOIN rocpd_kernel_dispatch AS d ON d.event_id = v.event_id AND d.guid = v.guid"
 	"  JOIN rocpd_info_pmc AS c ON c.id = pmc_id AND c.guid = v.guid"
@@ -59,13 +62,15 @@ static bool has_tables(sqlite3 *database)
 
 static int take_agent(void *context, sqlite3_stmt *row)
 {
-	struct gt_device *device = gt_sink_describe(((struct reader *)context)->sink, gt_sql_integer(row, 0));
+	struct gt_device *device =
+		gt_sink_describe(((struct reader *)context)->sink, gt_sql_integer(row, 0));
 	const char *properties = gt_sql_text(row, 1);
 	json_object *agent = properties ? json_tokener_parse(properties) : NULL;
 
 	for (int column = 2; column < 4; column++)
 		if (gt_sql_text(row, column))
-			gt_amd_property(device, sqlite3_column_name(row, column), gt_sql_text(row, column));
+			gt_amd_property(device, sqlite3_column_name(row, column),
+					gt_sql_text(row, column));
 	gt_amd_describe_agent(device, agent);
 	json_object_put(agent);
 	return 0;
@@ -99,7 +104,8 @@ static int take_launch(void *context, sqlite3_stmt *row)
 static void end_counter(struct reader *reader)
 {
 	if (reader->instances.count)
-		gt_sink_instances(reader->sink, reader->counter, reader->instances.items, reader->instances.count);
+		gt_sink_instances(reader->sink, reader->counter, reader->instances.items,
+				  reader->instances.count);
 	reader->instances.count = 0;
 	reader->counter = NULL;
 }
@@ -131,7 +137,8 @@ static int add_reading(struct reader *reader, struct gt_quantity *counter, doubl
 		reader->counter = counter;
 	}
 	if (reader->instances.count == MOST_INSTANCES)
-		return gt_lines_fail(&sink->file.lines, "the limit is %d instances of a counter", MOST_INSTANCES);
+		return gt_lines_fail(&sink->file.lines, "the limit is %d instances of a counter",
+				     MOST_INSTANCES);
 	*GT_PUSH(reader->instances) = value;
 	return 0;
 }
@@ -147,9 +154,12 @@ static int take_reading(void *context, sqlite3_stmt *row)
 	if (!name || !*name || sqlite3_column_type(row, VALUE) == SQLITE_NULL)
 		return 0;
 	if (sqlite3_column_type(row, SAMPLE) != SQLITE_NULL)
-		return read_launch(sink, row, &imported) ? -1 : gt_streamed_add(&reader->streamed, sink, &imported, name, value);
+		return read_launch(sink, row, &imported)
+			       ? -1
+			       : gt_streamed_add(&reader->streamed, sink, &imported, name, value);
 	if (!sink->current.open || reader->id != gt_sql_integer(row, GT_AMD_ID) ||
-	    reader->pid != gt_sql_integer(row, GT_AMD_PID) || reader->start_ns != gt_sql_integer(row, GT_AMD_START)) {
+	    reader->pid != gt_sql_integer(row, GT_AMD_PID) ||
+	    reader->start_ns != gt_sql_integer(row, GT_AMD_START)) {
 		end_counter(reader);
 		reader->id = gt_sql_integer(row, GT_AMD_ID);
 		reader->pid = gt_sql_integer(row, GT_AMD_PID);
@@ -169,18 +179,25 @@ static int doubt_sums(struct gt_sink *sink, sqlite3 *database)
 	int64_t added_up = 0;
 
 	if (gt_database_has(database, "rocpd_pmc_event", NULL) &&
-	    gt_sql_number(database, "SELECT (SELECT count(*) FROM rocpd_pmc_event) > (SELECT count(*) FROM counters_collection)", &added_up))
+	    gt_sql_number(database,
+			  "SELECT (SELECT count(*) FROM rocpd_pmc_event) > (SELECT count(*) FROM "
+			  "counters_collection)",
+			  &added_up))
 		return -1;
 	for (size_t source = 0; added_up && source < sink->recorder.run.sources.count; source++)
 		gt_run_caveat(&sink->recorder.run, source, GT_UNKNOWN, NULL, GT_SUSPECT,
-			      "the database adds up several values for one launch, and does not say whether those are instances or the passes of a replay");
+			      "the database adds up several values for one launch, and does not "
+			      "say whether those are instances or the passes of a replay");
 	return 0;
 }
 
 static int read_counters(struct reader *reader, sqlite3 *database)
 {
 	bool has_readings = gt_database_has(database, "rocpd_pmc_event", "event_id, pmc_id");
-	char *query = has_readings ? gt_format(readings, gt_column_or_null(database, "rocpd_pmc_event", "sample_id")) : gt_strdup(sums);
+	char *query = has_readings
+			      ? gt_format(readings, gt_column_or_null(database, "rocpd_pmc_event",
+								      "sample_id"))
+			      : gt_strdup(sums);
 	int failed = gt_each_row(database, query, take_reading, reader);
 
 	end_counter(reader);
@@ -212,18 +229,24 @@ static int read_spans(struct reader *reader, sqlite3 *database)
 	static const char regions[] =
 		"SELECT CASE WHEN category NOT LIKE 'MARKER%%' THEN %d WHEN start = end THEN %d"
 		"    WHEN name LIKE '%%Process%%' OR name LIKE '%%Start%%' THEN %d ELSE %d END,"
-		"  iif(category LIKE 'MARKER%%', json_extract(iif(json_valid(extdata), extdata, '{}'), '$.message'), name),"
+		"  iif(category LIKE 'MARKER%%', json_extract(iif(json_valid(extdata), extdata, "
+		"'{}'), '$.message'), name),"
 		"  start, end - start, pid, stack_id, tid, NULL, NULL, NULL"
 		"  FROM regions_and_samples WHERE category LIKE '%%API%%'";
 	static const char copies[] =
 		"SELECT %d, name, start, end - start, pid, stack_id, NULL,"
-		"  iif(dst_agent_type = 'GPU', dst_agent_log_index, src_agent_log_index), stream_id, size"
+		"  iif(dst_agent_type = 'GPU', dst_agent_log_index, src_agent_log_index), "
+		"stream_id, size"
 		"  FROM memory_copies WHERE 'GPU' IN (dst_agent_type, src_agent_type)";
 
 	if (gt_database_has(database, "regions_and_samples", NULL) &&
-	    gt_each_row(database, gt_format(regions, GT_SPAN_CALL, GT_SPAN_MARK, GT_SPAN_TASK, GT_SPAN_RANGE), take_span, reader))
+	    gt_each_row(database,
+			gt_format(regions, GT_SPAN_CALL, GT_SPAN_MARK, GT_SPAN_TASK, GT_SPAN_RANGE),
+			take_span, reader))
 		return -1;
-	return gt_database_has(database, "memory_copies", NULL) ? gt_each_row(database, gt_format(copies, GT_SPAN_COPY), take_span, reader) : 0;
+	return gt_database_has(database, "memory_copies", NULL)
+		       ? gt_each_row(database, gt_format(copies, GT_SPAN_COPY), take_span, reader)
+		       : 0;
 }
 
 static int read_launches(struct reader *reader, sqlite3 *database)
@@ -243,13 +266,18 @@ static int read_database(struct gt_sink *sink, sqlite3 *database, void *context)
 	int64_t before = sink->launch_count;
 
 	(void)context;
-	if (gt_each_row(database, gt_strdup("SELECT logical_index, extdata, name, product_name FROM rocpd_info_agent WHERE type = 'GPU'"), take_agent, &reader) ||
+	if (gt_each_row(database,
+			gt_strdup("SELECT logical_index, extdata, name, product_name FROM "
+				  "rocpd_info_agent WHERE type = 'GPU'"),
+			take_agent, &reader) ||
 	    read_counters(&reader, database))
 		return -1;
 	if (sink->launch_count > before)
 		return read_launches(&reader, database);
 	reader.staging = gt_staging_open(sink);
-	return gt_staging_close(reader.staging, !reader.staging || read_launches(&reader, database) || read_spans(&reader, database));
+	return gt_staging_close(reader.staging, !reader.staging ||
+							read_launches(&reader, database) ||
+							read_spans(&reader, database));
 }
 
 static int read_file(struct gt_sink *sink)
