@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The room that `stat` takes for 40 million launches of 200 rows, on the ROCm stand-in.
+"""The room that `stat` takes for 40 million launches of 200 rows, whose durations hardly ever repeat.
 
 The peer is a tenth of that with every launch kept. $TMPDIR and memory are looked at ten times a second.
 """
@@ -7,17 +7,14 @@ The peer is a tenth of that with every launch kept. $TMPDIR and memory are looke
 import contextlib
 import json
 import os
-import random
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from amd import install
 from common import Command, main, run
 
 ROWS = 200
-ROUNDS = 100
 
 
 def bytes_under(folder: Path) -> int:
@@ -37,18 +34,16 @@ def own_use(pid: int) -> tuple[int, float]:
 
 
 def measure(build: Path, launches: int, options: Command) -> None:
-    durations = random.Random(1)
-    times = launches // (ROWS * ROUNDS)
-    steps = [(row, 1000 + 10 * row + durations.randrange(1000)) for _ in range(ROUNDS) for row in range(ROWS)]
     with tempfile.TemporaryDirectory() as folder:
         scratch, home = Path(folder) / "tmp", Path(folder) / "ledger"
         scratch.mkdir()
-        sysfs = install(build, Path(folder) / "machine")
         os.environ["GPUTALLY_HOME"] = str(home)
-        command = [build / "bin/gputally", "stat", "--sysfs", sysfs, "--per-kernel", 0, *options, "-o", os.devnull,
-                   "--", build / "workloads/rocm_script", f"times={times}",
-                   *(word for row, ns in steps for word in (f"ns={ns}", f"run=k{row}", "sync"))]
-        process = subprocess.Popen(list(map(str, command)), env={**os.environ, "TMPDIR": str(scratch)})
+        command = [build / "bin/gputally", "stat", *options, "-o", os.devnull, build / "workloads/timeline_script"]
+        script = Path(folder) / "script"
+        script.write_text(f"loop\t{launches // ROWS}\t{ROWS}\n")
+        with script.open() as steps, script.with_name("sum").open("w") as out:
+            process = subprocess.Popen(list(map(str, command)), stdin=steps, stdout=out,
+                                       env={**os.environ, "TMPDIR": str(scratch)})
         most, memory, seconds = 0, 0, 0.0
         while process.poll() is None:
             most = max(most, bytes_under(scratch))
@@ -58,10 +53,11 @@ def measure(build: Path, launches: int, options: Command) -> None:
         report = run([build / "bin/gputally", "report", "-f", "json"])
         rows = json.loads(report.out)["kernels"]
         found = sum(row["launches"] for row in rows), sum(row["time_ns"]["sum"] for row in rows)
-        exact = found == (launches, times * sum(ns for _, ns in steps))
+        exact = found == (launches, int(script.with_name("sum").read_text()))
         print(f"{launches:,} launches {' '.join(map(str, options))}: ledger {bytes_under(home) / 1e6:.0f} MB, $TMPDIR "
               f"{most / 1e6:.0f} MB, memory {memory / 1e6:.0f} MB, CPU {seconds:.0f} s; report "
               f"{report.cpu_seconds:.2f} s; totals are {'exact' if exact else f'WRONG: {found}'}")
+        print(*(notice["text"] for notice in json.loads(report.out)["notices"]), sep="\n")
 
 
 def long(build: Path) -> None:

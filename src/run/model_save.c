@@ -62,7 +62,6 @@ static void save_small_parts(struct saver *saver, const struct gt_run *run)
 	GT_EACH(notice, run->notices)
 		SAVE(saver, "ttt", gt_level_names[notice->level], notice->code, notice->text);
 	start_table(saver, "INSERT INTO lists (list, position, text) VALUES (?, ?, ?)");
-	save_list(saver, "command", run->command.items, 0, run->command.count);
 	save_list(saver, "request", run->request.items, 0, run->request.count);
 	save_list(saver, "metrics", run->metrics.items, 0, run->metrics.count);
 }
@@ -91,6 +90,7 @@ static void save_growing_parts(struct saver *saver, const struct gt_run *run,
 			       const struct gt_saved *saved)
 {
 	start_table(saver, "INSERT INTO lists (list, position, text) VALUES (?, ?, ?)");
+	save_list(saver, "command", run->command.items, saved->command, run->command.count);
 	save_list(saver, "ranges", run->ranges.items, saved->ranges, run->ranges.count);
 	start_table(saver, "REPLACE INTO kernels (" GT_KERNEL_COLUMNS
 			   ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
@@ -134,7 +134,7 @@ int gt_model_save(sqlite3 *database, const struct gt_run *run, struct gt_saved *
 			database,
 			"DELETE FROM run; DELETE FROM pairs; DELETE FROM devices; DELETE FROM "
 			"sources; DELETE FROM notices;"
-			"DELETE FROM lists WHERE list IN ('command', 'request', 'metrics')") ||
+			"DELETE FROM lists WHERE list IN ('request', 'metrics')") ||
 		(!saved->caveats && gt_sql_script(database, "DELETE FROM caveats"));
 	save_small_parts(&saver, run);
 	save_growing_parts(&saver, run, saved);

@@ -10,12 +10,14 @@
 struct gt_saved {
 	size_t ranges, kernels, counters, processes, caveats;
 	uint64_t caveat_edits;
+	size_t command; /* its words, which may be many thousands */
 };
 
 static inline struct gt_saved gt_saved_all(const struct gt_run *run)
 {
 	return (struct gt_saved){run->ranges.count,    run->kernels.count, run->counters.count,
-				 run->processes.count, run->caveats.count, run->caveat_edits};
+				 run->processes.count, run->caveats.count, run->caveat_edits,
+				 run->command.count};
 }
 
 #define GT_KERNEL_COLUMNS                                                                          \

@@ -5,9 +5,9 @@
 
 #include "base/data.h"
 #include "base/map.h"
+#include "base/secrets.h"
 #include "run/graphs.h"
 #include "run/launch_rows.h"
-#include "run/redaction.h"
 #include "run/runfile.h"
 #include "run/sql.h"
 
@@ -158,7 +158,9 @@ static void writer_save(struct gt_writer *writer)
 {
 	if (!gt_writer_goes_on(writer, false))
 		return;
-	gt_run_redact(writer->run);
+	if (writer->saved.command < writer->run->command.count)
+		gt_redact_words(&writer->run->command);
+	gt_redact_pairs(&writer->run->tags);
 	gt_writer_goes_on(writer,
 			  gt_launch_rows_flush(writer->rows) ||
 				  gt_model_save(writer->database, writer->run, &writer->saved));

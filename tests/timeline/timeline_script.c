@@ -72,6 +72,34 @@ static void graphs(char **words)
 	}
 }
 
+/*
+ * STEPS KERNELS: a loop over so many kernels, at up to 500,000 launches a second. Each takes its
+ * own time, and up to half as much again. Prints the sum.
+ */
+static void loop(char **words)
+{
+	struct gt_collect_device *device = device_of("script:0");
+	int64_t sum = 0, start_ns = gt_real_now_ns();
+	unsigned seed = 1;
+
+	for (int64_t step = 0; step < NUMBER(0); step++) {
+		for (int64_t i = 1; i <= NUMBER(1); i++) {
+			const uint64_t items[] = {(uint64_t)i, 1, 1};
+			const struct gt_record_launch one = {
+				.shape = gt_collect_shape(device, GT_KERNEL, "k", items, NULL)->id,
+				.sequence = sequence++,
+				.start_ns = start_ns + sum,
+				.duration_ns = 2000 * i + rand_r(&seed) % (1000 * i)};
+
+			gt_collect_launch(&one, NULL);
+			sum += one.duration_ns;
+			if (sequence % 5000 == 0)
+				usleep(10000);
+		}
+	}
+	printf("%lld\n", (long long)sum);
+}
+
 static struct gt_collect_shape *shape_on_chip(char **words)
 {
 	const struct gt_device_description chip = {.key = words[0],
@@ -212,11 +240,10 @@ static const struct {
 	const char *word;
 	void (*run)(char **words);
 } actions[] = {
-	{"launch", launch}, {"copy", copy},         {"span", span},
-	{"submit", submit}, {"push", push},         {"pop", pop},
-	{"start", start},   {"end", end},           {"compute", compute},
-	{"nap", nap},       {"await", await_event}, {"thread", submit_on_thread},
-	{"graphs", graphs}, {"counted", counted},   {"caveat", caveat},
+	{"launch", launch},   {"copy", copy}, {"span", span},         {"submit", submit},
+	{"push", push},       {"pop", pop},   {"start", start},       {"end", end},
+	{"compute", compute}, {"nap", nap},   {"await", await_event}, {"thread", submit_on_thread},
+	{"graphs", graphs},   {"loop", loop}, {"counted", counted},   {"caveat", caveat},
 	{"say", say},
 };
 

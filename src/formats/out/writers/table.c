@@ -76,8 +76,9 @@ static void make_cells(struct report *report, const struct gt_row *row)
 	gt_number share = 100 * row->time.sum / summary->total_ns;
 	bool by_launch = summary->by == GT_BY_LAUNCH;
 	struct gt_cell *cells = report->cells;
+	int64_t id = by_launch ? row->launch : row->pid;
 
-	cells[FIELD_ID] = plain_cell(gt_exact(by_launch ? row->launch : row->pid).text);
+	cells[FIELD_ID] = plain_cell(id == GT_UNKNOWN ? "-" : gt_exact(id).text);
 	cells[FIELD_DEVICE] = plain_cell(gt_exact(row->device->index).text);
 	cells[FIELD_SHARE] = plain_cell(isfinite(share) ? gt_scaled(share, "percent").text : "-");
 	if (row->kind == GT_GRAPH && isfinite(share))
