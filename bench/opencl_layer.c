@@ -23,7 +23,10 @@ static cl_int answer(void *handle, cl_uint query, size_t room, void *value)
 
 static cl_int name(cl_kernel kernel, cl_kernel_info query, size_t room, void *value, size_t *size)
 {
-	snprintf(value, room, "kernel_%ld", kernel_number);
+	if (query == CL_KERNEL_PROGRAM)
+		*(void **)value = &object;
+	else
+		snprintf(value, room, "kernel_%ld", kernel_number);
 	return CL_SUCCESS;
 }
 
