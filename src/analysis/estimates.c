@@ -157,7 +157,7 @@ static struct share share_of(const struct blend *blend, const struct curve *curv
 			   gt_same(blend->metric->name, "waves");
 	struct gt_stand_in how = gt_stand_in(curve->points.items, curve->points.count, at,
 					     part == 1 || is_constant ? NAN : ns);
-	double away = is_own || isnan(ns) || (is_constant && from->exact)
+	double away = is_own || isnan(ns) || gt_same(blend->metric->name, "waves")
 			      ? 0
 			      : fabs(log((ns + GT_JITTER_NS) /
 					 (from->ns / from->launches + GT_JITTER_NS)));

@@ -32,9 +32,12 @@ struct gt_sampling_plan {
 struct gt_sampler {
 	/* The interval that can be kept up for ever, and that of short windows, or 0 for none. */
 	int64_t coarse_ns, fine_ns;
+	int64_t own_fine_ns; /* for its own API, whose launches need no samples to find the clock;
+				or 0 */
 	int64_t shortest_ns; /* that --interval may ask for */
 	/* The samples that the device keeps between reads. 0: each read takes one. */
 	size_t capacity;
+	size_t longest_window; /* in samples, for a device that is steadily at work; or 0 */
 	/* OpenCL and Vulkan have no other way to these counters, so `stat` samples them unasked. */
 	bool serves_other_apis;
 	bool sees_copies; /* its own collector reports them, and the launches that get no row */

@@ -15,7 +15,7 @@
 /* A run starts with what this much time would earn, and with a part more for each further pass. */
 #define ADVANCE_NS 50e9
 #define ADVANCE_FOR_A_PASS 0.3
-#define FREE_SWITCHES_PER_PASS 4
+#define FREE_SWITCHES_PER_PASS 2
 /* A pass that is dear to change ends when this many launches in a row had no use for it. */
 #define PATIENCE_IN_LAUNCHES 12
 /* A program with more shapes makes them up as it goes, as when a cache grows with each token. */
@@ -71,6 +71,11 @@ void gt_budget_charge(int64_t ns)
 {
 	if (ns > 0)
 		__atomic_fetch_add(&gt_collector.page->spent_ns, ns, __ATOMIC_RELAXED);
+}
+
+void gt_budget_charge_setup(int64_t ns)
+{
+	__atomic_fetch_add(&gt_collector.page->setup_ns, ns, __ATOMIC_RELAXED);
 }
 
 static bool leaves(double reserve, int64_t ns)
@@ -246,6 +251,24 @@ int gt_budget_take_pass(struct gt_collect_shape *shape, int pass)
 		note_taken(shape, pass);
 	pthread_mutex_unlock(&gt_collector.lock);
 	return taken ? pass : GT_NO_PASS;
+}
+
+static void prefer(struct gt_collect_device *device, int pass, uint64_t launches_unwanted)
+{
+	pthread_mutex_lock(&gt_collector.lock);
+	device->booked_pass = (size_t)pass % MOST_PASSES;
+	device->launches_unwanted = launches_unwanted;
+	pthread_mutex_unlock(&gt_collector.lock);
+}
+
+void gt_budget_suggest_pass(struct gt_collect_device *device, int pass)
+{
+	prefer(device, pass, PATIENCE_IN_LAUNCHES);
+}
+
+void gt_budget_keep_pass(struct gt_collect_device *device, int pass)
+{
+	prefer(device, pass, 0);
 }
 
 void gt_budget_learn(const struct gt_record_launch *launch)

@@ -18,8 +18,8 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gt_flushable *all;
-static sem_t exit_signal;
-static bool has_signal, running;
+static sem_t wake_signal;
+static bool has_signal, running, is_exiting;
 
 static void pause_briefly(void)
 {
@@ -33,7 +33,8 @@ static bool is_exiting_soon(void)
 	clock_gettime(CLOCK_REALTIME, &until);
 	until.tv_sec += (until.tv_nsec + INTERVAL_NS) / 1000000000;
 	until.tv_nsec = (until.tv_nsec + INTERVAL_NS) % 1000000000;
-	return sem_timedwait(&exit_signal, &until) == 0;
+	sem_timedwait(&wake_signal, &until);
+	return __atomic_load_n(&is_exiting, __ATOMIC_ACQUIRE);
 }
 
 static void *flush_all(void *unused)
@@ -57,13 +58,12 @@ static void *flush_all(void *unused)
 /* It takes no lock, since exit() may come from a signal handler or from inside the driver. */
 static void at_exit(void)
 {
-	static bool signalled;
+
 	int64_t deadline = gt_now_ns() + EXIT_LIMIT_NS;
 
-	if (!gt_collect_is_attached() || signalled)
+	if (!gt_collect_is_attached() || __atomic_exchange_n(&is_exiting, true, __ATOMIC_RELEASE))
 		return;
-	signalled = true;
-	sem_post(&exit_signal);
+	sem_post(&wake_signal);
 	while (__atomic_load_n(&running, __ATOMIC_ACQUIRE) && gt_now_ns() < deadline)
 		pause_briefly();
 }
@@ -88,7 +88,7 @@ static bool start_thread(void)
 void gt_flush_thread_add(struct gt_flushable *flushable)
 {
 	pthread_mutex_lock(&lock);
-	has_signal = has_signal || sem_init(&exit_signal, 0, 0) == 0;
+	has_signal = has_signal || sem_init(&wake_signal, 0, 0) == 0;
 	DL_APPEND(all, flushable);
 	if (has_signal && !running)
 		__atomic_store_n(&running, start_thread(), __ATOMIC_RELEASE);
@@ -103,4 +103,10 @@ void gt_flush_thread_remove(struct gt_flushable *flushable)
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
 	DL_DELETE(all, flushable);
 	pthread_mutex_unlock(&lock);
+}
+
+void gt_flush_thread_wake(void)
+{
+	if (__atomic_load_n(&running, __ATOMIC_ACQUIRE))
+		sem_post(&wake_signal);
 }

@@ -18,4 +18,7 @@ struct gt_flushable {
 void gt_flush_thread_add(struct gt_flushable *flushable);
 void gt_flush_thread_remove(struct gt_flushable *flushable);
 
+/* Has it harvest now, and does not wait for that. */
+void gt_flush_thread_wake(void);
+
 #endif

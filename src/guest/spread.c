@@ -55,13 +55,14 @@ struct gt_wish gt_spread_wish(struct gt_spread *spread, uint64_t all_passes, uin
 		return (struct gt_wish){GT_FIRST_COUNT, all_passes & ~spread->booked};
 	if (lacking)
 		return (struct gt_wish){GT_NEW_VARIANT, lacking};
-	if (spread->sought && number < spread->seek_until)
-		return (struct gt_wish){GT_NEW_VARIANT, spread->sought_passes};
+	bool seeks = spread->sought && number < spread->seek_until;
+
 	if (!gt_spread_is_due(number))
-		return (struct gt_wish){GT_NOT_NEEDED, 0};
+		return (struct gt_wish){seeks ? GT_NEW_VARIANT : GT_NOT_NEEDED,
+					spread->sought_passes};
 	if (!spread->due)
 		spread->due = all_passes;
-	return (struct gt_wish){GT_ROUTINE, spread->due};
+	return (struct gt_wish){seeks ? GT_NEW_VARIANT : GT_ROUTINE, spread->due};
 }
 
 void gt_spread_book(struct gt_spread *spread, int pass)
@@ -107,7 +108,8 @@ void gt_spread_learn(struct gt_spread *spread, uint64_t all_passes, int pass, in
 		spread->classes[pass] |= class;
 		review_search(spread, all_passes);
 	}
-	if (spread->covered & class)
+	/* A first launch is often slow, and no other may be like it. */
+	if (spread->covered & class || spread->timed == 1)
 		return;
 	spread->sought |= class;
 	spread->sought_ns += (double)duration_ns;

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define GT_MOST_CONTEXTS 16
+#define GT_MOST_CONTEXTS 24
 
 /* In rising order of what the count would tell. */
 enum gt_need_level {

@@ -13,6 +13,9 @@
 /* A program with more shapes keeps the sampler busy anyway. */
 #define MOST_RINGS 2048
 #define LOOK_EVERY_US 20
+/* A sampler has decoded its longest window by then, and takes this long to stop the next. */
+#define LEAVING_PATIENCE_NS (1100 * GT_NS_PER_MS)
+#define STOPPING_US 3000
 
 static int rings;
 
@@ -29,7 +32,7 @@ char *gt_wakeup_find(const char *device_key)
 static void ring(const struct gt_collect_device *device, char word, int64_t patience_ns)
 {
 	if (!device->wakeup || !device->sampled ||
-	    __atomic_load_n(&rings, __ATOMIC_RELAXED) >= MOST_RINGS)
+	    (word != GT_WAKEUP_LEAVING && __atomic_load_n(&rings, __ATOMIC_RELAXED) >= MOST_RINGS))
 		return;
 	__atomic_fetch_add(&rings, 1, __ATOMIC_RELAXED);
 
@@ -56,6 +59,15 @@ void gt_wakeup_announce(const struct gt_collect_device *device, int64_t patience
 void gt_wakeup_launched(const struct gt_collect_device *device)
 {
 	ring(device, GT_WAKEUP_LAUNCHED, 0);
+}
+
+void gt_wakeup_leave(const struct gt_collect_device *device)
+{
+	if (!device->sampled || !rings)
+		return;
+	ring(device, GT_WAKEUP_LEAVING,
+	     gt_budget_affords(0) ? LEAVING_PATIENCE_NS : GT_HEAD_START_NS);
+	usleep(STOPPING_US);
 }
 
 void gt_wake_sampler(const struct gt_collect_shape *shape)

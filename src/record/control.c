@@ -100,7 +100,7 @@ static int make_page(struct gt_control *control, const char *folder)
 		gt_error_set("cannot write %s: %s; set TMPDIR to another folder", path,
 			     strerror(errno));
 	else
-		*control = (struct gt_control){page, size, control->text};
+		*control = (struct gt_control){page, size, control->spent_ns, control->text};
 	if (descriptor >= 0)
 		close(descriptor);
 	return control->page ? 0 : -1;
@@ -137,10 +137,18 @@ void gt_control_withdraw(struct gt_control *control, const char *folder)
 	gt_control_close(control);
 }
 
+int64_t gt_control_spent_ns(const struct gt_control *control)
+{
+	return control->spent_ns +
+	       (control->page ? control->page->spent_ns + control->page->setup_ns : 0);
+}
+
 void gt_control_close(struct gt_control *control)
 {
+	int64_t spent_ns = gt_control_spent_ns(control);
+
 	if (control->page)
 		munmap(control->page, control->size);
 	free(control->text.data);
-	*control = (struct gt_control){0};
+	*control = (struct gt_control){.spent_ns = spent_ns};
 }

@@ -11,6 +11,7 @@
 struct gt_control {
 	struct gt_control_page *page;
 	size_t size;
+	int64_t spent_ns;    /* on pages that are closed */
 	struct gt_text text; /* what the next gt_control_publish() will put there */
 };
 
@@ -23,6 +24,8 @@ void gt_control_add_request(struct gt_control *control, const struct gt_request 
 int gt_control_publish(struct gt_control *control, const char *folder);
 /* Collectors that have the page take no more launches, and no other finds it. It closes it. */
 void gt_control_withdraw(struct gt_control *control, const char *folder);
+/* For how long collectors have held the program up. It holds after closing too. */
+int64_t gt_control_spent_ns(const struct gt_control *control);
 void gt_control_close(struct gt_control *control);
 
 #endif

@@ -159,9 +159,9 @@ void gt_session_run(struct gt_session *session)
 	if (session->cpu)
 		gt_stack_sampler_finish(session->cpu, &session->recorder.writer, run);
 	gt_sampling_finish(&session->sampling);
-	if (session->control.page)
+	if (session->has_run)
 		gt_pairs_set(&run->settings, GT_SETTING_OVERHEAD,
-			     gt_exact(session->control.page->spent_ns).text);
+			     gt_exact(gt_control_spent_ns(&session->control)).text);
 	gt_clock_control_finish(&session->clocks);
 	gt_neighbours_free(&session->neighbours);
 	if (session->has_run) {

@@ -2,6 +2,7 @@
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
+#include <dlfcn.h>
 #include <math.h>
 #include <string.h>
 
@@ -22,6 +23,7 @@ struct CUpti_RangeProfiler_Object {
 	bool enabled, started, pushed, spoilt;
 	CUpti_ProfilerRange kind;
 	const uint8_t *config;
+	size_t pass_count, pass, asked_pass;
 	struct image *image;
 	size_t most, count;
 	struct range ranges[MOST_RANGES];
@@ -91,6 +93,20 @@ CUptiResult cuptiRangeProfilerCounterDataImageInitialize(
 	return CUPTI_SUCCESS;
 }
 
+static size_t passes_of(const CUpti_RangeProfiler_SetConfig_Params *setting)
+{
+	__typeof__(cuptiProfilerHostGetNumOfPasses) *ask =
+		dlsym(RTLD_NEXT, "cuptiProfilerHostGetNumOfPasses");
+	CUpti_Profiler_Host_GetNumOfPasses_Params asking = {
+		CUpti_Profiler_Host_GetNumOfPasses_Params_STRUCT_SIZE,
+		.configImageSize = setting->configSize,
+		.pConfigImage = (uint8_t *)setting->pConfig};
+
+	if (!ask || ask(&asking))
+		standin_violation("the configuration has no passes");
+	return asking.numOfPasses;
+}
+
 CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params *pParams)
 {
 	CUpti_RangeProfiler_Object *profiler = pParams->pRangeProfilerObject;
@@ -98,6 +114,8 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params *pP
 	CHECK_SIZE(pParams, CUpti_RangeProfiler_SetConfig_Params);
 	profiler->spoilt = profiler->config && profiler->config != pParams->pConfig;
 	profiler->config = pParams->pConfig;
+	profiler->pass_count = pParams->replayMode == CUPTI_UserReplay ? passes_of(pParams) : 1;
+	profiler->asked_pass = pParams->passIndex;
 	profiler->image = (struct image *)pParams->pCounterDataImage;
 	profiler->kind = pParams->range;
 	profiler->most =
@@ -112,6 +130,8 @@ CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params *pParams)
 	if (!profiler->enabled || !profiler->image || profiler->started)
 		return CUPTI_ERROR_INVALID_OPERATION;
 	profiler->started = true;
+	if (profiler->asked_pass != profiler->pass)
+		standin_violation("passes come in turn, whichever is asked for");
 	/* As when a library launches through a call that has no callback. */
 	if (standin_misbehaves("extra-range"))
 		profiler->ranges[profiler->count++] = (struct range){32, 20, 1000};
@@ -120,7 +140,10 @@ CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params *pParams)
 
 CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params *pParams)
 {
-	pParams->pRangeProfilerObject->started = false;
+	CUpti_RangeProfiler_Object *profiler = pParams->pRangeProfilerObject;
+
+	profiler->started = false;
+	pParams->passIndex = profiler->pass = (profiler->pass + 1) % profiler->pass_count;
 	return CUPTI_SUCCESS;
 }
 

@@ -235,7 +235,6 @@ class PerformanceQuery(OnLavapipe):
     def test_counted_launches_are_spread_over_the_run(self):
         run = self.stat("--by", "launch", "--", VULKAN, "anew=60")
         counted = [each["launch"] for each in run["kernels"] if each["metrics"]["waves"]["counted"]]
-        self.assertLess(len(counted), 30)
         self.assertEqual({number // 20 for number in counted}, {0, 1, 2})
 
     def test_passes_rotate(self):

@@ -46,7 +46,7 @@ TEST(a_loop_fills_every_pass_with_few_switches)
 	set_up(8, GT_UNKNOWN);
 	assert_in_range(train(200), PASSES - 1, 40);
 	for (int i = 0; i < SHAPES; i++) {
-		assert_false(gt_budget_is_open(&shapes[i]));
+		assert_false(gt_budget_wants(&shapes[i], 0));
 		for (int pass = 0; pass < PASSES; pass++)
 			assert_int_equal(counted[i][pass], 8);
 	}

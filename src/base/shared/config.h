@@ -16,7 +16,8 @@ struct gt_control_page {
 	/* The run's budget: when it began, and what collectors have spent. They write the second.
 	 */
 	int64_t started_ns, spent_ns;
-	char text[]; /* NUL-ended keys and values in turn. A key may come more than once. */
+	int64_t setup_ns; /* for starting the counters, which no budget can avoid */
+	char text[];      /* NUL-ended keys and values in turn. A key may come more than once. */
 };
 
 /* A change of these takes effect at the next launch. */
@@ -60,6 +61,7 @@ struct gt_control_page {
 /* The bytes in it. The sampler takes them out only while a window is open. */
 #define GT_WAKEUP_COMING 'c'
 #define GT_WAKEUP_LAUNCHED 'l'
+#define GT_WAKEUP_LEAVING 'x'
 
 /* "BACKEND KEY" opens the plan for a device. Passes follow, each followed by its counters. */
 #define GT_CONFIG_PLAN "plan"

@@ -6,7 +6,7 @@
 /* A kernel with no fine sample of its own, and no counter known better than this, has no value. */
 #define USELESS_ERROR 1.0
 /* Beyond their bound, samples may differ by this much from a count that the shape gives. */
-#define SLACK_OF_KNOWN 0.02
+#define SLACK_OF_KNOWN 0.5
 
 struct conclusion {
 	struct gt_sampled_device *sampled;
@@ -60,8 +60,12 @@ static void heed_shape(const struct conclusion *work, size_t number, size_t coun
 				  counters_of(work->sampled, work->pass)->items[counter], key)
 			: 0;
 
-	if (known && !guess->exact &&
-	    fabs(guess->mean - known) <= 2 * guess->margin + SLACK_OF_KNOWN * known)
+	/* A kernel may launch others, or cancel blocks of its own. */
+	bool is_refuted =
+		gt_attribution_saw_finely(work->sampled->attribution, number, work->pass) &&
+		fabs(guess->mean - known) > 3 * guess->margin + SLACK_OF_KNOWN * known;
+
+	if (known && !guess->exact && !is_refuted)
 		*guess = (struct gt_guess){.mean = known, .margin = GT_LEAST_MARGIN * known};
 }
 
@@ -74,7 +78,8 @@ static double intrusion(const struct conclusion *work, size_t counter, double ns
 	return work->other_work && outside.ns ? outside.sum / outside.ns * ns : 0;
 }
 
-static void guess_kernel(const struct conclusion *work, size_t kernel)
+/* Says whether samples show it apart from other work. */
+static bool guess_kernel(const struct conclusion *work, size_t kernel)
 {
 	const struct gt_attribution *attribution = work->sampled->attribution;
 	struct gt_population all = gt_attribution_population(attribution, kernel);
@@ -94,7 +99,8 @@ static void guess_kernel(const struct conclusion *work, size_t kernel)
 		guess->exact &= !cost && !work->other_work;
 		heed_shape(work, kernel, i, guess);
 	}
-	work->seen[kernel] = useful ? seen : 0;
+	work->seen[kernel] = seen;
+	return useful;
 }
 
 /* `subject` tells the estimates of one counter apart. */
@@ -227,6 +233,15 @@ static void conclude_pass(struct conclusion *work, size_t first_source)
 	work->width = counters_of(work->sampled, work->pass)->count;
 	work->guesses = gt_alloc(kernels * work->width, sizeof(*work->guesses));
 	work->seen = gt_alloc(kernels, sizeof(*work->seen));
+
+	/* Where one class of a kernel is shown, the rough estimates of its others are worth having.
+	 */
+	GT_AUTO_FREE bool *is_shown = gt_alloc(work->run->kernels.count, sizeof(bool));
+
+	for (size_t kernel = 0; kernel < kernels; kernel++)
+		if (gt_attribution_population(work->sampled->attribution, kernel).launches &&
+		    guess_kernel(work, kernel))
+			is_shown[work->sampled->works.items[kernel].kernel] = true;
 	for (size_t kernel = 0; kernel < kernels; kernel++) {
 		struct gt_population all =
 			gt_attribution_population(work->sampled->attribution, kernel);
@@ -234,7 +249,8 @@ static void conclude_pass(struct conclusion *work, size_t first_source)
 
 		if (!all.launches)
 			continue;
-		guess_kernel(work, kernel);
+		if (!is_shown[kind->kernel])
+			work->seen[kernel] = 0;
 		if (!work->seen[kernel] && work->is_final)
 			gt_sampled_device_explain_miss(work->sampled, work->run, kind->kernel, all);
 		if (work->seen[kernel])

@@ -12,7 +12,7 @@
 /* Standard errors in a bound. More than 2, since the pieces of one window are alike. */
 #define CONFIDENCE 2.5
 /* One imagined piece differs by this share, so that a few that agree prove little. */
-#define PRIOR_SPREAD 0.4
+#define PRIOR_SPREAD 0.25
 /* Launches of one shape mostly do the same work, so their time must be clearly the better basis. */
 #define TIME_HANDICAP 1.05
 

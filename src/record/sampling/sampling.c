@@ -188,6 +188,8 @@ static void start_sampled(struct gt_sampling *sampling, struct gt_sampled_device
 	if (sampler->method->sees_copies)
 		gt_attribution_expect_all_work(sampled->attribution);
 	sampler->short_windows = api ? sampled->may_decline : !program_needs_samplers(sampling);
+	if (sampler->short_windows && sampler->method->own_fine_ns)
+		usual = sampler->method->own_fine_ns;
 	sampled->filtered = gt_filter_is_set(&request->filter) &&
 			    !(sampler->method->sees_copies && sampler->short_windows);
 	gt_device_sampler_run(sampler, machine,

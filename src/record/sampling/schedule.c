@@ -15,7 +15,7 @@
 #define WINDOW_FILL 0.55
 /* A short one lasts for up to this share of that, by chance, and for as long as it takes to stop.
  */
-#define SHORT_WINDOW 0.3
+#define SHORT_WINDOW 0.2
 /* One that waits for launches lasts this many times as long at most. A first launch loads code. */
 #define LONGEST_WINDOW 2.2
 /* After a launch call, for the launch to start and a short one to end. */
@@ -23,13 +23,22 @@
 #define SEND_EVERY_NS (20 * GT_NS_PER_MS)
 /* Short enough that no counter wraps around in a pause. */
 #define LONGEST_PAUSE_NS (150 * GT_NS_PER_MS)
+#define LONGEST_EAGER_PAUSE_NS (10 * GT_NS_PER_MS)
 /* Before the first launch the counters stand still, and we should be free when it comes. */
 #define FIRST_PAUSE_NS (900 * GT_NS_PER_MS)
 /* Long enough to show whether something else keeps the device busy. */
 #define LOOK_FOR_OTHERS_NS (20 * GT_NS_PER_MS)
 /* Windows follow each other closely until this many have found the device at work. */
 #define EAGER_WINDOWS 100
-#define EAGER_SHORT_WINDOWS 600
+/* Or where their lengths vary, until they have held this many samples. */
+#define EAGER_SAMPLES 150000
+/* The first few long windows are as long as can be, so that they hold whole steps of a short run.
+ */
+#define LONGEST_WINDOWS 2
+/* With this many cycles for each ns and no new kernel, the device is steadily at work. */
+#define STEADY_ACTIVITY 0.08
+/* With this many it is so even while new kernels come. */
+#define DENSE_ACTIVITY 1.0
 /* A pass runs for at least this long, and for this many times the cost of changing it. */
 #define SHORTEST_TURN_NS (20 * GT_NS_PER_MS)
 #define TURN_FOR_A_CHANGE 2
@@ -44,7 +53,8 @@ struct schedule {
 	size_t pass;
 	char last_ring;
 	bool ending, rung, windowed, fine;
-	int64_t turn_ends_at, sent_at, busy_windows;
+	int64_t turn_ends_at, sent_at, busy_windows, busy_samples, long_windows;
+	bool is_steady, is_dense, has_news, has_left;
 	double activity, activity_ns;
 	GT_ARRAY(int64_t) edges;
 	GT_ARRAY(double) values;
@@ -203,26 +213,30 @@ static int sample_steadily(struct schedule *schedule)
 static void keep_open(struct schedule *schedule, int64_t ns)
 {
 	int64_t usual = window_ns(schedule->job, WINDOW_FILL), now = gt_now_ns(), until = now + ns;
-	int64_t latest = now + (int64_t)(LONGEST_WINDOW * (double)usual), last_call = now + usual;
+	int64_t latest = now + (int64_t)fmax(LONGEST_WINDOW * (double)usual, (double)ns),
+		last_call = latest - usual, planned = until;
 	char rings[4096];
 
 	do {
 		bool is_awaited = schedule->last_ring == GT_WAKEUP_COMING;
-		ssize_t count =
-			rest(schedule, until > now ? until - now : 0, now < last_call || is_awaited)
-				? read(schedule->wakeup, rings, sizeof(rings))
-				: 0;
+		ssize_t count = rest(schedule, until > now ? until - now : 0,
+				     now < last_call || is_awaited || now < planned)
+					? read(schedule->wakeup, rings, sizeof(rings))
+					: 0;
 
 		now = gt_now_ns();
 		if (count <= 0)
 			continue;
-		schedule->rung = true;
+		schedule->rung = schedule->has_news = true;
 		schedule->last_ring = rings[count - 1];
 		until = schedule->last_ring == GT_WAKEUP_LAUNCHED ? now + LINGER_NS
 			: schedule->job->short_windows            ? latest
 								  : now + usual;
-		until = until < latest ? until : latest;
+		until = gt_clamp(until, planned, latest);
+		if (schedule->last_ring == GT_WAKEUP_LEAVING)
+			break;
 	} while (now < until && !schedule->ending);
+	schedule->has_left = schedule->last_ring == GT_WAKEUP_LEAVING;
 	schedule->last_ring = 0;
 }
 
@@ -230,28 +244,39 @@ static void keep_open(struct schedule *schedule, int64_t ns)
 static int sample_a_window(struct schedule *schedule, int64_t ns)
 {
 	schedule->activity = schedule->activity_ns = 0;
+	schedule->has_news = false;
 	if (start(schedule))
 		return -1;
 	keep_open(schedule, ns);
 	if (collect(schedule, true) < 0)
 		return -1;
-	return schedule->activity > LEAST_ACTIVITY * schedule->activity_ns;
+	schedule->is_dense =
+		!schedule->has_left && schedule->activity > DENSE_ACTIVITY * schedule->activity_ns;
+	schedule->is_steady =
+		!schedule->has_news && schedule->activity > STEADY_ACTIVITY * schedule->activity_ns;
+	return !schedule->has_left && schedule->activity > LEAST_ACTIVITY * schedule->activity_ns;
 }
 
-static int64_t length_ns(const struct schedule *schedule)
+/* Short windows cut the time finely while little happens, and are soon decoded. */
+static int64_t length_ns(struct schedule *schedule, bool eager, bool is_rung)
 {
-	int64_t usual = window_ns(schedule->job, WINDOW_FILL);
+	const struct gt_sampling_job *job = schedule->job;
+	int64_t usual = window_ns(job, WINDOW_FILL),
+		longest = (int64_t)job->sampler->longest_window * job->interval_ns;
 
 	if (!schedule->rung && schedule->wakeup >= 0)
 		return 0;
-	return schedule->job->short_windows ? random() % (int64_t)(SHORT_WINDOW * (double)usual + 1)
-					    : usual;
+	if (!job->short_windows)
+		return usual;
+	if (!eager || !(schedule->is_dense || (schedule->is_steady && !is_rung)))
+		return random() % (int64_t)(SHORT_WINDOW * (double)usual + 1);
+	return schedule->long_windows++ < LONGEST_WINDOWS ? longest : random() % (longest / 2 + 1);
 }
 
 /* Chance in it keeps the windows from falling in step with the program. */
 static int64_t pause_ns(bool eager, int64_t last_window_took_ns)
 {
-	return eager ? random() % (last_window_took_ns / 4 + 1)
+	return eager ? random() % (gt_clamp(last_window_took_ns / 4, 0, LONGEST_EAGER_PAUSE_NS) + 1)
 		     : LONGEST_PAUSE_NS - random() % (LONGEST_PAUSE_NS / 4);
 }
 
@@ -261,8 +286,7 @@ static int64_t pause_ns(bool eager, int64_t last_window_took_ns)
  */
 static int sample_in_windows(struct schedule *schedule)
 {
-	int64_t took_ns = 0,
-		most_eager = schedule->job->short_windows ? EAGER_SHORT_WINDOWS : EAGER_WINDOWS;
+	int64_t took_ns = 0;
 	int busy = sample_a_window(schedule, 0);
 
 	if (busy >= 0 && schedule->wakeup >= 0) {
@@ -272,17 +296,24 @@ static int sample_in_windows(struct schedule *schedule)
 	if (busy >= 0)
 		tell(schedule, GT_MESSAGE_READY, NULL);
 	while (busy >= 0 && !schedule->ending) {
-		bool eager = busy && schedule->busy_windows++ < most_eager;
+		bool eager = busy && (schedule->job->short_windows
+					      ? schedule->busy_samples < EAGER_SAMPLES
+					      : schedule->busy_windows++ < EAGER_WINDOWS);
 		bool waits = !schedule->rung && schedule->wakeup >= 0;
 		int64_t began = gt_now_ns();
 
-		rest(schedule, waits && !busy ? FIRST_PAUSE_NS : pause_ns(eager, took_ns), true);
+		bool is_rung = rest(
+			schedule, waits && !busy ? FIRST_PAUSE_NS : pause_ns(eager, took_ns), true);
+
 		if (waits)
 			schedule->turn_ends_at += gt_now_ns() - began;
 		if (schedule->ending)
 			schedule->turn_ends_at = INT64_MAX;
 		began = gt_now_ns();
-		busy = sample_a_window(schedule, length_ns(schedule));
+		int64_t ns = length_ns(schedule, eager, is_rung);
+
+		busy = sample_a_window(schedule, ns);
+		schedule->busy_samples += busy > 0 ? ns / schedule->job->interval_ns : 0;
 		took_ns = gt_now_ns() - began;
 	}
 	return busy < 0 ? -1 : 0;

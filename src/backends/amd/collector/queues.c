@@ -55,7 +55,7 @@ static struct gt_amd_choice choose(const struct gt_hsa_packet *packet)
 	struct gt_amd_choice choice = gt_amd_choose(kernel->agent, kernel, items, group);
 
 	choice.wanted =
-		choice.admitted && kernel->agent->can_count && gt_budget_is_open(choice.shape);
+		choice.admitted && kernel->agent->can_count && gt_budget_wants(choice.shape, 0);
 	return choice;
 }
 

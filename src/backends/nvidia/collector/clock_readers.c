@@ -7,7 +7,12 @@
 #include "backends/nvidia/collector/collector.h"
 #include "backends/nvidia/collector/redirect.h"
 
-static bool was_read = true;
+static bool is_watched, was_read = true;
+
+bool gt_clock_is_watched(void)
+{
+	return __atomic_load_n(&is_watched, __ATOMIC_RELAXED);
+}
 
 bool gt_clock_was_read(void)
 {
@@ -52,7 +57,7 @@ static int read_timespec(struct timespec *time, int base)
 
 void gt_clock_readers_watch(void)
 {
-	static bool started;
+
 	const struct gt_redirection readers[] = {
 		{"clock_gettime", (void *)clock_gettime, (void *)read_clock},
 		{"gettimeofday", (void *)gettimeofday, (void *)read_time_of_day},
@@ -61,7 +66,7 @@ void gt_clock_readers_watch(void)
 		{0}};
 
 	/* An interpreter reads it all the time. */
-	if (__atomic_exchange_n(&started, true, __ATOMIC_RELAXED) ||
+	if (__atomic_exchange_n(&is_watched, true, __ATOMIC_RELAXED) ||
 	    dlsym(RTLD_DEFAULT, "Py_Initialize"))
 		return;
 	__atomic_store_n(&was_read, false, __ATOMIC_RELAXED);

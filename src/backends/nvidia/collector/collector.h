@@ -26,6 +26,8 @@ struct gt_gpu *gt_gpu_of_context(CUcontext context);
 bool gt_gpu_can_count(const struct gt_gpu *gpu);
 /* Tells the user, and stops counting on it, for good or for a while. */
 void gt_gpu_fail(struct gt_gpu *gpu, CUptiResult result, const char *doing);
+/* Lets their samplers take the last samples. */
+void gt_gpus_leave(void);
 void gt_gpus_forget_context(CUcontext context);
 
 /* kernels.c: a launch's shape. Functions of one name are told apart by their code. */
@@ -61,6 +63,7 @@ void gt_timers_await_window(const struct gt_gpu *gpu);
 /* clock_readers.c */
 
 void gt_clock_readers_watch(void);
+bool gt_clock_is_watched(void);
 /* Whether the program may have read the host's clock since then. */
 bool gt_clock_was_read(void);
 
@@ -157,6 +160,9 @@ void gt_limits_subscribe(CUpti_SubscriberHandle subscriber);
 void gt_limits_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
 void gt_limits_on_module(const CUpti_ModuleResourceData *module);
 void gt_limits_on_gpu(const struct gt_collect_device *device, const char *name, int ordinal);
+
+/* injection.c: has our own thread write out what has ended. */
+void gt_flush_soon(void);
 
 /* Above 0 while this thread makes driver calls of ours, whose callbacks are ignored. */
 extern _Thread_local int gt_own_calls;

@@ -5,6 +5,7 @@
 #include "backends/nvidia/api.h"
 #include "backends/nvidia/collector/collector.h"
 #include "base/shared/clock.h"
+#include "guest/wakeup.h"
 
 #define MOST_GPUS 256
 #define FIRST_RETRY_NS (2000 * GT_NS_PER_MS)
@@ -89,4 +90,11 @@ void gt_gpus_forget_context(CUcontext context)
 {
 	for (size_t i = 0; i < MOST_GPUS; i++)
 		gt_profiler_forget_context(&gpus[i], context);
+}
+
+void gt_gpus_leave(void)
+{
+	for (size_t i = 0; i < MOST_GPUS; i++)
+		if (gpus[i].device)
+			gt_wakeup_leave(gpus[i].device);
 }

@@ -20,6 +20,14 @@ _Thread_local int gt_own_calls;
 /* NULL when another tool has CUPTI's callbacks. */
 static CUpti_SubscriberHandle subscriber;
 
+static int64_t next_flush_ns;
+
+void gt_flush_soon(void)
+{
+	__atomic_store_n(&next_flush_ns, 0, __ATOMIC_RELAXED);
+	gt_flush_thread_wake();
+}
+
 static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
 {
 	if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED)
@@ -55,17 +63,17 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
 /* Writes out what a program that has gone quiet, or hangs, would otherwise keep. */
 static bool flush(void *unused, bool exiting)
 {
-	static int64_t next_ns;
 
 	(void)unused;
-	if (exiting || gt_now_ns() < next_ns)
+	if (exiting || gt_now_ns() < __atomic_load_n(&next_flush_ns, __ATOMIC_RELAXED))
 		return false;
+	__atomic_store_n(&next_flush_ns, gt_now_ns() + FLUSH_EVERY_NS, __ATOMIC_RELAXED);
 	gt_own_calls++;
 	gt_window_close(FLUSH_EVERY_NS, 0);
 	gt_activity_flush(false);
 	gt_takeover_look();
 	gt_own_calls--;
-	next_ns = gt_now_ns() + FLUSH_EVERY_NS;
+
 	return false;
 }
 
@@ -75,6 +83,7 @@ static void finish(void)
 		return;
 	gt_window_shut_down();
 	gt_activity_flush(true);
+	gt_gpus_leave();
 	gt_sharing_finish();
 }
 

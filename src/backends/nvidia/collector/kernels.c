@@ -278,6 +278,15 @@ static void ask_arguments(struct gt_cuda_function *function)
 	__atomic_store_n(&function->knows_arguments, true, __ATOMIC_RELEASE);
 }
 
+/* Two to each doubling. Sizes that are closer do much the same work, and a step's number soon
+ * stands still. */
+static uint64_t magnitude_of(uint64_t value)
+{
+	int bits = 64 - __builtin_clzll(value | 1);
+
+	return bits < 3 ? value : 2 * (uint64_t)bits + (value >> (bits - 2) & 1);
+}
+
 /* Addresses change with no change in the work, and structures have junk in their padding. */
 uint64_t gt_kernel_arguments(const struct gt_cuda_kernel *kernel, void *const *values)
 {
@@ -293,7 +302,7 @@ uint64_t gt_kernel_arguments(const struct gt_cuda_kernel *kernel, void *const *v
 
 		if (function->argument_sizes[i] > 1)
 			memcpy(&value, values[i], function->argument_sizes[i]);
-		hash = gt_hash_number(hash, value < LOWEST_ADDRESS ? value : 0);
+		hash = gt_hash_number(hash, value < LOWEST_ADDRESS ? magnitude_of(value) : 0);
 	}
 	return hash;
 }

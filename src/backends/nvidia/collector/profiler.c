@@ -18,6 +18,8 @@
 /* A configuration takes about 2 ms for each launch that a window can hold. */
 #define SMALL_WINDOW 64
 #define LARGE_WINDOW 256
+/* CUPTI 12 gives no values until a range has had every pass of its configuration. */
+#define FIRST_TO_JOIN 130000
 /* A replay saves and restores all memory in use. */
 #define REPLAY_NS (300 * GT_NS_PER_MS)
 #define SAVED_BYTES_PER_NS 3.6
@@ -40,6 +42,8 @@ struct gt_profiler {
 	CUcontext context;
 	CUpti_RangeProfiler_Object *object;
 	const struct gt_nvidia_config *config;
+	size_t next_place; /* CUPTI goes through a configuration's passes in turn, one for each
+			      start */
 	int pass;
 	enum gt_kind kind;
 	uint8_t *image;
@@ -183,15 +187,16 @@ static CUptiResult enable(struct gt_profiler *profiler, CUcontext context,
 	profiler->context = context;
 	profiler->object = enabling.pRangeProfilerObject;
 	profiler->config = config;
+	profiler->next_place = 0;
 	profiler->kind = kind;
 	return make_image(profiler, config, kind == GT_GRAPH ? 1 : gt_profiler_capacity());
 }
 
-static CUptiResult set_pass(const struct gt_profiler *profiler, int place)
+static CUptiResult set_config(const struct gt_profiler *profiler)
 {
 	const struct gt_nvidia_config *config = profiler->config;
 	bool is_graph = profiler->kind == GT_GRAPH,
-	     replays = place == GT_NO_PASS && config->pass_count > 1;
+	     replays = config != &profiler->joined && config->pass_count > 1;
 
 	return gt_nv.cuptiRangeProfilerSetConfig(GT_PARAMS(
 		CUpti_RangeProfiler_SetConfig_Params, .pRangeProfilerObject = profiler->object,
@@ -200,8 +205,7 @@ static CUptiResult set_pass(const struct gt_profiler *profiler, int place)
 		.range = is_graph ? CUPTI_UserRange : CUPTI_AutoRange,
 		.replayMode = replays ? CUPTI_KernelReplay : CUPTI_UserReplay,
 		.maxRangesPerPass = is_graph ? 1 : gt_profiler_capacity(), .numNestingLevels = 1,
-		.minNestingLevel = 1, .passIndex = place == GT_NO_PASS ? 0 : (size_t)place,
-		.targetNestingLevel = 1));
+		.minNestingLevel = 1, .passIndex = profiler->next_place, .targetNestingLevel = 1));
 }
 
 /* Passes that CUPTI will not join keep a configuration each. */
@@ -210,11 +214,13 @@ static void join_passes(struct gt_profiler *profiler, size_t pass_count)
 	const struct gt_nvidia_config **parts = (const struct gt_nvidia_config **)calloc(
 		pass_count, sizeof(struct gt_nvidia_config *));
 	size_t count = 0;
+	uint32_t version = 0;
 
+	gt_nv.cuptiGetVersion(&version);
 	for (size_t i = 0; parts && i < pass_count; i++)
 		if (profiler->passes[i].config.pass_count <= 1)
 			parts[count++] = &profiler->passes[i].config;
-	if (count > 1 && !getenv("GT_NOJOIN") &&
+	if (count > 1 && version >= FIRST_TO_JOIN &&
 	    !gt_nvidia_config_join(&profiler->joined, profiler->chip, parts, count))
 		for (size_t i = 0, place = 0; i < pass_count; i++)
 			if (profiler->passes[i].config.pass_count <= 1)
@@ -243,6 +249,40 @@ static CUptiResult create(struct gt_gpu *gpu)
 	return gpu->profiler->failure = result;
 }
 
+static CUptiResult start(const struct gt_profiler *profiler)
+{
+	return gt_nv.cuptiRangeProfilerStart(GT_PARAMS(CUpti_RangeProfiler_Start_Params,
+						       .pRangeProfilerObject = profiler->object));
+}
+
+static CUptiResult stop(struct gt_profiler *profiler)
+{
+	CUpti_RangeProfiler_Stop_Params *stopping = GT_PARAMS(
+		CUpti_RangeProfiler_Stop_Params, .pRangeProfilerObject = profiler->object);
+	CUptiResult result = gt_nv.cuptiRangeProfilerStop(stopping);
+
+	profiler->next_place = profiler->config == &profiler->joined ? stopping->passIndex : 0;
+	return result ? result
+		      : gt_nv.cuptiRangeProfilerDecodeData(
+				GT_PARAMS(CUpti_RangeProfiler_DecodeData_Params,
+					  .pRangeProfilerObject = profiler->object));
+}
+
+/* The passes before it are run with no launch in them. */
+static CUptiResult turn_to(struct gt_profiler *profiler, size_t place)
+{
+	CUptiResult result = set_config(profiler);
+
+	for (size_t turns = 0; !result && profiler->next_place != place; turns++) {
+		result = turns == profiler->joined.pass_count ? CUPTI_ERROR_UNKNOWN
+							      : start(profiler);
+		result = result ? result : stop(profiler);
+		result = result ? result : clear_image(profiler);
+		result = result ? result : set_config(profiler);
+	}
+	return result;
+}
+
 CUptiResult gt_profiler_start(struct gt_gpu *gpu, CUcontext context, int pass, enum gt_kind kind)
 {
 	CUptiResult result = gpu->profiler ? gpu->profiler->failure : create(gpu);
@@ -260,11 +300,9 @@ CUptiResult gt_profiler_start(struct gt_gpu *gpu, CUcontext context, int pass, e
 	profiler->pass = pass;
 	result = is_enabled ? clear_image(profiler) : enable(profiler, context, config, kind);
 	if (!result && (!is_enabled || place != GT_NO_PASS))
-		result = set_pass(profiler, place);
+		result = turn_to(profiler, place == GT_NO_PASS ? 0 : (size_t)place);
 	if (!result)
-		result = gt_nv.cuptiRangeProfilerStart(
-			GT_PARAMS(CUpti_RangeProfiler_Start_Params,
-				  .pRangeProfilerObject = profiler->object));
+		result = start(profiler);
 	if (!result && kind == GT_GRAPH)
 		result = gt_nv.cuptiRangeProfilerPushRange(
 			GT_PARAMS(CUpti_RangeProfiler_PushRange_Params,
@@ -274,7 +312,7 @@ CUptiResult gt_profiler_start(struct gt_gpu *gpu, CUcontext context, int pass, e
 	return result;
 }
 
-static CUptiResult decode(const struct gt_profiler *profiler, size_t *range_count)
+static CUptiResult decode(struct gt_profiler *profiler, size_t *range_count)
 {
 	CUpti_RangeProfiler_GetCounterDataInfo_Params info = {
 		GT_SIZED(CUpti_RangeProfiler_GetCounterDataInfo_Params),
@@ -289,12 +327,7 @@ static CUptiResult decode(const struct gt_profiler *profiler, size_t *range_coun
 			GT_PARAMS(CUpti_RangeProfiler_PopRange_Params,
 				  .pRangeProfilerObject = profiler->object));
 	if (!result)
-		result = gt_nv.cuptiRangeProfilerStop(GT_PARAMS(
-			CUpti_RangeProfiler_Stop_Params, .pRangeProfilerObject = profiler->object));
-	if (!result)
-		result = gt_nv.cuptiRangeProfilerDecodeData(
-			GT_PARAMS(CUpti_RangeProfiler_DecodeData_Params,
-				  .pRangeProfilerObject = profiler->object));
+		result = stop(profiler);
 	if (!result)
 		result = gt_nv.cuptiRangeProfilerGetCounterDataInfo(&info);
 	*range_count = info.numTotalRanges;
@@ -390,13 +423,17 @@ int64_t gt_profiler_stop(struct gt_gpu *gpu, const struct gt_ranged_launch *laun
 	if (result)
 		gt_gpu_fail(gpu, result, "reading the counters");
 	else if (count && range_count != count)
-		gt_collect_notice(
-			GT_WARNING, "ranges-differ",
-			"CUPTI counted other launches than gputally saw. Their values were "
-			"dropped, since they could be credited to the wrong kernel");
+		gt_collect_notice(GT_WARNING, "ranges-differ",
+				  "CUPTI counted %zu launches where gputally saw %zu. Their values "
+				  "were dropped, since they could be credited to the wrong kernel",
+				  range_count, count);
 	for (size_t i = 0; i < count; i++)
 		if (launches[i].shape)
 			own_ns += record(gpu, &launches[i], i, !result && range_count == count);
+	for (size_t i = 0; profiler->config == &profiler->joined && i < gpu->device->pass_count;
+	     i++)
+		if (profiler->passes[i].place == (int)profiler->next_place)
+			gt_budget_suggest_pass(gpu->device, (int)i);
 	return own_ns;
 }
 

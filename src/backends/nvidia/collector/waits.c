@@ -50,6 +50,7 @@ static const struct {
 #define FLUSH_TIME_DIVISOR 400
 static struct gt_allowance flushes = {.burst = 8000, .every_ns = GT_NS_PER_MS};
 static struct gt_allowance traced_flushes = {.burst = 16, .every_ns = 1000 * GT_NS_PER_MS};
+static struct gt_allowance flushes_aside = {.burst = 64, .every_ns = 100 * GT_NS_PER_MS};
 /* Closing a window and opening the next takes 20 ms. */
 static struct gt_allowance closings = {.burst = 16, .every_ns = 4000 * GT_NS_PER_MS};
 
@@ -59,6 +60,12 @@ static void after_wait(void)
 
 	if (gt_window_is_open() && gt_allowance_take(&closings))
 		gt_window_close(0, 0);
+	/* A timer that is about to be stopped would show the flush. */
+	if (gt_clock_is_watched() && gt_clock_was_read()) {
+		if (gt_allowance_take(&flushes_aside))
+			gt_flush_soon();
+		return;
+	}
 	if (gt_window_is_open() || !gt_allowance_take(allowance))
 		return;
 

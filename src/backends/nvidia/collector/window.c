@@ -91,13 +91,14 @@ static void open_window(const struct gt_cuda_launch *launch, int pass)
 		return;
 
 	int64_t began = gt_now_ns();
+	bool is_first = !launch->gpu->profiler;
 
 	gt_activity_flush(false);
 	gt_activity_trace(kind == GT_GRAPH ? GT_TRACE_SERIAL : GT_TRACE_NOTHING);
 
 	CUptiResult result = gt_profiler_start(launch->gpu, launch->context, pass, kind);
 
-	gt_budget_charge(gt_now_ns() - began);
+	(is_first ? gt_budget_charge_setup : gt_budget_charge)(gt_now_ns() - began);
 	if (result) {
 		gt_activity_trace(GT_TRACE_CONCURRENT);
 		gt_gpu_fail(launch->gpu, result, "starting the counters");
@@ -174,6 +175,8 @@ static bool place(const struct gt_cuda_launch *launch, bool is_chosen)
 		close_window();
 		if (wanted && gt_gpu_can_count(launch->gpu))
 			open_window(launch, pass);
+		if (window.gpu)
+			gt_budget_keep_pass(launch->gpu->device, pass);
 	}
 	if (window.gpu)
 		add_launch(launch, wanted);
@@ -219,7 +222,8 @@ void gt_window_exit(const struct gt_cuda_launch *launch, bool launched)
 		window.last_launch_ns = gt_now_ns();
 		window.spent_ns += window.last_launch_ns - window.entered_ns;
 		/* A graph is a window of its own. After a failure the ranges are in doubt. */
-		if (launch->shape->kind == GT_GRAPH || !launched)
+		if (launch->shape->kind == GT_GRAPH || !launched ||
+		    window.count == gt_profiler_capacity())
 			close_window();
 	}
 	pthread_rwlock_unlock(&gate);

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -21,7 +22,7 @@
 #define CAPACITY 2400
 #define USUAL_IMAGE 1500
 #define LARGEST_IMAGE 8000
-#define DEVICE_BUFFER_BYTES ((size_t)64 << 20)
+#define DEVICE_BUFFER_BYTES ((size_t)256 << 20)
 #define COARSE_NS 100000
 /* The narrowest counter could wrap around in a longer sample. */
 #define LONGEST_SAMPLE_NS (1100 * GT_NS_PER_MS)
@@ -332,8 +333,10 @@ static int read_samples(void *state, const struct gt_sample_sink *sink)
 const struct gt_sampler gt_nvidia_sampler = {
 	.coarse_ns = COARSE_NS,
 	.fine_ns = 3000,
+	.own_fine_ns = 8000,
 	.shortest_ns = 2000,
 	.capacity = CAPACITY,
+	.longest_window = LARGEST_IMAGE * 3 / 4,
 	.serves_other_apis = true,
 	.sees_copies = true,
 	.plan = gt_nvidia_plan_sampling,
