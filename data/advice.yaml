@@ -60,6 +60,9 @@ sections:
       groups_by_registers: registers_per_compute_unit / (8 * register_granules * lanes_in_group)
       groups_by_shared: shared_bytes_per_compute_unit / (shared_bytes + 1024)
 
+  - chips: [ga100, "gh1*", "gb1*", gfx942]
+    facts: {peak_tf32: peak_matrix / 2}
+
   - chips: ["gfx*"]
     facts:
       l2_use: {formula: l2_lookup_busy, unit: percent}

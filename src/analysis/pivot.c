@@ -4,15 +4,19 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/diff/side.h"
 #include "base/map.h"
 #include "base/terminal.h"
 
+#define ALPHA 0.05
+
 /* One row of one run. Its texts are the pivot's. */
 struct point {
-	const char *name, *device, *step;
+	const char *name, *code, *device, *step;
 	uint64_t work_items[3], group_size[3]; /* 0 for the one that is the axis */
+	int64_t device_index;
 	size_t run;
-	struct gt_value *values;
+	struct gt_pivot_figure *figures;
 };
 
 struct gt_pivot_state {
@@ -89,25 +93,48 @@ static struct gt_value value_of(const struct gt_summary *summary, const struct g
 				 .value = row->time.median};
 }
 
+/* Runs number their devices differently, so the number is added only between twins. */
+static const char *device_label(struct gt_pivot *pivot, const struct gt_run *run,
+				const struct gt_device *device)
+{
+	const char *name = gt_or(device->name, "unknown");
+
+	GT_EACH(other, run->devices) {
+		if (other == device || !gt_same(gt_or(other->name, "unknown"), name))
+			continue;
+
+		GT_AUTO_FREE char *label = gt_format("%s, device %" PRId64, name, device->index);
+
+		return keep(pivot, label);
+	}
+	return keep(pivot, name);
+}
+
 static void add_point(struct gt_pivot *pivot, const struct gt_summary *summary,
-		      const struct gt_row *row)
+		      const struct gt_row *row, const struct gt_subject *subject)
 {
 	struct point *point = GT_PUSH(pivot->state->points);
 
 	*point = (struct point){
 		.name = keep(pivot, row->name),
-		.device = keep(pivot, gt_or(row->device->name, "unknown")),
+		.code = keep(pivot, row->code),
+		.device = device_label(pivot, summary->run, row->device),
 		.run = pivot->state->run_count,
-		.values = gt_alloc(pivot->metrics.count, sizeof(*point->values)),
+		.device_index = row->device->index,
+		.figures = gt_alloc(pivot->metrics.count, sizeof(*point->figures)),
 	};
 	memcpy(point->work_items, row->work_items, sizeof(point->work_items));
 	memcpy(point->group_size, row->group_size, sizeof(point->group_size));
 	point->step = step_of(pivot, summary->run, point);
 	for (size_t i = 0; i < pivot->metrics.count; i++) {
 		struct gt_pivot_metric *metric = &pivot->metrics.items[i];
-		struct gt_value *value = &point->values[i];
+		struct gt_value *value = &point->figures[i].value;
+		struct gt_uncertain one =
+			subject->figures[is_time(metric->name) ? 0 : i + 1].estimate;
 
 		*value = value_of(summary, row, metric->name);
+		one.value = value->value;
+		gt_repeats_add(&point->figures[i].runs, one);
 		value->why = keep(pivot, value->why);
 		if (!metric->unit)
 			metric->unit = gt_strdup(value->unit);
@@ -115,11 +142,33 @@ static void add_point(struct gt_pivot *pivot, const struct gt_summary *summary,
 	}
 }
 
+/* The noise of each value is judged as `diff` judges it. */
+static int add_points(struct gt_pivot *pivot, struct gt_summary *summary)
+{
+	struct gt_side side = {0};
+	GT_AUTO_STRINGS struct gt_strings names = {0};
+	struct gt_row row;
+
+	gt_strings_add(&names, GT_DIFF_TIME);
+	GT_EACH(metric, pivot->metrics)
+		gt_strings_add(&names, is_time(metric->name) ? GT_TIME_COUNTER : metric->name);
+	*GT_PUSH(side.files) = summary->file;
+
+	int result = gt_side_measure(&side, summary->view, &names) ? -1 : 1;
+
+	while (result > 0 && (result = gt_summary_next(summary, &row)) > 0)
+		add_point(pivot, summary, &row,
+			  gt_side_subject(&side, summary->file, summary->view, &row));
+	/* The file is the caller's. */
+	side.files.count = 0;
+	gt_side_free(&side);
+	return result;
+}
+
 int gt_pivot_add(struct gt_pivot *pivot, struct gt_runfile *file, const struct gt_view *view)
 {
 	struct gt_view own = {.kernel = view->kernel, .devices = view->devices};
 	bool with_time = false;
-	struct gt_row row;
 
 	if (!pivot->state)
 		pivot->state = gt_alloc(1, sizeof(*pivot->state));
@@ -132,15 +181,15 @@ int gt_pivot_add(struct gt_pivot *pivot, struct gt_runfile *file, const struct g
 				  is_time(metric->name) ? GT_TIME_COUNTER : metric->name);
 
 	struct gt_summary *summary = check_tag(pivot, file) ? NULL : gt_summary_open(file, &own);
-	int result = summary ? 1 : -1;
 
 	if (summary && !pivot->metrics.count) {
 		bool time_alone = !view->metrics.count && summary->total_ns > 0;
 
 		choose_metrics(pivot, summary, with_time || time_alone, !time_alone);
 	}
-	while (result > 0 && (result = gt_summary_next(summary, &row)) > 0)
-		add_point(pivot, summary, &row);
+
+	int result = summary ? add_points(pivot, summary) : -1;
+
 	pivot->state->run_count++;
 	gt_summary_close(summary);
 	gt_strings_free(&own.metrics);
@@ -182,14 +231,16 @@ static void add_to_cell(struct gt_pivot *pivot, struct gt_pivot_line *line,
 		line->cells.count ? &line->cells.items[line->cells.count - 1] : NULL;
 
 	if (!cell || cell->step != step) {
-		*GT_PUSH(line->cells) = (struct gt_pivot_cell){step, 1, point->values};
+		*GT_PUSH(line->cells) = (struct gt_pivot_cell){step, 1, point->figures};
 		return;
 	}
 	cell->runs++;
 	for (size_t i = 0; i < pivot->metrics.count; i++) {
-		struct gt_value *mean = &cell->values[i];
-		const struct gt_value *next = &point->values[i];
+		struct gt_value *mean = &cell->figures[i].value;
+		const struct gt_value *next = &point->figures[i].value;
 
+		gt_repeats_add(&cell->figures[i].runs,
+			       gt_estimate_repeats(&point->figures[i].runs));
 		mean->value += (next->value - mean->value) / (gt_number)cell->runs;
 		if (next->state > mean->state) {
 			mean->state = next->state;
@@ -201,17 +252,22 @@ static void add_to_cell(struct gt_pivot *pivot, struct gt_pivot_line *line,
 /*
  * The points of one kernel on one device. Its shape may follow the axis, as when the items are
  * rounded up to whole groups, so shapes get lines of their own only where a run has two on a step.
+ * So does other code under the same name.
  */
 static void make_lines(struct gt_pivot *pivot, const struct point *points, size_t count)
 {
 	struct gt_map *positions = NULL;
-	bool by_shape = false;
+	bool by_shape = pivot->keeps_shapes, by_code = false;
 
-	for (size_t i = 1; i < count; i++)
-		by_shape |=
+	for (size_t i = 1; i < count; i++) {
+		bool collides =
 			points[i].step == points[i - 1].step && points[i].run == points[i - 1].run;
+
+		by_shape |= collides;
+		by_code |= collides && points[i].code != points[i - 1].code;
+	}
 	for (const struct point *point = points; point < points + count; point++) {
-		uint64_t shape[2][3] = {0};
+		uint64_t shape[3][3] = {[2] = {by_code ? (uintptr_t)point->code : 0}};
 
 		if (by_shape) {
 			memcpy(shape[0], point->work_items, sizeof(shape[0]));
@@ -224,7 +280,9 @@ static void make_lines(struct gt_pivot *pivot, const struct point *points, size_
 			known < 0 ? GT_PUSH(pivot->lines) : &pivot->lines.items[known];
 
 		line->name = point->name;
+		line->code = by_code ? point->code : NULL;
 		line->device = point->device;
+		line->device_index = point->device_index;
 		memcpy(line->work_items, shape[0], sizeof(shape[0]));
 		memcpy(line->group_size, shape[1], sizeof(shape[1]));
 		add_to_cell(pivot, line, point);
@@ -260,10 +318,53 @@ static void make_steps(struct gt_pivot *pivot)
 			     strlen(pivot->steps.items[i]), i);
 }
 
+/* With nothing to show its noise, a value is given a wide one. */
+static struct gt_uncertain estimate_of(const struct gt_pivot_figure *figure)
+{
+	return gt_estimate_launches(gt_estimate_repeats(&figure->runs), 1);
+}
+
+/* The best value is marked if every other value is worse by more than noise. */
+static void judge_line(struct gt_pivot *pivot, struct gt_pivot_line *line, size_t metric,
+		       struct gt_quantiles *quantiles)
+{
+	const struct gt_uncertain exact = {0, 0, 1};
+	int sign = pivot->metrics.items[metric].highest_is_best ? -1 : 1;
+	const struct gt_pivot_figure *best = NULL;
+	bool any_worse = false, any_close = false;
+
+	GT_EACH(cell, line->cells) {
+		struct gt_pivot_figure *figure = &cell->figures[metric];
+		const struct gt_uncertain own = gt_estimate_repeats(&figure->runs);
+
+		figure->noise =
+			isnan(figure->value.value) ? NAN : gt_noise_margin(quantiles, &own, &exact);
+		if (!isnan(figure->value.value) &&
+		    (!best || sign * figure->value.value < sign * best->value.value))
+			best = figure;
+	}
+	if (!best)
+		return;
+	GT_EACH(cell, line->cells) {
+		const struct gt_uncertain a = estimate_of(best),
+					  b = estimate_of(&cell->figures[metric]);
+		gt_number step = fabsl(cell->figures[metric].value.value - best->value.value);
+
+		any_worse |= step > 0;
+		any_close |= step > 0 && step <= gt_noise_margin(quantiles, &a, &b);
+	}
+	GT_EACH(cell, line->cells)
+		cell->figures[metric].is_best =
+			any_worse && !any_close &&
+			cell->figures[metric].value.value == best->value.value;
+	pivot->metrics.items[metric].has_close_line |= any_close;
+}
+
 int gt_pivot_finish(struct gt_pivot *pivot)
 {
 	struct point *points = pivot->state->points.items;
 	size_t count = pivot->state->points.count;
+	struct gt_quantiles quantiles = {.alpha = ALPHA};
 
 	if (!count)
 		return gt_fail("there are no launches to pivot; check --kernel and --device");
@@ -280,21 +381,10 @@ int gt_pivot_finish(struct gt_pivot *pivot)
 	}
 	GT_EACH(metric, pivot->metrics)
 		metric->highest_is_best = is_highest_best(metric);
+	GT_EACH(line, pivot->lines)
+		for (size_t metric = 0; metric < pivot->metrics.count; metric++)
+			judge_line(pivot, line, metric, &quantiles);
 	return 0;
-}
-
-gt_number gt_pivot_best(const struct gt_pivot *pivot, const struct gt_pivot_line *line,
-			size_t metric)
-{
-	gt_number lowest = NAN, highest = NAN;
-
-	GT_EACH(cell, line->cells) {
-		lowest = fminl(lowest, cell->values[metric].value);
-		highest = fmaxl(highest, cell->values[metric].value);
-	}
-	if (lowest == highest)
-		return NAN;
-	return pivot->metrics.items[metric].highest_is_best ? highest : lowest;
 }
 
 void gt_pivot_free(struct gt_pivot *pivot)
@@ -307,7 +397,7 @@ void gt_pivot_free(struct gt_pivot *pivot)
 		free(line->cells.items);
 	if (pivot->state) {
 		GT_EACH(point, pivot->state->points)
-			free(point->values);
+			free(point->figures);
 		free(pivot->state->points.items);
 		gt_map_free(&pivot->state->texts, free);
 		gt_map_free(&pivot->state->step_positions, NULL);

@@ -2,6 +2,7 @@
 #ifndef GT_ANALYSIS_PIVOT_H
 #define GT_ANALYSIS_PIVOT_H
 
+#include "analysis/diff/noise.h"
 #include "analysis/summary.h"
 
 /* The median time of a launch, where a metric's name may stand. */
@@ -10,18 +11,28 @@
 struct gt_pivot_metric {
 	char *name, *unit;
 	bool highest_is_best;
+	bool has_close_line; /* on which noise hides the best */
 };
 
-/* A value that several runs give is their mean. */
+/* What a cell has of one metric. A value that several runs give is their mean. */
+struct gt_pivot_figure {
+	struct gt_value value;
+	struct gt_repeats runs;
+	gt_number noise; /* half of the 95% interval, in the value's unit; NAN when nothing shows it
+			  */
+	bool is_best;    /* on its line, and by more than noise */
+};
+
 struct gt_pivot_cell {
 	size_t step;
 	int64_t runs;
-	struct gt_value *values; /* one for each metric */
+	struct gt_pivot_figure *figures; /* one for each metric */
 };
 
-/* The shape is 0 unless it is needed to tell the lines of one kernel apart. */
+/* The shape is 0, and the code NULL, unless needed to tell the lines of one kernel apart. */
 struct gt_pivot_line {
-	const char *name, *device;
+	const char *name, *code, *device;
+	int64_t device_index;
 	uint64_t work_items[3], group_size[3];
 	GT_ARRAY(struct gt_pivot_cell) cells; /* in order of step */
 };
@@ -29,6 +40,7 @@ struct gt_pivot_line {
 /* Start with {.axis = ...}: group_size, work_items or the key of a tag. */
 struct gt_pivot {
 	const char *axis;
+	bool keeps_shapes;       /* each shape has its own line, even where one would do */
 	struct gt_strings steps; /* the axis's values; numbers are in rising order */
 	GT_ARRAY(struct gt_pivot_metric) metrics;
 	GT_ARRAY(struct gt_pivot_line) lines;
@@ -41,9 +53,5 @@ int gt_pivot_add(struct gt_pivot *pivot, struct gt_runfile *file, const struct g
 /* Makes the steps and the lines, after the last run. */
 int gt_pivot_finish(struct gt_pivot *pivot);
 void gt_pivot_free(struct gt_pivot *pivot);
-
-/* The best value on a line. NAN when fewer than two values differ. */
-gt_number gt_pivot_best(const struct gt_pivot *pivot, const struct gt_pivot_line *line,
-			size_t metric);
 
 #endif

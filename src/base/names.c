@@ -74,10 +74,11 @@ static void drop_namespaces(char *name)
 static char *telling_argument(const char *arguments)
 {
 	static const char *const generic[] = {
-		"unsigned",        "BinaryFunctor",          "AUnaryFunctor", "BUnaryFunctor",
-		"ReduceOp",        "func_wrapper_t",         "BFloat16",      "TensorListMetadata",
-		"gpu_kernel_impl", "gpu_kernel_impl_nocast", "operator",      "TensorIteratorBase",
-		"TensorIterator",  "__nv_bfloat16",          "anonymous",     "namespace"};
+		"unsigned",      "BinaryFunctor",      "AUnaryFunctor",
+		"BUnaryFunctor", "ReduceOp",           "func_wrapper_t",
+		"BFloat16",      "gpu_kernel_impl",    "gpu_kernel_impl_nocast",
+		"operator",      "TensorIteratorBase", "TensorIterator",
+		"__nv_bfloat16", "anonymous",          "namespace"};
 
 	while (*arguments) {
 		size_t length = 0;
@@ -88,6 +89,7 @@ static char *telling_argument(const char *arguments)
 		char *word = gt_strndup(arguments, length);
 
 		if (length >= 7 && !isdigit((unsigned char)*word) &&
+		    !gt_ends_with(word, "Metadata") &&
 		    gt_word_index(generic, GT_COUNT(generic), word) < 0)
 			return word;
 		free(word);

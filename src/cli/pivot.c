@@ -1,6 +1,7 @@
 #include "cli/pivot.h"
 
 #include "base/terminal.h"
+#include "cli/metric_options.h"
 #include "cli/runs.h"
 #include "formats/out/html/page.h"
 #include "formats/out/sweep.h"
@@ -22,10 +23,19 @@ static int check_options(const struct gt_presentation *presentation)
 static int gather(struct gt_pivot *pivot, const struct gt_presentation *presentation,
 		  const struct gt_strings *runs, struct gt_runfile **file, bool *is_undercount)
 {
+	struct gt_view view = presentation->view;
+	GT_AUTO_STRINGS struct gt_strings defined = {0};
+
+	if (!view.metrics.count && presentation->definitions.count) {
+		gt_strings_add(&defined, GT_PIVOT_TIME);
+		gt_definitions_name(&presentation->definitions, &defined);
+		view.metrics = defined;
+	}
 	for (size_t i = 0; i < runs->count || !i; i++) {
 		gt_runfile_close(*file);
 		*file = gt_open_run(runs->count ? runs->items[i] : "last");
-		if (!*file || gt_pivot_add(pivot, *file, &presentation->view))
+		if (!*file || gt_define_in_run(&(*file)->run, &presentation->definitions) ||
+		    gt_pivot_add(pivot, *file, &view))
 			return -1;
 		*is_undercount |= gt_run_undercount(&(*file)->run) != NULL;
 		GT_EACH(notice, (*file)->run.notices)
@@ -67,10 +77,10 @@ static bool is_complete(const struct gt_pivot *pivot)
 	GT_EACH(line, pivot->lines) {
 		GT_EACH(cell, line->cells) {
 			for (size_t i = 0; i < pivot->metrics.count; i++) {
-				if (cell->values[i].state < GT_SUSPECT)
+				if (cell->figures[i].value.state < GT_SUSPECT)
 					continue;
 				gt_say("--strict: %s of %s is %s", pivot->metrics.items[i].name,
-				       line->name, gt_state_names[cell->values[i].state]);
+				       line->name, gt_state_names[cell->figures[i].value.state]);
 				return false;
 			}
 		}

@@ -197,6 +197,28 @@ class Diff(Case):
         self.assertEqual({change["verdict"] for kernel in run["kernels"]
                           for change in kernel["metrics"].values()}, {"same"})
 
+    def test_a_renamed_kernel_is_paired_on_request(self):
+        self.trace("a", {"gemm(float*)": [9000] * 30, "gemm_tail": [500] * 30})
+        self.trace("b", {"gemm_v2(float*)": [18000] * 30, "gemm_tail": [500] * 30})
+        self.assertIn("--pair OLD=NEW", self.gputally("diff", "a", "b").stdout)
+        run = self.json("diff", "a", "b", "--pair", "gemm=v2")
+        kernel = run["kernels"][0]
+        self.assertEqual((kernel["was"]["name"], kernel["name"], kernel["metrics"]["time"]["change_percent"], run["went"]),
+                         ("gemm(float*)", "gemm_v2(float*)", 100, []))
+        self.assertIn("gemm_v2  was gemm, ", self.gputally("diff", "a", "b", "--pair", "gemm=v2", "--fail-on", "time>5%", status=1).stdout)
+        for pair, message in ("gemm=gemm", "fits several kernels after"), ("nothing=v2", "no kernel before"), ("gemm=", "no kernel after"):
+            self.assertIn(message, self.gputally("diff", "a", "b", "--pair", pair, status=2).stderr)
+
+    def test_rates_change_by_points_and_great_rises_by_a_factor(self):
+        self.trace("a", {"k": [1000] * 30}, TCC_HIT_sum=200, TCC_MISS_sum=800)
+        self.trace("b", {"k": [256000] * 30}, TCC_HIT_sum=0, TCC_MISS_sum=1000)
+        for name in "ab":
+            self.gputally("import", name, "--arch", "mi200")
+        table = self.gputally("diff", "-e", "l2_hit_rate").stdout
+        self.assertRegex(table, r"l2_hit_rate +20.0%\S* +0.0%\S* +-20.0 pt +0.0 pt +lower")
+        self.assertRegex(table, r"time +1.00 us +256 us +256x ")
+        self.assertEqual(row(self.json("diff"), "k")["metrics"]["l2_hit_rate"]["change_points"], -20)
+
     def test_names_stay_text(self):
         name = "a|b*<iframe>\x1b[2J"
         self.trace("a", {name: self.noisy(10**5)})

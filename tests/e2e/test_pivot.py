@@ -23,11 +23,38 @@ class ManyShapes(Case):
         table = self.gputally("report", "shapes", "--pivot", "work_items").stdout
         self.assertIn("and 800 more values of the axis", table)
         self.assertIn("and 101 more; --top all", table)
-        self.assertRegex(table, r"\nk +\[1.00 us\]")
+        self.assertRegex(table, r"\nk +1.00 us ")
         cells = [line for line in csv.DictReader(io.StringIO(
             self.gputally("report", "shapes", "--pivot", "work_items", "-f", "csv").stdout)) if line["name"] == "k"]
         self.assertEqual([(int(cell["step"]), int(cell["value"])) for cell in cells],
                          [(n + 1, 1000 + n) for n in range(1000)])
+
+
+class Noise(Case):
+    def sweep(self, name, *times):
+        lines = [f"{n},k,4096,{64 << n},{10**6 * (n + 1)},{10**6 * (n + 1) + ns},{1000 >> n}" for n, ns in enumerate(times)]
+        (self.folder / name).write_text("Index,KernelName,grd,wgr,BeginNs,EndNs,FETCH_SIZE\n" + "\n".join(lines) + "\n")
+        return name
+
+    def times(self, *runs):
+        return self.json("report", *runs, "--pivot", "group_size")["pivot"]["kernels"][0]["metrics"]["time"]
+
+    def test_the_best_is_marked_only_beyond_noise(self):
+        steady = [self.sweep(f"s{n}", 72000 + 100 * n, 90000 - 100 * n) for n in range(5)]
+        unsteady = [self.sweep(f"u{n}", 52000 + 10000 * n, 110000 - 10000 * n) for n in range(5)]
+        self.assertEqual([(cell["best"], cell["noise"]) for cell in self.times("s0")], [(False, None)] * 2)
+        self.assertIn("--repeat", self.gputally("report", "s0", "--pivot", "group_size").stdout)
+        self.assertEqual([cell["best"] for cell in self.times(*steady)], [True, False])
+        self.assertRegex(self.gputally("report", *steady, "--pivot", "group_size").stdout, r"\[72.2 us \+-1%\] +89.8 us \+-1%")
+        first, second = self.times(*unsteady)
+        self.assertEqual((first["best"], second["best"]), (False, False))
+        self.assertAlmostEqual(first["noise"], 2.776 * 15811 / 5**0.5, delta=200)
+
+    def test_a_defined_metric_can_be_swept(self):
+        self.sweep("a", 1000, 1000)
+        for chosen in ["-e", "x"], []:
+            kernel, = self.json("report", "a", "--define", "x=FETCH_SIZE*2", *chosen, "--pivot", "group_size")["pivot"]["kernels"]
+            self.assertEqual([cell["value"] for cell in kernel["metrics"]["x"]], [2000, 1000])
 
 
 @unittest.skipUnless(shutil.which("oclgrind"), "no Oclgrind")
@@ -64,7 +91,7 @@ class Pivot(Case):
         for tag, items in ("10", 1024), ("9", 512), ("10", 2048):
             self.record(f"add {items} 64", options=["--tag", f"n={tag}"])
         kernel, = self.json("report", 1, 2, 3, "--pivot", "n", "-e", "waves")["pivot"]["kernels"]
-        self.assertEqual(cells(kernel, "waves"), [("9", 16, True), ("10", 48, False)])
+        self.assertEqual(cells(kernel, "waves"), [("9", 16, False), ("10", 48, False)])
         self.assertIn("no tag 'm' (it has: n)", self.gputally("report", "--pivot", "m", status=2).stderr)
         self.gputally("report", "--pivot", "n", "-k", "nothing", status=2)
         self.gputally("report", "--pivot", "n", "--by", "launch", status=2)

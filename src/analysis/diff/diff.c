@@ -142,6 +142,9 @@ int gt_diff_compare(struct gt_diff *diff, const struct gt_view *view)
 	    gt_side_measure(&diff->before, view, &diff->metrics) ||
 	    gt_side_measure(&diff->after, view, &diff->metrics))
 		return -1;
+	GT_EACH(pair, diff->renamed)
+		if (gt_pair_renamed(&diff->before, pair->key, &diff->after, pair->value))
+			return -1;
 	gt_match_sides(&diff->before, &diff->after);
 	GT_EACH(subject, diff->before.subjects)
 		if (subject->partner)
@@ -185,6 +188,7 @@ void gt_diff_free(struct gt_diff *diff)
 	free((void *)diff->totals.items);
 	free(diff->kernels.items);
 	free(diff->gates.items);
+	gt_pairs_free(&diff->renamed);
 	gt_side_free(&diff->before);
 	gt_side_free(&diff->after);
 	gt_run_free(&diff->remarks);

@@ -26,10 +26,11 @@ struct gt_gates {
 	size_t count, capacity;
 };
 
-/* Start with the sides' labels and files, and the gates. */
+/* Start with the sides' labels and files, the gates and the renamed kernels. */
 struct gt_diff {
 	struct gt_side before, after;
 	struct gt_gates gates;
+	struct gt_pairs renamed; /* from the earlier name to the later */
 	struct gt_strings metrics;
 	bool metrics_chosen;
 	GT_ARRAY(struct gt_comparison) kernels;  /* the longest first */

@@ -78,15 +78,16 @@ static struct gt_key key_of(struct gt_interner *names, const struct gt_subject *
 								       GT_KEY_GROUP_VOLUME,
 							[SAME_WORK] = GT_KEY_WORK_VOLUME};
 	struct gt_key key = gt_key_only(&subject->key, parts[looseness]);
+	const char *name = gt_or(subject->alias, subject->name);
 	GT_AUTO_TEXT struct gt_text bare = {0};
 
 	if (looseness <= IDENTICAL) {
 		key.source = (size_t)subject->device->index;
 	} else {
 		key.source = looseness == ANY_DEVICE ? 0 : device_place(subject);
-		add_bare_name(&bare, subject->name);
+		add_bare_name(&bare, name);
 	}
-	key.name = (uint32_t)gt_intern(names, bare.data ? bare.data : subject->name);
+	key.name = (uint32_t)gt_intern(names, bare.data ? bare.data : name);
 	return key;
 }
 
@@ -130,6 +131,67 @@ static void match_by(struct gt_side *const sides[2], enum looseness looseness)
 	}
 	gt_map_free(&by_key, free);
 	free((void *)groups.items);
+}
+
+/* A whole name, with or without its parameters, wins over a part of one. */
+static const char *find_name(const struct gt_side *side, const char *word, const char *when)
+{
+	GT_AUTO_TEXT struct gt_text wanted = {0};
+	const char *found[2][2] = {0}; /* whole and in part: the first name, and another */
+
+	add_bare_name(&wanted, word);
+	GT_EACH(subject, side->subjects) {
+		GT_AUTO_TEXT struct gt_text bare = {0};
+
+		if (gt_same(subject->name, word))
+			return subject->name;
+		add_bare_name(&bare, subject->name);
+
+		bool is_whole = bare.data && gt_same(bare.data, wanted.data);
+		const char **names = found[!is_whole];
+
+		if (is_whole || (*word && strstr(subject->name, word)))
+			names[*names && !gt_same(*names, subject->name)] = subject->name;
+	}
+
+	const char **names = found[!*found[0]];
+
+	if (!names[0]) {
+		gt_error_set(
+			"--pair: no kernel %s has '%s' in its name; `gputally report` lists them",
+			when, word);
+	} else if (names[1]) {
+		GT_AUTO_FREE char *first = gt_fit(names[0], 160), *second = gt_fit(names[1], 160);
+
+		gt_error_set("--pair: '%s' fits several kernels %s, such as %s and %s; give more "
+			     "of the name",
+			     word, when, first, second);
+	}
+	return names[1] ? NULL : names[0];
+}
+
+int gt_pair_renamed(struct gt_side *before, const char *old, struct gt_side *after, const char *new)
+{
+	struct gt_side *const sides[] = {before, after};
+	const char *names[2] = {find_name(before, old, "before")};
+
+	if (!names[0] || !(names[1] = find_name(after, new, "after")))
+		return -1;
+
+	/* No real name has a line end. */
+	GT_AUTO_FREE char *alias = gt_format("\n%zu", gt_intern(&after->texts, names[1]));
+
+	for (size_t side = 0; side < GT_COUNT(sides); side++) {
+		GT_EACH(subject, sides[side]->subjects) {
+			if (!gt_same(subject->name, names[side]))
+				continue;
+			if (subject->alias)
+				return gt_fail("--pair: '%s' names a kernel that is paired already",
+					       side ? new : old);
+			subject->alias = gt_interned(&sides[side]->texts, alias);
+		}
+	}
+	return 0;
 }
 
 void gt_match_sides(struct gt_side *before, struct gt_side *after)

@@ -4,6 +4,10 @@
 
 #include "analysis/diff/side.h"
 
+/* Makes the kernel `old` of one side and `new` of the other one kernel. Each is a name or a part of
+ * one. */
+int gt_pair_renamed(struct gt_side *before, const char *old, struct gt_side *after,
+		    const char *new);
 /* Sets the `partner` of each subject that has one. */
 void gt_match_sides(struct gt_side *before, struct gt_side *after);
 

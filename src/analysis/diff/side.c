@@ -51,6 +51,15 @@ static struct gt_key key_of(const struct reading *reading, size_t position)
 	return key;
 }
 
+const struct gt_subject *gt_side_subject(struct gt_side *side, struct gt_runfile *file,
+					 const struct gt_view *view, const struct gt_row *row)
+{
+	const struct reading reading = {.side = side, .file = file, .view = *view};
+	const struct gt_key key = key_of(&reading, row->kernel);
+
+	return &side->subjects.items[gt_map_position(side->positions, &key, sizeof(key))];
+}
+
 static struct gt_subject *find_subject(struct reading *reading, const struct gt_row *row,
 				       const struct gt_key *key)
 {
@@ -135,6 +144,8 @@ static void add_row(struct reading *reading, const struct gt_summary *summary,
 		figure->qualifiers |= value->qualifiers;
 		if (isnan(value->value))
 			continue;
+		if (value->needs_counters && value->counted < row->launches)
+			figure->counted += value->counted;
 
 		const struct gt_uncertain one = gt_estimate_count(
 			value, gt_word_index(repeatable, GT_COUNT(repeatable), name) >= 0);

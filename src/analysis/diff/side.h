@@ -18,11 +18,13 @@ struct gt_figure {
 	enum gt_state state;
 	const char *why, *unit;
 	unsigned qualifiers;
+	int64_t counted;         /* the launches behind it, in runs that did not count them all */
 	struct gt_figure *total; /* over all the launches of a run; NULL for a ratio */
 };
 
 struct gt_subject {
 	const char *name, *chip;
+	const char *alias;        /* the name by which it is matched, if it was paired on request */
 	struct gt_key key;        /* with the side's own numbers for the source and the name */
 	const struct gt_run *run; /* the first that has it */
 	size_t source;
@@ -67,6 +69,9 @@ struct gt_side {
 /* `metrics` starts with the time. One that a run has never heard of is missing there. */
 int gt_side_measure(struct gt_side *side, const struct gt_view *view,
 		    const struct gt_strings *metrics);
+/* That of a row of one of its files, under the view with which it was measured. */
+const struct gt_subject *gt_side_subject(struct gt_side *side, struct gt_runfile *file,
+					 const struct gt_view *view, const struct gt_row *row);
 void gt_side_free(struct gt_side *side);
 
 #endif

@@ -45,6 +45,7 @@ void gt_judge_change(struct gt_change *change, struct gt_quantiles *quantiles,
 	    !(time->noise_percent <= percent_of(margin, before.value)))
 		margin = fabsl(before.value) * time->noise_percent / 100;
 	change->percent = is_equal ? 0 : percent_of(step, before.value);
+	change->margin = margin;
 	change->noise_percent = percent_of(margin, before.value);
 	if (!is_equal && fabsl(step) > margin)
 		change->verdict = step > 0 ? GT_HIGHER : GT_LOWER;

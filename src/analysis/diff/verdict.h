@@ -19,6 +19,7 @@ struct gt_change {
 	const struct gt_figure *before, *after;
 	/* Of `before`. NAN when there is none; the change is infinite from zero. */
 	gt_number percent, noise_percent;
+	gt_number margin; /* the noise in the metric's unit; for a change that was judged */
 	enum gt_change_verdict verdict;
 	bool listed, gated, fails;
 	bool is_open;    /* it is beyond a gate, and too thinly measured for that to be sure */
@@ -31,6 +32,11 @@ struct gt_comparison {
 	struct gt_change *changes; /* one for each metric */
 	bool stops_a_gate;
 };
+
+static inline bool gt_change_is_in_points(const struct gt_change *change)
+{
+	return change->verdict != GT_NOT_COMPARABLE && gt_same(change->before->unit, "percent");
+}
 
 /* Fills in a change whose figures are set. `time` is the same kernel's, for a rate; or NULL. */
 void gt_judge_change(struct gt_change *change, struct gt_quantiles *quantiles,

@@ -51,6 +51,9 @@ static const struct gt_option diff_options[] = {
 	 "('l2_hit_rate<10%') by "
 	 "more than that share of its value and by more than noise, and with 2 if that cannot be "
 	 "judged"},
+	{"pair", 0, "OLD=NEW", gt_read_pair, FIELD(diff.renamed),
+	 "compare a kernel that was renamed; each is a name or a part of one, and it may be "
+	 "repeated"},
 	{"top", 0, "N|all", gt_read_limit, FIELD(top),
 	 "kernels in a table or in Markdown (default 20), or in HTML (1,000)"},
 	{"all", 0, NULL, gt_read_flag, FIELD(all), "list the metrics that did not change too"},

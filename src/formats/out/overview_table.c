@@ -76,7 +76,7 @@ static void add_name(struct gt_text *text, const char *before, const char *name)
 	gt_text_add(text, "%s%s", before, brief);
 }
 
-static void describe_cause(struct gt_text *text, const struct gt_gap *gap)
+void gt_describe_gap(struct gt_text *text, const struct gt_gap *gap)
 {
 	enum gt_idle_cause cause = gt_main_cause(gap->causes);
 	bool in_call = cause == GT_IDLE_CALLS || cause == GT_IDLE_WAITS || cause == GT_IDLE_LAUNCH;
@@ -120,7 +120,7 @@ static void put_gap(const struct page *page, const struct gt_gap *gap)
 	if (timeline->run->devices.count > 1)
 		gt_text_add(&text, "device %" PRId64 ": ",
 			    timeline->run->devices.items[gap->device].index);
-	describe_cause(&text, gap);
+	gt_describe_gap(&text, gap);
 	gt_table_cell(page->table, GT_PLAIN, time_label(gap->duration_ns).text);
 	gt_table_cell(page->table, GT_PLAIN,
 		      time_label(gap->start_ns - page->overview->origin_ns).text);

@@ -48,6 +48,11 @@ static void put_members(struct gt_json *json, const struct gt_change *change)
 	gt_json_number(json, "after", change->after->estimate.value);
 	gt_json_number(json, "change_percent", finite_or_nan(change->percent));
 	gt_json_number(json, "noise_percent", finite_or_nan(change->noise_percent));
+	if (gt_change_is_in_points(change)) {
+		gt_json_number(json, "change_points",
+			       change->after->estimate.value - change->before->estimate.value);
+		gt_json_number(json, "noise_points", change->margin);
+	}
 	gt_json_text(json, "verdict", gt_change_verdict_names[change->verdict]);
 	gt_json_text(json, "unit",
 		     change->after->unit ? change->after->unit : change->before->unit);

@@ -4,14 +4,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/names.h"
 #include "formats/out/footnotes.h"
 
 #define MOST_LINES 8
 #define MOST_SENTENCES 5
 #define MOST_MARKS 24
 #define MOST_STOPPING 100
-#define NAME_COLUMNS 56
+#define NAME_COLUMNS 64
 
 const char *const gt_diff_headings[GT_DIFF_CELLS] = {"metric", "before", "after",
 						     "change", "noise",  "verdict"};
@@ -83,7 +82,7 @@ static void remark_on_qualifiers(struct gt_diff_layout *layout, unsigned qualifi
 	}
 }
 
-static char *figure_cell(struct gt_diff_layout *layout, const struct gt_figure *figure)
+static char *marked_figure(struct gt_diff_layout *layout, const struct gt_figure *figure)
 {
 	if (isnan(figure->estimate.value))
 		return gt_strdup(figure->state == GT_SUSPECT ? "suspect" : "-");
@@ -107,13 +106,48 @@ static char *figure_cell(struct gt_diff_layout *layout, const struct gt_figure *
 	return gt_format("%s%c", cell.text, cell.mark);
 }
 
-static char *percent_cell(const char *sign, gt_number percent)
+static char *figure_cell(struct gt_diff_layout *layout, const struct gt_figure *figure)
 {
-	if (!isfinite(percent))
+	GT_AUTO_FREE char *text = marked_figure(layout, figure);
+	bool is_lone = figure->counted == 1 && !isnan(figure->estimate.value);
+
+	if (is_lone)
+		gt_strings_intern(&layout->remarks, "! from one counted launch, of several");
+	return gt_format("%s%s", text, is_lone ? "!" : "");
+}
+
+/* A rate changes by points, and a value that grew more than tenfold by a factor. */
+static char *change_cell(const struct gt_change *change)
+{
+	gt_number step = change->after->estimate.value - change->before->estimate.value;
+
+	if (isnan(change->percent))
 		return gt_strdup("");
-	if (fabsl(percent) < 1000)
-		return gt_format("%s%.1Lf%%", sign, percent);
-	return gt_format("%s%sx", sign, gt_scaled(percent / 100, "count").text);
+	if (gt_change_is_in_points(change))
+		return gt_format("%s%.1Lf pt", step >= 0.05L ? "+" : "",
+				 fabsl(step) < 0.05L ? 0 : step);
+	if (isinf(change->percent))
+		return gt_strdup("from 0");
+	if (change->percent >= 1000)
+		return gt_format("%sx", gt_scaled(roundl(1 + change->percent / 100), "count").text);
+	return gt_format("%s%.1Lf%%", change->percent > 0 ? "+" : "", change->percent);
+}
+
+static char *noise_cell(const struct gt_change *change)
+{
+	if (gt_change_is_in_points(change) && isfinite(change->margin))
+		return gt_format("%.1Lf pt", change->margin);
+	if (!isfinite(change->noise_percent))
+		return gt_strdup("");
+	return change->noise_percent < 1000 ? gt_format("%.1Lf%%", change->noise_percent)
+					    : gt_strdup(">999%");
+}
+
+static size_t reason_number(struct gt_diff_layout *layout, const char *text)
+{
+	GT_AUTO_FREE char *why = gt_printable(text);
+
+	return gt_strings_intern(&layout->reasons, why) + 1;
 }
 
 static char *verdict_cell(struct gt_diff_layout *layout, const struct gt_change *change)
@@ -125,9 +159,7 @@ static char *verdict_cell(struct gt_diff_layout *layout, const struct gt_change 
 	if (!change->why)
 		return gt_format("%s%s", word, change->fails ? ", FAILS" : "");
 
-	GT_AUTO_FREE char *why = gt_printable(change->why);
-
-	return gt_format("%s [%zu]", word, gt_strings_intern(&layout->reasons, why) + 1);
+	return gt_format("%s [%zu]", word, reason_number(layout, change->why));
 }
 
 /* Only for a time does everyone agree on which way is better. */
@@ -146,15 +178,14 @@ static void add_line(struct gt_diff_layout *layout, struct gt_diff_block *block,
 	struct gt_diff_line *line = GT_PUSH(block->lines);
 
 	line->change = change;
+	line->reason = change->why ? reason_number(layout, change->why) : 0;
+	layout->has_points |= gt_change_is_in_points(change);
 	line->tint = tint_of(change, is_time);
 	line->cells[GT_DIFF_METRIC] = gt_printable(metric);
 	line->cells[GT_DIFF_BEFORE] = figure_cell(layout, change->before);
 	line->cells[GT_DIFF_AFTER] = figure_cell(layout, change->after);
-	line->cells[GT_DIFF_CHANGE] =
-		isinf(change->percent)
-			? gt_strdup("from 0")
-			: percent_cell(change->percent > 0 ? "+" : "", change->percent);
-	line->cells[GT_DIFF_NOISE] = percent_cell("", change->noise_percent);
+	line->cells[GT_DIFF_CHANGE] = change_cell(change);
+	line->cells[GT_DIFF_NOISE] = noise_cell(change);
 	line->cells[GT_DIFF_VERDICT] = verdict_cell(layout, change);
 }
 
@@ -188,6 +219,7 @@ static void add_total_blocks(struct gt_diff_layout *layout, const struct gt_diff
 		struct gt_diff_block *block = GT_PUSH(layout->blocks);
 
 		block->name = total->kernel ? total->kernel->name : "all kernels";
+		block->brief = gt_brief_name(&layout->names, block->name);
 		block->detail = gt_format("%s %s together", gt_grouped((uint64_t)total->rows).text,
 					  total->kernel ? "shapes" : "rows");
 		add_total_line(layout, block, diff, total->metric, change);
@@ -204,7 +236,16 @@ static void add_block(struct gt_diff_layout *layout, const struct gt_diff *diff,
 	struct gt_text rest = {0};
 
 	block->name = kernel->after->name;
+	block->brief = gt_brief_name(&layout->names, block->name);
 	block->detail = detail_of(kernel->before, kernel->after);
+	block->before_ns = kernel->before->total_ns / (gt_number)kernel->before->runs;
+	block->after_ns = kernel->after->total_ns / (gt_number)kernel->after->runs;
+	if (kernel->before->alias) {
+		GT_AUTO_FREE char *detail = block->detail;
+
+		block->detail = gt_format(
+			"was %s, %s", gt_brief_name(&layout->names, kernel->before->name), detail);
+	}
 	for (size_t i = 0; i < diff->metrics.count; i++) {
 		const struct gt_change *change = &kernel->changes[i];
 		bool is_wanted = !i || diff->metrics_chosen || change->gated;
@@ -224,17 +265,21 @@ static void add_block(struct gt_diff_layout *layout, const struct gt_diff *diff,
 	block->rest = rest.data;
 }
 
-static void list_lone(struct gt_strings *list, const struct gt_side *side, size_t top)
+/* Gives the name of the first, or NULL. */
+static const char *list_lone(struct gt_strings *list, struct gt_brief_names *names,
+			     const struct gt_side *side, size_t top)
 {
+	const char *first = NULL;
 	size_t count = 0;
 
 	GT_EACH(subject, side->subjects) {
 		if (subject->partner || count++ >= top)
 			continue;
 
-		GT_AUTO_FREE char *name = gt_name_shorten(subject->name, NAME_COLUMNS),
-				  *detail = detail_of(subject, subject);
+		const char *name = gt_brief_name(names, subject->name);
+		GT_AUTO_FREE char *detail = detail_of(subject, subject);
 
+		first = first ? first : subject->name;
 		*GT_PUSH(*list) = gt_format(
 			"%s (%s%s%s)", name, detail, subject->total_ns ? ", " : "",
 			subject->total_ns
@@ -243,6 +288,7 @@ static void list_lone(struct gt_strings *list, const struct gt_side *side, size_
 	}
 	if (count > top)
 		*GT_PUSH(*list) = gt_format("and %zu more", count - top);
+	return first;
 }
 
 static gt_number total_of(const struct gt_side *side)
@@ -281,22 +327,25 @@ static char *totals_of(const struct gt_diff *diff, size_t shown)
 	return gt_text_take(&text);
 }
 
-static char *outcome_of(const struct gt_diff *diff)
+static void tell_outcome(struct gt_diff_layout *layout, const struct gt_diff *diff)
 {
 	const struct gt_strings *lists[] = {&diff->unjudged, &diff->failures};
-	struct gt_text text = {0};
+	struct gt_strings *sentences = &layout->sentences;
 
-	if (!diff->unjudged.count && !diff->failures.count)
-		return gt_strdup("Every gate is passed.");
+	layout->has_failed = diff->failures.count;
+	layout->is_unjudged = diff->unjudged.count;
 	for (size_t list = 0; list < GT_COUNT(lists); list++) {
 		for (size_t i = 0; i < lists[list]->count && i < MOST_SENTENCES; i++)
-			gt_text_add(&text, "%s%s.", text.length ? " " : "", lists[list]->items[i]);
+			*GT_PUSH(*sentences) = printable(gt_format("%s.", lists[list]->items[i]));
 		if (lists[list]->count > MOST_SENTENCES)
-			gt_text_add(&text, " And %zu more.", lists[list]->count - MOST_SENTENCES);
+			*GT_PUSH(*sentences) =
+				gt_format("And %zu more.", lists[list]->count - MOST_SENTENCES);
 	}
-	if (diff->remedy)
-		gt_text_add(&text, " %s.", diff->remedy);
-	return printable(gt_text_take(&text));
+	if (!sentences->count)
+		gt_strings_add(sentences, "Every gate is passed.");
+	else if (diff->remedy)
+		*GT_PUSH(*sentences) = printable(gt_format("%s.", diff->remedy));
+	layout->outcome = gt_strings_join(sentences, " ");
 }
 
 void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *diff, size_t top,
@@ -306,8 +355,14 @@ void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *di
 	size_t stopping = 0;
 
 	*layout = (struct gt_diff_layout){.before = describe_side(&diff->before),
-					  .after = describe_side(&diff->after),
-					  .outcome = diff->gates.count ? outcome_of(diff) : NULL};
+					  .after = describe_side(&diff->after)};
+	if (diff->gates.count)
+		tell_outcome(layout, diff);
+	GT_EACH(subject, diff->before.subjects)
+		gt_intern(&layout->names.names, subject->name);
+	GT_EACH(subject, diff->after.subjects)
+		gt_intern(&layout->names.names, subject->name);
+	gt_brief_names_settle(&layout->names, NAME_COLUMNS);
 	GT_EACH(kernel, diff->kernels) {
 		if ((size_t)(kernel - diff->kernels.items) < top ||
 		    (kernel->stops_a_gate && stopping++ < MOST_STOPPING))
@@ -316,8 +371,15 @@ void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *di
 	}
 	layout->totals = totals_of(diff, layout->blocks.count);
 	add_total_blocks(layout, diff, top);
-	list_lone(&layout->went, &diff->before, top);
-	list_lone(&layout->came, &diff->after, top);
+
+	const char *went = list_lone(&layout->went, &layout->names, &diff->before, top);
+	const char *came = list_lone(&layout->came, &layout->names, &diff->after, top);
+
+	if (layout->has_points)
+		gt_strings_add(&layout->remarks, "pt: percentage points");
+	if (went && came && !gt_same(went, came))
+		gt_strings_add(&layout->remarks,
+			       "note: --pair OLD=NEW compares a kernel that was renamed");
 	if (strays)
 		*GT_PUSH(layout->remarks) =
 			gt_format("note: the time of one launch leaves out %" PRId64
@@ -339,10 +401,12 @@ void gt_diff_layout_free(struct gt_diff_layout *layout)
 		free(block->rest);
 	}
 	free(layout->blocks.items);
+	gt_brief_names_free(&layout->names);
 	free(layout->before);
 	free(layout->after);
 	free(layout->totals);
 	free(layout->outcome);
+	gt_strings_free(&layout->sentences);
 	gt_strings_free(&layout->came);
 	gt_strings_free(&layout->went);
 	gt_strings_free(&layout->reasons);

@@ -3,6 +3,7 @@
 #define GT_FORMATS_OUT_DIFF_LAYOUT_H
 
 #include "analysis/diff/diff.h"
+#include "base/brief_names.h"
 #include "base/terminal.h"
 
 enum gt_diff_cell {
@@ -22,18 +23,24 @@ struct gt_diff_line {
 	char *cells[GT_DIFF_CELLS];
 	const struct gt_change *change;
 	enum gt_tint tint;
+	size_t reason; /* counts from 1, and is 0 for none */
 };
 
 struct gt_diff_block {
 	const char *name; /* in full, as the run has it */
-	char *detail;     /* its shape and launches */
+	const char *brief;
+	gt_number before_ns, after_ns; /* of all its launches in a run; 0 for a sum of rows */
+	char *detail;                  /* its shape and launches */
 	GT_ARRAY(struct gt_diff_line) lines;
 	char *rest; /* on the metrics that have no line, or NULL */
 };
 
 struct gt_diff_layout {
 	char *before, *after, *totals;
-	char *outcome; /* of the gates, or NULL with none */
+	char *outcome;               /* of the gates, or NULL with none */
+	struct gt_strings sentences; /* of the outcome */
+	bool has_failed, is_unjudged, has_points;
+	struct gt_brief_names names;
 	GT_ARRAY(struct gt_diff_block) blocks;
 	struct gt_strings came, went;
 	struct gt_strings reasons; /* the cells' marks [1], [2] and so on refer to these */

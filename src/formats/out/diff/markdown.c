@@ -1,10 +1,7 @@
 /* For a pull request. */
 #include <string.h>
 
-#include "base/names.h"
 #include "formats/out/diff/layout.h"
-
-#define NAME_COLUMNS 60
 
 static void put(FILE *out, const char *before, const char *text, const char *after)
 {
@@ -19,7 +16,7 @@ static void put(FILE *out, const char *before, const char *text, const char *aft
 
 static void put_block(FILE *out, const struct gt_diff_block *block)
 {
-	GT_AUTO_FREE char *name = gt_name_shorten(block->name, NAME_COLUMNS);
+	const char *name = block->brief;
 
 	GT_EACH(line, block->lines) {
 		bool is_news = line->change->verdict <= GT_LOWER;

@@ -1,5 +1,4 @@
 #include "base/table.h"
-#include "base/names.h"
 #include "formats/out/diff/layout.h"
 
 #define NARROWEST_NAME 24
@@ -20,7 +19,7 @@ static void put_title(FILE *out, const struct gt_style *style, const struct gt_d
 {
 	size_t taken = gt_columns(block->detail) + GT_TABLE_GAP;
 	size_t room = style->width > taken + NARROWEST_NAME ? style->width - taken : NARROWEST_NAME;
-	GT_AUTO_FREE char *name = gt_name_shorten(block->name, room);
+	GT_AUTO_FREE char *name = gt_fit(block->brief, room);
 
 	gt_put(out, style, GT_BOLD, name);
 	fputs("  ", out);

@@ -4,17 +4,28 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/bound_metric.h"
+#include "base/brief_names.h"
 #include "base/data.h"
-#include "base/names.h"
+#include "base/map.h"
 #include "formats/out/advice.h"
 #include "formats/out/sweep.h"
+#include "formats/out/totals.h"
 #include "metrics/definitions.h"
-#include "metrics/meaning.h"
-#include "metrics/qualifiers.h"
+#include "run/undercount.h"
 
-#define BRIEF_NAME 44
+#define BRIEF_NAME 56
 #define MOST_ROWS 5000
+#define MOST_SWEPT_METRICS 24
+/* Of the kernel time, for a name with none but folded rows to be on the page. */
+#define LEAST_FOLDED_SHARE 0.005
+
+static const char *const peak_names[] = {"peak_bandwidth", "peak_fp32", "peak_matrix", "peak_tf32",
+					 "peak_flops_fp64"};
+
+struct name_total {
+	int64_t rows, launches;
+	gt_number ns;
+};
 
 struct page {
 	struct gt_json json;
@@ -25,11 +36,12 @@ struct page {
 	size_t asked_count; /* the first columns; the others are for the pictures */
 	struct gt_html_place *places;
 	struct gt_strings reasons;
-	gt_number (*peaks)[4]; /* for each source */
+	gt_number (*peaks)[GT_COUNT(peak_names)]; /* for each source */
+	struct gt_brief_names names;
+	GT_ARRAY(struct name_total) totals; /* one for each name */
+	struct gt_map *work; /* a kernel for each name, source and number of work items */
+	bool has_sweep;
 };
-
-static const char *const peak_names[] = {"peak_bandwidth", "peak_fp32", "peak_matrix",
-					 "peak_flops_fp64"};
 
 static void write_run(struct gt_json *json, const struct gt_summary *summary)
 {
@@ -46,6 +58,8 @@ static void write_run(struct gt_json *json, const struct gt_summary *summary)
 	gt_json_text(json, "mode", gt_mode_names[run->mode]);
 	gt_json_integer(json, "passes", run->pass_count);
 	gt_json_integer(json, "wall", run->wall_ns);
+	gt_json_integer(json, "overhead", gt_run_overhead_ns(run));
+	gt_json_boolean(json, "undercount", gt_run_undercount(run));
 	gt_json_integer(json, "launches", summary->launches);
 	gt_json_number(json, "total", summary->total_ns);
 	gt_json_pairs(json, "tags", &run->tags);
@@ -60,45 +74,10 @@ static void write_run(struct gt_json *json, const struct gt_summary *summary)
 	gt_json_close(json, '}');
 }
 
-static void write_qualifiers(struct gt_json *json, struct gt_catalog *catalog, const char *name)
-{
-	GT_AUTO(gt_formula_free) struct gt_formula formula = {0};
-
-	if (gt_formula_compile(&formula, catalog, name) || !formula.qualifiers)
-		return;
-
-	GT_AUTO_STRINGS struct gt_strings lines = gt_qualifiers_explain(formula.qualifiers);
-
-	gt_json_strings(json, "qualifiers", &lines);
-}
-
-static void write_meanings(struct page *page, size_t source, const struct gt_meanings *meanings)
-{
-	GT_AUTO_CATALOG struct gt_catalog *catalog = gt_source_catalog(page->summary->run, source);
-
-	gt_json_open(&page->json, "meanings", '[');
-	GT_EACH(column, page->summary->columns) {
-		struct gt_metric *metric = catalog ? gt_catalog_find(catalog, column->name) : NULL;
-
-		gt_json_open(&page->json, NULL, '{');
-		if (metric) {
-			gt_meanings_describe(meanings, catalog, metric);
-			gt_json_text(&page->json, "description", metric->description);
-			gt_json_text(&page->json, "note", metric->note);
-			gt_json_text(&page->json, "formula", metric->formula);
-			gt_json_text(&page->json, "unit", metric->unit);
-			write_qualifiers(&page->json, catalog, metric->name);
-		}
-		gt_json_close(&page->json, '}');
-	}
-	gt_json_close(&page->json, ']');
-}
-
-static int write_sources(struct page *page)
+static void write_sources(struct page *page)
 {
 	const struct gt_run *run = page->summary->run;
 	struct gt_json *json = &page->json;
-	struct gt_meanings meanings = gt_meanings_open();
 
 	gt_json_open(json, "sources", '[');
 	for (size_t i = 0; i < run->sources.count; i++) {
@@ -112,11 +91,12 @@ static int write_sources(struct page *page)
 				gt_pairs_get(&device->properties, "peak_bytes_per_second"));
 		for (size_t peak = 0; peak < GT_COUNT(peak_names); peak++)
 			gt_json_number(json, peak_names[peak], page->peaks[i][peak]);
-		write_meanings(page, i, &meanings);
+		gt_json_text(json, "vendor", device->vendor);
+		gt_json_text(json, "backend", run->sources.items[i].backend);
+		gt_html_meanings(json, page->summary, i);
 		gt_json_close(json, '}');
 	}
 	gt_json_close(json, ']');
-	return 0;
 }
 
 static void write_columns(struct page *page)
@@ -134,10 +114,10 @@ static void write_columns(struct page *page)
 	gt_json_close(json, ']');
 }
 
-/* A state with its reason is written once, and cells give its place in that list. */
-static gt_number reason(struct page *page, enum gt_state state, const char *why)
+/* A state with its mark and reason is written once, and cells give its place in that list. */
+static gt_number reason(struct page *page, enum gt_state state, char mark, const char *why)
 {
-	GT_AUTO_FREE char *text = gt_format("%s:%s", gt_state_names[state], gt_or(why, ""));
+	GT_AUTO_FREE char *text = gt_format("%c%s:%s", mark, gt_state_names[state], gt_or(why, ""));
 	size_t position = gt_strings_intern(&page->reasons, text);
 
 	return (gt_number)position;
@@ -154,49 +134,113 @@ static void write_numbers(struct gt_json *json, const char *key, const gt_number
 	gt_json_close(json, ']');
 }
 
-static void write_values(struct page *page, const struct gt_row *row)
+/* The page shows three digits, and more would only make it larger. */
+static gt_number rounded(gt_number value)
+{
+	char text[32];
+
+	if (!isfinite(value) || value == floorl(value))
+		return value;
+	snprintf(text, sizeof(text), "%.6g", (double)value);
+	return strtold(text, NULL);
+}
+
+static void write_value(struct page *page, const struct gt_value *value)
+{
+	bool spread = value->min != value->max;
+	char mark = value->varies && value->state == GT_MEASURED ? '*' : ' ';
+
+	if (value->state == GT_ESTIMATED && gt_bound_is_wide(value))
+		mark = '?';
+
+	const gt_number cell[] = {reason(page, value->state, mark, value->why),
+				  rounded(value->value),
+				  rounded(value->total),
+				  rounded(value->margin),
+				  spread ? rounded(value->min) : NAN,
+				  spread ? rounded(value->max) : NAN,
+				  value->raw};
+
+	write_numbers(&page->json, NULL, cell, GT_COUNT(cell));
+}
+
+/* What a row and each of its variants have. A blend of variants gets no advice. */
+static void write_figures(struct page *page, const struct gt_row *row)
 {
 	const struct gt_times *time = &row->time;
-	const gt_number times[] = {reason(page, time->state, time->why),
-				   time->sum,
-				   time->mean,
-				   time->median,
-				   time->min,
-				   time->max};
+	const gt_number times[] = {
+		reason(page, time->state,
+		       time->serialised && time->state == GT_MEASURED ? '+' : ' ', time->why),
+		time->sum,
+		rounded(time->mean),
+		time->median,
+		time->min,
+		time->max};
+	int64_t counted = 0;
 
 	write_numbers(&page->json, "time", times, GT_COUNT(times));
 	gt_json_open(&page->json, "values", '[');
 	for (size_t i = 0; i < page->summary->columns.count; i++) {
-		const struct gt_value *value = &row->values[i];
-		bool spread = value->min != value->max;
-		const gt_number cell[] = {reason(page, value->state, value->why), value->value,
-					  spread ? value->min : NAN, spread ? value->max : NAN,
-					  value->raw};
-
-		write_numbers(&page->json, NULL, cell, GT_COUNT(cell));
+		write_value(page, &row->values[i]);
+		if (row->values[i].needs_counters && row->values[i].counted > counted)
+			counted = row->values[i].counted;
 	}
 	gt_json_close(&page->json, ']');
+	gt_json_integer(&page->json, "launches", row->launches);
+	gt_json_integer(&page->json, "counted", counted);
+	if (!row->variant_count)
+		gt_json_advice(&page->json, page->advisor, row);
+}
+
+/* Gives the position of its name. */
+static size_t add_to_name(struct page *page, const struct gt_row *row)
+{
+	size_t position = gt_intern(&page->names.names, row->name);
+	struct name_total *total = position < page->totals.count ? &page->totals.items[position]
+								 : GT_PUSH(page->totals);
+
+	total->rows++;
+	total->launches += row->kind == GT_GRAPH ? 0 : row->launches;
+	total->ns += row->kind == GT_GRAPH ? 0 : fmaxl(row->time.sum, 0);
+	return position;
+}
+
+static void look_for_sweep(struct page *page, const struct gt_row *row, size_t name)
+{
+	const uint64_t key[] = {name, row->source, row->work_items[0], row->work_items[1],
+				row->work_items[2]};
+	const struct gt_kernel *kernels = page->summary->run->kernels.items;
+	ptrdiff_t other = gt_map_claim(&page->work, key, sizeof(key), row->kernel);
+
+	page->has_sweep |= other >= 0 && memcmp(kernels[other].key.group_size,
+						kernels[row->kernel].key.group_size,
+						sizeof(kernels->key.group_size));
 }
 
 static void write_row(struct page *page, const struct gt_row *row)
 {
 	struct gt_json *json = &page->json;
-	GT_AUTO_FREE char *brief = gt_name_shorten(row->name, BRIEF_NAME);
+	size_t name = add_to_name(page, row);
 
+	look_for_sweep(page, row, name);
 	gt_json_open(json, NULL, '{');
-	gt_json_text(json, "name", row->name);
-	gt_json_text(json, "brief", brief);
+	gt_json_number(json, "family", name);
 	gt_json_text(json, "kind", gt_kind_names[row->kind]);
+	gt_json_text(json, "code", row->code);
 	gt_json_number(json, "source", row->source);
 	gt_json_size(json, "items", row->work_items);
 	gt_json_size(json, "group", row->group_size);
-	gt_json_integer(json, "launches", row->launches);
-	gt_json_boolean(json, "serialised", row->time.serialised);
 	gt_json_integer(json, "registers", row->registers);
 	gt_json_integer(json, "shared", row->shared_bytes);
 	gt_json_integer(json, "scratch", row->scratch_bytes);
-	write_values(page, row);
-	gt_json_advice(json, page->advisor, row);
+	write_figures(page, row);
+	gt_json_open(json, "variants", '[');
+	for (size_t i = 0; i < row->variant_count; i++) {
+		gt_json_open(json, NULL, '{');
+		write_figures(page, &row->variants[i]);
+		gt_json_close(json, '}');
+	}
+	gt_json_close(json, ']');
 	gt_json_close(json, '}');
 	for (size_t i = 0; page->advisor && i < GT_COUNT(peak_names); i++)
 		page->peaks[row->source][i] = gt_advisor_quantity(page->advisor, peak_names[i]);
@@ -212,6 +256,7 @@ static int write_folded(struct page *page)
 
 	while ((result = gt_summary_next(page->summary, &row)) > 0) {
 		page->places[row.kernel].is_folded = true;
+		add_to_name(page, &row);
 		rows++;
 		launches += row.kind == GT_GRAPH ? 0 : row.launches;
 		ns += row.kind == GT_GRAPH ? 0 : fmaxl(row.time.sum, 0);
@@ -224,32 +269,83 @@ static int write_folded(struct page *page)
 	return result;
 }
 
+/* A family is all the rows of one name. The first `listed` have a row on the page. */
+static void write_families(struct page *page, size_t listed)
+{
+	struct gt_json *json = &page->json;
+
+	gt_brief_names_settle(&page->names, BRIEF_NAME);
+	gt_json_open(json, "families", '[');
+	for (size_t i = 0; i < page->totals.count; i++) {
+		const struct name_total *total = &page->totals.items[i];
+
+		if (i >= listed && total->ns <= page->summary->total_ns * LEAST_FOLDED_SHARE)
+			continue;
+		gt_json_open(json, NULL, '{');
+		gt_json_text(json, "name", page->names.names.items[i]);
+		gt_json_text(json, "brief", page->names.briefs.items[i]);
+		gt_json_integer(json, "rows", total->rows);
+		gt_json_integer(json, "launches", total->launches);
+		gt_json_number(json, "time", total->ns);
+		gt_json_close(json, '}');
+	}
+	gt_json_close(json, ']');
+}
+
+/* The pivot that was asked for, or else one on the group size if some work has several. */
+static int write_sweep(struct page *page)
+{
+	const struct gt_view *wide = page->summary->view;
+	GT_AUTO(gt_pivot_free) struct gt_pivot own = {.axis = "group_size", .keeps_shapes = true};
+	GT_AUTO_STRINGS struct gt_strings metrics = {0};
+
+	if (page->pivot)
+		gt_sweep_json_for_plot(&page->json, page->pivot);
+	if (page->pivot || !page->has_sweep)
+		return 0;
+	gt_strings_add(&metrics, GT_PIVOT_TIME);
+	for (size_t i = 0; i < page->asked_count && i < MOST_SWEPT_METRICS; i++)
+		gt_strings_add(&metrics, wide->metrics.items[i]);
+
+	const struct gt_view view = {
+		.metrics = metrics, .kernel = wide->kernel, .devices = wide->devices};
+
+	if (gt_pivot_add(&own, page->summary->file, &view) || gt_pivot_finish(&own))
+		return -1;
+	gt_sweep_json_for_plot(&page->json, &own);
+	return 0;
+}
+
 static int write_data(struct page *page)
 {
 	struct gt_json *json = &page->json;
 	struct gt_runfile *file = page->summary->file;
 	size_t row_count = 0;
 	struct gt_row row;
-	int result = 0;
+	int result = gt_summary_find_variant_medians(page->summary);
 
 	gt_json_open(json, NULL, '{');
 	write_run(json, page->summary);
 	write_columns(page);
 	gt_json_open(json, "kernels", '[');
-	while (row_count < page->most_rows && (result = gt_summary_next(page->summary, &row)) > 0) {
+	while (result >= 0 && row_count < page->most_rows &&
+	       (result = gt_summary_next(page->summary, &row)) > 0) {
 		page->places[row.kernel] = (struct gt_html_place){
 			(int64_t)row_count++, row.time.timed, row.time.serialised, false};
 		write_row(page, &row);
 	}
 	gt_json_close(json, ']');
 	gt_json_strings(json, "reasons", &page->reasons);
-	if (page->pivot)
-		gt_sweep_json_for_plot(json, page->pivot);
 	gt_json_boolean(json, "thinned", file->binned_launches);
-	if (result < 0 || write_folded(page) || write_sources(page) ||
+
+	size_t listed = page->totals.count;
+
+	if (result < 0 || write_folded(page) || write_sweep(page) ||
 	    gt_html_launches(json, file, page->places, row_count) ||
 	    gt_html_timeline(json, file, page->places))
 		return -1;
+	write_families(page, listed);
+	write_sources(page);
 	gt_json_close(json, '}');
 	return 0;
 }
@@ -322,6 +418,9 @@ int gt_html_write(FILE *out, struct gt_runfile *file, const struct gt_view *view
 	gt_strings_free(&wide.metrics);
 	gt_strings_free(&wide.unlisted);
 	gt_strings_free(&page.reasons);
+	gt_brief_names_free(&page.names);
+	gt_map_free(&page.work, NULL);
+	free(page.totals.items);
 	free(page.places);
 	free(page.peaks);
 	return failed;

@@ -11,6 +11,9 @@
 int gt_html_write(FILE *out, struct gt_runfile *file, const struct gt_view *view,
 		  const struct gt_pivot *pivot, struct gt_limit top);
 
+/* The member of a source's object that explains its metrics and counters. */
+void gt_html_meanings(struct gt_json *json, const struct gt_summary *summary, size_t source);
+
 /* The parts that go through the launches. Each writes one member of the page's object. */
 
 /* What they need to know of a kernel's row. */

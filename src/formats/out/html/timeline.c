@@ -2,8 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/overview.h"
 #include "base/map.h"
 #include "formats/out/html/page.h"
+#include "formats/out/overview.h"
 #include "formats/out/viewer/layout.h"
 
 #define MOST_LANES 24
@@ -152,7 +154,33 @@ static int each_span(struct chart *chart, enum gt_span_order order,
 	return result;
 }
 
-static int write_chart(struct chart *chart)
+/* They are found among all the spans, also where the page joins some or leaves them out. */
+static int write_gaps(struct chart *chart, struct gt_runfile *file)
+{
+	struct gt_json *json = chart->json;
+	struct gt_overview *overview = gt_overview_open(file);
+
+	if (!overview)
+		return -1;
+	gt_json_boolean(json, "filtered", overview->filtered);
+	gt_json_open(json, "gaps", '[');
+	GT_EACH(gap, overview->idle.gaps) {
+		GT_AUTO_TEXT struct gt_text text = {0};
+
+		gt_describe_gap(&text, gap);
+		gt_json_open(json, NULL, '{');
+		gt_json_integer(json, "device", file->run.devices.items[gap->device].index);
+		gt_json_number(json, "start", gap->start_ns - chart->first);
+		gt_json_number(json, "length", gap->duration_ns);
+		gt_json_text(json, "text", text.data);
+		gt_json_close(json, '}');
+	}
+	gt_json_close(json, ']');
+	gt_overview_close(overview);
+	return 0;
+}
+
+static int write_chart(struct chart *chart, struct gt_runfile *file)
 {
 	struct gt_json *json = chart->json;
 
@@ -180,6 +208,9 @@ static int write_chart(struct chart *chart)
 	gt_json_close(json, ']');
 	gt_json_strings(json, "names",
 			&(struct gt_strings){chart->names.items, chart->names.count, 0});
+	/* In a thinned run, a gap may be launches that were not kept. */
+	if (result >= 0 && !file->binned_launches)
+		result = write_gaps(chart, file);
 	gt_json_close(json, '}');
 	return result;
 }
@@ -191,7 +222,7 @@ int gt_html_timeline(struct gt_json *json, struct gt_runfile *file,
 	int result = chart.timeline ? each_span(&chart, GT_ANY_ORDER, measure) : -1;
 
 	if (result >= 0 && chart.count)
-		result = write_chart(&chart);
+		result = write_chart(&chart, file);
 	GT_EACH(lane, chart.lanes)
 		free(lane->label);
 	free(chart.lanes.items);

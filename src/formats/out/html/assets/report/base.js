@@ -6,7 +6,17 @@ const kernels = data.kernels;
 const metricAt = new Map(data.metrics.map((metric, position) => [metric.name, position]));
 const COLOURS = 8;
 
-kernels.forEach((kernel, row) => Object.assign(kernel, {row, shape: shapeOf(kernel)}));
+// A family is all the rows of one name. They share a colour, which goes by the family's time.
+const families = sortedBy(data.families, family => family.time, -1);
+families.forEach((family, colour) => Object.assign(family, {colour, kernels: []}));
+kernels.forEach((kernel, row) => {
+  const family = data.families[kernel.family], {name, brief, colour} = family;
+  Object.assign(kernel, {row, name, brief, colour, family, shape: shapeOf(kernel), grid: gridOf(kernel)});
+  family.kernels.push(kernel);
+  kernel.variants.forEach((variant, position) => Object.assign(variant, {kernel, number: position + 1, source: kernel.source}));
+});
+for (const source of data.sources) source.meanings = new Map(Object.entries(source.meanings));
+const hasSeveralDevices = new Set(data.sources.map(source => source.device)).size > 1;
 for (const history of data.histories) kernels[history.row].history = history;
 
 function fill(node, attributes, children) {
@@ -49,6 +59,28 @@ function shapeOf(kernel) {
   return sizeText(kernel.items) + (kernel.group ? " / " + sizeText(kernel.group) : "");
 }
 
+// As CUDA's launches are written.
+function gridOf({items, group, source}) {
+  const {vendor, backend} = data.sources[source];
+  const isCuda = vendor === "nvidia" && backend !== "opencl" && backend !== "vulkan";
+  return isCuda && items && group && items.every((size, axis) => size % group[axis] === 0) ?
+    sizeText(items.map((size, axis) => size / group[axis])) + " / " + sizeText(group) : "";
+}
+
+// A row with no value comes last either way.
+function sortedBy(rows, key, sign) {
+  return rows.map(kernel => [key(kernel), kernel]).sort(([a], [b]) =>
+    a == null || b == null ? (a == null) - (b == null) : sign * (a < b ? -1 : a > b ? 1 : 0)).map(pair => pair[1]);
+}
+
+// A part is what advice and a dot are about: a variant, or a row that has none.
+const partsOf = kernel => kernel.variants.length ? kernel.variants : [kernel];
+const rowOf = part => part.kernel ?? part;
+const findingsOf = part => part.advice?.findings ?? [];
+const deviceOf = part => `device ${data.sources[part.source].device}`;
+const placeOf = part => [rowOf(part).shape, hasSeveralDevices && deviceOf(part), part.number && `variant ${part.number}`]
+  .filter(Boolean).join(", ");
+
 const plural = (count, one, many = one + "s") => `${scaled(count)} ${count === 1 ? one : many}`;
 const colourOf = position => position < COLOURS ? `var(--c${position})` : "var(--rest)";
 const swatch = position => html("span", {class: "swatch", style: `background:${colourOf(position)}`});
@@ -58,34 +90,56 @@ const shareOf = kernel => data.run.total > 0 && kernel.time[1] != null ? 100 * k
 const SIGNS = {measured: "", estimated: "~", simulated: "^", undefined: "undef", suspect: "suspect",
                not_collected: "\u2013", unsupported: "n/a"};
 const stateName = state => state.replace("_", " ");
-const reasons = data.reasons.map(text => ({state: text.split(":", 1)[0], why: text.slice(text.indexOf(":") + 1)}));
+const MARKS = {"?": "an estimate that may be off by more than a quarter, or a rate by 10 points",
+               "*": "the counted launches disagree", "+": "timed while it was counted, and so ran alone"};
+const reasons = data.reasons.map(text =>
+  ({mark: text[0].trim(), state: text.slice(1, text.indexOf(":")), why: text.slice(text.indexOf(":") + 1)}));
+
+function meaningOf(source, name) {
+  const meanings = data.sources[source].meanings;
+  return meanings.get(name) ?? meanings.get(name.replace(/\[\d+\]$/, ""));
+}
 
 function valueOf(kernel, name) {
-  const position = metricAt.get(name), [reason, value, min, max, raw] = kernel.values[position];
-  return {name, value, min, max, raw, ...reasons[reason], ...data.sources[kernel.source].meanings[position]};
+  const [reason, value, total, margin, min, max, raw] = kernel.values[metricAt.get(name)];
+  return {name, value, total, margin, min, max, raw, ...reasons[reason], ...meaningOf(kernel.source, name)};
 }
 
 function timeOf(kernel, name) {
   const descriptions = {total: "The time of all its launches together.", mean: "The mean time of a launch.",
                         median: "The median time of a launch."};
   return {name: name + " time", value: kernel.time[1 + Object.keys(descriptions).indexOf(name)], unit: "ns",
-          ...reasons[kernel.time[0]], description: descriptions[name],
-          note: kernel.serialised ? "Timed while it was counted, and so ran alone." : null};
+          ...reasons[kernel.time[0]], description: descriptions[name]};
 }
 
-const signOf = value => SIGNS[value.state] || (value.qualifiers ? "#" : "");
+const signOf = value => value.mark || SIGNS[value.state] || (value.qualifiers ? "#" : "");
 const valueText = value => (value.value == null ? "" : scaled(value.value, value.unit)) + signOf(value);
 const stateText = value => stateName(value.state) + (value.why ? ": " + value.why : "");
 const rangeText = value => value.min != null && `${scaled(value.min, value.unit)} to ${scaled(value.max, value.unit)}`;
-const valueTip = value => [value.name, value.description, value.note, rangeText(value) && `over launches: ${rangeText(value)}`,
-                           stateText(value), ...value.qualifiers ?? []].filter(Boolean).join("\n");
+const marginText = value => value.margin != null && value.value != null && value.state === "estimated" &&
+  `within ${value.unit === "percent" ? value.margin.toFixed(1) + " points" : scaled(value.margin, value.unit)}`;
+const meaningLines = meaning => [meaning.description, meaning.per && `Divide by: ${meaning.per}`,
+  meaning.high && `When high: ${meaning.high}`, ...(meaning.traps ?? []).map(trap => `Trap: ${trap}`),
+  ...(meaning.qualifiers ?? []).map(text => `# ${text}`)].filter(Boolean);
+const valueTip = value => [value.name, value.description, rangeText(value) && `over launches: ${rangeText(value)}`,
+  marginText(value), value.mark && `${value.mark} ${MARKS[value.mark]}`, stateText(value), ...value.qualifiers ?? []]
+  .filter(Boolean).join("\n");
 
-let chosen = null;
-const choiceListeners = [];
+// `chosen` is a row, and `chosenPart` one of its variants or the row itself.
+let chosen = null, chosenPart = null;
+const choiceListeners = [], revealListeners = [], layoutListeners = [];
 
-function choose(kernel) {
+function choose(kernel, part = partsOf(kernel)[0]) {
   chosen = kernel;
+  chosenPart = part;
+  remember({row: kernel.row > 0 && kernel.row + 1, variant: part !== partsOf(kernel)[0] && (part.number ?? "all")});
   for (const listener of choiceListeners) listener(kernel);
+}
+
+// From a chart to the row and its panels.
+function reveal(part) {
+  choose(rowOf(part), part.number ? part : undefined);
+  for (const listener of revealListeners) listener(chosen);
 }
 
 function showTip(text, x, y) {
@@ -111,4 +165,5 @@ addEventListener("focusin", event => {
   showTip(event.target.matches(":focus-visible") && tipFor(event), box.left, box.bottom - 12);
 });
 addEventListener("keydown", event => event.key === "Escape" && showTip(null));
-addEventListener("scroll", () => showTip(null));
+addEventListener("focusout", () => showTip(null));
+addEventListener("wheel", () => showTip(null));

@@ -26,17 +26,22 @@ function logAxis(values, label) {
 
 function plot({width, height, across, up, title, caption}) {
   const left = 84, right = width - 24, top = 10, bottom = height - 40;
+  const every = Math.ceil(across.ticks.length * (12 + 7 * largest(across.ticks.map(tick => tick[1].length))) / (right - left));
   const x = value => left + across.at(value) * (right - left), y = value => bottom - up.at(value) * (bottom - top);
-  const root = svg("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title},
+  const root = svg("svg", {viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": title},
     up.ticks.map(([tick, label]) => [
       svg("line", {class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick)}),
       svg("text", {class: "dim", x: left - 8, y: y(tick) + 4, "text-anchor": "end"}, label)]),
-    across.ticks.map(([tick, label]) => [
+    across.ticks.map(([tick, label], position) => [
       svg("line", {class: "grid", x1: x(tick), x2: x(tick), y1: top, y2: bottom}),
-      svg("text", {class: "dim", x: x(tick), y: bottom + 16, "text-anchor": "middle"}, label)]),
-    svg("text", {class: "dim", x: (left + right) / 2, y: height - 5, "text-anchor": "middle"}, caption));
+      position % every === 0 && svg("text", {class: "dim", x: x(tick), y: bottom + 16, "text-anchor": "middle"}, label)]),
+    svg("text", {class: "dim", x: width / 2, y: height - 5, "text-anchor": "middle"}, caption));
   return {root, x, y, left, right, add: (...children) => fill(root, {}, children)};
 }
 
 // Plots are drawn at about the size at which they are shown, so that their text matches the page's.
-const pageWidth = () => Math.max(560, byId("kernels").clientWidth - 36);
+const pageWidth = () => Math.max(260, byId("kernels").clientWidth - 36);
+const panelWidth = () => pageWidth() >= 992 ? (pageWidth() - 32) / 2 : pageWidth();
+const legendOf = (...entries) => html("div", {class: "legend"}, entries.flat().filter(Boolean).map(entry => html("span", {}, entry.key, entry.text)));
+const familyKeys = shown => [...new Set(shown.map(kernel => Math.min(kernel.colour, COLOURS)))].sort()
+  .map(colour => ({key: swatch(colour), text: colour < COLOURS ? families[colour].brief : "other kernels"}));

@@ -18,7 +18,7 @@ function memoryPathOf(kernel) {
   const of = name => valueOf(kernel, name), has = name => of(name).value != null;
   const flows = ["l2_read_bytes", "l2_write_bytes", "dram_read_bytes", "dram_write_bytes"];
   if (![...flows, "l1_hit_rate", "l2_hit_rate"].some(name => has(name) || of(name).state === "suspect")) return null;
-  const WIDTH = 80, PITCH = 180, most = largest(flows.map(name => of(name).value ?? 0));
+  const WIDTH = 86, PITCH = 198, most = largest(flows.map(name => of(name).value ?? 0));
   const box = (step, title, name, words) => [
     svg("rect", {class: "box", x: step * PITCH + 0.5, y: 8, width: WIDTH - 1, height: 124, rx: 6}),
     svg("text", {x: step * PITCH + WIDTH / 2, y: 34, "text-anchor": "middle", "font-weight": 600, "font-size": 14}, title),
@@ -35,25 +35,36 @@ function memoryPathOf(kernel) {
     return [arrow(left, right, 70, of(name), most), valueLabel(middle, 56, of(name), ""),
             svg("text", {x: middle, y: 92, "text-anchor": "middle", class: "dim"}, "requests")];
   };
-  return svg("svg", {id: "memory", viewBox: "0 0 620 140", role: "img", "aria-label": "The memory path"},
+  const picture = svg("svg", {id: "memory", viewBox: "0 0 680 140", role: "group", "aria-label": "The memory path"},
     box(0, "Cores", ...(has("instructions") ? ["instructions", "instructions"] : ["work_items", "work items"])),
     requests(0, "l1_requests"), box(1, "L1", "l1_hit_rate", "hits"),
     has("l2_read_bytes") ? traffic(1, "l2_read_bytes", "l2_write_bytes") : requests(1, "l2_requests"),
     box(2, "L2", "l2_hit_rate", "hits"), traffic(2, "dram_read_bytes", "dram_write_bytes"),
     box(3, "DRAM", "dram_bandwidth", "bandwidth"));
+  rove([...picture.querySelectorAll("text")].filter(label => label.tip));
+  return [html("div", {class: "scroll"}, picture), bandwidthNote(kernel)];
+}
+
+// A bandwidth is over the time of the launches that were counted, which the mean time leaves out.
+function bandwidthNote(part) {
+  const [read, written, rate] = ["dram_read_bytes", "dram_write_bytes", "dram_bandwidth"].map(name => valueOf(part, name).value);
+  const ns = 1e9 * (read + written) / rate, mean = part.time[2];
+  return read != null && written != null && ns > 0 && isFinite(ns) && mean > 0 && Math.abs(ns / mean - 1) > 0.1 &&
+    html("p", {class: "foot"}, `The bandwidth is over the ${scaled(ns, "ns")} that a launch took while it was counted. ` +
+                               `The mean time is ${scaled(mean, "ns")}.`);
 }
 
 function loadsOf(kernel) {
   const peak = data.sources[kernel.source].peak_bandwidth, bandwidth = valueOf(kernel, "dram_bandwidth");
-  const dram = {...bandwidth, unit: "percent", value: peak && bandwidth.value != null ? 100 * bandwidth.value / peak : null};
+  const dram = {...bandwidth, unit: "percent", min: null, margin: null, value: peak && bandwidth.value != null ? 100 * bandwidth.value / peak : null};
   const names = {l2_busy: "L2 data", l2_lookup_busy: "L2 look-ups", l1_busy: "L1", issue_busy: "instruction issue",
                  matrix_busy: "matrix cores", fp64_busy: "FP64", occupancy: "occupancy"};
   const bars = [["DRAM", dram], ...Object.entries(names).map(([name, label]) => [label, valueOf(kernel, name)])]
     .filter(([, value]) => value.value != null);
-  return bars.length > 1 && svg("svg", {viewBox: `0 0 620 ${22 * bars.length}`, role: "img", "aria-label": "Shares of each peak"},
-    bars.map(([label, value], line) => svg("g", {transform: `translate(0 ${22 * line})`, tip: valueTip(value)},
-      svg("text", {y: 15}, label), svg("rect", {x: 112, y: 5, width: 450, height: 12, rx: 3, fill: "var(--wash)"}),
-      svg("rect", {x: 112, y: 5, width: 4.5 * Math.min(value.value, 100), height: 12, rx: 3,
-                   fill: label === "occupancy" ? "var(--rest)" : "var(--c0)"}),
-      svg("text", {x: 620, y: 15, "text-anchor": "end"}, valueText(value)))));
+  return bars.length > 1 && rove(bars.map(([label, value]) => html("div", {class: "meter", tip: valueTip(value)},
+    html("span", {}, label), meterOf(value.value, label === "occupancy" ? "var(--rest)" : "var(--c0)"),
+    html("span", {}, valueText(value)))));
 }
+
+const meterOf = (percent, colour) =>
+  html("span", {class: "track"}, html("span", {style: `width:${Math.min(percent, 100)}%;background:${colour}`}));
