@@ -188,7 +188,7 @@ class Diff(Case):
             stat("lost", "true")
             with closing(sqlite3.connect(self.folder / "lost.gtally")) as run, run:
                 run.execute("INSERT INTO notices VALUES ('warning', ?, 'launches are missing')", [code])
-            self.assertIn("after, launches are missing",
+            self.assertIn("later side: launches are missing",
                           self.gputally("diff", "old.gtally", "lost.gtally", "--fail-on", "waves>1%", status=2).stderr)
 
     def test_a_real_run_equals_itself(self):

@@ -301,7 +301,7 @@ static void check_runs(struct gt_diff *diff, const struct gt_side *side, const c
 		if (!why)
 			continue;
 		*GT_PUSH(diff->unjudged) =
-			gt_format("No gate can be judged, since %s, %s", when, why);
+			gt_format("No gate can be judged on the %s side: %s", when, why);
 		diff->remedy = run_again;
 	}
 }
@@ -312,8 +312,8 @@ void gt_gates_apply(struct gt_diff *diff)
 
 	if (!diff->gates.count)
 		return;
-	check_runs(diff, &diff->before, "before");
-	check_runs(diff, &diff->after, "after");
+	check_runs(diff, &diff->before, "earlier");
+	check_runs(diff, &diff->after, "later");
 	if (diff->unjudged.count)
 		return;
 	GT_EACH(gate, diff->gates)
