@@ -87,11 +87,11 @@ unknown_chips:
   - chips: [gfx]
     tools: [rocprofv2, rocprofv3, rocprofiler-compute]
     metrics: [cycles]
-    why: the file does not name its chip, and on one with several dies this is their sum; give --arch
+    why: the file does not name its chip, and on one with several dies this is their sum; `report` and `import` take --arch
   - chips: [gfx]
     tools: [rocprofv3, rocprofiler-compute]
     metrics: [dram_read_bytes]
-    why: the file does not name its chip, and on some AMD's FETCH_SIZE is half the truth or 0; give --arch
+    why: the file does not name its chip, and on some AMD's FETCH_SIZE is half the truth or 0; `report` and `import` take --arch
   - chips: ["gfx?*"]
     unlisted: true
     metrics: [instructions, cycles, occupancy, flops, "l1_*", "dram_*", shared_bank_conflicts]

@@ -43,13 +43,15 @@ class Torch(Importing):
 
     def test_a_graph_has_its_kernels(self):
         run = self.json("report", TORCH)
-        self.assertEqual((row(run, "node")["launches_in_graphs"], times(row(run, "graph of 2 kernels"), "sum")), (2, [10000]))
+        self.assertEqual((row(run, "node")["launches_in_graphs"], times(row(run, "graph of 2 kernels"), "sum")),
+                         (2, [10000]))
 
     def test_each_rank_is_a_process(self):
         self.write("job/3.json", TORCH.read_text())
         self.write("job/4.json.gz", gzip.compress(TORCH.read_bytes().replace(b'"rank": 3', b'"rank": 4')))
         run = self.json("report", "job", "--by", "process")
-        self.assertEqual(sorted((one["rank"], one["pid"], one["launches"]) for one in run["kernels"] if one["kind"] == "kernel"),
+        self.assertEqual(sorted((one["rank"], one["pid"], one["launches"]) for one in run["kernels"]
+                                if one["kind"] == "kernel"),
                          [(3, 50, 4), (4, 50, 4)])
 
     def test_rocm_gives_some_grids_in_work_items(self):
@@ -68,10 +70,12 @@ class Torch(Importing):
         chance = random.Random(1)
         events = [{"ph": "X", "cat": category, "name": name, "pid": 1, "tid": 1, "ts": 100 * n + delay,
                    "dur": chance.randrange(1, 40), "args": {"correlation": n, "pad": '\\"' * chance.randrange(9)}}
-                  for n in range(11000) for category, name, delay in (("cuda_runtime", "cudaLaunchKernel", 0), ("kernel", "k", 45))]
+                  for n in range(11000)
+                  for category, name, delay in (("cuda_runtime", "cudaLaunchKernel", 0), ("kernel", "k", 45))]
         self.gputally("import", self.write("long.json", json.dumps({"traceEvents": events})), "-o", "long.gtally")
         quick = self.json("report", "long.gtally")
-        self.assertEqual(times(row(quick, "k", launches=11000), "sum"), [1000 * sum(event["dur"] for event in events[1::2])])
+        self.assertEqual(times(row(quick, "k", launches=11000), "sum"),
+                         [1000 * sum(event["dur"] for event in events[1::2])])
         with contextlib.closing(sqlite3.connect(self.folder / "long.gtally")) as database, database:
             self.assertGreater(database.execute("DELETE FROM trace_digest").rowcount, 1)
         self.assertEqual(self.json("report", "long.gtally")["trace"], quick["trace"])
@@ -80,7 +84,8 @@ class Torch(Importing):
         text = TORCH.read_text()
         run = self.json("report", self.write("cut.json", text[:text.index("other_thread")]))
         self.assertEqual((len(run["kernels"]), "file-cut-off" in notices(run)), (1, True))
-        self.assertIn("x:11: an event is not valid", self.refusal(self.write("x", text.replace('"other_thread"', '"a"b""'))))
+        self.assertIn("x:11: an event is not valid",
+                      self.refusal(self.write("x", text.replace('"other_thread"', '"a"b""'))))
         self.assertIn("ProfilerActivity.CUDA", self.refusal(self.write("x", text.replace('"kernel"', '"cpu_op"'))))
 
 
@@ -96,7 +101,8 @@ class NsightSystems(Importing):
         self.assertEqual(ranges(self.json("report", "--by", "range")), {"outer/inner": 1, "outer": 1, None: 1})
         self.gputally("report", "-o", "run.gtally")
         self.assertNotIn(b"hunter2", (self.folder / "run.gtally").read_bytes())
-        self.assertEqual(times(row(self.json("report", CASES / "nsys_export.sqlite"), "scale", launches=2), "sum"), [4000])
+        self.assertEqual(times(row(self.json("report", CASES / "nsys_export.sqlite"), "scale", launches=2), "sum"),
+                         [4000])
 
     def test_the_tables(self):
         for path, total in (NSYS_CSV, 4000), (SEEDS / "import_nsys_summary/stats.csv", 3000):
@@ -104,7 +110,8 @@ class NsightSystems(Importing):
             self.assertEqual(times(row(run, "scale", work_items=[256, 2, 1]), "sum"), [total])
             self.assertLessEqual({kernel["name"] for kernel in run["kernels"]}, {"scale(float *, int)", "fill"})
         run = self.json("report", CASES / "nsys_kern_sum.csv")
-        self.assertEqual([(one["launches"], *times(one, "sum", "min")) for one in run["kernels"]], [(3, 3000, 900), (2, 1000, 400)])
+        self.assertEqual([(one["launches"], *times(one, "sum", "min")) for one in run["kernels"]],
+                         [(3, 3000, 900), (2, 1000, 400)])
 
     def test_one_run_in_several_forms_counts_once(self):
         summary = (CASES / "nsys_kern_sum.csv").read_text()
@@ -137,7 +144,8 @@ class Rocm(Importing):
             for name, value in readings:
                 number = [name for name, _ in readings].index(name)
                 database.execute(f"REPLACE INTO rocpd_info_pmc{end} (id, name) VALUES (?, ?)", (number, name))
-                database.execute(f"INSERT INTO rocpd_pmc_event{end} (event_id, pmc_id, value) VALUES (1, ?, ?)", (number, value))
+                database.execute(f"INSERT INTO rocpd_pmc_event{end} (event_id, pmc_id, value) VALUES (1, ?, ?)",
+                                 (number, value))
             database.executescript(script.format(end))
         return row(self.json("report", "made.db", "--arch", "gfx90a"), "scale", launches=1)
 
@@ -155,7 +163,8 @@ class Rocm(Importing):
         self.assertEqual(values(scale, "waves", "TCC_HIT"), [64, 3])
         header, *rows = (CASES / "spm_samples.csv").read_text().splitlines(keepends=True)
         mixed = header + "".join(line + line.replace('",1,1,', '",2,2,') for line in rows)
-        self.assertEqual(values(row(self.json("report", self.write("spm.csv", mixed)), "scale", launches=2), "waves", "SQ_WAVES"), [64, 64])
+        self.assertEqual(values(row(self.json("report", self.write("spm.csv", mixed)), "scale", launches=2), "waves",
+                                "SQ_WAVES"), [64, 64])
         counted = (CASES / "launch_3d.json").read_text().replace('"counter_collection"', '"spm_counter_collection"')
         document = json.loads(counted)
         document["rocprofiler-sdk-tool"][0]["callback_records"]["spm_counter_collection"] *= 3
@@ -177,9 +186,11 @@ class Rocm(Importing):
         scale, [device] = row(run, "scale", launches=1), run["devices"]
         self.assertEqual((device["name"], device["arch"], float(device["properties"]["peak_bytes_per_second"])),
                          ("MI350", "gfx950", 1388.7961e9))
-        self.assertEqual(values(scale, "cycles", "waves") + values(scale, "cycles", field="state"), [200000, 16384, "estimated"])
+        self.assertEqual(values(scale, "cycles", "waves") + values(scale, "cycles", field="state"),
+                         [200000, 16384, "estimated"])
         self.assertIn("ml_api_trace_pmc_perf_0_counter_collection.csv", notices(run)["files-left-out"])
-        self.assertNotIn("pid -1", self.gputally("report", work, "-f", "html").stdout + self.gputally("report", work, "-f", "chrome").stdout)
+        self.assertNotIn("pid -1", self.gputally("report", work, "-f", "html").stdout
+                         + self.gputally("report", work, "-f", "chrome").stdout)
 
     def test_an_apus_description_has_more_cells_than_headings(self):
         path = self.write("sysinfo.csv", "workload_path,hostname,gpu_arch,se_per_gpu,sa_per_se\nw,h,gfx1151,2,2,8,4\n")
@@ -221,4 +232,5 @@ class Files(Importing):
             self.assertRegex(self.refusal(path), words)
         self.write("out/r.csv", NSYS_CSV.read_text())
         self.write("out/notes.md", "hello")
-        self.assertIn("notes.md, r.nsys-rep (a report of Nsight Systems)", notices(self.json("report", "out"))["files-left-out"])
+        self.assertIn("notes.md, r.nsys-rep (a report of Nsight Systems)",
+                      notices(self.json("report", "out"))["files-left-out"])

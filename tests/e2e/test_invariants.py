@@ -25,7 +25,8 @@ class Invariants(Importing):
                 for cell in (kernel["metrics"][metric] for kernel in run["kernels"])]
 
     def test_passes_that_do_not_belong_together(self):
-        self.gputally("import", CASES / "cross_pass", "--arch", "gfx942", "-e", "dram_read_bytes", "--strict", status=125)
+        self.gputally("import", CASES / "cross_pass", "--arch", "gfx942", "-e", "dram_read_bytes", "--strict",
+                      status=125)
         run = self.json("report", "1", "--define", "share=100*TCC_EA0_RDREQ_DRAM_sum/TCC_EA0_RDREQ_sum",
                         "-e", "share,dram_read_bytes")
         share, read = (run["kernels"][0]["metrics"][name] for name in ("share", "dram_read_bytes"))
@@ -57,7 +58,8 @@ class Invariants(Importing):
     def test_errors_that_cancel_in_the_mean(self):
         kernel, said = self.case("waves_zero_or_double.csv", "--arch", "gfx1151")
         self.assertEqual(values(kernel, "waves"), [2048])
-        self.assertIn(" 2,048* ", self.gputally("report", CASES / "waves_zero_or_double.csv", "--arch", "gfx1151").stdout)
+        table = self.gputally("report", CASES / "waves_zero_or_double.csv", "--arch", "gfx1151").stdout
+        self.assertIn(" 2,048* ", table)
         self.assertIn("2 of 4", said["waves-misfit"])
         self.assertEqual(self.launches(CASES / "waves_zero_or_double.csv", "waves", "--arch", "gfx1151"),
                          [("measured", 2048), ("suspect", 0), ("measured", 2048), ("suspect", 4096)])

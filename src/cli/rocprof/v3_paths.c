@@ -72,8 +72,9 @@ static char *join_words(const struct gt_strings *command, size_t first, size_t e
 	for (size_t i = first; i < end && i < command->count; i++)
 		gt_text_add(&text, "%s%s", i > first ? "_" : "",
 			    bare && !i ? basename(command->items[i]) : command->items[i]);
-	for (char *at = text.data; at && (at = strchr(at, '/'));)
-		*at = '_';
+	for (size_t i = 0; i < text.length; i++)
+		if (text.data[i] == '/')
+			text.data[i] = '_';
 	return gt_text_take(&text);
 }
 

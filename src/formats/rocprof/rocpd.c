@@ -446,8 +446,11 @@ static int copy_out(const char *path, FILE *out)
 
 	if (!in)
 		return gt_fail("cannot read %s: %s", path, strerror(errno));
-	while (!feof(in) && !ferror(in))
-		fwrite(block, 1, fread(block, 1, sizeof(block), in), out);
+	while (!feof(in) && !ferror(in)) {
+		size_t size = fread(block, 1, sizeof(block), in);
+
+		fwrite(block, 1, size, out);
+	}
 
 	int failed = ferror(in) ? gt_fail("cannot read %s: %s", path, strerror(errno)) : 0;
 

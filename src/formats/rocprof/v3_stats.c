@@ -97,7 +97,7 @@ static void put_summary_row(struct gt_table *table, const struct gt_total *total
 	const gt_number times[] = {total->ns, total->ns / (gt_number)total->count,
 				   (gt_number)total->shortest_ns, (gt_number)total->longest_ns,
 				   deviation(total)};
-	struct gt_label cells[GT_COUNT(times)], share;
+	struct gt_label cells[GT_COUNT(times)] = {0}, share;
 
 	for (size_t i = 0; i < GT_COUNT(times); i++)
 		snprintf(cells[i].text, sizeof(cells[i].text), "%.*Lf", unit_ns > 1 ? 6 : 0,
