@@ -3,9 +3,11 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/map.h"
 #include "cli/entries.h"
+#include "run/ledger/symptoms.h"
 
 #define MOST_LINES 3
 #define LEAD "gputally: ledger: "
@@ -17,12 +19,20 @@ struct memory {
 	const struct gt_run *run;
 	char *command;
 	struct gt_strings lines;
-	struct gt_map *told; /* the notes in `lines`, by id */
+	struct gt_strings subjects; /* a note that names one of these bears on the run */
 	/* The failures of the search in hand, newest first. */
 	GT_ARRAY(int64_t) failures;
 	char *newest;
-	bool others_ran_well;
+	bool others_ran_well, any_case;
 };
+
+/* The entries that this process has spoken of, by id. None is told twice. */
+static struct gt_map *told;
+
+static bool is_news(int64_t id)
+{
+	return gt_map_claim(&told, &id, sizeof(id), 0) < 0;
+}
 
 static bool has_room(const struct memory *memory)
 {
@@ -33,8 +43,7 @@ static bool tell_note(void *context, const struct gt_entry *entry)
 {
 	struct memory *memory = context;
 
-	if (!has_room(memory) || entry->superseded_by != GT_UNKNOWN ||
-	    gt_map_claim(&memory->told, &entry->id, sizeof(entry->id), 0) >= 0)
+	if (!has_room(memory) || entry->superseded_by != GT_UNKNOWN || !is_news(entry->id))
 		return has_room(memory);
 
 	GT_AUTO_FREE char *verdict = gt_verdict_text(&entry->note);
@@ -82,6 +91,8 @@ static void tell_failures(struct memory *memory, const char *what)
 {
 	size_t count = memory->failures.count;
 
+	if (count && !is_news(memory->failures.items[0]))
+		count = 0;
 	if (count == 1)
 		*GT_PUSH(memory->lines) = gt_format("%s: %s", what, memory->newest);
 	else if (count)
@@ -116,25 +127,36 @@ static bool is_name_character(char c)
 	return isalnum((unsigned char)c) || c == '_';
 }
 
-static bool mentions(const char *text, const char *name)
+static bool mentions(const char *text, const char *name, bool any_case)
 {
-	for (const char *at = text; (at = strstr(at, name)); at++)
+	for (const char *at = text; (at = any_case ? strcasestr(at, name) : strstr(at, name)); at++)
 		if ((at == text || !is_name_character(at[-1])) &&
 		    !is_name_character(at[strlen(name)]))
 			return true;
 	return false;
 }
 
-/* A note bears on a run when it names a metric that was asked for by name. */
 static bool weigh_note(void *context, const struct gt_entry *entry)
 {
 	struct memory *memory = context;
-	const struct gt_run *run = memory->run;
 
-	GT_EACH(name, run->request)
-		if (gt_strings_find(&run->metrics, *name) >= 0 && mentions(entry->text, *name))
+	GT_EACH(name, memory->subjects)
+		if (mentions(entry->text, *name, memory->any_case))
 			return tell_note(memory, entry);
-	return true;
+	return has_room(memory);
+}
+
+/* From NAME=VALUE. A name with no underscore, such as HOME or TERM, may be a plain word in a note.
+ */
+static void add_variables(struct gt_strings *names, char *const *assignments)
+{
+	for (; *assignments; assignments++) {
+		const char *text = *assignments;
+		size_t length = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+
+		if (length > 2 && text[length] == '=' && memchr(text, '_', length))
+			*GT_PUSH(*names) = gt_strndup(text, length);
+	}
 }
 
 /* And releases the memory. */
@@ -153,7 +175,7 @@ static void speak(struct memory *memory)
 	}
 	gt_strings_free(&memory->lines);
 	free(memory->newest);
-	gt_map_free(&memory->told, NULL);
+	gt_strings_free(&memory->subjects);
 	free(memory->failures.items);
 	free(memory->command);
 }
@@ -175,6 +197,12 @@ bool gt_recall_before(struct gt_ledger *ledger, const struct gt_run *run)
 	tell_failures(&memory, "this recipe went wrong here before");
 	gt_ledger_search(ledger, &notes, tell_note, &memory);
 	notes.about = NULL;
+	GT_EACH(name, run->request)
+		if (gt_strings_find(&run->metrics, *name) >= 0)
+			gt_strings_add(&memory.subjects, *name);
+	add_variables(&memory.subjects, environ);
+	GT_EACH(word, run->command)
+		add_variables(&memory.subjects, (char *[]){*word, NULL});
 	gt_ledger_search(ledger, &notes, weigh_note, &memory);
 	speak(&memory);
 	return memory.failures.count;
@@ -199,6 +227,10 @@ void gt_recall_after(struct gt_ledger *ledger, const struct gt_run *run, bool ha
 				 &(struct gt_query){.signature = signature, .newest_first = true},
 				 weigh_like_failure, &memory);
 		tell_failures(&memory, "the same has happened before");
+		memory.subjects = gt_symptoms_of(run);
+		memory.any_case = true;
+		gt_ledger_search(ledger, &(struct gt_query){.kind = "note", .newest_first = true},
+				 weigh_note, &memory);
 		speak(&memory);
 	}
 }

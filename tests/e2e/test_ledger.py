@@ -74,8 +74,7 @@ class Ledger(Case):
         said = self.shell(script, status=1)
         self.assertRegex(said[0], "before: run 1 on .* exited with status 1")
         self.assertEqual([line[-13:] for line in said[1:3]], [r"idea 3\x1b[2J", r"idea 2\x1b[2J"])
-        self.assertIn("the same has happened before", said[3])
-        self.assertEqual(len(said), 6)
+        self.assertEqual([line[-13:] for line in said[3:]], [r"idea 1\x1b[2J", r"idea 0\x1b[2J"])
         (self.folder / "cured").touch()
         self.assertIn("2 times", self.shell(script)[0])
         self.assertEqual([line.split()[2] for line in self.shell(script)], ["note"] * 3)
@@ -88,6 +87,18 @@ class Ledger(Case):
         self.gputally("note", "l2_hits counts double here, by default")
         self.assertEqual(len(self.shell("true", "-e", "l2_hits")), 1)
         self.assertEqual(self.shell("true", "-e", "l1_hits") + self.shell("true"), [])
+
+    def test_a_note_is_recalled_by_its_symptom_or_variable(self):
+        self.gputally("note", "lead: the iGPU may be the cause of the SIGABRT")
+        self.gputally("note", "Hangs since the driver changed")
+        self.gputally("note", "SOME_VISIBLE_DEVICES=0 hides it; so does a new HOME")
+        self.assertEqual(self.shell("true") + self.shell("kill -SEGV $$", status=139), [])
+        self.assertRegex(*self.shell("kill -ABRT $$", status=134), "note 1: lead")
+        self.assertRegex(*self.shell("exec sleep 60", "--timeout", "0.2", status=124), "note 2: Hangs")
+        self.assertIn("note 3: SOME", self.gputally("stat", "--", "true", env={"SOME_VISIBLE_DEVICES": "1"}).stderr)
+        self.assertIn("note 3: SOME", self.gputally("stat", "--", "env", "SOME_VISIBLE_DEVICES=1", "true").stderr)
+        self.assertEqual([self.found(*words) for words in (["hang"], ["Hung", "sleep"], ["crash"], ["segfault"])],
+                         [[2, 7], [7], [5, 6], [5]])
 
     def test_markdown_keeps_text_as_text(self):
         self.gputally("note", "--verdict", "open", "# <b>x</b> [a](b)\n1. two")

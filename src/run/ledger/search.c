@@ -5,6 +5,7 @@
 #include "base/host.h"
 #include "run/ledger/internal.h"
 #include "run/ledger/ledger.h"
+#include "run/ledger/symptoms.h"
 #include "run/sql.h"
 
 /* The index holds groups of this many characters, and cannot find a shorter word. */
@@ -83,7 +84,16 @@ static void require_words(struct statement *statement, const struct gt_strings *
 	GT_AUTO_TEXT struct gt_text phrases = {0};
 
 	GT_EACH(word, *words) {
-		if (characters(*word) < TRIGRAM)
+		const char *symptom = gt_symptom_condition(*word);
+
+		if (symptom) {
+			GT_AUTO_FREE char *either = gt_format(
+				"(id IN (SELECT rowid FROM words WHERE words MATCH ?) OR %s)",
+				symptom);
+
+			require(statement, either, *word);
+		}
+		if (symptom || characters(*word) < TRIGRAM)
 			continue;
 		gt_text_add(&phrases, " \"");
 		for (const char *c = *word; *c; c++)
