@@ -32,6 +32,7 @@ test: test-plain test-sanitized
 # With the CUDA programs, which the tests labelled gpu need.
 test-programs: setup
 	@scripts/cupti-releases $(BUILD)/cupti
+	@scripts/pythons $(BUILD)/pythons
 	@$(call configure,$(BUILD),-DGT_TESTS=ON)
 	@$(call compile,$(BUILD),--target all cuda-programs)
 

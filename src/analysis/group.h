@@ -9,6 +9,9 @@ struct gt_group {
 	size_t number;
 	size_t kernel, process; /* of its first launch */
 	int64_t range;
+	uint32_t class; /* of its callers, if it goes by them */
+	size_t above;   /* in a tree, 1 + the number of the group that it is part of */
+	int depth;
 	bool several_names;
 	int64_t launches;
 	double ns; /* once it is closed; -1 if it is not known */

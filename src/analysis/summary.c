@@ -9,6 +9,7 @@
 #include "analysis/imported.h"
 #include "analysis/judge/judge.h"
 #include "analysis/median.h"
+#include "analysis/selection.h"
 #include "analysis/variants.h"
 #include "base/map.h"
 #include "base/names.h"
@@ -17,17 +18,6 @@
 #include "run/undercount.h"
 
 #define SAME_WORK 1.15L
-
-const char *const gt_grouping_names[GT_BY_COUNT] = {"shape", "kernel", "launch", "process",
-						    "range"};
-
-static const unsigned key_parts[GT_BY_COUNT] = {
-	[GT_BY_SHAPE] = GT_KEY_NAME | GT_KEY_SHAPE | GT_KEY_CODE,
-	[GT_BY_KERNEL] = GT_KEY_NAME,
-	[GT_BY_LAUNCH] = GT_KEY_KERNEL,
-	[GT_BY_PROCESS] = GT_KEY_PROCESS,
-	[GT_BY_RANGE] = GT_KEY_RANGE,
-};
 
 struct kernel_facts {
 	bool shown;
@@ -41,7 +31,9 @@ struct gt_summary_state {
 	struct kernel_facts *kernels;
 	GT_ARRAY(struct gt_group) groups;
 	struct gt_map *group_positions, *launched; /* the last by kernel and process */
-	bool has_callers; /* Without them, each shape is one kernel of the run. */
+	unsigned key_parts;
+	struct gt_origins *origins;
+	struct gt_selection selection;
 	bool is_undercount;
 	struct gt_medians medians;
 	struct gt_value *values; /* a row's, and then each of its variants' */
@@ -83,7 +75,6 @@ static int learn_kernels(struct gt_summary *summary, const struct gt_view *view)
 
 		if (!state->names[kernel->key.name])
 			state->names[kernel->key.name] = gt_name_demangle(kernel->symbol);
-		state->has_callers |= kernel->caller != NULL;
 		state->kernels[i].shown =
 			is_on_device(run, kernel, &view->devices) &&
 			(!view->kernel || gt_name_matches(&pattern, kernel->symbol));
@@ -93,9 +84,31 @@ static int learn_kernels(struct gt_summary *summary, const struct gt_view *view)
 	return 0;
 }
 
-unsigned gt_grouping_parts(enum gt_grouping by)
+static size_t group_of(struct gt_summary *summary, const struct gt_key *key)
 {
-	return key_parts[by];
+	struct gt_summary_state *state = summary->state;
+	size_t position = state->groups.count;
+
+	/* Each shape is one kernel of the run. */
+	if (summary->by != GT_BY_SHAPE)
+		position = gt_map_number(&state->group_positions, key, sizeof(*key), position);
+	if (position == state->groups.count)
+		*GT_PUSH(state->groups) =
+			(struct gt_group){.number = position, .class = key->caller};
+	return position;
+}
+
+static void join_tree(struct gt_summary *summary, size_t position, struct gt_key key)
+{
+	struct gt_summary_state *state = summary->state;
+
+	while (!state->groups.items[position].above &&
+	       (key.caller = gt_origin_class_above(state->origins, key.caller))) {
+		size_t above = group_of(summary, &key);
+
+		state->groups.items[position].above = above + 1;
+		position = above;
+	}
 }
 
 static struct gt_group *find_group(struct gt_summary *summary, const struct gt_launch *launch)
@@ -106,15 +119,17 @@ static struct gt_group *find_group(struct gt_summary *summary, const struct gt_l
 	if (facts->group)
 		return &state->groups.items[facts->group - 1];
 
-	const struct gt_key whole = gt_launch_key(summary->run, launch),
-			    key = gt_key_only(&whole, key_parts[summary->by]);
-	size_t position = state->groups.count;
+	const struct gt_key whole = gt_launch_key(summary->run, launch);
+	struct gt_key key = gt_key_only(&whole, state->key_parts);
 
-	if (summary->by != GT_BY_SHAPE || state->has_callers)
-		position = gt_map_number(&state->group_positions, &key, sizeof(key), position);
-	if (position == state->groups.count)
-		GT_PUSH(state->groups)->number = position;
-	if (!(key_parts[summary->by] & ~GT_KEY_KERNEL))
+	if (state->key_parts & GT_KEY_CALLER)
+		key.caller = gt_origin_class(state->origins, launch->caller);
+
+	size_t position = group_of(summary, &key);
+
+	if (summary->view->as_tree)
+		join_tree(summary, position, key);
+	if (!(state->key_parts & ~GT_KEY_KERNEL))
 		facts->group = position + 1;
 	return &state->groups.items[position];
 }
@@ -133,6 +148,35 @@ static int longest_first(const void *left, const void *right)
 	return (a->number > b->number) - (a->number < b->number);
 }
 
+/* From longest first to that among the parts of one group, which follow it. */
+static void order_as_tree(struct gt_summary_state *state)
+{
+	size_t count = state->groups.count, waiting = 0;
+	/* Positions plus 1: the first part by a group's number plus 1, and the next by position. */
+	GT_AUTO_FREE size_t *first = gt_alloc(count + 1, sizeof(size_t)),
+			    *next = gt_alloc(count + 1, sizeof(size_t)),
+			    *stack = gt_alloc(count + 1, sizeof(size_t));
+	struct gt_group *ordered = gt_alloc(count + 1, sizeof(*ordered)), *out = ordered;
+
+	for (size_t at = count; at; at--) {
+		next[at] = first[state->groups.items[at - 1].above];
+		first[state->groups.items[at - 1].above] = at;
+	}
+	for (size_t at = first[0]; at || waiting;) {
+		if (!at) {
+			at = stack[--waiting];
+			continue;
+		}
+		*out = state->groups.items[at - 1];
+		out->depth = (int)waiting;
+		stack[waiting++] = next[at];
+		at = first[out++->number + 1];
+	}
+	free(state->groups.items);
+	state->groups.items = ordered;
+	state->groups.capacity = count + 1;
+}
+
 /* Whether it was counted, and is its kernel's first in its process. */
 static bool is_first_counted(const struct gt_summary *summary, const struct gt_launch *launch)
 {
@@ -146,25 +190,39 @@ static bool is_first_counted(const struct gt_summary *summary, const struct gt_l
 	return is_first && launch->reading_count;
 }
 
-static void add_launch(struct gt_summary *summary, const struct gt_launch *launch)
+static void add_to_group(struct gt_summary *summary, struct gt_group *group,
+			 const struct gt_launch *launch, bool cold)
 {
 	static const struct gt_bound_metrics no_metrics = {.work_counter = SIZE_MAX};
 	struct gt_summary_state *state = summary->state;
-	const struct gt_bound_metrics *metrics = metrics_of(summary, launch->kernel);
-	struct gt_group *group = find_group(summary, launch);
-	bool cold = is_first_counted(summary, launch);
+	bool by_launch = summary->by == GT_BY_LAUNCH;
 
-	gt_group_add(group, summary->run, summary->by == GT_BY_LAUNCH ? &no_metrics : metrics,
-		     launch, cold);
-	if (state->whole_run && launch->reading_count)
-		gt_strata_add(
-			&state->whole_run[summary->run->kernels.items[launch->kernel].key.source],
-			summary->run, metrics, launch, cold);
-	if (summary->by != GT_BY_LAUNCH && launch->duration_ns != GT_UNKNOWN &&
-	    !(launch->flags & GT_LAUNCH_REPEAT))
+	gt_group_add(group, summary->run,
+		     by_launch ? &no_metrics : metrics_of(summary, launch->kernel), launch, cold);
+	if (by_launch || launch->flags & GT_LAUNCH_REPEAT)
+		return;
+	gt_origins_add(state->origins, group->number, launch->caller,
+		       fmax((double)gt_launch_stored_ns(launch), 1) * (double)(1 + launch->copies));
+	if (launch->duration_ns != GT_UNKNOWN)
 		gt_medians_add(&state->medians,
 			       series_of(group, launch->flags & GT_LAUNCH_SERIALISED),
 			       launch->duration_ns, 1 + launch->copies);
+}
+
+static int add_launch(struct gt_summary *summary, const struct gt_launch *launch)
+{
+	struct gt_summary_state *state = summary->state;
+	bool cold = is_first_counted(summary, launch);
+	int taken = gt_selection_takes(&state->selection, launch);
+
+	if (state->whole_run && launch->reading_count)
+		gt_strata_add(
+			&state->whole_run[summary->run->kernels.items[launch->kernel].key.source],
+			summary->run, metrics_of(summary, launch->kernel), launch, cold);
+	for (struct gt_group *group = taken > 0 ? find_group(summary, launch) : NULL; group;
+	     group = group->above ? &state->groups.items[group->above - 1] : NULL)
+		add_to_group(summary, group, launch, cold);
+	return taken;
 }
 
 /* By launch, this pass gives the totals alone. */
@@ -174,24 +232,27 @@ static int gather(struct gt_summary *summary)
 	struct gt_summary_state *state = summary->state;
 	bool by_launch = summary->by == GT_BY_LAUNCH;
 	struct gt_launch launch;
-	int result = gt_runfile_rewind(summary->file, GT_DIGESTED);
+	int result = gt_selection_rewind(&state->selection, GT_DIGESTED);
 
-	if (summary->by == GT_BY_RANGE)
+	if (summary->by >= GT_BY_RANGE ||
+	    (!by_launch && (summary->view->range || summary->view->skip)))
 		state->whole_run = gt_alloc(summary->run->sources.count, sizeof(*state->whole_run));
-	while (result >= 0 && (result = gt_runfile_next(summary->file, &launch)) > 0)
+	while (result >= 0 && (result = gt_selection_next(&state->selection, &launch)) > 0)
 		if (state->kernels[launch.kernel].shown)
-			add_launch(summary, &launch);
+			result = add_launch(summary, &launch);
 	for (size_t i = 0; state->whole_run && i < summary->run->sources.count; i++)
 		gt_strata_sort(&state->whole_run[i]);
 	GT_EACH(group, state->groups) {
 		gt_group_close(group);
 		summary->row_count += by_launch ? group->launches : group->launches > 0;
-		if (summary->run->kernels.items[group->kernel].key.kind == GT_GRAPH)
+		if (group->above || summary->run->kernels.items[group->kernel].key.kind == GT_GRAPH)
 			continue;
 		summary->launches += group->launches;
 		summary->total_ns += fmax(group->ns, 0);
 	}
 	GT_SORT(state->groups, longest_first);
+	if (summary->view->as_tree)
+		order_as_tree(state);
 	return result < 0 ? -1 : gt_medians_solve(&state->medians);
 }
 
@@ -224,9 +285,15 @@ struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view
 				       .run = &file->run,
 				       .view = view,
 				       .by = view->by,
+				       .groupings = 1u << view->by | view->also,
 				       .state = gt_alloc(1, sizeof(*summary->state))};
 	summary->state->names = gt_alloc(file->run.names.count + 1, sizeof(char *));
-	if (gt_judge_run(file) || list_columns(summary) || learn_kernels(summary, view) ||
+	summary->state->origins = gt_origins_open(&file->run, summary->groupings, view->as_tree);
+	for (enum gt_grouping by = 0; by < GT_BY_COUNT; by++)
+		summary->state->key_parts |=
+			summary->groupings & 1u << by ? gt_grouping_parts(by) : 0;
+	if (gt_selection_open(&summary->state->selection, file, view->range, view->skip) ||
+	    gt_judge_run(file) || list_columns(summary) || learn_kernels(summary, view) ||
 	    gather(summary) || gt_summary_rewind(summary)) {
 		gt_summary_close(summary);
 		return NULL;
@@ -242,7 +309,9 @@ int gt_summary_rewind(struct gt_summary *summary)
 {
 	summary->state->next_row = 0;
 	summary->state->has_skipped = false;
-	return summary->by == GT_BY_LAUNCH ? gt_runfile_rewind(summary->file, GT_AS_SUBMITTED) : 0;
+	return summary->by == GT_BY_LAUNCH
+		       ? gt_selection_rewind(&summary->state->selection, GT_AS_SUBMITTED)
+		       : 0;
 }
 
 static void fill_row(const struct gt_summary *summary, const struct gt_group *group,
@@ -251,9 +320,9 @@ static void fill_row(const struct gt_summary *summary, const struct gt_group *gr
 	const struct gt_run *run = summary->run;
 	const struct gt_kernel *kernel = &run->kernels.items[group->kernel];
 	const struct gt_process *process = &run->processes.items[group->process];
-	bool has_shape = summary->by == GT_BY_SHAPE || summary->by == GT_BY_LAUNCH;
-	bool has_process = summary->by == GT_BY_PROCESS || summary->by == GT_BY_LAUNCH;
-	bool has_range = summary->by == GT_BY_RANGE || summary->by == GT_BY_LAUNCH;
+	bool has_shape = summary->groupings & (GT_BY(SHAPE) | GT_BY(LAUNCH));
+	bool has_process = summary->groupings & (GT_BY(PROCESS) | GT_BY(LAUNCH));
+	bool has_range = summary->groupings & (GT_BY(RANGE) | GT_BY(LAUNCH));
 
 	*row = (struct gt_row){
 		.name = group->several_names ? NULL : summary->state->names[kernel->key.name],
@@ -274,9 +343,14 @@ static void fill_row(const struct gt_summary *summary, const struct gt_group *gr
 		.start_ns = GT_UNKNOWN,
 		.launches = group->launches,
 		.launches_in_graphs = gt_strata_sum(&group->strata).in_graphs,
+		.caller = gt_origins_shared(summary->state->origins, group->number),
+		.main_caller = gt_origins_main(summary->state->origins, group->number),
+		.depth = group->depth,
 		.time = gt_strata_times(&group->strata),
 		.values = values,
 	};
+	if (summary->view->as_tree)
+		row->caller = gt_origin_of_class(summary->state->origins, group->class);
 	if (has_shape) {
 		memcpy(row->work_items, kernel->key.work_items, sizeof(row->work_items));
 		memcpy(row->group_size, kernel->key.group_size, sizeof(row->group_size));
@@ -301,7 +375,8 @@ static int next_launch(struct gt_summary *summary, struct gt_row *row)
 
 		summary->state->has_skipped |= gt_launch_weight_bits(&launch) != 0;
 
-		if (!summary->state->kernels[launch.kernel].shown)
+		if (!summary->state->kernels[launch.kernel].shown ||
+		    gt_selection_takes(&summary->state->selection, &launch) <= 0)
 			continue;
 		gt_group_add(&group, summary->run, metrics_of(summary, launch.kernel), &launch,
 			     false);
@@ -309,6 +384,8 @@ static int next_launch(struct gt_summary *summary, struct gt_row *row)
 		gt_group_clear(&group, metrics_of(summary, launch.kernel));
 		gt_imported_times(summary->run, row->source, &row->time);
 		row->launch = summary->state->has_skipped ? GT_UNKNOWN : (int64_t)number;
+		row->main_caller = gt_origin_of(summary->state->origins, launch.caller);
+		row->caller = *row->main_caller;
 		row->queue = launch.queue;
 		row->start_ns = launch.start_ns;
 		break;
@@ -352,6 +429,15 @@ static bool do_the_same_work(const struct gt_summary *summary, const struct gt_r
 	return shown;
 }
 
+static const struct gt_strata *basis_of(const struct gt_summary *summary,
+					const struct gt_group *group)
+{
+	const struct gt_strata *whole_run = summary->state->whole_run;
+
+	return whole_run ? &whole_run[summary->run->kernels.items[group->kernel].key.source]
+			 : &group->strata;
+}
+
 static void add_variants(struct gt_summary *summary, const struct gt_group *group,
 			 struct gt_row *row)
 {
@@ -364,7 +450,7 @@ static void add_variants(struct gt_summary *summary, const struct gt_group *grou
 
 		part.strata = gt_variant_strata(&variants, &group->strata, i);
 		part.launches = gt_strata_sum(&part.strata).launches;
-		fill_row(summary, &part, &group->strata,
+		fill_row(summary, &part, basis_of(summary, group),
 			 state->values + (1 + i) * state->columns.names.count, variant);
 		if (group->first_series)
 			variant->time.median = gt_medians_get(&state->variant_medians,
@@ -399,11 +485,12 @@ int gt_summary_find_variant_medians(struct gt_summary *summary)
 	if (!all.count)
 		return 0;
 
-	int result = gt_runfile_rewind(summary->file, GT_DIGESTED);
+	int result = gt_selection_rewind(&state->selection, GT_DIGESTED);
 
-	while (result >= 0 && (result = gt_runfile_next(summary->file, &launch)) > 0) {
-		if (!state->kernels[launch.kernel].shown || launch.duration_ns == GT_UNKNOWN ||
-		    launch.flags & GT_LAUNCH_REPEAT)
+	while (result >= 0 && (result = gt_selection_next(&state->selection, &launch)) > 0) {
+		if (!state->kernels[launch.kernel].shown ||
+		    gt_selection_takes(&state->selection, &launch) <= 0 ||
+		    launch.duration_ns == GT_UNKNOWN || launch.flags & GT_LAUNCH_REPEAT)
 			continue;
 
 		const size_t *place = &places[2 * (state->kernels[launch.kernel].group - 1)];
@@ -430,11 +517,7 @@ int gt_summary_next(struct gt_summary *summary, struct gt_row *row)
 
 		if (!group->launches)
 			continue;
-		size_t source = summary->run->kernels.items[group->kernel].key.source;
-
-		fill_row(summary, group,
-			 state->whole_run ? &state->whole_run[source] : &group->strata,
-			 state->values, row);
+		fill_row(summary, group, basis_of(summary, group), state->values, row);
 		add_variants(summary, group, row);
 		row->time.median =
 			gt_medians_get(&state->medians, series_of(group, row->time.serialised));
@@ -469,6 +552,8 @@ void gt_summary_close(struct gt_summary *summary)
 	for (size_t i = 0; state->whole_run && i < summary->run->sources.count; i++)
 		gt_strata_free(&state->whole_run[i], state->columns.by_source.items[i].count);
 	free(state->whole_run);
+	gt_origins_close(state->origins);
+	gt_selection_close(&state->selection);
 	gt_medians_free(&state->variant_medians);
 	gt_columns_free(&state->columns);
 	gt_medians_free(&state->medians);

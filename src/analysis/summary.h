@@ -2,30 +2,23 @@
 #ifndef GT_ANALYSIS_SUMMARY_H
 #define GT_ANALYSIS_SUMMARY_H
 
+#include "analysis/grouping.h"
+#include "analysis/origins.h"
 #include "analysis/value.h"
 #include "base/device.h"
 #include "run/runfile.h"
 
-enum gt_grouping {
-	GT_BY_SHAPE,
-	GT_BY_KERNEL,
-	GT_BY_LAUNCH,
-	GT_BY_PROCESS,
-	GT_BY_RANGE,
-	GT_BY_COUNT
-};
-
-extern const char *const gt_grouping_names[GT_BY_COUNT];
-/* The parts of a key by which its rows differ. */
-unsigned gt_grouping_parts(enum gt_grouping by);
-
 /* Zeroed memory is the default view. */
 struct gt_view {
 	enum gt_grouping by;
+	unsigned also; /* the set of further groupings */
+	bool as_tree;  /* by module alone: a row also has the launches of the modules inside it */
 	struct gt_strings metrics;  /* names and groups; none means those that the run asked for */
 	struct gt_strings unlisted; /* metrics whose values follow those of a row's columns */
 	const char *kernel;         /* only kernels that match this, or NULL */
 	struct gt_strings devices;  /* only these numbers, as text; none means all */
+	const char *range;          /* only launches inside one of this name, or NULL */
+	int64_t skip;               /* so many of each process are left out */
 };
 
 /* What is unknown or merged away is NULL, GT_UNKNOWN or a size of 0. */
@@ -39,6 +32,9 @@ struct gt_row {
 	int64_t registers, shared_bytes, scratch_bytes;
 	int64_t pid, rank, launch, queue, start_ns;
 	int64_t launches, launches_in_graphs;
+	struct gt_origin caller;
+	const struct gt_origin *main_caller; /* whose line made most of its time, or NULL */
+	int depth;                           /* in a tree */
 	struct gt_times time;
 	struct gt_value *values; /* one for each column */
 	/* Its launches by the work that they did, with the most time first. None if all are alike.
@@ -59,6 +55,7 @@ struct gt_summary {
 	const struct gt_run *run;
 	const struct gt_view *view;
 	enum gt_grouping by;
+	unsigned groupings; /* that one and the view's others */
 	GT_ARRAY(struct gt_column) columns;
 	/* Graphs are left out of the last two, since their kernels are in. */
 	int64_t row_count, launches;

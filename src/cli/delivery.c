@@ -85,7 +85,8 @@ static void write_order(const struct gt_delivery *delivery, int64_t replaces)
 	const char *path = presentation->output.path;
 	GT_AUTO_FREE char *here = *path == '/' ? NULL : getcwd(NULL, 0);
 	GT_AUTO_FREE char *text =
-		gt_format("%020" PRId64 " %d %s %s%s%s", replaces, (int)presentation->view.by,
+		gt_format("%020" PRId64 " %d %s %s%s%s", replaces,
+			  (int)(presentation->view.also * GT_BY_COUNT + presentation->view.by),
 			  presentation->format->name, gt_or(here, ""), here ? "/" : "", path);
 
 	if (delivery->order >= 0 && pwrite(delivery->order, text, strlen(text) + 1, 0) < 0)
@@ -265,7 +266,8 @@ void gt_deliver_recovered(const char *order, struct gt_runfile *file)
 
 	struct gt_presentation presentation = {
 		.output = {.path = rest, .format = format},
-		.view.by = (enum gt_grouping)(strtoul(by, NULL, 10) % GT_BY_COUNT)};
+		.view.by = (enum gt_grouping)(strtoul(by, NULL, 10) % GT_BY_COUNT),
+		.view.also = (unsigned)(strtoul(by, NULL, 10) / GT_BY_COUNT)};
 	struct gt_delivery delivery;
 	int64_t replaces = strtoll(time, NULL, 10), found = change_time(rest);
 

@@ -9,17 +9,35 @@
 
 static int read_grouping(void *field, const char *text)
 {
-	int position = gt_choose_word(gt_grouping_names, GT_BY_COUNT, text);
+	struct gt_view *view = field;
+	GT_AUTO_STRINGS struct gt_strings words = {0};
+	unsigned all = 0;
 
-	if (position >= 0)
-		*(enum gt_grouping *)field = (enum gt_grouping)position;
-	return position < 0 ? -1 : 0;
+	gt_strings_split(&words, text, ", ");
+	if (!words.count)
+		gt_strings_add(&words, text);
+	GT_EACH(word, words) {
+		int position = gt_choose_word(gt_grouping_names, GT_BY_COUNT, *word);
+
+		if (position < 0)
+			return -1;
+		all |= 1u << position;
+	}
+	if (all & GT_BY(LAUNCH) && all != GT_BY(LAUNCH))
+		return gt_fail("launch goes with no other; each launch has its caller and range in "
+			       "JSON and CSV");
+	if (all & GT_BY(SHAPE))
+		all &= ~GT_BY(KERNEL);
+	view->by = (enum gt_grouping)(31 - __builtin_clz(all | 1));
+	view->also = all & ~(1u << view->by);
+	return 0;
 }
 
 const struct gt_option gt_presentation_options[] = {
-	{"by", 0, "WHAT", read_grouping, FIELD(view.by),
-	 "one row for each shape (kernel and launch shape; the default), kernel, launch, process "
-	 "or range"},
+	{"by", 0, "WHAT", read_grouping, FIELD(view),
+	 "one row for each shape (kernel and launch shape; the default), kernel, launch, process, "
+	 "range, line, stack, or PyTorch's op, module or phase; or for several, as in "
+	 "module,kernel"},
 	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format),
 	 GT_FORMAT_NAMES "; by default from the extension of -o, else table"},
 	{"output", 'o', "FILE", gt_read_text, FIELD(output.path),
@@ -87,6 +105,9 @@ static void repeat_warnings(const struct gt_presentation *presentation, const st
 
 static struct gt_summary *summarise(struct gt_presentation *presentation, struct gt_runfile *file)
 {
+	presentation->view.as_tree = presentation->view.by == GT_BY_MODULE &&
+				     !presentation->view.also &&
+				     gt_same(presentation->format->name, "table");
 	if (gt_limit_or(presentation->advice, GT_ALL_ROWS))
 		gt_advice_prepare(&presentation->view);
 	return gt_summary_open(file, &presentation->view);

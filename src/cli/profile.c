@@ -127,7 +127,8 @@ int gt_profile(struct gt_request *request, struct gt_presentation *presentation)
 			       request->tracing.on ? "trace" : "stat");
 	GT_EACH(word, request->command)
 		gt_protect_input(*word);
-	request->counting.by_range = presentation->view.by == GT_BY_RANGE;
+	request->counting.by_range =
+		presentation->view.by == GT_BY_RANGE || presentation->view.also & GT_BY(RANGE);
 	request->counting.by_launch = presentation->view.by == GT_BY_LAUNCH;
 	/* Ranks that each write a file must share no lock. */
 	request->keeping.no_ledger |= gt_output_personalise(&presentation->output);

@@ -12,6 +12,7 @@
 
 #include "base/shared/registers.h"
 #include "base/shared/vocabulary.h"
+#include "guest/callers.h"
 #include "guest/record.h"
 #include "guest/spread.h"
 

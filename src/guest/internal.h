@@ -48,6 +48,8 @@ int gt_config_apply(struct gt_collect_device *device, const char *key);
 void gt_config_settle(struct gt_collect_device *device, const char *key);
 
 /* shapes.c */
+/* Without the lock: the number of a text, or 0. */
+uint32_t gt_name_announce(const char *text);
 uint32_t gt_name_id(const struct gt_collect_name *name);
 
 /* budget.c and quota.c. These need the lock. */

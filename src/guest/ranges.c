@@ -1,5 +1,6 @@
 /* The user's ranges: which are open on each thread and in the process. */
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 
@@ -90,6 +91,25 @@ static int depth_in(const void *domain)
 	return depth;
 }
 
+/* emit_nvtx() names a range "aten::mm, seq = 7, op_id = 12, sizes = [[4, 4]], input_op_ids =
+ * [(3,0)]". */
+static const struct gt_trace_label *label_without_numbers(const char *name)
+{
+	const char *serial = name ? strstr(name, ", op_id = ") : NULL;
+	char kept[1024];
+
+	if (!serial)
+		return gt_trace_label(gt_range_current(), name);
+
+	const char *sequence = strstr(name, ", seq = "), *sizes = strstr(serial, ", sizes = ");
+	const char *inputs = sizes ? strstr(sizes, ", input_op_ids = ") : NULL;
+
+	snprintf(kept, sizeof(kept), "%.*s%.*s",
+		 (int)((sequence && sequence < serial ? sequence : serial) - name), name,
+		 inputs ? (int)(inputs - sizes) : (int)sizeof(kept), sizes ? sizes : "");
+	return gt_trace_label(gt_range_current(), kept);
+}
+
 int gt_range_push(const void *domain, const char *name)
 {
 	int depth = depth_in(domain);
@@ -100,7 +120,7 @@ int gt_range_push(const void *domain, const char *name)
 	}
 	__atomic_store_n(&in_use, true, __ATOMIC_RELAXED);
 
-	const struct gt_trace_label *label = gt_trace_label(gt_range_current(), name);
+	const struct gt_trace_label *label = label_without_numbers(name);
 
 	stack.open[stack.depth++] = (struct open_range){domain, label, time_if_tracing()};
 	publish();

@@ -49,13 +49,15 @@ enum gt_record_type {
 	GT_RECORD_THREAD,
 	GT_RECORD_SPAN,
 	GT_RECORD_OTHER_WORK,
+	GT_RECORD_FRAME,
+	GT_RECORD_CALLER,
 	GT_RECORD_TYPE_COUNT
 };
 
 /*
  * A body is one of these structs and then the NUL-ended texts that its comment lists. Devices,
- * shapes and counters are each numbered from 0 in the order of their records, and names and labels
- * from 1.
+ * shapes and counters are each numbered from 0 in the order of their records, and names, labels,
+ * frames and callers from 1.
  */
 
 /* back end, process name */
@@ -73,7 +75,7 @@ struct gt_record_property {
 	uint32_t device;
 };
 
-/* a kernel's symbol, code or caller */
+/* a kernel's symbol or code, or a file's path */
 struct gt_record_name {
 	uint32_t id;
 };
@@ -97,8 +99,9 @@ struct gt_record_counter {
 struct gt_record_launch {
 	uint32_t shape, flags, pass, reading_count;
 	int64_t sequence, queue, start_ns, duration_ns;
-	uint64_t call;  /* the number of the API call that made it, or 0 */
-	uint64_t range; /* the label of the range in which it was made, or 0 */
+	uint64_t call;   /* the number of the API call that made it, or 0 */
+	uint32_t range;  /* the label of the range in which it was made, or 0 */
+	uint32_t caller; /* from gt_caller_current() */
 };
 
 /* Followed by `instance_count` doubles. */
@@ -141,6 +144,23 @@ struct gt_record_other_work {
 	int64_t start_ns, end_ns;
 };
 
+/* the function, of a Python frame */
+struct gt_record_frame {
+	uint32_t id, parent; /* the frame that called it, or 0 */
+	uint32_t file;       /* a name */
+	uint32_t is_native;
+	uint64_t place;   /* a line, or an address in the file of native code */
+	int64_t modified; /* that file's time */
+};
+
+/* PyTorch's model and module; the first is empty outside any */
+struct gt_record_caller {
+	uint32_t id;
+	uint32_t python, native; /* the innermost frames, or 0 */
+	uint32_t forward;        /* the caller whose operator made this backward function, or 0 */
+	uint32_t in_backward, has_python;
+};
+
 #define GT_RECORD_MOST_TEXTS 5
 
 /*
@@ -164,6 +184,8 @@ static const struct {
 	[GT_RECORD_LABEL] = {sizeof(struct gt_record_label), 1, true},
 	[GT_RECORD_THREAD] = {sizeof(struct gt_record_thread), 1, false},
 	[GT_RECORD_OTHER_WORK] = {sizeof(struct gt_record_other_work), 0, false},
+	[GT_RECORD_FRAME] = {sizeof(struct gt_record_frame), 1, true},
+	[GT_RECORD_CALLER] = {sizeof(struct gt_record_caller), 2, true},
 	[GT_RECORD_SPAN] = {sizeof(struct gt_record_interval), 0, false},
 };
 

@@ -79,6 +79,16 @@ static struct gt_collect_name *intern_name(const char *symbol)
 	return name;
 }
 
+uint32_t gt_name_announce(const char *text)
+{
+	pthread_mutex_lock(&gt_collector.lock);
+
+	const struct gt_collect_name *name = intern_name(text);
+
+	pthread_mutex_unlock(&gt_collector.lock);
+	return name ? name->id : 0;
+}
+
 static void explain_uncounted(const struct gt_collect_shape *shape)
 {
 	struct gt_record_caveat caveat = {shape->id, shape->device->id, GT_NOT_COLLECTED};

@@ -229,6 +229,7 @@ void gt_intake_close(struct gt_intake *intake)
 	gt_strings_free(&intake->retired);
 	gt_map_free(&intake->spool_names, NULL);
 	gt_map_free(&intake->process_positions, NULL);
+	gt_code_files_close(intake->code_files);
 	free(intake->spools.items);
 	free(intake->readings.items);
 }

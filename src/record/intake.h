@@ -3,6 +3,7 @@
 #define GT_RECORD_INTAKE_H
 
 #include "backends/backend.h"
+#include "record/callers.h"
 #include "record/spool_reader.h"
 #include "run/recorder.h"
 #include "run/runfile.h"
@@ -23,6 +24,7 @@ struct gt_spool {
 	struct gt_strings names;
 	GT_ARRAY(size_t) sources, kernels, counters;
 	GT_ARRAY(struct gt_spool_label) labels;
+	struct gt_spool_callers callers;
 	int64_t launch_count, rejected;
 	uint64_t stored_until; /* the offset up to which a killed session had stored it */
 	uint64_t progress_seen;
@@ -55,6 +57,7 @@ struct gt_intake {
 	bool has_news;             /* since the last checkpoint */
 	struct gt_strings retired; /* paths of drained spools, removed at the next checkpoint */
 	struct gt_map *spool_names, *process_positions;
+	struct gt_code_files *code_files;
 	GT_ARRAY(struct gt_reading) readings;
 };
 

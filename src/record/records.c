@@ -171,7 +171,6 @@ static bool take_shape(const struct taking *in)
 	struct gt_kernel kernel = {.key = record->key,
 				   .symbol = name_of(spool, record->key.name),
 				   .code = name_of(spool, record->key.code),
-				   .caller = name_of(spool, record->key.caller),
 				   GT_NO_RESOURCES};
 
 	if (record->id != spool->kernels.count || !kernel.symbol ||
@@ -254,6 +253,7 @@ static bool take_launch(const struct taking *in)
 		.queue = record->queue,
 		.start_ns = record->start_ns,
 		.range = range_of(in, record->range),
+		.caller = gt_caller_in_run(&in->spool->callers, record->caller),
 		.flags = record->flags | (intake->attempt ? GT_LAUNCH_REPEAT : 0),
 		.reading_count = intake->readings.count,
 		.readings = intake->readings.items,
@@ -281,6 +281,20 @@ static bool take_label(const struct taking *in)
 	*GT_PUSH(in->spool->labels) =
 		(struct gt_spool_label){gt_strdup(in->texts[0]), label->parent, GT_UNKNOWN};
 	return true;
+}
+
+static bool take_frame(const struct taking *in)
+{
+	const struct gt_record_frame *frame = in->record->body;
+
+	return gt_callers_take_frame(&in->spool->callers, in->run, frame, in->texts[0],
+				     name_of(in->spool, frame->file));
+}
+
+static bool take_caller(const struct taking *in)
+{
+	return gt_callers_take(&in->spool->callers, in->run, &in->intake->code_files,
+			       in->record->body, in->texts[0], in->texts[1]);
 }
 
 static bool take_thread(const struct taking *in)
@@ -343,6 +357,7 @@ static bool (*const takers[GT_RECORD_TYPE_COUNT])(const struct taking *in) = {
 	[GT_RECORD_CAVEAT] = take_caveat,     [GT_RECORD_NOTICE] = take_notice,
 	[GT_RECORD_LABEL] = take_label,       [GT_RECORD_THREAD] = take_thread,
 	[GT_RECORD_SPAN] = take_span,         [GT_RECORD_OTHER_WORK] = take_other_work,
+	[GT_RECORD_FRAME] = take_frame,       [GT_RECORD_CALLER] = take_caller,
 };
 
 bool gt_intake_take(struct gt_intake *intake, struct gt_spool *spool,
@@ -361,6 +376,8 @@ void gt_spool_free(struct gt_spool *spool)
 	GT_EACH(label, spool->labels)
 		free(label->name);
 	gt_strings_free(&spool->names);
+	free(spool->callers.frames.items);
+	free(spool->callers.callers.items);
 	free(spool->labels.items);
 	free(spool->sources.items);
 	free(spool->kernels.items);

@@ -69,8 +69,9 @@ static int enter(struct gt_digest *digest, sqlite3 *database, int64_t id,
 
 struct gt_digest_kind gt_digest_kind_of(const struct gt_launch *launch)
 {
-	return (struct gt_digest_kind){(int64_t)launch->kernel, (int64_t)launch->process,
-				       launch->range, launch->flags, gt_launch_stored_ns(launch)};
+	return (struct gt_digest_kind){
+		(int64_t)launch->kernel, (int64_t)launch->process,    launch->range,
+		launch->flags,           gt_launch_stored_ns(launch), launch->caller};
 }
 
 int gt_digest_add(struct gt_digest *digest, sqlite3 *database, int64_t id,

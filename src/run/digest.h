@@ -14,7 +14,7 @@ struct gt_digest_entry {
 };
 
 struct gt_digest_kind {
-	int64_t kernel, process, range, flags, duration_ns;
+	int64_t kernel, process, range, flags, duration_ns, caller;
 };
 
 struct gt_digest_untimed {

@@ -149,7 +149,8 @@ static const char move_links[] =
 
 static const char merge[] =
 	"UPDATE launches SET duration_ns = ifnull(launches.duration_ns, gone.duration_ns),"
-	"  range = ifnull(launches.range, gone.range)"
+	"  range = ifnull(launches.range, gone.range), caller = ifnull(gone.caller, "
+	"launches.caller)"
 	"  FROM duplicates JOIN launches AS gone ON gone.id = upper WHERE launches.id = lower;"
 
 	"DELETE FROM launches WHERE id IN (SELECT upper FROM duplicates);"

@@ -9,7 +9,7 @@
 static const char make_spans[] =
 	"CREATE TEMP TABLE IF NOT EXISTS spans (process INTEGER, sequence INTEGER, graph INTEGER,"
 	"  kernels INTEGER DEFAULT 0, timed INTEGER DEFAULT 0, first_ns INTEGER, last_ns INTEGER,"
-	"  kernel INTEGER, range INTEGER, graph_flags INTEGER,"
+	"  kernel INTEGER, range INTEGER, graph_flags INTEGER, caller INTEGER,"
 	"  PRIMARY KEY (process, sequence)) WITHOUT ROWID";
 
 #define ADD_TO_SPAN                                                                                \
@@ -25,13 +25,14 @@ static const char make_spans[] =
 
 /* Each takes the first new launch. A graph's launch and its kernels may come in any order. */
 static const char *const span_steps[] = {
-	"INSERT INTO spans (process, sequence, graph, kernel, range, graph_flags)"
+	"INSERT INTO spans (process, sequence, graph, kernel, range, graph_flags, caller)"
 	"  SELECT process, sequence, id,"
-	"  CASE WHEN duration_ns IS NULL AND readings IS NULL THEN kernel END, range, flags"
+	"  CASE WHEN duration_ns IS NULL AND readings IS NULL THEN kernel END, range, flags, caller"
 	"  FROM launches WHERE id >= ? AND (duration_ns IS NULL OR readings IS NULL)"
 	"  AND kernel IN (SELECT id FROM kernels WHERE kind = 'graph')"
 	"  ON CONFLICT (process, sequence) DO UPDATE SET graph = excluded.graph,"
-	"  kernel = excluded.kernel, range = excluded.range, graph_flags = excluded.graph_flags",
+	"  kernel = excluded.kernel, range = excluded.range, graph_flags = excluded.graph_flags,"
+	"  caller = excluded.caller",
 
 	"INSERT INTO spans (process, sequence, kernels, timed, first_ns, last_ns)"
 	"  SELECT process, sequence, count(*), count(duration_ns),"
@@ -122,7 +123,7 @@ int64_t gt_visit_bare_graphs(sqlite3 *database, gt_graph_visitor *visit, void *c
 {
 	GT_AUTO_SQL sqlite3_stmt *row = gt_sql_prepare(
 		database, "SELECT kernels, graph, kernel, process, range, graph_flags,"
-			  "  CASE WHEN timed = kernels THEN last_ns - first_ns END"
+			  "  CASE WHEN timed = kernels THEN last_ns - first_ns END, caller"
 			  "  FROM spans WHERE kernel NOT NULL");
 	int64_t count = 0;
 	int result;
@@ -131,6 +132,7 @@ int64_t gt_visit_bare_graphs(sqlite3 *database, gt_graph_visitor *visit, void *c
 		const struct gt_launch launch = {.kernel = (size_t)gt_sql_integer(row, 2),
 						 .process = (size_t)gt_sql_integer(row, 3),
 						 .range = gt_sql_integer(row, 4),
+						 .caller = (uint32_t)gt_sql_integer(row, 7) + 1,
 						 .flags = (uint32_t)gt_sql_integer(row, 5),
 						 .duration_ns = gt_sql_integer(row, 6)};
 

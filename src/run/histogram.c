@@ -2,6 +2,7 @@
 
 #include "base/data.h"
 #include "base/map.h"
+#include "run/launch_rows.h"
 #include "run/model_tables.h"
 #include "run/sql.h"
 
@@ -80,10 +81,10 @@ static int save_bin(sqlite3_stmt *insert, struct gt_duration_bin *bin, bool whol
 
 	bin->saved_launches = bin->all.launches;
 	bin->saved_sum = bin->all.sum;
-	return gt_sql_rerun(insert, "iiniinnn", bin->kind.kernel, bin->kind.process,
+	return gt_sql_rerun(insert, "iiniinnnn", bin->kind.kernel, bin->kind.process,
 			    bin->kind.range, bin->kind.flags, launches,
 			    bin->all.min == GT_UNKNOWN ? GT_UNKNOWN : sum, bin->all.min,
-			    bin->all.max);
+			    bin->all.max, gt_caller_stored((uint32_t)bin->kind.caller));
 }
 
 /* To append costs far less than to find each bin's row, so rows pile up between compactions. */
@@ -98,7 +99,7 @@ int gt_histogram_save(struct gt_histogram *histogram, sqlite3 *database, bool co
 		return -1;
 
 	GT_AUTO_SQL sqlite3_stmt *insert = gt_sql_prepare(
-		database, "INSERT OR FAIL INTO histogram VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+		database, "INSERT OR FAIL INTO histogram VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
 
 	histogram->rows_in_file *= !compact;
 	histogram->has_news = histogram->must_rewrite = false;
@@ -138,7 +139,8 @@ int gt_histogram_rewind(struct gt_histogram_reader *reader, sqlite3 *database, i
 	reader->count = 0;
 	reader->rows = gt_sql_query(
 		database,
-		"SELECT kernel, process, range, flags, launches, sum_ns, min_ns, max_ns FROM "
+		"SELECT kernel, process, range, flags, launches, sum_ns, min_ns, max_ns, caller "
+		"FROM "
 		"histogram"
 		" WHERE ?1 IS NULL OR process IN (SELECT id FROM processes WHERE rank = ?1)",
 		"n", rank);
@@ -158,20 +160,21 @@ static void queue(struct gt_histogram_reader *reader, struct gt_launch launch, i
 static bool unfold(struct gt_histogram_reader *reader, const struct gt_run *run)
 {
 	sqlite3_stmt *row = reader->rows;
-	const struct gt_launch like = {.kernel = (size_t)gt_sql_integer(row, 0),
-				       .process = (size_t)gt_sql_integer(row, 1),
-				       .range = gt_sql_integer(row, 2),
-				       .flags = (uint32_t)gt_sql_integer(row, 3),
-				       .sequence = GT_UNKNOWN,
-				       .queue = GT_UNKNOWN,
-				       .start_ns = GT_UNKNOWN};
+	struct gt_launch like = {.kernel = (size_t)gt_sql_integer(row, 0),
+				 .process = (size_t)gt_sql_integer(row, 1),
+				 .range = gt_sql_integer(row, 2),
+				 .flags = (uint32_t)gt_sql_integer(row, 3),
+				 .sequence = GT_UNKNOWN,
+				 .queue = GT_UNKNOWN,
+				 .start_ns = GT_UNKNOWN};
 	struct gt_tally_ns left = {gt_sql_integer(row, 4), gt_sql_integer(row, 5),
 				   gt_sql_integer(row, 6), gt_sql_integer(row, 7)};
 
 	if (like.kernel >= run->kernels.count || like.process >= run->processes.count ||
 	    like.range < GT_UNKNOWN || like.range >= (int64_t)run->ranges.count ||
-	    left.launches < 1 || left.launches > MOST_IN_A_BIN || left.min < GT_UNKNOWN ||
-	    left.max < left.min || (left.min != left.max && (left.min < 0 || left.sum < 0)))
+	    !gt_caller_restore(&like.caller, gt_sql_integer(row, 8), run) || left.launches < 1 ||
+	    left.launches > MOST_IN_A_BIN || left.min < GT_UNKNOWN || left.max < left.min ||
+	    (left.min != left.max && (left.min < 0 || left.sum < 0)))
 		return false;
 	if (left.min == left.max) {
 		queue(reader, like, left.launches, left.min);

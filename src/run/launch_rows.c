@@ -6,7 +6,7 @@
 #define NUMBERS 9
 
 struct row {
-	int64_t numbers[NUMBERS];
+	int64_t numbers[NUMBERS], caller;
 	struct gt_packed packed;
 };
 
@@ -33,7 +33,8 @@ bool gt_launch_from_row(struct gt_launch *launch, sqlite3_stmt *row, bool with_t
 	gt_launch_restore_ns(launch, stored_ns);
 	if (launch->kernel >= run->kernels.count || launch->process >= run->processes.count ||
 	    stored_ns < GT_UNKNOWN || launch->range < GT_UNKNOWN ||
-	    launch->range >= (int64_t)run->ranges.count)
+	    launch->range >= (int64_t)run->ranges.count ||
+	    !gt_caller_restore(&launch->caller, gt_sql_integer(row, 10), run))
 		return false;
 	if (!blob)
 		return true;
@@ -53,7 +54,7 @@ static sqlite3_stmt *prepare(sqlite3 *database, size_t count)
 	/* To undo a whole statement that fails, SQLite would keep a second journal. */
 	gt_text_add(&text, "INSERT OR FAIL INTO launches (" GT_LAUNCH_COLUMNS ") VALUES ");
 	for (size_t i = 0; i < count; i++)
-		gt_text_add(&text, "%s(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", i ? ", " : "");
+		gt_text_add(&text, "%s(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", i ? ", " : "");
 
 	return gt_sql_prepare(database, text.data);
 }
@@ -69,20 +70,25 @@ struct gt_launch_rows *gt_launch_rows_open(sqlite3 *database)
 	return NULL;
 }
 
+static void bind_number(sqlite3_stmt *statement, int column, int64_t number)
+{
+	if (number == GT_UNKNOWN)
+		sqlite3_bind_null(statement, column);
+	else
+		sqlite3_bind_int64(statement, column, number);
+}
+
 static int insert(sqlite3_stmt *statement, const struct row *first, size_t count)
 {
 	int column = 0;
 
 	for (const struct row *row = first; row < first + count; row++) {
-		for (size_t i = 0; i < NUMBERS; i++) {
-			if (row->numbers[i] == GT_UNKNOWN)
-				sqlite3_bind_null(statement, ++column);
-			else
-				sqlite3_bind_int64(statement, ++column, row->numbers[i]);
-		}
+		for (size_t i = 0; i < NUMBERS; i++)
+			bind_number(statement, ++column, row->numbers[i]);
 		sqlite3_bind_blob64(statement, ++column,
 				    row->packed.length ? row->packed.bytes : NULL,
 				    row->packed.length, SQLITE_STATIC);
+		bind_number(statement, ++column, row->caller);
 	}
 	return gt_sql_rerun(statement, "");
 }
@@ -94,6 +100,7 @@ int gt_launch_rows_add(struct gt_launch_rows *rows, int64_t id, const struct gt_
 	*row = (struct row){{id, (int64_t)launch->kernel, (int64_t)launch->process,
 			     launch->sequence, launch->queue, launch->start_ns,
 			     gt_launch_stored_ns(launch), launch->range, launch->flags},
+			    gt_caller_stored(launch->caller),
 			    row->packed};
 	row->packed.length = 0;
 	if (launch->reading_count)

@@ -8,8 +8,22 @@
 #include "run/packed.h"
 
 #define GT_LAUNCH_COLUMNS                                                                          \
-	"id, kernel, process, sequence, queue, start_ns, duration_ns, range, flags, readings"
-#define GT_LAUNCH_COLUMN_COUNT 10
+	"id, kernel, process, sequence, queue, start_ns, duration_ns, range, flags, readings, "    \
+	"caller"
+#define GT_LAUNCH_COLUMN_COUNT 11
+
+/* Files count callers from 0. */
+static inline int64_t gt_caller_stored(uint32_t caller)
+{
+	return (int64_t)caller - 1;
+}
+
+/* False for one that the run lacks. */
+static inline bool gt_caller_restore(uint32_t *caller, int64_t stored, const struct gt_run *run)
+{
+	*caller = (uint32_t)stored + 1;
+	return stored >= GT_UNKNOWN && stored < (int64_t)run->callers.count;
+}
 
 /* From a row that starts with those columns, with its readings in `packed`. False if damaged. */
 bool gt_launch_from_row(struct gt_launch *launch, sqlite3_stmt *row, bool with_times,

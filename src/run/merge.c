@@ -132,6 +132,12 @@ static void merge_parts(struct gt_run *run, const struct gt_run *part, struct gt
 					    gt_strdup(process->name), gt_strdup(process->host)};
 	for (size_t i = 0; i < part->ranges.count; i++)
 		to->ranges[i] = gt_intern(&run->ranges, part->ranges.items[i]);
+	for (size_t i = 0; i < part->callers.count; i++) {
+		struct gt_caller moved = part->callers.items[i];
+
+		moved.parent = to->callers[moved.parent];
+		to->callers[i + 1] = gt_run_caller(run, &moved);
+	}
 	for (size_t i = 0; i < part->kernels.count; i++) {
 		struct gt_kernel moved = part->kernels.items[i];
 
@@ -161,6 +167,7 @@ static int copy_launches(const struct gt_positions *to, struct gt_runfile *file,
 	while (result >= 0 && (result = gt_runfile_next(file, &launch)) > 0) {
 		launch.kernel = to->kernels[launch.kernel];
 		launch.process += to->first_process;
+		launch.caller = to->callers[launch.caller];
 		if (launch.range != GT_UNKNOWN)
 			launch.range = (int64_t)to->ranges[launch.range];
 		readings.count = 0;
@@ -201,6 +208,7 @@ int gt_merge_add(struct gt_merge *merge, struct gt_runfile *file)
 				  .kernels = gt_alloc(part->kernels.count, sizeof(size_t)),
 				  .counters = gt_alloc(part->counters.count, sizeof(size_t)),
 				  .ranges = gt_alloc(part->ranges.count, sizeof(size_t)),
+				  .callers = gt_alloc(part->callers.count + 1, sizeof(uint32_t)),
 				  .first_process = run->processes.count};
 
 	gt_job_check_add(&merge->job, file);
@@ -218,6 +226,7 @@ int gt_merge_add(struct gt_merge *merge, struct gt_runfile *file)
 	free(to.kernels);
 	free(to.counters);
 	free(to.ranges);
+	free(to.callers);
 	return failed ? -1 : 0;
 }
 

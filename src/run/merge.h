@@ -22,6 +22,7 @@ void gt_merge_close(struct gt_merge *merge);
 struct gt_positions {
 	struct gt_writer *writer;
 	size_t *sources, *kernels, *counters, *ranges;
+	uint32_t *callers; /* by their numbers */
 	size_t first_process;
 };
 

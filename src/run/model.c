@@ -55,6 +55,8 @@ void gt_run_free(struct gt_run *run)
 	free(run->sources.items);
 	free(run->processes.items);
 	free(run->kernels.items);
+	free(run->callers.items);
+	gt_map_free(&run->caller_positions, NULL);
 	free(run->counters.items);
 	free(run->caveats.items);
 	free(run->notices.items);
@@ -141,7 +143,6 @@ size_t gt_run_kernel(struct gt_run *run, const struct gt_kernel *kernel)
 	own.key = gt_key_only(&kernel->key, GT_KEY_SHAPE);
 	own.key.name = intern_name(run, &own.symbol);
 	own.key.code = intern_name(run, &own.code);
-	own.key.caller = intern_name(run, &own.caller);
 	for (; run->indexed_kernels < run->kernels.count; run->indexed_kernels++)
 		gt_map_claim(&run->kernel_positions, &run->kernels.items[run->indexed_kernels].key,
 			     sizeof(own.key), run->indexed_kernels);
@@ -155,12 +156,33 @@ size_t gt_run_kernel(struct gt_run *run, const struct gt_kernel *kernel)
 	return position;
 }
 
+uint32_t gt_run_caller(struct gt_run *run, const struct gt_caller *caller)
+{
+	struct gt_caller own = *caller;
+	const int64_t key[] = {own.parent,
+			       own.line,
+			       intern_name(run, &own.function),
+			       intern_name(run, &own.file),
+			       intern_name(run, &own.op),
+			       intern_name(run, &own.model),
+			       intern_name(run, &own.module),
+			       intern_name(run, &own.phase)};
+	size_t position =
+		gt_map_number(&run->caller_positions, key, sizeof(key), run->callers.count);
+
+	own.depth = own.parent ? gt_caller_at(run, own.parent)->depth + 1 : 1;
+	if (position == run->callers.count)
+		*GT_PUSH(run->callers) = own;
+	return (uint32_t)position + 1;
+}
+
 struct gt_key gt_launch_key(const struct gt_run *run, const struct gt_launch *launch)
 {
 	struct gt_key key = run->kernels.items[launch->kernel].key;
 
 	key.process = (uint32_t)launch->process + 1;
 	key.range = (uint32_t)(launch->range + 1);
+	key.caller = launch->caller;
 	return key;
 }
 

@@ -15,6 +15,7 @@
 #include "base/shared/vocabulary.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "run/callers.h"
 
 enum gt_ending {
 	GT_ENDED_EXIT,
@@ -45,8 +46,8 @@ struct gt_process {
 /* Resources are GT_UNKNOWN where they are not known. */
 struct gt_kernel {
 	struct gt_key key;
-	/* The texts behind the key. The symbol is the program's; the others may be NULL. */
-	const char *symbol, *code, *caller;
+	/* The texts behind the key. The symbol is the program's; the code may be NULL. */
+	const char *symbol, *code;
 	int64_t registers, shared_bytes, scratch_bytes;
 	struct gt_register_kinds register_kinds;
 };
@@ -103,10 +104,11 @@ struct gt_run {
 	GT_ARRAY(struct gt_source) sources;
 	GT_ARRAY(struct gt_process) processes;
 	GT_ARRAY(struct gt_kernel) kernels;
+	GT_ARRAY(struct gt_caller) callers;
 	GT_ARRAY(struct gt_counter) counters;
 	GT_ARRAY(struct gt_caveat) caveats;
 	GT_ARRAY(struct gt_notice) notices;
-	struct gt_map *kernel_positions, *counter_positions, *caveat_positions;
+	struct gt_map *kernel_positions, *caller_positions, *counter_positions, *caveat_positions;
 	size_t indexed_kernels;
 	bool has_caveats[2][2]; /* on missing values, and on single kernels; spares look-ups */
 	uint64_t caveat_edits;  /* rises when one is changed, and not merely added */
@@ -125,6 +127,7 @@ struct gt_launch {
 	size_t kernel, process;
 	int64_t sequence; /* rises with the order of submission in its process */
 	int64_t queue, start_ns, duration_ns, range; /* each may be GT_UNKNOWN */
+	uint32_t caller;                             /* from 1, or 0 */
 	uint32_t flags;                              /* enum gt_launch_flag */
 	size_t reading_count;
 	const struct gt_reading *readings;
@@ -158,6 +161,8 @@ size_t gt_run_source(struct gt_run *run, size_t device, const char *backend, con
 /* The numbers of its texts in the key are filled in. */
 size_t gt_run_kernel(struct gt_run *run, const struct gt_kernel *kernel);
 size_t gt_run_counter(struct gt_run *run, const struct gt_counter *counter);
+/* The same for a caller, but it gives its number. The depth is filled in. */
+uint32_t gt_run_caller(struct gt_run *run, const struct gt_caller *caller);
 /* Frees memory that a run which is only read does not need. gt_run_kernel() rebuilds it. */
 void gt_run_drop_kernel_index(struct gt_run *run);
 /* The position of a counter, or -1. */
@@ -165,6 +170,12 @@ ptrdiff_t gt_run_find_counter(const struct gt_run *run, size_t source, const cha
 
 /* The key of a launch, with all its parts. */
 struct gt_key gt_launch_key(const struct gt_run *run, const struct gt_launch *launch);
+
+static inline const struct gt_caller *gt_caller_at(const struct gt_run *run, uint32_t number)
+{
+	return number ? &run->callers.items[number - 1] : NULL;
+}
+
 const struct gt_device *gt_source_device(const struct gt_run *run, size_t source);
 
 /* A subject has one caveat for a missing value and one for a value that is there: the gravest. */

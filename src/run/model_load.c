@@ -1,4 +1,5 @@
 /* A run file may come from anyone, so every reference in it is checked here. */
+#include "run/launch_rows.h"
 #include "run/model_tables.h"
 #include "run/sql.h"
 
@@ -105,15 +106,14 @@ static bool load_kernel(struct gt_run *run, sqlite3_stmt *row)
 	int kind = gt_word_index(gt_kind_names, GT_KIND_COUNT, gt_sql_text(row, 2));
 	struct gt_kernel kernel = {.symbol = gt_sql_text(row, 1),
 				   .code = gt_sql_text(row, 13),
-				   .caller = gt_sql_text(row, 14),
 				   .key.kind = (enum gt_kind)kind,
 				   .key.source = (size_t)gt_sql_integer(row, 3),
 				   .registers = gt_sql_integer(row, 10),
 				   .shared_bytes = gt_sql_integer(row, 11),
 				   .scratch_bytes = gt_sql_integer(row, 12),
-				   .register_kinds = {(uint16_t)sqlite3_column_int(row, 15),
-						      (uint16_t)sqlite3_column_int(row, 16),
-						      (uint16_t)sqlite3_column_int(row, 17)}};
+				   .register_kinds = {(uint16_t)sqlite3_column_int(row, 14),
+						      (uint16_t)sqlite3_column_int(row, 15),
+						      (uint16_t)sqlite3_column_int(row, 16)}};
 
 	for (int axis = 0; axis < 3; axis++) {
 		kernel.key.work_items[axis] = (uint64_t)sqlite3_column_int64(row, 4 + axis);
@@ -121,6 +121,25 @@ static bool load_kernel(struct gt_run *run, sqlite3_stmt *row)
 	}
 	return kind >= 0 && kernel.symbol && kernel.key.source < run->sources.count &&
 	       is_next(row, gt_run_kernel(run, &kernel));
+}
+
+static bool load_caller(struct gt_run *run, sqlite3_stmt *row)
+{
+	struct gt_caller caller = {.function = gt_sql_text(row, 2),
+				   .file = gt_sql_text(row, 3),
+				   .line = gt_sql_integer(row, 4),
+				   .op = gt_sql_text(row, 5),
+				   .model = gt_sql_text(row, 6),
+				   .module = gt_sql_text(row, 7),
+				   .phase = gt_sql_text(row, 8)};
+
+	if (!gt_caller_restore(&caller.parent, gt_sql_integer(row, 1), run) ||
+	    !caller.model != !caller.module)
+		return false;
+
+	uint32_t number = gt_run_caller(run, &caller);
+
+	return is_next(row, number - 1) && gt_caller_at(run, number)->depth <= GT_DEEPEST_CALLER;
 }
 
 static bool load_counter(struct gt_run *run, sqlite3_stmt *row)
@@ -173,6 +192,7 @@ static const struct {
 	{"processes", "SELECT id, pid, rank, attempt, name, host FROM processes ORDER BY id",
 	 load_process},
 	{"kernels", "SELECT " GT_KERNEL_COLUMNS " FROM kernels ORDER BY id", load_kernel},
+	{"callers", "SELECT " GT_CALLER_COLUMNS " FROM callers ORDER BY id", load_caller},
 	{"counters", "SELECT id, source, name, unit, dimensions, ratio FROM counters ORDER BY id",
 	 load_counter},
 	{"caveats", "SELECT source, kernel, name, state, why FROM caveats ORDER BY rowid",

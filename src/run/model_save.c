@@ -1,3 +1,4 @@
+#include "run/launch_rows.h"
 #include "run/model_tables.h"
 #include "run/sql.h"
 
@@ -76,11 +77,11 @@ static void save_kernel(struct saver *saver, size_t id, const struct gt_kernel *
 	const uint64_t *work = kernel->key.work_items, *group = kernel->key.group_size;
 	const struct gt_register_kinds *kinds = &kernel->register_kinds;
 
-	SAVE(saver, "ittinnnnnnnnnttnnn", (int64_t)id, kernel->symbol,
+	SAVE(saver, "ittinnnnnnnnntnnn", (int64_t)id, kernel->symbol,
 	     gt_kind_names[kernel->key.kind], (int64_t)kernel->key.source, size_or_unknown(work[0]),
 	     size_or_unknown(work[1]), size_or_unknown(work[2]), size_or_unknown(group[0]),
 	     size_or_unknown(group[1]), size_or_unknown(group[2]), kernel->registers,
-	     kernel->shared_bytes, kernel->scratch_bytes, kernel->code, kernel->caller,
+	     kernel->shared_bytes, kernel->scratch_bytes, kernel->code,
 	     size_or_unknown(kinds->vector),
 	     kinds->vector ? kinds->accumulator : (int64_t)GT_UNKNOWN,
 	     size_or_unknown(kinds->scalar));
@@ -93,9 +94,18 @@ static void save_growing_parts(struct saver *saver, const struct gt_run *run,
 	save_list(saver, "command", run->command.items, saved->command, run->command.count);
 	save_list(saver, "ranges", run->ranges.items, saved->ranges, run->ranges.count);
 	start_table(saver, "REPLACE INTO kernels (" GT_KERNEL_COLUMNS
-			   ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+			   ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
 	for (size_t id = saved->kernels; id < run->kernels.count; id++)
 		save_kernel(saver, id, &run->kernels.items[id]);
+	start_table(saver, "INSERT INTO callers (" GT_CALLER_COLUMNS
+			   ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
+	for (size_t id = saved->callers; id < run->callers.count; id++) {
+		const struct gt_caller *caller = &run->callers.items[id];
+
+		SAVE(saver, "inttntttt", (int64_t)id, gt_caller_stored(caller->parent),
+		     caller->function, caller->file, caller->line, caller->op, caller->model,
+		     caller->module, caller->phase);
+	}
 	start_table(saver, "REPLACE INTO processes (id, pid, rank, attempt, name, host) VALUES (?, "
 			   "?, ?, ?, ?, ?)");
 	for (size_t id = saved->processes; id < run->processes.count; id++) {

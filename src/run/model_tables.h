@@ -10,6 +10,7 @@
 struct gt_saved {
 	size_t ranges, kernels, counters, processes, caveats;
 	uint64_t caveat_edits;
+	size_t callers;
 	size_t command; /* its words, which may be many thousands */
 };
 
@@ -17,13 +18,15 @@ static inline struct gt_saved gt_saved_all(const struct gt_run *run)
 {
 	return (struct gt_saved){run->ranges.count,    run->kernels.count, run->counters.count,
 				 run->processes.count, run->caveats.count, run->caveat_edits,
-				 run->command.count};
+				 run->callers.count,   run->command.count};
 }
 
 #define GT_KERNEL_COLUMNS                                                                          \
 	"id, symbol, kind, source, work_x, work_y, work_z, group_x, group_y, group_z, registers, " \
-	"shared_bytes, scratch_bytes, code, caller, vector_registers, accumulator_registers, "     \
+	"shared_bytes, scratch_bytes, code, vector_registers, accumulator_registers, "             \
 	"scalar_registers"
+
+#define GT_CALLER_COLUMNS "id, parent, function, file, line, op, model, module, phase"
 
 /* Writes what is new of those parts, and the small ones anew. */
 int gt_model_save(sqlite3 *database, const struct gt_run *run, struct gt_saved *saved);

@@ -17,7 +17,7 @@
 #include "run/thinning.h"
 
 #define TIMELESS_COLUMNS                                                                           \
-	"id, kernel, process, NULL, NULL, NULL, duration_ns, range, flags, readings"
+	"id, kernel, process, NULL, NULL, NULL, duration_ns, range, flags, readings, caller"
 #define MOST_COPIES ((int64_t)1 << 40)
 #define MOST_DOUBTS 100000
 

@@ -19,11 +19,15 @@ static void begin(struct gt_recorder *recorder)
 static void launch(struct gt_recorder *recorder, const char *code, const char *caller,
 		   int64_t range)
 {
-	size_t kernel = gt_run_kernel(
-		&recorder->run, &(struct gt_kernel){.symbol = "k", .code = code, .caller = caller});
+	size_t kernel =
+		gt_run_kernel(&recorder->run, &(struct gt_kernel){.symbol = "k", .code = code});
+	uint32_t number =
+		caller ? gt_run_caller(&recorder->run, &(struct gt_caller){.phase = caller}) : 0;
 
-	gt_write_launch(&recorder->writer,
-			&(struct gt_launch){.kernel = kernel, .duration_ns = 10, .range = range});
+	gt_write_launch(&recorder->writer, &(struct gt_launch){.kernel = kernel,
+							       .duration_ns = 10,
+							       .range = range,
+							       .caller = number});
 }
 
 static void launch_in_steps(struct gt_recorder *recorder, int first, int count)
@@ -110,9 +114,9 @@ TEST(code_makes_a_row_of_its_own_and_a_caller_does_not)
 	const struct gt_view view = {0};
 	struct gt_summary *summary = gt_summary_open(file, &view);
 
-	assert_int_equal(file->run.kernels.count, 3);
-	assert_string_equal(file->run.kernels.items[2].code, "small");
-	assert_string_equal(file->run.kernels.items[2].caller, "backward");
+	assert_int_equal(file->run.kernels.count, 2);
+	assert_int_equal(file->run.callers.count, 2);
+	assert_string_equal(file->run.callers.items[1].phase, "backward");
 	assert_int_equal(summary->row_count, 2);
 	assert_int_equal(summary->launches, 4);
 	gt_summary_close(summary);

@@ -18,7 +18,7 @@
 struct gt_key {
 	size_t source; /* in a collector, its number for the device */
 	enum gt_kind kind;
-	uint32_t name, code, caller;
+	uint32_t name, code, caller; /* the last is a launch's, like its process and range */
 	uint64_t work_items[3], group_size[3];
 	uint32_t process, range;
 };
@@ -37,7 +37,7 @@ enum gt_key_part {
 	GT_KEY_WORK_VOLUME = 64,
 	GT_KEY_GROUP_VOLUME = 128,
 	/* What an entry in a run's table of kernels has. */
-	GT_KEY_KERNEL = GT_KEY_NAME | GT_KEY_SHAPE | GT_KEY_CODE | GT_KEY_CALLER,
+	GT_KEY_KERNEL = GT_KEY_NAME | GT_KEY_SHAPE | GT_KEY_CODE,
 };
 
 static inline struct gt_key gt_key_only(const struct gt_key *key, unsigned parts)

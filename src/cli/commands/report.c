@@ -22,8 +22,17 @@ static const struct gt_option pivot_options[] = {
 	{0},
 };
 
+static const struct gt_option launch_options[] = {
+	{"range", 0, "NAME", gt_read_text, offsetof(struct gt_view, range),
+	 "only launches made inside the program's range of this name; * and outer/inner work"},
+	{"skip", 0, "N", gt_read_count, offsetof(struct gt_view, skip),
+	 "leave out the first N matching launches of each process"},
+	{0},
+};
+
 static const struct gt_option_set options[] = {
 	{"Options", gt_view_options, offsetof(struct gt_presentation, view)},
+	{NULL, launch_options, offsetof(struct gt_presentation, view)},
 	{NULL, gt_define_options, offsetof(struct gt_presentation, definitions)},
 	{NULL, gt_presentation_options, 0},
 	{NULL, pivot_options, 0},
@@ -44,6 +53,16 @@ static bool are_foreign(const struct gt_strings *runs)
 	return runs->count;
 }
 
+static bool writes_rows_alone(const struct gt_presentation *presentation)
+{
+	static const char *const formats[] = {"table", "csv", "json", "folded"};
+	const struct gt_format *format =
+		gt_format_choose(presentation->output.format, presentation->output.path);
+
+	return !presentation->pivot &&
+	       (!format || gt_word_index(formats, GT_COUNT(formats), format->name) >= 0);
+}
+
 static int report(struct settings *settings, const struct gt_strings *runs)
 {
 	struct gt_presentation *presentation = &settings->presentation;
@@ -52,6 +71,10 @@ static int report(struct settings *settings, const struct gt_strings *runs)
 	if (describes_files && (presentation->pivot || !are_foreign(runs)))
 		return gt_fail("--arch and --decimal are for other profilers' files; for --pivot, "
 			       "`gputally import` each first");
+	if ((presentation->view.range || presentation->view.skip) &&
+	    !writes_rows_alone(presentation))
+		return gt_fail("--range and --skip are for the formats table, csv, json and "
+			       "folded, with no --pivot");
 	if (presentation->pivot)
 		return gt_present_pivot(presentation, runs);
 

@@ -4,4 +4,4 @@
 -- 1 + log2 of the number of launches from which that one was drawn.
 CREATE TABLE IF NOT EXISTS histogram (
 	kernel INTEGER NOT NULL, process INTEGER NOT NULL, range INTEGER, flags INTEGER NOT NULL,
-	launches INTEGER NOT NULL, sum_ns INTEGER, min_ns INTEGER, max_ns INTEGER);
+	launches INTEGER NOT NULL, sum_ns INTEGER, min_ns INTEGER, max_ns INTEGER, caller INTEGER);

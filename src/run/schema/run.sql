@@ -18,8 +18,13 @@ CREATE TABLE kernels (
 	id INTEGER PRIMARY KEY, symbol TEXT NOT NULL, kind TEXT NOT NULL, source INTEGER NOT NULL,
 	work_x INTEGER, work_y INTEGER, work_z INTEGER,
 	group_x INTEGER, group_y INTEGER, group_z INTEGER,
-	registers INTEGER, shared_bytes INTEGER, scratch_bytes INTEGER, code TEXT, caller TEXT,
+	registers INTEGER, shared_bytes INTEGER, scratch_bytes INTEGER, code TEXT,
 	vector_registers INTEGER, accumulator_registers INTEGER, scalar_registers INTEGER);
+-- A tree of frames, in which a parent has a lower id. Only a frame that a launch names has the last
+-- four. model is the class of PyTorch's outermost module, whose own module is ''.
+CREATE TABLE callers (
+	id INTEGER PRIMARY KEY, parent INTEGER, function TEXT, file TEXT, line INTEGER,
+	op TEXT, model TEXT, module TEXT, phase TEXT);
 CREATE TABLE counters (
 	id INTEGER PRIMARY KEY, source INTEGER NOT NULL, name TEXT NOT NULL, unit TEXT,
 	dimensions TEXT, ratio INTEGER NOT NULL);
@@ -33,9 +38,9 @@ CREATE TABLE counters (
 CREATE TABLE launches (
 	id INTEGER PRIMARY KEY, kernel INTEGER NOT NULL, process INTEGER NOT NULL, sequence INTEGER,
 	queue INTEGER, start_ns INTEGER, duration_ns INTEGER, range INTEGER, flags INTEGER NOT NULL,
-	readings BLOB);
--- One launch of each kind, and how many more share its kernel, process, range, flags and duration.
--- It is empty for a short run, and counts only in a file that has no marks.
+	readings BLOB, caller INTEGER);
+-- One launch of each kind, and how many more share its kernel, process, range, caller, flags and
+-- duration. It is empty for a short run, and counts only in a file that has no marks.
 CREATE TABLE digest (launch INTEGER PRIMARY KEY, copies INTEGER NOT NULL);
 -- kernel and name are NULL where it holds for all.
 CREATE TABLE caveats (

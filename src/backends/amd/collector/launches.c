@@ -57,6 +57,9 @@ static void enqueue(const struct gt_rocp_dispatch *dispatch)
 				     kernel ? kernel->register_kinds : no_kinds,
 				     dispatch->shared_bytes, dispatch->scratch_bytes);
 	gt_collect_expect(1);
+
+	uint32_t caller = gt_caller_current();
+
 	pthread_mutex_lock(&lock);
 
 	struct pending *launch =
@@ -72,6 +75,7 @@ static void enqueue(const struct gt_rocp_dispatch *dispatch)
 						    .start_ns = GT_UNKNOWN,
 						    .duration_ns = GT_UNKNOWN,
 						    .call = gt_amd_current_call(),
+						    .caller = caller,
 						    .range = gt_label_id(choice.range)}};
 	pthread_mutex_unlock(&lock);
 }

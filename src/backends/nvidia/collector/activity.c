@@ -73,6 +73,7 @@ static void take_kernel(const CUpti_ActivityKernel9 *kernel)
 		.start_ns = timed ? (int64_t)kernel->start : GT_UNKNOWN,
 		.duration_ns = timed ? (int64_t)(kernel->end - kernel->start) : GT_UNKNOWN,
 		.call = kernel->correlationId,
+		.caller = gt_nvtx_caller_of(kernel->correlationId),
 		.range = gt_label_id(gt_nvtx_range_of(kernel->correlationId)),
 	};
 

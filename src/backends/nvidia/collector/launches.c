@@ -251,14 +251,16 @@ static void note_launched(const struct gt_cuda_launch *launch)
 
 	/* The store works out its time from its kernels. */
 	if (launch->shape->kind == GT_GRAPH && !current.counted)
-		gt_collect_launch(&(struct gt_record_launch){.shape = launch->shape->id,
-							     .sequence = launch->correlation,
-							     .queue = GT_UNKNOWN,
-							     .start_ns = GT_UNKNOWN,
-							     .duration_ns = GT_UNKNOWN,
-							     .range = gt_label_id(gt_nvtx_range_of(
-								     launch->correlation))},
-				  NULL);
+		gt_collect_launch(
+			&(struct gt_record_launch){
+				.shape = launch->shape->id,
+				.sequence = launch->correlation,
+				.queue = GT_UNKNOWN,
+				.start_ns = GT_UNKNOWN,
+				.duration_ns = GT_UNKNOWN,
+				.caller = gt_nvtx_caller_of(launch->correlation),
+				.range = gt_label_id(gt_nvtx_range_of(launch->correlation))},
+			NULL);
 }
 
 static void leave(const CUpti_CallbackData *call)

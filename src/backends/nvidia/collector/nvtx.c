@@ -22,12 +22,14 @@ struct name {
 };
 
 static const struct gt_trace_label *origins[ORIGIN_COUNT];
+static uint32_t callers[ORIGIN_COUNT];
 static bool has_origins;
 
 bool gt_nvtx_note_launch(uint32_t correlation)
 {
 	const struct gt_trace_label *range = gt_range_current();
 
+	callers[correlation % ORIGIN_COUNT] = gt_caller_current();
 	if (range)
 		has_origins = true;
 	if (has_origins)
@@ -38,6 +40,11 @@ bool gt_nvtx_note_launch(uint32_t correlation)
 const struct gt_trace_label *gt_nvtx_range_of(uint32_t correlation)
 {
 	return has_origins ? origins[correlation % ORIGIN_COUNT] : NULL;
+}
+
+uint32_t gt_nvtx_caller_of(uint32_t correlation)
+{
+	return callers[correlation % ORIGIN_COUNT];
 }
 
 /* As UTF-8, whatever the program's locale. */

@@ -17,8 +17,9 @@ void gt_copies_take(const CUpti_Activity *record);
 
 /* nvtx.c */
 
-/* Keeps this thread's range for the launch, and says whether --range takes it. */
+/* Keeps this thread's range and caller for the launch, and says whether --range takes it. */
 bool gt_nvtx_note_launch(uint32_t correlation);
 const struct gt_trace_label *gt_nvtx_range_of(uint32_t correlation);
+uint32_t gt_nvtx_caller_of(uint32_t correlation);
 
 #endif

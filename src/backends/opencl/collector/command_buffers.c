@@ -194,6 +194,7 @@ static cl_int enqueue(const struct platform *platform, cl_uint queue_count,
 		GT_BELOW(clReleaseEvent, gate);
 	}
 	command.shape = shape;
+	command.caller = gt_caller_current();
 	if (has_event && (command.opening || !platform->starts_late)) {
 		if (gt_range_admits(NULL) && gt_collect_admit(shape))
 			gt_pending_add(&command);

@@ -100,6 +100,7 @@ static cl_event *begin(struct launch *launch, cl_event *event)
 
 	if (!queue)
 		return taken;
+	command->caller = gt_caller_current();
 	gt_clock_refresh(launch->handle, queue);
 	if (queue->device && (queue->device->wakeup || queue->cycle) && launch->kernel)
 		find_own_shape(launch);

@@ -69,6 +69,7 @@ struct gt_queued_command {
 	cl_event opening;            /* a marker of ours that ends as it starts, or NULL */
 	int64_t before_ns, after_ns; /* the host's clock around the call */
 	uint64_t call;
+	uint32_t caller;
 	struct gt_collect_shape *shape; /* of a launch */
 	const char *transfer;           /* what else it is; NULL for our own marker */
 	int64_t bytes;

@@ -103,7 +103,8 @@ static void record_launch(struct gt_pending *pending, cl_int status, int64_t sta
 							     .queue = pending->queue_number,
 							     .start_ns = start_ns,
 							     .duration_ns = duration_ns,
-							     .call = pending->command.call},
+							     .call = pending->command.call,
+							     .caller = pending->command.caller},
 				  NULL);
 		if (duration_ns != GT_UNKNOWN)
 			gt_untimed_learn(&pending->command, duration_ns);

@@ -128,6 +128,7 @@ void gt_untimed_add(const struct gt_queued_command *command, cl_command_queue ha
 	queue->untimed->launches[queue->untimed->count++] =
 		(struct gt_record_launch){.shape = command->shape->id,
 					  .flags = GT_LAUNCH_UNTIMED,
+					  .caller = command->caller,
 					  .sequence = gt_pending_take_sequence(),
 					  .queue = queue->number,
 					  .start_ns = command->after_ns,

@@ -63,6 +63,7 @@ void gt_sim_report(const struct gt_collect_shape *shape, const struct gt_sim_cou
 	static int64_t sequence;
 	struct gt_record_launch launch = {.shape = shape->id,
 					  .sequence = sequence,
+					  .caller = gt_caller_current(),
 					  .queue = GT_UNKNOWN,
 					  .start_ns = GT_UNKNOWN,
 					  .duration_ns = GT_UNKNOWN};

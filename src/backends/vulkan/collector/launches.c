@@ -122,6 +122,7 @@ void gt_vk_record_launch(const struct gt_vk_submission *submission, uint32_t pos
 					  .start_ns = GT_UNKNOWN,
 					  .duration_ns = GT_UNKNOWN,
 					  .call = submission->call,
+					  .caller = submission->tickets[position].caller,
 					  .range =
 						  gt_label_id(submission->tickets[position].range)};
 	int64_t ns = page && mark->timed

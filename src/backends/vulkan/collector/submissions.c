@@ -195,7 +195,7 @@ static void issue_tickets(struct gt_vk_queue *queue, const struct gt_vk_buffer *
 {
 	static int64_t launch_count;
 	const struct gt_trace_label *range = NULL;
-	uint32_t step = 0;
+	uint32_t step = 0, caller = submission ? gt_caller_current() : 0;
 
 	for (uint32_t row = 0; submission && row < buffer->marks.count; row++) {
 		struct gt_collect_shape *shape = buffer->marks.items[row].shape;
@@ -205,7 +205,7 @@ static void issue_tickets(struct gt_vk_queue *queue, const struct gt_vk_buffer *
 			take_step(queue, &buffer->steps.items[step++]);
 		if (!row || step != first_step)
 			range = range_of(queue);
-		submission->tickets[row] = (struct gt_vk_ticket){GT_UNKNOWN, range};
+		submission->tickets[row] = (struct gt_vk_ticket){GT_UNKNOWN, range, caller};
 		if (!gt_range_admits(range) || !gt_collect_admit(shape))
 			continue;
 		submission->tickets[row].sequence =

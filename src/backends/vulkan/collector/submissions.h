@@ -18,6 +18,7 @@ struct gt_vk_readback {
 struct gt_vk_ticket {
 	int64_t sequence; /* GT_UNKNOWN for a mark that the filters leave out */
 	const struct gt_trace_label *range;
+	uint32_t caller;
 };
 
 struct gt_vk_submission {

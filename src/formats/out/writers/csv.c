@@ -9,7 +9,7 @@
 static const char header[] =
 	"name,kind,device,work_items,group_size,pid,rank,range,launch,launches,metric,value,min,"
 	"max,counted,counted_sum,unit,state,why,raw,error,sum,mean,median,timed,serialised,"
-	"qualifiers,total,code\n";
+	"qualifiers,total,code,op,model,module,phase,file,line,function\n";
 
 static void write_size(struct gt_csv *csv, const uint64_t size[3])
 {
@@ -53,6 +53,13 @@ static void write_line(struct gt_csv *csv, const struct gt_row *row, const char 
 	gt_csv_text(csv, qualifiers);
 	gt_csv_number(csv, times ? times->sum : value->total);
 	gt_csv_text(csv, row->code);
+	gt_csv_text(csv, row->caller.op);
+	gt_csv_text(csv, row->caller.model);
+	gt_csv_text(csv, row->caller.module);
+	gt_csv_text(csv, row->caller.phase);
+	gt_csv_text(csv, row->caller.file);
+	gt_csv_integer(csv, row->caller.line);
+	gt_csv_text(csv, row->caller.function);
 	gt_csv_end_line(csv);
 }
 

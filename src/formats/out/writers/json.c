@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "formats/out/advice.h"
+#include "formats/out/callers.h"
 #include "formats/out/format.h"
 #include "formats/out/notices.h"
 #include "formats/out/overview.h"
@@ -134,6 +135,7 @@ static void write_row(struct gt_json *json, const struct gt_summary *summary,
 	gt_json_integer(json, "pid", row->pid);
 	gt_json_integer(json, "rank", row->rank);
 	gt_json_text(json, "range", row->range);
+	gt_json_caller(json, summary, row);
 	gt_json_integer(json, "launch", row->launch);
 	gt_json_integer(json, "launches", row->launches);
 	gt_json_integer(json, "launches_in_graphs", row->launches_in_graphs);

@@ -9,6 +9,7 @@
 #include "base/names.h"
 #include "base/table.h"
 #include "formats/out/advice.h"
+#include "formats/out/callers.h"
 #include "formats/out/footnotes.h"
 #include "formats/out/format.h"
 #include "formats/out/notices.h"
@@ -19,6 +20,10 @@
 #define NARROWEST_NAME 26
 #define WIDEST_SHAPE 22
 #define BLOCK_INDENT 20
+#define WIDEST_CALLER 28
+/* A caller is shown only if names keep this much room. */
+#define ROOMY_NAME 40
+#define TREE_ROWS 100
 
 enum {
 	FIELD_ID,
@@ -45,7 +50,7 @@ struct report {
 	size_t field_count;
 	struct gt_cell *cells;
 	struct gt_footnotes notes;
-	int shape_width, name_width;
+	int shape_width, caller_width, name_width;
 	bool in_blocks, has_graph, has_variants;
 	int64_t rows_shown;
 	gt_number ns_shown;
@@ -70,12 +75,31 @@ static int64_t counted_of(const struct gt_summary *summary, const struct gt_row 
 	return most;
 }
 
+static bool shows_totals(const struct gt_summary *summary)
+{
+	return summary->by >= GT_BY_RANGE;
+}
+
+static struct gt_value value_shown(const struct gt_summary *summary, const struct gt_row *row,
+				   size_t column)
+{
+	struct gt_value value = row->values[column];
+
+	if (shows_totals(summary) && !isnan(value.total)) {
+		value.value = value.total;
+		value.margin *= (gt_number)row->launches;
+		value.varies = false;
+	}
+	return value;
+}
+
 static void make_cells(struct report *report, const struct gt_row *row)
 {
 	const struct gt_summary *summary = report->summary;
 	gt_number share = 100 * row->time.sum / summary->total_ns;
 	bool by_launch = summary->by == GT_BY_LAUNCH;
 	struct gt_cell *cells = report->cells;
+	struct gt_times time = row->time;
 	int64_t id = by_launch ? row->launch : row->pid;
 
 	cells[FIELD_ID] = plain_cell(id == GT_UNKNOWN ? "-" : gt_exact(id).text);
@@ -85,12 +109,15 @@ static void make_cells(struct report *report, const struct gt_row *row)
 		snprintf(cells[FIELD_SHARE].text, sizeof(cells->text), "(%.0Lf%%)", share);
 	cells[FIELD_LAUNCHES] = plain_cell(gt_grouped((uint64_t)row->launches).text);
 	cells[FIELD_COUNTED] = plain_cell(gt_grouped((uint64_t)counted_of(summary, row)).text);
-	cells[FIELD_TIME] = gt_time_cell(&report->notes, &row->time);
-	for (size_t i = 0; i < summary->columns.count; i++)
+	time.mean = shows_totals(summary) ? time.sum : time.mean;
+	cells[FIELD_TIME] = gt_time_cell(&report->notes, &time);
+	for (size_t i = 0; i < summary->columns.count; i++) {
+		const struct gt_value value = value_shown(summary, row, i);
+
 		if (report->fields[FIXED_FIELDS + i].shown)
-			cells[FIXED_FIELDS + i] =
-				gt_value_cell(&report->notes, &row->values[i],
-					      report->fields[FIXED_FIELDS + i].heading);
+			cells[FIXED_FIELDS + i] = gt_value_cell(
+				&report->notes, &value, report->fields[FIXED_FIELDS + i].heading);
+	}
 }
 
 /* The caller frees it. */
@@ -100,13 +127,24 @@ static char *shape_of(const struct gt_row *row)
 			 row->group_size[0] ? "/" : "", gt_size_label(row->group_size).text);
 }
 
+static char *caller_of(const struct report *report, const struct gt_row *row)
+{
+	const struct gt_origin *caller = row->main_caller;
+
+	if (!caller || shows_totals(report->summary))
+		return gt_strdup("");
+	if (caller->line != GT_UNKNOWN)
+		return gt_place_label(caller->file, caller->line, NULL);
+	return gt_place_label(NULL, GT_UNKNOWN, caller->function);
+}
+
 static char *label_of(const struct report *report, const struct gt_row *row, size_t columns)
 {
 	const char *name = gt_or(row->name, "(several kernels)");
 
-	if (report->summary->by == GT_BY_RANGE)
-		return gt_fit(gt_or(row->range, "(outside any range)"), columns);
-	if (report->summary->by != GT_BY_PROCESS || row->rank == GT_UNKNOWN)
+	if (shows_totals(report->summary))
+		return gt_part_label(report->summary, row, columns);
+	if (report->summary->groupings != GT_BY(PROCESS) || row->rank == GT_UNKNOWN)
 		return gt_name_shorten(name, columns);
 
 	char *brief = gt_name_shorten(name, columns), *label;
@@ -119,7 +157,9 @@ static char *label_of(const struct report *report, const struct gt_row *row, siz
 
 static int next_row(struct report *report, struct gt_row *row)
 {
-	size_t usual = report->summary->by == GT_BY_LAUNCH ? GT_ALL_ROWS : GT_DEFAULT_TOP;
+	size_t usual = report->summary->by == GT_BY_LAUNCH ? GT_ALL_ROWS
+		       : report->summary->view->as_tree    ? TREE_ROWS
+							   : GT_DEFAULT_TOP;
 
 	if (ferror(report->out) ||
 	    (size_t)report->rows_shown == gt_limit_or(report->style->top, usual))
@@ -145,6 +185,8 @@ static int measure(struct report *report)
 	int result;
 
 	while ((result = next_row(report, &row)) > 0) {
+		GT_AUTO_FREE char *caller = caller_of(report, &row),
+				  *fitted = gt_fit(caller, WIDEST_CALLER);
 		GT_AUTO_FREE char *shape = shape_of(&row),
 				  *label = label_of(report, &row, report->style->width);
 
@@ -158,6 +200,8 @@ static int measure(struct report *report)
 				row.values[i - FIXED_FIELDS].state != GT_UNSUPPORTED;
 		}
 		widen(&report->shape_width, *shape && strlen(shape) < 5 ? 5 : strlen(shape));
+		widen(&report->caller_width, *fitted ? strlen("caller") : 0);
+		widen(&report->caller_width, gt_columns(fitted));
 		widen(&report->name_width, gt_columns(label));
 		report->fields[FIELD_COUNTED].shown |=
 			report->summary->by != GT_BY_LAUNCH && counted_of(report->summary, &row) &&
@@ -223,6 +267,9 @@ static void lay_out(struct report *report)
 	if (room_for_names(report, true) < wanted && !chosen && any_shown)
 		report->shape_width = 0;
 	report->in_blocks = any_shown && room_for_names(report, true) < wanted;
+	if (room_for_names(report, !report->in_blocks) - report->caller_width - GT_TABLE_GAP <
+	    (report->name_width < ROOMY_NAME ? report->name_width : ROOMY_NAME))
+		report->caller_width = 0;
 	/* Metrics that were dropped for lack of room need no footnote. */
 	if (any_shown && !chosen)
 		gt_footnotes_free(&report->notes);
@@ -237,18 +284,24 @@ static bool is_across(const struct report *report, size_t field)
 static void put_headings(struct report *report)
 {
 	struct gt_table *table = &report->table;
+	GT_AUTO_FREE char *last = shows_totals(report->summary) ? gt_part_heading(report->summary)
+								: gt_strdup("kernel");
 
 	for (size_t i = 0; i < report->field_count; i++)
 		if (is_across(report, i))
 			gt_table_add_column(table, '>', (size_t)report->fields[i].width);
+	if (report->caller_width)
+		gt_table_add_column(table, '<', (size_t)report->caller_width);
 	if (report->shape_width)
 		gt_table_add_column(table, '<', (size_t)report->shape_width);
 	for (size_t i = 0; i < report->field_count; i++)
 		if (is_across(report, i))
 			gt_table_cell(table, GT_BOLD, report->fields[i].heading);
+	if (report->caller_width)
+		gt_table_cell(table, GT_BOLD, "caller");
 	if (report->shape_width)
 		gt_table_cell(table, GT_BOLD, "shape");
-	gt_table_end_row(table, GT_BOLD, report->summary->by == GT_BY_RANGE ? "range" : "kernel");
+	gt_table_end_row(table, GT_BOLD, last);
 }
 
 static void put_block(const struct report *report, const struct gt_row *row)
@@ -258,7 +311,8 @@ static void put_block(const struct report *report, const struct gt_row *row)
 
 	gt_table_add_column(&table, '>', BLOCK_INDENT);
 	for (size_t i = FIXED_FIELDS; i < report->field_count; i++) {
-		const struct gt_value *value = &row->values[i - FIXED_FIELDS];
+		const struct gt_value shown = value_shown(report->summary, row, i - FIXED_FIELDS),
+				      *value = &shown;
 		const struct gt_cell *cell = &report->cells[i];
 		struct gt_text text = {0};
 
@@ -283,11 +337,15 @@ static void put_line(struct report *report, const struct gt_row *row, size_t var
 	struct gt_table *table = &report->table;
 	GT_AUTO_FREE char *shape = variant ? gt_strdup("") : shape_of(row),
 			  *fitted = gt_fit(shape, (size_t)report->shape_width);
+	GT_AUTO_FREE char *caller = variant ? gt_strdup("") : caller_of(report, row),
+			  *brief = gt_fit(caller, WIDEST_CALLER);
 
 	for (size_t i = 0; i < report->field_count; i++)
 		if (is_across(report, i))
 			gt_table_marked_cell(table, report->cells[i].tint, report->cells[i].text,
 					     report->cells[i].mark);
+	if (report->caller_width)
+		gt_table_cell(table, GT_DIM, brief);
 	if (report->shape_width)
 		gt_table_cell(table, GT_DIM, fitted);
 
@@ -308,7 +366,7 @@ static void put_row(struct report *report, const struct gt_row *row)
 	}
 	report->has_variants |= row->variant_count > 0;
 	report->has_graph |= row->kind == GT_GRAPH;
-	if (row->kind != GT_GRAPH && !isnan(row->time.sum))
+	if (row->kind != GT_GRAPH && !row->depth && !isnan(row->time.sum))
 		report->ns_shown += row->time.sum;
 }
 
@@ -359,7 +417,7 @@ static void put_totals(const struct report *report)
 	if (hidden > 0) {
 		fprintf(report->out, "... and %s more row%s", gt_grouped((uint64_t)hidden).text,
 			hidden == 1 ? "" : "s");
-		if (summary->total_ns > 0)
+		if (summary->total_ns > 0 && !summary->view->as_tree)
 			fprintf(report->out, ", with %s of the time",
 				gt_scaled(100 - 100 * report->ns_shown / summary->total_ns,
 					  "percent")
@@ -372,7 +430,10 @@ static void put_totals(const struct report *report)
 	if (summary->total_ns > 0)
 		fprintf(report->out, ", %s of kernel time",
 			gt_scaled(summary->total_ns, "ns").text);
-	fputs(summary->by == GT_BY_LAUNCH ? "." : ". Values are for one launch.", report->out);
+	fputs(summary->by == GT_BY_LAUNCH ? "."
+	      : shows_totals(summary)     ? ". Values are totals."
+					  : ". Values are for one launch.",
+	      report->out);
 	fputs(report->shape_width ? " Shape is work items/group.\n" : "\n", report->out);
 	if (report->has_variants)
 		gt_put_paragraph(report->out, report->style, GT_PLAIN, "",
@@ -392,14 +453,18 @@ static void set_up_fields(struct report *report)
 	bool by_launch = summary->by == GT_BY_LAUNCH;
 	struct field *fields = report->fields;
 
-	fields[FIELD_ID] = (struct field){.heading = by_launch ? "launch" : "pid",
-					  .shown = by_launch || summary->by == GT_BY_PROCESS};
+	fields[FIELD_ID] =
+		(struct field){.heading = by_launch ? "launch" : "pid",
+			       .shown = by_launch || summary->groupings & GT_BY(PROCESS)};
 	fields[FIELD_DEVICE] =
 		(struct field){.heading = "dev", .shown = summary->run->devices.count > 1};
 	fields[FIELD_SHARE] = (struct field){.heading = "time", .shown = !by_launch};
 	fields[FIELD_LAUNCHES] = (struct field){.heading = "launches", .shown = !by_launch};
 	fields[FIELD_COUNTED] = (struct field){.heading = "counted"};
-	fields[FIELD_TIME] = (struct field){.heading = by_launch ? "time" : "mean", .shown = true};
+	fields[FIELD_TIME] = (struct field){.heading = by_launch               ? "time"
+						       : shows_totals(summary) ? "total"
+									       : "mean",
+					    .shown = true};
 	for (size_t i = 0; i < summary->columns.count; i++)
 		fields[FIXED_FIELDS + i] =
 			(struct field){.heading = summary->columns.items[i].heading, .shown = true};
