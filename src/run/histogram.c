@@ -6,16 +6,23 @@
 #include "run/model_tables.h"
 #include "run/sql.h"
 
-#define MOST_BINS ((size_t)1 << 17)
 #define SPARE_ROWS 50000
 #define MOST_IN_A_BIN ((int64_t)1 << 40)
 
-/* How many of a duration's leading bits tell its bin. With the last, a bin is under 1.6% wide. */
-static const int leading_bits[] = {63, 13, 11, 10, 9, 8, 7};
+/*
+ * How many of a duration's leading bits tell its bin, and at how many bins they widen. Few bins
+ * stay in the CPU's cache, so more are spent only to keep them under 0.4% wide. The last are
+ * under 1.6%.
+ */
+static const struct {
+	int bits;
+	size_t most_bins;
+} widths[] = {{63, 1 << 15}, {13, 1 << 15}, {11, 1 << 15}, {10, 1 << 15},
+	      {9, 1 << 17},  {8, 1 << 17},  {7, SIZE_MAX}};
 
 static int64_t least_of_bin(int64_t ns, int widenings)
 {
-	int dropped = ns > 0 ? 64 - __builtin_clzll((uint64_t)ns) - leading_bits[widenings] : 0;
+	int dropped = ns > 0 ? 64 - __builtin_clzll((uint64_t)ns) - widths[widenings].bits : 0;
 
 	return dropped > 0 ? ns >> dropped << dropped : ns;
 }
@@ -67,9 +74,7 @@ void gt_histogram_add(struct gt_histogram *histogram, const struct gt_launch *la
 		more.sum = INT64_MAX;
 	enter(histogram, kind, &more);
 	histogram->has_news = true;
-	/* With the widest bins, memory follows the number of rows. */
-	while (histogram->bins.count >= MOST_BINS &&
-	       histogram->widenings + 1 < (int)GT_COUNT(leading_bits))
+	while (histogram->bins.count >= widths[histogram->widenings].most_bins)
 		widen(histogram);
 }
 

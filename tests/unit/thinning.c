@@ -138,7 +138,7 @@ TEST(every_figure_of_a_row_is_exact)
 
 TEST(bins_widen_when_durations_are_too_many)
 {
-	compare(&(struct program){.launches = 250000, .spread_ns = 200000}, 0.002);
+	compare(&(struct program){.launches = 100000, .spread_ns = 200000}, 0.004);
 }
 
 TEST(graphs_keep_their_times)
