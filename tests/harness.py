@@ -72,6 +72,7 @@ class Case(unittest.TestCase):
         self.temporary.mkdir()
         self.environment = {
             **os.environ,
+            "COLUMNS": "",
             "GPUTALLY_HOME": str(self.home),
             "TMPDIR": str(self.temporary),
             "XDG_CACHE_HOME": str(BUILD / "cache"),

@@ -6,20 +6,25 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 #define NARROWEST 60
+#define WIDEST 10000
 
 struct gt_style gt_style_for(FILE *out)
 {
 	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
 	struct gt_style style = {.width = GT_DEFAULT_WIDTH};
+	bool is_terminal = isatty(fileno(out));
+	long columns = strtol(gt_or(getenv("COLUMNS"), ""), NULL, 10);
 	struct winsize size;
 
-	if (!isatty(fileno(out)))
-		return style;
-	style.colour = !(no_colour && *no_colour) && terminal && !gt_same(terminal, "dumb");
-	if (ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col >= NARROWEST)
-		style.width = size.ws_col;
+	style.colour =
+		is_terminal && !(no_colour && *no_colour) && terminal && !gt_same(terminal, "dumb");
+	if (columns <= 0 && is_terminal && ioctl(fileno(out), TIOCGWINSZ, &size) == 0)
+		columns = size.ws_col;
+	if (columns > 0)
+		style.width = (size_t)gt_clamp(columns, NARROWEST, WIDEST);
 	return style;
 }
 

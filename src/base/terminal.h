@@ -38,7 +38,8 @@ enum gt_tint {
 	GT_GREEN
 };
 
-/* The terminal's width, or 100 for a file. Colour is for a terminal, unless NO_COLOR is set. */
+/* $COLUMNS, else the terminal's width, or 100 for a file. Colour is for a terminal, unless NO_COLOR
+ * is set. */
 struct gt_style gt_style_for(FILE *out);
 
 /* Text that is printable already. */

@@ -14,6 +14,7 @@
 #include "record/recovery.h"
 #include "run/ledger/ledger.h"
 #include <errno.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 /* A timeline that went into a file for a viewer is still summed up on the terminal. */
@@ -120,6 +121,30 @@ static int run_and_present(const struct gt_request *request, struct gt_presentat
 	return result;
 }
 
+/* All but the last run of --repeat. One that fails is the last after all, and is left in `file`. */
+static int run_earlier_repeats(struct gt_request *request, struct gt_runfile **file)
+{
+	GT_AUTO_FREE char *id = gt_format("%" PRIx64, (uint64_t)gt_real_now_ns() / 1000);
+	off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+
+	gt_pairs_set(&request->keeping.tags, GT_TAG_REPEAT, id);
+	gt_say("the program runs %" PRId64 " times, with the tag " GT_TAG_REPEAT
+	       "=%s. `report --pivot` takes those runs together, and `diff` takes the tag as a "
+	       "side",
+	       request->repeats, id);
+	for (int64_t i = 1; i < request->repeats; i++) {
+		int status = gt_run_program(request, false, file);
+
+		if (status || !*file)
+			return status ? status : -1;
+		gt_runfile_close(*file);
+		*file = NULL;
+		if (input_start >= 0)
+			lseek(STDIN_FILENO, input_start, SEEK_SET);
+	}
+	return 0;
+}
+
 int gt_profile(struct gt_request *request, struct gt_presentation *presentation)
 {
 	if (!request->command.count)
@@ -132,14 +157,21 @@ int gt_profile(struct gt_request *request, struct gt_presentation *presentation)
 	request->counting.by_launch = presentation->view.by == GT_BY_LAUNCH;
 	/* Ranks that each write a file must share no lock. */
 	request->keeping.no_ledger |= gt_output_personalise(&presentation->output);
+	if (request->repeats > 1 && request->keeping.no_ledger)
+		return gt_fail("--repeat keeps its runs in the ledger, so it goes neither with "
+			       "--no-ledger nor with a file for each rank");
 	if (gt_presentation_open(presentation, stderr))
 		return -1;
 	if (presentation->output.stream == stderr && !gt_same(presentation->format->name, "table"))
 		gt_progress_forbid_log();
 
-	struct gt_runfile *file;
-	int status, result = run_and_present(request, presentation, &file, &status);
+	struct gt_runfile *file = NULL;
+	int status = request->repeats > 1 ? run_earlier_repeats(request, &file) : 0, result = 0;
 
+	if (!status)
+		result = run_and_present(request, presentation, &file, &status);
+	else if (file)
+		result = gt_present(presentation, file);
 	if (!file)
 		return status;
 	if (result >= 0 && request->tracing.on && sum_up(presentation, file))

@@ -5,6 +5,9 @@
 #include "cli/presentation.h"
 #include "record/request.h"
 
+/* The key of the tag that the runs of one --repeat share. */
+#define GT_TAG_REPEAT "repeat_id"
+
 /*
  * Runs the program through a session. Gives the status to exit with, or -1. `*file` stays NULL if
  * the program never started. `announce` is for users who expect to hear how often it will run.

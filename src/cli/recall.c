@@ -92,8 +92,9 @@ static void tell_failures(struct memory *memory, const char *what)
 	size_t count = memory->failures.count;
 
 	if (count && !is_news(memory->failures.items[0]))
-		count = 0;
-	if (count == 1)
+		*GT_PUSH(memory->lines) =
+			gt_format("%s: run %" PRId64 ", as above", what, memory->failures.items[0]);
+	else if (count == 1)
 		*GT_PUSH(memory->lines) = gt_format("%s: %s", what, memory->newest);
 	else if (count)
 		*GT_PUSH(memory->lines) =

@@ -63,8 +63,9 @@ struct gt_request {
 	struct gt_supervision limits;
 	struct gt_keeping keeping;
 	struct gt_strings kept; /* texts that came from files, for the fields above */
-	bool is_trial;          /* gputally itself asks for the run */
-	bool bare;              /* no collector is put into the program */
+	int64_t repeats; /* how often the program is run, each time as a run of its own; 0 is 1 */
+	bool is_trial;   /* gputally itself asks for the run */
+	bool bare;       /* no collector is put into the program */
 };
 
 struct gt_request gt_request_default(void);

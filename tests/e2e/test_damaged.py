@@ -9,7 +9,7 @@ import rocm
 from harness import SOURCE
 
 FAR = 4_000_000_000
-FORMATS = ["table", "csv", "json", "html", "perfetto", "chrome", "rocprof", "rocprofv3", "gtally"]
+FORMATS = ["table", "csv", "wide", "json", "html", "perfetto", "chrome", "rocprof", "rocprofv3", "gtally"]
 COMMANDS = [["report", "bad.gtally", "-o", "out", "-f", name] for name in FORMATS] + [
     ["report", "bad.gtally", "--by", "launch"],
     ["report", "good.gtally", "bad.gtally"],

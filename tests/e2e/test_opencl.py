@@ -119,6 +119,9 @@ class Launches(Case):
         run = self.stat("--", OPENCL, *REBUILDS)
         self.assertCountEqual([k["launches"] for k in run["kernels"]], [9, 2, 3, 4, 5, 6])
         self.assertEqual((len({k["code"] for k in run["kernels"]}), {k["name"] for k in run["kernels"]}), (6, {"bump"}))
+        table = self.gputally("report").stdout
+        for kernel in run["kernels"]:
+            self.assertRegex(table, rf"% +{kernel['launches']} .* {kernel['code']} .*bump")
         self.assertEqual(row(self.stat("--", OPENCL, "rebuild=2", "bump"), "bump")["code"], row(run, "bump", launches=2)["code"])
 
     def test_resources(self):

@@ -96,6 +96,22 @@ class Pivot(Case):
         self.gputally("report", "--pivot", "n", "-k", "nothing", status=2)
         self.gputally("report", "--pivot", "n", "--by", "launch", status=2)
 
+    def test_repeats_are_taken_together_and_stop_at_a_failure(self):
+        program = [WORKLOADS / "opencl_source", ADD, "new 65536", "add 1024 64", "add 1024 32"]
+        self.gputally("stat", "--repeat", 3, "--", *program)
+        for runs in [], [1, 2, 3], [2]:
+            lines = list(csv.DictReader(io.StringIO(self.gputally("report", *runs, "--pivot", "group_size", "-f", "csv").stdout)))
+            self.assertEqual([(line["metric"], line["runs"], float(line["noise"]) > 0) for line in lines], [("time_ns", "3", True)] * 2)
+        run = self.json("report")
+        self.assertEqual((run["run"]["id"], lines[0]["device"]), (3, str(run["kernels"][0]["device"])))
+        tag = "repeat_id=" + run["run"]["tags"]["repeat_id"]
+        self.assertEqual(len(self.json("diff", tag, "last")["before"]), 3)
+        done = self.gputally("stat", "--repeat", 5, "--", "sh", "-c", "echo ran; test ! -e seen && touch seen", status=1)
+        self.assertEqual(done.stdout, "ran\nran\n")
+        self.assertIn("run 5: ", done.stderr)
+        for options in ["--repeat", 0], ["--repeat", 2, "--no-ledger"], ["--repeat", 2, "-o", "no/such/folder"]:
+            self.assertEqual(self.gputally("stat", *options, "--", "echo", "ran", status=125).stdout, "")
+
     def test_time_is_the_default_and_the_run_is_never_overwritten(self):
         self.gputally("stat", "-o", "a.gtally", "--", WORKLOADS / "opencl_source", ADD, "new 65536",
                       "add 1024 64", "add 1024 32")

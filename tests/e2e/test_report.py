@@ -21,9 +21,66 @@ class Reports(Case):
     def test_default_table_answers_in_100_columns(self):
         lines = self.gputally("report", TRAINING).stdout.splitlines()
         self.assertLessEqual(max(map(len, lines)), 100)
-        self.assertRegex(lines[3], "time +launches +counted +mean +L1 hit +L2 hit +DRAM rd +DRAM wr")
-        self.assertIn("gemm", lines[4])
+        self.assertRegex(lines[3], "time +launches +counted +mean +L1 hit +L2 hit +DRAM rd +DRAM wr +bandwidth")
+        self.assertRegex(lines[4], r"^sm80_xmma_gemm.*nn.*  8192x4/256  grid 32x4/256$")
+        self.assertRegex(lines[5], r"^23.2% +100 .* 251 GB/s$")
         self.assertTrue(any("--top all" in line for line in lines))
+
+    def test_the_table_uses_its_width(self):
+        for width in 60, 80, 170:
+            text = self.gputally("report", TRAINING, "--advice", 0, env={"COLUMNS": str(width)}).stdout
+            self.assertLessEqual(max(map(len, text.split("\n\n")[1].splitlines()[:-1])), width)
+            self.assertRegex(text, "(?s)bandwidth.*8192x4/256")
+        self.assertRegex(text, r"\n23.2% .* 251 GB/s .* 32x4/256 +8192x4/256 +sm80_xmma_gemm")
+
+    def test_names_keep_what_tells_them_apart(self):
+        attention = "cudnn_generated_fort_native_sdpa_sm90_flash_%s_wgmma_f16_knob_7_64x128x64_4x1x1_cga1x1x1_kernel0_0"
+        fill = "void at::native::vectorized_elementwise_kernel<%s, at::native::FillFunctor<%s>, std::array<char*, 1ul> >(int)"
+        adam = ("void at::native::multi_tensor_apply_kernel<at::native::FusedOptimizerTensorListMetadata<4>, "
+                "at::native::FusedAdamMathFunctor<c10::BFloat16, 4, (at::native::ADAM_MODE)1, false>, float const*>(int)")
+        names = [attention % "bprop", attention % "fprop", fill % (4, "float"), fill % (8, "c10::BFloat16"), adam,
+                 "f(float*)", "f(double*)", "g(a::b)", "g(c::b)"]
+        (self.folder / "names").write_text("Index,KernelName,grd,wgr,BeginNs,EndNs\n" + "".join(
+            f'{n},"{name}",4096,64,{10**6 * (n + 1)},{10**6 * (n + 1) + 9000 - n}\n' for n, name in enumerate(names)))
+        lines = self.gputally("report", "names", env={"COLUMNS": "80"}).stdout.splitlines()[4:13]
+        labels = [line.split("4096/64")[1].strip() for line in lines]
+        for label, word in zip(labels, ["bprop", "fprop", "float", "BFloat16", "FusedAdam", "float", "double"]):
+            self.assertIn(word, label)
+        self.assertEqual(len(set(labels)), len(names))
+
+    def test_a_notice_for_several_devices_appears_once(self):
+        path = self.altered("INSERT INTO notices VALUES ('info', 'x', 'device 0 is odd'), ('info', 'x', 'device 10 is odd'), "
+                            "('info', 'x', 'device 1 is even')")
+        self.assertIn("note: device 0 is odd. The same holds for device 10\nnote: device 1 is even\n",
+                      self.gputally("report", path).stdout)
+
+    def test_a_roofline_has_a_verdict_and_many_metrics_stay_brief(self):
+        full = TRAINING.with_name("h100-training-full.gtally")
+        text = " ".join(self.gputally("report", full, "-e", "roofline").stdout.split())
+        self.assertIn("46.1T operations a second, at 125 for each byte of DRAM traffic. The FP32 roof is the lower there, "
+                      "and it reaches 69.0% of it", text)
+        self.assertNotIn("a run with -e", text)
+        self.assertLess(len(self.gputally("report", full).stdout.splitlines()), 260)
+
+    def test_both_forms_of_csv_name_their_rows_and_run(self):
+        def both(*arguments):
+            return (list(csv.DictReader(io.StringIO(self.gputally("report", *arguments, "-f", form).stdout)))
+                    for form in ("csv", "wide"))
+
+        self.stat("--tag", "size=1,2", "--tag", "day==x", "--", OPENCL, "vadd=2")
+        long, wide = both("-e", "work_items,cycles")
+        shared = {key: value for key, value in long[0].items() if key in wide[0]}
+        self.assertEqual(shared, {key: wide[0][key] for key in shared})
+        self.assertEqual([shared[key] for key in ("row", "run", "tag.size", "tag.day", "work_items")],
+                         ["1", "1", "1,2", "'=x", "1024x1x1"])
+        self.assertEqual([wide[0][key] for key in ("time_ns", "work_items.value", "cycles", "cycles.state")],
+                         [long[0]["value"], "1024", "", "unsupported"])
+        kernels = self.json("report", TRAINING)["kernels"]
+        long, wide = both(TRAINING)
+        self.assertEqual([(int(line["row"]), line["name"], float(line["waves"])) for line in wide],
+                         [(n + 1, kernel["name"], kernel["metrics"]["waves"]["value"]) for n, kernel in enumerate(kernels)])
+        self.assertEqual([(line["row"], line["value"]) for line in long if line["metric"] == "waves"],
+                         [(line["row"], line["waves"]) for line in wide])
 
     def test_metrics_that_do_not_fit_are_listed(self):
         text = self.gputally("report", TRAINING, "-e", "full", "--top", 1).stdout

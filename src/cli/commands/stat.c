@@ -16,7 +16,17 @@ static int read_kept_launches(void *field, const char *text)
 	return *(int64_t *)field ? 0 : gt_fail("a run keeps at least 1 launch whole");
 }
 
+static int read_repeats(void *field, const char *text)
+{
+	if (gt_read_count(field, text))
+		return -1;
+	return *(int64_t *)field ? 0 : gt_fail("the program runs at least once");
+}
+
 static const struct gt_option keeping_options[] = {
+	{"repeat", 0, "N", read_repeats, offsetof(struct gt_request, repeats),
+	 "run the program N times, so that `report --pivot` and `diff` know the noise; the report "
+	 "is of the last"},
 	{"keep-launches", 0, "N|all", read_kept_launches,
 	 offsetof(struct gt_request, keeping.launches),
 	 "past this many launches, keep exact totals and a histogram for each row, and only a "

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/brief_names.h"
-#include "base/csv_writer.h"
 #include "base/table.h"
+#include "formats/out/csv_rows.h"
 #include "formats/out/footnotes.h"
 
 #define WIDEST_LABEL 40
@@ -169,16 +169,18 @@ void gt_sweep_table(FILE *out, const struct gt_pivot *pivot, const struct gt_sty
 static void put_csv_line(struct gt_csv *csv, const struct gt_pivot *pivot,
 			 const struct gt_pivot_line *line, size_t metric)
 {
+	const char *name = pivot->metrics.items[metric].name;
+
 	GT_EACH(cell, line->cells) {
 		const struct gt_value *value = &cell->figures[metric].value;
 
 		gt_csv_text(csv, line->name);
-		gt_csv_text(csv, line->device);
-		gt_csv_text(csv, gt_size_label(line->work_items).text);
-		gt_csv_text(csv, gt_size_label(line->group_size).text);
+		gt_csv_integer(csv, line->device_index);
+		gt_csv_size(csv, line->work_items);
+		gt_csv_size(csv, line->group_size);
 		gt_csv_text(csv, pivot->axis);
 		gt_csv_text(csv, pivot->steps.items[cell->step]);
-		gt_csv_text(csv, pivot->metrics.items[metric].name);
+		gt_csv_text(csv, gt_same(name, GT_PIVOT_TIME) ? "time_ns" : name);
 		gt_csv_number(csv, value->value);
 		gt_csv_text(csv, value->unit);
 		gt_csv_text(csv, gt_state_names[value->state]);
@@ -187,6 +189,7 @@ static void put_csv_line(struct gt_csv *csv, const struct gt_pivot *pivot,
 		gt_csv_text(csv, cell->figures[metric].is_best ? "true" : "false");
 		gt_csv_number(csv, cell->figures[metric].noise);
 		gt_csv_text(csv, line->code);
+		gt_csv_text(csv, line->device);
 		gt_csv_end_line(csv);
 	}
 }
@@ -196,7 +199,7 @@ void gt_sweep_csv(FILE *out, const struct gt_pivot *pivot)
 	struct gt_csv csv = {.out = out};
 
 	fputs("name,device,work_items,group_size,axis,step,metric,value,unit,state,why,runs,best,"
-	      "noise,code\n",
+	      "noise,code,device_name\n",
 	      out);
 	GT_EACH(line, pivot->lines)
 		for (size_t metric = 0; metric < pivot->metrics.count; metric++)

@@ -8,6 +8,8 @@
 #include "base/data.h"
 #include "base/map.h"
 #include "formats/out/advice.h"
+#include "formats/out/notices.h"
+#include "formats/out/row_labels.h"
 #include "formats/out/sweep.h"
 #include "formats/out/totals.h"
 #include "metrics/definitions.h"
@@ -40,8 +42,17 @@ struct page {
 	struct gt_brief_names names;
 	GT_ARRAY(struct name_total) totals; /* one for each name */
 	struct gt_map *work; /* a kernel for each name, source and number of work items */
+	struct gt_map *twins;
 	bool has_sweep;
 };
+
+static void write_notice(void *json, enum gt_level level, const char *text)
+{
+	gt_json_open(json, NULL, '[');
+	gt_json_text(json, NULL, gt_level_names[level]);
+	gt_json_text(json, NULL, text);
+	gt_json_close(json, ']');
+}
 
 static void write_run(struct gt_json *json, const struct gt_summary *summary)
 {
@@ -64,12 +75,7 @@ static void write_run(struct gt_json *json, const struct gt_summary *summary)
 	gt_json_number(json, "total", summary->total_ns);
 	gt_json_pairs(json, "tags", &run->tags);
 	gt_json_open(json, "notices", '[');
-	GT_EACH(notice, run->notices) {
-		gt_json_open(json, NULL, '[');
-		gt_json_text(json, NULL, gt_level_names[notice->level]);
-		gt_json_text(json, NULL, notice->text);
-		gt_json_close(json, ']');
-	}
+	gt_each_notice(run, write_notice, json);
 	gt_json_close(json, ']');
 	gt_json_close(json, '}');
 }
@@ -91,8 +97,6 @@ static void write_sources(struct page *page)
 				gt_pairs_get(&device->properties, "peak_bytes_per_second"));
 		for (size_t peak = 0; peak < GT_COUNT(peak_names); peak++)
 			gt_json_number(json, peak_names[peak], page->peaks[i][peak]);
-		gt_json_text(json, "vendor", device->vendor);
-		gt_json_text(json, "backend", run->sources.items[i].backend);
 		gt_html_meanings(json, page->summary, i);
 		gt_json_close(json, '}');
 	}
@@ -221,12 +225,16 @@ static void write_row(struct page *page, const struct gt_row *row)
 {
 	struct gt_json *json = &page->json;
 	size_t name = add_to_name(page, row);
+	GT_AUTO_FREE char *grid = gt_grid_label(page->summary->run, row),
+			  *twin = gt_code_label(page->twins, row);
 
 	look_for_sweep(page, row, name);
 	gt_json_open(json, NULL, '{');
 	gt_json_number(json, "family", name);
 	gt_json_text(json, "kind", gt_kind_names[row->kind]);
 	gt_json_text(json, "code", row->code);
+	gt_json_text(json, "twin", twin);
+	gt_json_text(json, "grid", grid);
 	gt_json_number(json, "source", row->source);
 	gt_json_size(json, "items", row->work_items);
 	gt_json_size(json, "group", row->group_size);
@@ -400,6 +408,7 @@ int gt_html_write(FILE *out, struct gt_runfile *file, const struct gt_view *view
 	const struct gt_run *run = &file->run;
 	struct page page = {.json = {.out = out, .spread = 2},
 			    .pivot = pivot,
+			    .twins = gt_symbols_with_twins(run),
 			    .most_rows = gt_limit_or(top, 0) > MOST_ROWS ? top.rows : MOST_ROWS,
 			    .places = gt_alloc(run->kernels.count, sizeof(*page.places)),
 			    .peaks = gt_alloc(run->sources.count, sizeof(*page.peaks))};
@@ -420,6 +429,7 @@ int gt_html_write(FILE *out, struct gt_runfile *file, const struct gt_view *view
 	gt_strings_free(&page.reasons);
 	gt_brief_names_free(&page.names);
 	gt_map_free(&page.work, NULL);
+	gt_map_free(&page.twins, NULL);
 	free(page.totals.items);
 	free(page.places);
 	free(page.peaks);

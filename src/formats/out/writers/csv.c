@@ -1,39 +1,29 @@
 /* A line for each row and metric. A row's time is its first line, as the metric time_ns. */
-#include <inttypes.h>
 #include <math.h>
 
-#include "base/csv_writer.h"
+#include "formats/out/csv_rows.h"
 #include "formats/out/format.h"
 #include "metrics/qualifiers.h"
 
-static const char header[] =
-	"name,kind,device,work_items,group_size,pid,rank,range,launch,launches,metric,value,min,"
-	"max,counted,counted_sum,unit,state,why,raw,error,sum,mean,median,timed,serialised,"
-	"qualifiers,total,code,op,model,module,phase,file,line,function\n";
+/* The released columns keep their places, so those of the row stand on both sides of these. */
+#define VALUE_COLUMNS                                                                              \
+	"metric,value,min,max,counted,counted_sum,unit,state,why,raw,error,sum,mean,median,timed," \
+	"serialised,qualifiers,total"
 
-static void write_size(struct gt_csv *csv, const uint64_t size[3])
-{
-	char text[64];
+struct line {
+	struct gt_csv csv;
+	const struct gt_run *run;
+	struct gt_row row;
+	int64_t number;
+};
 
-	snprintf(text, sizeof(text), "%" PRIu64 "x%" PRIu64 "x%" PRIu64, size[0], size[1], size[2]);
-	gt_csv_text(csv, size[0] ? text : NULL);
-}
-
-static void write_line(struct gt_csv *csv, const struct gt_row *row, const char *metric,
-		       const struct gt_value *value, const struct gt_times *times)
+static void write_line(struct line *line, const char *metric, const struct gt_value *value,
+		       const struct gt_times *times)
 {
 	GT_AUTO_FREE char *qualifiers = gt_qualifiers_text(value->qualifiers);
+	struct gt_csv *csv = &line->csv;
 
-	gt_csv_text(csv, row->name);
-	gt_csv_text(csv, gt_kind_names[row->kind]);
-	gt_csv_integer(csv, row->device->index);
-	write_size(csv, row->work_items);
-	write_size(csv, row->group_size);
-	gt_csv_integer(csv, row->pid);
-	gt_csv_integer(csv, row->rank);
-	gt_csv_text(csv, row->range);
-	gt_csv_integer(csv, row->launch);
-	gt_csv_integer(csv, row->launches);
+	gt_csv_key(csv, &line->row);
 	gt_csv_text(csv, metric);
 	gt_csv_number(csv, value->value);
 	gt_csv_number(csv, value->min);
@@ -52,42 +42,38 @@ static void write_line(struct gt_csv *csv, const struct gt_row *row, const char 
 	gt_csv_text(csv, !times ? NULL : times->serialised ? "true" : "false");
 	gt_csv_text(csv, qualifiers);
 	gt_csv_number(csv, times ? times->sum : value->total);
-	gt_csv_text(csv, row->code);
-	gt_csv_text(csv, row->caller.op);
-	gt_csv_text(csv, row->caller.model);
-	gt_csv_text(csv, row->caller.module);
-	gt_csv_text(csv, row->caller.phase);
-	gt_csv_text(csv, row->caller.file);
-	gt_csv_integer(csv, row->caller.line);
-	gt_csv_text(csv, row->caller.function);
+	gt_csv_context(csv, line->run, &line->row, line->number);
 	gt_csv_end_line(csv);
 }
 
 static int write_csv(FILE *out, struct gt_summary *summary, const struct gt_style *style)
 {
-	struct gt_csv csv = {.out = out};
-	struct gt_row row;
+	struct line line = {.csv.out = out, .run = summary->run};
+	const struct gt_row *row = &line.row;
 	int result = 0;
 
 	(void)style;
-	fputs(header, out);
-	while (!ferror(out) && (result = gt_summary_next(summary, &row)) > 0) {
-		const struct gt_value time = {.state = row.time.state,
-					      .why = row.time.why,
+	fputs(GT_CSV_KEY "," VALUE_COLUMNS, out);
+	gt_csv_context_headings(&line.csv, summary->run);
+	gt_csv_end_line(&line.csv);
+	while (!ferror(out) && (result = gt_summary_next(summary, &line.row)) > 0) {
+		const struct gt_value time = {.state = row->time.state,
+					      .why = row->time.why,
 					      .unit = "ns",
-					      .value = row.time.mean,
-					      .min = row.time.min,
-					      .max = row.time.max,
+					      .value = row->time.mean,
+					      .min = row->time.min,
+					      .max = row->time.max,
 					      .counted = GT_UNKNOWN,
 					      .counted_sum = NAN,
 					      .raw = NAN,
 					      .error = NAN};
 
-		write_line(&csv, &row, "time_ns", &time, &row.time);
+		line.number++;
+		write_line(&line, "time_ns", &time, &row->time);
 		for (size_t i = 0; i < summary->columns.count; i++)
 			if (!gt_same(summary->columns.items[i].name, "time_ns"))
-				write_line(&csv, &row, summary->columns.items[i].name,
-					   &row.values[i], NULL);
+				write_line(&line, summary->columns.items[i].name, &row->values[i],
+					   NULL);
 	}
 	return result < 0 ? -1 : 0;
 }

@@ -1,11 +1,13 @@
 /*
- * The table for people. Metrics that were asked for and do not fit across are listed under each
- * kernel instead.
+ * The table for people. Where the metrics leave no room for a name, it gets a line above them.
+ * Those that were asked for and still do not fit across are listed under each kernel.
  */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "base/brief_names.h"
+#include "base/map.h"
 #include "base/names.h"
 #include "base/table.h"
 #include "formats/out/advice.h"
@@ -14,14 +16,17 @@
 #include "formats/out/format.h"
 #include "formats/out/notices.h"
 #include "formats/out/overview.h"
+#include "formats/out/row_labels.h"
 #include "formats/out/totals.h"
 #include "run/undercount.h"
 
 #define NARROWEST_NAME 26
-#define WIDEST_SHAPE 22
+#define SHORTEST_NAME 12
 #define BLOCK_INDENT 20
-#define WIDEST_CALLER 28
-/* A caller is shown only if names keep this much room. */
+#define MOST_BLOCK_LINES 150
+#define FEWEST_BLOCKS 3
+#define CORE_METRICS 4
+/* Callers, grids and the lesser metrics are shown only if names keep this much room. */
 #define ROOMY_NAME 40
 #define TREE_ROWS 100
 
@@ -34,6 +39,23 @@ enum {
 	FIELD_TIME,
 	FIXED_FIELDS
 };
+
+/* The columns of text before the name. */
+enum {
+	TEXT_CALLER,
+	TEXT_CODE,
+	TEXT_GRID,
+	TEXT_SHAPE,
+	TEXT_COUNT
+};
+
+static const struct {
+	const char *heading, *lead; /* the second for a line above the values */
+	size_t widest;
+} text_columns[TEXT_COUNT] = {{"caller", "from ", 28},
+			      {"code", "code ", 40},
+			      {"grid/block", "grid ", 22},
+			      {"shape", "", 22}};
 
 struct field {
 	const char *heading;
@@ -50,8 +72,11 @@ struct report {
 	size_t field_count;
 	struct gt_cell *cells;
 	struct gt_footnotes notes;
-	int shape_width, caller_width, name_width;
-	bool in_blocks, has_graph, has_variants;
+	struct gt_brief_names names;
+	struct gt_map *twins;
+	int text_widths[TEXT_COUNT], name_width;
+	size_t usual_rows;
+	bool in_blocks, names_above, has_graph, has_variants;
 	int64_t rows_shown;
 	gt_number ns_shown;
 };
@@ -120,13 +145,6 @@ static void make_cells(struct report *report, const struct gt_row *row)
 	}
 }
 
-/* The caller frees it. */
-static char *shape_of(const struct gt_row *row)
-{
-	return gt_format("%s%s%s", gt_size_label(row->work_items).text,
-			 row->group_size[0] ? "/" : "", gt_size_label(row->group_size).text);
-}
-
 static char *caller_of(const struct report *report, const struct gt_row *row)
 {
 	const struct gt_origin *caller = row->main_caller;
@@ -138,31 +156,41 @@ static char *caller_of(const struct report *report, const struct gt_row *row)
 	return gt_place_label(NULL, GT_UNKNOWN, caller->function);
 }
 
-static char *label_of(const struct report *report, const struct gt_row *row, size_t columns)
+/* The caller frees it. */
+static char *text_of(const struct report *report, const struct gt_row *row, size_t column)
 {
-	const char *name = gt_or(row->name, "(several kernels)");
+	GT_AUTO_FREE char *text = NULL;
+
+	if (column == TEXT_CALLER)
+		text = caller_of(report, row);
+	else if (column == TEXT_CODE)
+		text = gt_code_label(report->twins, row);
+	else if (column == TEXT_GRID)
+		text = gt_grid_label(report->summary->run, row);
+	else
+		text = gt_shape_label(row);
+	return gt_fit(text, text_columns[column].widest);
+}
+
+static char *label_of(struct report *report, const struct gt_row *row, size_t columns)
+{
+	const char *name = gt_or(row->name, "(several kernels)"),
+		   *brief = gt_brief_name(&report->names, name);
 
 	if (shows_totals(report->summary))
 		return gt_part_label(report->summary, row, columns);
 	if (report->summary->groupings != GT_BY(PROCESS) || row->rank == GT_UNKNOWN)
-		return gt_name_shorten(name, columns);
+		return gt_strdup(brief);
 
-	char *brief = gt_name_shorten(name, columns), *label;
 	GT_AUTO_FREE char *ranked = gt_format("rank %" PRId64 ": %s", row->rank, brief);
 
-	label = gt_fit(ranked, columns);
-	free(brief);
-	return label;
+	return gt_fit(ranked, columns);
 }
 
 static int next_row(struct report *report, struct gt_row *row)
 {
-	size_t usual = report->summary->by == GT_BY_LAUNCH ? GT_ALL_ROWS
-		       : report->summary->view->as_tree    ? TREE_ROWS
-							   : GT_DEFAULT_TOP;
-
 	if (ferror(report->out) ||
-	    (size_t)report->rows_shown == gt_limit_or(report->style->top, usual))
+	    (size_t)report->rows_shown == gt_limit_or(report->style->top, report->usual_rows))
 		return 0;
 
 	int result = gt_summary_next(report->summary, row);
@@ -185,10 +213,7 @@ static int measure(struct report *report)
 	int result;
 
 	while ((result = next_row(report, &row)) > 0) {
-		GT_AUTO_FREE char *caller = caller_of(report, &row),
-				  *fitted = gt_fit(caller, WIDEST_CALLER);
-		GT_AUTO_FREE char *shape = shape_of(&row),
-				  *label = label_of(report, &row, report->style->width);
+		GT_AUTO_FREE char *label = label_of(report, &row, report->style->width);
 
 		for (size_t i = 0; i < report->field_count; i++) {
 			widen(&report->fields[i].width, strlen(report->cells[i].text));
@@ -199,13 +224,18 @@ static int measure(struct report *report)
 				i < FIXED_FIELDS ||
 				row.values[i - FIXED_FIELDS].state != GT_UNSUPPORTED;
 		}
-		widen(&report->shape_width, *shape && strlen(shape) < 5 ? 5 : strlen(shape));
-		widen(&report->caller_width, *fitted ? strlen("caller") : 0);
-		widen(&report->caller_width, gt_columns(fitted));
-		widen(&report->name_width, gt_columns(label));
+		for (size_t i = 0; i < TEXT_COUNT; i++) {
+			GT_AUTO_FREE char *text = text_of(report, &row, i);
+
+			widen(&report->text_widths[i], *text ? strlen(text_columns[i].heading) : 0);
+			widen(&report->text_widths[i], gt_columns(text));
+		}
+		if (shows_totals(report->summary) || report->summary->groupings == GT_BY(PROCESS))
+			widen(&report->name_width, gt_columns(label));
 		report->fields[FIELD_COUNTED].shown |=
 			report->summary->by != GT_BY_LAUNCH && counted_of(report->summary, &row) &&
 			counted_of(report->summary, &row) < row.launches;
+		report->has_variants |= row.variant_count > 0;
 		for (size_t i = 0; i < row.variant_count; i++) {
 			make_cells(report, &row.variants[i]);
 			for (size_t field = 0; field < report->field_count; field++)
@@ -213,16 +243,19 @@ static int measure(struct report *report)
 				      strlen(report->cells[field].text));
 		}
 	}
-	report->shape_width =
-		report->shape_width < WIDEST_SHAPE ? report->shape_width : WIDEST_SHAPE;
+	gt_brief_names_settle(&report->names, report->style->width);
+	for (size_t i = 0; i < report->names.briefs.count && !shows_totals(report->summary); i++)
+		widen(&report->name_width, gt_columns(report->names.briefs.items[i]));
 	report->rows_shown = 0;
 	return result < 0 ? -1 : gt_summary_rewind(report->summary);
 }
 
 static int room_for_names(const struct report *report, bool with_metrics)
 {
-	int used = report->shape_width ? report->shape_width + GT_TABLE_GAP : 0;
+	int used = 0;
 
+	for (size_t i = 0; i < TEXT_COUNT && !report->names_above; i++)
+		used += report->text_widths[i] ? report->text_widths[i] + GT_TABLE_GAP : 0;
 	for (size_t i = 0; i < (with_metrics ? report->field_count : FIXED_FIELDS); i++)
 		used += report->fields[i].shown ? report->fields[i].width + GT_TABLE_GAP : 0;
 	return (int)report->style->width - used;
@@ -238,6 +271,38 @@ static bool hide_unsupported(struct report *report)
 	return any_left;
 }
 
+/* Of the default group, those with a value. False if there is none. */
+static bool show_those_with_values(struct report *report)
+{
+	bool any_shown = false, any_portable = false;
+
+	for (size_t i = FIXED_FIELDS; i < report->field_count; i++) {
+		bool portable = report->summary->columns.items[i - FIXED_FIELDS].portable;
+
+		/* An imported file's own metrics come last, in no order of worth. */
+		report->fields[i].shown =
+			report->fields[i].has_value && (portable || !any_portable);
+		any_portable |= portable && report->fields[i].shown;
+		any_shown |= report->fields[i].shown;
+	}
+	return any_shown;
+}
+
+/* From the right, but for the first `kept` and the bandwidth. */
+static void drop_metrics(struct report *report, size_t kept, int room)
+{
+	for (size_t i = report->field_count; i-- > FIXED_FIELDS + kept;)
+		if (room_for_names(report, true) < room &&
+		    !gt_same(report->summary->columns.items[i - FIXED_FIELDS].name,
+			     "dram_bandwidth"))
+			report->fields[i].shown = false;
+}
+
+static int name_room(const struct report *report, int most)
+{
+	return report->name_width < most ? report->name_width : most;
+}
+
 /*
  * Left to its footnote is a metric of the default group with no value in any row, and a chosen one
  * that no row supports when the chosen ones do not fit across.
@@ -246,33 +311,57 @@ static void lay_out(struct report *report)
 {
 	const struct gt_summary *summary = report->summary;
 	bool chosen = summary->columns.count && summary->columns.items[0].chosen;
-	int wanted = report->name_width < NARROWEST_NAME ? report->name_width : NARROWEST_NAME;
-	bool any_shown = chosen, any_portable = false;
+	int wanted = name_room(report, NARROWEST_NAME), roomy = name_room(report, ROOMY_NAME);
+	int *widths = report->text_widths, caller = widths[TEXT_CALLER], grid = widths[TEXT_GRID];
+	int after_values = report->has_variants ? (int)strlen("variant 1") : -GT_TABLE_GAP;
+	bool any_shown = chosen || show_those_with_values(report);
 
+	if (!chosen)
+		drop_metrics(report, CORE_METRICS, roomy);
+	widths[TEXT_CALLER] = widths[TEXT_GRID] = 0;
 	if (chosen && room_for_names(report, true) < wanted)
 		any_shown = hide_unsupported(report);
-
-	for (size_t i = FIXED_FIELDS; i < report->field_count && !chosen; i++) {
-		bool portable = summary->columns.items[i - FIXED_FIELDS].portable;
-
-		/* An imported file's own metrics come last, in no order of worth. */
-		report->fields[i].shown =
-			report->fields[i].has_value && (portable || !any_portable);
-		any_portable |= portable && report->fields[i].shown;
-		any_shown |= report->fields[i].shown;
+	report->names_above = any_shown && room_for_names(report, true) < wanted;
+	if (report->names_above && !chosen)
+		drop_metrics(report, 0, after_values);
+	if (report->names_above && chosen && room_for_names(report, true) < after_values) {
+		report->in_blocks = true;
+		report->names_above = false;
 	}
-	for (size_t i = report->field_count; i-- > FIXED_FIELDS + 4 && !chosen;)
-		if (room_for_names(report, true) < wanted)
-			report->fields[i].shown = false;
-	if (room_for_names(report, true) < wanted && !chosen && any_shown)
-		report->shape_width = 0;
-	report->in_blocks = any_shown && room_for_names(report, true) < wanted;
-	if (room_for_names(report, !report->in_blocks) - report->caller_width - GT_TABLE_GAP <
-	    (report->name_width < ROOMY_NAME ? report->name_width : ROOMY_NAME))
-		report->caller_width = 0;
+	if (report->names_above ||
+	    room_for_names(report, !report->in_blocks) - grid - GT_TABLE_GAP >= wanted)
+		widths[TEXT_GRID] = grid;
+	if (report->names_above ||
+	    room_for_names(report, !report->in_blocks) - caller - GT_TABLE_GAP >= roomy)
+		widths[TEXT_CALLER] = caller;
 	/* Metrics that were dropped for lack of room need no footnote. */
 	if (any_shown && !chosen)
 		gt_footnotes_free(&report->notes);
+	if (report->in_blocks && report->usual_rows == GT_DEFAULT_TOP)
+		report->usual_rows =
+			(size_t)gt_clamp(MOST_BLOCK_LINES / (int64_t)(summary->columns.count + 2),
+					 FEWEST_BLOCKS, GT_DEFAULT_TOP);
+}
+
+static void shorten_names(struct report *report)
+{
+	int room = room_for_names(report, !report->in_blocks);
+
+	if (report->names_above) {
+		room = (int)report->style->width;
+		for (size_t i = 0; i < TEXT_COUNT; i++)
+			if (report->text_widths[i])
+				room -= report->text_widths[i] + GT_TABLE_GAP +
+					(int)strlen(text_columns[i].lead);
+		room = room < ROOMY_NAME ? ROOMY_NAME : room;
+	}
+	gt_brief_names_settle(&report->names,
+			      (size_t)(room < SHORTEST_NAME ? SHORTEST_NAME : room));
+}
+
+static bool has_text(const struct report *report, size_t column)
+{
+	return report->text_widths[column] && !report->names_above;
 }
 
 static bool is_across(const struct report *report, size_t field)
@@ -290,18 +379,16 @@ static void put_headings(struct report *report)
 	for (size_t i = 0; i < report->field_count; i++)
 		if (is_across(report, i))
 			gt_table_add_column(table, '>', (size_t)report->fields[i].width);
-	if (report->caller_width)
-		gt_table_add_column(table, '<', (size_t)report->caller_width);
-	if (report->shape_width)
-		gt_table_add_column(table, '<', (size_t)report->shape_width);
+	for (size_t i = 0; i < TEXT_COUNT; i++)
+		if (has_text(report, i))
+			gt_table_add_column(table, '<', (size_t)report->text_widths[i]);
 	for (size_t i = 0; i < report->field_count; i++)
 		if (is_across(report, i))
 			gt_table_cell(table, GT_BOLD, report->fields[i].heading);
-	if (report->caller_width)
-		gt_table_cell(table, GT_BOLD, "caller");
-	if (report->shape_width)
-		gt_table_cell(table, GT_BOLD, "shape");
-	gt_table_end_row(table, GT_BOLD, last);
+	for (size_t i = 0; i < TEXT_COUNT; i++)
+		if (has_text(report, i))
+			gt_table_cell(table, GT_BOLD, text_columns[i].heading);
+	gt_table_end_row(table, GT_BOLD, report->names_above ? "" : last);
 }
 
 static void put_block(const struct report *report, const struct gt_row *row)
@@ -331,28 +418,55 @@ static void put_block(const struct report *report, const struct gt_row *row)
 	fputc('\n', report->out);
 }
 
+/* What does not fit beside the name is left out, but for the code, which takes another line. */
+static void put_name_above(struct report *report, const struct gt_row *row)
+{
+	GT_AUTO_FREE char *label = label_of(report, row, report->style->width);
+	size_t used = gt_columns(label);
+
+	gt_put(report->out, report->style, GT_BOLD, label);
+	for (size_t i = TEXT_COUNT; i--;) {
+		GT_AUTO_FREE char *text = text_of(report, row, i),
+				  *led = gt_format("  %s%s", text_columns[i].lead, text);
+		bool fits = used + gt_columns(led) <= report->style->width;
+
+		if (!*text || (!fits && i != TEXT_CODE))
+			continue;
+		fputs(fits ? "" : "\n", report->out);
+		used = (fits ? used : 0) + gt_columns(led);
+		gt_put(report->out, report->style, GT_DIM, led);
+	}
+	fputc('\n', report->out);
+}
+
 /* `variant` counts from 1, and is 0 for the row itself. */
 static void put_line(struct report *report, const struct gt_row *row, size_t variant)
 {
 	struct gt_table *table = &report->table;
-	GT_AUTO_FREE char *shape = variant ? gt_strdup("") : shape_of(row),
-			  *fitted = gt_fit(shape, (size_t)report->shape_width);
-	GT_AUTO_FREE char *caller = variant ? gt_strdup("") : caller_of(report, row),
-			  *brief = gt_fit(caller, WIDEST_CALLER);
+	GT_AUTO_FREE char *label = NULL;
 
+	if (report->names_above && !variant)
+		put_name_above(report, row);
 	for (size_t i = 0; i < report->field_count; i++)
 		if (is_across(report, i))
 			gt_table_marked_cell(table, report->cells[i].tint, report->cells[i].text,
 					     report->cells[i].mark);
-	if (report->caller_width)
-		gt_table_cell(table, GT_DIM, brief);
-	if (report->shape_width)
-		gt_table_cell(table, GT_DIM, fitted);
+	for (size_t i = 0; i < TEXT_COUNT; i++) {
+		GT_AUTO_FREE char *text =
+			variant || !has_text(report, i) ? NULL : text_of(report, row, i);
 
-	GT_AUTO_FREE char *label = variant ? gt_format("  variant %zu", variant)
-					   : label_of(report, row, gt_table_room(table));
-
-	gt_table_end_row(table, report->in_blocks ? GT_BOLD : variant ? GT_DIM : GT_PLAIN, label);
+		if (has_text(report, i))
+			gt_table_cell(table, GT_DIM, gt_or(text, ""));
+	}
+	if (variant)
+		label = gt_format(report->names_above ? "variant %zu" : "  variant %zu", variant);
+	else if (!report->names_above)
+		label = label_of(report, row, gt_table_room(table));
+	gt_table_end_row(table,
+			 report->in_blocks ? GT_BOLD
+			 : variant         ? GT_DIM
+					   : GT_PLAIN,
+			 gt_or(label, ""));
 	if (report->in_blocks)
 		put_block(report, row);
 }
@@ -364,7 +478,6 @@ static void put_row(struct report *report, const struct gt_row *row)
 		make_cells(report, &row->variants[i]);
 		put_line(report, &row->variants[i], i + 1);
 	}
-	report->has_variants |= row->variant_count > 0;
 	report->has_graph |= row->kind == GT_GRAPH;
 	if (row->kind != GT_GRAPH && !row->depth && !isnan(row->time.sum))
 		report->ns_shown += row->time.sum;
@@ -434,7 +547,8 @@ static void put_totals(const struct report *report)
 	      : shows_totals(summary)     ? ". Values are totals."
 					  : ". Values are for one launch.",
 	      report->out);
-	fputs(report->shape_width ? " Shape is work items/group.\n" : "\n", report->out);
+	fputs(report->text_widths[TEXT_SHAPE] ? " Shape is work items/group.\n" : "\n",
+	      report->out);
 	if (report->has_variants)
 		gt_put_paragraph(report->out, report->style, GT_PLAIN, "",
 				 "Variants are launches of the row above that did unlike work. The "
@@ -481,6 +595,7 @@ static int put_rows(struct report *report)
 	if (measure(report))
 		return -1;
 	lay_out(report);
+	shorten_names(report);
 	fputc('\n', report->out);
 	put_headings(report);
 	while ((result = next_row(report, &row)) > 0)
@@ -488,6 +603,13 @@ static int put_rows(struct report *report)
 	put_totals(report);
 	gt_footnotes_put(report->out, report->style, &report->notes);
 	return result;
+}
+
+static size_t usual_rows_of(const struct gt_summary *summary)
+{
+	if (summary->by == GT_BY_LAUNCH)
+		return GT_ALL_ROWS;
+	return summary->view->as_tree ? TREE_ROWS : GT_DEFAULT_TOP;
 }
 
 static int write_table(FILE *out, struct gt_summary *summary, const struct gt_style *style)
@@ -499,6 +621,8 @@ static int write_table(FILE *out, struct gt_summary *summary, const struct gt_st
 				.table = gt_table_make(out, style, ""),
 				.fields = gt_alloc(count, sizeof(struct field)),
 				.field_count = count,
+				.twins = gt_symbols_with_twins(summary->run),
+				.usual_rows = usual_rows_of(summary),
 				.cells = gt_alloc(count, sizeof(struct gt_cell))};
 	int failed = 0;
 
@@ -512,6 +636,8 @@ static int write_table(FILE *out, struct gt_summary *summary, const struct gt_st
 	gt_put_notices(out, style, summary->run);
 	gt_footnotes_free(&report.notes);
 	gt_table_free(&report.table);
+	gt_brief_names_free(&report.names);
+	gt_map_free(&report.twins, NULL);
 	free(report.fields);
 	free(report.cells);
 	return failed;

@@ -11,7 +11,7 @@ const families = sortedBy(data.families, family => family.time, -1);
 families.forEach((family, colour) => Object.assign(family, {colour, kernels: []}));
 kernels.forEach((kernel, row) => {
   const family = data.families[kernel.family], {name, brief, colour} = family;
-  Object.assign(kernel, {row, name, brief, colour, family, shape: shapeOf(kernel), grid: gridOf(kernel)});
+  Object.assign(kernel, {row, name, brief, colour, family, shape: shapeOf(kernel), grid: kernel.grid.replaceAll("x", "\u00d7").replace("/", " / ")});
   family.kernels.push(kernel);
   kernel.variants.forEach((variant, position) => Object.assign(variant, {kernel, number: position + 1, source: kernel.source}));
 });
@@ -57,14 +57,6 @@ function sizeText(size) {
 
 function shapeOf(kernel) {
   return sizeText(kernel.items) + (kernel.group ? " / " + sizeText(kernel.group) : "");
-}
-
-// As CUDA's launches are written.
-function gridOf({items, group, source}) {
-  const {vendor, backend} = data.sources[source];
-  const isCuda = vendor === "nvidia" && backend !== "opencl" && backend !== "vulkan";
-  return isCuda && items && group && items.every((size, axis) => size % group[axis] === 0) ?
-    sizeText(items.map((size, axis) => size / group[axis])) + " / " + sizeText(group) : "";
 }
 
 // A row with no value comes last either way.

@@ -33,10 +33,9 @@ function chipsOf(kernel) {
 }
 
 function nameCell(kernel) {
-  const isTwin = kernel.code && kernel.family.kernels.some(other => other.code !== kernel.code);
   return html("td", {class: "left name code", tip: kernel.name.slice(0, 600)}, html("div", {}, swatch(kernel.colour),
     html("span", {class: "brief"}, kernel.kind === "graph" && "graph: ", kernel.brief),
-    isTwin && html("span", {class: "chip", tip: "Other code has the same name."}, `code ${kernel.code}`),
+    kernel.twin && html("span", {class: "chip", tip: "Other code has the same name."}, `code ${kernel.twin}`),
     kernel.variants.length > 0 && html("span", {class: "chip", tip: "Its launches did unlike work. The row weighs them by their number."},
                                        plural(kernel.variants.length, "variant"))));
 }
