@@ -17,12 +17,14 @@ runtime_functions:
   - "* cudaLaunch*"
   - __cudaLaunch*
   - cudaGraphLaunch*
-  - "*__device_stub__*"
+  - "*__device_stub_*"
 
 # The user's line is the innermost that is in neither list, or else the innermost that is not in
 # the first.
 frameworks:
   - "*/torch/*.py"
+  - torch/*.py
+  - triton/*.py
   - "*/torch/include/*"
   - "*/torchinductor_*/*"
   - "<eval_with_key>*"

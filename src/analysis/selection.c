@@ -5,9 +5,7 @@
 
 #include "run/thinning.h"
 
-/* As in a collector: the pattern names the range or one around it, with as many parents as it
- * likes. */
-static bool is_inside(const char *path, const char *pattern)
+bool gt_range_is_inside(const char *path, const char *pattern)
 {
 	GT_AUTO_FREE char *own = gt_strdup(path);
 
@@ -33,9 +31,9 @@ int gt_selection_open(struct gt_selection *selection, struct gt_runfile *file, c
 		return 0;
 	selection->ranges = gt_alloc(ranges->count + 1, sizeof(bool));
 	for (size_t i = 0; i < ranges->count; i++)
-		any |= selection->ranges[i + 1] = is_inside(ranges->items[i], range);
+		any |= selection->ranges[i + 1] = gt_range_is_inside(ranges->items[i], range);
 	return any ? 0
-		   : gt_fail("no launch of this run was made in a range '%s'; --by range lists "
+		   : gt_fail("this run has no range '%s'; --by range lists "
 			     "them",
 			     range);
 }

@@ -14,6 +14,9 @@ struct gt_selection {
 	int64_t skipped, sequence;
 };
 
+/* As in a collector: the pattern names the range or one around it, with any of its parents. */
+bool gt_range_is_inside(const char *path, const char *pattern);
+
 /* `range` may be NULL. */
 int gt_selection_open(struct gt_selection *selection, struct gt_runfile *file, const char *range,
 		      int64_t skip);

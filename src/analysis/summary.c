@@ -9,6 +9,7 @@
 #include "analysis/imported.h"
 #include "analysis/judge/judge.h"
 #include "analysis/median.h"
+#include "analysis/occurrences.h"
 #include "analysis/selection.h"
 #include "analysis/variants.h"
 #include "base/map.h"
@@ -34,6 +35,7 @@ struct gt_summary_state {
 	unsigned key_parts;
 	struct gt_origins *origins;
 	struct gt_selection selection;
+	struct gt_occurrences occurrences;
 	bool is_undercount;
 	struct gt_medians medians;
 	struct gt_value *values; /* a row's, and then each of its variants' */
@@ -215,6 +217,7 @@ static int add_launch(struct gt_summary *summary, const struct gt_launch *launch
 	bool cold = is_first_counted(summary, launch);
 	int taken = gt_selection_takes(&state->selection, launch);
 
+	gt_occurrences_see(&state->occurrences, launch);
 	if (state->whole_run && launch->reading_count)
 		gt_strata_add(
 			&state->whole_run[summary->run->kernels.items[launch->kernel].key.source],
@@ -289,6 +292,8 @@ struct gt_summary *gt_summary_open(struct gt_runfile *file, const struct gt_view
 				       .state = gt_alloc(1, sizeof(*summary->state))};
 	summary->state->names = gt_alloc(file->run.names.count + 1, sizeof(char *));
 	summary->state->origins = gt_origins_open(&file->run, summary->groupings, view->as_tree);
+	if (!view->skip && view->by != GT_BY_LAUNCH)
+		gt_occurrences_open(&summary->state->occurrences, &file->run, view->range);
 	for (enum gt_grouping by = 0; by < GT_BY_COUNT; by++)
 		summary->state->key_parts |=
 			summary->groupings & 1u << by ? gt_grouping_parts(by) : 0;
@@ -346,6 +351,10 @@ static void fill_row(const struct gt_summary *summary, const struct gt_group *gr
 		.caller = gt_origins_shared(summary->state->origins, group->number),
 		.main_caller = gt_origins_main(summary->state->origins, group->number),
 		.depth = group->depth,
+		.occurrences =
+			gt_occurrences_count(&summary->state->occurrences, kernel->key.source,
+					     has_process ? (int64_t)group->process : GT_UNKNOWN,
+					     has_range ? &group->range : NULL),
 		.time = gt_strata_times(&group->strata),
 		.values = values,
 	};
@@ -552,6 +561,7 @@ void gt_summary_close(struct gt_summary *summary)
 	for (size_t i = 0; state->whole_run && i < summary->run->sources.count; i++)
 		gt_strata_free(&state->whole_run[i], state->columns.by_source.items[i].count);
 	free(state->whole_run);
+	gt_occurrences_close(&state->occurrences);
 	gt_origins_close(state->origins);
 	gt_selection_close(&state->selection);
 	gt_medians_free(&state->variant_medians);

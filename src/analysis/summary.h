@@ -17,6 +17,7 @@ struct gt_view {
 	struct gt_strings unlisted; /* metrics whose values follow those of a row's columns */
 	const char *kernel;         /* only kernels that match this, or NULL */
 	struct gt_strings devices;  /* only these numbers, as text; none means all */
+	bool per_occurrence;        /* a table divides its totals by the row's occurrences */
 	const char *range;          /* only launches inside one of this name, or NULL */
 	int64_t skip;               /* so many of each process are left out */
 };
@@ -32,6 +33,7 @@ struct gt_row {
 	int64_t registers, shared_bytes, scratch_bytes;
 	int64_t pid, rank, launch, queue, start_ns;
 	int64_t launches, launches_in_graphs;
+	int64_t occurrences; /* of its range, or else of those that --range names */
 	struct gt_origin caller;
 	const struct gt_origin *main_caller; /* whose line made most of its time, or NULL */
 	int depth;                           /* in a tree */

@@ -122,6 +122,9 @@ int gt_range_push(const void *domain, const char *name)
 
 	const struct gt_trace_label *label = label_without_numbers(name);
 
+	/* Past the limit on labels, it is the range around it. */
+	if (label != gt_range_current())
+		gt_range_count(label);
 	stack.open[stack.depth++] = (struct open_range){domain, label, time_if_tracing()};
 	publish();
 	return depth;
@@ -148,9 +151,10 @@ int gt_range_pop(const void *domain)
 	/* Those of another domain that were inside it are no longer. */
 	for (struct open_range *rest = stack.open + place; rest < stack.open + stack.depth; rest++)
 		if (rest->label && range.label)
-			rest->label = gt_trace_label(rest > stack.open ? rest[-1].label
-								       : range.label->parent,
-						     rest->label->name);
+			gt_range_count(rest->label = gt_trace_label(rest > stack.open
+									    ? rest[-1].label
+									    : range.label->parent,
+								    rest->label->name));
 	publish();
 	if (gt_trace_is_on())
 		gt_trace_span(innermost ? GT_SPAN_RANGE : GT_SPAN_TASK, range.label,
@@ -200,6 +204,7 @@ uint64_t gt_range_start(const char *name)
 		tasks[task_count++] =
 			(struct task){id, label, time_if_tracing(), gt_trace_thread()};
 		publish_tasks();
+		gt_range_count(latest_task);
 	}
 	pthread_mutex_unlock(&task_lock);
 	return id;
@@ -215,6 +220,9 @@ void gt_range_end(uint64_t id)
 			      time_if_tracing(), 0);
 		memmove(task, task + 1, (size_t)(tasks + --task_count - task) * sizeof(*task));
 		publish_tasks();
+		/* The later ones go on under another name. */
+		if (task < tasks + task_count)
+			gt_range_count(latest_task);
 		break;
 	}
 	pthread_mutex_unlock(&task_lock);

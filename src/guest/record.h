@@ -51,6 +51,7 @@ enum gt_record_type {
 	GT_RECORD_OTHER_WORK,
 	GT_RECORD_FRAME,
 	GT_RECORD_CALLER,
+	GT_RECORD_ENTRIES,
 	GT_RECORD_TYPE_COUNT
 };
 
@@ -125,6 +126,11 @@ struct gt_record_label {
 	uint32_t id, parent; /* the range around it, or 0 */
 };
 
+/* A range was entered so many more times. */
+struct gt_record_entries {
+	uint32_t label, count;
+};
+
 /* the thread's name */
 struct gt_record_thread {
 	int64_t thread;
@@ -186,6 +192,7 @@ static const struct {
 	[GT_RECORD_OTHER_WORK] = {sizeof(struct gt_record_other_work), 0, false},
 	[GT_RECORD_FRAME] = {sizeof(struct gt_record_frame), 1, true},
 	[GT_RECORD_CALLER] = {sizeof(struct gt_record_caller), 2, true},
+	[GT_RECORD_ENTRIES] = {sizeof(struct gt_record_entries), 0, false},
 	[GT_RECORD_SPAN] = {sizeof(struct gt_record_interval), 0, false},
 };
 

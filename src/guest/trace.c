@@ -97,6 +97,10 @@ static void announce_labels(void)
 		label->selected = (label->parent && label->parent->selected) ||
 				  (config.range && is_named(label, config.range));
 		gt_spool_write(&gt_collector.spool, GT_RECORD_LABEL, &record, &label->name);
+		if (label->early_entries)
+			gt_spool_write(&gt_collector.spool, GT_RECORD_ENTRIES,
+				       &(struct gt_record_entries){label->id, label->early_entries},
+				       NULL);
 		__atomic_store_n(&announced, label, __ATOMIC_RELEASE);
 	}
 }
@@ -122,6 +126,26 @@ void gt_trace_catch_up(void)
 				  "a process ended over %d ranges before it used the GPU, and the "
 				  "later ones of those are left out",
 				  MOST_HELD);
+	errno = saved_errno;
+}
+
+void gt_range_count(const struct gt_trace_label *range)
+{
+	int saved_errno = errno;
+
+	if (!range)
+		return;
+	if (!gt_collect_is_attached()) {
+		__atomic_fetch_add(&((struct gt_trace_label *)range)->early_entries, 1,
+				   __ATOMIC_RELAXED);
+		return;
+	}
+	read_config();
+	pthread_mutex_lock(&gt_collector.lock);
+	announce_labels();
+	gt_spool_write(&gt_collector.spool, GT_RECORD_ENTRIES,
+		       &(struct gt_record_entries){range->id, 1}, NULL);
+	pthread_mutex_unlock(&gt_collector.lock);
 	errno = saved_errno;
 }
 

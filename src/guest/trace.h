@@ -24,6 +24,7 @@ struct gt_trace_label {
 	const struct gt_trace_label *parent;
 	const char *name;
 	uint32_t budget;             /* see gt_range_budget() */
+	uint32_t early_entries;      /* from before the collector attached */
 	struct gt_trace_label *next; /* by id */
 };
 
@@ -68,6 +69,8 @@ int gt_range_pop(const void *domain);
 /* A range of the whole process, which any thread may end. The id is never 0. */
 uint64_t gt_range_start(const char *name);
 void gt_range_end(uint64_t id);
+/* Counts an occurrence of a range. The functions above do so themselves. Accepts NULL. */
+void gt_range_count(const struct gt_trace_label *range);
 void gt_range_mark(const char *name);
 /* The innermost range of this thread, else the latest of the process. One load if none was made. */
 const struct gt_trace_label *gt_range_current(void);

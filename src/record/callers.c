@@ -3,15 +3,18 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/map.h"
+#include "base/names.h"
 #include "base/yaml.h"
 
 #define PYTORCH "/libtorch_cpu.so"
 #define BUILT_IN_BACKWARD "torch::autograd::generated::"
 #define OPTIMIZERS "/torch/optim/"
-#define KERNEL_STUB "__device_stub__"
+#define KERNEL_STUB "__device_stub__Z"
+#define TEMPLATE_STUB "__wrapper__device_stub_"
 
 struct reading {
-	const struct gt_spool_callers *known;
+	struct gt_spool_callers *known;
 	struct gt_run *run;
 	struct gt_code_files **files;
 };
@@ -117,7 +120,7 @@ static bool belong_together(const struct reading *in, uint32_t backward, uint32_
 /* nvcc calls its stub from a function that has the kernel's name. */
 static bool is_stub_of(const char *stub, const char *function)
 {
-	if (!stub || !function || !strstr(stub, KERNEL_STUB "Z"))
+	if (!stub || !function || (!strstr(stub, KERNEL_STUB) && !strstr(stub, TEMPLATE_STUB)))
 		return false;
 
 	size_t end = strcspn(function, "<("), start = end;
@@ -128,7 +131,24 @@ static bool is_stub_of(const char *stub, const char *function)
 	GT_AUTO_FREE char *mangled =
 		gt_format("%zu%.*s", end - start, (int)(end - start), function + start);
 
-	return strstr(stub, mangled) != NULL;
+	return strstr(stub, strstr(stub, TEMPLATE_STUB) ? mangled + strspn(mangled, "0123456789")
+							: mangled) != NULL;
+}
+
+/* Where the stub was inlined and there is no debug information, only that name is left. */
+static bool is_a_kernel(const struct reading *in, const char *function)
+{
+	struct gt_spool_callers *known = in->known;
+
+	for (; known->kernels_seen < in->run->kernels.count; known->kernels_seen++) {
+		const char *symbol = in->run->kernels.items[known->kernels_seen].symbol;
+		GT_AUTO_FREE char *name =
+			gt_starts_with(symbol, "_Z") ? gt_name_demangle(symbol) : NULL;
+
+		if (name)
+			gt_map_claim(&known->kernel_names, name, strlen(name), 0);
+	}
+	return function && gt_map_position(known->kernel_names, function, strlen(function)) >= 0;
 }
 
 /* Innermost first, from outside the API's libraries up to main(). */
@@ -163,6 +183,8 @@ static uint32_t native_stack(const struct reading *in, uint32_t native)
 		if (is_listed("runtime_functions", places.items[i].function) ||
 		    (i && is_stub_of(places.items[i - 1].function, places.items[i].function)))
 			first = i + 1;
+	if (first < places.count && is_a_kernel(in, places.items[first].function))
+		first++;
 	for (size_t i = places.count; i-- > first;)
 		if (i - first < GT_DEEPEST_CALLER - 1)
 			stack = gt_run_caller(
@@ -198,6 +220,13 @@ static uint32_t find_basis(const struct reading *in, const struct gt_record_call
 	if (record->python)
 		return frame_at(in->known, record->python)->in_run;
 	return record->has_python && record->in_backward ? 0 : native_stack(in, record->native);
+}
+
+void gt_spool_callers_free(struct gt_spool_callers *known)
+{
+	free(known->frames.items);
+	free(known->callers.items);
+	gt_map_free(&known->kernel_names, NULL);
 }
 
 bool gt_callers_take(struct gt_spool_callers *known, struct gt_run *run,

@@ -21,6 +21,8 @@ struct gt_spool_caller {
 struct gt_spool_callers {
 	GT_ARRAY(struct gt_spool_frame) frames;
 	GT_ARRAY(struct gt_spool_caller) callers;
+	struct gt_map *kernel_names; /* demangled, of so many of the run's kernels */
+	size_t kernels_seen;
 };
 
 /* Both are false for a record that makes no sense. */
@@ -30,6 +32,8 @@ bool gt_callers_take_frame(struct gt_spool_callers *known, struct gt_run *run,
 bool gt_callers_take(struct gt_spool_callers *known, struct gt_run *run,
 		     struct gt_code_files **files, const struct gt_record_caller *record,
 		     const char *model, const char *module);
+
+void gt_spool_callers_free(struct gt_spool_callers *known);
 
 static inline uint32_t gt_caller_in_run(const struct gt_spool_callers *known, uint64_t id)
 {

@@ -283,6 +283,15 @@ static bool take_label(const struct taking *in)
 	return true;
 }
 
+static bool take_entries(const struct taking *in)
+{
+	const struct gt_record_entries *entries = in->record->body;
+	int64_t range = range_of(in, entries->label);
+
+	return range != GT_UNKNOWN &&
+	       gt_run_enter(in->run, in->spool->process, (size_t)range, entries->count);
+}
+
 static bool take_frame(const struct taking *in)
 {
 	const struct gt_record_frame *frame = in->record->body;
@@ -358,6 +367,7 @@ static bool (*const takers[GT_RECORD_TYPE_COUNT])(const struct taking *in) = {
 	[GT_RECORD_LABEL] = take_label,       [GT_RECORD_THREAD] = take_thread,
 	[GT_RECORD_SPAN] = take_span,         [GT_RECORD_OTHER_WORK] = take_other_work,
 	[GT_RECORD_FRAME] = take_frame,       [GT_RECORD_CALLER] = take_caller,
+	[GT_RECORD_ENTRIES] = take_entries,
 };
 
 bool gt_intake_take(struct gt_intake *intake, struct gt_spool *spool,
@@ -376,8 +386,7 @@ void gt_spool_free(struct gt_spool *spool)
 	GT_EACH(label, spool->labels)
 		free(label->name);
 	gt_strings_free(&spool->names);
-	free(spool->callers.frames.items);
-	free(spool->callers.callers.items);
+	gt_spool_callers_free(&spool->callers);
 	free(spool->labels.items);
 	free(spool->sources.items);
 	free(spool->kernels.items);

@@ -132,6 +132,9 @@ static void merge_parts(struct gt_run *run, const struct gt_run *part, struct gt
 					    gt_strdup(process->name), gt_strdup(process->host)};
 	for (size_t i = 0; i < part->ranges.count; i++)
 		to->ranges[i] = gt_intern(&run->ranges, part->ranges.items[i]);
+	GT_EACH(entries, part->entries)
+		gt_run_enter(run, to->first_process + entries->process, to->ranges[entries->range],
+			     entries->count);
 	for (size_t i = 0; i < part->callers.count; i++) {
 		struct gt_caller moved = part->callers.items[i];
 

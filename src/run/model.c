@@ -11,6 +11,7 @@
 
 #define MOST_NOTICES 1000
 #define MOST_CODES 200
+#define MOST_ENTRIES ((int64_t)1 << 40)
 
 const char *const gt_ending_names[GT_ENDING_COUNT] = {"exit", "signal", "timeout", "stall",
 						      "interrupted"};
@@ -55,6 +56,8 @@ void gt_run_free(struct gt_run *run)
 	free(run->sources.items);
 	free(run->processes.items);
 	free(run->kernels.items);
+	free(run->entries.items);
+	gt_map_free(&run->entry_positions, NULL);
 	free(run->callers.items);
 	gt_map_free(&run->caller_positions, NULL);
 	free(run->counters.items);
@@ -174,6 +177,32 @@ uint32_t gt_run_caller(struct gt_run *run, const struct gt_caller *caller)
 	if (position == run->callers.count)
 		*GT_PUSH(run->callers) = own;
 	return (uint32_t)position + 1;
+}
+
+bool gt_run_enter(struct gt_run *run, size_t process, size_t range, int64_t count)
+{
+	const size_t key[] = {process, range};
+
+	if (process >= run->processes.count || range >= run->ranges.count || count < 1 ||
+	    count > MOST_ENTRIES)
+		return false;
+
+	size_t position =
+		gt_map_number(&run->entry_positions, key, sizeof(key), run->entries.count);
+
+	if (position == run->entries.count)
+		*GT_PUSH(run->entries) = (struct gt_entries){process, range, 0, 0};
+	run->entries.items[position].count += count;
+	run->entries.items[position].edit = ++run->entry_edits;
+	return true;
+}
+
+int64_t gt_run_entries(const struct gt_run *run, size_t process, size_t range)
+{
+	const size_t key[] = {process, range};
+	ptrdiff_t position = gt_map_position(run->entry_positions, key, sizeof(key));
+
+	return position < 0 ? 0 : run->entries.items[position].count;
 }
 
 struct gt_key gt_launch_key(const struct gt_run *run, const struct gt_launch *launch)

@@ -80,6 +80,13 @@ static inline const struct gt_caveat *gt_graver(const struct gt_caveat *first,
 	return !first || (second && second->state > first->state) ? second : first;
 }
 
+/* How often a process entered a range. */
+struct gt_entries {
+	size_t process, range;
+	int64_t count;
+	uint64_t edit; /* the run's `entry_edits` when it last rose */
+};
+
 struct gt_notice {
 	enum gt_level level;
 	char *code, *text;
@@ -105,10 +112,13 @@ struct gt_run {
 	GT_ARRAY(struct gt_process) processes;
 	GT_ARRAY(struct gt_kernel) kernels;
 	GT_ARRAY(struct gt_caller) callers;
+	GT_ARRAY(struct gt_entries) entries;
 	GT_ARRAY(struct gt_counter) counters;
 	GT_ARRAY(struct gt_caveat) caveats;
 	GT_ARRAY(struct gt_notice) notices;
 	struct gt_map *kernel_positions, *caller_positions, *counter_positions, *caveat_positions;
+	struct gt_map *entry_positions;
+	uint64_t entry_edits;
 	size_t indexed_kernels;
 	bool has_caveats[2][2]; /* on missing values, and on single kernels; spares look-ups */
 	uint64_t caveat_edits;  /* rises when one is changed, and not merely added */
@@ -163,6 +173,9 @@ size_t gt_run_kernel(struct gt_run *run, const struct gt_kernel *kernel);
 size_t gt_run_counter(struct gt_run *run, const struct gt_counter *counter);
 /* The same for a caller, but it gives its number. The depth is filled in. */
 uint32_t gt_run_caller(struct gt_run *run, const struct gt_caller *caller);
+/* False for a process or a range that the run lacks, or an impossible count. */
+bool gt_run_enter(struct gt_run *run, size_t process, size_t range, int64_t count);
+int64_t gt_run_entries(const struct gt_run *run, size_t process, size_t range);
 /* Frees memory that a run which is only read does not need. gt_run_kernel() rebuilds it. */
 void gt_run_drop_kernel_index(struct gt_run *run);
 /* The position of a counter, or -1. */

@@ -142,6 +142,12 @@ static bool load_caller(struct gt_run *run, sqlite3_stmt *row)
 	return is_next(row, number - 1) && gt_caller_at(run, number)->depth <= GT_DEEPEST_CALLER;
 }
 
+static bool load_entries(struct gt_run *run, sqlite3_stmt *row)
+{
+	return gt_run_enter(run, (size_t)gt_sql_integer(row, 0), (size_t)gt_sql_integer(row, 1),
+			    gt_sql_integer(row, 2));
+}
+
 static bool load_counter(struct gt_run *run, sqlite3_stmt *row)
 {
 	struct gt_counter counter = {.source = (size_t)gt_sql_integer(row, 1),
@@ -193,6 +199,7 @@ static const struct {
 	 load_process},
 	{"kernels", "SELECT " GT_KERNEL_COLUMNS " FROM kernels ORDER BY id", load_kernel},
 	{"callers", "SELECT " GT_CALLER_COLUMNS " FROM callers ORDER BY id", load_caller},
+	{"entries", "SELECT process, range, count FROM entries", load_entries},
 	{"counters", "SELECT id, source, name, unit, dimensions, ratio FROM counters ORDER BY id",
 	 load_counter},
 	{"caveats", "SELECT source, kernel, name, state, why FROM caveats ORDER BY rowid",

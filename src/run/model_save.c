@@ -106,6 +106,11 @@ static void save_growing_parts(struct saver *saver, const struct gt_run *run,
 		     caller->function, caller->file, caller->line, caller->op, caller->model,
 		     caller->module, caller->phase);
 	}
+	start_table(saver, "REPLACE INTO entries (process, range, count) VALUES (?, ?, ?)");
+	GT_EACH(entries, run->entries)
+		if (entries->edit > saved->entry_edits)
+			SAVE(saver, "iii", (int64_t)entries->process, (int64_t)entries->range,
+			     entries->count);
 	start_table(saver, "REPLACE INTO processes (id, pid, rank, attempt, name, host) VALUES (?, "
 			   "?, ?, ?, ?, ?)");
 	for (size_t id = saved->processes; id < run->processes.count; id++) {

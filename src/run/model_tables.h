@@ -12,13 +12,14 @@ struct gt_saved {
 	uint64_t caveat_edits;
 	size_t callers;
 	size_t command; /* its words, which may be many thousands */
+	uint64_t entry_edits;
 };
 
 static inline struct gt_saved gt_saved_all(const struct gt_run *run)
 {
 	return (struct gt_saved){run->ranges.count,    run->kernels.count, run->counters.count,
 				 run->processes.count, run->caveats.count, run->caveat_edits,
-				 run->callers.count,   run->command.count};
+				 run->callers.count,   run->command.count, run->entry_edits};
 }
 
 #define GT_KERNEL_COLUMNS                                                                          \

@@ -16,6 +16,7 @@ struct gt_span {
 	int64_t source, queue, bytes;
 	int64_t link; /* the same, in one process, for a call and the work that it made */
 	int64_t kernel, range, flags; /* of a launch */
+	uint32_t caller;              /* of a launch: from 1, or 0 */
 	int64_t frame;                /* the innermost of a stack */
 	bool asleep;
 	/* The call that made a launch or a copy. `name` is NULL when it is not known. */

@@ -1,6 +1,7 @@
 /* A run file may come from anywhere, so every number in it is checked before it is used. */
 #include "base/map.h"
 #include "base/names.h"
+#include "run/launch_rows.h"
 #include "run/sql.h"
 #include "run/timeline.h"
 
@@ -11,7 +12,8 @@ _Static_assert(GT_SPAN_COPY == 2 && GT_SPAN_LAUNCH == 7 && GT_SPAN_STACK == 8 &&
 		       GT_LAUNCH_REPEAT == 4,
 	       "the statements spell these out");
 
-/* NAME is a kernel for a launch, and a frame for a stack. OWNER is a process, or a stack's pid. */
+/* NAME is a kernel for a launch, and a frame for a stack. OWNER is a process, or a stack's pid.
+ * THREAD is a launch's caller. */
 enum column {
 	KIND,
 	START,
@@ -38,7 +40,7 @@ enum column {
 	" LEFT JOIN trace_spans AS call ON call.rowid = (SELECT max(rowid) FROM trace_spans"       \
 	" WHERE process = " process " AND link = " link " AND kind < 2)"
 #define LAUNCHES(link, call, joins)                                                                \
-	"SELECT 7, l.start_ns, l.duration_ns, l.kernel, l.process, NULL, NULL, l.queue, NULL,"     \
+	"SELECT 7, l.start_ns, l.duration_ns, l.kernel, l.process, l.caller, NULL, l.queue, NULL," \
 	" " link ", l.range, l.flags, " call " FROM launches AS l" joins                           \
 	" WHERE l.start_ns NOT NULL AND l.duration_ns NOT NULL AND NOT " GT_SQL_REPEAT             \
 	" AND l.kernel NOT IN (SELECT id FROM kernels WHERE kind = 'graph')"
@@ -180,8 +182,10 @@ static bool read_launch(struct gt_timeline *timeline, struct gt_span *span)
 
 	span->kernel = cell(timeline, NAME);
 	if ((uint64_t)span->kernel >= run->kernels.count || span->range < GT_UNKNOWN ||
-	    span->range >= (int64_t)run->ranges.count)
+	    span->range >= (int64_t)run->ranges.count ||
+	    !gt_caller_restore(&span->caller, span->thread, run))
 		return false;
+	span->thread = GT_UNKNOWN;
 
 	char **name = &timeline->kernel_names[span->kernel];
 

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 void launch(void);
-void sgemm_(void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i, void *j,
-	    void *k, void *l, void *m);
+void sgemm_(void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i,
+	    void *j, void *k, void *l, void *m);
 
 static cl_command_queue queue;
 static cl_kernel kernel;
@@ -34,7 +34,8 @@ static void start(void)
 
 static inline __attribute__((always_inline)) void enqueue(size_t items)
 {
-	if (clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL)) /* launches */
+	if (clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL,
+				   NULL)) /* launches */
 		exit(4);
 }
 
@@ -47,8 +48,8 @@ void launch(void)
 	clFinish(queue);
 }
 
-void sgemm_(void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i, void *j,
-	    void *k, void *l, void *m)
+void sgemm_(void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i,
+	    void *j, void *k, void *l, void *m)
 {
 	__typeof__(sgemm_) *real = dlsym(dlopen("libblas.so.3", RTLD_LAZY), "sgemm_");
 

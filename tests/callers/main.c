@@ -1,4 +1,4 @@
-/* Launches from three stacks. A frame that grows can be left only by its frame pointer. */
+/* Launches from three stacks. A frame that is aligned and grows is the hardest to unwind. */
 #include <alloca.h>
 #include <pthread.h>
 #include <string.h>
@@ -9,6 +9,9 @@ static void *volatile seen;
 
 static __attribute__((noinline)) void *work(void *size)
 {
+	_Alignas(64) char line[64];
+
+	seen = line;
 	seen = alloca(strlen(size));
 	launch(); /* works */
 	return seen;

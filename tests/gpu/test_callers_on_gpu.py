@@ -39,7 +39,7 @@ class Callers(Case):
         for row in run["kernels"]:
             functions = [frame["function"] for frame in row["caller"]["stack"]]
             self.assertEqual(functions[-1:], ["main"], row["caller"])
-            self.assertNotRegex(functions[0] or "", "^$|cudaLaunch|__device_stub__", row["caller"])
+            self.assertNotRegex(functions[0] or "", "^$|cudaLaunch|__device_stub_", row["caller"])
             self.assertNotEqual(functions[0], row["name"], row["caller"])
 
     @unittest.skipUnless(importlib.util.find_spec("torch"), "no PyTorch")

@@ -6,12 +6,13 @@
 
 #define GAP "  "
 #define NARROWEST_KERNEL 16
+#define WIDEST_KERNEL 120
 
 /* As they stand in a label. */
 static const enum gt_grouping order[] = {GT_BY_RANGE, GT_BY_MODULE, GT_BY_PHASE, GT_BY_LINE,
 					 GT_BY_STACK, GT_BY_OP,     GT_BY_KERNEL};
 
-void gt_stack_labels(struct gt_strings *labels, const struct gt_run *run, uint32_t stack)
+static void add_frames(struct gt_strings *labels, const struct gt_run *run, uint32_t stack)
 {
 	const struct gt_caller *frames[GT_DEEPEST_CALLER];
 	size_t depth = 0;
@@ -24,6 +25,35 @@ void gt_stack_labels(struct gt_strings *labels, const struct gt_run *run, uint32
 
 		gt_strings_add(labels, label);
 	}
+}
+
+struct gt_view gt_flame_view(const struct gt_view *view)
+{
+	struct gt_view stacks = *view;
+
+	stacks.by = GT_BY_STACK;
+	stacks.also = GT_BY(PHASE) | GT_BY(OP) | GT_BY(KERNEL);
+	stacks.unlisted = (struct gt_strings){0};
+	return stacks;
+}
+
+struct gt_strings gt_flame_frames(const struct gt_run *run, const struct gt_row *row)
+{
+	struct gt_strings frames = {0};
+	GT_AUTO_FREE char *kernel = gt_name_shorten(row->name, WIDEST_KERNEL);
+
+	if (gt_same(row->caller.phase, "backward"))
+		gt_strings_add(&frames, row->caller.phase);
+	add_frames(&frames, run, row->caller.stack);
+	if (row->caller.op)
+		gt_strings_add(&frames, row->caller.op);
+	gt_strings_add(&frames, kernel);
+	return frames;
+}
+
+gt_number gt_flame_weight(const struct gt_row *row, const struct gt_value *value)
+{
+	return row->kind == GT_GRAPH ? 0 : value ? value->total : row->time.sum;
 }
 
 static unsigned parts_of(const struct gt_summary *summary)

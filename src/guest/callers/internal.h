@@ -18,10 +18,18 @@
 
 /* unwind_rules.c: how to get from a return address to the frame around it, on x86-64. */
 
+enum gt_frame_base {
+	GT_FROM_STACK_POINTER,
+	GT_FROM_FRAME_POINTER,
+	/* GCC's realigned frames: the end is stored at the offset, and the frame pointer points at
+	 * its saved one. */
+	GT_THROUGH_FRAME_POINTER
+};
+
 struct gt_unwind_rule {
 	int32_t frame_offset; /* of the frame's end, from the stack or frame pointer */
 	int16_t saved_offset; /* of the saved frame pointer from that end, or 0 */
-	bool from_frame_pointer;
+	uint8_t base;         /* enum gt_frame_base */
 };
 
 /* `header` is the object's .eh_frame_hdr. False for the outermost frame, or an unusual one. */

@@ -23,8 +23,7 @@ union step {
 	struct {
 		int32_t frame_offset;
 		int16_t saved_offset;
-		bool from_frame_pointer;
-		uint8_t kind;
+		uint8_t base, kind;
 	};
 };
 
@@ -55,7 +54,7 @@ static union step work_out(uintptr_t address)
 		kind |= IN_PYTHON;
 	return (union step){.frame_offset = rule.frame_offset,
 			    .saved_offset = rule.saved_offset,
-			    .from_frame_pointer = rule.from_frame_pointer,
+			    .base = rule.base,
 			    .kind = (uint8_t)kind};
 }
 
@@ -99,6 +98,11 @@ static void find_bounds(void)
 	pthread_attr_destroy(&attributes);
 }
 
+static bool is_word_in(uintptr_t address, uintptr_t low, uintptr_t high)
+{
+	return address >= low && address < high && address % sizeof(uintptr_t) == 0;
+}
+
 __attribute__((noinline, no_sanitize_address)) size_t
 gt_native_stack(uintptr_t addresses[GT_MOST_NATIVE_FRAMES], bool up_to_python)
 {
@@ -116,16 +120,21 @@ gt_native_stack(uintptr_t addresses[GT_MOST_NATIVE_FRAMES], bool up_to_python)
 		return 0;
 	while (address && count < GT_MOST_NATIVE_FRAMES) {
 		const union step step = step_from(address);
-		uintptr_t end =
-			(step.from_frame_pointer ? frame : stack) + (uintptr_t)step.frame_offset;
-		uintptr_t saved = end + (uintptr_t)(intptr_t)step.saved_offset;
+		uintptr_t end = (step.base ? frame : stack) + (uintptr_t)step.frame_offset;
+		uintptr_t saved =
+			step.saved_offset ? end + (uintptr_t)(intptr_t)step.saved_offset : 0;
 
 		if (up_to_python && step.kind & IN_PYTHON)
 			break;
 		addresses[count++] = address;
-		if (!(step.kind & USABLE) || end <= stack || end > high || end % 8 || saved < stack)
+		if (step.base == GT_THROUGH_FRAME_POINTER) {
+			saved = frame;
+			end = is_word_in(end, stack, high) ? *(const uintptr_t *)end : 0;
+		}
+		if (!(step.kind & USABLE) || !is_word_in(end - 8, stack, high) ||
+		    (saved && !is_word_in(saved, stack, high)))
 			break;
-		if (step.saved_offset)
+		if (saved)
 			frame = *(const uintptr_t *)saved;
 		address = ((const uintptr_t *)end)[-1];
 		stack = end;

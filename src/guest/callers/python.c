@@ -34,13 +34,14 @@ struct method {
 };
 
 #define OF_PYTHON extern __attribute__((weak, visibility("default")))
-/* NOLINTBEGIN(readability-identifier-naming) */
+/* NOLINTBEGIN(readability-identifier-naming,*-reserved-identifier,cert-dcl*) */
 OF_PYTHON char PyCode_Type[];
 OF_PYTHON const char *Py_GetVersion(void);
 OF_PYTHON int Py_IsInitialized(void);
 OF_PYTHON void *PyGILState_GetThisThreadState(void);
 OF_PYTHON int PyCode_Addr2Line(const void *code, int offset);
 OF_PYTHON int Py_AddPendingCall(int (*function)(void *), void *argument);
+OF_PYTHON void _Py_ForgetReference(void *object); /* only in builds whose objects are larger */
 /* These need the GIL. */
 OF_PYTHON void *PyImport_ImportModule(const char *name);
 OF_PYTHON void *PyCFunction_NewEx(struct method *method, void *self, void *module);
@@ -48,7 +49,7 @@ OF_PYTHON void *PyObject_CallMethod(void *object, const char *name, const char *
 OF_PYTHON void *PyBool_FromLong(long value);
 OF_PYTHON void Py_DecRef(void *object);
 OF_PYTHON void PyErr_Clear(void);
-/* NOLINTEND(readability-identifier-naming) */
+/* NOLINTEND(readability-identifier-naming,*-reserved-identifier,cert-dcl*) */
 
 /* Offsets in the thread's state, its C frame, a frame, a code object and a str. -1 is none. */
 static const struct layout {
@@ -74,6 +75,15 @@ static _Thread_local enum {
 static int other_readers;
 static bool is_closing;
 
+/* A program with the interpreter inside it may export only a part. */
+static bool is_plain_cpython(const char *version)
+{
+	return PyCode_Addr2Line && Py_AddPendingCall && PyImport_ImportModule &&
+	       PyCFunction_NewEx && PyObject_CallMethod && PyBool_FromLong && Py_DecRef &&
+	       PyErr_Clear && !_Py_ForgetReference && !strstr(version, "free-threading") &&
+	       !strstr(version, "Graal");
+}
+
 static void learn_version(void)
 {
 	const char *version = Py_GetVersion();
@@ -82,7 +92,7 @@ static void learn_version(void)
 
 	/* Layouts change up to the first release candidate. */
 	if (minor >= OLDEST && minor <= NEWEST && sizeof(void *) == 8 &&
-	    !strchr("ab", rest[strspn(rest, ".0123456789")]) && !strstr(version, "free-threading"))
+	    !strchr("ab", rest[strspn(rest, ".0123456789")]) && is_plain_cpython(version))
 		layout = &layouts[minor - OLDEST];
 	else
 		gt_collect_notice(

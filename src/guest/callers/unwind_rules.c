@@ -11,6 +11,10 @@
 /* Version 1, and the encodings that every linker uses: a table of pairs of 32-bit offsets. */
 #define USUAL_HEADER "\x01\x1b\x03\x3b"
 #define RELATIVE_32_BITS 0x1b
+#define PLUS_FRAME_POINTER 0x76
+#define DEREFERENCE 0x06
+/* In place of a register's number. */
+#define REALIGNED 100
 
 enum instruction {
 	NOP = 0x00,
@@ -84,6 +88,20 @@ static void set_register(struct row *row, uint64_t number, uint64_t saved_words,
 	}
 }
 
+/* The only one that is understood is a word just below the frame pointer. */
+static void define_by_expression(struct program *program)
+{
+	const uint8_t *at = program->at;
+
+	program->row.base = UINT64_MAX;
+	if (program->end - at >= 4 && at[0] == 3 && at[1] == PLUS_FRAME_POINTER &&
+	    at[2] >> 6 == 1 && at[3] == DEREFERENCE) {
+		program->row.base = REALIGNED;
+		program->row.offset = 0x80u - at[2];
+	}
+	skip_block(program);
+}
+
 static bool step(struct program *program)
 {
 	struct row *row = &program->row;
@@ -137,8 +155,7 @@ static bool step(struct program *program)
 		row->offset = take_number(program);
 		return true;
 	case DEFINE_EXPRESSION:
-		row->base = UINT64_MAX;
-		skip_block(program);
+		define_by_expression(program);
 		return true;
 	case ARGUMENTS_SIZE:
 		take_number(program);
@@ -217,11 +234,17 @@ bool gt_unwind_rule_find(const void *header, uintptr_t address, struct gt_unwind
 	if (address - program.address >= take_fixed(&program, 4))
 		return false;
 	skip_block(&program);
-	if (!run(&program, address) || row->lost_frame_pointer || row->lost_return_address ||
-	    (row->base != FRAME_POINTER && row->base != STACK_POINTER) || row->offset > INT32_MAX ||
-	    row->saved_words > INT16_MAX / 8)
+	if (!run(&program, address) || row->lost_return_address)
+		return false;
+	if (row->base == REALIGNED) {
+		*rule = (struct gt_unwind_rule){-(int32_t)row->offset, 0, GT_THROUGH_FRAME_POINTER};
+		return true;
+	}
+	if (row->lost_frame_pointer || (row->base != FRAME_POINTER && row->base != STACK_POINTER) ||
+	    row->offset > INT32_MAX || row->saved_words > INT16_MAX / 8)
 		return false;
 	*rule = (struct gt_unwind_rule){(int32_t)row->offset, (int16_t)(-8 * (int)row->saved_words),
-					row->base == FRAME_POINTER};
+					row->base == FRAME_POINTER ? GT_FROM_FRAME_POINTER
+								   : GT_FROM_STACK_POINTER};
 	return true;
 }

@@ -7,6 +7,7 @@ CREATE TEMP VIEW kernels AS SELECT *, NULL AS code,
 	FROM main.kernels;
 CREATE TEMP VIEW callers (id, parent, function, file, line, op, model, module, phase) AS
 	SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0 WHERE 0;
+CREATE TEMP VIEW entries (process, range, count) AS SELECT 0, 0, 0 WHERE 0;
 CREATE TEMP VIEW launches AS
 	SELECT id, kernel, process, sequence, queue, start_ns, duration_ns, range, flags,
 		CASE WHEN length(packed) THEN packed WHEN counted THEN

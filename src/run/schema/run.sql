@@ -25,6 +25,10 @@ CREATE TABLE kernels (
 CREATE TABLE callers (
 	id INTEGER PRIMARY KEY, parent INTEGER, function TEXT, file TEXT, line INTEGER,
 	op TEXT, model TEXT, module TEXT, phase TEXT);
+-- How often a process entered a range.
+CREATE TABLE entries (
+	process INTEGER NOT NULL, range INTEGER NOT NULL, count INTEGER NOT NULL,
+	PRIMARY KEY (process, range)) WITHOUT ROWID;
 CREATE TABLE counters (
 	id INTEGER PRIMARY KEY, source INTEGER NOT NULL, name TEXT NOT NULL, unit TEXT,
 	dimensions TEXT, ratio INTEGER NOT NULL);

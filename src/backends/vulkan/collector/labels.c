@@ -95,8 +95,11 @@ static void begin_queue_label(VkQueue handle, const VkDebugUtilsLabelEXT *label)
 	struct gt_vk_device *device = gt_vk_device_of(handle);
 	struct gt_vk_queue *queue = gt_vk_queue_of(device, handle);
 
-	if (queue)
+	if (queue) {
 		push(&queue->labels, label->pLabelName);
+		if (queue->labels.depth <= GT_DEEPEST_LABEL)
+			gt_range_count(gt_vk_innermost(&queue->labels));
+	}
 	PASS_ON(device, QueueBeginDebugUtilsLabelEXT, handle, label);
 }
 

@@ -170,6 +170,15 @@ static void overtake(struct gt_vk_buffer *buffer, bool has_readback)
 	}
 }
 
+static const struct gt_trace_label *range_of(const struct gt_vk_queue *queue)
+{
+	const struct gt_trace_label *range = gt_vk_innermost(&queue->labels);
+
+	for (uint32_t i = 0; i < queue->carried_depth && i < GT_DEEPEST_LABEL; i++)
+		range = gt_trace_label(range, queue->carried[i]);
+	return range;
+}
+
 static void take_step(struct gt_vk_queue *queue, const struct gt_vk_step *step)
 {
 	if (step->name && queue->carried_depth < GT_DEEPEST_LABEL)
@@ -178,15 +187,8 @@ static void take_step(struct gt_vk_queue *queue, const struct gt_vk_step *step)
 		queue->carried_depth++;
 	else if (queue->carried_depth)
 		queue->carried_depth--;
-}
-
-static const struct gt_trace_label *range_of(const struct gt_vk_queue *queue)
-{
-	const struct gt_trace_label *range = gt_vk_innermost(&queue->labels);
-
-	for (uint32_t i = 0; i < queue->carried_depth && i < GT_DEEPEST_LABEL; i++)
-		range = gt_trace_label(range, queue->carried[i]);
-	return range;
+	if (step->name && queue->carried_depth <= GT_DEEPEST_LABEL)
+		gt_range_count(range_of(queue));
 }
 
 /* Plays the buffer's labels, and asks the filters about each mark. `submission` may be NULL. */

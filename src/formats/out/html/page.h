@@ -14,6 +14,9 @@ int gt_html_write(FILE *out, struct gt_runfile *file, const struct gt_view *view
 /* The member of a source's object that explains its metrics and counters. */
 void gt_html_meanings(struct gt_json *json, const struct gt_summary *summary, size_t source);
 
+/* The member with the flame graph, if the run has callers, weighed by the first of the metrics. */
+int gt_html_flames(struct gt_json *json, const struct gt_summary *summary, size_t metric_count);
+
 /* The parts that go through the launches. Each writes one member of the page's object. */
 
 /* What they need to know of a kernel's row. */

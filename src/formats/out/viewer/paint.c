@@ -1,5 +1,6 @@
 #include "formats/out/viewer/paint.h"
 
+#include "analysis/origins.h"
 #include "base/map.h"
 #include "base/names.h"
 #include "base/terminal.h"
@@ -16,6 +17,8 @@ struct flame {
 };
 
 struct painter {
+	struct gt_origins *origins;
+	char **places; /* by caller */
 	struct gt_layout layout;
 	GT_ARRAY(struct flame) flames;
 	struct gt_map *flame_positions, *brief_names;
@@ -97,6 +100,20 @@ static void describe_launch(struct gt_slice *slice, const struct gt_run *run,
 		add_text(slice, "note", "it ran alone to be counted, and its start is approximate");
 }
 
+static void describe_caller(struct painter *painter, struct gt_slice *slice, uint32_t caller)
+{
+	const struct gt_origin *origin = gt_origin_of(painter->origins, caller);
+
+	if (!painter->places[caller])
+		painter->places[caller] =
+			gt_place_label(origin->file, origin->line, origin->function);
+	add_text(slice, "caller", painter->places[caller]);
+	add_text(slice, "op", origin->op);
+	add_text(slice, "module",
+		 origin->module && !*origin->module ? origin->model : origin->module);
+	add_text(slice, "phase", origin->phase);
+}
+
 static void paint(struct painter *painter, const struct gt_span *span)
 {
 	static const char *const categories[GT_SPAN_STACK] = {"call",  "wait",  "copy",
@@ -119,6 +136,7 @@ static void paint(struct painter *painter, const struct gt_span *span)
 	if (span->kind == GT_SPAN_LAUNCH) {
 		slice.name = brief_name(painter, span->name);
 		describe_launch(&slice, layout->timeline->run, span, sizes);
+		describe_caller(painter, &slice, span->caller);
 	}
 	if (span->link != GT_UNKNOWN && (gt_span_is_call(span) || span->call.name))
 		slice.flow = (uint64_t)span->link ^ (uint64_t)span->process << 44;
@@ -134,7 +152,9 @@ static void paint(struct painter *painter, const struct gt_span *span)
 int gt_viewer_show(struct gt_runfile *file, const struct gt_viewer *viewer)
 {
 	struct gt_timeline *timeline = gt_timeline_open(file);
-	struct painter painter = {.layout = {.timeline = timeline, .viewer = viewer}};
+	struct painter painter = {.layout = {.timeline = timeline, .viewer = viewer},
+				  .origins = gt_origins_open(&file->run, 0, false),
+				  .places = gt_alloc(file->run.callers.count + 1, sizeof(char *))};
 	int result = timeline ? gt_timeline_rewind(timeline, GT_BY_START) : -1;
 	int64_t first_ns = GT_UNKNOWN;
 	struct gt_span span;
@@ -147,6 +167,10 @@ int gt_viewer_show(struct gt_runfile *file, const struct gt_viewer *viewer)
 		result = gt_layout_add_counters(&painter.layout, first_ns);
 	GT_EACH(flame, painter.flames)
 		close_frames(viewer, flame, 0);
+	for (size_t i = 0; i <= file->run.callers.count; i++)
+		free(painter.places[i]);
+	free((void *)painter.places);
+	gt_origins_close(painter.origins);
 	free(painter.flames.items);
 	gt_map_free(&painter.flame_positions, NULL);
 	gt_map_free(&painter.brief_names, free);

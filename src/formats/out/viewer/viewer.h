@@ -36,7 +36,7 @@ struct gt_slice {
 	/* For work: the thread of its call, and a moment in that call. */
 	const struct gt_viewer_track *caller;
 	int64_t called_ns;
-	struct gt_slice_detail details[8];
+	struct gt_slice_detail details[12];
 	size_t detail_count;
 };
 

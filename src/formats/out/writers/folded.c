@@ -2,23 +2,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/names.h"
 #include "formats/out/callers.h"
 #include "formats/out/format.h"
 
-#define WIDEST_KERNEL 120
-
 static void put_stack(FILE *out, const struct gt_run *run, const struct gt_row *row)
 {
-	GT_AUTO_STRINGS struct gt_strings frames = {0};
-	GT_AUTO_FREE char *kernel = gt_name_shorten(row->name, WIDEST_KERNEL);
+	GT_AUTO_STRINGS struct gt_strings frames = gt_flame_frames(run, row);
 
-	if (gt_same(row->caller.phase, "backward"))
-		gt_strings_add(&frames, row->caller.phase);
-	gt_stack_labels(&frames, run, row->caller.stack);
-	if (row->caller.op)
-		gt_strings_add(&frames, row->caller.op);
-	gt_strings_add(&frames, kernel);
 	GT_EACH(frame, frames) {
 		GT_AUTO_FREE char *text = gt_printable(*frame);
 
@@ -28,19 +18,6 @@ static void put_stack(FILE *out, const struct gt_run *run, const struct gt_row *
 	}
 }
 
-/* The time, unless one metric was chosen. */
-static gt_number weight_of(const struct gt_summary *stacks, bool by_metric,
-			   const struct gt_row *row)
-{
-	if (!by_metric)
-		return row->kind == GT_GRAPH ? 0 : row->time.sum;
-	/* A graph is counted as a whole, or else its kernels are. */
-	return row->launches_in_graphs == row->launches && isnan(row->values->total) &&
-			       stacks->run->mode != GT_MODE_SAMPLE
-		       ? 0
-		       : row->values->total;
-}
-
 static int put_stacks(FILE *out, struct gt_summary *stacks, bool by_metric)
 {
 	int64_t left_out = 0;
@@ -48,13 +25,13 @@ static int put_stacks(FILE *out, struct gt_summary *stacks, bool by_metric)
 	int result = 0;
 
 	while (!ferror(out) && (result = gt_summary_next(stacks, &row)) > 0) {
-		gt_number weight = roundl(weight_of(stacks, by_metric, &row));
+		gt_number weight = roundl(gt_flame_weight(&row, by_metric ? row.values : NULL));
 
 		if (by_metric && isnan(weight) && !isnan(row.values->value))
 			return gt_fail(
 				"%s is a ratio, and does not add up over a stack; give -e a count",
 				stacks->columns.items->name);
-		left_out += isnan(weight) && row.kind != GT_GRAPH ? row.launches : 0;
+		left_out += isnan(weight) ? row.launches : 0;
 		if (!(weight > 0))
 			continue;
 		put_stack(out, stacks->run, &row);
@@ -71,13 +48,10 @@ static int put_stacks(FILE *out, struct gt_summary *stacks, bool by_metric)
 
 static int write_folded(FILE *out, struct gt_summary *summary, const struct gt_style *style)
 {
-	struct gt_view view = *summary->view;
+	const struct gt_view view = gt_flame_view(summary->view);
 	bool by_metric = summary->columns.count == 1 && summary->columns.items->chosen;
 
 	(void)style;
-	view.by = GT_BY_STACK;
-	view.also = GT_BY(PHASE) | GT_BY(OP) | GT_BY(KERNEL);
-	view.unlisted = (struct gt_strings){0};
 
 	struct gt_summary *stacks = gt_summary_open(summary->file, &view);
 	int result = stacks ? put_stacks(out, stacks, by_metric) : -1;

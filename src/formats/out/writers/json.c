@@ -135,6 +135,7 @@ static void write_row(struct gt_json *json, const struct gt_summary *summary,
 	gt_json_integer(json, "pid", row->pid);
 	gt_json_integer(json, "rank", row->rank);
 	gt_json_text(json, "range", row->range);
+	gt_json_integer(json, "occurrences", row->occurrences);
 	gt_json_caller(json, summary, row);
 	gt_json_integer(json, "launch", row->launch);
 	gt_json_integer(json, "launches", row->launches);

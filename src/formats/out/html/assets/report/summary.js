@@ -39,6 +39,7 @@ function showReport() {
   showTable();
   showSweep();
   showRoofline();
+  showFlames();
   showTimeline();
   choiceListeners.push(showDetail);
   layoutListeners.push(() => chosen && showDetail(chosen));

@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import re
+import shutil
 import subprocess
 import unittest
 
@@ -59,6 +60,15 @@ class Callers(Case):
                       f"launcher.c:{inner[0][1]} enqueue;product", dict(folded))
         merged = self.json("report", "last", "last~1", "--by", "line")
         self.assertEqual(launches_by(merged, "function"), {("enqueue",): 10})
+
+    @unittest.skipUnless(shutil.which("nvcc"), "no nvcc")
+    def test_the_stubs_of_nvcc_are_not_callers(self):
+        for level in ("-O0", "-O2"):
+            subprocess.run(["nvcc", "-g", level, "-c", PROGRAMS / "stubs.cu"], cwd=self.folder, check=True)
+            self.compile("-o", "app", "stubs.o", PROGRAMS / "runtime.c", "-lstdc++")
+            run = self.stat("--by", "line", "--", "./app")
+            self.assertEqual(launches_by(run, "file", "line"),
+                             {(str(PROGRAMS / "stubs.cu"), line_of("stubs.cu", mark)): 1 for mark in ("fills", "is plain")})
 
     def test_without_debug_information_there_is_the_function_and_it_can_be_turned_off(self):
         self.compile("-o", "app", PROGRAMS / "main.c")
