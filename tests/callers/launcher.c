@@ -34,9 +34,7 @@ static void start(void)
 
 static inline __attribute__((always_inline)) void enqueue(size_t items)
 {
-	if (clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL,
-				   NULL)) /* launches */
-		exit(4);
+	clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL); /* launches */
 }
 
 void launch(void)
