@@ -299,10 +299,10 @@ void gt_origins_add(struct gt_origins *origins, size_t number, uint32_t caller, 
 	}
 }
 
-struct gt_origin gt_origins_shared(const struct gt_origins *origins, size_t row)
+struct gt_origin gt_origins_shared(const struct gt_origins *origins, size_t number)
 {
-	if (row < origins->rows.count)
-		return origins->rows.items[row].shared;
+	if (number < origins->rows.count)
+		return origins->rows.items[number].shared;
 	return GT_NO_ORIGIN;
 }
 

@@ -29,10 +29,10 @@ uint32_t gt_origin_class_above(const struct gt_origins *origins, uint32_t class)
 struct gt_origin gt_origin_of_class(const struct gt_origins *origins, uint32_t class);
 
 /* Notes launches of a row, by the row's number. */
-void gt_origins_add(struct gt_origins *origins, size_t row, uint32_t caller, double ns);
-struct gt_origin gt_origins_shared(const struct gt_origins *origins, size_t row);
+void gt_origins_add(struct gt_origins *origins, size_t number, uint32_t caller, double ns);
+struct gt_origin gt_origins_shared(const struct gt_origins *origins, size_t number);
 /* One whose line made most of the row's time, or NULL. */
-const struct gt_origin *gt_origins_main(struct gt_origins *origins, size_t row);
+const struct gt_origin *gt_origins_main(struct gt_origins *origins, size_t number);
 /* Accepts NULL. */
 void gt_origins_close(struct gt_origins *origins);
 

@@ -87,7 +87,7 @@ static const char *innermost_operator(const struct reading *in, uint32_t native)
 /* "NativeLayerNormBackward0" is that of "aten::native_layer_norm". */
 static bool is_backward_of(const char *backward, const char *op)
 {
-	for (op = strrchr(op, ':') + 1; *op; op++)
+	for (op += strlen("aten::"); *op; op++)
 		if (*op != '_' &&
 		    tolower((unsigned char)*backward++) != tolower((unsigned char)*op))
 			return false;

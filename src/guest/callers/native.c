@@ -131,7 +131,7 @@ gt_native_stack(uintptr_t addresses[GT_MOST_NATIVE_FRAMES], bool up_to_python)
 			saved = frame;
 			end = is_word_in(end, stack, high) ? *(const uintptr_t *)end : 0;
 		}
-		if (!(step.kind & USABLE) || !is_word_in(end - 8, stack, high) ||
+		if (!(step.kind & USABLE) || !end || !is_word_in(end - 8, stack, high) ||
 		    (saved && !is_word_in(saved, stack, high)))
 			break;
 		if (saved)
