@@ -25,13 +25,14 @@ def costs(build: Path) -> None:
     python = build / "pythons" / "torch" / "bin" / "python"
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder) / "callers.so"
-        subprocess.run(["cc", "-O2", "-shared", "-fPIC", f"-I{BENCH.parent / 'src'}", "-o", library, BENCH / "callers.c",
-                        *build.glob("src/guest/libgt-guest.a"), *build.glob("src/base/libgt-shared.a")], check=True)
+        subprocess.run(["cc", "-O2", "-shared", "-fPIC", f"-I{BENCH.parent / 'src'}", "-o", library,
+                        BENCH / "callers.c", build / "src/guest/libgt-guest.a",
+                        build / "src/base/libgt-shared.a"], check=True)
         out = run([build / "bin" / "gputally", "stat", "--", "env", f"LD_PRELOAD={library}", python, "-c", PYTHON]).out
     for phase in "forward", "backward":
         first, ours, peer, depth = map(float, after(phase, out).split())
-        print(f"{phase}: {ours:.0f} ns a launch, {ours / peer:.3f} of backtrace()'s {peer:.0f} ns over {depth:.0f} frames; "
-              f"{first / 1000:.0f} us for the new stack")
+        print(f"{phase}: {ours:.0f} ns a launch, {ours / peer:.3f} of backtrace()'s {peer:.0f} ns "
+              f"over {depth:.0f} frames; {first / 1000:.0f} us for the new stack")
 
 
 main(__doc__, {"costs": costs})

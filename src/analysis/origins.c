@@ -150,13 +150,13 @@ static uint32_t class_in_tree(struct gt_origins *origins, const struct gt_origin
 	struct gt_origin node = {
 		.model = origin->model, .phase = origin->phase, .line = GT_UNKNOWN};
 	GT_AUTO_TEXT struct gt_text path = {0};
-	const char *part = origin->module;
+	const char *part = gt_or(origin->module, "");
 
-	node.module = part ? gt_interned(&origins->folded, "") : NULL;
+	node.module = origin->module ? gt_interned(&origins->folded, "") : NULL;
 
 	uint32_t class = class_of(origins, node, 0);
 
-	for (int depth = 0; part && *part && depth < DEEPEST_TREE; depth++) {
+	for (int depth = 0; *part && depth < DEEPEST_TREE; depth++) {
 		const char *end = strchrnul(part, '.'), *next = end + (*end != '\0');
 		bool folds =
 			is_number(part) && gt_map_position(origins->containers, origin->module,
@@ -221,12 +221,15 @@ struct gt_origin gt_origin_of_class(const struct gt_origins *origins, uint32_t c
 static void list_containers(struct gt_origins *origins)
 {
 	GT_EACH(caller, origins->run->callers) {
-		const char *dot = caller->module;
+		const char *module = gt_or(caller->module, "");
 
-		for (int depth = 0;
-		     depth < DEEPEST_TREE && dot && *dot && (dot = strchr(dot + 1, '.')); depth++)
-			gt_map_claim(&origins->containers, caller->module,
-				     (size_t)(dot - caller->module), 0);
+		for (size_t at = 1, depth = 0; *module && module[at] && depth < DEEPEST_TREE;
+		     at++) {
+			if (module[at] != '.')
+				continue;
+			gt_map_claim(&origins->containers, module, at, 0);
+			depth++;
+		}
 	}
 }
 

@@ -465,7 +465,7 @@ static void add_variants(struct gt_summary *summary, const struct gt_group *grou
 			variant->time.median = gt_medians_get(&state->variant_medians,
 							      group->first_series + 2 * i +
 								      variant->time.serialised);
-		free(part.strata.items);
+		free(part.strata.items); /* NOLINT(clang-analyzer-unix.Malloc): each is new */
 	}
 	if (variants.count > 1 && !do_the_same_work(summary, row, variants.count)) {
 		row->variants = state->variants;

@@ -38,6 +38,8 @@ const struct gt_option gt_presentation_options[] = {
 	 "one row for each shape (kernel and launch shape; the default), kernel, launch, process, "
 	 "range, line, stack, or PyTorch's op, module or phase; or for several, as in "
 	 "module,kernel"},
+	{"per-occurrence", 0, NULL, gt_read_flag, FIELD(view.per_occurrence),
+	 "in a table of totals, give them for one occurrence of each row's range, or of --range"},
 	{"format", 'f', "FORMAT", gt_read_text, FIELD(output.format),
 	 GT_FORMAT_NAMES "; by default from the extension of -o, else table"},
 	{"output", 'o', "FILE", gt_read_text, FIELD(output.path),
@@ -73,6 +75,10 @@ int gt_presentation_open(struct gt_presentation *presentation, FILE *by_default)
 	     gt_output_check_extension(output, GT_FORMAT_NAMES)) ||
 	    gt_output_open(output, by_default))
 		return -1;
+	if (presentation->view.per_occurrence &&
+	    (presentation->view.by < GT_BY_RANGE || !gt_same(presentation->format->name, "table")))
+		return gt_fail("--per-occurrence is for a table by range, line, stack, op, module "
+			       "or phase; in JSON and CSV, divide `total` by `occurrences`");
 	if (presentation->format->binary && isatty(fileno(output->stream)))
 		return gt_fail("the format %s is not text; name a file with -o",
 			       presentation->format->name);

@@ -107,14 +107,16 @@ static bool belong_together(const struct reading *in, uint32_t backward, uint32_
 		    strstr(function, "::apply("))
 			name = function + strlen(BUILT_IN_BACKWARD);
 	}
-	EACH_IN_PYTORCH(frame, in, name ? forward : 0)
+	if (!name)
+		return true;
+	EACH_IN_PYTORCH(frame, in, forward)
 	{
 		const char *op = gt_code_operator(file_of(in, frame), frame->record.place);
 
 		if (op && is_backward_of(name, op))
 			return true;
 	}
-	return !name;
+	return false;
 }
 
 /* nvcc calls its stub from a function that has the kernel's name. */

@@ -2,6 +2,7 @@
 
 import atexit
 import collections
+import contextlib
 import json
 import os
 import sys
@@ -50,10 +51,8 @@ sys.setrecursionlimit(2000)
 recurse(1000)
 for _ in range(100):
     Größe()
-try:
+with contextlib.suppress(StopIteration):
     待つ().send(None)
-except StopIteration:
-    pass
 for number in range(20):
     exec(compile("\n" * (number % 5) + "cl.enqueue_nd_range_kernel(*here())", f'<a;"b\x1b {number // 10}>', "exec"))
 for _ in range(3):

@@ -5,7 +5,7 @@ import sqlite3
 import unittest
 
 import rocm
-from harness import OPENCL
+from harness import BUILD, OPENCL, WORKLOADS
 from khronos import VULKAN, OnLavapipe
 
 
@@ -27,6 +27,14 @@ class Callers(rocm.Case):
     @unittest.skipUnless(shutil.which("oclgrind"), "no Oclgrind")
     def test_the_simulator(self):
         check(self, self.stat("--by", "stack", "--backend", "sim", "--", OPENCL, "items=64", "vadd=2"), 2)
+
+    @unittest.skipUnless((WORKLOADS / "driver_script").exists(), "no CUPTI to build the stand-in with")
+    def test_cuda(self):
+        self.environment |= {"LD_LIBRARY_PATH": str(BUILD / "cuda"),
+                             "GPUTALLY_CUPTI": str(BUILD / "cuda" / "libcuda.so.1")}
+        run = self.stat("--by", "stack", "--per-kernel", 0, "--backend", "nvidia", "--",
+                        WORKLOADS / "driver_script", "times=30", "run=add")
+        check(self, run, 30)
 
     def test_hip_has_totals_for_a_row_with_no_counted_launch(self):
         self.install("gfx90a")
@@ -50,4 +58,5 @@ class Vulkan(OnLavapipe):
     def test_vulkan(self):
         check(self, self.stat("--by", "stack", "--", VULKAN, "batch=3"), 3)
         run = self.stat("--by", "range", "--", VULKAN, "labels")
-        self.assertEqual({row["range"]: row["occurrences"] for row in run["kernels"]}, {"frame/post/blur": 1, "frame/post": 1})
+        self.assertEqual({row["range"]: row["occurrences"] for row in run["kernels"]},
+                         {"frame/post/blur": 1, "frame/post": 1})

@@ -241,6 +241,32 @@ class Ranges(TraceCase):
             self.assertEqual(self.launches(NESTED, "--range", *options), expected)
         self.assertIn("--range", notices(self.run_)["filter-matched-nothing"])
 
+    def test_a_report_can_filter_as_the_run_could_have(self):
+        self.launches(NESTED)
+        for options, expected in ((["step 1"], {"step 1": 1, "step 1/forward": 2}),
+                                  (["forward"], {"step 1/forward": 2, "step 2/forward": 1}), (["a[0]"], {"a[0]": 1}),
+                                  (["step*", "--skip", 3], {"step 2/forward": 1})):
+            run = self.json("report", "--by", "range", "--range", *options)
+            self.assertEqual({row["range"]: row["launches"] for row in run["kernels"]}, expected)
+        self.assertIn("no range 'step'", self.gputally("report", "--range", "step", status=2).stderr)
+
+    def test_totals_for_one_occurrence(self):
+        layer = [("push", "layer"), ("submit", "k"), ("submit", "k"), ("pop",)]
+        self.launches([("submit", "k")] + [("push", "step"), *layer * 3, ("pop",)] * 5)
+        self.assertEqual({row["range"]: row["occurrences"] for row in self.run_["kernels"]}, {None: None, "step/layer": 15})
+        self.launches([("push", "step"), *layer, ("pop",)] * 2)
+        for runs, options, expected in ((["1"], [], 5), (["1", "2"], [], 7), (["1"], ["--skip", 1], None)):
+            run = self.json("report", *runs, "--by", "line", "--range", "step", *options)
+            self.assertEqual([row["occurrences"] for row in run["kernels"]], [expected])
+        table = self.gputally("report", 1, "--by", "range", "-e", "time_ns", "--per-occurrence").stdout
+        self.assertRegex(table, r"% +15 +30 .* step/layer")
+
+    def test_the_serial_numbers_of_emit_nvtx_make_no_new_ranges(self):
+        names = ["aten::mm, seq = 7, op_id = 12", "aten::mm, op_id = 13",
+                 "aten::mm, seq = 9, op_id = 14, sizes = [[4, 4]], input_op_ids = [(3,0)]"]
+        lines = [line for name in names for line in (("push", name), ("submit", "k"), ("pop",))]
+        self.assertEqual(self.launches(lines), {"aten::mm": 2, "aten::mm, sizes = [[4, 4]]": 1})
+
     def test_threads_and_domains(self):
         lines = [("push", "backward"), ("thread", "k", "loader"), ("thread", "k", "pt_autograd_0"),
                  ("push", "lib", "domain"), ("pop",), ("submit", "k"), ("pop", "domain"),

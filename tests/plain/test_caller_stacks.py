@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import unittest
 
+from browser import CHROMIUM, evaluate
 from harness import BUILD, SOURCE, Case, notices
 
 PROGRAMS = SOURCE / "tests" / "callers"
@@ -68,7 +69,8 @@ class Callers(Case):
             self.compile("-o", "app", "stubs.o", PROGRAMS / "runtime.c", "-lstdc++")
             run = self.stat("--by", "line", "--", "./app")
             self.assertEqual(launches_by(run, "file", "line"),
-                             {(str(PROGRAMS / "stubs.cu"), line_of("stubs.cu", mark)): 1 for mark in ("fills", "is plain")})
+                             {(str(PROGRAMS / "stubs.cu"), line_of("stubs.cu", mark)): 1
+                              for mark in ("fills", "is plain")})
 
     def test_without_debug_information_there_is_the_function_and_it_can_be_turned_off(self):
         self.compile("-o", "app", PROGRAMS / "main.c")
@@ -82,9 +84,27 @@ class Callers(Case):
         self.assertEqual(sorted(row["metrics"]["work_items"]["total"] for row in run["kernels"]), [1, 1, 3])
         self.assertEqual(sorted(line[-1] for line in self.gputally("report", "-f", "folded").stdout.splitlines()),
                          ["1", "1", "3"])
-        self.assertEqual(sorted(row["launches"] for row in self.json("report", "--by", "stack", "--skip", 2)["kernels"]),
-                         [1, 1, 1])
+        later = self.json("report", "--by", "stack", "--skip", 2)
+        self.assertEqual([row["launches"] for row in later["kernels"]], [1, 1, 1])
         self.assertIn("launch goes with no other", self.gputally("report", "--by", "launch,line", status=2).stderr)
+
+    @unittest.skipUnless(CHROMIUM, "no Chromium")
+    def test_the_flame_graph_and_the_timeline(self):
+        self.compile("-g", "-o", "app", PROGRAMS / "main.c")
+        self.gputally("stat", "-e", "work_items", "-o", "run.html", "--", "./app")
+        seen = evaluate(self.folder / "run.html", """
+            const widths = () => Object.fromEntries(all(".flames button")
+                .map(bar => [bar.textContent, Math.round(parseFloat(bar.style.width))]));
+            one("#flames select").value = "work_items";
+            one("#flames select").dispatchEvent(new Event("change"));
+            const whole = widths();
+            all(".flames button")[1].click();
+            return [whole, widths()];""")
+        thrice, once = (f"main.c:{line_of('main.c', mark)} main" for mark in ("thrice", "once"))
+        self.assertEqual([seen[0][thrice], seen[0][once], seen[1][thrice], once in seen[1]], [60, 20, 100, False])
+        events = json.loads(self.gputally("report", "-f", "chrome").stdout)["traceEvents"]
+        self.assertEqual([event["args"]["caller"] for event in events if event.get("name") == "product"],
+                         [f"launcher.c:{line_of('launcher.c', 'launches')} enqueue"] * 5)
 
     def check_python(self, version):
         run = self.stat("--by", "line", "--", python(version), "-W", "ignore", PROGRAMS / "lines.py")

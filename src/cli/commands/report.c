@@ -55,7 +55,7 @@ static bool are_foreign(const struct gt_strings *runs)
 
 static bool writes_rows_alone(const struct gt_presentation *presentation)
 {
-	static const char *const formats[] = {"table", "csv", "json", "folded"};
+	static const char *const formats[] = {"table", "csv", "wide", "json", "folded"};
 	const struct gt_format *format =
 		gt_format_choose(presentation->output.format, presentation->output.path);
 
@@ -73,8 +73,8 @@ static int report(struct settings *settings, const struct gt_strings *runs)
 			       "`gputally import` each first");
 	if ((presentation->view.range || presentation->view.skip) &&
 	    !writes_rows_alone(presentation))
-		return gt_fail("--range and --skip are for the formats table, csv, json and "
-			       "folded, with no --pivot");
+		return gt_fail("--range and --skip are for a table, CSV, JSON or folded stacks, "
+			       "with no --pivot");
 	if (presentation->pivot)
 		return gt_present_pivot(presentation, runs);
 

@@ -50,6 +50,7 @@ void gt_csv_context(struct gt_csv *csv, const struct gt_run *run, const struct g
 	gt_csv_text(csv, row->caller.file);
 	gt_csv_integer(csv, row->caller.line);
 	gt_csv_text(csv, row->caller.function);
+	gt_csv_integer(csv, row->occurrences);
 	gt_csv_integer(csv, number);
 	gt_csv_integer(csv, run->id);
 	gt_csv_text(csv, row->device->name);

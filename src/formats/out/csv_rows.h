@@ -7,7 +7,8 @@
 
 #define GT_CSV_KEY "name,kind,device,work_items,group_size,pid,rank,range,launch,launches"
 #define GT_CSV_CONTEXT                                                                             \
-	"code,op,model,module,phase,file,line,function,row,run,device_name,registers,shared_"      \
+	"code,op,model,module,phase,file,line,function,occurrences,row,run,device_name,registers," \
+	"shared_"                                                                                  \
 	"bytes,scratch_bytes,tags"
 
 /* "256x1x1" */

@@ -349,6 +349,7 @@ static int write_data(struct page *page)
 	size_t listed = page->totals.count;
 
 	if (result < 0 || write_folded(page) || write_sweep(page) ||
+	    gt_html_flames(json, page->summary, page->asked_count) ||
 	    gt_html_launches(json, file, page->places, row_count) ||
 	    gt_html_timeline(json, file, page->places))
 		return -1;

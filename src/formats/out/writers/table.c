@@ -34,6 +34,7 @@ enum {
 	FIELD_ID,
 	FIELD_DEVICE,
 	FIELD_SHARE,
+	FIELD_OCCURRENCES,
 	FIELD_LAUNCHES,
 	FIELD_COUNTED,
 	FIELD_TIME,
@@ -105,14 +106,21 @@ static bool shows_totals(const struct gt_summary *summary)
 	return summary->by >= GT_BY_RANGE;
 }
 
+/* What a row's totals are divided by. A row that has no occurrences keeps them whole. */
+static gt_number divisor_of(const struct gt_summary *summary, const struct gt_row *row)
+{
+	return summary->view->per_occurrence && row->occurrences > 0 ? (gt_number)row->occurrences
+								     : 1;
+}
+
 static struct gt_value value_shown(const struct gt_summary *summary, const struct gt_row *row,
 				   size_t column)
 {
 	struct gt_value value = row->values[column];
 
 	if (shows_totals(summary) && !isnan(value.total)) {
-		value.value = value.total;
-		value.margin *= (gt_number)row->launches;
+		value.value = value.total / divisor_of(summary, row);
+		value.margin *= (gt_number)row->launches / divisor_of(summary, row);
 		value.varies = false;
 	}
 	return value;
@@ -132,9 +140,11 @@ static void make_cells(struct report *report, const struct gt_row *row)
 	cells[FIELD_SHARE] = plain_cell(isfinite(share) ? gt_scaled(share, "percent").text : "-");
 	if (row->kind == GT_GRAPH && isfinite(share))
 		snprintf(cells[FIELD_SHARE].text, sizeof(cells->text), "(%.0Lf%%)", share);
+	cells[FIELD_OCCURRENCES] = plain_cell(
+		row->occurrences > 0 ? gt_grouped((uint64_t)row->occurrences).text : "-");
 	cells[FIELD_LAUNCHES] = plain_cell(gt_grouped((uint64_t)row->launches).text);
 	cells[FIELD_COUNTED] = plain_cell(gt_grouped((uint64_t)counted_of(summary, row)).text);
-	time.mean = shows_totals(summary) ? time.sum : time.mean;
+	time.mean = shows_totals(summary) ? time.sum / divisor_of(summary, row) : time.mean;
 	cells[FIELD_TIME] = gt_time_cell(&report->notes, &time);
 	for (size_t i = 0; i < summary->columns.count; i++) {
 		const struct gt_value value = value_shown(summary, row, i);
@@ -232,6 +242,8 @@ static int measure(struct report *report)
 		}
 		if (shows_totals(report->summary) || report->summary->groupings == GT_BY(PROCESS))
 			widen(&report->name_width, gt_columns(label));
+		report->fields[FIELD_OCCURRENCES].shown |=
+			shows_totals(report->summary) && row.occurrences > 0;
 		report->fields[FIELD_COUNTED].shown |=
 			report->summary->by != GT_BY_LAUNCH && counted_of(report->summary, &row) &&
 			counted_of(report->summary, &row) < row.launches;
@@ -522,6 +534,15 @@ static void put_cost(const struct report *report)
 			gt_scaled(fminl(100, 100.0L * ns / run->wall_ns), "percent").text);
 }
 
+static const char *scope_of_values(const struct gt_summary *summary)
+{
+	if (summary->view->per_occurrence)
+		return ". Values are for one occurrence, or totals where `occurs` is unknown.";
+	if (shows_totals(summary))
+		return ". Values are totals.";
+	return summary->by == GT_BY_LAUNCH ? "." : ". Values are for one launch.";
+}
+
 static void put_totals(const struct report *report)
 {
 	const struct gt_summary *summary = report->summary;
@@ -543,10 +564,7 @@ static void put_totals(const struct report *report)
 	if (summary->total_ns > 0)
 		fprintf(report->out, ", %s of kernel time",
 			gt_scaled(summary->total_ns, "ns").text);
-	fputs(summary->by == GT_BY_LAUNCH ? "."
-	      : shows_totals(summary)     ? ". Values are totals."
-					  : ". Values are for one launch.",
-	      report->out);
+	fputs(scope_of_values(summary), report->out);
 	fputs(report->text_widths[TEXT_SHAPE] ? " Shape is work items/group.\n" : "\n",
 	      report->out);
 	if (report->has_variants)
@@ -573,12 +591,15 @@ static void set_up_fields(struct report *report)
 	fields[FIELD_DEVICE] =
 		(struct field){.heading = "dev", .shown = summary->run->devices.count > 1};
 	fields[FIELD_SHARE] = (struct field){.heading = "time", .shown = !by_launch};
+	fields[FIELD_OCCURRENCES] =
+		(struct field){.heading = "occurs", .shown = summary->view->per_occurrence};
 	fields[FIELD_LAUNCHES] = (struct field){.heading = "launches", .shown = !by_launch};
 	fields[FIELD_COUNTED] = (struct field){.heading = "counted"};
-	fields[FIELD_TIME] = (struct field){.heading = by_launch               ? "time"
-						       : shows_totals(summary) ? "total"
-									       : "mean",
-					    .shown = true};
+	fields[FIELD_TIME] = (struct field){
+		.heading = by_launch                                                 ? "time"
+			   : shows_totals(summary) && !summary->view->per_occurrence ? "total"
+										     : "mean",
+		.shown = true};
 	for (size_t i = 0; i < summary->columns.count; i++)
 		fields[FIXED_FIELDS + i] =
 			(struct field){.heading = summary->columns.items[i].heading, .shown = true};
