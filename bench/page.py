@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The HTML report of a run with 5,000 kernels: its size, and what it costs to write and to use."""
+"""The HTML report of runs with 5,000 kernels and with 100,000 rows: its size, and its costs."""
 
 import shutil
 import sqlite3
@@ -33,26 +33,40 @@ def multiply(path: Path) -> None:
                              "FROM readings WHERE launch < :launches", moves)
 
 
+def measure(build: Path, recording: Path) -> None:
+    page = recording.with_suffix(".html")
+    for output in page.with_suffix(".json"), page:
+        outcome = run([build / "bin/gputally", "report", recording, "-o", output])
+        print(f"{output.suffix}: {outcome.cpu_seconds:.1f} s of CPU, {output.stat().st_size / 1e6:.1f} MB")
+    print(evaluate(page, """
+        const open = performance.now(), timed = step => {
+            const start = performance.now();
+            step();
+            document.body.getBoundingClientRect();
+            return Math.round(performance.now() - start);
+        };
+        timed(() => 0);
+        return `${kernels.length} kernels, ${data.run.launches} launches. Milliseconds: open ${Math.round(open)}, ` +
+            `sort ${timed(() => sortBy("mean"))}, search ${timed(() => type("gemm"))}, ` +
+            `choose ${timed(() => choose(kernels[9]))}`;"""))
+
+
 def large(build: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        recording, page = Path(folder) / "run.gtally", Path(folder) / "run.html"
+        recording = Path(folder) / "run.gtally"
         shutil.copy(BENCH.parent / "tests/fixtures/h100-training-full.gtally", recording)
         multiply(recording)
-        for output in page.with_suffix(".json"), page:
-            outcome = run([build / "bin/gputally", "report", recording, "-o", output])
-            print(f"{output.suffix}: {outcome.seconds:.1f} s, {output.stat().st_size / 1e6:.1f} MB")
-        print(evaluate(page, """
-            const open = performance.now(), timed = step => {
-                const start = performance.now();
-                step();
-                document.body.getBoundingClientRect();
-                return Math.round(performance.now() - start);
-            };
-            timed(() => 0);
-            return `${kernels.length} kernels, ${data.run.launches} launches. Milliseconds: open ${Math.round(open)}, ` +
-                `sort ${timed(() => sortBy("mean"))}, search ${timed(() => type("gemm"))}, ` +
-                `choose ${timed(() => choose(kernels[9]))}`;"""))
+        measure(build, recording)
+
+
+def rows(build: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        recording = Path(folder) / "run.csv"
+        recording.write_text("Index,KernelName,grd,wgr,BeginNs,EndNs,FETCH_SIZE\n" + "".join(
+            f"{n},gemm{n % 1000},{64 * (n + 1)},64,{10**6 * (n + 1)},{10**6 * (n + 1) + 1000 + n},1\n"
+            for n in range(100_000)))
+        measure(build, recording)
 
 
 if __name__ == "__main__":
-    main(__doc__, {"large": large})
+    main(__doc__, {"large": large, "rows": rows})

@@ -23,6 +23,7 @@ class Page(Case):
         shutil.copy(FIXTURES / "h100-training-full.gtally", run)
         with sqlite3.connect(run) as database:
             database.execute("INSERT INTO caveats VALUES (0, NULL, 'l2_hit_rate', 'suspect', 'a doubt')")
+            database.execute("INSERT INTO pairs VALUES ('setting', NULL, 'overhead_ns', '2620000000')")
         kernels = self.json("report", run)["kernels"]
         page = self.page(run)
         self.assertNotRegex(page.read_text(), r"""(src|href)\s*=|url\(|@import""")
@@ -35,7 +36,11 @@ class Page(Case):
                           families: all("#families .line").map(line => [line.tip, line.lastChild.textContent]),
                           briefs: families.map(family => family.brief), todo: texts("#first .finding")};
             all("#variants tbody tr").at(-1).click();
+            seen.figures = texts(".figures > div");
             seen.blend = [all("#detail .finding").length, texts("#memory text")];
+            one("#kernels select").selectedIndex = 1;
+            one("#kernels select").dispatchEvent(new Event("change"));
+            seen.totals = texts("#kernels tbody tr:first-child td");
             const canvas = one("canvas"), whole = canvas.toDataURL();
             press(canvas, "+");
             seen.zoomed = canvas.toDataURL() !== whole;
@@ -69,7 +74,10 @@ class Page(Case):
         self.assertIn(variant["advice"]["findings"][0]["because"], seen["finding"])
         self.assertIn(f"{variant['metrics']['dram_read_bytes']['value'] / 1e6:.3g} MB read", seen["memory"])
         self.assertEqual(seen["blend"][0], 0)
+        self.assertIn("2.62 sheld up by counting, 10.0% of the run", seen["figures"])
         self.assertIn(f"{kernels[0]['metrics']['dram_read_bytes']['value'] / 1e6:.3g} MB? read", seen["blend"][1])
+
+        self.assertIn(f"{kernels[0]['metrics']['dram_read_bytes']['total'] / 1e9:.3g} GB?", seen["totals"])
 
         by_name = self.json("report", run, "--by", "kernel")["kernels"][:3]
         self.assertEqual(seen["families"][:3], [[kernel["name"], f"{kernel['time_ns']['sum'] / 1e6:.3g} ms"] for kernel in by_name])

@@ -10,7 +10,7 @@ const linkTo = part => html("button", {class: "link code", onclick: () => reveal
 function familyLine(family) {
   const share = 100 * family.time / data.run.total;
   return html("button", {class: "line", tip: family.name.slice(0, 600), onclick: () => family.kernels.length && reveal(family.kernels[0])},
-    html("span", {class: "brief code"}, swatch(family.colour), family.brief),
+    swatch(family.colour), html("span", {class: "brief code"}, family.brief),
     family.rows > 1 && html("span", {class: "dim shapes"}, plural(family.rows, "row")), meterOf(share, colourOf(family.colour)),
     html("b", {class: "figure"}, scaled(share, "percent")), html("span", {class: "figure"}, scaled(family.time, "ns")));
 }

@@ -92,6 +92,10 @@ function meaningOf(source, name) {
   return meanings.get(name) ?? meanings.get(name.replace(/\[\d+\]$/, ""));
 }
 
+// For going through every row, where valueOf() would be slow.
+const stateOf = (kernel, name) => reasons[kernel.values[metricAt.get(name)][0]].state;
+const numberOf = (kernel, name) => kernel.values[metricAt.get(name)][1];
+
 function valueOf(kernel, name) {
   const [reason, value, total, margin, min, max, raw] = kernel.values[metricAt.get(name)];
   return {name, value, total, margin, min, max, raw, ...reasons[reason], ...meaningOf(kernel.source, name)};

@@ -4,19 +4,19 @@ const MOST_POINTS = 500;
 
 // The rate is that of the launches that were counted, which may be unlike those that were timed.
 function rooflinePoint(part) {
-  const intensity = valueOf(part, "arithmetic_intensity"), bandwidth = valueOf(part, "dram_bandwidth");
-  const lacking = [intensity, bandwidth].find(value => value.value == null), rate = intensity.value * bandwidth.value;
-  const without = valueOf(part, "flops").value === 0 ? "no floating-point operations" :
-    lacking ? `${lacking.name} is ${stateName(lacking.state)}` : rate > 0 && isFinite(rate) ? null : "no DRAM traffic";
-  return {part, intensity, rate, without};
+  const names = ["arithmetic_intensity", "dram_bandwidth"], lacking = names.find(name => numberOf(part, name) == null);
+  const rate = numberOf(part, names[0]) * numberOf(part, names[1]);
+  const without = numberOf(part, "flops") === 0 ? "no floating-point operations" :
+    lacking ? `${lacking} is ${stateName(stateOf(part, lacking))}` : rate > 0 && isFinite(rate) ? null : "no DRAM traffic";
+  return {part, rate, without, get intensity() { return valueOf(part, names[0]); }};
 }
 
 function missingNote(points) {
   const missing = points.filter(point => point.without), causes = new Map();
-  for (const {without, part} of missing) causes.set(without, [...causes.get(without) ?? [], part]);
+  for (const {without} of missing) causes.set(without, (causes.get(without) ?? 0) + 1);
   return missing.length > 0 && html("p", {class: "foot missing"},
     `${scaled(missing.length)} of ${scaled(points.length)} rows and variants have no dot: ` +
-    [...causes].map(([cause, parts]) => `${scaled(parts.length)} (${cause})`).join(", ") + ". The longest is ",
+    [...causes].map(([cause, count]) => `${scaled(count)} (${cause})`).join(", ") + ". The longest is ",
     linkTo(sortedBy(missing, point => point.part.time[1], -1)[0].part), ".");
 }
 
@@ -84,7 +84,7 @@ function showRoofline() {
   for (const {points} of sets)
     for (const point of points.filter(each => !each.without).slice(MOST_POINTS)) point.without = `past the ${MOST_POINTS} longest`;
   const drawn = sets.filter(set => set.points.some(point => !point.without));
-  const isWanted = kernels.some(kernel => valueOf(kernel, "arithmetic_intensity").state === "not_collected");
+  const isWanted = kernels.some(kernel => stateOf(kernel, "arithmetic_intensity") === "not_collected");
   let charts = [];
 
   function draw() {

@@ -14,8 +14,7 @@ function plainColumn(heading, key, text, style = "") {
   return {heading, key, style, cell: kernel => html("td", {class: style}, text(kernel))};
 }
 
-const hasValues = name => kernels.some(kernel => valueOf(kernel, name).state !== "not_collected" &&
-                                                 valueOf(kernel, name).state !== "unsupported");
+const hasValues = name => kernels.some(kernel => !["not_collected", "unsupported"].includes(stateOf(kernel, name)));
 
 // A ratio has no total, and stays as it is.
 function shownValue(kernel, name) {
@@ -28,8 +27,10 @@ function chipsOf(kernel) {
   const found = new Map();
   for (const part of partsOf(kernel))
     for (const {title, kind} of findingsOf(part)) found.set(title, {kind, numbers: [...found.get(title)?.numbers ?? [], part.number]});
-  return [...found].map(([title, {kind, numbers}]) =>
+  const chips = [...found].map(([title, {kind, numbers}]) =>
     html("span", {class: "chip " + kind}, title, numbers[0] && ` (variant ${numbers.join(", ")})`));
+  return [chips[0], chips.length > 1 &&
+    html("span", {class: "chip", tip: chips.slice(1).map(chip => chip.textContent).join("\n")}, `+${chips.length - 1}`)];
 }
 
 function nameCell(kernel) {
@@ -50,7 +51,7 @@ function tableColumns() {
     timed && valueColumn("total", kernel => timeOf(kernel, "total")),
     plainColumn("launches", kernel => kernel.launches, kernel => scaled(kernel.launches)),
     kernels.some(kernel => kernel.counted > 0 && kernel.counted < kernel.launches) &&
-      {...plainColumn("counted", kernel => kernel.counted, kernel => scaled(kernel.counted), "dim"), tip: "The launches behind its counters."},
+      {...plainColumn("counted", kernel => kernel.counted, kernel => scaled(kernel.counted), "dim"), tip: "The launches behind its best counted value."},
     timed && valueColumn("mean", kernel => timeOf(kernel, "mean")),
     kernels.some(kernel => partsOf(kernel).some(part => findingsOf(part).length)) &&
       plainColumn("bottleneck", kernel => partsOf(kernel).flatMap(findingsOf)[0]?.title, chipsOf, "left"),

@@ -1,5 +1,5 @@
 // The launches of a row by the work that they did. The panels below follow the one that is chosen.
-/* global byId, choose, findingsOf, html, rove, scaled, shareOf, data, timeOf, valueOf, valueText, valueTip */
+/* global byId, choose, findingsOf, html, rove, scaled, shareOf, data, timeOf, valueText, valueTip */
 /* exported variantsOf */
 
 const VARIANT_METRICS = ["dram_read_bytes", "dram_write_bytes", "dram_bandwidth", "l2_hit_rate", "instructions", "flops"];
@@ -23,7 +23,7 @@ function variantsOf(kernel, current) {
     html("td", {class: "left"}, findingsOf(part).map(finding => html("span", {class: "chip " + finding.kind}, finding.title))))));
   const headings = ["", "share", "launches", "counted", "mean", ...metrics.map(metric => metric.heading)];
   return [html("div", {class: "scroll", id: "variants"}, html("table", {role: "grid", "aria-label": "Variants"},
-      html("thead", {}, html("tr", {}, headings.map(text => html("th", {}, text)), html("th", {class: "left"}, "bottleneck"))),
+      html("thead", {}, html("tr", {}, headings.map(text => html("th", {tip: text === "counted" && "The launches behind its best counted value."}, text)), html("th", {class: "left"}, "bottleneck"))),
       html("tbody", {}, rows))),
     html("p", {class: "foot"}, "These launches have one name and shape, and did unlike work. The row in the table is their blend, weighed by number.",
       kernel.counted > 0 && uncounted > 0 &&
