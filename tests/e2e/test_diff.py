@@ -209,6 +209,12 @@ class Diff(Case):
         for pair, message in ("gemm=gemm", "fits several kernels after"), ("nothing=v2", "no kernel before"), ("gemm=", "no kernel after"):
             self.assertIn(message, self.gputally("diff", "a", "b", "--pair", pair, status=2).stderr)
 
+    def test_a_gate_names_the_one_of_two_like_kernels(self):
+        forward, backward = ("a" * 60 + f"_{word}_" + "z" * 60 for word in ("fprop", "bprop"))
+        self.trace("a", {forward: [9000] * 30, backward: [9000] * 30})
+        self.trace("b", {forward: [9000] * 30, backward: [18000] * 30})
+        self.assertRegex(self.json("diff", "a", "b", "--fail-on", "time>5%", status=1)["failures"][0], r"z \[bprop\]: ")
+
     def test_rates_change_by_points_and_great_rises_by_a_factor(self):
         self.trace("a", {"k": [1000] * 30}, TCC_HIT_sum=200, TCC_MISS_sum=800)
         self.trace("b", {"k": [256000] * 30}, TCC_HIT_sum=0, TCC_MISS_sum=1000)

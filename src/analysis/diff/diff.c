@@ -6,12 +6,14 @@
 #include "analysis/bound_metric.h"
 #include "analysis/diff/match.h"
 #include "analysis/imported.h"
+#include "base/brief_names.h"
 #include "metrics/catalog.h"
 #include "metrics/definitions.h"
 #include "metrics/unknown.h"
 
 /* The chance that noise alone gets a verdict of higher or lower for any kernel, for one metric. */
 #define ALPHA 0.05
+#define NAME_COLUMNS 64
 
 /* The portable metrics that either side asked for, and the others that both did. */
 static void add_usual_metrics(struct gt_diff *diff, struct gt_catalog *portable)
@@ -136,12 +138,30 @@ static void pass_on_warnings(struct gt_diff *diff, const struct gt_side *side, c
 	}
 }
 
+static void shorten_names(struct gt_diff *diff)
+{
+	struct gt_side *const sides[] = {&diff->before, &diff->after};
+	GT_AUTO(gt_brief_names_free) struct gt_brief_names set = {0};
+
+	for (size_t i = 0; i < GT_COUNT(sides); i++) {
+		GT_EACH(subject, sides[i]->subjects)
+			gt_intern(&set.names, subject->name);
+	}
+	gt_brief_names_settle(&set, NAME_COLUMNS);
+	for (size_t i = 0; i < GT_COUNT(sides); i++) {
+		GT_EACH(subject, sides[i]->subjects)
+			subject->brief =
+				gt_interned(&sides[i]->texts, gt_brief_name(&set, subject->name));
+	}
+}
+
 int gt_diff_compare(struct gt_diff *diff, const struct gt_view *view)
 {
 	if (choose_metrics(diff, &view->metrics) ||
 	    gt_side_measure(&diff->before, view, &diff->metrics) ||
 	    gt_side_measure(&diff->after, view, &diff->metrics))
 		return -1;
+	shorten_names(diff);
 	GT_EACH(pair, diff->renamed)
 		if (gt_pair_renamed(&diff->before, pair->key, &diff->after, pair->value))
 			return -1;

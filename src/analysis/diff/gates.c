@@ -8,10 +8,8 @@
 #include "analysis/diff/diff.h"
 #include "analysis/diff/match.h"
 #include "base/map.h"
-#include "base/names.h"
 #include "run/undercount.h"
 
-#define NAME_COLUMNS 48
 /* Beyond a gate and within the noise, a change is large if it moves the run's total by this much,
  */
 #define LARGE_PERCENT_OF_RUN 0.25L
@@ -105,8 +103,7 @@ static bool is_large(const struct check *check, const struct item *item)
 static char *sentence_on(const struct check *check, const struct item *item)
 {
 	const struct gt_change *change = item->change;
-	GT_AUTO_FREE char *name =
-		item->kernel ? gt_name_shorten(item->kernel->name, NAME_COLUMNS) : NULL;
+	const char *name = item->kernel ? item->kernel->brief : NULL;
 
 	return gt_format("%s %s for %s%s: %s to %s%s", check->gate->text,
 			 change->fails ? "fails" : "cannot be judged", gt_or(name, "all kernels"),
@@ -157,10 +154,8 @@ static gt_number percent_of_run(const struct check *check, const struct gt_chang
 
 static void refuse(struct check *check, const struct gt_subject *subject, const char *why)
 {
-	GT_AUTO_FREE char *name = gt_name_shorten(subject->name, NAME_COLUMNS);
-
 	*GT_PUSH(check->diff->unjudged) =
-		gt_format("%s cannot be judged for %s: %s", check->gate->text, name, why);
+		gt_format("%s cannot be judged for %s: %s", check->gate->text, subject->brief, why);
 }
 
 static void check_row(struct check *check, struct gt_comparison *kernel)

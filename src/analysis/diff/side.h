@@ -24,6 +24,7 @@ struct gt_figure {
 
 struct gt_subject {
 	const char *name, *chip;
+	const char *brief;        /* unlike that of any other name in the comparison */
 	const char *alias;        /* the name by which it is matched, if it was paired on request */
 	struct gt_key key;        /* with the side's own numbers for the source and the name */
 	const struct gt_run *run; /* the first that has it */

@@ -10,7 +10,6 @@
 #define MOST_SENTENCES 5
 #define MOST_MARKS 24
 #define MOST_STOPPING 100
-#define NAME_COLUMNS 64
 
 const char *const gt_diff_headings[GT_DIFF_CELLS] = {"metric", "before", "after",
 						     "change", "noise",  "verdict"};
@@ -219,7 +218,7 @@ static void add_total_blocks(struct gt_diff_layout *layout, const struct gt_diff
 		struct gt_diff_block *block = GT_PUSH(layout->blocks);
 
 		block->name = total->kernel ? total->kernel->name : "all kernels";
-		block->brief = gt_brief_name(&layout->names, block->name);
+		block->brief = total->kernel ? total->kernel->brief : block->name;
 		block->detail = gt_format("%s %s together", gt_grouped((uint64_t)total->rows).text,
 					  total->kernel ? "shapes" : "rows");
 		add_total_line(layout, block, diff, total->metric, change);
@@ -236,15 +235,14 @@ static void add_block(struct gt_diff_layout *layout, const struct gt_diff *diff,
 	struct gt_text rest = {0};
 
 	block->name = kernel->after->name;
-	block->brief = gt_brief_name(&layout->names, block->name);
+	block->brief = kernel->after->brief;
 	block->detail = detail_of(kernel->before, kernel->after);
 	block->before_ns = kernel->before->total_ns / (gt_number)kernel->before->runs;
 	block->after_ns = kernel->after->total_ns / (gt_number)kernel->after->runs;
 	if (kernel->before->alias) {
 		GT_AUTO_FREE char *detail = block->detail;
 
-		block->detail = gt_format(
-			"was %s, %s", gt_brief_name(&layout->names, kernel->before->name), detail);
+		block->detail = gt_format("was %s, %s", kernel->before->brief, detail);
 	}
 	for (size_t i = 0; i < diff->metrics.count; i++) {
 		const struct gt_change *change = &kernel->changes[i];
@@ -266,8 +264,7 @@ static void add_block(struct gt_diff_layout *layout, const struct gt_diff *diff,
 }
 
 /* Gives the name of the first, or NULL. */
-static const char *list_lone(struct gt_strings *list, struct gt_brief_names *names,
-			     const struct gt_side *side, size_t top)
+static const char *list_lone(struct gt_strings *list, const struct gt_side *side, size_t top)
 {
 	const char *first = NULL;
 	size_t count = 0;
@@ -276,7 +273,7 @@ static const char *list_lone(struct gt_strings *list, struct gt_brief_names *nam
 		if (subject->partner || count++ >= top)
 			continue;
 
-		const char *name = gt_brief_name(names, subject->name);
+		const char *name = subject->brief;
 		GT_AUTO_FREE char *detail = detail_of(subject, subject);
 
 		first = first ? first : subject->name;
@@ -358,11 +355,6 @@ void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *di
 					  .after = describe_side(&diff->after)};
 	if (diff->gates.count)
 		tell_outcome(layout, diff);
-	GT_EACH(subject, diff->before.subjects)
-		gt_intern(&layout->names.names, subject->name);
-	GT_EACH(subject, diff->after.subjects)
-		gt_intern(&layout->names.names, subject->name);
-	gt_brief_names_settle(&layout->names, NAME_COLUMNS);
 	GT_EACH(kernel, diff->kernels) {
 		if ((size_t)(kernel - diff->kernels.items) < top ||
 		    (kernel->stops_a_gate && stopping++ < MOST_STOPPING))
@@ -372,8 +364,8 @@ void gt_diff_layout_make(struct gt_diff_layout *layout, const struct gt_diff *di
 	layout->totals = totals_of(diff, layout->blocks.count);
 	add_total_blocks(layout, diff, top);
 
-	const char *went = list_lone(&layout->went, &layout->names, &diff->before, top);
-	const char *came = list_lone(&layout->came, &layout->names, &diff->after, top);
+	const char *went = list_lone(&layout->went, &diff->before, top);
+	const char *came = list_lone(&layout->came, &diff->after, top);
 
 	if (layout->has_points)
 		gt_strings_add(&layout->remarks, "pt: percentage points");
@@ -401,7 +393,6 @@ void gt_diff_layout_free(struct gt_diff_layout *layout)
 		free(block->rest);
 	}
 	free(layout->blocks.items);
-	gt_brief_names_free(&layout->names);
 	free(layout->before);
 	free(layout->after);
 	free(layout->totals);

@@ -3,7 +3,6 @@
 #define GT_FORMATS_OUT_DIFF_LAYOUT_H
 
 #include "analysis/diff/diff.h"
-#include "base/brief_names.h"
 #include "base/terminal.h"
 
 enum gt_diff_cell {
@@ -40,7 +39,6 @@ struct gt_diff_layout {
 	char *outcome;               /* of the gates, or NULL with none */
 	struct gt_strings sentences; /* of the outcome */
 	bool has_failed, is_unjudged, has_points;
-	struct gt_brief_names names;
 	GT_ARRAY(struct gt_diff_block) blocks;
 	struct gt_strings came, went;
 	struct gt_strings reasons; /* the cells' marks [1], [2] and so on refer to these */
