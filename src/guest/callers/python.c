@@ -41,7 +41,8 @@ OF_PYTHON int Py_IsInitialized(void);
 OF_PYTHON void *PyGILState_GetThisThreadState(void);
 OF_PYTHON int PyCode_Addr2Line(const void *code, int offset);
 OF_PYTHON int Py_AddPendingCall(int (*function)(void *), void *argument);
-OF_PYTHON void _Py_ForgetReference(void *object); /* only in builds whose objects are larger */
+/* Up to 3.12, only in builds whose objects are larger. */
+OF_PYTHON void _Py_ForgetReference(void *object);
 /* These need the GIL. */
 OF_PYTHON void *PyImport_ImportModule(const char *name);
 OF_PYTHON void *PyCFunction_NewEx(struct method *method, void *self, void *module);
@@ -76,12 +77,12 @@ static int other_readers;
 static bool is_closing;
 
 /* A program with the interpreter inside it may export only a part. */
-static bool is_plain_cpython(const char *version)
+static bool is_plain_cpython(const char *version, long minor)
 {
 	return PyCode_Addr2Line && Py_AddPendingCall && PyImport_ImportModule &&
 	       PyCFunction_NewEx && PyObject_CallMethod && PyBool_FromLong && Py_DecRef &&
-	       PyErr_Clear && !_Py_ForgetReference && !strstr(version, "free-threading") &&
-	       !strstr(version, "Graal");
+	       PyErr_Clear && (minor >= 13 || !_Py_ForgetReference) &&
+	       !strstr(version, "free-threading") && !strstr(version, "Graal");
 }
 
 static void learn_version(void)
@@ -92,7 +93,7 @@ static void learn_version(void)
 
 	/* Layouts change up to the first release candidate. */
 	if (minor >= OLDEST && minor <= NEWEST && sizeof(void *) == 8 &&
-	    !strchr("ab", rest[strspn(rest, ".0123456789")]) && is_plain_cpython(version))
+	    !strchr("ab", rest[strspn(rest, ".0123456789")]) && is_plain_cpython(version, minor))
 		layout = &layouts[minor - OLDEST];
 	else
 		gt_collect_notice(
