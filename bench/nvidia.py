@@ -23,7 +23,7 @@ ONE_PASS = [
 STREAMED = [
     "l1tex__t_sectors_pipe_lsu.sum", "l1tex__t_sectors_pipe_lsu_lookup_hit.sum", *ONE_PASS[4:],
 ]
-SETS = {"default": ONE_PASS, "streamed": STREAMED}
+SETS = {"default": ONE_PASS, "streamed": STREAMED, "two": ["dram__bytes_read.sum", "smsp__inst_executed.sum"]}
 TEN_PASSES = [*ONE_PASS, "sm__throughput.avg.pct_of_peak_sustained_elapsed",
               "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed",
               "smsp__warps_issue_stalled_barrier.sum", "smsp__warps_issue_stalled_branch_resolving.sum",
@@ -59,7 +59,7 @@ def answers(build: Path) -> None:
     lines = run([*ncu(DETERMINISTIC, "--csv", "--print-units", "base"), *program]).out.splitlines()
     theirs = {line["Metric Name"]: line["Metric Value"].replace(",", "")
               for line in csv.DictReader(each for each in lines if each.startswith('"'))}
-    run([*stat(build, DETERMINISTIC), *program])
+    run([*stat(build, DETERMINISTIC, "--mode", "exact"), *program])
     for name, got in last_run(build)["kernels"][0]["metrics"].items():
         print(f"{name}: gputally {got['value']}, ncu {theirs[name]}")
 
@@ -81,7 +81,8 @@ def replay(build: Path) -> None:
 
 
 def step(build: Path) -> None:
-    for name, metrics in SETS.items():
+    for name in "default", "two":
+        metrics = SETS[name]
         counted = run([*stat(build, metrics, "--per-kernel", "all"), *TRAIN, "--steps", 28])
         ours = statistics.mean(step_seconds(counted.out)[16:])
         # ncu starts late in the second step, so that the third is whole and free of its start-up.
@@ -90,14 +91,5 @@ def step(build: Path) -> None:
               f"1/{theirs / ours:.1f}")
 
 
-def default(build: Path) -> None:
-    run([*TRAIN, "--steps", 1])
-    alone = run(TRAIN)
-    profiled = run([*stat(build, ["default"]), *TRAIN])
-    before, now = (statistics.mean(step_seconds(each.out)[20:]) for each in (alone, profiled))
-    print(f"a step with default options: {now * 1e3:.2f} ms, alone {before * 1e3:.2f} ms, "
-          f"{now / before:.3f} times; whole run {profiled.seconds:.1f} s, alone {alone.seconds:.1f} s")
-
-
 if __name__ == "__main__":
-    main(__doc__, {part.__name__: part for part in (answers, launches, replay, default, step)})
+    main(__doc__, {part.__name__: part for part in (answers, launches, replay, step)})

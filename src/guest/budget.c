@@ -14,7 +14,7 @@
 
 /* A run starts with what this much time would earn, and with a part more for each further pass. */
 #define ADVANCE_NS 50e9
-#define ADVANCE_FOR_A_PASS 0.3
+#define ADVANCE_FOR_A_PASS 0.2
 #define FREE_SWITCHES_PER_PASS 2
 /* A pass that is dear to change ends when this many launches in a row had no use for it. */
 #define PATIENCE_IN_LAUNCHES 12

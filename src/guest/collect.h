@@ -62,6 +62,7 @@ struct gt_collect_shape {
 	bool uncounted;      /* the user wants only its times */
 	bool never_count;    /* it may wait for another process, so it must not run alone */
 	bool has_resources;
+	uint32_t stretch; /* of launches, in which wakeup.c last saw it */
 	struct gt_recent_times recent;
 	/* The rest belongs to the budget. */
 	uint64_t *counted; /* for each pass */

@@ -17,7 +17,16 @@
 #define LEAVING_PATIENCE_NS (1100 * GT_NS_PER_MS)
 #define STOPPING_US 3000
 
+/* A loop shows as this many shapes in a stretch of this many launches. */
+#define LOOP_SHAPES 3
+#define STRETCH_LAUNCHES 128
+
 static int rings;
+/* Threads may race for these, which only moves the moment of a ring. */
+static struct {
+	uint32_t number, launches, shapes;
+	bool was_told;
+} stretch = {.number = 1};
 
 char *gt_wakeup_find(const char *device_key)
 {
@@ -53,7 +62,27 @@ static void ring(const struct gt_collect_device *device, char word, int64_t pati
 
 void gt_wakeup_announce(const struct gt_collect_device *device, int64_t patience_ns)
 {
+	stretch.number++;
+	stretch.launches = stretch.shapes = 0;
+	stretch.was_told = false;
 	ring(device, GT_WAKEUP_COMING, patience_ns);
+}
+
+void gt_wakeup_follow(struct gt_collect_shape *shape)
+{
+	if (stretch.was_told)
+		return;
+	/* A graph is a loop's worth of kernels in one launch. */
+	stretch.shapes += shape->kind == GT_GRAPH ? LOOP_SHAPES : shape->stretch != stretch.number;
+	stretch.launches += shape->kind == GT_GRAPH ? STRETCH_LAUNCHES / 2 : 0;
+	shape->stretch = stretch.number;
+	if (++stretch.launches < STRETCH_LAUNCHES)
+		return;
+	stretch.was_told = stretch.shapes >= LOOP_SHAPES;
+	stretch.number++;
+	stretch.launches = stretch.shapes = 0;
+	if (stretch.was_told)
+		ring(shape->device, GT_WAKEUP_LOOP, 0);
 }
 
 void gt_wakeup_launched(const struct gt_collect_device *device)

@@ -12,6 +12,9 @@ void gt_wakeup_announce(const struct gt_collect_device *device, int64_t patience
 /* The launch is with the device, so that the window may soon end. */
 void gt_wakeup_launched(const struct gt_collect_device *device);
 
+/* Call for each launch of a shape that has been announced. A loop of several is worth a long
+ * window. */
+void gt_wakeup_follow(struct gt_collect_shape *shape);
 /* A context is about to end, which keeps a sampler out of the driver. It first ends its window. */
 void gt_wakeup_leave(const struct gt_collect_device *device);
 

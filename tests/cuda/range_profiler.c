@@ -9,6 +9,7 @@
 #include "standin.h"
 
 #define MOST_RANGES 1024
+#define HOST_DELAY_NS 8000
 
 struct range {
 	double items, instructions, ns;
@@ -154,7 +155,7 @@ CUptiResult cuptiRangeProfilerPushRange(CUpti_RangeProfiler_PushRange_Params *pP
 	if (standin_is_capturing())
 		standin_violation("a range was pushed during a stream capture");
 	profiler->pushed = true;
-	profiler->ranges[profiler->count++] = (struct range){0};
+	profiler->ranges[profiler->count++] = (struct range){.ns = HOST_DELAY_NS};
 	return CUPTI_SUCCESS;
 }
 
@@ -175,6 +176,8 @@ void standin_count(const struct standin_launch *launch)
 		standin_violation("a kernel in a green context was counted");
 	if (launch->function->waits_for_peer)
 		standin_violation("a kernel that waits for this process was run alone");
+	if (profiler->kind == CUPTI_AutoRange && standin_misbehaves("12.6"))
+		return;
 	if (profiler->kind == CUPTI_AutoRange) {
 		profiler->spoilt |= launch->graph != 0;
 		if (profiler->count == profiler->most)

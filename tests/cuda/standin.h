@@ -4,6 +4,8 @@
  *
  *  - tracing of concurrent kernels adds instructions, and gives counted launches records too
  *  - automatic ranges around a graph give NaN, as does a second configuration of one profiler
+ *  - a configuration's passes come in turn, one for each start
+ *  - under this driver, CUPTI 12 makes no automatic ranges; a pushed one includes the host's delays
  *  - a graph's kernels share the correlation id of its launch
  *
  * What would break or hang a real program ends this one with status 97. STANDIN_CUPTI names a way

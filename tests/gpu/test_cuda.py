@@ -12,6 +12,9 @@ TWO_PASSES = "waves,l2_hit_rate,lts__t_sectors.sum,lts__t_sectors_lookup_hit.sum
 
 @needs_gpu
 class Counting(Case):
+    def stat(self, *arguments, **options):
+        return super().stat("--per-kernel", 8, *arguments, **options)
+
     def assert_exact(self, kernel, metric, value, counted):
         got = kernel["metrics"][metric]
         self.assertEqual((got["state"], got["value"], got["min"], got["max"], got["counted"]),
@@ -101,12 +104,12 @@ class Trouble(Case):
         self.assertEqual((vadd["time_ns"]["timed"], vadd["metrics"]["waves"]["value"]), (20, None))
 
     def test_crash_keeps_finished_launches(self):
-        run = self.stat("--", CUDA, "vadd=30", "bump=2", f"signal={signal.SIGKILL:d}", status=137)
+        run = self.stat("--per-kernel", 8, "--", CUDA, "vadd=30", "bump=2", f"signal={signal.SIGKILL:d}", status=137)
         self.assertEqual((row(run, "vadd")["launches"], row(run, "bump")["metrics"]["waves"]["counted"]),
                          (30, 2))
 
     def test_faulting_kernel_gives_no_false_number(self):
-        run = self.stat("--timeout", 30, "--", CUDA, "vadd=20", "fault", status=3)
+        run = self.stat("--mode", "exact", "--timeout", 30, "--", CUDA, "vadd=20", "fault", status=3)
         self.assertEqual(row(run, "vadd")["metrics"]["waves"]["value"], 32768)
         self.assertIsNone(row(run, "bump")["metrics"]["waves"]["value"])
 
@@ -116,7 +119,7 @@ class Trouble(Case):
         self.assertEqual(row(run, "vadd")["launches"], 20)
 
     def test_counters_held_by_another_profiler(self):
-        holder = self.start("stat", "--", CUDA, "vadd", "sleep=60000")
+        holder = self.start("stat", "--mode", "exact", "--", CUDA, "vadd", "sleep=60000")
         holder.stdout.readline()
         self.assert_timed_only(self.stat("--", CUDA, "vadd=20"), "counters-busy")
         holder.terminate()
@@ -124,7 +127,8 @@ class Trouble(Case):
 
     def test_no_permission(self):
         """The real CUPTI behind a library that answers as it does for a user who may not count."""
-        (self.folder / "deny.c").write_text("int cuptiRangeProfilerEnable(void *p) { return 35; }")
+        (self.folder / "deny.c").write_text("int cuptiRangeProfilerEnable(void *p) { return 35; }\n"
+                                            "int cuptiPmSamplingEnable(void *p) { return 35; }")
         subprocess.run(["cc", "-shared", "-fPIC", "-o", "deny.so", "deny.c", "-Wl,--no-as-needed",
                         glob.glob("/usr/local/cuda/**/libcupti.so", recursive=True)[0]], cwd=self.folder, check=True)
         run = self.stat("--", CUDA, "vadd=20", env={"GPUTALLY_CUPTI": str(self.folder / "deny.so")})

@@ -32,10 +32,15 @@ class Timeline(Case):
         self.assertGreater(max(point["args"]["bytes/s"] for point in points if point["ts"] > first), 0)
 
     def test_ranges_in_stat(self):
-        run = self.stat("--by", "range", "-e", "waves", "--", PROGRAM)
-        self.assertEqual({row["range"]: row["launches"] for row in run["kernels"] if row["kind"] == "kernel"},
-                         {"all": 2, "all/step": 12, None: 5, "all/replay": 6})
-        self.assertEqual({row["metrics"]["waves"]["value"] for row in run["kernels"]
-                          if row["range"] != "all/replay"}, {32768})
+        for mode in "auto", "exact":
+            with self.subTest(mode):
+                self.stat("--mode", mode, "--", PROGRAM)
+                rows = [row for row in self.json("report", "--by", "range")["kernels"] if row["kind"] == "kernel"]
+                self.assertEqual({row["range"]: row["launches"] for row in rows},
+                                 {"all": 2, "all/step": 12, None: 5, "all/replay": 6})
+                for row in rows:
+                    if row["range"] != "all/replay":
+                        self.assertAlmostEqual(row["metrics"]["waves"]["value"] / 32768, 1, delta=0.05)
         (kernel,) = self.stat("--range", "step", "-e", "waves", "--", PROGRAM)["kernels"]
-        self.assertEqual((kernel["launches"], kernel["metrics"]["waves"]["value"]), (12, 32768))
+        self.assertEqual(kernel["launches"], 12)
+        self.assertAlmostEqual(kernel["metrics"]["waves"]["value"] / 32768, 1, delta=0.05)

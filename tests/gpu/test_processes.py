@@ -40,7 +40,7 @@ class PyTorch(Case):
 
     def test_two_ranks_share_the_gpu(self):
         (self.folder / "rank.py").write_text(RANK)
-        run = self.stat("--timeout", 120, "--", sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", 2,
+        run = self.stat("--per-kernel", 8, "--timeout", 120, "--", sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", 2,
                         "--master-addr", "127.0.0.1", "rank.py")
         rows = self.multiplications()
         self.assertEqual({each["rank"]: each["launches"] for each in rows}, {0: 30, 1: 30})
@@ -49,8 +49,9 @@ class PyTorch(Case):
 
     def test_forked_workers(self):
         run = self.stat("--", sys.executable, "-c", WORKERS)
-        self.assertEqual([(each["launches"], each["metrics"]["waves"]["counted"]) for each in self.multiplications()],
-                         [(30, 8)] * 2)
+        first, second = self.multiplications()
+        self.assertEqual((first["launches"], second["launches"]), (30, 30))
+        self.assertAlmostEqual(first["metrics"]["waves"]["value"] / second["metrics"]["waves"]["value"], 1, delta=0.05)
         self.assertNotIn("launches-lost", notices(run))
 
 

@@ -61,6 +61,7 @@ struct gt_control_page {
 /* The bytes in it. The sampler takes them out only while a window is open. */
 #define GT_WAKEUP_COMING 'c'
 #define GT_WAKEUP_LAUNCHED 'l'
+#define GT_WAKEUP_LOOP 'o' /* several kernels take turns, and none of them is new */
 #define GT_WAKEUP_LEAVING 'x'
 
 /* "BACKEND KEY" opens the plan for a device. Passes follow, each followed by its counters. */

@@ -33,6 +33,7 @@ struct pass {
 	size_t activity; /* the position of that counter plus 1, or 0 */
 	struct gt_fit *fit;
 	GT_ARRAY(struct bodies) kernels;
+	GT_ARRAY(bool) seen_finely; /* for each, also in windows that are not shared out yet */
 	struct gt_outside *outside;
 	double *idle, idle_ns; /* what long samples of an idle device counted */
 	double *beside;        /* what went to no launch, in windows that had some */
@@ -92,8 +93,10 @@ static struct pass *pass_of(struct gt_attribution *attribution, const struct gt_
 		pass->idle = gt_alloc(window->width, sizeof(*pass->idle));
 		pass->beside = gt_alloc(window->width, sizeof(*pass->beside));
 	}
-	while (pass->kernels.count < attribution->kernels.count)
+	while (pass->kernels.count < attribution->kernels.count) {
 		(void)GT_PUSH(pass->kernels);
+		(void)GT_PUSH(pass->seen_finely);
+	}
 	return pass;
 }
 
@@ -186,7 +189,8 @@ static void share_out(struct gt_attribution *attribution, const struct gt_segmen
 
 	GT_AUTO(gt_shares_free)
 	struct gt_shares shares =
-		gt_share(segment, pass->fit, attribution->has_fine_windows, idle_rates);
+		gt_share(segment, pass->fit, attribution->has_fine_windows,
+			 &(struct gt_background){idle_rates, pass->seen_finely.items});
 
 	for (size_t i = 0; i < segment->intervals.count; i++) {
 		const struct gt_interval *interval = &segment->intervals.items[i];
@@ -222,6 +226,9 @@ static void share_waiting(struct gt_attribution *attribution, enum gt_haste hast
 		struct pass *pass = pass_of(attribution, window);
 
 		drop_misplaced(pass, segment);
+		GT_EACH(interval, segment->intervals)
+			pass->seen_finely.items[interval->kernel] |=
+				window->fine && gt_window_overlap(window, interval);
 		segment->gaps_are_idle = !window->fine && !attribution->backlog.foreign_clock &&
 					 is_explained(pass, segment);
 		segment->is_whole =
@@ -432,6 +439,7 @@ void gt_attribution_close(struct gt_attribution *attribution)
 		free(pass->outside);
 		free(pass->beside);
 		free(pass->idle);
+		free(pass->seen_finely.items);
 	}
 	gt_backlog_free(&attribution->backlog);
 	free(attribution->passes.items);

@@ -15,7 +15,7 @@
 #define WINDOW_FILL 0.55
 /* A short one lasts for up to this share of that, by chance, and for as long as it takes to stop.
  */
-#define SHORT_WINDOW 0.2
+#define SHORT_WINDOW 0.12
 /* One that waits for launches lasts this many times as long at most. A first launch loads code. */
 #define LONGEST_WINDOW 2.2
 /* After a launch call, for the launch to start and a short one to end. */
@@ -35,10 +35,7 @@
 /* The first few long windows are as long as can be, so that they hold whole steps of a short run.
  */
 #define LONGEST_WINDOWS 2
-/* With this many cycles for each ns and no new kernel, the device is steadily at work. */
-#define STEADY_ACTIVITY 0.08
-/* With this many it is so even while new kernels come. */
-#define DENSE_ACTIVITY 1.0
+#define SAMPLES_OF_A_SHORT_WINDOW 200
 /* A pass runs for at least this long, and for this many times the cost of changing it. */
 #define SHORTEST_TURN_NS (20 * GT_NS_PER_MS)
 #define TURN_FOR_A_CHANGE 2
@@ -54,7 +51,7 @@ struct schedule {
 	char last_ring;
 	bool ending, rung, windowed, fine;
 	int64_t turn_ends_at, sent_at, busy_windows, busy_samples, long_windows;
-	bool is_steady, is_dense, has_news, has_left;
+	bool is_in_loop, has_left;
 	double activity, activity_ns;
 	GT_ARRAY(int64_t) edges;
 	GT_ARRAY(double) values;
@@ -206,6 +203,14 @@ static int sample_steadily(struct schedule *schedule)
 	}
 }
 
+static int64_t loop_window_ns(struct schedule *schedule)
+{
+	int64_t longest =
+		(int64_t)schedule->job->sampler->longest_window * schedule->job->interval_ns;
+
+	return schedule->long_windows++ < LONGEST_WINDOWS ? longest : random() % (longest / 2 + 1);
+}
+
 /*
  * A collector learns that the window is open from our taking its byte. So bytes that come when the
  * window has no room for another launch are left for the next one.
@@ -215,6 +220,8 @@ static void keep_open(struct schedule *schedule, int64_t ns)
 	int64_t usual = window_ns(schedule->job, WINDOW_FILL), now = gt_now_ns(), until = now + ns;
 	int64_t latest = now + (int64_t)fmax(LONGEST_WINDOW * (double)usual, (double)ns),
 		last_call = latest - usual, planned = until;
+	int64_t began = now;
+	bool is_long = ns > usual;
 	char rings[4096];
 
 	do {
@@ -227,15 +234,22 @@ static void keep_open(struct schedule *schedule, int64_t ns)
 		now = gt_now_ns();
 		if (count <= 0)
 			continue;
-		schedule->rung = schedule->has_news = true;
+		schedule->rung = true;
 		schedule->last_ring = rings[count - 1];
 		until = schedule->last_ring == GT_WAKEUP_LAUNCHED ? now + LINGER_NS
 			: schedule->job->short_windows            ? latest
 								  : now + usual;
-		until = gt_clamp(until, planned, latest);
+		schedule->is_in_loop = schedule->last_ring == GT_WAKEUP_LOOP;
+		if (schedule->is_in_loop && !is_long && schedule->busy_samples < EAGER_SAMPLES) {
+			planned = began + loop_window_ns(schedule);
+			latest = planned > latest ? planned : latest;
+			is_long = true;
+		}
+		until = gt_clamp(schedule->is_in_loop ? now : until, planned, latest);
 		if (schedule->last_ring == GT_WAKEUP_LEAVING)
 			break;
 	} while (now < until && !schedule->ending);
+	schedule->busy_samples += is_long ? (now - began) / schedule->job->interval_ns : 0;
 	schedule->has_left = schedule->last_ring == GT_WAKEUP_LEAVING;
 	schedule->last_ring = 0;
 }
@@ -244,33 +258,28 @@ static void keep_open(struct schedule *schedule, int64_t ns)
 static int sample_a_window(struct schedule *schedule, int64_t ns)
 {
 	schedule->activity = schedule->activity_ns = 0;
-	schedule->has_news = false;
+
 	if (start(schedule))
 		return -1;
 	keep_open(schedule, ns);
 	if (collect(schedule, true) < 0)
 		return -1;
-	schedule->is_dense =
-		!schedule->has_left && schedule->activity > DENSE_ACTIVITY * schedule->activity_ns;
-	schedule->is_steady =
-		!schedule->has_news && schedule->activity > STEADY_ACTIVITY * schedule->activity_ns;
 	return !schedule->has_left && schedule->activity > LEAST_ACTIVITY * schedule->activity_ns;
 }
 
 /* Short windows cut the time finely while little happens, and are soon decoded. */
-static int64_t length_ns(struct schedule *schedule, bool eager, bool is_rung)
+static int64_t length_ns(struct schedule *schedule, bool eager)
 {
 	const struct gt_sampling_job *job = schedule->job;
-	int64_t usual = window_ns(job, WINDOW_FILL),
-		longest = (int64_t)job->sampler->longest_window * job->interval_ns;
+	int64_t usual = window_ns(job, WINDOW_FILL);
 
 	if (!schedule->rung && schedule->wakeup >= 0)
 		return 0;
 	if (!job->short_windows)
 		return usual;
-	if (!eager || !(schedule->is_dense || (schedule->is_steady && !is_rung)))
+	if (!eager || !schedule->is_in_loop)
 		return random() % (int64_t)(SHORT_WINDOW * (double)usual + 1);
-	return schedule->long_windows++ < LONGEST_WINDOWS ? longest : random() % (longest / 2 + 1);
+	return loop_window_ns(schedule);
 }
 
 /* Chance in it keeps the windows from falling in step with the program. */
@@ -302,18 +311,15 @@ static int sample_in_windows(struct schedule *schedule)
 		bool waits = !schedule->rung && schedule->wakeup >= 0;
 		int64_t began = gt_now_ns();
 
-		bool is_rung = rest(
-			schedule, waits && !busy ? FIRST_PAUSE_NS : pause_ns(eager, took_ns), true);
+		rest(schedule, waits && !busy ? FIRST_PAUSE_NS : pause_ns(eager, took_ns), true);
 
 		if (waits)
 			schedule->turn_ends_at += gt_now_ns() - began;
 		if (schedule->ending)
 			schedule->turn_ends_at = INT64_MAX;
 		began = gt_now_ns();
-		int64_t ns = length_ns(schedule, eager, is_rung);
-
-		busy = sample_a_window(schedule, ns);
-		schedule->busy_samples += busy > 0 ? ns / schedule->job->interval_ns : 0;
+		busy = sample_a_window(schedule, length_ns(schedule, eager));
+		schedule->busy_samples += busy > 0 ? SAMPLES_OF_A_SHORT_WINDOW : 0;
 		took_ns = gt_now_ns() - began;
 	}
 	return busy < 0 ? -1 : 0;

@@ -17,6 +17,8 @@
 #define LEAST_BIAS 0.25
 #define MOST_BIAS 4.0
 #define CHANCE 2.0
+/* By how much a kernel's rate may differ from what fine samples showed, and between its classes. */
+#define DOUBT_OF_RATES 0.12
 
 /*
  * Where a launch's rates change, in ns after its start and before its end. The device fills with
@@ -51,7 +53,7 @@ struct sharer {
 	const struct gt_intervals *intervals;
 	int64_t slack_ns;
 	bool is_whole, gaps_are_idle, has_launches;
-	const double *idle_rates;
+	const struct gt_background *known;
 	struct gt_fit *fit;
 	GT_ARRAY(struct slice) slices;
 	GT_ARRAY(struct gt_fit_term) terms;
@@ -221,6 +223,8 @@ static double predict(const struct sharer *sharer, const struct slice *first,
 /* How the time of one sample was spent. Kernels that overlap each count in full. */
 struct mixture {
 	double all_ns, kernels_ns, overlap;
+	double unseen_ns; /* of kernels that no fine sample shows */
+	const struct slice *first, *end;
 	double idle_ns;   /* that has no slice */
 	double blindness; /* the share of its counts that work between the launches may have made */
 };
@@ -228,6 +232,33 @@ struct mixture {
 static double doubt(double share)
 {
 	return share * (1 - share);
+}
+
+static bool is_unseen(const struct sharer *sharer, const struct slice *slice)
+{
+	return sharer->gaps_are_idle && sharer->is_whole && slice->interval != NO_INTERVAL &&
+	       !sharer->known->seen_finely[owner(slice)];
+}
+
+/*
+ * A kernel that only a long sample shows gets what is left by those whose rates are known. Gives
+ * the doubt in that, as a share of its own count and of the whole sample's.
+ */
+static void doubt_the_rest(const struct sharer *sharer, const struct slice *own, double ns,
+			   const struct mixture *mixture, double doubts[2])
+{
+	size_t site = sharer->intervals->items[own->interval].site;
+	double kin_ns = 0;
+
+	for (const struct slice *slice = mixture->first; slice < mixture->end; slice++)
+		if (is_unseen(sharer, slice) &&
+		    (site ? sharer->intervals->items[slice->interval].site == site
+			  : owner(slice) == owner(own)))
+			kin_ns += slice->ns;
+	doubts[0] =
+		MOST_BIAS * (1 - kin_ns / mixture->unseen_ns) + (kin_ns > ns ? DOUBT_OF_RATES : 0);
+	doubts[1] = DOUBT_OF_RATES * (1 - mixture->unseen_ns / mixture->kernels_ns) /
+		    mixture->unseen_ns;
 }
 
 /* Gives one owner's slices their part of the sample. */
@@ -239,7 +270,11 @@ static void hand_over(struct sharer *sharer, const struct slice *first, const st
 	double *all = sharer->predicted, *own = all + width, ns = predict(sharer, first, end, own);
 	double purity = first->interval == NO_INTERVAL ? 1 : ns / mixture->kernels_ns;
 	double crowding = fmax(pow(1 - purity, 4), mixture->overlap);
-	double bias = LEAST_BIAS + (MOST_BIAS - LEAST_BIAS) * crowding;
+	double bias = LEAST_BIAS + (MOST_BIAS - LEAST_BIAS) * crowding, doubts[2] = {0};
+	bool is_rest = is_unseen(sharer, first) && mixture->overlap <= 0;
+
+	if (is_rest)
+		doubt_the_rest(sharer, first, ns, mixture, doubts);
 
 	for (const struct slice *slice = first; slice < end; slice++) {
 		const double *rates = gt_fit_solution(sharer->fit, slice->unknown);
@@ -260,10 +295,13 @@ static void hand_over(struct sharer *sharer, const struct slice *first, const st
 				     doubt(all[i] > 0 ? own[i] / all[i] : ns / mixture->all_ns));
 
 			piece->values[i] += values[i] * share;
+			if (is_rest)
+				disputed = 0;
+			piece->bias[i] += values[i] * (doubts[0] * share + doubts[1] * slice->ns);
 			piece->chance[i] += CHANCE * disputed;
-			piece->bias[i] +=
-				bias * disputed + mixture->blindness * values[i] * share +
-				IDLE_SPREAD * sharer->idle_rates[i] * mixture->idle_ns * share;
+			piece->bias[i] += bias * disputed + mixture->blindness * values[i] * share +
+					  IDLE_SPREAD * sharer->known->idle_rates[i] *
+						  mixture->idle_ns * share;
 		}
 	}
 }
@@ -272,8 +310,12 @@ static void split(struct sharer *sharer, const struct slice *first, const struct
 {
 	struct mixture mixture = {.all_ns = predict(sharer, first, end, sharer->predicted)};
 
-	for (const struct slice *slice = first; slice < end; slice++)
+	mixture.first = first;
+	mixture.end = end;
+	for (const struct slice *slice = first; slice < end; slice++) {
 		mixture.kernels_ns += slice->interval == NO_INTERVAL ? 0 : slice->ns;
+		mixture.unseen_ns += is_unseen(sharer, slice) ? slice->ns : 0;
+	}
 	mixture.overlap = fmin(1, mixture.all_ns / sample_ns(sharer->window, first->sample) - 1);
 	mixture.idle_ns = fmax(0, sample_ns(sharer->window, first->sample) - mixture.all_ns);
 	if (!sharer->window->fine && !sharer->is_whole)
@@ -343,10 +385,10 @@ static struct gt_shares make_shares(const struct gt_window *window,
 }
 
 struct gt_shares gt_share(const struct gt_segment *segment, struct gt_fit *fit, bool ramps,
-			  const double *idle_rates)
+			  const struct gt_background *known)
 {
 	struct sharer sharer = {.fit = fit,
-				.idle_rates = idle_rates,
+				.known = known,
 				.predicted = gt_alloc(2 * segment->window.width, sizeof(double)),
 				.shares = make_shares(&segment->window, &segment->intervals)};
 

@@ -6,6 +6,12 @@
 #include "record/sampling/fit.h"
 #include "record/sampling/window.h"
 
+/* What other windows have shown. */
+struct gt_background {
+	const double *idle_rates; /* for each counter */
+	const bool *seen_finely;  /* for each kernel */
+};
+
 struct gt_shares {
 	struct gt_piece
 		*pieces; /* one for each interval; that of one outside the window is empty */
@@ -18,9 +24,9 @@ struct gt_shares {
  * of their own. Each launch is widened into idle time by as much as its times may be off.
  */
 void gt_share_learn(const struct gt_segment *segment, struct gt_fit *fit, bool ramps);
-/* Once the fit has learnt from the segment, and is solved. The last has one for each counter. */
+/* Once the fit has learnt from the segment, and is solved.  */
 struct gt_shares gt_share(const struct gt_segment *segment, struct gt_fit *fit, bool ramps,
-			  const double *idle_rates);
+			  const struct gt_background *known);
 void gt_shares_free(struct gt_shares *shares);
 
 #endif

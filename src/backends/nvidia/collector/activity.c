@@ -10,7 +10,7 @@
 #define VERDICT_COUNT ((size_t)1 << 21)
 #define VERDICT_BITS 3
 
-/* A shape's address, with the decision in its low bits. */
+/* A shape's address or a kept time, with the decision in the low bits. */
 static uintptr_t verdicts[VERDICT_COUNT];
 static enum gt_activity_kind current_tracing;
 
@@ -18,6 +18,15 @@ void gt_activity_decide(uint32_t correlation, struct gt_collect_shape *shape,
 			enum gt_count_decision verdict)
 {
 	verdicts[correlation % VERDICT_COUNT] = (uintptr_t)shape | verdict;
+}
+
+int64_t gt_activity_time_of(uint32_t correlation)
+{
+	uintptr_t ns = __atomic_exchange_n(&verdicts[correlation % VERDICT_COUNT], GT_UNDECIDED,
+					   __ATOMIC_RELAXED) >>
+		       2;
+
+	return ns ? (int64_t)ns : GT_UNKNOWN;
 }
 
 static bool is_taken(const CUpti_ActivityKernel9 *kernel, struct gt_collect_shape *shape,
@@ -43,6 +52,10 @@ static void take_kernel(const CUpti_ActivityKernel9 *kernel)
 
 	if (!counted && !kernel->end)
 		return;
+	if ((decided & VERDICT_BITS) == GT_KEEP_TIME) {
+		*verdict = (kernel->end - kernel->start) << 2 | GT_KEEP_TIME;
+		return;
+	}
 	/* A graph's kernels share one correlation id. */
 	if (!kernel->graphId)
 		*verdict = GT_UNDECIDED;

@@ -64,8 +64,9 @@ void gt_timers_await_window(const struct gt_gpu *gpu);
 
 void gt_clock_readers_watch(void);
 bool gt_clock_is_watched(void);
-/* Whether the program may have read the host's clock since then. */
-bool gt_clock_was_read(void);
+void gt_clock_note_wait(void);
+/* Whether a timer on the host's clock may be running. */
+bool gt_clock_may_time(void);
 
 /* activity.c */
 
@@ -73,7 +74,8 @@ bool gt_clock_was_read(void);
 enum gt_count_decision {
 	GT_UNDECIDED,
 	GT_TAKE,
-	GT_DROP
+	GT_DROP,
+	GT_KEEP_TIME /* for gt_activity_time_of() */
 };
 enum gt_activity_kind {
 	GT_TRACE_NOTHING,
@@ -85,6 +87,8 @@ CUptiResult gt_activity_start(void);
 /* `shape` is NULL for a graph. */
 void gt_activity_decide(uint32_t correlation, struct gt_collect_shape *shape,
 			enum gt_count_decision verdict);
+/* Or GT_UNKNOWN, if its record has not come. */
+int64_t gt_activity_time_of(uint32_t correlation);
 void gt_activity_trace(enum gt_activity_kind tracing);
 /* With `all`, also the buffers that hold launches which have not ended. */
 void gt_activity_flush(bool all);
@@ -103,6 +107,11 @@ bool gt_profiler_affords(struct gt_gpu *gpu, int pass);
 /* The most launches in one window. */
 size_t gt_profiler_capacity(void);
 CUptiResult gt_profiler_start(struct gt_gpu *gpu, CUcontext context, int pass, enum gt_kind kind);
+/* Once started: whether its launches' times must come from activity records. */
+bool gt_profiler_needs_records(const struct gt_gpu *gpu);
+/* These bracket each launch, which has a number in its window. */
+void gt_profiler_enter(const struct gt_gpu *gpu, size_t number);
+void gt_profiler_exit(const struct gt_gpu *gpu);
 /* Waits for the launches, records them, and gives their own time. */
 int64_t gt_profiler_stop(struct gt_gpu *gpu, const struct gt_ranged_launch *launches, size_t count);
 void gt_profiler_forget_context(struct gt_gpu *gpu, CUcontext context);

@@ -238,6 +238,8 @@ static void enter(const struct hook *hook, const CUpti_CallbackData *call)
 		current.kernel->was_launched = true;
 	if (current.announced)
 		gt_timers_await_window(launch->gpu);
+	else if (shape && launch->gpu->device->sampled)
+		gt_wakeup_follow(shape);
 	current.counted = gt_window_enter(launch);
 	current.active = true;
 }

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,8 +19,7 @@
 /* A configuration takes about 2 ms for each launch that a window can hold. */
 #define SMALL_WINDOW 64
 #define LARGE_WINDOW 256
-/* CUPTI 12 gives no values until a range has had every pass of its configuration. */
-#define FIRST_TO_JOIN 130000
+#define CUPTI_13 130000
 /* A replay saves and restores all memory in use. */
 #define REPLAY_NS (300 * GT_NS_PER_MS)
 #define SAVED_BYTES_PER_NS 3.6
@@ -33,6 +33,11 @@ struct pass {
 
 struct gt_profiler {
 	char chip[32];
+	/*
+	 * Under a later driver, CUPTI 12 makes no range of its own for a launch. One that we make
+	 * has the right counts, but starts and ends on the host's time.
+	 */
+	bool makes_ranges;
 	CUptiResult failure; /* in making the configurations */
 	/* All passes that need no replay. To change among them takes 10 ms, and a new configuration
 	 * 300. */
@@ -202,7 +207,8 @@ static CUptiResult set_config(const struct gt_profiler *profiler)
 		CUpti_RangeProfiler_SetConfig_Params, .pRangeProfilerObject = profiler->object,
 		.configSize = config->image_size, .pConfig = config->image,
 		.counterDataImageSize = profiler->image_size, .pCounterDataImage = profiler->image,
-		.range = is_graph ? CUPTI_UserRange : CUPTI_AutoRange,
+		.range = is_graph || (profiler->makes_ranges && !replays) ? CUPTI_UserRange
+									  : CUPTI_AutoRange,
 		.replayMode = replays ? CUPTI_KernelReplay : CUPTI_UserReplay,
 		.maxRangesPerPass = is_graph ? 1 : gt_profiler_capacity(), .numNestingLevels = 1,
 		.minNestingLevel = 1, .passIndex = profiler->next_place, .targetNestingLevel = 1));
@@ -214,14 +220,11 @@ static void join_passes(struct gt_profiler *profiler, size_t pass_count)
 	const struct gt_nvidia_config **parts = (const struct gt_nvidia_config **)calloc(
 		pass_count, sizeof(struct gt_nvidia_config *));
 	size_t count = 0;
-	uint32_t version = 0;
 
-	gt_nv.cuptiGetVersion(&version);
 	for (size_t i = 0; parts && i < pass_count; i++)
 		if (profiler->passes[i].config.pass_count <= 1)
 			parts[count++] = &profiler->passes[i].config;
-	if (count > 1 && version >= FIRST_TO_JOIN &&
-	    !gt_nvidia_config_join(&profiler->joined, profiler->chip, parts, count))
+	if (count > 1 && !gt_nvidia_config_join(&profiler->joined, profiler->chip, parts, count))
 		for (size_t i = 0, place = 0; i < pass_count; i++)
 			if (profiler->passes[i].config.pass_count <= 1)
 				profiler->passes[i].place = (int)place++;
@@ -231,6 +234,8 @@ static void join_passes(struct gt_profiler *profiler, size_t pass_count)
 static CUptiResult create(struct gt_gpu *gpu)
 {
 	size_t pass_count = gpu->device->pass_count;
+	uint32_t version = 0;
+	int driver = 0;
 
 	gpu->profiler = calloc(1, sizeof(*gpu->profiler) + pass_count * sizeof(struct pass));
 	if (!gpu->profiler)
@@ -244,7 +249,11 @@ static CUptiResult create(struct gt_gpu *gpu)
 					 gpu->ordinal);
 	for (size_t i = 0; i < pass_count && !result; i++)
 		result = prepare_pass(gpu, (int)i);
-	if (!result)
+	gt_nv.cuptiGetVersion(&version);
+	gt_nv.cuDriverGetVersion(&driver);
+	gpu->profiler->makes_ranges = version < CUPTI_13 && driver >= 13000;
+	/* CUPTI 12 has not been seen to give the passes of one configuration apart. */
+	if (!result && version >= CUPTI_13)
 		join_passes(gpu->profiler, pass_count);
 	return gpu->profiler->failure = result;
 }
@@ -312,6 +321,37 @@ CUptiResult gt_profiler_start(struct gt_gpu *gpu, CUcontext context, int pass, e
 	return result;
 }
 
+static bool has_own_ranges(const struct gt_profiler *profiler)
+{
+	return profiler->makes_ranges && profiler->kind == GT_KERNEL &&
+	       profiler->config->pass_count <= 1;
+}
+
+bool gt_profiler_needs_records(const struct gt_gpu *gpu)
+{
+	return has_own_ranges(gpu->profiler);
+}
+
+void gt_profiler_enter(const struct gt_gpu *gpu, size_t number)
+{
+	char name[24];
+
+	/* Ranges of one name would be added up. */
+	snprintf(name, sizeof(name), "%zu", number);
+	if (has_own_ranges(gpu->profiler))
+		gt_nv.cuptiRangeProfilerPushRange(GT_PARAMS(
+			CUpti_RangeProfiler_PushRange_Params,
+			.pRangeProfilerObject = gpu->profiler->object, .pRangeName = name));
+}
+
+void gt_profiler_exit(const struct gt_gpu *gpu)
+{
+	if (has_own_ranges(gpu->profiler))
+		gt_nv.cuptiRangeProfilerPopRange(
+			GT_PARAMS(CUpti_RangeProfiler_PopRange_Params,
+				  .pRangeProfilerObject = gpu->profiler->object));
+}
+
 static CUptiResult decode(struct gt_profiler *profiler, size_t *range_count)
 {
 	CUpti_RangeProfiler_GetCounterDataInfo_Params info = {
@@ -334,15 +374,17 @@ static CUptiResult decode(struct gt_profiler *profiler, size_t *range_count)
 	return result;
 }
 
-/* A graph's range starts and ends on the host's time, so what is measured against time is off. */
-static void qualify_graph(const struct gt_gpu *gpu, const struct gt_collect_shape *shape)
+/* A range of ours starts and ends on the host's time, so what is measured against time is off. */
+static void qualify(const struct gt_gpu *gpu, const struct gt_collect_shape *shape)
 {
-	static const char why[] =
-		"a counted graph's time includes the delays of starting and stopping "
-		"the counters";
 	const struct gt_collect_pass *pass = &gpu->device->passes[gpu->profiler->pass];
+	const char *why = shape ? "a counted graph's time includes the delays of starting and "
+				  "stopping the counters"
+				: "CUPTI 12 counts for longer than a launch lasts under this "
+				  "driver; set GPUTALLY_CUPTI to a CUPTI 13";
 
-	gt_collect_caveat(gpu->device, shape, "time_ns", GT_NOT_COLLECTED, why);
+	if (shape)
+		gt_collect_caveat(gpu->device, shape, "time_ns", GT_NOT_COLLECTED, why);
 	for (size_t i = 0; i < pass->counter_count; i++)
 		if (strstr(pass->counters[i], "elapsed") || strstr(pass->counters[i], "__time_") ||
 		    strstr(pass->counters[i], "per_second") ||
@@ -386,6 +428,7 @@ static int64_t record(const struct gt_gpu *gpu, const struct gt_ranged_launch *r
 		.start_ns = ranged->start_ns,
 		.duration_ns = GT_UNKNOWN,
 		.call = (uint32_t)ranged->sequence,
+		.caller = gt_nvtx_caller_of((uint32_t)ranged->sequence),
 		.range = gt_label_id(gt_nvtx_range_of((uint32_t)ranged->sequence))};
 
 	if (readable &&
@@ -398,7 +441,9 @@ static int64_t record(const struct gt_gpu *gpu, const struct gt_ranged_launch *r
 	    isfinite(pass->values[pass->config.name_count - 1])) {
 		launch.reading_count = ranged->wanted ? (uint32_t)counter_count : 0;
 		if (profiler->kind == GT_GRAPH)
-			qualify_graph(gpu, ranged->shape);
+			qualify(gpu, ranged->shape);
+		else if (pass->config.has_duration && has_own_ranges(profiler))
+			launch.duration_ns = gt_activity_time_of((uint32_t)ranged->sequence);
 		else if (pass->config.has_duration)
 			launch.duration_ns = (int64_t)(pass->values[counter_count] + 0.5);
 		if (profiler->kind != GT_GRAPH && gpu->device->pass_count > 1)
@@ -420,6 +465,10 @@ int64_t gt_profiler_stop(struct gt_gpu *gpu, const struct gt_ranged_launch *laun
 	CUptiResult result = decode(profiler, &range_count);
 
 	gt_nv.cuCtxPopCurrent_v2(&ignored);
+	if (!result && has_own_ranges(profiler)) {
+		gt_activity_flush(false);
+		qualify(gpu, NULL);
+	}
 	if (result)
 		gt_gpu_fail(gpu, result, "reading the counters");
 	else if (count && range_count != count)

@@ -11,7 +11,7 @@
 #include "guest/wakeup.h"
 
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name
-/* The sampler has decoded any window by then. */
+/* The sampler has decoded all but its longest windows by then. */
 #define PATIENCE_NS (400 * GT_NS_PER_MS)
 
 enum role {
@@ -47,7 +47,7 @@ static void await_window(const struct gt_gpu *gpu, bool is_timed)
 
 	/* A process's first launch is slow anyway, since it loads the code. */
 	if (!is_timed && gt_budget_affords(0))
-		patience_ns = !gt_clock_was_read() ? PATIENCE_NS : is_first ? GT_HEAD_START_NS : 0;
+		patience_ns = !gt_clock_may_time() ? PATIENCE_NS : is_first ? GT_HEAD_START_NS : 0;
 	gt_wakeup_announce(gpu->device, patience_ns);
 }
 

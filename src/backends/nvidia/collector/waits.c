@@ -58,10 +58,11 @@ static void after_wait(void)
 {
 	struct gt_allowance *allowance = gt_trace_is_on() ? &traced_flushes : &flushes;
 
+	gt_clock_note_wait();
 	if (gt_window_is_open() && gt_allowance_take(&closings))
 		gt_window_close(0, 0);
 	/* A timer that is about to be stopped would show the flush. */
-	if (gt_clock_is_watched() && gt_clock_was_read()) {
+	if (gt_clock_is_watched() && gt_clock_may_time()) {
 		if (gt_allowance_take(&flushes_aside))
 			gt_flush_soon();
 		return;

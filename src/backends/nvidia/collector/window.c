@@ -104,6 +104,8 @@ static void open_window(const struct gt_cuda_launch *launch, int pass)
 		gt_gpu_fail(launch->gpu, result, "starting the counters");
 		return;
 	}
+	if (gt_profiler_needs_records(launch->gpu))
+		gt_activity_trace(GT_TRACE_SERIAL);
 	window.context = launch->context;
 	window.pass = pass;
 	window.openings++;
@@ -163,6 +165,9 @@ static void add_launch(const struct gt_cuda_launch *launch, bool wanted)
 	window.unwanted_in_a_row = wanted ? 0 : window.unwanted_in_a_row + 1;
 	gt_collect_watch(launch->shape);
 	window.entered_ns = gt_now_ns();
+	if (gt_profiler_needs_records(window.gpu))
+		gt_activity_decide(launch->correlation, NULL, GT_KEEP_TIME);
+	gt_profiler_enter(window.gpu, window.count);
 }
 
 /* With the gate held alone. */
@@ -218,6 +223,7 @@ void gt_window_exit(const struct gt_cuda_launch *launch, bool launched)
 	if (is_serial)
 		gt_activity_trace(GT_TRACE_CONCURRENT);
 	if (is_inside) {
+		gt_profiler_exit(window.gpu);
 		window.count -= !launched;
 		window.last_launch_ns = gt_now_ns();
 		window.spent_ns += window.last_launch_ns - window.entered_ns;
