@@ -41,6 +41,25 @@ class Torch(Importing):
                              {"step/forward": 1, "step": 2, None: 1})
             random.Random(seed).shuffle(events)
 
+    def callers(self, events):
+        run = self.json("report", self.write("trace.json", json.dumps({"schemaVersion": 1, "traceEvents": events})))
+        keys = "op", "phase", "model", "module", "file", "line"
+        return {one["name"]: [(one["caller"] or {}).get(key) for key in keys] for one in run["kernels"]}
+
+    def test_callers_in_any_order(self):
+        events = json.loads(TORCH.with_name("callers.json").read_text())["traceEvents"]
+        layer = ["Net", "Linear_1", "my (old)/net.py", 12]
+        for seed in range(3):
+            self.assertEqual(self.callers(events), {
+                "product": ["aten::addmm", "forward", *layer], "gradient": ["aten::mm", "backward", *layer],
+                "update": ["aten::add_", "optimizer", None, None, "train.py", 1], "elsewhere": [None] * 6})
+            random.Random(seed).shuffle(events)
+
+    def test_a_number_that_two_threads_used_joins_nothing(self):
+        events = json.loads(TORCH.with_name("callers.json").read_text())["traceEvents"]
+        twin = [{**event, "tid": 20} for event in events if event["tid"] == 9 and event["cat"] != "cuda_runtime"]
+        self.assertEqual(self.callers(events + twin)["gradient"], ["aten::mm", "backward"] + [None] * 4)
+
     def test_a_graph_has_its_kernels(self):
         run = self.json("report", TORCH)
         self.assertEqual((row(run, "node")["launches_in_graphs"], times(row(run, "graph of 2 kernels"), "sum")),

@@ -264,6 +264,7 @@ int gt_sink_flush(struct gt_sink *sink)
 				   .start_ns = imported->start_ns,
 				   .duration_ns = imported->duration_ns,
 				   .range = imported->range,
+				   .caller = imported->caller,
 				   .flags = sink->current.readings.count ? GT_LAUNCH_SERIALISED : 0,
 				   .reading_count = sink->current.readings.count,
 				   .readings = sink->current.readings.items};

@@ -36,6 +36,7 @@ struct gt_imported_launch {
 	struct gt_register_kinds register_kinds;
 	/* Of a trace: the number of its call, as a span has it, and its range in the run. */
 	int64_t link, range;
+	uint32_t caller;
 	enum gt_kind kind;
 	bool in_graph;       /* it shares its id with the graph's launch, which comes after it */
 	bool is_whole_graph; /* it stands for a graph whose kernels the file lacks */

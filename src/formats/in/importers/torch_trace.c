@@ -11,6 +11,9 @@
 #include "formats/in/staging.h"
 
 #define MOST_DEVICES 1024
+/* No launch fits in less, and most Python functions are shorter. */
+#define SHORTEST_SCOPE_NS 1000
+#define SEQUENCE "Sequence number"
 
 enum category {
 	OTHER,
@@ -18,6 +21,8 @@ enum category {
 	COPY,
 	CALL,
 	RANGE,
+	OPERATOR,
+	PYTHON,
 	COUNTED, /* a kernel with counters, whose times are made up */
 };
 
@@ -25,7 +30,8 @@ struct event {
 	enum category category;
 	struct gt_json_raw name, pid, thread, start, duration, arguments;
 	/* Among the arguments. */
-	struct gt_json_raw device, stream, link, bytes, grid, block, registers, shared, kind;
+	struct gt_json_raw device, stream, link, bytes, grid, block, registers, shared, kind,
+		sequence;
 };
 
 struct reader {
@@ -64,6 +70,10 @@ static enum category category_of(struct gt_json_raw name)
 		return COPY;
 	if (gt_json_is(name, "user_annotation"))
 		return RANGE;
+	if (gt_json_is(name, "cpu_op") || gt_json_is(name, "Operator"))
+		return OPERATOR;
+	if (gt_json_is(name, "python_function"))
+		return PYTHON;
 	return gt_json_is(name, "cuda_profiler_range") ? COUNTED : OTHER;
 }
 
@@ -116,6 +126,8 @@ static int read_arguments(struct event *event)
 			event->shared = value;
 		else if (gt_json_is(key, "kind"))
 			event->kind = value;
+		else if (gt_json_is(key, SEQUENCE))
+			event->sequence = value;
 	}
 	return result;
 }
@@ -180,6 +192,30 @@ static int stage_span(struct reader *reader, const struct event *event, const ch
 	return gt_stage_span(reader->staging, &span);
 }
 
+static int stage_scope(struct reader *reader, const struct event *event, const char *name)
+{
+	int64_t start_ns = nanoseconds(event->start), ns = nanoseconds(event->duration);
+	struct gt_scope_event scope = {name, event->category == PYTHON, start_ns, 0,
+				       whole(event->sequence)};
+
+	/* A view is short, and its backward function may launch. */
+	if (start_ns < 0 || ns < (scope.sequence == GT_UNKNOWN ? SHORTEST_SCOPE_NS : 0) ||
+	    __builtin_add_overflow(start_ns, ns, &scope.end_ns) ||
+	    gt_starts_with(name, "<built-in"))
+		return 0;
+	return gt_stage_scope(reader->staging, whole(event->thread), &scope);
+}
+
+static bool has_useful_arguments(const struct event *event)
+{
+	const struct gt_json_raw *all = &event->arguments;
+
+	if (event->category == OPERATOR)
+		return all->start && memmem(all->start, (size_t)(all->end - all->start), SEQUENCE,
+					    strlen(SEQUENCE));
+	return event->category != OTHER && event->category != RANGE && event->category != PYTHON;
+}
+
 static int add_counted(struct reader *reader, const struct event *event, const char *name)
 {
 	struct gt_sink *sink = reader->sink;
@@ -212,7 +248,7 @@ static int take_event(void *context, struct gt_json_raw object)
 	struct event event = {0};
 	int result = read_event(object, &event);
 
-	if (!result && event.category != OTHER && event.category != RANGE)
+	if (!result && has_useful_arguments(&event))
 		result = read_arguments(&event);
 	if (result)
 		return gt_lines_fail(&reader->sink->file.lines,
@@ -225,6 +261,8 @@ static int take_event(void *context, struct gt_json_raw object)
 	name = *name ? name : "(no name)";
 	if (event.category == COUNTED)
 		return add_counted(reader, &event, name);
+	if (event.category == OPERATOR || event.category == PYTHON)
+		return stage_scope(reader, &event, name);
 	return event.category == KERNEL ? stage_kernel(reader, &event, name)
 					: stage_span(reader, &event, name);
 }
