@@ -140,6 +140,11 @@ class Limits(Beside):
         self.assert_timed(run, {"add": 30})
         self.assertIn("13.0.85", notices(run)["cupti-mismatch"])
 
+    def test_a_cupti_that_makes_no_ranges_still_counts_and_times(self):
+        run = self.play("times=3 run=sin run=cos", way="12.6")
+        self.assert_timed(run, {"sin": 3, "cos": 3})
+        self.assert_counted(run, "sin", "cos")
+
     def test_the_cupti_that_mixes_gpus_up_does_not_sample_them(self):
         self.assertIn("wrong one", str(notices(self.play("run=add", "--mode", "sample", way="12.6"))))
 

@@ -44,8 +44,8 @@ class Checks:
         self.assertEqual(self.counters("--arch", "h100", "-e", "dram__bytes_read"), [["dram__bytes_read"]])
 
     def test_the_list_has_units_and_descriptions(self):
-        self.assertRegex(self.gputally("list", "--arch", "h100", "dram__bytes_read").stdout,
-                         r"dram__bytes_read .* bytes .*read from DRAM")
+        self.assertRegex(self.gputally("list", "--arch", "h100", "pcie__read_bytes").stdout,
+                         r"pcie__read_bytes .* bytes +# of ")
 
     def test_counters_of_the_whole_device_plan_beside_others(self):
         passes = self.counters("--arch", "h100", "-e", "pcie__read_bytes.sum,waves")
