@@ -32,7 +32,7 @@ class Callers(rocm.Case):
     def test_cuda(self):
         self.environment |= {"LD_LIBRARY_PATH": str(BUILD / "cuda"),
                              "GPUTALLY_CUPTI": str(BUILD / "cuda" / "libcuda.so.1")}
-        run = self.stat("--by", "stack", "--per-kernel", 0, "--backend", "nvidia", "--",
+        run = self.stat("--by", "stack", "--backend", "nvidia", "--",
                         WORKLOADS / "driver_script", "times=30", "run=add")
         check(self, run, 30)
 
