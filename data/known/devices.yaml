@@ -16,6 +16,10 @@ sections:
       most_flops_fp32: 2 * peak_flops_fp32
       most_flops_fp64: 2 * peak_flops_fp64
 
+  # Whether its programs give a launch's size in groups, as CUDA's do.
+  - {vendors: [nvidia], facts: {launches_by_grid: 1}}
+  - {backends: [opencl, vulkan, sim], facts: {launches_by_grid: 0}}
+
   - chips: [nv, "gv1*", "tu1*", "ga1*", "ad1*", "gh1*", "gb*"]
     facts:
       wave_size: 32

@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "base/terminal.h"
+#include "metrics/facts.h"
 
 char *gt_shape_label(const struct gt_row *row)
 {
@@ -14,9 +15,8 @@ char *gt_shape_label(const struct gt_row *row)
 
 char *gt_grid_label(const struct gt_run *run, const struct gt_row *row)
 {
-	const char *backend = run->sources.items[row->source].backend;
-	bool has_grid = gt_same(row->device->vendor, "nvidia") && !gt_same(backend, "opencl") &&
-			!gt_same(backend, "vulkan") && !gt_same(backend, "sim");
+	const struct gt_facts facts = gt_facts_of(row->device, &run->sources.items[row->source]);
+	bool has_grid = gt_fact(&facts, "launches_by_grid") > 0;
 	uint64_t grid[3];
 
 	for (int i = 0; i < 3; i++) {
