@@ -165,14 +165,14 @@ class Callers(Case):
             self.assertEqual(set(launches_by(run, "module")), {("layers.7",), ("layers.299",), ("(Module)",), (None,)},
                              version)
 
-    def train(self, *arguments):
+    def train(self, release, *arguments):
         self.compile("-shared", "-fPIC", "-o", "launcher.so")
         return self.stat("--by", "module,op,line", "--", "env", f"LD_PRELOAD={self.folder}/launcher.so",
-                         python("torch"), PROGRAMS / "train.py", *arguments,
+                         python(release), PROGRAMS / "train.py", *arguments,
                          env={"OMP_NUM_THREADS": "1", "PYTHONPATH": os.devnull})
 
     def test_pytorch_has_operators_modules_and_phases(self):
-        found = launches_by(self.train(), "module", "phase", "op", "line")
+        found = launches_by(self.train("torch"), "module", "phase", "op", "line")
         for layer in range(3):
             for part, op in (("up", "aten::addmm"), ("down", "aten::mm")):
                 module, line = f"layers.{layer}.mlp.{part}", line_of("train.py", part)
@@ -191,6 +191,6 @@ class Callers(Case):
         self.assertIn("108 launches", table)
 
     def test_a_checkpointed_layer_keeps_its_name_when_it_is_run_again(self):
-        found = launches_by(self.train("checkpoint"), "module", "phase", "op")
+        found = launches_by(self.train("torch-2.10", "checkpoint"), "module", "phase", "op")
         self.assertEqual(found["layers.1.mlp.up", "backward", "aten::addmm"], 4, found)
         self.assertEqual(found["layers.1.mlp.up", "backward", "aten::mm"], 8, found)
