@@ -30,9 +30,9 @@ def costs(build: Path) -> None:
                         build / "src/base/libgt-shared.a"], check=True)
         out = run([build / "bin" / "gputally", "stat", "--", "env", f"LD_PRELOAD={library}", python, "-c", PYTHON]).out
     for phase in "forward", "backward":
-        first, ours, peer, depth = map(float, after(phase, out).split())
+        first, ours, peer, depth, cold = map(float, after(phase, out).split())
         print(f"{phase}: {ours:.0f} ns a launch, {ours / peer:.3f} of backtrace()'s {peer:.0f} ns "
-              f"over {depth:.0f} frames; {first / 1000:.0f} us for the new stack")
+              f"over {depth:.0f} frames; {cold:.0f} ns with cold caches; {first / 1000:.0f} us for the new stack")
 
 
 main(__doc__, {"costs": costs})

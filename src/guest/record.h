@@ -164,6 +164,8 @@ struct gt_record_caller {
 	uint32_t id;
 	uint32_t python, native; /* the innermost frames, or 0 */
 	uint32_t forward;        /* the caller whose operator made this backward function, or 0 */
+	uint32_t earlier;        /* the caller of the launch before that one, or 0 */
+	uint32_t is_between;     /* it was another operator, which ran between those two launches */
 	uint32_t in_backward, has_python;
 };
 

@@ -210,6 +210,60 @@ static const char *phase_of(const struct reading *in, const struct gt_record_cal
 	return frame ? "optimizer" : NULL;
 }
 
+static size_t unfold(const struct gt_run *run, uint32_t caller, const struct gt_caller **frames)
+{
+	size_t depth = gt_caller_at(run, caller)->depth;
+
+	for (size_t i = depth; i-- > 0; caller = frames[i]->parent)
+		frames[i] = gt_caller_at(run, caller);
+	return depth;
+}
+
+/* "layers.3" of "layers.3.mlp" and "layers.3.norm". The caller frees it. */
+static char *module_around(const char *first, const char *second)
+{
+	size_t shared = 0;
+
+	for (size_t i = 0;; i++) {
+		if (strchr(".", first[i]) && strchr(".", second[i]))
+			shared = i;
+		if (!first[i] || first[i] != second[i])
+			return gt_strndup(first, shared);
+	}
+}
+
+/* What ran between two launches lies inside the frames and the module that they share. */
+static uint32_t caller_between(struct gt_run *run, uint32_t earlier, uint32_t later)
+{
+	const struct gt_caller *first[GT_DEEPEST_CALLER], *second[GT_DEEPEST_CALLER];
+	struct gt_caller around = {.line = GT_UNKNOWN};
+
+	if (!earlier || !later)
+		return 0;
+
+	size_t depth = unfold(run, earlier, first), other_depth = unfold(run, later, second);
+
+	for (size_t i = 0;
+	     i < depth && i < other_depth && first[i]->file == second[i]->file &&
+	     first[i]->line == second[i]->line && first[i]->function == second[i]->function;
+	     i++)
+		around = (struct gt_caller){.parent = first[i]->parent,
+					    .function = first[i]->function,
+					    .file = first[i]->file,
+					    .line = first[i]->line};
+
+	const struct gt_caller *before = gt_caller_at(run, earlier),
+			       *after = gt_caller_at(run, later);
+	GT_AUTO_FREE char *module =
+		before->model && before->model == after->model && before->phase == after->phase
+			? module_around(before->module, after->module)
+			: NULL;
+
+	around.model = module ? before->model : NULL;
+	around.module = module;
+	return around.file ? gt_run_caller(run, &around) : 0;
+}
+
 /* The caller whose stack and module this one has, or 0. */
 static uint32_t find_basis(const struct reading *in, const struct gt_record_caller *record,
 			   bool in_module)
@@ -217,8 +271,18 @@ static uint32_t find_basis(const struct reading *in, const struct gt_record_call
 	const struct gt_spool_caller *forward =
 		record->forward ? &in->known->callers.items[record->forward - 1] : NULL;
 
-	if (forward && !in_module && belong_together(in, record->native, forward->native))
+	if (forward && !in_module && !record->is_between &&
+	    belong_together(in, record->native, forward->native))
 		return forward->in_run;
+
+	uint32_t around =
+		forward && !in_module
+			? caller_between(in->run, gt_caller_in_run(in->known, record->earlier),
+					 forward->in_run)
+			: 0;
+
+	if (around)
+		return around;
 	if (record->python)
 		return frame_at(in->known, record->python)->in_run;
 	return record->has_python && record->in_backward ? 0 : native_stack(in, record->native);

@@ -16,6 +16,9 @@ class Mlp(nn.Module):
 
     def forward(self, x):
         hidden = self.up(x).relu()  # up
+        if "views" in sys.argv:
+            hidden = hidden.view(32, 64)
+            hidden.grad_fn.register_hook(lambda *_: other.clone().addmm_(other, other) is None or None)
         return self.down(hidden)  # down
 
 
@@ -25,7 +28,7 @@ class Layer(nn.Module):
         self.mlp = Mlp()
 
     def forward(self, x):
-        return x + self.mlp(x)
+        return x + self.mlp(x)  # mlp
 
 
 class Net(nn.Module):

@@ -190,7 +190,8 @@ class Callers(Case):
             self.assertRegex(backward, rf"% +{launches} .* {launches} +{re.escape(module)}\n")
         self.assertIn("108 launches", table)
 
-    def test_a_checkpointed_layer_keeps_its_name_when_it_is_run_again(self):
-        found = launches_by(self.train("torch-2.10", "checkpoint"), "module", "phase", "op")
+    def test_a_checkpointed_layer_keeps_its_name_and_a_view_gets_the_module_around_it(self):
+        found = launches_by(self.train("torch-2.10", "checkpoint", "views"), "module", "phase", "op")
+        self.assertEqual(found["layers.1.mlp", "backward", "aten::addmm_"], 4, found)
         self.assertEqual(found["layers.1.mlp.up", "backward", "aten::addmm"], 4, found)
         self.assertEqual(found["layers.1.mlp.up", "backward", "aten::mm"], 8, found)

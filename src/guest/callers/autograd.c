@@ -9,6 +9,8 @@
 #define LIBRARY "/libtorch_cpu.so"
 /* A backward pass over more functions than this has no callers for the earliest. */
 #define KEPT ((size_t)1 << 18)
+/* Of the functions that were made between two launches. */
+#define MOST_BETWEEN 256
 #define USE_COUNT 8
 #define NUMBER_IF_SHARED 24
 #define NUMBER_IF_INTRUSIVE 16
@@ -25,12 +27,13 @@ static uint64_t (*next_number)(void);
 
 static struct origin {
 	uint64_t next_number;
-	uint32_t caller, thread;
+	uint32_t caller, earlier, thread;
+	bool is_between;
 } origins[KEPT];
 
 static _Thread_local struct {
 	uint64_t next_number;
-	uint32_t id;
+	uint32_t id, latest_caller;
 } this_thread;
 
 bool gt_autograd_look_in(const char *file)
@@ -90,11 +93,11 @@ static bool is_count_known(struct node_pointer (*function)(void), struct node_po
 	return true;
 }
 
-bool gt_autograd_in_backward(uint32_t *forward)
+bool gt_autograd_in_backward(struct gt_forward *forward)
 {
 	struct node_pointer (*function)(void) = __atomic_load_n(&current_node, __ATOMIC_ACQUIRE);
 
-	*forward = 0;
+	*forward = (struct gt_forward){0};
 	if (!function)
 		return false;
 
@@ -110,28 +113,42 @@ bool gt_autograd_in_backward(uint32_t *forward)
 	/* The engine holds its own references, so this is never the last. */
 	__atomic_fetch_sub(use_count(pointer), 1, __ATOMIC_RELEASE);
 	if (next && __atomic_load_n(&origin->next_number, __ATOMIC_ACQUIRE) == next)
-		*forward = __atomic_load_n(&origin->caller, __ATOMIC_RELAXED);
+		*forward =
+			(struct gt_forward){__atomic_load_n(&origin->caller, __ATOMIC_RELAXED),
+					    __atomic_load_n(&origin->earlier, __ATOMIC_RELAXED),
+					    __atomic_load_n(&origin->is_between, __ATOMIC_RELAXED)};
 	return true;
+}
+
+static void keep(uint64_t next, struct gt_forward forward)
+{
+	struct origin *origin = &origins[next % KEPT];
+	/* Each thread counts by itself, and a number that two have used tells nothing. */
+	bool is_shared = __atomic_load_n(&origin->next_number, __ATOMIC_RELAXED) == next &&
+			 __atomic_load_n(&origin->thread, __ATOMIC_RELAXED) != this_thread.id;
+
+	__atomic_store_n(&origin->caller, is_shared ? 0 : forward.caller, __ATOMIC_RELAXED);
+	__atomic_store_n(&origin->earlier, forward.earlier, __ATOMIC_RELAXED);
+	__atomic_store_n(&origin->is_between, forward.is_between, __ATOMIC_RELAXED);
+	__atomic_store_n(&origin->thread, this_thread.id, __ATOMIC_RELAXED);
+	__atomic_store_n(&origin->next_number, next, __ATOMIC_RELEASE);
 }
 
 void gt_autograd_note(uint32_t caller)
 {
 	static uint32_t thread_count;
 	uint64_t (*function)(void) = __atomic_load_n(&next_number, __ATOMIC_RELAXED);
-	uint64_t next = function ? function() : 0;
-	struct origin *origin = &origins[next % KEPT];
 
-	if (next == this_thread.next_number)
+	if (!function)
 		return;
-	this_thread.next_number = next;
+
+	const uint64_t next = function(), before = this_thread.next_number;
+
 	if (!this_thread.id)
 		this_thread.id = __atomic_add_fetch(&thread_count, 1, __ATOMIC_RELAXED);
-
-	/* Each thread counts by itself, and a number that two have used tells nothing. */
-	bool is_shared = __atomic_load_n(&origin->next_number, __ATOMIC_RELAXED) == next &&
-			 __atomic_load_n(&origin->thread, __ATOMIC_RELAXED) != this_thread.id;
-
-	__atomic_store_n(&origin->caller, is_shared ? 0 : caller, __ATOMIC_RELAXED);
-	__atomic_store_n(&origin->thread, this_thread.id, __ATOMIC_RELAXED);
-	__atomic_store_n(&origin->next_number, next, __ATOMIC_RELEASE);
+	for (uint64_t number = next; number > before && next - number < MOST_BETWEEN; number--)
+		keep(number,
+		     (struct gt_forward){caller, this_thread.latest_caller, number != next});
+	this_thread.next_number = next;
+	this_thread.latest_caller = caller;
 }

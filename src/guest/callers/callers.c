@@ -22,7 +22,7 @@ struct stack {
 	struct gt_python_frame python[GT_MOST_PYTHON_FRAMES];
 	uintptr_t native[GT_MOST_NATIVE_FRAMES];
 	size_t python_count, native_count;
-	uint32_t forward;
+	struct gt_forward forward;
 	bool in_backward;
 };
 
@@ -128,7 +128,9 @@ static uint32_t add_caller(const struct stack *stack)
 	const struct gt_module_name *name =
 		gt_module_name(stack->python, stack->python_count, stack->in_backward);
 	struct gt_record_caller record = {.id = ++caller_count,
-					  .forward = stack->forward,
+					  .forward = stack->forward.caller,
+					  .earlier = stack->forward.earlier,
+					  .is_between = stack->forward.is_between,
 					  .in_backward = stack->in_backward,
 					  .has_python = gt_python_address() != NULL};
 
@@ -146,7 +148,8 @@ static uint32_t add_caller(const struct stack *stack)
 
 static uint64_t hash_of(const struct stack *stack)
 {
-	uint64_t python = stack->forward, native = stack->in_backward;
+	uint64_t python = (uint64_t)stack->forward.earlier << 32 | stack->forward.caller;
+	uint64_t native = 2 * stack->forward.is_between + stack->in_backward;
 
 	for (size_t i = 0; i < stack->python_count; i++) {
 		const struct gt_python_frame *frame = &stack->python[i];

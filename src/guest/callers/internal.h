@@ -84,8 +84,14 @@ const struct gt_module_name *gt_module_name(const struct gt_python_frame *frames
 
 /* Call it with the files of a new stack. True if PyTorch has only now been found. */
 bool gt_autograd_look_in(const char *file);
-/* Whether this thread runs a backward function. `forward` gets its operator's caller, or 0. */
-bool gt_autograd_in_backward(uint32_t *forward);
+/* The callers of the first launch after a backward function was made, and of the last before. */
+struct gt_forward {
+	uint32_t caller, earlier;
+	bool is_between; /* its own operator launched nothing */
+};
+
+/* Whether this thread runs a backward function. What is not known of that is 0. */
+bool gt_autograd_in_backward(struct gt_forward *forward);
 /* Keeps the caller of a launch for the backward function that its operator has made, if any. */
 void gt_autograd_note(uint32_t caller);
 

@@ -8,29 +8,24 @@
 /* The older ways to find an object take the loader's lock, whose holder may be waiting for us. */
 #if defined(__x86_64__) && __GLIBC_PREREQ(2, 35)
 
-#define SLOT_BITS 14
-#define MOST_PROBES 8
+#define MOST_STEPS 32768
+#define SLOT_BITS 16
 
-enum kind {
-	UNKNOWN,
-	USABLE,
-	LAST,
-	IN_PYTHON = 4
-};
-
-union step {
-	uint64_t bits;
-	struct {
-		int32_t frame_offset;
-		int16_t saved_offset;
-		uint8_t base, kind;
-	};
-};
-
-static struct slot {
+/*
+ * From a return address to the frame around it. The program evicts these between launches, so they
+ * lie close together in the order of their first use, and each names the one that followed it last.
+ */
+static struct step {
 	uintptr_t address;
-	uint64_t step;
-} slots[1 << SLOT_BITS];
+	int32_t frame_offset;
+	uint16_t next;
+	int8_t saved_words;
+	uint8_t base : 2, is_usable : 1, is_in_python : 1;
+} steps[MOST_STEPS];
+
+/* Positions of steps by the hash of their addresses. The first step is none. */
+static uint16_t slots[1 << SLOT_BITS];
+static uint32_t step_count = 1;
 
 static _Thread_local struct {
 	uintptr_t low, high;
@@ -39,47 +34,62 @@ static _Thread_local struct {
 
 /* NOLINTBEGIN(performance-no-int-to-ptr) */
 
-static union step work_out(uintptr_t address)
+static struct step work_out(uintptr_t address)
 {
 	struct dl_find_object object, python;
 	struct gt_unwind_rule rule = {0};
+	struct step step = {.address = address};
 
 	if (_dl_find_object((void *)(address - 1), &object))
-		return (union step){.kind = LAST};
-
-	int kind = gt_unwind_rule_find(object.dlfo_eh_frame, address - 1, &rule) ? USABLE : LAST;
-
-	if (!_dl_find_object((void *)gt_python_address(), &python) &&
-	    python.dlfo_link_map == object.dlfo_link_map)
-		kind |= IN_PYTHON;
-	return (union step){.frame_offset = rule.frame_offset,
-			    .saved_offset = rule.saved_offset,
-			    .base = rule.base,
-			    .kind = (uint8_t)kind};
+		return step;
+	step.is_usable = gt_unwind_rule_find(object.dlfo_eh_frame, address - 1, &rule) &&
+			 rule.saved_offset / 8 >= INT8_MIN;
+	step.is_in_python = !_dl_find_object((void *)gt_python_address(), &python) &&
+			    python.dlfo_link_map == object.dlfo_link_map;
+	step.frame_offset = rule.frame_offset;
+	step.saved_words = (int8_t)(rule.saved_offset / 8);
+	step.base = rule.base & 3;
+	return step;
 }
 
-static union step step_from(uintptr_t address)
+/* 0 once there is no room. */
+static uint16_t find_step(uintptr_t address)
 {
-	size_t first = address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS);
+	size_t at = address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS);
 
-	for (size_t i = 0; i < MOST_PROBES; i++) {
-		struct slot *slot = &slots[(first + i) % (1 << SLOT_BITS)];
-		uintptr_t owner = __atomic_load_n(&slot->address, __ATOMIC_RELAXED);
+	for (uint16_t own = 0;; at = (at + 1) % (1 << SLOT_BITS)) {
+		uint16_t known = __atomic_load_n(&slots[at], __ATOMIC_ACQUIRE);
 
-		if (owner != address &&
-		    (owner || !__atomic_compare_exchange_n(&slot->address, &owner, address, false,
-							   __ATOMIC_RELAXED, __ATOMIC_RELAXED)))
-			continue;
+		if (!known && !own) {
+			uint32_t position = __atomic_load_n(&step_count, __ATOMIC_RELAXED);
 
-		union step step = {__atomic_load_n(&slot->step, __ATOMIC_RELAXED)};
-
-		if (step.kind == UNKNOWN) {
-			step = work_out(address);
-			__atomic_store_n(&slot->step, step.bits, __ATOMIC_RELAXED);
+			if (position >= MOST_STEPS ||
+			    (position = __atomic_fetch_add(&step_count, 1, __ATOMIC_RELAXED)) >=
+				    MOST_STEPS)
+				return 0;
+			own = (uint16_t)position;
+			steps[own] = work_out(address);
 		}
-		return step;
+		if (!known && __atomic_compare_exchange_n(&slots[at], &known, own, false,
+							  __ATOMIC_RELEASE, __ATOMIC_ACQUIRE))
+			return own;
+		if (steps[known].address == address)
+			return known;
 	}
-	return work_out(address);
+}
+
+static struct step *step_after(struct step *inner, uintptr_t address, struct step *spare)
+{
+	uint16_t next = __atomic_load_n(&inner->next, __ATOMIC_ACQUIRE);
+
+	if (steps[next].address == address)
+		return &steps[next];
+	if (!(next = find_step(address))) {
+		*spare = work_out(address);
+		return spare;
+	}
+	__atomic_store_n(&inner->next, next, __ATOMIC_RELEASE);
+	return &steps[next];
 }
 
 static void find_bounds(void)
@@ -108,6 +118,7 @@ gt_native_stack(uintptr_t addresses[GT_MOST_NATIVE_FRAMES], bool up_to_python)
 {
 	const uintptr_t *own = __builtin_frame_address(0);
 	uintptr_t frame = own[0], address = own[1], stack = (uintptr_t)(own + 2);
+	struct step *step = steps, spare;
 	size_t count = 0;
 
 	if (!bounds.known)
@@ -119,19 +130,20 @@ gt_native_stack(uintptr_t addresses[GT_MOST_NATIVE_FRAMES], bool up_to_python)
 	if (stack < bounds.low || stack >= high)
 		return 0;
 	while (address && count < GT_MOST_NATIVE_FRAMES) {
-		const union step step = step_from(address);
-		uintptr_t end = (step.base ? frame : stack) + (uintptr_t)step.frame_offset;
-		uintptr_t saved =
-			step.saved_offset ? end + (uintptr_t)(intptr_t)step.saved_offset : 0;
+		step = step_after(step, address, &spare);
 
-		if (up_to_python && step.kind & IN_PYTHON)
+		uintptr_t end = (step->base ? frame : stack) + (uintptr_t)step->frame_offset;
+		uintptr_t saved =
+			step->saved_words ? end + 8 * (uintptr_t)(intptr_t)step->saved_words : 0;
+
+		if (up_to_python && step->is_in_python)
 			break;
 		addresses[count++] = address;
-		if (step.base == GT_THROUGH_FRAME_POINTER) {
+		if (step->base == GT_THROUGH_FRAME_POINTER) {
 			saved = frame;
 			end = is_word_in(end, stack, high) ? *(const uintptr_t *)end : 0;
 		}
-		if (!(step.kind & USABLE) || !end || !is_word_in(end - 8, stack, high) ||
+		if (!step->is_usable || !end || !is_word_in(end - 8, stack, high) ||
 		    (saved && !is_word_in(saved, stack, high)))
 			break;
 		if (saved)
