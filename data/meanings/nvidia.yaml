@@ -62,7 +62,20 @@ entries:
     per: Its elapsed cycles, as .avg.pct_of_peak_sustained_elapsed does, for how busy it was.
     high: Double precision is the limit. In float code, look for a constant that lacks its f.
     trap: GeForce chips have so few of these units that a little such code fills them.
-  sm__ops_path_tensor_src_*_sparsity_* sm__ops_path_tensor_*_realtime: {}
+  sm__ops_path_tensor_*_sparsity_* sm__ops_path_tensor_*_realtime: {}
+  sm__ops_path_tensor_op_hgmma_src_fp16:
+    is: Operations of the tensor cores on inputs of fp16, by the matrix instructions that four warps issue
+      together (wgmma). A multiply-add counts two.
+    per: The launch's time, for operations a second to set beside the peak for that format.
+    high: Much work on the tensor cores, by the only instructions that reach Hopper's peak.
+    trap: Whole tiles are counted, so padding is in it.
+  sm__ops_path_tensor_op_hmma_src_*_dst_*:
+    is: Operations of the tensor cores on inputs of $1 with results of $2, by the matrix instructions of a
+      single warp (mma). A multiply-add counts two.
+    per: The launch's time, for operations a second to set beside the peak for that format.
+    high: Much work on the tensor cores. On Hopper these instructions cannot reach the peak, which needs
+      wgmma.
+    trap: Whole tiles are counted, so padding is in it.
   sm__ops_path_tensor_src_*_dst_*:
     is: Operations of the tensor cores on inputs of $1 with results of $2. A multiply-add counts two.
     per: The launch's time, for operations a second to set beside the peak for that format.
