@@ -185,7 +185,7 @@ class Windows(rocm.Case):
 
     def test_filters(self):
         self.install("gfx90a", "gfx942")
-        run = self.profile("-e waves -d 1 -k ^b$ --skip 2 --count 3", "times=9 run=b gpu=1 run=a run=b")
+        run = self.profile("-e waves -d 1 -k ^b$ --skip 2 --count 3 --per-kernel all", "times=9 run=b gpu=1 run=a run=b")
         (kernel,) = run["kernels"]
         self.assertEqual((kernel["name"], kernel["device"], kernel["launches"]), ("b", 1, 3))
         self.assertEqual(kernel["metrics"]["waves"]["counted"], 3)

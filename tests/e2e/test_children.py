@@ -15,6 +15,11 @@ from khronos import VULKAN, OnLavapipe
 LATER = "(until [ -e go ]; do sleep 0.05; done; {}; echo $? >done) >log 2>&1 </dev/null & echo $!"
 
 
+def status_of(pid, field):
+    with open(f"/proc/{pid}/status") as lines:
+        return next(line.split()[1] for line in lines if line.startswith(f"{field}:"))
+
+
 class Leaving(Case):
     def leave(self, work, *options):
         """Lets a child do its work after the report, and gives the run."""
@@ -45,13 +50,17 @@ class Outliving(Leaving):
         self.assertEqual((row(run, "vadd")["launches"], "left-running" in notices(run)), (4, False))
 
     def end_the_wait(self, number):
-        process = self.start("stat", "--linger", "all", "--", "sh", "-c", LATER.format("true") + " $$",
+        process = self.start("stat", "--linger", "all", "--", "sh", "-c", LATER.format("true") + " $$ $PPID",
                              preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
         self.addCleanup((self.folder / "go").touch)
-        child, program = process.stdout.readline().split()
+        child, program, keeper = process.stdout.readline().split()
+        # The wait has begun once the keeper has told of the program's end, and its SIGCHLD is taken.
         wait_until(lambda: not os.path.exists(f"/proc/{program}"))
-        wait_until(lambda: process.send_signal(number) or process.poll() is not None)
-        self.assertIn(f"pid {child}", " ".join(process.communicate()[1].split()))
+        wait_until(lambda: status_of(keeper, "State") == "S")
+        wait_until(lambda: not int(status_of(process.pid, "ShdPnd"), 16))
+        process.send_signal(number)
+        self.assertIn(f"pid {child}", " ".join(process.communicate(timeout=60)[1].split()))
+        self.assertEqual(process.returncode, 0)
         self.assertTrue(is_alive(child))
         self.let_go()
 
