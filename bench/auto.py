@@ -25,13 +25,13 @@ def stat(build: Path, program: Command, *options: object) -> tuple[Outcome, Json
 
 
 def steps(outcome: Outcome) -> list[float]:
-    return json.loads(after("steps", outcome.out))
+    return [float(seconds) for seconds in json.loads(after("steps", outcome.out))]
 
 
 def print_errors(title: str, pairs: list[tuple[Json, float]]) -> None:
     """Each pair is a row's value and its true total."""
     errors = [abs((value["total"] or 0) / truth - 1) for value, truth in pairs]
-    inside = sum(error <= value.get("error", 0) + 0.002 for error, (value, _) in zip(errors, pairs))
+    inside = sum(error <= value.get("error", 0) + 0.002 for error, (value, _) in zip(errors, pairs, strict=True))
     total = sum(value["total"] or 0 for value, _ in pairs) / sum(truth for _, truth in pairs) - 1
     print(f"{title}: {sum(error <= 0.05 for error in errors)} of {len(errors)} rows within 5%, "
           f"median {statistics.median(errors):.1%}, worst {max(errors):.1%}, {inside} inside their bounds, "
@@ -84,13 +84,14 @@ def tuners(build: Path) -> None:
     for which in "torch", "jax":
         program = python("tuners.py", which)
         alone, profiled = run(program).out, stat(build, program)[0].out
-        for before, now in zip(alone.splitlines(), profiled.splitlines()):
+        for before, now in zip(alone.splitlines(), profiled.splitlines(), strict=True):
             print(f"{now}; alone: {before}")
 
 
 def decode(build: Path) -> None:
     program = python("decode.py")
-    first, (ours, _), second, theirs = run(program), stat(build, program), run(program), run([*program, "--torch-profiler"])
+    first, (ours, _), second = run(program), stat(build, program), run(program)
+    theirs = run([*program, "--torch-profiler"])
     alone = min(steps(first), steps(second), key=statistics.median)
     for name, times in ("gputally", steps(ours)), ("torch.profiler", steps(theirs)):
         ratio = statistics.median(times) / statistics.median(alone)
@@ -100,7 +101,8 @@ def decode(build: Path) -> None:
 
 def truth(build: Path) -> None:
     """The peer is a run that counts every launch alone."""
-    for title, program in ("decoding", python("decode.py", "--tokens", 100)), ("training", python("train.py", "--steps", 60)):
+    programs = {"decoding": python("decode.py", "--tokens", 100), "training": python("train.py", "--steps", 60)}
+    for title, program in programs.items():
         exact = stat(build, program, "--per-kernel", "all", "-e", "dram_read_bytes,dram_write_bytes,instructions")[1]
         compare(title, stat(build, program)[1], exact)
 

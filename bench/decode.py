@@ -33,7 +33,7 @@ class Layer(torch.nn.Module):
     def forward(self, x: torch.Tensor, angles: torch.Tensor) -> torch.Tensor:
         y = normalise(x)
         q, k, v = (self.project[name](y).view(1, -1, 1, HEAD) for name in "qkv")
-        self.cache = [torch.cat(pair, 2) for pair in zip(self.cache, (rotate(k, angles), v))]
+        self.cache = [torch.cat(pair, 2) for pair in zip(self.cache, (rotate(k, angles), v), strict=True)]
         attended = F.scaled_dot_product_attention(rotate(q, angles), *self.cache, enable_gqa=True)
         x = x + self.project["o"](attended.reshape(1, WIDTH))
         y = normalise(x)

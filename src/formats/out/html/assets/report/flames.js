@@ -1,4 +1,6 @@
 // The flame graph: the stacks that launched, outermost at the top, each as wide as its time or a metric.
+/* global SIGNS, data, html, largest, plural, rove, scaled, show, sortedBy, stateName */
+/* exported showFlames */
 
 const LEAST_FLAME = 0.002;
 
