@@ -19,6 +19,11 @@
 #define STR_COMPACT 0x20
 #define STR_ASCII 0x40
 #define BYTES_DATA 32
+/* These three hold from 3.12 on. */
+#define CODE_FLAGS 48
+#define CODE_VERSION 92
+#define IS_FUNCTION 2
+
 #define FIRST_FOREIGN_OWNER 3 /* such a frame marks an entry from C */
 #define TAG_BITS 3
 #define NO_ARGUMENTS 4
@@ -211,6 +216,14 @@ static uint64_t tail_of(const char *data, size_t size)
 	return size >= sizeof(word) ? word : size ? word >> 8 * (sizeof(word) - size) : 0;
 }
 
+static bool is_module_call(const void *code)
+{
+	const struct str name = str_at(code, layout->name);
+
+	return name.length == strlen(MODULE_CALL) && ends_with(name, MODULE_CALL) &&
+	       ends_with(str_at(code, layout->file), MODULE_FILE);
+}
+
 /* Code may be freed and other code take its address, so this goes by what is in it. */
 static void identify(struct gt_python_frame *frame, const void *raw)
 {
@@ -227,8 +240,29 @@ static void identify(struct gt_python_frame *frame, const void *raw)
 		hash = gt_hash_number(hash, tail_of(file.data, file.length * file.width));
 	frame->site = gt_hash_number(hash, name.length > 1 ? tail_of(name.data, name.length)
 							   : (uint8_t)*name.data);
-	if (name.length == strlen(MODULE_CALL) && ends_with(name, MODULE_CALL) &&
-	    ends_with(file, MODULE_FILE))
+	if (is_module_call(code))
+		frame->module = pointer_at(raw, layout->locals);
+}
+
+/* 0 too for what exec() compiles, which may be the same again and again. */
+static uint32_t version_of(const void *code)
+{
+	return layout >= &layouts[12 - OLDEST] && GT_FIELD(int, code, CODE_FLAGS) & IS_FUNCTION
+		       ? GT_FIELD(uint32_t, code, CODE_VERSION)
+		       : 0;
+}
+
+/* Where code has a number of its own, no other object need be read. Those are seldom in a cache. */
+static void identify_by_version(struct gt_python_frame *frame, const void *raw, uint32_t version)
+{
+	static uint32_t module_call;
+	uint32_t known = __atomic_load_n(&module_call, __ATOMIC_RELAXED);
+
+	frame->site =
+		gt_hash_number((uintptr_t)frame->code, (uint64_t)frame->offset << 32 | version);
+	if (!known && is_module_call(frame->code))
+		__atomic_store_n(&module_call, known = version, __ATOMIC_RELAXED);
+	if (version == known)
 		frame->module = pointer_at(raw, layout->locals);
 }
 
@@ -255,7 +289,13 @@ static size_t walk(const void *state, struct gt_python_frame *frames)
 					  ? 2 * GT_FIELD(int, raw, layout->instruction)
 					  : (int)(GT_FIELD(char *, raw, layout->instruction) -
 						  code - layout->instructions)};
-		identify(&frames[count++], raw);
+
+		uint32_t version = version_of(code);
+
+		if (version)
+			identify_by_version(&frames[count++], raw, version);
+		else
+			identify(&frames[count++], raw);
 	}
 	return count;
 }
