@@ -103,7 +103,7 @@ struct gt_variants gt_variants_find(const struct gt_strata *strata)
 
 		for (size_t other = 0; other < all.count; other++)
 			place += all.items[other].load > all.items[i].load ||
-				 (all.items[other].load == all.items[i].load && other < i);
+				 (other < i && all.items[other].load == all.items[i].load);
 		while (class <= all.items[i].last_class)
 			variants.of_class[class ++] = place;
 	}

@@ -115,8 +115,9 @@ void gt_spread_learn(struct gt_spread *spread, uint64_t all_passes, int pass, in
 	spread->sought_ns += (double)duration_ns;
 	spread->sightings++;
 	review_search(spread, all_passes);
-	if (spread->sought_ns >
-	    spread->ns * (spread->sightings > 1 ? WORTH_SEEKING : WORTH_SEEKING_AFTER_ONE))
+	if (spread->sightings &&
+	    spread->sought_ns >
+		    spread->ns * (spread->sightings > 1 ? WORTH_SEEKING : WORTH_SEEKING_AFTER_ONE))
 		spread->seek_until = spread->launches +
 				     PATIENCE_IN_GAPS * (spread->timed / spread->sightings + 1);
 }

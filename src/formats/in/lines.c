@@ -130,11 +130,12 @@ int gt_lines_locate(const struct gt_lines *lines)
 
 bool gt_lines_are_binary(const struct gt_lines *lines)
 {
+	static const char in_text[] = {'\a', '\b', '\t', '\n', '\f', '\r', '\x1b'};
 	size_t controls = 0;
 
 	for (size_t i = lines->start; i < lines->end; i++)
 		controls += (unsigned char)lines->buffer[i] < ' ' &&
-			    !memchr("\a\b\t\n\f\r\x1b", lines->buffer[i], 7);
+			    !memchr(in_text, lines->buffer[i], sizeof(in_text));
 	/* Random bytes have about a tenth. */
 	return controls > (lines->end - lines->start) / 20;
 }
