@@ -42,6 +42,7 @@ int gt_columns_init(struct gt_columns *columns, struct gt_runfile *file,
 	columns->portable = gt_catalog_open(NULL);
 	*GT_PUSH(columns->catalogs) = columns->portable;
 	if (!columns->portable || gt_estimates_open(&columns->estimates, file) ||
+	    gt_slowdowns_find(&columns->slowdowns, file) ||
 	    gt_expand_for_run(run, wanted, &columns->names))
 		return -1;
 	for (size_t source = 0; source < run->sources.count; source++) {
@@ -50,8 +51,10 @@ int gt_columns_init(struct gt_columns *columns, struct gt_runfile *file,
 		if (!catalog)
 			return -1;
 		*GT_PUSH(columns->catalogs) = catalog;
-		*GT_PUSH(columns->by_source) = (struct gt_bound_metrics){
-			.catalog = catalog, .estimates = columns->estimates};
+		*GT_PUSH(columns->by_source) =
+			(struct gt_bound_metrics){.catalog = catalog,
+						  .estimates = columns->estimates,
+						  .slowdowns = columns->slowdowns};
 	}
 	if (gt_check_metrics(&columns->names, &columns->catalogs, &run->metrics))
 		return -1;
@@ -72,6 +75,7 @@ void gt_columns_free(struct gt_columns *columns)
 		free(metrics->items);
 	}
 	gt_estimates_close(columns->estimates);
+	free(columns->slowdowns);
 	free(columns->by_source.items);
 	gt_catalogs_close(&columns->catalogs);
 	gt_strings_free(&columns->names);

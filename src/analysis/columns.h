@@ -11,6 +11,7 @@ struct gt_columns {
 	struct gt_catalogs catalogs; /* the portable one, and each source's */
 	struct gt_catalog *portable;
 	struct gt_estimates *estimates;
+	struct gt_slowdown *slowdowns;
 	GT_ARRAY(struct gt_bound_metrics) by_source;
 };
 

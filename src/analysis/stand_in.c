@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/slowdown.h"
 #include "base/shared/time_class.h"
 
 /* Ratios of times. Within the first, launches are alike. */
@@ -14,8 +15,6 @@
 /* A value that stays the same at two lengths does so up to this much beyond them. */
 #define REACH_OF_CONSTANT 4.0
 #define SAME_VALUE 0.01
-/* Running alone makes a launch longer by up to this much. */
-#define COUNTING_NS 8000
 /* A value follows the time by a power of this at most: caches hold less of more work. */
 #define STEEPEST 1.3
 
@@ -30,7 +29,7 @@ static double distance(double ns, const struct gt_point *point)
 	if (isnan(ns) || isnan(point->ns))
 		return 1;
 	return ns > point->ns ? ratio_of(ns, point->ns)
-			      : ratio_of(fmax(ns, point->ns - COUNTING_NS), ns);
+			      : ratio_of(fmax(ns, point->ns - GT_COUNTING_NS), ns);
 }
 
 /* A cold launch serves only where no other is alike. Of equals, the closest in time wins. */

@@ -10,10 +10,24 @@
 /* Spreads small counts over the classes, as if each took this long. */
 #define NS_FOR_A_COUNT 1000
 
+static struct gt_slowdown slowdown_of(const struct gt_bound_metrics *metrics, size_t kernel)
+{
+	return metrics->slowdowns ? metrics->slowdowns[kernel] : (struct gt_slowdown){0};
+}
+
+static double ns_if_free(const struct gt_bound_metrics *metrics, const struct gt_launch *launch)
+{
+	double ns = (double)gt_launch_stored_ns(launch);
+
+	return launch->flags & GT_LAUNCH_SERIALISED
+		       ? gt_ns_if_free(slowdown_of(metrics, launch->kernel), ns)
+		       : ns;
+}
+
 int gt_class_of(const struct gt_bound_metrics *metrics, const struct gt_launch *launch)
 {
 	if (gt_launch_stored_ns(launch) >= 0)
-		return gt_time_class(gt_launch_stored_ns(launch));
+		return gt_time_class((int64_t)fmin(ns_if_free(metrics, launch), 1e18));
 	for (size_t i = 0; i < launch->reading_count; i++)
 		if (launch->readings[i].counter == metrics->work_counter)
 			return gt_time_class((int64_t)fminl(
@@ -76,15 +90,13 @@ void gt_strata_add(struct gt_strata *strata, const struct gt_run *run,
 			gt_tally_add(&stratum->tallies[i], &metrics->items[i],
 				     &run->kernels.items[launch->kernel], launch);
 	}
+	stratum->slowdown = slowdown_of(metrics, launch->kernel);
 	stratum->has_readings |= launch->reading_count > 0;
 	if (launch->flags & GT_LAUNCH_REPEAT)
 		return;
 	stratum->launches += times;
 	stratum->counted += launch->reading_count > 0;
 	stratum->in_graphs += launch->flags & GT_LAUNCH_IN_GRAPH ? times : 0;
-	if (launch->reading_count && gt_launch_stored_ns(launch) != GT_UNKNOWN)
-		stratum->counted_ns += ((double)gt_launch_stored_ns(launch) - stratum->counted_ns) /
-				       (double)stratum->counted;
 	if (launch->duration_ns != GT_UNKNOWN)
 		add_duration(launch->flags & GT_LAUNCH_SERIALISED ? &stratum->serialised
 								  : &stratum->free_running,
@@ -143,13 +155,15 @@ struct gt_stratum gt_strata_sum(const struct gt_strata *strata)
 
 double gt_stratum_ns(const struct gt_stratum *stratum)
 {
-	const struct gt_durations *const choices[] = {
-		&stratum->free_running, &stratum->untimed_by_choice, &stratum->serialised};
+	const struct gt_durations *ran_free =
+		stratum->free_running.count ? &stratum->free_running : &stratum->untimed_by_choice;
 
-	for (size_t i = 0; i < GT_COUNT(choices); i++)
-		if (choices[i]->count)
-			return choices[i]->sum / (double)choices[i]->count;
-	return NAN;
+	if (ran_free->count)
+		return ran_free->sum / (double)ran_free->count;
+	if (!stratum->serialised.count)
+		return NAN;
+	return gt_ns_if_free(stratum->slowdown,
+			     stratum->serialised.sum / (double)stratum->serialised.count);
 }
 
 struct gt_times gt_strata_times(const struct gt_strata *strata)

@@ -3,6 +3,7 @@
 #define GT_ANALYSIS_STRATA_H
 
 #include "analysis/bound_metric.h"
+#include "analysis/slowdown.h"
 #include "analysis/value.h"
 #include "base/shared/time_class.h"
 
@@ -21,7 +22,7 @@ struct gt_stratum {
 	bool has_readings;
 	int64_t launches, in_graphs, counted;
 	struct gt_durations free_running, serialised, untimed_by_choice;
-	double counted_ns;         /* the mean of the counted launches that have a time */
+	struct gt_slowdown slowdown;
 	struct gt_tally **tallies; /* one for each metric, or NULL until one is needed */
 };
 
@@ -38,6 +39,7 @@ struct gt_bound_metrics {
 	struct gt_bound_metric *items;
 	size_t count;
 	const struct gt_estimates *estimates; /* or NULL */
+	const struct gt_slowdown *slowdowns;  /* by kernel, or NULL */
 	bool any_without_counters;
 	/* A counter that stands for a launch's work where it has no time, or SIZE_MAX. */
 	size_t work_counter;
@@ -53,7 +55,8 @@ void gt_strata_sort(struct gt_strata *strata);
 struct gt_strata gt_strata_of_kernel(const struct gt_strata *strata, size_t kernel);
 /* All as one, without tallies. */
 struct gt_stratum gt_strata_sum(const struct gt_strata *strata);
-/* The mean time of the launches that ran free, or else of the rest. NAN if none has one. */
+/* The mean time of the launches that ran free, or else of the rest if they had. NAN if none has
+ * one. */
 double gt_stratum_ns(const struct gt_stratum *stratum);
 /* All but the median. */
 struct gt_times gt_strata_times(const struct gt_strata *strata);

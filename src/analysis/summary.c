@@ -503,7 +503,9 @@ int gt_summary_find_variant_medians(struct gt_summary *summary)
 			continue;
 
 		const size_t *place = &places[2 * (state->kernels[launch.kernel].group - 1)];
-		size_t variant = all.items[place[1]].of_class[gt_time_class(launch.duration_ns)];
+		size_t variant =
+			all.items[place[1]]
+				.of_class[gt_class_of(metrics_of(summary, launch.kernel), &launch)];
 
 		if (place[0])
 			gt_medians_add(&state->variant_medians,
@@ -545,8 +547,11 @@ bool gt_summary_total(const struct gt_summary *summary, size_t source, size_t co
 		      struct gt_value *value)
 {
 	const struct gt_bound_metrics *metrics = &summary->state->columns.by_source.items[source];
+	const struct gt_caveat *caveat =
+		gt_gravest_caveat(summary->run, &metrics->items[column], GT_UNKNOWN, false);
 
-	return gt_estimate_total(metrics->estimates, &metrics->items[column], value);
+	return gt_estimate_total(metrics->estimates, &metrics->items[column], value) &&
+	       !(caveat && caveat->state == GT_SUSPECT);
 }
 
 void gt_summary_close(struct gt_summary *summary)

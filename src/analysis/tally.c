@@ -23,6 +23,7 @@ struct gt_tally {
 	int64_t defined;
 	bool is_bare; /* so far the metric is its one counter, with one instance */
 	gt_number total, min, max;
+	double ns, timed;       /* of the launches in `sums`; each pass is counted on others */
 	struct gt_tally *aside; /* the launches with a doubted reading */
 	const char *why_aside;
 	struct sum sums[];
@@ -126,8 +127,17 @@ static void add_to_sum(struct sum *sum, const struct gt_vector *vector, int64_t 
 				: NAN;
 }
 
+static void add_time(struct gt_tally *tally, const struct gt_launch *launch)
+{
+	if (gt_launch_stored_ns(launch) == GT_UNKNOWN)
+		return;
+	tally->ns += (double)gt_launch_stored_ns(launch);
+	tally->timed++;
+}
+
 static void clear_sums(struct gt_tally *tally)
 {
+	tally->ns = tally->timed = 0;
 	for (size_t i = 0; i < tally->input_count; i++) {
 		gt_vector_free(&tally->sums[i].vector);
 		tally->sums[i].launches = 0;
@@ -167,6 +177,7 @@ static bool add_bare_counter(struct gt_tally *tally, const struct gt_bound_metri
 		tally->max = reading->value;
 	tally->total = sum->vector.single += reading->value;
 	tally->whole = tally->defined = ++sum->launches;
+	add_time(tally, launch);
 	return true;
 }
 
@@ -216,8 +227,13 @@ static void add(struct gt_tally **own, const struct gt_bound_metric *metric,
 	}
 	if (whole)
 		add_whole(tally, gt_formula_evaluate(&metric->formula, inputs), 1 + launch->copies);
+
+	bool is_taken = whole || (has_any && !tally->whole);
+
+	if (is_taken)
+		add_time(tally, launch);
 	for (size_t i = 0; i < count; i++) {
-		if (whole || (has_any && !tally->whole))
+		if (is_taken)
 			add_to_sum(&tally->sums[i], &inputs[i], 1 + launch->copies);
 		gt_vector_free(&inputs[i]);
 	}
@@ -305,6 +321,11 @@ bool gt_tally_value(const struct gt_tally *tally, const struct gt_bound_metric *
 	return true;
 }
 
+double gt_tally_ns(const struct gt_tally *tally)
+{
+	return tally->ns ? tally->ns / tally->timed : NAN;
+}
+
 bool gt_tally_doubted(const struct gt_tally *tally, const struct gt_bound_metric *metric,
 		      struct gt_value *value)
 {
@@ -348,6 +369,8 @@ void gt_tally_merge(struct gt_tally **into, const struct gt_tally *other)
 	tally->whole += other->whole;
 	tally->defined += other->defined;
 	tally->total += other->total;
+	tally->ns += other->ns;
+	tally->timed += other->timed;
 	for (size_t i = 0; i < tally->input_count; i++)
 		add_scaled(&tally->sums[i], &other->sums[i], 1);
 }

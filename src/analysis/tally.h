@@ -16,6 +16,8 @@ bool gt_tally_value(const struct gt_tally *tally, const struct gt_bound_metric *
 /* The same for the launches that it left out because a reading of theirs is doubted. */
 bool gt_tally_doubted(const struct gt_tally *tally, const struct gt_bound_metric *metric,
 		      struct gt_value *value);
+/* The mean time of the launches behind its value, or NAN. */
+double gt_tally_ns(const struct gt_tally *tally);
 void gt_tally_free(struct gt_tally *tally);
 
 /* Adds what another tally of the same metric holds. That may be NULL. */

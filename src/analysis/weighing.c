@@ -68,14 +68,17 @@ static struct points find_points(const struct scales *scales, const struct gt_st
 	struct points points = {0};
 	struct gt_tally *pool = NULL;
 	const struct gt_stratum *first = NULL;
+	double first_ns = NAN;
 
 	GT_EACH(stratum, *kernel) {
 		const struct gt_tally *own = tally_of(stratum, scales->position);
-		double ns = stratum->counted_ns ? stratum->counted_ns : NAN;
 		struct gt_tally *copy = NULL;
 
 		if (!own)
 			continue;
+
+		double ns = gt_ns_if_free(stratum->slowdown, gt_tally_ns(own));
+
 		gt_tally_merge(&copy, own);
 		if (add_point(&points, scales, &copy, ns, stratum->cold))
 			continue;
@@ -86,10 +89,11 @@ static struct points find_points(const struct scales *scales, const struct gt_st
 			gt_tally_free(pool);
 			pool = NULL;
 			first = stratum;
+			first_ns = ns;
 		}
 		gt_tally_merge(&pool, own);
-		add_point(&points, scales, &pool,
-			  stratum->cold && first->counted_ns ? first->counted_ns : ns, false);
+		add_point(&points, scales, &pool, stratum->cold && !isnan(first_ns) ? first_ns : ns,
+			  false);
 	}
 	gt_tally_free(pool);
 	return points;
