@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/judge/internal.h"
+#include "run/samples.h"
 
 /* A kernel with fewer threads may find all that it needs in a cache. */
 #define LARGE_LAUNCH 16384
@@ -238,4 +239,24 @@ void gt_judge_counters(struct gt_judge *judge, const struct gt_scope *scope)
 	for (size_t source = 0; source < judge->run->sources.count; source++)
 		check_blocks(judge, scope->counters, source);
 	check_wholes(judge, scope->counters);
+}
+
+static void note_estimate(void *context, const struct gt_estimate *estimate)
+{
+	uint8_t *evidence = context;
+
+	/* The device's total is there even if no launch was. */
+	evidence[estimate->counter] |= (estimate->kernel != GT_UNKNOWN ? GT_WAS_READ : 0) |
+				       (estimate->value != 0 ? GT_MOVED : 0);
+}
+
+int gt_judge_estimates(struct gt_judge *judge)
+{
+	GT_AUTO_FREE uint8_t *evidence = gt_alloc(judge->run->counters.count, 1);
+
+	if (gt_estimates_read(judge->file, note_estimate, evidence))
+		return -1;
+	for (size_t source = 0; source < judge->run->sources.count; source++)
+		check_blocks(judge, evidence, source);
+	return 0;
 }

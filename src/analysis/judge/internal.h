@@ -125,6 +125,8 @@ void gt_judge_learn_counters(struct gt_judge *judge);
 gt_number gt_most_waves(const struct gt_judge *judge, const struct gt_key *key);
 void gt_judge_read(struct gt_judge *judge, const struct gt_launch *launch);
 void gt_judge_counters(struct gt_judge *judge, const struct gt_scope *scope);
+/* Of these checks, only that for blocks that never moved holds for what was sampled. */
+int gt_judge_estimates(struct gt_judge *judge);
 
 /* values.c: checks on a kernel's values. */
 void gt_judge_choose_metrics(struct gt_judge *judge, size_t source);

@@ -109,7 +109,6 @@ static int check_readings(struct gt_judge *judge)
 		gt_judge_kernels(judge, &judge->all);
 	}
 	gt_invariants_close(judge, invariants);
-	give_notices(judge);
 	return result;
 }
 
@@ -156,12 +155,14 @@ static int judge_counters(struct gt_runfile *file)
 	/* Samples are known to be rough, and a watched device may be idle. */
 	bool is_exact = run->mode != GT_MODE_SAMPLE && run->mode != GT_MODE_WATCH;
 	bool failed = open_sources(&judge) || (is_exact && gt_judge_sharing(file)) ||
-		      gt_judge_conditions(&judge) ||
+		      gt_judge_conditions(&judge) || gt_judge_estimates(&judge) ||
 		      (is_exact && !gt_pairs_get(&run->settings, GT_SETTING_TRIAL) &&
 		       check_readings(&judge));
 
-	if (!failed)
+	if (!failed) {
+		give_notices(&judge);
 		gt_judge_unknown_chips(&judge);
+	}
 	release(&judge);
 	return failed ? -1 : 0;
 }
