@@ -252,19 +252,20 @@ static void add_to_cell(struct gt_pivot *pivot, struct gt_pivot_line *line,
 /*
  * The points of one kernel on one device. Its shape may follow the axis, as when the items are
  * rounded up to whole groups, so shapes get lines of their own only where a run has two on a step.
- * So does other code under the same name.
+ * Other code under the same name gets one where any runs have two on a step: no mean may mix them.
  */
 static void make_lines(struct gt_pivot *pivot, const struct point *points, size_t count)
 {
 	struct gt_map *positions = NULL;
 	bool by_shape = pivot->keeps_shapes, by_code = false;
+	const char *code = points->code; /* the step's; some runs record none */
 
 	for (size_t i = 1; i < count; i++) {
-		bool collides =
-			points[i].step == points[i - 1].step && points[i].run == points[i - 1].run;
+		bool same_step = points[i].step == points[i - 1].step;
 
-		by_shape |= collides;
-		by_code |= collides && points[i].code != points[i - 1].code;
+		by_shape |= same_step && points[i].run == points[i - 1].run;
+		by_code |= same_step && code && points[i].code && points[i].code != code;
+		code = points[i].code || !same_step ? points[i].code : code;
 	}
 	for (const struct point *point = points; point < points + count; point++) {
 		uint64_t shape[3][3] = {[2] = {by_code ? (uintptr_t)point->code : 0}};
