@@ -26,11 +26,13 @@ const char *gt_level_description(const char *name)
 
 /* One pass of ratios, in the order of the kinds. */
 int gt_levels_plan(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
-		   const struct gt_strings *metrics, const struct gt_machine *machine)
+		   const struct gt_strings *metrics, const struct gt_machine *machine,
+		   const struct gt_device *device)
 {
 	struct gt_pass *pass = GT_PUSH(plan->plan.passes);
 
 	(void)metrics;
+	(void)device;
 	(void)machine;
 	pass->replays = 1;
 	for (size_t i = 0; i < GT_LEVEL_KIND_COUNT; i++) {

@@ -28,7 +28,8 @@ struct gt_level_reader {
 };
 
 int gt_levels_plan(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
-		   const struct gt_strings *metrics, const struct gt_machine *machine);
+		   const struct gt_strings *metrics, const struct gt_machine *machine,
+		   const struct gt_device *device);
 int gt_levels_start(void *state, size_t pass, int64_t interval_ns);
 int gt_levels_read(void *state, const struct gt_sample_sink *sink);
 

@@ -45,7 +45,8 @@ struct gt_sampler {
 
 	/* In the command. It may make a portable name of the catalog a counter. */
 	int (*plan)(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
-		    const struct gt_strings *metrics, const struct gt_machine *machine);
+		    const struct gt_strings *metrics, const struct gt_machine *machine,
+		    const struct gt_device *device);
 	/* What this back end's own collector adds to a counter in timing one launch. Optional. */
 	double (*tracing_cost)(const char *counter, const struct gt_key *kernel);
 

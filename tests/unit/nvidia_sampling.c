@@ -18,7 +18,7 @@ static struct gt_sampling_plan plan_for(const char *chip, const char *request)
 	}
 	gt_strings_split(&names, request, ",");
 	if (gt_groups_expand(&names, &metrics) ||
-	    nvidia->sampler->plan(&plan, catalog, &metrics, &machine))
+	    nvidia->sampler->plan(&plan, catalog, &metrics, &machine, &(struct gt_device){0}))
 		fail_msg("%s: %s", chip, gt_error());
 	gt_strings_free(&names);
 	gt_strings_free(&metrics);

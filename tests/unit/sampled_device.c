@@ -35,9 +35,10 @@ static int64_t device_ns;
 static size_t running_pass, starts;
 
 static int plan(struct gt_sampling_plan *made, struct gt_catalog *catalog,
-		const struct gt_strings *metrics, const struct gt_machine *machine)
+		const struct gt_strings *metrics, const struct gt_machine *machine,
+		const struct gt_device *device)
 {
-	(void)catalog, (void)metrics, (void)machine;
+	(void)catalog, (void)metrics, (void)machine, (void)device;
 	for (int i = 0; i < 2; i++) {
 		struct gt_pass *pass = GT_PUSH(made->plan.passes);
 

@@ -5,7 +5,8 @@
 void gt_device_sampler_plan(struct gt_device_sampler *sampler, const struct gt_machine *machine,
 			    const struct gt_strings *metrics)
 {
-	if (sampler->method->plan(&sampler->plan, sampler->catalog, metrics, machine))
+	if (sampler->method->plan(&sampler->plan, sampler->catalog, metrics, machine,
+				  &machine->devices.items[sampler->source.device]))
 		sampler->process.failure = gt_strdup(gt_error());
 }
 

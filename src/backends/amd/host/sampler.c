@@ -82,8 +82,10 @@ static void leave_out_sq(struct gt_catalog *catalog, const struct gt_machine *ma
 }
 
 static int plan(struct gt_sampling_plan *sampling, struct gt_catalog *catalog,
-		const struct gt_strings *metrics, const struct gt_machine *machine)
+		const struct gt_strings *metrics, const struct gt_machine *machine,
+		const struct gt_device *device)
 {
+	(void)device;
 	leave_out_sq(catalog, machine);
 	if (gt_plan_resolve(&sampling->plan, catalog, metrics) ||
 	    (sampling->plan.needs.count &&

@@ -32,7 +32,8 @@ double gt_nvidia_sampled_count(const struct gt_nvidia_sample_set *set,
 			       const struct gt_nvidia_sampling_pass *pass, const double *metrics);
 
 int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
-			    const struct gt_strings *metrics, const struct gt_machine *machine);
+			    const struct gt_strings *metrics, const struct gt_machine *machine,
+			    const struct gt_device *device);
 double gt_nvidia_count_of_shape(const char *counter, const struct gt_key *kernel);
 double gt_nvidia_tracing_cost(const char *counter, const struct gt_key *kernel);
 

@@ -244,8 +244,13 @@ static bool may_sample_wrong_gpu(const struct gt_machine *machine)
 }
 
 int gt_nvidia_plan_sampling(struct gt_sampling_plan *plan, struct gt_catalog *catalog,
-			    const struct gt_strings *metrics, const struct gt_machine *machine)
+			    const struct gt_strings *metrics, const struct gt_machine *machine,
+			    const struct gt_device *device)
 {
+	if (device->name && strstr(device->name, " MIG "))
+		return gt_fail(
+			"a MIG instance cannot be sampled, since it is only a part of its GPU; "
+			"without --mode sample, CUDA's launches on it are counted exactly");
 	if (may_sample_wrong_gpu(machine))
 		return gt_fail("with several GPUs, CUPTI before 12.8 can sample the wrong one; set "
 			       "GPUTALLY_CUPTI to a later one, or use --mode exact");
