@@ -125,7 +125,7 @@ void standin_trace(const struct standin_launch *launch)
 				       .streamId = launch->stream,
 				       .correlationId = launch->correlation,
 				       .graphId = launch->graph,
-				       .registersPerThread = STANDIN_REGISTERS,
+				       .registersPerThread = launch->function->registers,
 				       .gridX = (int32_t)launch->grid,
 				       .gridY = 1,
 				       .gridZ = 1,

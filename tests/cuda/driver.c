@@ -1,6 +1,5 @@
 /* The CUDA driver: devices, contexts, launches, stream capture, graphs and events. */
 #include <dlfcn.h>
-#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +19,7 @@ struct CUgraph_st {
 
 struct CUevent_st {
 	bool behind_peer;
+	uint64_t counted_launches;
 };
 
 static struct CUctx_st contexts[STANDIN_GPUS] = {{0}, {1}};
@@ -138,20 +138,24 @@ CUresult cuGreenCtxDestroy(CUgreenCtx hCtx)
 	return CALL(cuGreenCtxDestroy, NULL, succeed, hCtx);
 }
 
-/* `image` is the name of the cubin's one section. */
+static CUresult load_module(const void *parameters, uint32_t correlation)
+{
+	const cuModuleLoadData_params *call = parameters;
+
+	*call->module = (CUmodule)call->image;
+	standin_resource(CUPTI_CBID_RESOURCE_MODULE_LOADED, current,
+			 &(CUpti_ModuleResourceData){1, sizeof(struct standin_cubin), call->image});
+	return CUDA_SUCCESS;
+}
+
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
 {
-	struct cubin {
-		Elf64_Ehdr header;
-		Elf64_Shdr section;
-		char name[64];
-	} cubin = {{ELFMAG, .e_shoff = offsetof(struct cubin, section), .e_shnum = 1},
-		   {.sh_offset = offsetof(struct cubin, name), .sh_size = sizeof(cubin.name)},
-		   ""};
+	return CALL(cuModuleLoadData, NULL, load_module, module, image);
+}
 
-	snprintf(cubin.name, sizeof(cubin.name), "%s", (const char *)image);
-	standin_resource(CUPTI_CBID_RESOURCE_MODULE_LOADED, current,
-			 &(CUpti_ModuleResourceData){1, sizeof(cubin), (const char *)&cubin});
+CUresult cuFuncGetModule(CUmodule *hmod, CUfunction hfunc)
+{
+	*hmod = hfunc->module;
 	return CUDA_SUCCESS;
 }
 
@@ -175,7 +179,7 @@ CUresult cuCtxPopCurrent(CUcontext *pctx)
 
 CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc)
 {
-	*pi = attrib == CU_FUNC_ATTRIBUTE_NUM_REGS ? STANDIN_REGISTERS : 0;
+	*pi = attrib == CU_FUNC_ATTRIBUTE_NUM_REGS ? hfunc->registers : 0;
 	return CUDA_SUCCESS;
 }
 
@@ -327,16 +331,36 @@ CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
 	return CALL(cuGraphLaunch, NULL, launch_graph, hGraphExec, hStream);
 }
 
+static CUresult create_event(const void *parameters, uint32_t correlation)
+{
+	CUevent *event = ((const cuEventCreate_params *)parameters)->phEvent;
+
+	*event = calloc(1, sizeof(**event));
+	return *event ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
 CUresult cuEventCreate(CUevent *phEvent, unsigned Flags)
 {
-	*phEvent = calloc(1, sizeof(**phEvent));
-	return *phEvent ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+	return CALL(cuEventCreate, NULL, create_event, phEvent, Flags);
+}
+
+static CUresult record_event(const void *parameters, uint32_t correlation)
+{
+	CUevent event = ((const cuEventRecord_params *)parameters)->hEvent;
+
+	*event = (struct CUevent_st){peer_is_awaited, standin_counted_launches};
+	return CUDA_SUCCESS;
 }
 
 CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
 {
-	hEvent->behind_peer = peer_is_awaited;
-	return CUDA_SUCCESS;
+	return CALL(cuEventRecord, NULL, record_event, hEvent, hStream);
+}
+
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd)
+{
+	*pMilliseconds = (float)(hEnd->counted_launches - hStart->counted_launches);
+	return CALL(cuEventElapsedTime_v2, NULL, succeed, pMilliseconds, hStart, hEnd);
 }
 
 CUresult cuEventQuery(CUevent hEvent)

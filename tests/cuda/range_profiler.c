@@ -12,7 +12,7 @@
 #define HOST_DELAY_NS 8000
 
 struct range {
-	double items, instructions, ns;
+	double items, instructions, ns, work;
 };
 
 struct image {
@@ -31,6 +31,8 @@ struct CUpti_RangeProfiler_Object {
 };
 
 static CUpti_RangeProfiler_Object profilers[STANDIN_GPUS];
+
+_Atomic uint64_t standin_counted_launches;
 
 #define CHECK_SIZE(parameters, type)                                                               \
 	if ((parameters)->structSize != type##_STRUCT_SIZE)                                        \
@@ -135,7 +137,7 @@ CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params *pParams)
 		standin_violation("passes come in turn, whichever is asked for");
 	/* As when a library launches through a call that has no callback. */
 	if (standin_misbehaves("extra-range"))
-		profiler->ranges[profiler->count++] = (struct range){32, 20, 1000};
+		profiler->ranges[profiler->count++] = (struct range){32, 20, 1000, 32};
 	return CUPTI_SUCCESS;
 }
 
@@ -168,10 +170,12 @@ CUptiResult cuptiRangeProfilerPopRange(CUpti_RangeProfiler_PopRange_Params *pPar
 void standin_count(const struct standin_launch *launch)
 {
 	CUpti_RangeProfiler_Object *profiler = &profilers[launch->device];
-	double items = (double)launch->grid * launch->block;
+	double items = (double)launch->grid * launch->block,
+	       work = items * (double)launch->function->work;
 
 	if (!profiler->started)
 		return;
+	standin_counted_launches++;
 	if (standin_is_green)
 		standin_violation("a kernel in a green context was counted");
 	if (launch->function->waits_for_peer)
@@ -190,7 +194,8 @@ void standin_count(const struct standin_launch *launch)
 	struct range *range = &profiler->ranges[profiler->count - 1];
 
 	range->items += items;
-	range->instructions += items / 32 * (standin_traces_concurrently() ? 28 : 20);
+	range->work += work;
+	range->instructions += work / 32 * (standin_traces_concurrently() ? 28 : 20);
 	range->ns += (double)launch->function->ns;
 }
 
@@ -201,7 +206,7 @@ CUptiResult cuptiRangeProfilerDecodeData(CUpti_RangeProfiler_DecodeData_Params *
 
 	for (size_t i = 0; i < profiler->count && image->count < profiler->most; i++)
 		image->ranges[image->count++] =
-			profiler->spoilt ? (struct range){NAN, NAN, NAN} : profiler->ranges[i];
+			profiler->spoilt ? (struct range){NAN, NAN, NAN, NAN} : profiler->ranges[i];
 	profiler->count = 0;
 	return CUPTI_SUCCESS;
 }
@@ -222,9 +227,9 @@ static double value_of(const char *metric, const struct range *range)
 	if (strstr(metric, "inst_executed"))
 		return range->instructions;
 	if (strstr(metric, "bytes"))
-		return range->items * (strstr(metric, "write") ? 4 : 8);
+		return range->work * (strstr(metric, "write") ? 4 : 8);
 	/* Half of all look-ups hit. */
-	return range->items / (strstr(metric, "lookup_") ? 8 : 4);
+	return range->work / (strstr(metric, "lookup_") ? 8 : 4);
 }
 
 CUptiResult

@@ -2,9 +2,12 @@
  * Does what its arguments say, through the driver API of the stand-in.
  *
  *   gpu=N items=N block=N ns=N times=N threads=N extended=1    settings for what follows
+ *   registers=N work=N    more of them; `work` multiplies a launch's time and counts
  *   run=NAME        launch; hang=NAME never ends, and peer=NAME runs until `release`
  *   capture ... end launches in between go into a graph, which `graph` launches
- *   sync event copy=BYTES reset raise=SIGNAL green=1|0 module=SECTION graph_flags=N
+ *   sync event copy=BYTES reset raise=SIGNAL green=1|0 graph_flags=N
+ *   module=SECTION    load one; later kernels are its own
+ *   start stop        record a timing event; `stop` prints the time between the two
  *   profiler=COMMAND  see profiler.c
  *   init              CUDA starts here, and not before the first word
  */
@@ -20,7 +23,8 @@
 #define MOST_THREADS 16
 
 static long gpu, items = 1 << 20, block = 256, nanoseconds = 10000, times = 1, threads = 1,
-		 extended, graph_flags;
+		 extended, graph_flags, registers = 24, work = 1;
+static CUmodule module;
 static CUgraphExec graph;
 
 static void use_gpu(void)
@@ -53,12 +57,57 @@ static void run(const char *name, bool waits_for_peer, bool hangs)
 	pthread_t others[MOST_THREADS];
 	long started = 0;
 
-	*next = (struct CUfunc_st){name, (uint64_t)nanoseconds, waits_for_peer, hangs};
+	*next = (struct CUfunc_st){name,
+				   (uint64_t)(nanoseconds * work),
+				   waits_for_peer,
+				   hangs,
+				   (uint16_t)registers,
+				   module,
+				   (uint64_t)work};
 	while (started < threads - 1 && started < MOST_THREADS)
 		pthread_create(&others[started++], NULL, launch_all, next);
 	launch_all(next++);
 	while (started > 0)
 		pthread_join(others[--started], NULL);
+}
+
+static void load_module(const char *section)
+{
+	static struct standin_cubin cubins[16], *next = cubins;
+
+	*next = (struct standin_cubin){
+		{ELFMAG, .e_shoff = offsetof(struct standin_cubin, section), .e_shnum = 1},
+		{.sh_type = SHT_PROGBITS,
+		 .sh_flags = SHF_EXECINSTR,
+		 .sh_offset = offsetof(struct standin_cubin, text),
+		 .sh_size = sizeof(next->text)},
+		""};
+	snprintf(next->text, sizeof(next->text), "%s", section);
+	cuModuleLoadData(&module, next++);
+}
+
+static CUevent record_event(long flags)
+{
+	CUevent event;
+
+	cuEventCreate(&event, (unsigned)flags);
+	cuEventRecord(event, NULL);
+	return event;
+}
+
+static void use_timer(bool starts)
+{
+	static CUevent began;
+	CUevent now = record_event(CU_EVENT_DEFAULT);
+	float milliseconds;
+
+	if (starts) {
+		began = now;
+	} else {
+		cuEventSynchronize(now);
+		cuEventElapsedTime(&milliseconds, began, now);
+		printf("%g\n", milliseconds);
+	}
 }
 
 static void tell_profiler(const char *command)
@@ -73,10 +122,16 @@ static bool set(const char *word, long number)
 	static const struct {
 		const char *name;
 		long *value;
-	} settings[] = {{"gpu", &gpu},           {"items", &items},
-			{"block", &block},       {"ns", &nanoseconds},
-			{"times", &times},       {"threads", &threads},
-			{"extended", &extended}, {"graph_flags", &graph_flags}};
+	} settings[] = {{"gpu", &gpu},
+			{"items", &items},
+			{"block", &block},
+			{"ns", &nanoseconds},
+			{"times", &times},
+			{"threads", &threads},
+			{"extended", &extended},
+			{"graph_flags", &graph_flags},
+			{"registers", &registers},
+			{"work", &work}};
 
 	for (size_t i = 0; i < sizeof(settings) / sizeof(*settings); i++)
 		if (!strcmp(word, settings[i].name)) {
@@ -89,7 +144,6 @@ static bool set(const char *word, long number)
 static bool perform(const char *word, const char *text, long number)
 {
 	CUgraph captured;
-	CUevent event;
 
 	use_gpu();
 	if (!strcmp(word, "run") || !strcmp(word, "peer") || !strcmp(word, "hang")) {
@@ -107,9 +161,9 @@ static bool perform(const char *word, const char *text, long number)
 	} else if (!strcmp(word, "sync")) {
 		cuCtxSynchronize();
 	} else if (!strcmp(word, "event")) {
-		cuEventCreate(&event, 0);
-		cuEventRecord(event, NULL);
-		cuEventSynchronize(event);
+		cuEventSynchronize(record_event(CU_EVENT_DISABLE_TIMING));
+	} else if (!strcmp(word, "start") || !strcmp(word, "stop")) {
+		use_timer(!strcmp(word, "start"));
 	} else if (!strcmp(word, "copy")) {
 		cuMemcpyDtoH(NULL, 0, (size_t)number);
 	} else if (!strcmp(word, "reset")) {
@@ -117,7 +171,7 @@ static bool perform(const char *word, const char *text, long number)
 	} else if (!strcmp(word, "green")) {
 		number ? cuGreenCtxCreate(NULL, NULL, (CUdevice)gpu, 0) : cuGreenCtxDestroy(NULL);
 	} else if (!strcmp(word, "module")) {
-		cuModuleLoadData(NULL, text);
+		load_module(text);
 	} else if (!strcmp(word, "profiler")) {
 		tell_profiler(text);
 	} else if (!strcmp(word, "init")) {

@@ -17,10 +17,10 @@
 
 #include <cuda.h>
 #include <cupti.h>
+#include <elf.h>
 #include <stdbool.h>
 
 #define STANDIN_GPUS 2
-#define STANDIN_REGISTERS 24
 /* Of a client's own clock. */
 #define STANDIN_TICKS_PER_NS 3
 
@@ -30,10 +30,20 @@ struct CUfunc_st {
 	uint64_t ns;
 	bool waits_for_peer; /* until standin_release() */
 	bool hangs;
+	uint16_t registers;
+	CUmodule module;
+	uint64_t work; /* it reads, writes and runs so many times as much */
 };
 
 struct CUctx_st {
 	uint32_t device;
+};
+
+/* A module's image has one section, which holds its own name. */
+struct standin_cubin {
+	Elf64_Ehdr header;
+	Elf64_Shdr section;
+	char text[64];
 };
 
 void standin_release(void);
@@ -47,6 +57,8 @@ struct standin_launch {
 
 /* While a green context exists. */
 extern _Atomic bool standin_is_green;
+/* The time between two events is a millisecond for each of these, and no more. */
+extern _Atomic uint64_t standin_counted_launches;
 
 bool standin_misbehaves(const char *way);
 _Noreturn void standin_violation(const char *what);

@@ -154,3 +154,68 @@ class Collector(Case):
         events = json.loads((self.folder / "trace.json").read_text())["traceEvents"]
         work = [(e["name"], e["args"]["call"]) for e in events if "call" in e.get("args", {})]
         self.assertEqual(work, [("add", "cuLaunchKernel")] * 3 + [("copy device to host", "cuMemcpyDtoH")])
+
+    def test_other_code_under_one_name_is_another_row(self):
+        script = ("module=first times=2 run=k module=second times=3 run=k registers=64 times=4 run=k "
+                  "registers=24 module=first times=5 run=k capture times=1 run=k end graph")
+        for options in (), ("--per-kernel", "0"):
+            rows = [k for k in self.play(script, *options)["kernels"] if k["name"] == "k"]
+            self.assertCountEqual([(k["launches"], k["registers"]) for k in rows], [(8, 24), (3, 24), (4, 64)])
+            table = self.gputally("report").stdout
+            for kernel in rows:
+                self.assertIn(kernel["code"], table)
+        self.assertEqual(row(self.json("report", "--by", "kernel"), "k")["launches"], 15)
+
+    @counts
+    def test_a_pivot_mixes_no_two_codes(self):
+        for name, script in ("a", "module=a run=k"), ("b", "module=b work=3 run=k"), ("c", "module=c block=64 run=k"):
+            self.play(script)
+            self.gputally("report", "-o", f"{name}.gtally")
+        self.play("module=a run=k module=b work=3 run=k")
+        self.gputally("report", "-o", "both.gtally")
+
+        def lines(*names):
+            pivot = self.json("report", *(f"{name}.gtally" for name in names), "--pivot", "group_size", "-e", "dram_read_bytes")
+            return sorted([cell["value"] // (8 * ITEMS) for cell in kernel["metrics"]["dram_read_bytes"]]
+                          for kernel in pivot["pivot"]["kernels"])
+
+        self.assertEqual(lines("both"), [[1], [3]])
+        self.assertEqual(lines("a", "b"), [[1], [3]])
+        # A sweep may build its kernel anew for each step.
+        self.assertEqual(lines("b", "c"), [[1, 3]])
+
+    @counts
+    def test_totals_of_varying_work(self):
+        courses = {"warms_up": [1] * 12 + [20] * 60, "grows": range(1, 81), "alternates": [1, 16] * 40,
+                   "is_rarely_large": ([1] * 24 + [100]) * 4}
+        for name, works in courses.items():
+            with self.subTest(name):
+                run = self.play(" ".join(f"work={work} run=k sync" for work in works))
+                value, truth = row(run, "k")["metrics"]["dram_read_bytes"], 8 * ITEMS * sum(works)
+                self.assertAlmostEqual(value["total"] / truth, 1, delta=0.05)
+                self.assertLessEqual(abs(value["total"] - truth), len(works) * value.get("margin", 0))
+
+    @counts
+    def test_no_launch_runs_alone_while_the_program_times_it(self):
+        """The stand-in's time between two events is the number of launches that did."""
+        script = "times=3 run=before start times=30 run=timed run=before stop run=after start run=after stop"
+        run = self.play(script)
+        self.assertEqual(self.last.stdout.split(), ["0", "0"])
+        self.assertEqual([value(row(run, name), "waves")[0] for name in ("before", "timed", "after")], [WARPS, None, WARPS])
+        self.assertIn("--mode exact", row(run, "timed")["metrics"]["waves"]["why"])
+        self.assertEqual(row(run, "timed")["time_ns"]["timed"], 30)
+        run = self.play(script, "--mode", "exact")
+        self.assertNotEqual(self.last.stdout.split()[0], "0")
+        self.assertEqual(value(row(run, "timed"), "waves"), (WARPS, "measured"))
+
+    @counts
+    def test_an_event_that_takes_no_time_is_no_timer(self):
+        self.assertEqual(value(row(self.play("event run=add event"), "add"), "waves"), (WARPS, "measured"))
+
+    @counts
+    def test_a_mig_instance_is_counted_and_never_sampled(self):
+        run = self.play("times=30 run=add", way="mig")
+        self.assertEqual((run["run"]["mode"], value(row(run, "add"), "waves")), ("exact", (WARPS, "measured")))
+        for way in "mig", "":
+            told = notices(self.play("times=30 run=add", "--mode", "sample", way=way)).values()
+            self.assertEqual(any("MIG instance cannot be sampled" in text for text in told), way == "mig")

@@ -3,6 +3,7 @@
  * three of four L2 requests hit.
  *
  *   gpu=N items=N ns=N times=N threads=N     settings for the launches that follow
+ *   work=N                                   they take N times as long and do N times as much
  *   stream=N streams=N                       the first stream, and how many the threads share
  *   priority=N units=MASK                    for their queues
  *   run=NAME       launch; the stand-in fails when `hangs` or `crashes` is counted
@@ -26,7 +27,7 @@
 #define MOST_THREADS 16
 #define MOST_NODES 1024
 
-static long gpu, items = 1 << 20, nanoseconds = 10000, times = 1, threads = 1;
+static long gpu, items = 1 << 20, nanoseconds = 10000, times = 1, threads = 1, work = 1;
 static long stream, streams = 1, priority = NORMAL_PRIORITY, units;
 static _Atomic int released;
 static struct standin_kernel nodes[MOST_NODES];
@@ -44,22 +45,22 @@ static void *launch_all(void *thread)
 
 static void run(char *names, bool held)
 {
-	double size = (double)items;
+	double size = (double)items * (double)work;
 	pthread_t others[MOST_THREADS];
 	long numbers[MOST_THREADS] = {0}, started = 1;
 
 	node_count = 0;
 	for (const char *name; node_count < MOST_NODES && (name = strsep(&names, ","));)
-		nodes[node_count++] =
-			(struct standin_kernel){.name = strcmp(name, "-") == 0 ? NULL : name,
-						.work_items = {(uint32_t)items, 1, 1},
-						.group_size = {256, 1, 1},
-						.work = {.nanoseconds = (double)nanoseconds,
-							 .bytes_read = 8 * size,
-							 .bytes_written = 4 * size,
-							 .l2_hits = 3 * 12 * size / 128,
-							 .instructions = size},
-						.waits_for = held ? &released : NULL};
+		nodes[node_count++] = (struct standin_kernel){
+			.name = strcmp(name, "-") == 0 ? NULL : name,
+			.work_items = {(uint32_t)items, 1, 1},
+			.group_size = {256, 1, 1},
+			.work = {.nanoseconds = (double)(nanoseconds * work),
+				 .bytes_read = 8 * size,
+				 .bytes_written = 4 * size,
+				 .l2_hits = 3 * 12 * size / 128,
+				 .instructions = size},
+			.waits_for = held ? &released : NULL};
 	for (; started < threads && started < MOST_THREADS; started++) {
 		numbers[started] = started;
 		pthread_create(&others[started], NULL, launch_all, &numbers[started]);
@@ -86,7 +87,8 @@ static bool set(const char *word, long number)
 		long *value;
 	} settings[] = {{"gpu", &gpu},         {"items", &items},       {"ns", &nanoseconds},
 			{"times", &times},     {"threads", &threads},   {"stream", &stream},
-			{"streams", &streams}, {"priority", &priority}, {"units", &units}};
+			{"streams", &streams}, {"priority", &priority}, {"units", &units},
+			{"work", &work}};
 
 	for (size_t i = 0; i < sizeof(settings) / sizeof(*settings); i++) {
 		if (strcmp(word, settings[i].name) == 0) {
