@@ -223,7 +223,7 @@ int gt_slowdowns_find(struct gt_slowdown **slowdowns, struct gt_runfile *file)
 
 		if (slowdown.share && !*slowdowns)
 			*slowdowns = gt_alloc(run->kernels.count, sizeof(**slowdowns));
-		if (slowdown.share)
+		if (*slowdowns)
 			(*slowdowns)[kernel] = slowdown;
 		first = end;
 	}

@@ -53,7 +53,7 @@ static void *launch_all(void *function)
 static void run(const char *name, bool waits_for_peer, bool hangs)
 {
 	/* Graphs point to them. */
-	static struct CUfunc_st functions[256], *next = functions;
+	static struct CUfunc_st functions[1024], *next = functions;
 	pthread_t others[MOST_THREADS];
 	long started = 0;
 

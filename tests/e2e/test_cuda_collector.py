@@ -166,17 +166,16 @@ class Collector(Case):
                 self.assertIn(kernel["code"], table)
         self.assertEqual(row(self.json("report", "--by", "kernel"), "k")["launches"], 15)
 
-    @counts
     def test_a_pivot_mixes_no_two_codes(self):
         for name, script in ("a", "module=a run=k"), ("b", "module=b work=3 run=k"), ("c", "module=c block=64 run=k"):
-            self.play(script)
+            self.play(script, "--per-kernel", "0")
             self.gputally("report", "-o", f"{name}.gtally")
-        self.play("module=a run=k module=b work=3 run=k")
+        self.play("module=a run=k module=b work=3 run=k", "--per-kernel", "0")
         self.gputally("report", "-o", "both.gtally")
 
         def lines(*names):
-            pivot = self.json("report", *(f"{name}.gtally" for name in names), "--pivot", "group_size", "-e", "dram_read_bytes")
-            return sorted([cell["value"] // (8 * ITEMS) for cell in kernel["metrics"]["dram_read_bytes"]]
+            pivot = self.json("report", *(f"{name}.gtally" for name in names), "--pivot", "group_size")
+            return sorted([cell["value"] // 10000 for cell in kernel["metrics"]["time"]]
                           for kernel in pivot["pivot"]["kernels"])
 
         self.assertEqual(lines("both"), [[1], [3]])
@@ -188,10 +187,10 @@ class Collector(Case):
     def test_totals_of_varying_work(self):
         courses = {"warms_up": [1] * 12 + [20] * 60, "grows": range(1, 81), "alternates": [1, 16] * 40,
                    "is_rarely_large": ([1] * 24 + [100]) * 4}
+        run = self.play(" ".join(f"work={work} run={name} sync" for name, works in courses.items() for work in works))
         for name, works in courses.items():
             with self.subTest(name):
-                run = self.play(" ".join(f"work={work} run=k sync" for work in works))
-                value, truth = row(run, "k")["metrics"]["dram_read_bytes"], 8 * ITEMS * sum(works)
+                value, truth = row(run, name)["metrics"]["dram_read_bytes"], 8 * ITEMS * sum(works)
                 self.assertAlmostEqual(value["total"] / truth, 1, delta=0.05)
                 self.assertLessEqual(abs(value["total"] - truth), len(works) * value.get("margin", 0))
 

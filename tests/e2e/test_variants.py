@@ -214,5 +214,6 @@ class FirstLaunchesOfFormat1(Case):
         for later_ns, state in (10000, "measured"), (30000, "estimated"), (1000000, "not_collected"):
             with self.subTest(later_ns):
                 metrics = self.report(later_ns)
-                self.assertEqual([metrics[name]["state"] for name in ("FETCH_SIZE", "TCC_HIT", "l2_hit_rate")], [state] * 3)
+                for name in "FETCH_SIZE", "TCC_HIT", "l2_hit_rate":
+                    self.assertEqual(metrics[name]["state"], state)
                 self.assertEqual((metrics["waves"]["value"], metrics["waves"]["state"]), (16384, "measured"))

@@ -152,9 +152,11 @@ static void sample(struct gt_sampled_device *sampled)
 {
 	const struct gt_window_reader reader = {gt_sampled_device_take_window, sampled};
 	struct gt_sampler_process *feed = &sampled->sampler.process;
+	struct gt_device device = {0};
+	const struct gt_machine machine = {.devices = {&device, 1, 1}};
 
 	sampled->program_started = true;
-	gt_device_sampler_plan(&sampled->sampler, NULL, NULL);
+	gt_device_sampler_plan(&sampled->sampler, &machine, NULL);
 	gt_device_sampler_run(&sampled->sampler, NULL, 5 * US, NULL);
 	gt_sampler_process_await(feed, &reader);
 	while (feed->child && fault != HANGS && sampled_until(sampled) < PERIODS * PERIOD) {
