@@ -176,7 +176,8 @@ class Budget(rocm.Case):
             for kernel in run["kernels"]:
                 waves = kernel["metrics"]["waves"]
                 self.assertEqual(waves["value"], kernel["work_items"][0] // 64 if waves["counted"] else None)
-        self.assertRegex(self.gputally("report").stdout, r"Counting held the program up for [\d.]+ ms, [\d.]+% of the run")
+        self.assertRegex(self.gputally("report").stdout,
+                         r"Counting held the program up for [\d.]+ ms, [\d.]+% of the run")
 
     def test_processes_share_it_too(self):
         run = self.stat("--sysfs", self.machine.sysfs, "-e", "waves", "--overhead", "0.01%", "--", "sh", "-c",
