@@ -200,7 +200,8 @@ class Collector(Case):
         script = "times=3 run=before start times=30 run=timed run=before stop run=after start run=after stop"
         run = self.play(script)
         self.assertEqual(self.last.stdout.split(), ["0", "0"])
-        self.assertEqual([value(row(run, name), "waves")[0] for name in ("before", "timed", "after")], [WARPS, None, WARPS])
+        self.assertEqual([value(row(run, name), "waves")[0] for name in ("before", "timed", "after")],
+                         [WARPS, None, WARPS])
         self.assertIn("--mode exact", row(run, "timed")["metrics"]["waves"]["why"])
         self.assertEqual(row(run, "timed")["time_ns"]["timed"], 30)
         run = self.play(script, "--mode", "exact")

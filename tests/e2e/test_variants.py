@@ -66,7 +66,8 @@ class Counted(rocm.Case, Truth):
             for slowdown in 1, 1.5:
                 self.gputally("report", "-o", "run.gtally")
                 with closing(sqlite3.connect(self.folder / "run.gtally")) as file, file:
-                    for number, ns, serialised in file.execute("SELECT id, duration_ns, flags & 1 FROM launches").fetchall():
+                    for number, ns, serialised in file.execute(
+                            "SELECT id, duration_ns, flags & 1 FROM launches").fetchall():
                         ns *= (slowdown / 1.5 if serialised else 1) * jitter.uniform(0.97, 1.03)
                         file.execute("UPDATE launches SET duration_ns = ? WHERE id = ?", (int(ns), number))
                 with self.subTest(name, slowdown=slowdown):
@@ -75,7 +76,8 @@ class Counted(rocm.Case, Truth):
 
     def test_variants_are_told_apart_in_json_and_in_the_table(self):
         run = self.profile("", steps(COURSES["warms_up"]) + " " + steps(COURSES["steady"], "steady"))
-        self.assertEqual([(each["launches"], each["time_ns"]["median"], read_bytes(each)["value"], read_bytes(each)["state"])
+        self.assertEqual([(each["launches"], each["time_ns"]["median"],
+                           read_bytes(each)["value"], read_bytes(each)["state"])
                           for each in row(run, "k")["variants"]],
                          [(100, 200000, 20 * BYTES, "measured"), (12, 10000, BYTES, "measured")])
         self.assertFalse(row(run, "steady").get("variants"))
@@ -135,7 +137,8 @@ class Simulated(Case, Truth):
     kernel void next(global int *a, global int *b, global int *c)
     { if (!get_global_id(0)) { b[1] += b[0]; b[0] = get_global_size(0); } }
     kernel void k(global int *a, global int *b, global int *c)
-    { int sum = 0; for (int i = 0; i < b[0]; i++) sum += a[32 * (b[1] + i) + get_global_id(0)]; c[get_global_id(0)] = sum; }
+    { int sum = 0; for (int i = 0; i < b[0]; i++) sum += a[32 * (b[1] + i) + get_global_id(0)];
+      c[get_global_id(0)] = sum; }
     """
 
     def test_totals_hold_whatever_the_course(self):
