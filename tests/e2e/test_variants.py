@@ -77,7 +77,8 @@ class Counted(rocm.Case, Truth):
     def test_variants_are_told_apart_in_json_and_in_the_table(self):
         run = self.profile("", steps(COURSES["warms_up"]) + " " + steps(COURSES["steady"], "steady"))
         self.assertEqual([(each["launches"], each["time_ns"]["median"],
-                           read_bytes(each)["value"], read_bytes(each)["state"])
+                           read_bytes(each)["value"],
+                           read_bytes(each)["state"])
                           for each in row(run, "k")["variants"]],
                          [(100, 200000, 20 * BYTES, "measured"), (12, 10000, BYTES, "measured")])
         self.assertFalse(row(run, "steady").get("variants"))
