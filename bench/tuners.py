@@ -24,7 +24,7 @@ def triton_product() -> None:
 
     @triton.autotune([triton.Config({"columns": n, "depth": k}, num_warps=8, num_stages=stages) for n, k, stages in tiles], [])
     @triton.jit
-    def square(source: Any, target: Any, size: tl.constexpr, columns: tl.constexpr, depth: tl.constexpr):  # type: ignore[no-untyped-def]
+    def square(source: tl.tensor, target: tl.tensor, size: tl.constexpr, columns: tl.constexpr, depth: tl.constexpr):  # type: ignore[no-untyped-def]
         down = (tl.program_id(0) * 128 + tl.arange(0, 128))[:, None] * size
         across = (tl.program_id(1) * columns + tl.arange(0, columns))[None, :]
         total = tl.zeros((128, columns), tl.float32)

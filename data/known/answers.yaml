@@ -45,6 +45,7 @@ sections:
 
   - {modes: [sample], facts: {rounds: 48}}
   - {vendors: [nvidia], backends: [opencl, vulkan], facts: {samples_unasked: 1}}
+  - {vendors: [nvidia], backends: [nvidia], facts: {samples_by_default: 1}}
   # Each set of counters needs several turns, and each window all the kernels.
   - {vendors: [nvidia], modes: [sample], facts: {rounds: 600, gap_us: 20}}
 

@@ -201,7 +201,9 @@ int gt_merge_add(struct gt_merge *merge, struct gt_runfile *file)
 	struct gt_run *run = &merge->recorder.run;
 	const struct gt_run *part = &file->run;
 
-	if (merge->file_count && part->mode && run->mode && part->mode != run->mode)
+	bool modes_differ = merge->file_count && part->mode && run->mode && part->mode != run->mode;
+
+	if (modes_differ && (part->mode == GT_MODE_WATCH || run->mode == GT_MODE_WATCH))
 		return gt_fail("%s was taken in mode %s and the runs before it in mode %s, so "
 			       "their values cannot be merged; report them apart",
 			       file->path, gt_mode_names[part->mode], gt_mode_names[run->mode]);
@@ -214,6 +216,9 @@ int gt_merge_add(struct gt_merge *merge, struct gt_runfile *file)
 				  .callers = gt_alloc(part->callers.count + 1, sizeof(uint32_t)),
 				  .first_process = run->processes.count};
 
+	/* With no --mode, each rank chooses its own. */
+	if (modes_differ)
+		run->mode = GT_MODE_MIXED;
 	gt_job_check_add(&merge->job, file);
 	merge_header(merge, file);
 	merge_ending(merge, file);

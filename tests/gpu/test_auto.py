@@ -11,7 +11,7 @@ class Auto(Case):
         run = self.stat("--", CUDA, "vadd")
         waves = row(run, "vadd")["metrics"]["waves"]
         self.assertEqual((waves["value"], waves["state"]), (32768, "measured"))
-        self.assertEqual(list(notices(run)), ["not-calibrated"])
+        self.assertEqual(list(notices(run)), ["sample-coverage", "not-calibrated"])
 
     def test_lone_launches_far_apart_are_exact(self):
         run = self.stat("--", VARYING, "apart")

@@ -9,8 +9,9 @@ class Calibration(Case):
         result = self.json("calibrate", "-d", 0)
         self.assertEqual([check for check in result["checks"] if check["verdict"] != "pass"], [])
         self.assertEqual(len({check["metric"] for check in result["checks"]}), 19)
-        run = self.stat("--", CUDA, "vadd=3")
-        self.assertIn("calibrated", notices(run))
+        for mode in "auto", "exact":
+            run = self.stat("--mode", mode, "--", CUDA, "vadd=3")
+            self.assertIn("calibrated", notices(run))
         self.assertGreater(int(run["devices"][0]["properties"]["peak_bytes_per_second"]), 1e10)
 
     def test_opencl_is_judged_through_samples(self):

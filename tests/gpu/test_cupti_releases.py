@@ -33,4 +33,6 @@ class OlderReleases(Case):
                 for name, value in values.items():
                     with self.subTest(library=library, kernel=key, metric=name):
                         floor = 3 if name.endswith("_rate") else 0.02 * max(each[name] for each in usual.values())
+                        # A few writes come and go with what the L2 happens to hold.
+                        floor += 1e5 * name.endswith("_bytes")
                         self.assertAlmostEqual(older[key][name], value, delta=max(0.05 * value, floor))

@@ -24,7 +24,7 @@
 	X(cuInit) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) \
 	X(cuDeviceGetPCIBusId) X(cuDeviceGetAttribute) X(cuCtxSynchronize) X(cuCtxPushCurrent_v2) \
 	X(cuCtxPopCurrent_v2) X(cuStreamIsCapturing) X(cuEventCreate) X(cuEventRecord) \
-	X(cuEventQuery) X(cuFuncGetAttribute)
+	X(cuEventQuery) X(cuStreamQuery) X(cuFuncGetAttribute)
 
 #define GT_TIMING_FUNCTIONS(X) \
 	X(cuptiGetVersion) X(cuptiGetResultString) X(cuptiSubscribe) X(cuptiUnsubscribe) \

@@ -135,11 +135,47 @@ static void record(struct gt_calibrator *calibrators, size_t count)
 			gt_say("warning: `stat` will not know of this calibration: %s", gt_error());
 }
 
+static bool has_verdicts(const struct gt_calibrator *calibrator)
+{
+	GT_EACH(check, calibrator->checks)
+		if (check->verdict == GT_PASS || check->verdict == GT_FAIL)
+			return true;
+	return false;
+}
+
+/* What `stat` samples with no options is judged that way too. Adds to the calibrators. */
+static int judge_samples(struct gt_request request, struct gt_calibrator *calibrators,
+			 size_t *count)
+{
+	size_t devices = *count;
+	int status = 0;
+
+	request.counting.mode = GT_MODE_SAMPLE;
+	request.counting.metrics = (struct gt_strings){(char *[]){(char *)"default"}, 1, 1};
+	for (size_t i = 0; !status && i < devices; i++) {
+		struct gt_calibrator *next = &calibrators[*count];
+
+		if (!(gt_fact(&calibrators[i].suite.facts, "samples_by_default") > 0))
+			continue;
+		if (gt_calibrator_start(next, &calibrators[i].device, &calibrators[i].source,
+					&request) ||
+		    gt_calibrator_finish(next))
+			status = -1;
+		/* Where the sampler does not start, `stat` counts exactly. */
+		if (has_verdicts(next))
+			(*count)++;
+		else
+			gt_calibrator_free(next);
+	}
+	return status;
+}
+
 /* The devices run side by side. Gives the exit status, or -1. */
 static int calibrate(struct settings *settings, const struct gt_machine *machine,
 		     const struct sources *sources, int format)
 {
-	struct gt_calibrator *calibrators = gt_alloc(sources->count, sizeof(*calibrators));
+	struct gt_calibrator *calibrators = gt_alloc(2 * sources->count, sizeof(*calibrators));
+
 	size_t started = 0;
 	int status = 0;
 
@@ -155,6 +191,10 @@ static int calibrate(struct settings *settings, const struct gt_machine *machine
 	}
 	for (size_t i = 0; !status && i < started; i++)
 		status = gt_calibrator_finish(&calibrators[i]);
+
+	if (!status && !settings->request.counting.mode &&
+	    !settings->request.counting.metrics.count)
+		status = judge_samples(settings->request, calibrators, &started);
 	if (!status) {
 		record(calibrators, started);
 		(format ? gt_put_calibration_json : gt_put_calibration_table)(

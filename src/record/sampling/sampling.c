@@ -4,6 +4,7 @@
 
 #include "backends/libraries.h"
 #include "base/shared/config.h"
+#include "base/shared/ranks.h"
 #include "metrics/custom.h"
 #include "record/sampling/attribution.h"
 #include "run/samples.h"
@@ -117,6 +118,19 @@ static bool may_skip_timing(const struct gt_request *request)
 	       !request->counting.by_launch && !request->limits.stall_ns;
 }
 
+/*
+ * Samples give no launch a value of its own, and show no stall. A device's samples would also hold
+ * the ranks that are left out, unless we are the one rank that uses it.
+ */
+static bool needs_counted_launches(const struct gt_request *request)
+{
+	const char *ranks = request->counting.ranks;
+	int64_t rank = gt_launcher_rank();
+
+	return request->counting.per_kernel != GT_SPREAD_LAUNCHES || request->counting.by_launch ||
+	       request->limits.stall_ns || (ranks && (rank < 0 || gt_ranks_hold(ranks, rank) <= 0));
+}
+
 int gt_sampling_choose(struct gt_sampling *sampling)
 {
 	const struct gt_request *request = sampling->request;
@@ -129,9 +143,7 @@ int gt_sampling_choose(struct gt_sampling *sampling)
 
 	if (asked || may)
 		add_devices(sampling, asked);
-	/* Samples give no launch a value of its own. */
-	sampling->replaces_counting = may && request->counting.per_kernel == GT_SPREAD_LAUNCHES &&
-				      !request->counting.by_launch;
+	sampling->replaces_counting = may && !needs_counted_launches(request);
 	sampling->at_once = asked || (sampling->devices.count && program_needs_samplers(sampling));
 	if (sampling->at_once)
 		take_targets(sampling);

@@ -12,6 +12,8 @@
 
 /* devices.c */
 
+struct gt_cuda_launch;
+
 struct gt_gpu {
 	int ordinal;
 	struct gt_collect_device *device;
@@ -58,7 +60,7 @@ void gt_timers_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
 /* From the record of an event that takes the time, until the program reads such a time. */
 bool gt_timer_is_running(void);
 /* For a sampled device: lets a fine window open, for as long as no timer would show the wait. */
-void gt_timers_await_window(const struct gt_gpu *gpu);
+void gt_timers_await_window(const struct gt_cuda_launch *launch);
 
 /* clock_readers.c */
 

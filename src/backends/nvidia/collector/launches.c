@@ -237,7 +237,7 @@ static void enter(const struct hook *hook, const CUpti_CallbackData *call)
 	if (current.announced && current.kernel)
 		current.kernel->was_launched = true;
 	if (current.announced)
-		gt_timers_await_window(launch->gpu);
+		gt_timers_await_window(launch);
 	else if (shape && launch->gpu->device->sampled)
 		gt_wakeup_follow(shape);
 	current.counted = gt_window_enter(launch);

@@ -3,7 +3,9 @@
  * --mode auto holds nothing up while a timer runs.
  */
 #include <pthread.h>
+#include <unistd.h>
 
+#include "backends/nvidia/api.h"
 #include "backends/nvidia/collector/collector.h"
 #include "base/shared/clock.h"
 #include "guest/budget.h"
@@ -13,6 +15,7 @@
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name
 /* The sampler has decoded all but its longest windows by then. */
 #define PATIENCE_NS (400 * GT_NS_PER_MS)
+#define LOOK_EVERY_US 50
 
 enum role {
 	CREATE,
@@ -40,6 +43,21 @@ bool gt_timer_is_running(void)
 	return __atomic_load_n(&is_running, __ATOMIC_RELAXED);
 }
 
+/* The host runs ahead of the device, and a window that opened now would show earlier launches. */
+static void await_turn(const struct gt_cuda_launch *launch)
+{
+	int64_t began = gt_now_ns();
+
+	/* Asking about a stream can spoil a capture. Waiting outright could hang on a peer. */
+	gt_own_calls++;
+	while (!gt_window_any_capture() &&
+	       gt_nv.cuStreamQuery(launch->stream) == CUDA_ERROR_NOT_READY &&
+	       gt_now_ns() - began < PATIENCE_NS)
+		usleep(LOOK_EVERY_US);
+	gt_own_calls--;
+	gt_budget_charge(gt_now_ns() - began);
+}
+
 static void await_window(const struct gt_gpu *gpu, bool is_timed)
 {
 	bool is_first = !__atomic_exchange_n(&has_waited, true, __ATOMIC_RELAXED);
@@ -51,9 +69,12 @@ static void await_window(const struct gt_gpu *gpu, bool is_timed)
 	gt_wakeup_announce(gpu->device, patience_ns);
 }
 
-void gt_timers_await_window(const struct gt_gpu *gpu)
+void gt_timers_await_window(const struct gt_cuda_launch *launch)
 {
-	await_window(gpu, gt_timer_is_running());
+	if (!gt_timer_is_running() && !gt_clock_may_time() && gt_budget_affords(0) &&
+	    gt_peers_are_quiet())
+		await_turn(launch);
+	await_window(launch->gpu, gt_timer_is_running());
 }
 
 static void start_timer(CUcontext context)
