@@ -4,7 +4,8 @@ import os
 import sys
 import tempfile
 import time
-from typing import Any, Callable
+from collections.abc import Callable
+from typing import Any
 
 
 def microseconds(work: Callable[[], object], wait: Callable[[Any], object]) -> int:

@@ -77,13 +77,12 @@ static void take(void *context, const struct gt_estimate *estimate)
 		*GT_PUSH(curve->estimates) = *estimate;
 }
 
-/* A rough estimate, like a cold launch, says nothing of how the value follows the time. */
 static void plot(struct curve *curve)
 {
 	GT_EACH(estimate, curve->estimates)
 		*GT_PUSH(curve->points) = (struct gt_point){
 			estimate->class == GT_UNKNOWN ? NAN : estimate->ns / estimate->launches,
-			estimate->value, estimate->margin > ROUGH * estimate->value};
+			estimate->value, .rough = estimate->margin > ROUGH * estimate->value};
 }
 
 int gt_estimates_open(struct gt_estimates **estimates, struct gt_runfile *file)

@@ -37,7 +37,7 @@ static double cost_of(double ns, const struct gt_point *point)
 {
 	double closeness = fabs(log(ratio_of(ns, point->ns)));
 
-	return distance(ns, point) * (point->cold ? ALIKE : 1) +
+	return distance(ns, point) * (point->cold || point->rough ? ALIKE : 1) +
 	       (isnan(closeness) ? 0 : closeness / 100);
 }
 
@@ -60,8 +60,9 @@ static const struct gt_point *partner_of(const struct gt_point *points, size_t c
 
 	for (const struct gt_point *other = points; other < points + count; other++) {
 		double span = log(ratio_of(other->ns, own->ns));
-		double cost =
-			fabs(span) + ((span > 0) == (ns > own->ns) ? 0 : log(NEIGHBOURS * FAR));
+		double cost = fabs(span) +
+			      ((span > 0) == (ns > own->ns) ? 0 : log(NEIGHBOURS * FAR)) +
+			      other->rough * log(ALIKE);
 
 		if (!other->cold && fabs(span) >= log(LEAST_SPAN) && cost < least) {
 			least = cost;
@@ -91,12 +92,12 @@ struct gt_stand_in gt_stand_in(const struct gt_point *points, size_t count, size
 	double apart = distance(ns, own), longer = (ns + 1) / (own->ns + 1);
 	double span = other ? exp(fabs(log(ratio_of(other->ns, own->ns)))) : 0;
 	bool is_between = other && (ns - own->ns) * (other->ns - ns) > 0;
-	bool is_constant =
-		other && fabs(other->value - own->value) <= SAME_VALUE * fabs(own->value);
+	bool is_constant = other && !other->rough &&
+			   fabs(other->value - own->value) <= SAME_VALUE * fabs(own->value);
 
 	if (is_constant && (is_between || apart <= REACH_OF_CONSTANT))
 		return as_it_is;
-	if (apart <= ALIKE && (!other || span > NEIGHBOURS || own->cold))
+	if (apart <= ALIKE && (!other || span > NEIGHBOURS || own->cold || own->rough))
 		return as_it_is;
 
 	bool knows_power = other && !is_constant && (is_between || apart <= span * FAR);

@@ -9,6 +9,7 @@
 struct gt_point {
 	double ns, value;
 	bool cold;
+	bool rough; /* an estimate with a wide bound */
 };
 
 struct gt_stand_in {

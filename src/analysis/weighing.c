@@ -55,7 +55,7 @@ static bool add_point(struct points *points, const struct scales *scales, struct
 	if (!value_of(*tally, scales->metric, &value))
 		return false;
 
-	*GT_PUSH(points->at) = (struct gt_point){ns, (double)value.value, cold};
+	*GT_PUSH(points->at) = (struct gt_point){ns, (double)value.value, .cold = cold};
 	*GT_PUSH(points->tallies) = *tally;
 	*GT_PUSH(points->values) = value;
 	*tally = NULL;

@@ -41,7 +41,7 @@ struct gt_collect_device {
 	/* The rest belongs to the budget. */
 	size_t current_pass, booked_pass;
 	enum gt_kind current_kind;
-	uint64_t useful_counts, free_switches, launches_unwanted;
+	uint64_t useful_counts, launches_since_useful, free_switches, launches_unwanted;
 	bool ran_short;
 };
 

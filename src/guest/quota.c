@@ -7,6 +7,7 @@
 #include "guest/internal.h"
 
 #define PATIENCE_IN_LAUNCHES 4
+#define MANY_LAUNCHES 20
 /* With --per-kernel all, a pass is kept until it has this many times the launches of another. */
 #define LEAD_FACTOR 8
 
@@ -63,7 +64,9 @@ static bool may_switch(struct gt_collect_shape *shape)
 	}
 	if (shape->useful_counts_seen != device->useful_counts)
 		shape->launches_waited = 0;
-	return ++shape->launches_waited >= PATIENCE_IN_LAUNCHES;
+	/* In a loop of many kernels, one round shows it. */
+	return ++shape->launches_waited >=
+	       (device->launches_since_useful >= MANY_LAUNCHES ? 2 : PATIENCE_IN_LAUNCHES);
 }
 
 static int choose(struct gt_collect_shape *shape, bool *useful)
@@ -98,8 +101,10 @@ int gt_quota_choose(struct gt_collect_shape *shape)
 	bool useful = true;
 	int pass = choose(shape, &useful);
 
+	device->launches_since_useful++;
 	if (pass != GT_NO_PASS && useful) {
 		device->useful_counts++;
+		device->launches_since_useful = 0;
 		shape->launches_waited = 0;
 	}
 	shape->useful_counts_seen = device->useful_counts;

@@ -63,6 +63,7 @@ class Mpi(Case):
                       *["--allow-run-as-root"] * (os.geteuid() == 0),
                       "--oversubscribe", "-n", 2, GPUTALLY, "stat", "--ranks", 1, "-o", "%r.gtally", "--", CUDA, "vadd=20")
         merged = self.json("report", "0.gtally", "1.gtally", "--by", "process")
-        self.assertEqual({each["rank"]: (each["launches"], each["metrics"]["waves"]["value"])
-                          for each in merged["kernels"]}, {0: (20, None), 1: (20, 32768)})
+        self.assertEqual({each["rank"]: each["launches"] for each in merged["kernels"]}, {0: 20, 1: 20})
+        self.assertEqual([self.json("report", f"{rank}.gtally")["kernels"][0]["metrics"]["waves"]["value"]
+                          for rank in range(2)], [None, 32768])
         self.assertNotIn("counters-busy", notices(merged))

@@ -73,8 +73,9 @@ const struct gt_command gt_command_stat = {
 	.summary = "run a program, and time and count its kernels",
 	.usage = "[options] -- PROGRAM [ARGUMENT...]",
 	.description =
-		"Times every GPU kernel of the program and its children, counts a few launches "
-		"of each, and reports on standard error. The run goes into the ledger. The exit "
+		"Times every GPU kernel of the program and its children, gets its counters from "
+		"samples or from chosen launches, and reports on standard error. The run goes into "
+		"the ledger. The exit "
 		"status is the program's own, 124 after --timeout or --stall, and 125 for a "
 		"failure of gputally's.",
 	.examples = "  gputally stat -- python train.py\n"

@@ -267,8 +267,7 @@ void gt_attribution_add_interval(struct gt_attribution *attribution,
 	int64_t late_ns = gt_backlog_add_interval(&attribution->backlog, &sorted);
 
 	if (!interval->is_other) {
-		attribution->kernels.items[interval->kernel].launches++;
-		attribution->kernels.items[interval->kernel].ns += ns;
+		gt_population_add(&attribution->kernels.items[interval->kernel], ns);
 		attribution->coverage.kernels_ns += ns;
 		attribution->coverage.late_ns += (double)late_ns;
 	}

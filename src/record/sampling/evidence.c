@@ -15,6 +15,10 @@
 #define PRIOR_SPREAD 0.25
 /* Launches of one shape mostly do the same work, so their time must be clearly the better basis. */
 #define TIME_HANDICAP 1.05
+/* It is the other way round if their times have a deviation of this share, and this much besides.
+ */
+#define VARIED_SHARE 0.05
+#define VARIED_NS 1000
 
 enum basis {
 	BY_NUMBER,
@@ -32,6 +36,22 @@ struct gt_evidence {
 	double pieces, sizes[BASIS_COUNT], size_squares[BASIS_COUNT];
 	struct moments counters[];
 };
+
+void gt_population_add(struct gt_population *all, double ns)
+{
+	all->launches++;
+	all->ns += ns;
+	all->ns_squares += ns * ns;
+}
+
+static double time_handicap(const struct gt_population *all)
+{
+	double mean = all->ns / all->launches,
+	       variance = all->ns_squares / all->launches - mean * mean;
+
+	return variance > pow(VARIED_SHARE * mean + VARIED_NS, 2) ? 1 / TIME_HANDICAP
+								  : TIME_HANDICAP;
+}
 
 void gt_evidence_add(struct gt_evidence **evidence, size_t width, const struct gt_piece *piece)
 {
@@ -146,7 +166,7 @@ const struct gt_evidence *gt_evidence_guess(struct gt_evidence *const *bodies, s
 					       (enum basis)(i % BASIS_COUNT));
 
 		double doubt = gt_guess_doubt(tried, body->width) *
-			       (i % BASIS_COUNT == BY_TIME ? TIME_HANDICAP : 1);
+			       (i % BASIS_COUNT == BY_TIME ? time_handicap(all) : 1);
 
 		if (doubt < least_doubt) {
 			least_doubt = doubt;

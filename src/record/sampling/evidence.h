@@ -18,8 +18,10 @@ struct gt_piece {
 
 /* All launches of the kernel, sampled or not. */
 struct gt_population {
-	double launches, ns;
+	double launches, ns, ns_squares;
 };
+
+void gt_population_add(struct gt_population *all, double ns);
 
 /* For one launch. The truth is within `margin` of the mean; `spread` is how launches differ. */
 struct gt_guess {

@@ -18,8 +18,7 @@ uint8_t gt_sites_add(struct gt_sites *strata, size_t kernel_before, double ns)
 		at++;
 	if (at == strata->count)
 		strata->before[strata->count++] = kernel_before;
-	strata->all[at].launches++;
-	strata->all[at].ns += ns;
+	gt_population_add(&strata->all[at], ns);
 	return at;
 }
 

@@ -1,5 +1,6 @@
 /* The times of launches that run free, from CUPTI's activity records. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "backends/nvidia/collector/collector.h"
 #include "backends/nvidia/collector/trace.h"
@@ -40,6 +41,13 @@ static bool is_taken(const CUpti_ActivityKernel9 *kernel, struct gt_collect_shap
 	return true;
 }
 
+/* The range profiler launches it beside a range of ours, under the id of the program's launch. */
+static bool is_cuptis_own(const CUpti_ActivityKernel9 *kernel)
+{
+	return !kernel->graphId && kernel->gridX == 1 && kernel->name &&
+	       !strcmp(kernel->name, "WaitNs");
+}
+
 /* Later versions of the record only add fields. */
 static void take_kernel(const CUpti_ActivityKernel9 *kernel)
 {
@@ -50,7 +58,7 @@ static void take_kernel(const CUpti_ActivityKernel9 *kernel)
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	struct gt_collect_shape *shape = (void *)(decided & ~(uintptr_t)VERDICT_BITS);
 
-	if (!counted && !kernel->end)
+	if ((!counted && !kernel->end) || (serial && is_cuptis_own(kernel)))
 		return;
 	if ((decided & VERDICT_BITS) == GT_KEEP_TIME) {
 		*verdict = (kernel->end - kernel->start) << 2 | GT_KEEP_TIME;

@@ -42,7 +42,7 @@ struct gt_cuda_kernel {
 };
 
 /* It lasts as long as the process. NULL for an unknown device, or with no memory left. */
-struct gt_cuda_kernel *gt_kernel_find(CUcontext context, CUfunction function, const char *symbol,
+struct gt_cuda_kernel *gt_kernel_find(CUcontext context, CUfunction handle, const char *symbol,
 				      const CUlaunchConfig *config);
 /* For a launch that had no callback, as in a graph. */
 struct gt_collect_shape *gt_kernel_shape_of_record(const CUpti_ActivityKernel9 *record);
