@@ -45,6 +45,14 @@ class SampledRun(Case):
         self.assertAlmostEqual(total(merged, "l1_requests")["value"], 4 * total(self.json("report", RUN), "l1_requests")["value"],
                                delta=4)
 
+    def test_ranks_that_chose_different_modes_merge(self):
+        other = shutil.copy(RUN, self.folder / "other.gtally")
+        with sqlite3.connect(other) as database:
+            database.executescript("UPDATE run SET mode = 'exact'; DELETE FROM estimates")
+        merged = self.json("report", other, RUN)
+        self.assertEqual((merged["run"]["mode"], row(merged, "coalesced")["launches"]), ("mixed", 40))
+        self.assertAlmostEqual(row(merged, "coalesced")["metrics"]["l1_requests"]["value"] / SECTORS, 1, delta=0.01)
+
     def test_damaged_estimates_are_refused(self):
         for damage in "counter = 999", "kernel = 999", "launches = 0", "margin = -1":
             copy = shutil.copy(RUN, self.folder / "damaged.gtally")

@@ -68,6 +68,15 @@ TEST(a_rerun_has_one_pass_and_all_means_all)
 	assert_int_equal(counted[0][0] + counted[0][1] + counted[1][2], 0);
 }
 
-RUN_TESTS(CASE(a_loop_fills_every_pass_with_few_switches),
+TEST(a_long_loop_loses_no_round_to_a_change_of_pass)
+{
+	set_up(2, GT_UNKNOWN);
+	device.free_switches = 0;
+	for (int launch = 0; launch < 2 * PASSES * SHAPES; launch++)
+		assert_int_not_equal(gt_budget_take(&shapes[launch % SHAPES]), GT_NO_PASS);
+}
+
+RUN_TESTS(CASE(a_long_loop_loses_no_round_to_a_change_of_pass),
+	  CASE(a_loop_fills_every_pass_with_few_switches),
 	  CASE(a_lone_kernel_gets_each_pass_in_its_first_launches),
 	  CASE(a_rerun_has_one_pass_and_all_means_all))

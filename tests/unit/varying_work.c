@@ -4,6 +4,7 @@
  */
 #include <math.h>
 
+#include "analysis/stand_in.h"
 #include "analysis/summary.h"
 #include "guest/spread.h"
 #include "metrics/definitions.h"
@@ -349,7 +350,18 @@ TEST(the_first_launches_alone_do_not_stand_for_later_and_longer_ones)
 			   0.02);
 }
 
-RUN_TESTS(CASE(chosen_launches_stand_for_their_rows_and_ranges),
+/* In us and MB, from an H200. */
+TEST(rough_neighbours_show_that_work_grows_with_time)
+{
+	const struct gt_point points[] = {{128e3, 571, .rough = true},
+					  {181e3, 798, .rough = true},
+					  {223e3, 1000, .rough = false}};
+
+	assert_float_equal(1000 * gt_stand_in(points, GT_COUNT(points), 2, 181e3).factor, 798, 10);
+}
+
+RUN_TESTS(CASE(rough_neighbours_show_that_work_grows_with_time),
+	  CASE(chosen_launches_stand_for_their_rows_and_ranges),
 	  CASE(samples_stand_for_their_rows_and_ranges),
 	  CASE(a_lone_launch_is_measured_in_a_window_and_in_a_pause),
 	  CASE(a_kernel_that_no_window_shows_gets_what_the_others_leave),
