@@ -31,7 +31,8 @@ def steps(outcome: Outcome) -> list[float]:
 def print_errors(title: str, pairs: list[tuple[Json, float]]) -> None:
     """Each pair is a row's value and its true total."""
     errors = [abs((value["total"] or 0) / truth - 1) for value, truth in pairs]
-    inside = sum(error <= value.get("error", 0) + 0.002 for error, (value, _) in zip(errors, pairs, strict=True))
+    inside = sum(abs(value["total"] - truth) <= value.get("error", 0) * value["total"] + 0.002 * truth
+                 for value, truth in pairs if value["total"] is not None)
     total = sum(value["total"] or 0 for value, _ in pairs) / sum(truth for _, truth in pairs) - 1
     print(f"{title}: {sum(error <= 0.05 for error in errors)} of {len(errors)} rows within 5%, "
           f"median {statistics.median(errors):.1%}, worst {max(errors):.1%}, {inside} inside their bounds, "

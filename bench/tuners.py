@@ -23,15 +23,18 @@ def triton_product() -> None:
 
     tiles = [(256, 32, 2), (128, 64, 4), (128, 32, 2), (128, 16, 1)]
 
-    @triton.autotune([triton.Config({"columns": n, "depth": k}, num_warps=8, num_stages=stages) for n, k, stages in tiles], [])
+    @triton.autotune([triton.Config({"columns": n, "depth": k}, num_warps=8, num_stages=stages)
+                      for n, k, stages in tiles], [])
     @triton.jit
-    def square(source: tl.tensor, target: tl.tensor, size: tl.constexpr, columns: tl.constexpr, depth: tl.constexpr):  # type: ignore[no-untyped-def]
+    def square(source: tl.tensor, target: tl.tensor,  # type: ignore[no-untyped-def]
+               size: tl.constexpr, columns: tl.constexpr, depth: tl.constexpr):
         down = (tl.program_id(0) * 128 + tl.arange(0, 128))[:, None] * size
         across = (tl.program_id(1) * columns + tl.arange(0, columns))[None, :]
         total = tl.zeros((128, columns), tl.float32)
         for start in range(0, size, depth):
             inner = start + tl.arange(0, depth)
-            total = tl.dot(tl.load(source + down + inner[None, :]), tl.load(source + inner[:, None] * size + across), total)
+            left = tl.load(source + down + inner[None, :])
+            total = tl.dot(left, tl.load(source + inner[:, None] * size + across), total)
         tl.store(target + down + across, total.to(tl.bfloat16))
 
     source, target = torch.randn(2, 4096, 4096, device="cuda", dtype=torch.bfloat16)
@@ -51,7 +54,8 @@ def cudnn_convolutions() -> None:
 
     torch.backends.cudnn.benchmark = True
     sizes = (128, 56, 3), (256, 28, 3), (512, 14, 3), (256, 56, 1)
-    print("cuDNN's choices take", [convolve(*size, dtype) for dtype in (torch.bfloat16, torch.float32) for size in sizes], "us")
+    times = [convolve(*size, dtype) for dtype in (torch.bfloat16, torch.float32) for size in sizes]
+    print(f"cuDNN's choices take {times} us")
 
 
 def xla_products() -> None:
@@ -68,7 +72,8 @@ def xla_products() -> None:
         gradient = jax.jit(jax.grad(loss))
         us = microseconds(lambda: gradient(weights, batch), jax.block_until_ready)
         log.seek(0)
-        print(f"XLA's choices take {us} us, after {log.read().count('Delay kernel timed out')} timeouts of its delay kernel")
+        timeouts = log.read().count("Delay kernel timed out")
+        print(f"XLA's choices take {us} us, after {timeouts} timeouts of its delay kernel")
 
 
 if __name__ == "__main__":

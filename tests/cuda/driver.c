@@ -316,6 +316,14 @@ static CUresult launch_graph(const void *parameters, uint32_t correlation)
 	const struct CUgraph_st *graph =
 		(CUgraph)((const cuGraphLaunch_params *)parameters)->hGraph;
 
+	static const struct CUfunc_st cuptis_own = {.name = "WaitNs", .ns = 80000};
+
+	if (graph->count && !standin_traces_concurrently())
+		standin_trace(&(struct standin_launch){.function = &cuptis_own,
+						       .grid = 1,
+						       .block = 1,
+						       .device = graph->nodes[0].device,
+						       .correlation = correlation});
 	for (uint32_t i = 0; i < graph->count; i++) {
 		struct standin_launch launch = graph->nodes[i];
 
@@ -366,6 +374,12 @@ CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd)
 CUresult cuEventQuery(CUevent hEvent)
 {
 	return hEvent->behind_peer && peer_is_awaited ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+}
+
+CUresult cuStreamQuery(CUstream hStream)
+{
+	(void)hStream;
+	return peer_is_awaited ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
 }
 
 CUresult cuEventSynchronize(CUevent hEvent)

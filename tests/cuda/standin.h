@@ -6,7 +6,8 @@
  *  - automatic ranges around a graph give NaN, as does a second configuration of one profiler
  *  - a configuration's passes come in turn, one for each start
  *  - under this driver, CUPTI 12 makes no automatic ranges; a pushed one includes the host's delays
- *  - a graph's kernels share the correlation id of its launch
+ *  - a graph's kernels share the correlation id of its launch, as does one of CUPTI's if it is
+ * counted
  *
  * What would break or hang a real program ends this one with status 97. STANDIN_CUPTI names a way
  * to misbehave: no-permission, busy, subscribed, late, dropping, extra-range, mig, wsl, 12.6
