@@ -1,10 +1,13 @@
 """The AMD back end, on the stand-in ROCm."""
 
 import json
+import os
+import random
 import shutil
 import signal
 import sqlite3
 import struct
+import time
 
 import harness
 import rocm
@@ -103,6 +106,19 @@ class Clocks(rocm.Case):
         harness.wait_until(lambda: not machine.clocks_are_held())
         (self.folder / "go").touch()
         process.communicate()
+
+    def test_a_kill_at_any_moment_leaves_the_clocks_as_they_were(self):
+        machine, chance, were_held = self.install(), random.Random(1), 0
+        for number in range(int(os.environ.get("GT_TEST_KILLS", 8))):
+            process = self.start("stat", "--sysfs", machine.sysfs, "--", rocm.SCRIPT, "run=k", "await=never")
+            if number % 2:
+                harness.wait_until(machine.clocks_are_held)
+            time.sleep(chance.choice([0.005, 0.05]) * chance.random())
+            were_held += machine.clocks_are_held()
+            process.kill()
+            process.communicate(timeout=60)
+            harness.wait_until(lambda: not machine.clocks_are_held())
+        self.assertGreater(were_held, 0)
 
     def test_auto_asks_only_where_counters_need_it(self):
         self.install("gfx90a", "gfx1100")
