@@ -350,6 +350,37 @@ TEST(the_first_launches_alone_do_not_stand_for_later_and_longer_ones)
 			   0.02);
 }
 
+/* As in decoding, where one small kernel picks each token. */
+TEST(a_quiet_kernel_among_loud_ones_is_inside_its_bound)
+{
+	int shown = 0;
+
+	for (uint64_t number = 1; number <= 2 * SEEDS; number++) {
+		struct program program;
+		uint64_t seed = number;
+		int64_t at = EPOCH + 100 * US;
+
+		begin(&program);
+		for (int i = 1; i <= 30 * 100; i++) {
+			size_t kernel = i % 100 ? (size_t)i % 3 : 3;
+			int64_t ns = (int64_t)(20 * US * (0.9 + 0.2 * uniform(&seed)));
+
+			add(&program, kernel, at, ns,
+			    kernel == 3 ? 1e5 : 2e7 * (0.7 + 0.6 * uniform(&seed)), 0);
+			at += ns + (int64_t)(40 * US * uniform(&seed));
+		}
+		sample(&program, number);
+
+		GT_AUTO_RUNFILE struct gt_runfile *file = finish(&program);
+		const struct gt_value value = value_of(file, 3);
+
+		assert_true(value.state == GT_NOT_COLLECTED ||
+			    fabsl(value.value - 1e5) <= value.margin);
+		shown += value.state == GT_ESTIMATED;
+	}
+	assert_true(shown > SEEDS);
+}
+
 /* In us and MB, from an H200. */
 TEST(rough_neighbours_show_that_work_grows_with_time)
 {
@@ -360,7 +391,8 @@ TEST(rough_neighbours_show_that_work_grows_with_time)
 	assert_float_equal(1000 * gt_stand_in(points, GT_COUNT(points), 2, 181e3).factor, 798, 10);
 }
 
-RUN_TESTS(CASE(rough_neighbours_show_that_work_grows_with_time),
+RUN_TESTS(CASE(a_quiet_kernel_among_loud_ones_is_inside_its_bound),
+	  CASE(rough_neighbours_show_that_work_grows_with_time),
 	  CASE(chosen_launches_stand_for_their_rows_and_ranges),
 	  CASE(samples_stand_for_their_rows_and_ranges),
 	  CASE(a_lone_launch_is_measured_in_a_window_and_in_a_pause),
