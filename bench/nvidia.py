@@ -81,8 +81,7 @@ def replay(build: Path) -> None:
 
 
 def step(build: Path) -> None:
-    for name in "default", "two":
-        metrics = SETS[name]
+    for name, metrics in SETS.items():
         counted = run([*stat(build, metrics, "--per-kernel", "all"), *TRAIN, "--steps", 28])
         ours = statistics.mean(step_seconds(counted.out)[16:])
         # ncu starts late in the second step, so that the third is whole and free of its start-up.
