@@ -60,11 +60,16 @@ static void ring(const struct gt_collect_device *device, char word, int64_t pati
 	close(fifo);
 }
 
-void gt_wakeup_announce(const struct gt_collect_device *device, int64_t patience_ns)
+static void begin_stretch(bool was_told)
 {
 	stretch.number++;
 	stretch.launches = stretch.shapes = 0;
-	stretch.was_told = false;
+	stretch.was_told = was_told;
+}
+
+void gt_wakeup_announce(const struct gt_collect_device *device, int64_t patience_ns)
+{
+	begin_stretch(false);
 	ring(device, GT_WAKEUP_COMING, patience_ns);
 }
 
@@ -78,9 +83,7 @@ void gt_wakeup_follow(struct gt_collect_shape *shape)
 	shape->stretch = stretch.number;
 	if (++stretch.launches < STRETCH_LAUNCHES)
 		return;
-	stretch.was_told = stretch.shapes >= LOOP_SHAPES;
-	stretch.number++;
-	stretch.launches = stretch.shapes = 0;
+	begin_stretch(stretch.shapes >= LOOP_SHAPES);
 	if (stretch.was_told)
 		ring(shape->device, GT_WAKEUP_LOOP, 0);
 }

@@ -19,7 +19,6 @@
 /* A configuration takes about 2 ms for each launch that a window can hold. */
 #define SMALL_WINDOW 64
 #define LARGE_WINDOW 256
-#define CUPTI_13 130000
 /* A replay saves and restores all memory in use. */
 #define REPLAY_NS (300 * GT_NS_PER_MS)
 #define SAVED_BYTES_PER_NS 3.6
@@ -63,11 +62,15 @@ size_t gt_profiler_capacity(void)
 
 bool gt_profiler_affords(struct gt_gpu *gpu, int pass)
 {
-	__typeof__(cuMemGetInfo_v2) *memory_info = dlsym(gt_nv.driver, "cuMemGetInfo_v2");
 	const struct gt_collect_pass *planned = &gpu->device->passes[pass];
+
+	if (planned->replays == 1)
+		return true;
+
+	__typeof__(cuMemGetInfo_v2) *memory_info = dlsym(gt_nv.driver, "cuMemGetInfo_v2");
 	size_t free_bytes = 0, bytes = 0;
 
-	if (planned->replays == 1 || !memory_info || memory_info(&free_bytes, &bytes) ||
+	if (!memory_info || memory_info(&free_bytes, &bytes) ||
 	    gt_budget_affords(REPLAY_NS +
 			      (int64_t)((double)(bytes - free_bytes) / SAVED_BYTES_PER_NS)))
 		return true;
@@ -251,9 +254,9 @@ static CUptiResult create(struct gt_gpu *gpu)
 		result = prepare_pass(gpu, (int)i);
 	gt_nv.cuptiGetVersion(&version);
 	gt_nv.cuDriverGetVersion(&driver);
-	gpu->profiler->makes_ranges = version < CUPTI_13 && driver >= 13000;
+	gpu->profiler->makes_ranges = version < GT_CUPTI_13_0_0 && driver >= 13000;
 	/* CUPTI 12 has not been seen to give the passes of one configuration apart. */
-	if (!result && version >= CUPTI_13)
+	if (!result && version >= GT_CUPTI_13_0_0)
 		join_passes(gpu->profiler, pass_count);
 	return gpu->profiler->failure = result;
 }
@@ -336,12 +339,13 @@ void gt_profiler_enter(const struct gt_gpu *gpu, size_t number)
 {
 	char name[24];
 
+	if (!has_own_ranges(gpu->profiler))
+		return;
 	/* Ranges of one name would be added up. */
 	snprintf(name, sizeof(name), "%zu", number);
-	if (has_own_ranges(gpu->profiler))
-		gt_nv.cuptiRangeProfilerPushRange(GT_PARAMS(
-			CUpti_RangeProfiler_PushRange_Params,
-			.pRangeProfilerObject = gpu->profiler->object, .pRangeName = name));
+	gt_nv.cuptiRangeProfilerPushRange(GT_PARAMS(CUpti_RangeProfiler_PushRange_Params,
+						    .pRangeProfilerObject = gpu->profiler->object,
+						    .pRangeName = name));
 }
 
 void gt_profiler_exit(const struct gt_gpu *gpu)

@@ -58,13 +58,13 @@ static void await_turn(const struct gt_cuda_launch *launch)
 	gt_budget_charge(gt_now_ns() - began);
 }
 
-static void await_window(const struct gt_gpu *gpu, bool is_timed)
+static void await_window(const struct gt_gpu *gpu)
 {
 	bool is_first = !__atomic_exchange_n(&has_waited, true, __ATOMIC_RELAXED);
 	int64_t patience_ns = 0;
 
 	/* A process's first launch is slow anyway, since it loads the code. */
-	if (!is_timed && gt_budget_affords(0))
+	if (!gt_timer_is_running() && gt_budget_affords(0))
 		patience_ns = !gt_clock_may_time() ? PATIENCE_NS : is_first ? GT_HEAD_START_NS : 0;
 	gt_wakeup_announce(gpu->device, patience_ns);
 }
@@ -74,7 +74,7 @@ void gt_timers_await_window(const struct gt_cuda_launch *launch)
 	if (!gt_timer_is_running() && !gt_clock_may_time() && gt_budget_affords(0) &&
 	    gt_peers_are_quiet())
 		await_turn(launch);
-	await_window(launch->gpu, gt_timer_is_running());
+	await_window(launch->gpu);
 }
 
 static void start_timer(CUcontext context)
@@ -86,7 +86,7 @@ static void start_timer(CUcontext context)
 	const struct gt_gpu *gpu = has_waited || !context ? NULL : gt_gpu_of_context(context);
 
 	if (gpu && gpu->device->sampled)
-		await_window(gpu, false);
+		await_window(gpu);
 	__atomic_store_n(&is_running, true, __ATOMIC_RELAXED);
 	if (gt_budget_spares_timers()) {
 		gt_window_hold();
