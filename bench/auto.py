@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from common import BENCH, Command, Outcome, after, main, run
+from common import BENCH, Command, Outcome, after, main, run, step_times
 
 Json = dict[str, Any]
 LARGE_ROW = 0.01  # of the GPU's time
@@ -22,10 +22,6 @@ def python(script: str, *words: object) -> Command:
 def stat(build: Path, program: Command, *options: object) -> tuple[Outcome, Json]:
     outcome = run([build / "bin/gputally", "stat", *options, "--", *program])
     return outcome, json.loads(run([build / "bin/gputally", "report", "-f", "json"]).out)
-
-
-def steps(outcome: Outcome) -> list[float]:
-    return [float(seconds) for seconds in json.loads(after("steps", outcome.out))]
 
 
 def print_errors(title: str, pairs: list[tuple[Json, float]]) -> None:
@@ -93,8 +89,8 @@ def decode(build: Path) -> None:
     program = python("decode.py")
     first, (ours, _), second = run(program), stat(build, program), run(program)
     theirs = run([*program, "--torch-profiler"])
-    alone = min(steps(first), steps(second), key=statistics.median)
-    for name, times in ("gputally", steps(ours)), ("torch.profiler", steps(theirs)):
+    alone = min(step_times(first.out), step_times(second.out), key=statistics.median)
+    for name, times in ("gputally", step_times(ours.out)), ("torch.profiler", step_times(theirs.out)):
         ratio = statistics.median(times) / statistics.median(alone)
         print(f"decoding, {name}: a token takes {ratio:.2f} times {statistics.median(alone) * 1e3:.2f} ms; "
               f"all {len(times)} take {sum(times):.2f} s, alone {sum(alone):.2f} s")
@@ -111,15 +107,15 @@ def truth(build: Path) -> None:
 def train(build: Path) -> None:
     for way in "eager", "graph", "compiled":
         program = python("train.py", "--steps", 250, *[f"--{way}"] * (way != "eager"))
-        before, now = (statistics.mean(steps(each)[20:]) for each in (run(program), stat(build, program)[0]))
+        before, now = (statistics.mean(step_times(each.out)[20:]) for each in (run(program), stat(build, program)[0]))
         print(f"a training step, {way}: {now * 1e3:.2f} ms, alone {before * 1e3:.2f} ms, {now / before:.3f} times")
 
 
 def groups(build: Path) -> None:
     for group, program in ("bottlenecks", python("train.py", "--steps", 19)), ("roofline", python("large_heap.py")):
         alone, (profiled, report) = run(program), stat(build, program, "-e", group)
-        print(f"-e {group}, {report['run']['passes']} passes: {sum(steps(profiled)):.2f} s of steps, "
-              f"alone {sum(steps(alone)):.2f} s")
+        print(f"-e {group}, {report['run']['passes']} passes: {sum(step_times(profiled.out)):.2f} s of steps, "
+              f"alone {sum(step_times(alone.out)):.2f} s")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What the benchmarks share. Each prints its figures beside the peer's from the same run."""
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -39,6 +40,11 @@ def run(command: Command) -> Outcome:
 def after(word: str, text: str) -> str:
     """The rest of the last line that starts with `word`."""
     return [line for line in text.splitlines() if line.startswith(word + " ")][-1][len(word) + 1:]
+
+
+def step_times(out: str) -> list[float]:
+    """In seconds, as the PyTorch programs here print them."""
+    return [float(seconds) for seconds in json.loads(after("steps", out))]
 
 
 def main(description: str | None, parts: Mapping[str, Callable[[Path], None]]) -> None:

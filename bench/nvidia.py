@@ -6,7 +6,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from common import BENCH, Command, after, main, run
+from common import BENCH, Command, after, main, run, step_times
 
 DETERMINISTIC = [
     "sm__warps_launched.sum", "smsp__inst_executed.sum", "l1tex__t_sectors.sum",
@@ -50,10 +50,6 @@ def launch_seconds(profiler: Command, build: Path, launches: int) -> float:
     return float(after("seconds", out)) / launches
 
 
-def step_seconds(out: str) -> list[float]:
-    return json.loads(after("steps", out))
-
-
 def answers(build: Path) -> None:
     program: Command = [build / "workloads/cuda_script", "vadd"]
     lines = run([*ncu(DETERMINISTIC, "--csv", "--print-units", "base"), *program]).out.splitlines()
@@ -83,9 +79,9 @@ def replay(build: Path) -> None:
 def step(build: Path) -> None:
     for name, metrics in SETS.items():
         counted = run([*stat(build, metrics, "--per-kernel", "all"), *TRAIN, "--steps", 28])
-        ours = statistics.mean(step_seconds(counted.out)[16:])
+        ours = statistics.mean(step_times(counted.out)[16:])
         # ncu starts late in the second step, so that the third is whole and free of its start-up.
-        theirs = step_seconds(run([*ncu(metrics, "--launch-skip", 590), *TRAIN, "--steps", 3]).out)[-1]
+        theirs = step_times(run([*ncu(metrics, "--launch-skip", 590), *TRAIN, "--steps", 3]).out)[-1]
         print(f"a counted step, {name} set: gputally {ours * 1e3:.0f} ms, ncu {theirs * 1e3:.0f} ms, "
               f"1/{theirs / ours:.1f}")
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from common import BENCH, Command, after, main, run
+from common import BENCH, Command, after, main, run, step_times
 
 TRAIN: Command = [sys.executable, BENCH / "train.py"]
 # The L2 is left out, since the two modes count it in different grains.
@@ -111,7 +111,7 @@ def put_cost(title: str, sampled: Sampled, seconds: float, alone: float) -> None
 
 
 def step_seconds(out: str) -> float:
-    return statistics.mean(json.loads(after("steps", out))[20:])
+    return statistics.mean(step_times(out)[20:])
 
 
 def train(build: Path) -> None:
@@ -164,7 +164,7 @@ def opencl(build: Path) -> None:
 
 def long(build: Path) -> None:
     sampled = sample(build, [*TRAIN, "--steps", int(float(os.environ.get("LONG_SECONDS", 300)) / 0.02)])
-    seconds = sum(json.loads(after("steps", sampled.out)))
+    seconds = sum(step_times(sampled.out))
     count = len(sampled.megabytes)
     quarters = [sampled.megabytes[i * count // 4:(i + 1) * count // 4] for i in range(4)]
     print(f"{seconds:.0f} s of training, {sum(row['launches'] for row in sampled.report['kernels']):,} launches: "

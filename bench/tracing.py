@@ -5,7 +5,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from common import BENCH, Command, after, main, run
+from common import BENCH, Command, after, main, run, step_times
 
 TRAIN = str(BENCH / "train.py")
 UNDER_TORCH_PROFILER = """
@@ -21,7 +21,7 @@ WARM_UP = 20
 
 def step_ms(*command: object) -> float:
     words: Command = [*command, TRAIN, "--steps", 120]
-    return 1e3 * statistics.median(json.loads(after("steps", run(words).out))[WARM_UP:])
+    return 1e3 * statistics.median(step_times(run(words).out)[WARM_UP:])
 
 
 def step(build: Path) -> None:
